@@ -1,0 +1,169 @@
+"""Draws one chart with matplotlib."""
+
+import math
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from .charts import Chart, Panel, Scale, Series
+from .styles import Style
+from .text import listing
+
+# Lengths are in inches.
+WIDTH = 10.0
+DPI = 100
+AXIS_HEIGHT = 0.7  # the labels under and over a panel
+CURVE_HEIGHT = 3.0
+ROW_HEIGHT = 0.26
+LANE_HEIGHT = 0.05  # each strategy has a lane in its row, so that equal figures stay visible
+LEGEND_LINE = 0.215
+LABEL_CHARACTERS = 44  # longer labels are cut, or they would squeeze out the data
+
+BAND = "#EEEEEE"  # any lighter, and reducing the PNG to a palette merges it with white
+
+
+def draw_chart(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+    figure = (_curves if chart.curves else _dots)(chart, styles)
+    handles = [Line2D([], [], **_look(styles[each], chart.curves)) for each in chart.series]
+    # The space keeps matplotlib from hiding a name that starts with an underscore.
+    labels = [" " + _cut(each.label) for each in chart.series]
+    figure.legend(handles, labels, loc="outside right upper", frameon=False, handletextpad=0.3)
+    return figure
+
+
+def _figure(chart: Chart, height: float) -> Figure:
+    height = max(height, LEGEND_LINE * len(chart.series) + 0.2)
+    return Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+
+
+def _dots(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+    (panel,) = chart.panels
+    rows, lanes = len(panel.places), len(chart.series)
+    figure = _figure(chart, rows * max(ROW_HEIGHT, LANE_HEIGHT * (lanes + 2)) + AXIS_HEIGHT)
+    axes = figure.add_subplot()
+    for lane, each in enumerate(chart.series):
+        points, style = panel.points[each], styles[each]
+        places = [point.place - 0.5 + (lane + 1.5) / (lanes + 2) for point in points]
+        ends = [point.least for point in points], [point.greatest for point in points]
+        axes.hlines(places, *ends, colors=style.colour, linewidth=1)
+        axes.plot([point.figure for point in points], places, **_look(style, joined=False))
+    for row in range(0, rows, 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
+    # The labels' heading is one more tick label, so that the layout leaves room for it.
+    labels = [chart.place_title, *chart.place_labels.values()]
+    axes.set_yticks([-0.5, *panel.places], [_cut(label) for label in labels])
+    axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+    axes.set_ylim(rows - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.set_xscale(chart.figure_scale)
+    axes.set_xlim(*_figure_limits(chart))
+    _mark_figures(axes.xaxis, chart)
+    axes.set_xlabel(_axis_title(chart.figure_title, chart.figure_scale))
+    return figure
+
+
+def _curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+    count = len(chart.panels)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    figure = _figure(chart, rows * CURVE_HEIGHT + AXIS_HEIGHT)
+    for index, panel in enumerate(chart.panels):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        _draw_curves(axes, panel, styles)
+        axes.set_title(textwrap.fill(panel.title, 90 // columns), fontsize="medium")
+        axes.set_yscale(chart.figure_scale)
+        axes.set_ylim(*_figure_limits(chart))
+        _mark_figures(axes.yaxis, chart)
+        _mark_places(axes, chart, characters=78 // columns)
+        if index % columns:
+            axes.tick_params(labelleft=False)
+        else:
+            axes.set_ylabel(_axis_title(chart.figure_title, chart.figure_scale, "\n"))
+    return figure
+
+
+def _draw_curves(axes: Axes, panel: Panel, styles: Mapping[Series, Style]) -> None:
+    for each, points in panel.points.items():
+        # A gap where a case has no figure: a line across it would claim one.
+        known = {point.place: point.figure for point in points}
+        figures = [known.get(place, math.nan) for place in panel.places]
+        axes.plot(panel.places, figures, **_look(styles[each], joined=True))
+        ends = [point.least for point in points], [point.greatest for point in points]
+        axes.vlines(list(known), *ends, colors=styles[each].colour, linewidth=1)
+
+
+def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
+    """A tick at each measured value, labelled where a panel this many characters wide has room."""
+    places = list(chart.place_labels)
+    if chart.place_scale == "symlog":
+        axes.set_xscale("symlog", linthresh=places[1], linscale=0.5)
+    else:
+        axes.set_xscale(chart.place_scale)
+    transform = axes.xaxis.get_transform()
+    positions = transform.transform(places)
+    span = positions[-1] - positions[0]
+    ends = [positions[0] - span / 20, positions[-1] + span / 20]
+    axes.set_xlim(*transform.inverted().transform(ends))
+
+    pitch = (max(map(len, chart.place_labels.values())) + 1) * span / characters
+    labels, free_from = [], -math.inf
+    for position, label in zip(positions, chart.place_labels.values(), strict=True):
+        fits = position >= free_from
+        labels.append(label if fits else "")
+        free_from = position + pitch if fits else free_from
+    axes.set_xticks(places, labels)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel(_axis_title(chart.place_title, chart.place_scale))
+
+
+def _figure_limits(chart: Chart) -> tuple[float, float]:
+    """The same for every panel. A linear axis starts at zero, so that no gap is exaggerated."""
+    points = [point for panel in chart.panels for some in panel.points.values() for point in some]
+    least, greatest = min(p.least for p in points), max(p.greatest for p in points)
+    if chart.figure_scale == "linear":
+        return 0, greatest * 1.06
+    margin = (greatest / least) ** 0.05
+    return least / margin, greatest * margin
+
+
+def _mark_figures(axis: Axis, chart: Chart) -> None:
+    least, greatest = _figure_limits(chart)
+    if chart.figure_scale == "linear":
+        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+    else:
+        steps = (1, 2, 5) if greatest / least < 1000 else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=10))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.9g}"))
+    axis.grid(color="#DDDDDD")
+
+
+def _axis_title(title: str, scale: Scale, separator: str = " ") -> str:
+    remark = {"linear": "", "log": "(log scale)", "symlog": "(log scale, with 0 added)"}[scale]
+    return listing([_cut(title), remark], separator)
+
+
+def _look(style: Style, joined: bool) -> dict[str, Any]:
+    return {
+        "color": style.colour,
+        "marker": style.marker,
+        "markersize": 8 if style.marker == "*" else 6,
+        "markerfacecolor": "none" if style.hollow else style.colour,
+        "markeredgewidth": 1.1 if style.hollow else 0.4,
+        "linestyle": style.line if joined else "none",
+        "linewidth": 1.4,
+        "clip_on": False,
+        "in_layout": False,
+    }
+
+
+def _cut(label: str) -> str:
+    """Keeps both ends, since names tend to differ at one of them and marks come last."""
+    half = LABEL_CHARACTERS // 2
+    return label if len(label) <= LABEL_CHARACTERS else f"{label[: half - 1]}…{label[-half:]}"

@@ -1,0 +1,148 @@
+"""Tables as cells of plain text, ready for any format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from . import captions, stats
+from .headlines import Match
+from .model import Case, Family, Role
+from .tables import Row, Table, arrange
+from .text import (
+    DASH,
+    axis_name,
+    axis_settings,
+    axis_value,
+    counted,
+    listing,
+    percent,
+    three_digits,
+    times,
+)
+
+MOST_STRATEGY_COLUMNS = 5  # with the axes and the verdict, about what GitHub shows unscrolled
+MOST_TIED_NAMES = 2  # beyond this the bold figures say who ties, and the column stays narrow
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    numeric: bool = False
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+
+
+def results_grid(family: Family, table: Table) -> Grid:
+    neighbours = table.cases
+    peer = [captions.strategy_label(family, family.peer)] if family.peer else []
+
+    def cells(row: Row) -> list[Cell]:
+        leaders = stats.leaders(row.cases.values(), family.unit)
+        figures = [
+            Cell(_outcome(family, case, neighbours), numeric=True, strong=case in leaders)
+            if (case := row.cases.get(name))
+            else Cell(DASH, numeric=True)
+            for name in table.strategies
+        ]
+        return figures + _verdict(family, row, leaders)
+
+    verdict = ["Winner", *(f"Winner vs {name}" for name in peer), "Spread: winner, worst"]
+    header, rows = _lay_out(family, table, verdict, cells)
+    caption = captions.caption(family, table, captions.measure(family))
+    notes = captions.caveats(family, [*table.strategies, family.peer])
+    return Grid(table.title, caption, header, rows, notes)
+
+
+def counter_grid(family: Family, counter: str) -> Grid | None:
+    values = {case.name: stats.counter(case, counter) for case in family.cases}
+    cases = [case for case in family.cases if values[case.name] is not None]
+    if not cases:
+        return None
+    table = arrange(family, family.counter_titles[counter], cases)
+
+    def cells(row: Row) -> list[Cell]:
+        found = (values[row.cases[s].name] if s in row.cases else None for s in table.strategies)
+        return [Cell(DASH if v is None else three_digits(v), numeric=True) for v in found]
+
+    header, rows = _lay_out(family, table, [], cells)
+    caption = captions.caption(family, table, f"median {counter} over rounds")
+    return Grid(table.title, caption, header, rows, captions.caveats(family, table.strategies))
+
+
+def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
+    table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.peer)])
+    peer = captions.strategy_label(family, family.peer)
+    rows = [
+        [
+            Cell(captions.strategy_label(family, loss.tuned.strategy)),
+            *_axis_cells(table, dict(loss.tuned.axes)),
+            Cell(_outcome(family, loss.tuned, table.cases), numeric=True),
+            Cell(_outcome(family, loss.peer, table.cases), numeric=True),
+            Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.peer), numeric=True),
+        ]
+        for loss in losses
+    ]
+    return Grid(
+        title=f"Where {peer} is faster",
+        caption=captions.caption(family, table, captions.measure(family)),
+        header=["Strategy", *map(axis_name, table.varying), "Its figure", peer, f"vs {peer}"],
+        rows=rows,
+        notes=captions.caveats(family, table.strategies),
+    )
+
+
+def _lay_out(
+    family: Family, table: Table, extra: Sequence[str], cells: Callable[[Row], list[Cell]]
+) -> tuple[list[str], list[list[Cell]]]:
+    """A row an input, or a column an input where that is needed to stay narrow."""
+    labels = [captions.strategy_label(family, name) for name in table.strategies] + list(extra)
+    if len(table.strategies) <= max(MOST_STRATEGY_COLUMNS, len(table.rows)):
+        rows = [_axis_cells(table, dict(row.axes)) + cells(row) for row in table.rows]
+        return [*map(axis_name, table.varying), *labels], rows
+    header = ["Strategy", *(axis_settings(row.axes) or "Figure" for row in table.rows)]
+    columns = [list(map(Cell, labels)), *map(cells, table.rows)]
+    return header, [list(row) for row in zip(*columns, strict=True)]
+
+
+def _axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
+    return [Cell(axis_value(name, axes[name]) if name in axes else DASH) for name in table.varying]
+
+
+def _outcome(family: Family, case: Case, neighbours: Sequence[Case]) -> str:
+    if not case.rounds:
+        return case.status.value
+    marks = captions.exceptions(family, case, neighbours)
+    lost = [each.lost_updates for each in case.rounds if each.lost_updates is not None]
+    if case.figures:
+        text = three_digits(stats.figure(case))
+        if lost and case.role is Role.DEMONSTRATION:
+            marks.append("lost no updates")
+    elif any(each.gave_up for each in case.rounds):
+        text = "gave up"
+    else:
+        text = f"lost {counted(max(lost), 'update')}"
+    return f"{text} ({listing(marks)})" if marks else text
+
+
+def _verdict(family: Family, row: Row, leaders: Sequence[Case]) -> list[Cell]:
+    names = listing(captions.strategy_label(family, case.strategy) for case in leaders)
+    if len(leaders) > MOST_TIED_NAMES:
+        caveat = any(family.strategy(case.strategy).caveat for case in leaders)
+        names = f"tie of the {len(leaders)} in bold" + captions.CAVEAT_MARK * caveat
+    elif len(leaders) > 1:
+        names = f"tie: {names}"
+    best = leaders[0] if leaders else None
+    ratio = stats.speed_ratio(best, row.peer, family.unit) if best and row.peer else None
+    spreads = [stats.spread(best) if best else None, stats.worst_spread(row.cases.values())]
+    return [
+        Cell(names or DASH),
+        *([Cell(times(ratio), numeric=True)] if family.peer else []),
+        Cell(DASH if spreads[1] is None else listing(map(percent, spreads)), numeric=True),
+    ]

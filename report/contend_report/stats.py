@@ -1,0 +1,45 @@
+"""Every statistic of the report, as pure functions of cases that have figures."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from statistics import median
+
+from .model import Case
+from .units import Unit
+
+
+def figure(case: Case) -> float:
+    return median(case.figures)
+
+
+def spread(case: Case) -> float | None:
+    """(max - min) / median of the rounds' times. One round has no spread, rather than one of 0."""
+    seconds = [each.seconds for each in case.rounds]
+    return (max(seconds) - min(seconds)) / median(seconds) if len(seconds) > 1 else None
+
+
+def worst_spread(cases: Iterable[Case]) -> float | None:
+    spreads = (spread(case) for case in cases if case.figures)
+    return max((value for value in spreads if value is not None), default=None)
+
+
+def counter(case: Case, name: str) -> float | None:
+    values = [each.counters[name] for each in case.rounds if name in each.counters]
+    return median(values) if values else None
+
+
+def speed_ratio(case: Case, base: Case, unit: Unit) -> float:
+    """From the figures that the page shows, so that a reader can check it."""
+    return unit.speed_ratio(figure(case), figure(base))
+
+
+def tied(first: Case, second: Case) -> bool:
+    """Whether the ranges over rounds overlap."""
+    return min(first.figures) <= max(second.figures) and min(second.figures) <= max(first.figures)
+
+
+def leaders(cases: Iterable[Case], unit: Unit) -> tuple[Case, ...]:
+    """The fastest competitor, then the next ones for as long as they tie with it."""
+    competitors = (case for case in cases if case.competes)
+    ranked = sorted(competitors, key=figure, reverse=unit.higher_is_better)
+    return tuple(takewhile(lambda case: tied(case, ranked[0]), ranked))

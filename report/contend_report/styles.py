@@ -1,0 +1,73 @@
+"""A colour and marker for each strategy: the same throughout a page, and distinct within a plot."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from .charts import Plot, Series
+from .headlines import is_tuned
+from .model import Role
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+    hollow: bool = False
+    line: str = "-"
+
+
+# From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
+# for the library, strong blue for its peers, black for the plain atomic and grey for yardsticks.
+FIXED = {
+    "tuned": Style("#D55E00", "o"),
+    "tuned_ordered": Style("#E69F00", "p"),
+    "tuned_delegated": Style("#E69F00", "h"),
+    "cub": Style("#0072B2", "s"),
+    "libcudacxx": Style("#0072B2", "D"),
+    "cooperative_groups": Style("#0072B2", "P"),
+    "relaunch": Style("#0072B2", "X"),
+    "global": Style("#000000", "^"),
+}
+TUNED_COLOURS = ("#E69F00", "#D55E00")
+GREYS = ("#666666", "#999999")
+COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255")
+MARKERS = ("v", "D", "P", "X", "<", ">", "*", "d", "^", "s", "p", "h", "o")
+HOLLOW_MARKERS = ("o", "s", "D", "v", "^", "p", "<", ">")  # those with a clear outline
+
+_Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
+
+
+def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
+    groups = [[each for chart in plot.charts for each in chart.series] for plot in plots]
+    keys = [list(dict.fromkeys(map(_key, group))) for group in groups]
+    chosen = {(name, False): style for name, style in FIXED.items()}
+    for key in dict.fromkeys(key for group in keys for key in group):
+        if key not in chosen:
+            rivals = {rival for group in keys if key in group for rival in group}
+            chosen[key] = _least_used(key, [chosen[rival] for rival in rivals if rival in chosen])
+    return {each: _for_role(chosen[_key(each)], each.role) for group in groups for each in group}
+
+
+def _key(series: Series) -> _Key:
+    return series.strategy, series.role is Role.YARDSTICK
+
+
+def _least_used(key: _Key, taken: Sequence[Style]) -> Style:
+    def clashes(style: Style) -> tuple[int, int, int]:
+        return (
+            taken.count(style),
+            sum(other.colour == style.colour for other in taken),
+            sum(other.marker == style.marker for other in taken),
+        )
+
+    name, yardstick = key
+    colours = GREYS if yardstick else TUNED_COLOURS if is_tuned(name) else COLOURS
+    markers = HOLLOW_MARKERS if yardstick else MARKERS
+    return min((Style(*pair) for pair in product(colours, markers)), key=clashes)
+
+
+def _for_role(style: Style, role: Role) -> Style:
+    if role is Role.COMPETITOR:
+        return style
+    return replace(style, hollow=True, line="--" if role is Role.YARDSTICK else ":")

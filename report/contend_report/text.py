@@ -1,0 +1,76 @@
+"""Numbers, axes and names as plain text, the same in every format."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from .model import Axes
+
+DASH = "–"
+BYTE_AXES = ("footprint", "stride")
+SMALLEST_POWER_SHOWN = 2**14  # below this, people know the digits better than the exponent
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, terminal escapes or anything else that is not a visible character."""
+    return "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
+
+
+def slug(text: str) -> str:
+    """A name that is safe as part of a path or a link."""
+    return re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-") or "unnamed"
+
+
+def listing(parts: Iterable[object], separator: str = ", ") -> str:
+    """Joins the parts that are there, so that a caller may write `value and f"{value} W"`."""
+    return separator.join(str(part) for part in parts if part)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def three_digits(value: float) -> str:
+    if value == 0:
+        return "0"
+    scientific = f"{value:.2e}"
+    rounded = Decimal(scientific)
+    return f"{rounded:,f}" if -3 <= rounded.adjusted() < 9 else scientific
+
+
+def times(ratio: float | None) -> str:
+    return DASH if ratio is None else f"{three_digits(ratio)}×"
+
+
+def percent(share: float | None) -> str:
+    return DASH if share is None else f"{share:.1%}"
+
+
+def byte_size(count: int) -> str:
+    """Exact, so that two sizes never look the same."""
+    for shift, unit in ((30, "GiB"), (20, "MiB"), (10, "KiB")):
+        if count >> shift and 4 * count % (1 << shift) == 0:
+            return f"{Decimal(count) / (1 << shift):,f} {unit}"
+    return f"{count:,} B"
+
+
+def axis_name(name: str) -> str:
+    # Its values are shown as percentages, which the suffix would contradict.
+    return "keep" if name == "keep_ppm" else name
+
+
+def axis_value(name: str, value: str) -> str:
+    if not re.fullmatch(r"0|[1-9][0-9]{0,19}", value):
+        return f"{value} ppm" if name == "keep_ppm" else value
+    number = int(value)
+    if name in BYTE_AXES:
+        return byte_size(number)
+    if name == "keep_ppm":
+        return f"{Decimal(number) / 10_000:f}%"
+    if number >= SMALLEST_POWER_SHOWN and number.bit_count() == 1:
+        return f"2^{number.bit_length() - 1}"
+    return f"{number:,}" if number >= 10_000 else value
+
+
+def axis_settings(axes: Axes) -> str:
+    return listing(f"{axis_name(name)} = {axis_value(name, value)}" for name, value in axes)

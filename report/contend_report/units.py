@@ -1,0 +1,30 @@
+"""The units in which a family may report, and how each follows from a row of the result file."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Unit:
+    wording: str
+    higher_is_better: bool
+    source: str  # the row's field; real_time is taken in seconds
+    convert: Callable[[float], float]
+
+    def label(self, item: str) -> str:
+        article = "an" if re.match("[aeio]|up", item) else "a"
+        return self.wording.format(item=f"{article} {item}")
+
+    def speed_ratio(self, figure: float, base: float) -> float:
+        """How many times as fast as `base` a figure is."""
+        return figure / base if self.higher_is_better else base / figure
+
+
+UNITS = {
+    "GB/s": Unit("GB/s", True, "bytes_per_second", lambda rate: rate / 1e9),
+    "Gop/s": Unit("Gop/s", True, "items_per_second", lambda rate: rate / 1e9),
+    "Mop/s": Unit("Mop/s", True, "items_per_second", lambda rate: rate / 1e6),
+    "us": Unit("µs a launch", False, "real_time", lambda seconds: seconds * 1e6),
+    "ns": Unit("ns {item}", False, "items_per_second", lambda rate: 1e9 / rate),
+}
