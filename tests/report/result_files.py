@@ -1,0 +1,109 @@
+"""Builders of small result files, and a reader of the page's tables."""
+
+import json
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from contend_report.load import load_run
+from contend_report.markdown import to_markdown
+from contend_report.page import page_of
+
+
+def rows(case, *microseconds, family="sum", **extra):
+    """A row for each time. A launch handles 10^6 items of 4 bytes, so 100 µs is 40 GB/s."""
+    return [
+        {
+            "name": f"{family}/{case}",
+            "run_type": "iteration",
+            "repetition_index": index,
+            "real_time": time,
+            "time_unit": "us",
+            "items_per_second": time and 1e12 / time,
+            "bytes_per_second": time and 4e12 / time,
+            "verified": 1,
+            "processor": "gpu",
+            "cache": "cold",
+            "timing": "gated",
+            **extra,
+        }
+        for index, time in enumerate(microseconds)
+    ]
+
+
+def failed(case, message="Wrong sum."):
+    return rows(case, 0, error_occurred=True, error_message=message)
+
+
+def skipped(case, message="Too big."):
+    return rows(case, 0, skipped=True, skip_message=message)
+
+
+def sweep(title="Sizes", strategies=("global", "cub", "tuned", "ceiling"), along=None, **axes):
+    return {
+        "title": title,
+        "axes": [
+            {"name": name, "values": list(map(str, values))}
+            for name, values in (axes or {"n": [1, 2]}).items()
+        ],
+        "along": along,
+        "strategies": list(strategies),
+    }
+
+
+def document(*cases, context=(), caveat=None, **family):
+    return {
+        "context": {
+            "contend_schema": 1,
+            "date": "2026-01-31T12:00:00Z",
+            "device": "gpu",
+            "gpu_name": "Test GPU",
+            "cpu_name": "Test CPU",
+            "build_type": "Release",
+            "preset": "default",
+            "label": "0",
+            "rounds": 1,
+            "families": [
+                {
+                    "name": "sum",
+                    "question": "How fast is a sum?",
+                    "processor": "gpu",
+                    "unit": "GB/s",
+                    "item": "key",
+                    "peer": "cub",
+                    "strategies": [{"name": "tuned", "about": "The best.", "caveat": caveat}],
+                    "sweeps": [sweep()],
+                    **family,
+                }
+            ],
+            **dict(context),
+        },
+        "benchmarks": [row for case in cases for row in case],
+    }
+
+
+def simple(**settings):
+    return document(rows("cub/n:1", 100), rows("tuned/n:1", 50), **settings)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content), encoding="utf-8")
+    return path
+
+
+def load(content):
+    with TemporaryDirectory() as folder:
+        return load_run(write(Path(folder, "run.json"), content))
+
+
+def markdown(content):
+    return to_markdown(page_of([load(content)], []))
+
+
+def table(page, title):
+    """The first table after a title, as a dictionary for each row."""
+    after = re.split(rf"(?:# |<summary>){re.escape(title)}[\n<]", page)[1]
+    lines = re.search(r"(^\|.*\n)+", after, re.MULTILINE)[0].splitlines()
+    header, _, *body = (line[2:-2].split(" | ") for line in lines)
+    return [dict(zip(header, cells, strict=True)) for cells in body]

@@ -1,0 +1,106 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import contend_report
+from contend_report.cli import main
+from result_files import document, failed, rows, simple, sweep, write
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def render(content, out="out"):
+    return main(["render", str(write(Path("run.json"), content)), "--out", out])
+
+
+def files(folder):
+    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
+    assert render(simple(sweeps=[sweep("A", n=[1]), sweep("B")])) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "Test GPU, label 0: 2 cases: 2 verified, 0 skipped, 0 failed.",
+        "  sum: tuned is 2.00× as fast as cub (geometric mean, 1 input, 2.00× to 2.00×).",
+        "Wrote out/README.md",
+    ]
+    assert b"(plots/test-gpu-0/sum.png)" in files("out")["README.md"]
+    with (
+        Image.open("out/plots/test-gpu-0/sum.png") as whole,
+        Image.open("out/plots/test-gpu-0/sum-headline.png") as headline,
+    ):
+        assert headline.width == 1000
+        assert headline.height < whole.height
+
+
+def test_another_process_with_other_settings_writes_the_same_bytes():
+    render(simple())
+    Path("matplotlibrc").write_text("font.size: 20\n")
+    settings = {
+        "PYTHONPATH": str(Path(contend_report.__file__).parents[1]),
+        "PYTHONIOENCODING": "ascii",
+    }
+    command = [sys.executable, "-m", "contend_report", "render", "run.json", "--out", "again"]
+    subprocess.run(command, env=os.environ | settings, check=True)
+    assert files("again") == files("out")
+
+
+def test_a_failed_case_exits_1_with_the_page_written():
+    assert render(document(failed("cub/n:1"))) == 1
+    assert list(files("out")) == ["README.md"]
+
+
+def test_an_older_run_is_listed_and_its_failures_do_not_count():
+    older = document(failed("cub/n:1"), context={"date": "2020-01-01T00:00:00Z"})
+    write(Path("runs/old.json"), older)
+    write(Path("runs/new.json"), document())
+    assert main(["render", "runs", "--out", "out"]) == 0
+    assert b"- old.json: Test GPU, label 0, 2020-01-01" in files("out")["README.md"]
+
+
+def test_only_stale_plots_of_an_earlier_render_are_removed():
+    render(simple())
+    shutil.copy("out/plots/test-gpu-0/sum.png", "out/plots/test-gpu-0/kept.png")
+    Path("out/plots/test-gpu-0/mine.png").write_text("not a plot")
+    render(document())
+    assert set(files("out/plots")) == {"test-gpu-0/kept.png", "test-gpu-0/mine.png"}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_odd_names_are_drawn_as_they_are():
+    name = r"_$\nonsense$ 中 " + "long" * 50
+    content = document(rows(f"{name}/n:1", 1), context={"gpu_name": f"../{name}"})
+    assert render(content) == 0
+    assert len(files("out")) == 3
+
+
+@pytest.mark.parametrize(
+    ("source", "out", "message"),
+    [
+        ("missing.json", "out", "missing.json: No such file or directory"),
+        ("empty", "out", "empty: no *.json file"),
+        ("run.json", "run.json", "run.json: cannot write there: not a folder"),
+        ("run.json", "run.json/out", "run.json/out: cannot write there"),
+    ],
+)
+def test_a_wrong_path_exits_2_with_the_cause(capsys, source, out, message):
+    write(Path("run.json"), simple())
+    Path("empty").mkdir()
+    assert main(["render", source, "--out", out]) == 2
+    assert capsys.readouterr().err.startswith(f"contend-report: {message}")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("arguments", [[], ["render", "a"], ["render", "a", "--out", ""]])
+def test_a_wrong_command_exits_2(arguments):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)

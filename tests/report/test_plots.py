@@ -1,0 +1,81 @@
+import math
+from itertools import pairwise
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from contend_report.charts import Point, scale_for
+from contend_report.draw import draw_chart
+from contend_report.page import page_of
+from contend_report.styles import FIXED, styles_for
+from result_files import document, failed, load, rows, sweep
+
+
+def plot(*cases, **settings):
+    return page_of([load(document(*cases, unit="us", **settings))], []).plots[0]
+
+
+def drawn(one):
+    figure = draw_chart(one.charts[0], styles_for([one]))
+    FigureCanvasAgg(figure).draw()
+    return figure.axes[0]
+
+
+def one_case_each(names, **extra):
+    cases = (rows(f"{name}/n:1", 1, **extra) for name in names)
+    return plot(*cases, sweeps=[sweep(strategies=names)])
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [([1, 8], "linear"), ([1, 100], "log"), ([0, 1, 100], "symlog"), ([-1, 1, 100], "linear")],
+)
+def test_a_scale_is_logarithmic_only_over_decades(values, scale):
+    assert scale_for(values) == scale
+
+
+def test_curves_have_a_panel_for_each_combination_of_the_other_axes():
+    cases = [rows(f"cub/type:{t}/n:{n}", n, 2 * n, 4 * n) for t in "ab" for n in (100, 1)]
+    (chart,) = plot(*cases, sweeps=[sweep(along="n", type="ab", n=[100, 1])]).charts
+    assert [panel.title for panel in chart.panels] == ["type = a", "type = b"]
+    first, last = chart.panels[0].points[chart.series[0]]
+    assert first == Point(1, pytest.approx(2), pytest.approx(1), pytest.approx(4))
+    assert last.place == 100
+
+
+def test_an_axis_of_words_is_drawn_as_dots():
+    cases = rows("cub/keys:zipf", 1), rows("cub/keys:sorted", 2)
+    axes = drawn(plot(*cases, sweeps=[sweep(along="keys", keys=["zipf", "sorted"])]))
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["keys", "zipf", "sorted"]
+    assert list(axes.lines[0].get_xdata()) == pytest.approx([1, 2])
+    assert (axes.get_xlim()[0], axes.get_xlabel()) == (0, "µs a launch, lower is better")
+
+
+def test_a_curve_has_a_gap_where_a_case_failed():
+    cases = rows("cub/n:0", 5), failed("cub/n:1"), rows("cub/n:100", 7)
+    one = plot(*cases, sweeps=[sweep(along="n", n=[0, 1, 100])])
+    assert list(drawn(one).lines[0].get_ydata()) == pytest.approx([5, math.nan, 7], nan_ok=True)
+    assert one.charts[0].notes == ["Not drawn: 1 case failed."]
+
+
+def test_tick_labels_do_not_overlap():
+    sizes = [1 << shift for shift in range(10, 30)]
+    cases = (rows(f"cub/type:{t}/footprint:{size}", 1) for size in sizes for t in "abc")
+    axes = drawn(plot(*cases, sweeps=[sweep(along="footprint", type="abc", footprint=sizes)]))
+    boxes = [label.get_window_extent() for label in axes.get_xticklabels() if label.get_text()]
+    assert len(boxes) >= 3
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))
+
+
+def test_styles_are_distinct_within_a_family_and_the_same_across_families():
+    names = [*FIXED, "tuned_other", *"abcdefghijklmn"]
+    big, small = one_case_each(names), one_case_each(["z", "n", "cub"])
+    styles = {series.strategy: style for series, style in styles_for([small, big]).items()}
+    assert len({styles[name] for name in names}) == len(names)
+    assert styles["z"] != styles["n"]
+    assert styles["cub"] == FIXED["cub"]
+
+
+def test_yardsticks_are_grey_hollow_and_dashed():
+    (style,) = styles_for([one_case_each(["ceiling"], reference=1)]).values()
+    assert (style.colour, style.hollow, style.line) == ("#666666", True, "--")

@@ -1,0 +1,66 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from contend_report.markdown import escape
+from contend_report.text import axis_value, one_line, slug, three_digits
+
+seeded = settings(derandomize=True, database=None, deadline=None)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0, "0"), (2, "2.00"), (99.96, "100"), (1234.5, "1,230"), (0.0123, "0.0123"), (-5, "-5.00")],
+)
+def test_figures_have_three_significant_digits(value, text):
+    assert three_digits(value) == text
+
+
+@seeded
+@given(st.floats(1e-12, 1e12))
+def test_a_printed_figure_is_within_half_a_percent(value):
+    assert float(three_digits(value).replace(",", "")) == pytest.approx(value, rel=0.005, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("axis", "value", "text"),
+    [
+        ("n", "67108864", "2^26"),
+        ("n", "67108865", "67,108,865"),
+        ("bins", "2048", "2048"),
+        ("footprint", "4194304", "4 MiB"),
+        ("footprint", "4194305", "4,194,305 B"),
+        ("stride", "1536", "1.5 KiB"),
+        ("stride", "0", "0 B"),
+        ("keep_ppm", "1", "0.0001%"),
+        ("keep_ppm", "500000", "50%"),
+        ("type", "u32", "u32"),
+    ],
+)
+def test_axis_values_are_readable_and_exact(axis, value, text):
+    assert axis_value(axis, value) == text
+
+
+@seeded
+@given(st.text())
+def test_any_name_is_safe_in_a_path_and_a_terminal(name):
+    assert re.fullmatch(r"[a-z0-9_][a-z0-9_-]{0,59}", slug(name))
+    assert one_line(name).isprintable()
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("one_bin", "one_bin"),
+        ("_a_ *b* `c`", r"\_a\_ \*b\* \`c\`"),
+        ("a|b <i> $x$", r"a\|b \<i\> \$x\$"),
+        ("[a](https://b)", r"\[a\](https\://b)"),
+        ("1. first", r"1\. first"),
+        ("1.50×", "1.50×"),
+        ("- item", r"\- item"),
+    ],
+)
+def test_markdown_syntax_is_escaped(text, escaped):
+    assert escape(text) == escaped
