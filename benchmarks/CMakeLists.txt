@@ -1,0 +1,32 @@
+set(build_info "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp")
+add_custom_target(contend_build_info
+  COMMAND ${CMAKE_COMMAND} "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${build_info}"
+    -DVERSION=${PROJECT_VERSION} -DTYPE=$<CONFIG> -DTOOLKIT=${CMAKE_CUDA_COMPILER_VERSION}
+    -P "${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake"
+  BYPRODUCTS "${build_info}" VERBATIM)
+
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp harness/*.cu support/*.cpp support/*.cu cli/*.cpp)
+list(FILTER harness EXCLUDE REGEX "/cli/main\\.cpp$")
+add_library(contend_harness STATIC ${harness} "${build_info}")
+add_dependencies(contend_harness contend_build_info)
+target_compile_features(contend_harness PUBLIC cxx_std_20 cuda_std_20)
+target_include_directories(contend_harness PUBLIC .)
+foreach(directory IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES)
+  # nvcc finds these by itself; the C++ compiler must be told. CUDA 13 moved CCCL into a folder.
+  target_include_directories(contend_harness SYSTEM PUBLIC
+    "$<$<COMPILE_LANGUAGE:CXX>:${directory}/cccl>" "$<$<COMPILE_LANGUAGE:CXX>:${directory}>")
+endforeach()
+target_link_libraries(contend_harness PUBLIC contend::contend contend_options benchmark::benchmark
+  nlohmann_json::nlohmann_json fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+
+# A file in this folder is a family. Objects, because a static library would drop them as unused.
+file(GLOB families CONFIGURE_DEPENDS *.cu *.cpp)
+add_library(contend_families OBJECT ${families})
+target_link_libraries(contend_families PUBLIC contend_harness)
+
+add_library(contend_main OBJECT cli/main.cpp)
+target_link_libraries(contend_main PUBLIC contend_harness CLI11::CLI11)
+
+add_executable(contend)
+target_link_libraries(contend PRIVATE contend_main contend_families)
+set_target_properties(contend PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

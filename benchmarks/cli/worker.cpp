@@ -1,0 +1,90 @@
+#include "cli/worker.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+
+#include "harness/device_facts.hpp"
+#include "harness/fixture.hpp"
+#include "harness/gpu.hpp"
+#include "harness/result_file.hpp"
+
+namespace contend::bench {
+namespace {
+
+void send(const Json& event) { std::cout << one_line(event) << std::endl; }
+
+// Whole numbers stay exact. Seven digits of the rest are more than any timer here resolves.
+Json compact(double value) {
+  constexpr double kLargestExact = 9e15;
+  if (!std::isfinite(value)) return nullptr;
+  if (value == std::floor(value) && std::abs(value) < kLargestExact) {
+    return static_cast<std::int64_t>(value);
+  }
+  return std::stod(fmt::format("{:.7g}", value));
+}
+
+class EventReporter : public benchmark::BenchmarkReporter, public Observer {
+ public:
+  void started(const Case& one) override { send({{"started", one.name}}); }
+  void finished(const Outcome& outcome) override { outcome_ = outcome; }
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) send({{"row", result_of(run)}});
+    if (outcome_.context_lost) std::_Exit(1);
+  }
+
+ private:
+  [[nodiscard]] Json result_of(const Run& run) const {
+    if (outcome_.status == Outcome::Status::failed) return failed_result(outcome_.message);
+    if (outcome_.status == Outcome::Status::skipped) return skipped_result(outcome_.message);
+    Json result = {{"real_time", compact(run.GetAdjustedRealTime())}};
+    for (const auto& [name, counter] : run.counters) result[name] = compact(counter.value);
+    for (const auto& [name, text] : outcome_.conditions) result[name] = text;
+    return result;
+  }
+
+  Outcome outcome_;
+};
+
+// Google Benchmark takes defaults from variables such as BENCHMARK_FILTER, which would change what
+// a worker runs. Flags override them.
+void pin_benchmark_flags() {
+  std::vector<std::string> flags{"contend",
+                                 "--benchmark_filter=.",
+                                 "--benchmark_repetitions=1",
+                                 "--benchmark_min_warmup_time=0",
+                                 "--benchmark_list_tests=false",
+                                 "--benchmark_enable_random_interleaving=false",
+                                 "--benchmark_out="};
+  std::vector<char*> argv;
+  argv.reserve(flags.size());
+  for (std::string& flag : flags) argv.push_back(flag.data());
+  argv[0] = const_cast<char*>("contend");  // Google Benchmark keeps this pointer
+  int argc = static_cast<int>(argv.size());
+  benchmark::Initialize(&argc, argv.data());
+}
+
+}  // namespace
+
+int run_worker(int device) {
+  use_device(device);
+  pin_benchmark_flags();
+  EventReporter reporter;
+  register_cases(named_cases(std::cin, "standard input", Preset::full), &reporter);
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+  release_input();
+  return 0;
+}
+
+int run_probe(int device) {
+  send(device_facts(device));
+  return 0;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,13 @@
+// The supervisor's children. Each prints JSON lines for it to read.
+#pragma once
+
+namespace contend::bench {
+
+// Runs the cases named on standard input, and prints {"started": name} and then {"row": ...} for
+// each. It stops early after a CUDA error.
+int run_worker(int device);
+
+// Prints device_facts(), so that the supervisor itself never touches CUDA.
+int run_probe(int device);
+
+}  // namespace contend::bench

@@ -1,0 +1,60 @@
+// GPU memory owned by an object.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "harness/gpu.hpp"
+
+namespace contend::bench {
+
+// Throws Skip if the card has too little free.
+std::shared_ptr<void> allocate(std::size_t bytes);
+
+// The most bytes that allocate() has had out at once since the last call.
+std::size_t take_peak_bytes();
+
+// Uninitialised, and ordered on stream(). Copies share the memory, so that a Launch's functions
+// can own their storage.
+template <class T>
+class DeviceArray {
+ public:
+  DeviceArray() = default;
+  explicit DeviceArray(std::int64_t size) : size_(size), memory_(allocate(bytes())) {}
+  explicit DeviceArray(const std::vector<T>& values)
+      : DeviceArray(static_cast<std::int64_t>(values.size())) {
+    check(cudaMemcpyAsync(data(), values.data(), bytes(), cudaMemcpyHostToDevice, stream()));
+    synchronize();
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(size_) * sizeof(T); }
+
+  void fill_bytes(int byte) const { check(cudaMemsetAsync(data(), byte, bytes(), stream())); }
+  void clear() const { fill_bytes(0); }
+  // Fills with a value that is no right answer, so that what a launch leaves unwritten shows.
+  void poison() const { fill_bytes(0x5A); }
+
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(static_cast<std::size_t>(size_));
+    check(cudaMemcpyAsync(values.data(), data(), bytes(), cudaMemcpyDeviceToHost, stream()));
+    synchronize();
+    return values;
+  }
+
+  [[nodiscard]] T at(std::int64_t index) const {
+    T value;
+    check(cudaMemcpyAsync(&value, data() + index, sizeof(T), cudaMemcpyDeviceToHost, stream()));
+    synchronize();
+    return value;
+  }
+
+ private:
+  std::int64_t size_ = 0;
+  std::shared_ptr<void> memory_;
+};
+
+}  // namespace contend::bench

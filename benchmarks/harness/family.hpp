@@ -1,0 +1,102 @@
+// How a family declares itself. All of it is plain data, built without a CUDA call.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/axes.hpp"
+#include "harness/workload.hpp"
+
+namespace contend::bench {
+
+// Each preset holds the ones before it.
+enum class Preset { quick, standard, full };
+
+enum class Processor { gpu, cpu };
+
+inline const char* processor_name(Processor processor) {
+  return processor == Processor::gpu ? "gpu" : "cpu";
+}
+
+enum class Role {
+  contender,
+  reference,      // a yardstick that does not do the job
+  demonstration,  // a mistake shown on purpose
+  fault,          // deliberately wrong and in no preset: a test proves that the check rejects it
+};
+
+struct Strategy {
+  std::string name;
+  std::string about;
+  Role role = Role::contender;
+  std::string caveat{};  // what it asks of its caller that the peer does not
+  std::function<Launch(Workload&)> prepare{};
+};
+
+struct Sweep {
+  std::string title;
+  Preset preset = Preset::standard;
+  Inputs inputs;
+  std::vector<std::string> strategies{};  // none: all that were declared before the sweep
+  std::string along{};                    // the numeric axis to draw curves over, if any
+};
+
+// A counter that the family's check reports and the report shows in a table of its own.
+struct Figure {
+  std::string counter;
+  std::string title;
+};
+
+struct Family {
+  std::string name;
+  std::string question;
+  std::string unit;  // GB/s, Gop/s, Mop/s, us (a launch) or ns (an item)
+  std::string item;
+  std::string peer;  // the strategy that ratios are taken to
+  Processor processor = Processor::gpu;
+  std::vector<Figure> figures{};
+  std::vector<Strategy> strategies{};
+  std::vector<Sweep> sweeps{};
+  std::function<std::unique_ptr<Workload>(const Axes&)> build{};
+
+  [[nodiscard]] const Strategy& strategy(const std::string& strategy_name) const;
+  void add(Sweep sweep);
+};
+
+// Every family linked into this program.
+std::deque<Family>& families();
+
+// Registers a family whose inputs are built by `W(const Axes&)`.
+template <class W>
+class Declare {
+ public:
+  explicit Declare(Family family) : family_(&families().emplace_back(std::move(family))) {
+    family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
+  }
+
+  Declare& strategy(Strategy strategy, std::function<Launch(W&)> prepare) {
+    strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
+      return prepare(static_cast<W&>(workload));
+    };
+    family_->strategies.push_back(std::move(strategy));
+    return *this;
+  }
+
+  Declare& fault(const std::string& name, std::function<Launch(W&)> prepare) {
+    return strategy({name, "", Role::fault}, std::move(prepare));
+  }
+
+  Declare& sweep(Sweep sweep) {
+    family_->add(std::move(sweep));
+    return *this;
+  }
+
+ private:
+  Family* family_;
+};
+
+}  // namespace contend::bench

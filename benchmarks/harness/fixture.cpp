@@ -1,0 +1,132 @@
+#include "harness/fixture.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "harness/device_array.hpp"
+#include "harness/measure.hpp"
+
+namespace contend::bench {
+namespace {
+
+// One input lives at a time, and stays for the next strategy.
+std::string input_name;
+std::unique_ptr<Workload> input;
+
+Workload& input_for(const Case& one) {
+  const std::string name = one.family->name + one.axes.path();
+  if (!input || name != input_name) {
+    input.reset();
+    take_peak_bytes();
+    input = one.family->build(one.axes);
+    input_name = name;
+  }
+  return *input;
+}
+
+const char* timing_name(Timing timing) {
+  if (timing == Timing::host) return "host";
+  return timing == Timing::gated ? "gated" : "end_to_end";
+}
+
+// Google Benchmark has skips from 1.8. Before that, an error is the only way to give a reason.
+template <class State>
+void skip(State& state, const std::string& reason) {
+  if constexpr (requires { state.SkipWithMessage(reason); }) {
+    state.SkipWithMessage(reason);
+  } else {
+    state.SkipWithError(("skipped: " + reason).c_str());
+  }
+}
+
+// Google Benchmark takes ownership: by a plain pointer, and from 1.9.2 by a unique one.
+template <class Fixture>
+auto* hand_over(std::unique_ptr<Fixture> fixture) {
+  using benchmark::internal::RegisterBenchmarkInternal;
+  if constexpr (requires { RegisterBenchmarkInternal(fixture.get()); }) {
+    return RegisterBenchmarkInternal(fixture.release());
+  } else {
+    return RegisterBenchmarkInternal(std::move(fixture));
+  }
+}
+
+class CaseFixture : public benchmark::Fixture {
+ public:
+  CaseFixture(Case one, Observer* observer) : case_(std::move(one)), observer_(observer) {
+    Name(case_.name);
+  }
+
+ protected:
+  void BenchmarkCase(benchmark::State& state) override {
+    if (observer_ != nullptr) observer_->started(case_);
+    Outcome outcome;
+    try {
+      outcome.conditions = run(state);
+    } catch (const Skip& reason) {
+      outcome = {Outcome::Status::skipped, reason.what()};
+      skip(state, outcome.message);
+    } catch (const std::exception& error) {
+      const bool from_cuda = dynamic_cast<const CudaError*>(&error) != nullptr;
+      outcome = {Outcome::Status::failed, error.what(), from_cuda};
+      state.SkipWithError(error.what());
+    }
+    if (observer_ != nullptr) observer_->finished(outcome);
+  }
+
+ private:
+  std::map<std::string, std::string> run(benchmark::State& state) const {
+    const bool on_gpu = case_.family->processor == Processor::gpu;
+    Stopwatch& stopwatch = on_gpu ? gpu_stopwatch() : host_stopwatch();
+    Workload& workload = input_for(case_);
+    const Launch launch = case_.strategy->prepare(workload);
+    const Measurement result = measure(workload, launch, stopwatch);
+
+    while (state.KeepRunning()) state.SetIterationTime(result.seconds);
+    state.SetItemsProcessed(workload.items);
+    if (workload.bytes > 0) state.SetBytesProcessed(workload.bytes);
+
+    const auto count = [&](const std::string& name, auto value) {
+      state.counters[name] = static_cast<double>(value);
+    };
+    for (const auto& [name, value] : result.counters) count(name, value);
+    count("verified", 1);
+    count("samples", result.samples);
+    count("temp_bytes", launch.temp_bytes);
+    count("contenders",
+          workload.contenders > 0 ? workload.contenders : result.shape.grid * result.shape.block);
+    if (on_gpu) {
+      count("sm_clock_mhz", std::round(result.sm_clock_mhz));
+      count("grid_size", result.shape.grid);
+      count("block_size", result.shape.block);
+      count("gpu_bytes", take_peak_bytes());
+    }
+    if (result.throttled) count("throttled", 1);
+    if (case_.strategy->role == Role::reference) count("reference", 1);
+    if (case_.strategy->role == Role::demonstration) count("demonstration", 1);
+
+    const std::string cache = workload.cache == Cache::cold ? "cold" : "warm";
+    state.SetLabel(on_gpu ? cache + " L2" : "CPU");
+    return {{"cache", cache}, {"timing", timing_name(workload.timing)}};
+  }
+
+  Case case_;
+  Observer* observer_;
+};
+
+}  // namespace
+
+void register_cases(const std::vector<Case>& cases, Observer* observer) {
+  for (const Case& one : cases) {
+    hand_over(std::make_unique<CaseFixture>(one, observer))
+        ->Iterations(1)
+        ->UseManualTime()
+        ->Unit(benchmark::kMicrosecond);
+  }
+}
+
+void release_input() { input.reset(); }
+
+}  // namespace contend::bench

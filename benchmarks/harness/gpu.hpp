@@ -1,0 +1,37 @@
+// The process's GPU: its stream, its facts, and the one way that CUDA calls are checked.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <stdexcept>
+
+namespace contend::bench {
+
+// After one of these the context may be dead, so a worker ends and the supervisor starts another.
+struct CudaError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+void check(cudaError_t status, const char* file = __builtin_FILE(), int line = __builtin_LINE());
+
+// Everything runs on this stream. Unlike the legacy default stream, it can be captured.
+inline cudaStream_t stream() { return cudaStreamPerThread; }
+
+void synchronize();
+
+struct Gpu {
+  int sm_count;
+  int compute_capability;  // 90 for sm_90
+  int peak_clock_mhz;
+  std::size_t l2_bytes;
+  std::size_t shared_bytes;  // the most that one block can have
+};
+
+// Chooses the device. Call it before gpu(); it makes no CUDA call itself.
+void use_device(int index);
+
+// Starts CUDA on the first call. Throws Skip, with the reason, where there is no usable GPU.
+const Gpu& gpu();
+
+}  // namespace contend::bench

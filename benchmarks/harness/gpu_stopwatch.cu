@@ -1,0 +1,149 @@
+// The stream during one sample:  [flush L2] [gate] start [the launch] stop [clock probe]
+// The host opens the gate once all of that is queued, so the events see no launch latency.
+#include <cuda/atomic>
+#include <memory>
+
+#include "contend/detail/clock.cuh"
+#include "harness/device_array.hpp"
+#include "harness/launch.cuh"
+#include "harness/launch_shape.hpp"
+#include "harness/stopwatch.hpp"
+
+namespace contend::bench {
+namespace {
+
+constexpr std::uint64_t kGateDeadlineNs = 2'000'000'000;
+// Longer gives a finer clock reading, and lengthens every sample.
+constexpr std::uint64_t kClockProbeNs = 20'000;
+// A sample below this share of the peak SM clock counts as throttled.
+constexpr double kThrottledBelow = 0.9;
+// The cache does not evict strictly the oldest line, so read several times its size.
+constexpr std::size_t kFlushCaches = 3;
+
+// In pinned host memory, where both sides see it.
+struct Mailbox {
+  unsigned gate_open;
+  unsigned gate_expired;
+  double sm_clock_mhz;
+};
+
+// Relaxed: the flag carries no data. System scope: the host writes it.
+using GateFlag = cuda::atomic_ref<unsigned, cuda::thread_scope_system>;
+
+__global__ void wait_at_gate(Mailbox* mailbox) {
+  const std::uint64_t deadline = detail::now_ns() + kGateDeadlineNs;
+  while (GateFlag(mailbox->gate_open).load(cuda::memory_order_relaxed) == 0) {
+    if (detail::now_ns() > deadline) {
+      mailbox->gate_expired = 1;
+      return;
+    }
+  }
+}
+
+// Counts cycles between two ticks of the global timer, which on some cards are a microsecond apart.
+__global__ void probe_clock(Mailbox* mailbox) {
+  const std::uint64_t entered = detail::now_ns();
+  std::uint64_t start = entered;
+  while (start == entered) start = detail::now_ns();
+  const long long start_cycle = clock64();
+  std::uint64_t stop = start;
+  while (stop - start < kClockProbeNs) stop = detail::now_ns();
+  mailbox->sm_clock_mhz = 1e3 * static_cast<double>(clock64() - start_cycle) / (stop - start);
+}
+
+// Reads, because a flush that writes leaves dirty lines whose write-back the timed launch pays for.
+__global__ void evict_by_reading(uint4* zeros, std::int64_t size) {
+  const std::int64_t i = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
+  if (i >= size) return;
+  const uint4 word = zeros[i];
+  if ((word.x | word.y | word.z | word.w) != 0) zeros[i] = {};  // never, but it keeps the load
+}
+
+using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  return {event, cudaEventDestroy};
+}
+
+std::unique_ptr<Mailbox, decltype(&cudaFreeHost)> make_mailbox() {
+  Mailbox* mailbox = nullptr;
+  check(cudaHostAlloc(&mailbox, sizeof(Mailbox), cudaHostAllocMapped));
+  *mailbox = {};
+  return {mailbox, cudaFreeHost};
+}
+
+// Closed while it lives, so that a launch that throws still opens it.
+class Gate {
+ public:
+  explicit Gate(Mailbox& mailbox) : mailbox_(mailbox) {
+    mailbox_.gate_open = 0;
+    launch(wait_at_gate, {1, 1}, &mailbox_);
+  }
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() { GateFlag(mailbox_.gate_open).store(1, cuda::memory_order_relaxed); }
+
+ private:
+  Mailbox& mailbox_;
+};
+
+class GpuStopwatch : public Stopwatch {
+ public:
+  GpuStopwatch() {
+    zeros_.clear();
+    // Loading a kernel waits for the device, so none may be loaded first behind the gate.
+    launch(probe_clock, {1, 1}, mailbox_.get());
+    synchronize();
+  }
+
+  Shape shape_of(const Launch& launch) override {
+    return launch.shape ? *launch.shape : captured_shape(launch.run);
+  }
+
+  Sample time(const std::function<void()>& run, Cache cache, Timing timing) override {
+    if (cache == Cache::cold) {
+      launch(evict_by_reading, grid_for(zeros_.size()), zeros_.data(), zeros_.size());
+    }
+    mailbox_->gate_expired = 0;
+    if (timing == Timing::gated) {
+      const Gate gate(*mailbox_);
+      queue_between_events(run);
+    } else {
+      synchronize();
+      queue_between_events(run);
+    }
+    synchronize();
+    if (mailbox_->gate_expired != 0) {
+      throw std::runtime_error("the launch waited for the GPU behind the closed gate");
+    }
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+    const double clock = mailbox_->sm_clock_mhz;
+    return {milliseconds * 1e-3, clock, clock < kThrottledBelow * gpu().peak_clock_mhz};
+  }
+
+ private:
+  void queue_between_events(const std::function<void()>& run) {
+    check(cudaEventRecord(start_.get(), stream()));
+    run();
+    check(cudaEventRecord(stop_.get(), stream()));
+    launch(probe_clock, {1, 1}, mailbox_.get());
+  }
+
+  DeviceArray<uint4> zeros_{
+      static_cast<std::int64_t>(kFlushCaches * gpu().l2_bytes / sizeof(uint4))};
+  decltype(make_mailbox()) mailbox_ = make_mailbox();
+  Event start_ = make_event();
+  Event stop_ = make_event();
+};
+
+}  // namespace
+
+Stopwatch& gpu_stopwatch() {
+  static GpuStopwatch stopwatch;
+  return stopwatch;
+}
+
+}  // namespace contend::bench

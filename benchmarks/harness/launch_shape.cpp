@@ -1,0 +1,50 @@
+#include "harness/launch_shape.hpp"
+
+#include <memory>
+#include <vector>
+
+#include "harness/gpu.hpp"
+
+namespace contend::bench {
+namespace {
+
+using Graph = std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)>;
+
+Graph capture(const std::function<void()>& run) {
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  try {
+    run();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream(), &graph) == cudaSuccess) check(cudaGraphDestroy(graph));
+    throw;
+  }
+  check(cudaStreamEndCapture(stream(), &graph));
+  return {graph, cudaGraphDestroy};
+}
+
+std::int64_t volume(dim3 extent) { return std::int64_t{extent.x} * extent.y * extent.z; }
+
+}  // namespace
+
+Shape captured_shape(const std::function<void()>& run) {
+  const Graph graph = capture(run);
+  std::size_t count = 0;
+  check(cudaGraphGetNodes(graph.get(), nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  if (count > 0) check(cudaGraphGetNodes(graph.get(), nodes.data(), &count));
+
+  Shape largest;
+  for (cudaGraphNode_t node : nodes) {
+    cudaGraphNodeType type{};
+    check(cudaGraphNodeGetType(node, &type));
+    if (type != cudaGraphNodeTypeKernel) continue;
+    cudaKernelNodeParams kernel{};
+    check(cudaGraphKernelNodeGetParams(node, &kernel));
+    const Shape shape{volume(kernel.gridDim), volume(kernel.blockDim)};
+    if (shape.grid * shape.block >= largest.grid * largest.block) largest = shape;
+  }
+  return largest;
+}
+
+}  // namespace contend::bench

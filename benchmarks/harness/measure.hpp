@@ -1,0 +1,29 @@
+// The one way that anything is measured.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "harness/stopwatch.hpp"
+#include "harness/workload.hpp"
+
+namespace contend::bench {
+
+struct WrongAnswer : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Measurement {
+  double seconds = 0;  // of one launch: the median of the samples
+  int samples = 0;
+  double sm_clock_mhz = 0;
+  bool throttled = false;  // the clock stayed low through the retakes
+  Shape shape;
+  std::map<std::string, double> counters;  // the checks', as medians
+};
+
+// Warms up, takes samples and checks the answer of each. Throws WrongAnswer at the first wrong one.
+Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwatch);
+
+}  // namespace contend::bench

@@ -1,0 +1,77 @@
+// What a family hands to measure(): an input with its check, and one way to do the job.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace contend::bench {
+
+enum class Cache { cold, warm };
+
+enum class Timing {
+  gated,       // queued behind a gate, so that launch latency stays out
+  end_to_end,  // no gate, for inputs where some strategy needs the host between launches
+  host,        // CPU threads, by the steady clock
+};
+
+// The verdict on one launch, and any figures that were read while checking it.
+struct Check {
+  static Check wrong(std::string why) { return {std::move(why), {}}; }
+
+  [[nodiscard]] bool failed() const { return !error.empty(); }
+
+  std::string error;  // empty if the answer is right
+  std::map<std::string, double> counters;
+};
+
+inline Check check_figure(const std::string& what, std::uint64_t found, std::uint64_t expected) {
+  if (found == expected) return {};
+  return Check::wrong(what + " is " + std::to_string(found) + ", not " + std::to_string(expected));
+}
+
+// Thrown where this machine cannot run a case. The message becomes the row's `skip_message`.
+struct Skip : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// One input and its expected answer. It is built once for all the strategies that run on it.
+class Workload {
+ public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  // Before each launch, untimed. It must leave a state that verify() rejects.
+  virtual void reset() = 0;
+  // After each launch, untimed.
+  virtual Check verify() = 0;
+
+  std::int64_t items = 0;       // of one launch
+  std::int64_t bytes = 0;       // of input, where a rate in bytes means something
+  std::int64_t contenders = 0;  // 0: every thread of the launch
+  Cache cache = Cache::cold;
+  Timing timing = Timing::gated;
+};
+
+struct Shape {
+  std::int64_t grid = 0;
+  std::int64_t block = 0;
+};
+
+// One strategy, ready to run on one workload. Its functions own its temporary storage.
+struct Launch {
+  std::function<void()> run;        // the timed part
+  std::function<void()> reset{};    // untimed, after the workload's
+  std::function<Check()> verify{};  // replaces the workload's, for a yardstick
+  std::size_t temp_bytes = 0;
+  std::optional<Shape> shape{};  // only where `run` cannot be captured in a CUDA graph
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,80 @@
+// Time, sleep, and the watchdog that bounds every wait in the library. Also compiles as plain C++.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <cstdlib>
+#include <thread>
+
+#ifdef __CUDACC__
+#define CONTEND_HOST_DEVICE __host__ __device__
+#else
+#define CONTEND_HOST_DEVICE
+#endif
+
+// One wait that lasts longer than this traps, so that a deadlock is an error and not a stuck GPU.
+// 0 waits for ever, which suits a debugger.
+#ifndef CONTEND_WAIT_LIMIT_MS
+#define CONTEND_WAIT_LIMIT_MS 60000
+#endif
+
+namespace contend::detail {
+
+CONTEND_HOST_DEVICE inline std::uint64_t now_ns() {
+#ifdef __CUDA_ARCH__
+  std::uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#else
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+#endif
+}
+
+// On the GPU this sleeps between 0 and twice as long, and 1 ms at most.
+CONTEND_HOST_DEVICE inline void sleep_ns([[maybe_unused]] unsigned nanoseconds) {
+#ifdef __CUDA_ARCH__
+  __nanosleep(nanoseconds);
+#else
+  std::this_thread::yield();
+#endif
+}
+
+// Tells when a spin has lasted too long.
+class Deadline {
+ public:
+  // Reading the timer less often costs the spin less, and notices the deadline later.
+  static constexpr unsigned kPollsPerLook = 256;
+
+  // Call it once a poll. True at every kPollsPerLook-th.
+  CONTEND_HOST_DEVICE bool time_to_look() { return ++polls_ % kPollsPerLook == 0; }
+
+  // The first look starts the clock, so that a short wait never reads it.
+  CONTEND_HOST_DEVICE bool passed(std::uint64_t limit_ns) {
+    const std::uint64_t now = now_ns();
+    if (start_ == 0 || now < start_) start_ = now;
+    return now - start_ > limit_ns;
+  }
+
+ private:
+  std::uint64_t start_ = 0;
+  unsigned polls_ = 0;
+};
+
+class Watchdog {
+ public:
+  // Call it once a poll.
+  CONTEND_HOST_DEVICE void tick() {
+    if (CONTEND_WAIT_LIMIT_MS == 0 || !deadline_.time_to_look()) return;
+    if (!deadline_.passed(std::uint64_t{CONTEND_WAIT_LIMIT_MS} * 1000000)) return;
+#ifdef __CUDA_ARCH__
+    __trap();
+#else
+    std::abort();
+#endif
+  }
+
+ private:
+  Deadline deadline_;
+};
+
+}  // namespace contend::detail
