@@ -1,0 +1,99 @@
+// Does keeping few items make an atomic counter cheaper than a scan?
+#include "contend/select.cuh"
+
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
+
+#include "harness/family.hpp"
+#include "select/baselines.cuh"
+#include "support/ceiling.hpp"
+#include "support/select_input.cuh"
+
+namespace contend::bench {
+namespace {
+
+constexpr const char* kUnordered = "The output is in no particular order.";
+
+Launch append(Selecting& w, i64 n) {
+  return {[=, &w] {
+    w.count.clear();
+    launch(append_each<IsKept>, grid_for(n), w.input.data(), n, w.output.data(), w.counter(),
+           IsKept{});
+  }};
+}
+
+Launch flags_scan_scatter(Selecting& w) {
+  const DeviceArray<u32> flags(w.items);
+  const Launch scan = with_temp_storage([=](void* temp, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(temp, bytes, flags.data(), static_cast<int>(flags.size()),
+                                         stream());
+  });
+  return w.in_order({.run =
+                         [=, &w] {
+                           launch(flag_kept<IsKept>, grid_for(w.items), w.input.data(), w.items,
+                                  flags.data(), IsKept{});
+                           scan.run();
+                           launch(scatter_kept, grid_for(w.items), w.input.data(), w.items,
+                                  flags.data(), w.output.data(), w.counter());
+                         },
+                     .temp_bytes = flags.bytes() + scan.temp_bytes});
+}
+
+Launch cub_select(Selecting& w) {
+  return w.in_order(with_temp_storage([&w](void* temp, std::size_t& bytes) {
+    return cub::DeviceSelect::If(temp, bytes, w.input.data(), w.output.data(), w.count.data(),
+                                 w.items, IsKept{}, stream());
+  }));
+}
+
+Launch tuned(Selecting& w) {
+  return with_temp_storage([&w](void* temp, std::size_t& bytes) {
+    return contend::select_if(temp, bytes, w.input.data(), w.items, w.output.data(), w.count.data(),
+                              IsKept{}, stream());
+  });
+}
+
+Launch ceiling(Selecting& w) {
+  return stream_ceiling(w.input.data(), w.bytes, w.kept * sizeof(u32));
+}
+
+// What a race on the counter does: the count is right, but one item stands in another's place.
+Launch overwrite_one(Selecting& w) {
+  return {[&w, right = append(w, w.items)] {
+    right.run();
+    check(cudaMemcpyAsync(w.output.data(), w.output.data() + 1, sizeof(u32),
+                          cudaMemcpyDeviceToDevice, stream()));
+  }};
+}
+
+const auto declared =
+    Declare<Selecting>(
+        {.name = "select",
+         .question = "Does keeping few items make an atomic counter cheaper than a scan?",
+         .unit = "us",
+         .item = "item",
+         .peer = "cub"})
+        .strategy({"global", "An atomic append; the compiler merges a warp's", Role::contender,
+                   kUnordered},
+                  [](Selecting& w) { return append(w, w.items); })
+        .strategy({"scan", "Three passes: flags, cub::DeviceScan, scatter"}, flags_scan_scatter)
+        .strategy({"cub", "cub::DeviceSelect::If"}, cub_select)
+        .strategy({"tuned", "contend::select_if", Role::contender, kUnordered}, tuned)
+        .strategy(ceiling_strategy(), ceiling)
+        .fault("overwrites_one_item", overwrite_one)
+        .fault("claims_an_order", [](Selecting& w) { return w.in_order(append(w, w.items)); })
+        .sweep({.title = "A gibibyte, by the share kept",
+                .preset = Preset::quick,
+                .inputs = cross({{"type", {"u32"}},
+                                 {"keep_ppm", {100, 1'000, 10'000, 100'000, 500'000}},
+                                 {"n", {1 << 28}}}),
+                .along = "keep_ppm"})
+        .sweep({.title = "A megapixel, by the share kept",
+                .preset = Preset::quick,
+                .inputs = cross({{"type", {"u32"}},
+                                 {"keep_ppm", {100, 1'000, 10'000, 100'000, 500'000}},
+                                 {"n", {1 << 20}}}),
+                .along = "keep_ppm"});
+
+}  // namespace
+}  // namespace contend::bench

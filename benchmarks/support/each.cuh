@@ -1,0 +1,56 @@
+// Loops on the GPU, for making inputs and checking answers. Never timed.
+#pragma once
+
+#include <string>
+
+#include "common/index.cuh"
+#include "harness/launch.cuh"
+
+namespace contend::bench {
+
+template <class Body>
+__global__ void each_kernel(i64 n, Body body) {
+  for (i64 i = thread_index(); i < n; i += thread_count()) body(i);
+}
+
+template <class Term>
+__global__ void sum_kernel(i64 n, Term term, u64* total) {
+  u64 sum = 0;
+  for (i64 i = thread_index(); i < n; i += thread_count()) sum += term(i);
+  if (sum != 0) atomicAdd(total, sum);
+}
+
+inline Grid loop_grid(i64 n) { return grid_for(std::min<i64>(n, gpu().sm_count * 2048)); }
+
+template <class Body>
+void for_each_index(i64 n, Body body) {
+  launch(each_kernel<Body>, loop_grid(n), n, body);
+}
+
+template <class Term>
+u64 sum_over(i64 n, Term term) {
+  static const DeviceArray<u64> total(1);
+  total.clear();
+  launch(sum_kernel<Term>, loop_grid(n), n, term, total.data());
+  return total.at(0);
+}
+
+// Wrong if `is_wrong(i)` for any i. `things` names them in the message.
+template <class IsWrong>
+Check check_each(i64 n, const std::string& things, IsWrong is_wrong) {
+  const u64 wrong = sum_over(n, is_wrong);
+  if (wrong == 0) return {};
+  return Check::wrong(std::to_string(wrong) + " of " + std::to_string(n) + " " + things +
+                      " are wrong");
+}
+
+template <class T>
+Check check_equal(const DeviceArray<T>& found, const DeviceArray<T>& expected,
+                  const std::string& things) {
+  return check_each(expected.size(), things,
+                    [found = found.data(), expected = expected.data()] __device__(i64 i) {
+                      return found[i] != expected[i];
+                    });
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,90 @@
+#include "support/keys.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cub/device/device_radix_sort.cuh>
+#include <numeric>
+#include <vector>
+
+#include "support/each.cuh"
+
+namespace contend::bench {
+namespace {
+
+constexpr u64 kKeySeed = 1;
+
+// How many of the ascending `values` are below `value`.
+template <class T>
+__device__ i64 count_below(const T* values, i64 size, T value) {
+  i64 low = 0;
+  while (low < size) {
+    const i64 middle = (low + size) / 2;
+    if (values[middle] < value) {
+      low = middle + 1;
+    } else {
+      size = middle;
+    }
+  }
+  return low;
+}
+
+void fill_zipf(u32* keys, i64 n, i64 bins, double exponent) {
+  std::vector<double> weights(bins);
+  double total = 0;
+  for (i64 rank = 0; rank < bins; ++rank) {
+    weights[rank] = total += exponent == 1 ? 1.0 / (rank + 1) : std::pow(rank + 1.0, -exponent);
+  }
+  // Ranks step through the bins by the golden ratio, so that hot keys share no cache line.
+  i64 step = static_cast<i64>(bins * 0.6180339887);
+  while (std::gcd(step, bins) != 1) ++step;
+
+  const DeviceArray<double> cumulative(weights);
+  for_each_index(n, [=, cumulative = cumulative.data()] __device__(i64 i) {
+    const double draw = (random_bits(kKeySeed, i) >> 11) * 0x1p-53 * total;
+    keys[i] = (count_below(cumulative, bins - 1, draw) + 1) * step % bins;
+  });
+  synchronize();
+}
+
+}  // namespace
+
+DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
+  const DeviceArray<u32> array(n);
+  u32* keys = array.data();
+  const std::string& distribution = axes.text("keys");
+  if (distribution == "zipf") {
+    fill_zipf(keys, n, bins, axes.has("skew_percent") ? axes.number("skew_percent") / 100.0 : 1);
+  } else if (distribution == "one_bin") {
+    for_each_index(n, [=] __device__(i64 i) { keys[i] = bins / 2; });
+  } else if (distribution == "uniform" || distribution == "sorted") {
+    for_each_index(n, [=] __device__(i64 i) { keys[i] = random_below(kKeySeed, i, bins); });
+  } else {
+    throw std::logic_error("no distribution of keys is named " + distribution);
+  }
+  return distribution == "sorted" ? sorted_copy(array, bins) : array;
+}
+
+DeviceArray<u32> sorted_copy(const DeviceArray<u32>& keys, i64 bins) {
+  const DeviceArray<u32> sorted(keys.size());
+  const int bits = std::bit_width(static_cast<u64>(bins - 1) | 1);
+  const Launch sort = with_temp_storage([&](void* temp, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(temp, bytes, keys.data(), sorted.data(), keys.size(), 0,
+                                          bits, stream());
+  });
+  sort.run();
+  synchronize();
+  return sorted;
+}
+
+DeviceArray<u32> count_keys(const DeviceArray<u32>& keys, i64 bins) {
+  const DeviceArray<u32> sorted = sorted_copy(keys, bins);
+  const DeviceArray<u32> counts(bins);
+  for_each_index(
+      bins, [sorted = sorted.data(), n = keys.size(), counts = counts.data()] __device__(i64 bin) {
+        counts[bin] = count_below<u32>(sorted, n, bin + 1) - count_below<u32>(sorted, n, bin);
+      });
+  synchronize();
+  return counts;
+}
+
+}  // namespace contend::bench

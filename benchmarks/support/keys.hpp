@@ -1,0 +1,23 @@
+// Keys with a chosen distribution, from fixed seeds, and their true counts.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/axes.hpp"
+#include "harness/device_array.hpp"
+
+namespace contend::bench {
+
+// `n` keys in [0, bins), by the axis `keys`:
+//   uniform   independent, every bin as likely
+//   sorted    the same keys as `uniform`, in order
+//   zipf      the r-th commonest key has weight 1 / r^s, where s is `skew_percent` / 100, or 1
+//   one_bin   all the same
+DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);
+
+DeviceArray<std::uint32_t> sorted_copy(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);
+
+// By sorting and searching, so that it shares no method with the strategies that it judges.
+DeviceArray<std::uint32_t> count_keys(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);
+
+}  // namespace contend::bench

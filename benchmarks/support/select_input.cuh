@@ -1,0 +1,85 @@
+// The input of the `select` family, and the check of its output.
+//
+// An item is its own index, scrambled, with the top bit set if it is to be kept. So the check can
+// tell where each output came from, whatever the order.
+#pragma once
+
+#include "harness/axes.hpp"
+#include "support/each.cuh"
+
+namespace contend::bench {
+
+constexpr u32 kKeptBit = 1U << 31;
+constexpr u32 kScramble = 0x9E3779B1U;
+constexpr u32 kUnscramble = 0x0E8B2F51U;
+static_assert(kScramble * kUnscramble == 1);
+
+struct IsKept {
+  __device__ bool operator()(u32 item) const { return (item & kKeptBit) != 0; }
+};
+
+__device__ inline u32 index_of(u32 item) { return item * kUnscramble & ~kKeptBit; }
+
+// Returns how many are to be kept.
+inline i64 fill_items(u32* items, i64 n, i64 keep_ppm) {
+  constexpr u64 kSeed = 2;
+  return sum_over(n, [=] __device__(i64 i) {
+    const bool kept = random_below(kSeed, i, 1'000'000) < keep_ppm;
+    items[i] = (static_cast<u32>(i) * kScramble & ~kKeptBit) | (kept ? kKeptBit : 0);
+    return kept;
+  });
+}
+
+// Each output must be a kept input, and none may come twice. With the count, that is exact.
+inline Check check_outputs(const u32* input, i64 n, const u32* output, i64 kept, u32* seen,
+                           bool ordered) {
+  return check_each(kept, "outputs", [=] __device__(i64 i) {
+    const u32 item = output[i];
+    const u32 index = index_of(item);
+    if (!IsKept{}(item) || index >= n || input[index] != item) return true;
+    if (ordered) return i > 0 && index_of(output[i - 1]) >= index;
+    const u32 bit = 1U << index % 32;
+    return (atomicOr(seen + index / 32, bit) & bit) != 0;
+  });
+}
+
+struct Selecting : Workload {
+  explicit Selecting(const Axes& axes)
+      : input(axes.number("n")),
+        kept(fill_items(input.data(), input.size(), axes.number("keep_ppm"))),
+        output(input.size()),
+        seen(ceil_div(input.size(), 32)) {
+    items = input.size();
+    bytes = input.bytes();
+  }
+
+  void reset() override {
+    count.poison();
+    check(cudaMemsetAsync(output.data(), 0, kept * sizeof(u32), stream()));
+  }
+
+  Check verify() override { return verify_output(false); }
+
+  Check verify_output(bool ordered) const {
+    const Check counted = check_figure("the count", count.at(0), kept);
+    if (counted.failed()) return counted;
+    seen.clear();
+    return check_outputs(input.data(), items, output.data(), kept, seen.data(), ordered);
+  }
+
+  // The same launch, held to the input's order as well.
+  Launch in_order(Launch launch) const {
+    launch.verify = [this] { return verify_output(true); };
+    return launch;
+  }
+
+  u64* counter() const { return reinterpret_cast<u64*>(count.data()); }
+
+  DeviceArray<u32> input;
+  i64 kept;
+  DeviceArray<u32> output;
+  DeviceArray<u32> seen;
+  DeviceArray<i64> count{1};
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,31 @@
+// The host's side of a SpinLimit.
+#pragma once
+
+#include "common/patience.cuh"
+#include "harness/device_array.hpp"
+#include "harness/workload.hpp"
+
+namespace contend::bench {
+
+class SpinGuard {
+ public:
+  // Far longer than any correct case waits, and far shorter than the supervisor's time-out.
+  static constexpr u64 kDefaultNs = 10'000'000'000;
+
+  explicit SpinGuard(u64 nanoseconds = kDefaultNs) : nanoseconds_(nanoseconds) {}
+
+  void reset() const { aborted_.clear(); }
+  [[nodiscard]] SpinLimit limit() const { return {aborted_.data(), nanoseconds_}; }
+  [[nodiscard]] bool gave_up() const { return aborted_.at(0) != 0; }
+
+  // `answer`, unless a wait was given up.
+  [[nodiscard]] Check unless_gave_up(Check answer) const {
+    return gave_up() ? Check::wrong("a wait reached its deadline") : answer;
+  }
+
+ private:
+  u64 nanoseconds_;
+  DeviceArray<u32> aborted_{1};
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,37 @@
+// A thread's place in its grid, and integer mixing for inputs and addresses.
+#pragma once
+
+#include <cstdint>
+
+namespace contend::bench {
+
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = unsigned long long;  // the 64-bit type that CUDA's atomics take
+using i64 = std::int64_t;
+
+__device__ inline i64 thread_index() { return blockIdx.x * i64{blockDim.x} + threadIdx.x; }
+__device__ inline i64 thread_count() { return i64{gridDim.x} * blockDim.x; }
+
+// SplitMix64: the i-th random number of the sequence `seed`.
+__host__ __device__ inline u64 random_bits(u64 seed, u64 i) {
+  u64 x = seed + (i + 1) * 0x9E3779B97F4A7C15ULL;
+  x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9ULL;
+  x = (x ^ x >> 27) * 0x94D049BB133111EBULL;
+  return x ^ x >> 31;
+}
+
+__host__ __device__ inline u32 random_below(u64 seed, u64 i, u64 bound) {
+  return static_cast<u32>((random_bits(seed, i) >> 32) * bound >> 32);
+}
+
+// A permutation of [0, 2^bits) that sends neighbours far apart. Higher bits of `x` are ignored.
+__host__ __device__ inline u32 shuffle_bits(u32 x, int bits) {
+  const u32 mask = static_cast<u32>((1ULL << bits) - 1);
+  const int half = (bits + 1) / 2;
+  x = x * 0x9E3779B1U & mask;
+  x = (x ^ x >> half) * 0x85EBCA6BU & mask;
+  return x ^ x >> half;
+}
+
+}  // namespace contend::bench

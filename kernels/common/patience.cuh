@@ -1,0 +1,45 @@
+// The bound on every spin in the benchmarks: a deadline, and an abort flag that all threads share.
+#pragma once
+
+#include <cuda/atomic>
+
+#include "common/index.cuh"
+#include "contend/detail/clock.cuh"
+
+namespace contend::bench {
+
+struct SpinLimit {
+  u32* aborted;
+  u64 nanoseconds;
+};
+
+// One for each wait.
+class Patience {
+ public:
+  __device__ explicit Patience(SpinLimit limit) : limit_(limit) {}
+
+  // Call it once a poll. It looks at the clock and the flag too rarely to change a figure.
+  __device__ bool exhausted() {
+    if (!deadline_.time_to_look()) return false;
+    // Relaxed: the flag carries no data.
+    const cuda::atomic_ref<u32, cuda::thread_scope_device> aborted(*limit_.aborted);
+    if (deadline_.passed(limit_.nanoseconds)) aborted.store(1, cuda::memory_order_relaxed);
+    return aborted.load(cuda::memory_order_relaxed) != 0;
+  }
+
+ private:
+  SpinLimit limit_;
+  detail::Deadline deadline_;
+};
+
+// Polls `done` until it is true. False if the wait was given up.
+template <class Done>
+__device__ bool spin_until(SpinLimit limit, Done done) {
+  Patience patience(limit);
+  while (!done()) {
+    if (patience.exhausted()) return false;
+  }
+  return true;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,27 @@
+// Zeroes memory with a kernel. Unlike a memset, it lets the next kernel start beside it.
+#pragma once
+
+#include "contend/detail/launch.cuh"
+
+namespace contend::detail {
+
+template <class T>
+__global__ void clear_kernel(T* items, std::int64_t n) {
+  release_next_kernel();
+  const std::int64_t stride = std::int64_t{gridDim.x} * blockDim.x;
+  for (std::int64_t i = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x; i < n; i += stride) {
+    items[i] = T{};
+  }
+}
+
+template <class T>
+cudaError_t clear(T* items, std::int64_t n, const Device& device, cudaStream_t stream) {
+  // Small enough to share each SM with the kernel that follows.
+  constexpr int kThreads = 256;
+  constexpr int kBlocksPerSm = 4;
+  const std::int64_t blocks =
+      std::min<std::int64_t>(ceil_div(n, kThreads), kBlocksPerSm * device.sm_count);
+  return launch(clear_kernel<T>, {blocks, kThreads}, stream, items, n);
+}
+
+}  // namespace contend::detail

@@ -1,0 +1,55 @@
+// A copy of the histogram for each block, in shared memory. It wins whenever the bins fit there,
+// on any distribution, because the hardware merges a warp's increments of one address.
+#pragma once
+
+#include "contend/detail/bins.cuh"
+#include "contend/detail/launch.cuh"
+#include "contend/detail/read.cuh"
+
+namespace contend::detail {
+
+constexpr int kHistogramThreads = 1024;
+
+template <class T>
+__device__ void clear_shared(T* words, unsigned size) {
+  for (unsigned i = threadIdx.x; i < size; i += blockDim.x) words[i] = T{};
+  __syncthreads();
+}
+
+template <int kColumns>
+constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
+  return static_cast<std::size_t>(bins + 1) * kColumns * sizeof(unsigned);
+}
+
+// With 32 columns each lane has a bank to itself. That pays when keys are so narrow that bank
+// conflicts, not memory, set the pace.
+template <int kColumns, class Sample, class Rule, class Counter>
+__global__ void __launch_bounds__(kHistogramThreads)
+    count_in_shared(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
+  unsigned* copy = dynamic_shared<unsigned>();
+  clear_shared(copy, (bin_of.bins + 1) * kColumns);
+  unsigned* column = copy + threadIdx.x % kColumns;
+  read_items(samples, n, [&](Sample sample) { atomicAdd(column + bin_of(sample) * kColumns, 1U); });
+  __syncthreads();
+
+  wait_for_previous_kernel();
+  for (unsigned bin = threadIdx.x; bin < bin_of.bins; bin += blockDim.x) {
+    unsigned total = 0;
+    // Each thread starts at its own column, to keep the banks apart.
+    for (int i = 0; i < kColumns; ++i) total += copy[bin * kColumns + (bin + i) % kColumns];
+    if (total != 0) add_count(counts + bin, total);
+  }
+}
+
+// A block an SM, as each further block is a further copy to add up. Fewer if the input is short,
+// and more if a block's share could overflow its 32-bit counters.
+template <class Sample>
+Grid grid_of_copies(std::int64_t n, std::size_t shared_bytes, const Device& device) {
+  const std::int64_t useful =
+      ceil_div(n, kHistogramThreads * kLoadsInFlight * kItemsPerLoad<Sample>);
+  const std::int64_t blocks =
+      std::max(std::min<std::int64_t>(useful, device.sm_count), ceil_div(n, INT32_MAX));
+  return {blocks, kHistogramThreads, shared_bytes, Start::early};
+}
+
+}  // namespace contend::detail

@@ -1,0 +1,82 @@
+// Reads an array at the speed of memory: wide loads, several in flight for each thread.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "contend/detail/warp.cuh"
+
+namespace contend::detail {
+
+template <class T, int N>
+struct alignas(N == 1 ? alignof(T) : sizeof(T) * N) Vector {
+  T items[N];
+};
+
+// One load instruction, marked as data that is read once, so that it leaves the cache first.
+template <int N, class T>
+__device__ Vector<T, N> load_once(const T* aligned) {
+  using V = Vector<T, N>;
+  V vector;
+  const auto load_as = [&](auto word) {
+    word = __ldcs(reinterpret_cast<const decltype(word)*>(aligned));
+    memcpy(&vector, &word, sizeof(V));
+  };
+  if constexpr (sizeof(V) == 16 && alignof(V) == 16) {
+    load_as(uint4{});
+  } else if constexpr (sizeof(V) == 8 && alignof(V) == 8) {
+    load_as(uint2{});
+  } else if constexpr (sizeof(V) == 4 && alignof(V) == 4) {
+    load_as(unsigned{});
+  } else {
+    vector = *reinterpret_cast<const V*>(aligned);
+  }
+  return vector;
+}
+
+// How many items lie between the last boundary of an N-item vector and `items`.
+template <int N, class T>
+__host__ __device__ int misalignment(const T* items) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(items) / sizeof(T) % N);
+}
+
+// More loads in flight hide more latency, and take more registers.
+constexpr int kLoadsInFlight = 4;
+
+template <class T>
+constexpr int kItemsPerLoad = 16 / sizeof(T);
+
+// Shares `items` among the grid. Whole warps call `on_vector` together, with neighbouring vectors
+// in neighbouring lanes. The few items before and after those go to `on_item`.
+template <class T, class OnVector, class OnItem>
+__device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector, OnItem on_item) {
+  constexpr int N = kItemsPerLoad<T>;
+  constexpr int kRow = kWarp * N;
+  constexpr int kChunk = kRow * kLoadsInFlight;
+  const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
+  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
+  const std::int64_t head = min(std::int64_t{(N - misalignment<N>(items)) % N}, n);
+  const std::int64_t body = (n - head) / kChunk * kChunk;
+
+  const T* first = items + head + threadIdx.x % kWarp * N;
+  for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
+    Vector<T, N> rows[kLoadsInFlight];
+#pragma unroll
+    for (int row = 0; row < kLoadsInFlight; ++row)
+      rows[row] = load_once<N>(first + at + row * kRow);
+#pragma unroll
+    for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row]);
+  }
+  for (std::int64_t i = thread; i < n - body; i += threads) on_item(items[i < head ? i : i + body]);
+}
+
+template <class T, class OnItem>
+__device__ void read_items(const T* items, std::int64_t n, OnItem on_item) {
+  const auto on_vector = [&](const Vector<T, kItemsPerLoad<T>>& vector) {
+#pragma unroll
+    for (int i = 0; i < kItemsPerLoad<T>; ++i) on_item(vector.items[i]);
+  };
+  read_vectors(items, n, on_vector, on_item);
+}
+
+}  // namespace contend::detail
