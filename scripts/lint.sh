@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Lints all code and type-checks the Python source. Run tests/run.sh first: clang-tidy needs its
+# build. clang-tidy cannot parse current CUDA, so that build has nvcc's warnings as errors instead.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$(readlink -f "$0")")/common.sh"
+cd "$root"
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+find_python test lint
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+"$python" -m ruff check .
+"$python" -m ruff format --check .
+"$python" -m mypy --strict report scripts
+files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build"
+echo "Lint is clean."

@@ -1,0 +1,32 @@
+function(contend_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE contend_options GTest::gtest ${test_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+add_library(gpu_test_main OBJECT gpu_main.cpp)
+target_link_libraries(gpu_test_main PRIVATE contend_harness GTest::gtest)
+
+function(contend_gpu_test name)
+  contend_test(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gpu_test_main)
+  target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_harness>)
+  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu)
+endfunction()
+
+file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)
+contend_test(harness_test SOURCES ${harness_tests} families/cpu_checks_test.cpp
+  LIBRARIES contend_families GTest::gtest_main)
+contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/inputs_test.cpp
+  LIBRARIES contend_families)
+
+# The library alone, as C++17.
+file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)
+contend_gpu_test(library_test SOURCES ${library_tests} LIBRARIES contend::contend)
+
+# The `contend` program with a family of real faults in place of the benchmarks.
+add_executable(contend_faulty cli/faulty_family.cpp)
+target_link_libraries(contend_faulty PRIVATE contend_main)

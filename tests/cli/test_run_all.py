@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+
+
+def test_it_measures_and_renders_from_any_folder(run_all):
+    done = run_all("--filter", "^host/.*cpu_threads:1/", "--out", "my results")
+    assert done.returncode == 0, done.stderr
+    assert "No GPU" in done.stderr
+    assert done.stdout.strip().endswith("my results/README.md")
+    out = run_all.folder / "my results"
+    assert "CPU figures" in (out / "README.md").read_text()
+    assert len(list(out.glob("cpu/*.json"))) == 1
+    assert list(out.glob("plots/*/host.png"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--fast"], "unknown option '--fast'"),
+        (["--filter"], "--filter needs a value"),
+        (["--publish", "--out=x"], "takes no --out"),
+        (["--filter=no such case", "--out=x"], "matches no case"),
+    ],
+)
+def test_a_wrong_command_is_status_2_with_the_cause(run_all, arguments, cause):
+    done = run_all(*arguments)
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_it_names_the_command_for_each_missing_prerequisite(run_all):
+    bare = run_all.folder / "bin"
+    bare.mkdir()
+    for tool in ["bash", "basename", "dirname", "grep", "head", "readlink", "sort"]:
+        (bare / tool).symlink_to(shutil.which(tool))
+    done = run_all(PATH=str(bare), CUDA_HOME=str(bare), CUDACXX="", CXX="")
+    assert done.returncode == 2
+    for package in ["cuda-toolkit", "g++", "cmake", "ninja-build", "python3"]:
+        assert f"sudo apt-get install {package}" in done.stderr

@@ -1,0 +1,58 @@
+#include "harness/cases.hpp"
+
+#include <gtest/gtest.h>
+
+#include <regex>
+#include <set>
+#include <sstream>
+
+namespace contend::bench {
+namespace {
+
+std::set<std::string> names_of(const std::vector<Case>& cases) {
+  std::set<std::string> names;
+  for (const Case& one : cases) names.insert(one.name);
+  return names;
+}
+
+TEST(Axes, TheLastAxisVariesFastest) {
+  std::vector<std::string> paths;
+  for (const Axes& axes : cross({{"keys", {"a", "b"}}, {"work", {0, 1 << 20}}})) {
+    paths.push_back(axes.path());
+  }
+  EXPECT_EQ(paths, (std::vector<std::string>{"/keys:a/work:0", "/keys:a/work:1048576",
+                                             "/keys:b/work:0", "/keys:b/work:1048576"}));
+}
+
+TEST(Cases, NamesAreUniqueAndWellFormed) {
+  const auto cases = all_cases(Preset::full);
+  EXPECT_EQ(names_of(cases).size(), cases.size());
+  const std::regex form("[a-z]+/[a-z0-9_]+(/[a-z_]+:[a-z0-9_]+)+");
+  for (const Case& one : cases) {
+    EXPECT_TRUE(std::regex_match(one.name, form)) << one.name;
+    EXPECT_NE(one.strategy->role, Role::fault) << one.name;
+  }
+}
+
+TEST(Cases, EachPresetHoldsTheOneBefore) {
+  const auto quick = names_of(all_cases(Preset::quick));
+  const auto standard = names_of(all_cases(Preset::standard));
+  const auto full = names_of(all_cases(Preset::full));
+  EXPECT_TRUE(quick.contains("histogram/cub/type:u32/bins:2048/keys:zipf/n:67108864"));
+  EXPECT_TRUE(std::includes(standard.begin(), standard.end(), quick.begin(), quick.end()));
+  EXPECT_TRUE(std::includes(full.begin(), full.end(), standard.begin(), standard.end()));
+}
+
+TEST(Cases, EveryFamilyHasItsPeer) {
+  for (const Family& family : families()) EXPECT_EQ(family.strategy(family.peer).name, family.peer);
+}
+
+TEST(Cases, AFileOfNamesIsReadAsWindowsSavesIt) {
+  const auto cases = all_cases(Preset::quick);
+  std::istringstream file("\xEF\xBB\xBF" + cases[2].name + "\r\n\r\n# why\r\n  " + cases[0].name);
+  const auto chosen = named_cases(file, "file", Preset::full);
+  EXPECT_EQ(names_of(chosen), (std::set<std::string>{cases[0].name, cases[2].name}));
+}
+
+}  // namespace
+}  // namespace contend::bench

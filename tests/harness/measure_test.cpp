@@ -1,0 +1,95 @@
+#include "harness/measure.hpp"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+namespace contend::bench {
+namespace {
+
+// Plays back `script`, and then repeats its last sample.
+struct ScriptedStopwatch : Stopwatch {
+  ScriptedStopwatch(std::initializer_list<Sample> script) : script(script) {}
+
+  Shape shape_of(const Launch& /*launch*/) override { return {}; }
+  Sample time(const std::function<void()>& run, Cache /*cache*/, Timing timing) override {
+    run();
+    timings.push_back(timing);
+    return script[std::min(timings.size(), script.size()) - 1];
+  }
+
+  std::vector<Sample> script;
+  std::vector<Timing> timings;
+};
+
+struct SetsToOne : Workload {
+  void reset() override { value = 0; }
+  Check verify() override { return check_figure("the value", value, 1); }
+
+  int value = -1;
+};
+
+struct Measure : testing::Test {
+  SetsToOne workload;
+  Launch right{[this] { ++workload.value; }};
+};
+
+TEST_F(Measure, OneSlowSampleDoesNotMoveTheTime) {
+  ScriptedStopwatch stopwatch{{0.05}, {0.002}, {0.09}, {0.002}};
+  const Measurement result = measure(workload, right, stopwatch);
+  EXPECT_EQ(result.seconds, 0.002);
+  EXPECT_GE(result.samples, 3);
+}
+
+TEST_F(Measure, WarmsUpWithNoGateAndSamplesBehindIt) {
+  ScriptedStopwatch stopwatch{{0.001}};
+  const Measurement result = measure(workload, right, stopwatch);
+  std::vector<Timing> expected(result.samples + 1, Timing::gated);
+  expected[0] = Timing::end_to_end;
+  EXPECT_EQ(stopwatch.timings, expected);
+}
+
+TEST_F(Measure, OneWrongSampleAmongRightOnesFails) {
+  ScriptedStopwatch stopwatch{{0.001}};
+  int launches = 0;
+  const Launch flaky{[&] { workload.value = ++launches == 3 ? 2 : 1; }};
+  try {
+    measure(workload, flaky, stopwatch);
+    FAIL() << "no error";
+  } catch (const WrongAnswer& error) {
+    EXPECT_STREQ(error.what(), "wrong answer: the value is 2, not 1");
+  }
+}
+
+TEST_F(Measure, ALongLaunchGetsOneSample) {
+  ScriptedStopwatch stopwatch{{1.3}, {1.2}};
+  const Measurement result = measure(workload, right, stopwatch);
+  EXPECT_EQ(result.samples, 1);
+  EXPECT_EQ(result.seconds, 1.2);
+}
+
+TEST_F(Measure, ASlowFirstLaunchDoesNotMakeAShortOneLong) {
+  ScriptedStopwatch stopwatch{{1.3}, {0.001}};
+  const Measurement result = measure(workload, right, stopwatch);
+  EXPECT_GE(result.samples, 3);
+  EXPECT_EQ(result.seconds, 0.001);
+}
+
+TEST_F(Measure, ThrottledSamplesAreRetaken) {
+  const Sample slow{0.009, 900, true};
+  ScriptedStopwatch stopwatch{slow, slow, slow, slow, {0.004, 1980, false}};
+  const Measurement result = measure(workload, right, stopwatch);
+  EXPECT_FALSE(result.throttled);
+  EXPECT_EQ(result.seconds, 0.004);
+  EXPECT_EQ(result.sm_clock_mhz, 1980);
+}
+
+TEST_F(Measure, AGpuThatStaysThrottledGivesAMarkedResult) {
+  ScriptedStopwatch stopwatch{{0.009, 900, true}};
+  const Measurement result = measure(workload, right, stopwatch);
+  EXPECT_TRUE(result.throttled);
+  EXPECT_EQ(result.seconds, 0.009);
+}
+
+}  // namespace
+}  // namespace contend::bench

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds and runs every test. With CONTEND_REQUIRE_GPU=1, a GPU test that cannot run fails.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$(readlink -f "$0")")/../scripts/common.sh"
+
+check_prerequisites
+find_python test
+build_release all -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR=ON
+
+status=0
+ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
+cd "$root"
+CONTEND_BUILD_DIR=$build "$python" -m pytest -q tests || status=1
+exit "$status"
