@@ -1,69 +1,113 @@
 // How should keys be counted, and what do collisions cost?
 #include "contend/histogram.cuh"
 
+#include <bit>
 #include <cub/device/device_histogram.cuh>
 
 #include "harness/family.hpp"
 #include "histogram/baselines.cuh"
+#include "histogram/cluster.cuh"
 #include "support/ceiling.hpp"
-#include "support/each.cuh"
-#include "support/keys.hpp"
+#include "support/sorting.hpp"
+#include "workloads/histogram.cuh"
 
 namespace contend::bench {
 namespace {
 
-struct Histogram : Workload {
-  explicit Histogram(const Axes& axes)
-      : bins(axes.number("bins")),
-        keys(make_keys(axes, axes.number("n"), bins)),
-        expected(count_keys(keys, bins)),
-        counts(bins) {
-    items = keys.size();
-    bytes = keys.bytes();
-  }
+using detail::KeyIsBin;
 
-  void reset() override { counts.poison(); }
-  Check verify() override { return check_equal(counts, expected, "bins"); }
-
-  i64 bins;
-  DeviceArray<u32> keys;
-  DeviceArray<u32> expected;
-  DeviceArray<u32> counts;
-};
-
-Launch global_atomics(Histogram& w, i64 n) {
-  const Grid grid = resident_grid(count_with_global_atomics<u32>, 256);
-  return {[=, &w] {
-    w.counts.clear();
-    launch(count_with_global_atomics<u32>, grid, w.keys.data(), n, w.counts.data());
-  }};
+template <auto kKernel>
+Launch in_global(Histogram& w) {
+  Grid grid = resident_grid(kKernel, 256);
+  grid.blocks = std::min(grid.blocks, grid_for(w.items).blocks);
+  return w.counting(kKernel, grid, w.keys.data(), w.counts.data());
 }
 
 Launch block_copy(Histogram& w) {
-  const Grid grid = resident_grid(count_in_block_copy<u32>, 1024, w.counts.bytes());
-  return {[=, &w] {
-    w.counts.clear();
-    launch(count_in_block_copy<u32>, grid, w.keys.data(), w.items, w.counts.data(), w.bins);
+  return w.visit([&]<class Key>(const Key* keys) {
+    const Grid grid = resident_grid(count_in_block_copy<Key>, 1024, w.counts.bytes());
+    return w.counting(count_in_block_copy<Key>, grid, keys, w.counts.data(), w.bins);
+  });
+}
+
+// One of the library's kernels that keep a copy a block, by itself.
+template <class Key, class Kernel>
+Launch library_copy(Histogram& w, const Key* keys, Kernel kernel, std::size_t bytes) {
+  const Grid grid = detail::grid_of_copies<Key>(w.items, require_shared(bytes), library_device());
+  return w.counting(kernel, grid, keys, KeyIsBin{u32(w.bins)}, w.counts.data());
+}
+
+template <int kColumns>
+Launch wide_copy(Histogram& w) {
+  return w.visit([&]<class Key>(const Key* keys) {
+    return library_copy(w, keys, detail::count_in_shared<kColumns, Key, KeyIsBin, u32>,
+                        detail::shared_copy_bytes<kColumns>(w.bins));
+  });
+}
+
+template <bool kMergeRuns>
+Launch packed_copy(Histogram& w) {
+  return library_copy(w, w.keys.data(), detail::count_packed<kMergeRuns, u32, KeyIsBin, u32>,
+                      detail::packed_copy_bytes(w.bins));
+}
+
+Launch cluster_copy(Histogram& w) {
+  require_sm(90, count_in_cluster, "clusters");
+  const u64 share = std::bit_ceil<u64>(ceil_div(w.bins, kClusterBlocks));
+  const Grid grid{gpu().sm_count / kClusterBlocks * kClusterBlocks, 1024,
+                  require_shared(share * sizeof(u32))};
+  return w.counting(count_in_cluster, grid, w.keys.data(), w.counts.data(), std::countr_zero(share));
+}
+
+Launch hot_cache(Histogram& w) {
+  return {[&w, device = library_device()] {
+    check(detail::clear(w.counts.data(), w.bins, device, stream()));
+    check(detail::launch_cached(w.keys.data(), w.items, KeyIsBin{u32(w.bins)}, w.counts.data(),
+                                device, stream()));
   }};
 }
 
+Launch partitioned(Histogram& w) {
+  const detail::Device device = library_device();
+  const detail::PartitionPlan<u32> plan(w.items, w.bins, device);
+  if (!plan.possible()) throw Skip("needs more buckets than this GPU's shared memory allows");
+  return preceded_by([&w] { w.counts.clear(); },
+                     with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+                       bytes = plan.temp_bytes();
+                       if (temp == nullptr) return cudaSuccess;
+                       return plan.run(temp, w.keys.data(), w.items, KeyIsBin{u32(w.bins)},
+                                       w.counts.data(), device, stream());
+                     }));
+}
+
 Launch cub_histogram(Histogram& w) {
-  return with_temp_storage([&w](void* temp, std::size_t& bytes) {
-    const int bins = static_cast<int>(w.bins);
-    return cub::DeviceHistogram::HistogramEven(temp, bytes, w.keys.data(), w.counts.data(),
-                                               bins + 1, 0, bins, static_cast<int>(w.items),
-                                               stream());
+  return w.visit([&w](const auto* keys) {
+    return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+      const int bins = static_cast<int>(w.bins);
+      return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, w.counts.data(), bins + 1, 0,
+                                                 bins, static_cast<int>(w.items), stream());
+    });
   });
 }
 
-Launch tuned(Histogram& w) {
-  return with_temp_storage([&w](void* temp, std::size_t& bytes) {
-    return contend::histogram(temp, bytes, w.keys.data(), w.items, w.counts.data(), w.bins,
-                              stream());
+Launch tuned_on_first(Histogram& w, i64 n) {
+  return w.visit([=, &w](const auto* keys) {
+    return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+      return contend::histogram(temp, bytes, keys, n, w.counts.data(), w.bins, stream());
+    });
   });
 }
 
-Launch ceiling(Histogram& w) { return stream_ceiling(w.keys.data(), w.bytes, w.counts.bytes()); }
+Launch ceiling(Histogram& w) {
+  return w.visit([&](const auto* keys) { return stream_ceiling(keys, w.bytes, w.counts.bytes()); });
+}
+
+const Axis kDistributions{"keys", {"uniform", "zipf", "sorted", "one_bin"}};
+const Axis kFiveSizes{"bins", {256, 2048, 16384, 65536, 1 << 20}};
+
+Inputs words(Axis bins, Axis keys = kDistributions, Axis n = {"n", {1 << 26}}) {
+  return cross({{"type", {"u32"}}, bins, keys, n});
+}
 
 const auto declared =
     Declare<Histogram>({.name = "histogram",
@@ -71,25 +115,60 @@ const auto declared =
                         .unit = "GB/s",
                         .item = "key",
                         .peer = "cub"})
-        .strategy({"global", "One global atomic a key"},
-                  [](Histogram& w) { return global_atomics(w, w.items); })
+        .strategy({"global", "One global atomic a key"}, in_global<count_with_global_atomics<u32>>)
+        .strategy({"warp_merged", "One global atomic for each distinct key in a warp"},
+                  in_global<count_merging_warps<u32>>)
+        .strategy({"run_merged", "One global atomic for each run of equal keys"},
+                  in_global<count_merging_runs>)
+        .strategy({"sort_runs", "CUB's radix sort, then its run-length encoding"},
+                  [](Histogram& w) { return sort_and_count_runs(w.keys, w.counts); })
         .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
+        .strategy({"shared_wide", "The same, with four 16-byte loads in flight"}, wide_copy<1>)
+        .strategy({"lane_private", "The same, with a copy for each lane"}, wide_copy<32>)
+        .strategy({"packed", "A copy a block, with two 16-bit counters a word"}, packed_copy<false>)
+        .strategy({"packed_runs", "The same, merging runs first"}, packed_copy<true>)
+        .strategy({"cluster", "A copy spread over two blocks' shared memory"}, cluster_copy)
+        .strategy({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"}, hot_cache)
+        .strategy({"partitioned", "Splits by the high bits, then counts in shared memory"},
+                  partitioned)
         .strategy({"cub", "cub::DeviceHistogram::HistogramEven"}, cub_histogram)
-        .strategy({"tuned", "contend::histogram"}, tuned)
+        .strategy({"tuned", "contend::histogram"},
+                  [](Histogram& w) { return tuned_on_first(w, w.items); })
         .strategy(ceiling_strategy(), ceiling)
-        .fault("drops_the_last_key", [](Histogram& w) { return global_atomics(w, w.items - 1); })
-        .sweep({"Bins and distributions", Preset::quick,
-                cross({{"type", {"u32"}},
-                       {"bins", {256, 2048, 16384}},
-                       {"keys", {"uniform", "zipf", "sorted", "one_bin"}},
-                       {"n", {1 << 26}}})})
-        .sweep({"Twenty keys a bin, shuffled and sorted",
-                Preset::quick,
+        .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
+        .sweep({"The twenty cases", Preset::quick, words(kFiveSizes),
+                {"global", "cub", "tuned", "ceiling"}})
+        .sweep({"The ladder where the bins fit in shared memory", Preset::standard,
+                words({"bins", {256, 2048, 16384}}),
+                {"global", "warp_merged", "shared", "shared_wide", "cub", "tuned"}})
+        .sweep({"The ladder at 65,536 bins", Preset::standard, words({"bins", {65536}}),
+                {"global", "cluster", "packed", "packed_runs", "cub", "tuned"}})
+        .sweep({"The ladder at a million bins", Preset::standard, words({"bins", {1 << 20}}),
+                {"global", "warp_merged", "run_merged", "sort_runs", "hot_cache", "partitioned",
+                 "cub", "tuned"}})
+        .sweep({"Byte keys", Preset::standard,
+                cross({{"type", {"u8"}}, {"bins", {256}}, kDistributions, {"n", {1 << 28}}}),
+                {"shared", "shared_wide", "lane_private", "cub", "tuned", "ceiling"}})
+        .sweep({"A megapixel", Preset::standard, words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
+                {"cub", "tuned"}})
+        .sweep({"Twenty keys a bin, shuffled and sorted", Preset::quick,
+                words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
+                {"global", "cub", "tuned"}})
+        .sweep({"By skew: Zipf's exponent, in percent", Preset::standard,
                 cross({{"type", {"u32"}},
                        {"bins", {1 << 20}},
-                       {"keys", {"uniform", "sorted"}},
-                       {"n", {20 << 20}}}),
-                {"global", "cub", "tuned", "ceiling"}});
+                       {"keys", {"zipf"}},
+                       {"skew_percent", {0, 75, 100, 125, 200}},
+                       {"n", {1 << 24}}}),
+                {"global", "hot_cache", "partitioned", "cub", "tuned"}, "skew_percent"})
+        .sweep({"By bins", Preset::standard,
+                words({"bins", {16, 256, 2048, 16384, 65536, 1 << 18, 1 << 20, 1 << 22, 1 << 24}},
+                      {"keys", {"uniform"}}),
+                {"global", "sort_runs", "cub", "tuned"}, "bins"})
+        .sweep({"By the number of keys", Preset::standard,
+                words({"bins", {1 << 20}}, {"keys", {"uniform"}},
+                      {"n", {1 << 14, 1 << 17, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26}}),
+                {"global", "partitioned", "cub", "tuned"}, "n"});
 
 }  // namespace
 }  // namespace contend::bench

@@ -1,8 +1,8 @@
 // What does a critical section cost, and how does that change as more threads want it?
 #include "harness/family.hpp"
-#include "harness/launch.cuh"
 #include "mutex/locks.cuh"
 #include "mutex/sections.cuh"
+#include "support/each.cuh"
 #include "support/spin_guard.cuh"
 
 namespace contend::bench {
@@ -47,7 +47,7 @@ Launch locked(Mutex& w, Sections sections) {
       .run = [=, &w] { launch(run_sections<Lock>, w.grid, lock.data(), w.cell.data(), sections); },
       .reset =
           [=] {
-            launch(construct_lock<Lock>, {1, 1}, lock.data());
+            construct_each(lock);
           },
       .temp_bytes = lock.bytes()};
 }

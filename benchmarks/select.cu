@@ -7,20 +7,23 @@
 #include "harness/family.hpp"
 #include "select/baselines.cuh"
 #include "support/ceiling.hpp"
-#include "support/select_input.cuh"
+#include "workloads/select.cuh"
 
 namespace contend::bench {
 namespace {
 
 constexpr const char* kUnordered = "The output is in no particular order.";
 
-Launch append(Selecting& w, i64 n) {
+template <auto kKernel>
+Launch append(Selecting& w) {
+  const Grid grid = grid_for(ceil_div(w.items, kAppendItems), kAppendThreads);
   return {[=, &w] {
     w.count.clear();
-    launch(append_each<IsKept>, grid_for(n), w.input.data(), n, w.output.data(), w.counter(),
-           IsKept{});
+    launch(kKernel, grid, w.input.data(), w.items, w.output.data(), w.counter(), IsKept{});
   }};
 }
+
+constexpr auto append_plainly = append<append_each<IsKept>>;
 
 Launch flags_scan_scatter(Selecting& w) {
   const DeviceArray<u32> flags(w.items);
@@ -46,9 +49,10 @@ Launch cub_select(Selecting& w) {
   }));
 }
 
+template <order kOrder>
 Launch tuned(Selecting& w) {
   return with_temp_storage([&w](void* temp, std::size_t& bytes) {
-    return contend::select_if(temp, bytes, w.input.data(), w.items, w.output.data(), w.count.data(),
+    return contend::select_if<kOrder>(temp, bytes, w.input.data(), w.items, w.output.data(), w.count.data(),
                               IsKept{}, stream());
   });
 }
@@ -59,12 +63,18 @@ Launch ceiling(Selecting& w) {
 
 // What a race on the counter does: the count is right, but one item stands in another's place.
 Launch overwrite_one(Selecting& w) {
-  return {[&w, right = append(w, w.items)] {
+  return {[&w, right = append_plainly(w)] {
     right.run();
     check(cudaMemcpyAsync(w.output.data(), w.output.data() + 1, sizeof(u32),
                           cudaMemcpyDeviceToDevice, stream()));
   }};
 }
+
+Inputs scattered(Axis keep_ppm, i64 n) {
+  return cross({{"type", {"u32"}}, keep_ppm, {"layout", {"scattered"}}, {"cache", {"cold"}}, {"n", {n}}});
+}
+
+const Axis kShares{"keep_ppm", {100, 1'000, 3'000, 10'000, 100'000, 500'000}};
 
 const auto declared =
     Declare<Selecting>(
@@ -75,25 +85,33 @@ const auto declared =
          .peer = "cub"})
         .strategy({"global", "An atomic append; the compiler merges a warp's", Role::contender,
                    kUnordered},
-                  [](Selecting& w) { return append(w, w.items); })
+                  append_plainly)
+        .strategy({"warp_merged", "contend::warp_append", Role::contender, kUnordered},
+                  append<append_by_warp<IsKept>>)
+        .strategy({"block_merged", "Gathers in shared memory, then one atomic a block",
+                   Role::contender, kUnordered},
+                  append<append_by_block<IsKept>>)
         .strategy({"scan", "Three passes: flags, cub::DeviceScan, scatter"}, flags_scan_scatter)
-        .strategy({"cub", "cub::DeviceSelect::If"}, cub_select)
-        .strategy({"tuned", "contend::select_if", Role::contender, kUnordered}, tuned)
+        .strategy({"cub", "cub::DeviceSelect::If, a scan in one pass"}, cub_select)
+        .strategy({"tuned", "contend::select_if", Role::contender, kUnordered}, tuned<order::any>)
+        .strategy({"tuned_ordered", "contend::select_if<order::stable>"},
+                  [](Selecting& w) { return w.in_order(tuned<order::stable>(w)); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("overwrites_one_item", overwrite_one)
-        .fault("claims_an_order", [](Selecting& w) { return w.in_order(append(w, w.items)); })
+        .fault("claims_an_order", [](Selecting& w) { return w.in_order(append_plainly(w)); })
         .sweep({.title = "A gibibyte, by the share kept",
                 .preset = Preset::quick,
-                .inputs = cross({{"type", {"u32"}},
-                                 {"keep_ppm", {100, 1'000, 10'000, 100'000, 500'000}},
-                                 {"n", {1 << 28}}}),
+                .inputs = scattered(kShares, 1 << 28),
                 .along = "keep_ppm"})
         .sweep({.title = "A megapixel, by the share kept",
-                .preset = Preset::quick,
-                .inputs = cross({{"type", {"u32"}},
-                                 {"keep_ppm", {100, 1'000, 10'000, 100'000, 500'000}},
-                                 {"n", {1 << 20}}}),
-                .along = "keep_ppm"});
+                .inputs = scattered(kShares, 1 << 20),
+                .along = "keep_ppm"})
+        .sweep({"A megapixel frame with 0.1% of its pixels kept", Preset::quick,
+                cross({{"type", {"u32"}},
+                       {"keep_ppm", {1'000}},
+                       {"layout", {"scattered", "clustered"}},
+                       {"cache", {"cold", "warm"}},
+                       {"n", {1 << 20}}})});
 
 }  // namespace
 }  // namespace contend::bench

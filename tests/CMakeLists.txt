@@ -14,7 +14,6 @@ function(contend_gpu_test name)
   contend_test(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gpu_test_main)
   target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_harness>)
-  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu)
 endfunction()
 
 file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)
@@ -26,6 +25,11 @@ contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/input
 # The library alone, as C++17.
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)
 contend_gpu_test(library_test SOURCES ${library_tests} LIBRARIES contend::contend)
+
+# The same tests on the paths that sm_75 takes: its PTX, which any later GPU compiles, and its 64 KiB.
+contend_gpu_test(library_sm75_test SOURCES ${library_tests} LIBRARIES contend::contend)
+set_target_properties(library_sm75_test PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+target_compile_definitions(library_sm75_test PRIVATE CONTEND_MAX_SHARED_BYTES=65536)
 
 # The `contend` program with a family of real faults in place of the benchmarks.
 add_executable(contend_faulty cli/faulty_family.cpp)

@@ -23,17 +23,37 @@ inline Grid grid_for(std::int64_t items, int threads = 256) {
   return {std::max<std::int64_t>(1, ceil_div(items, threads)), threads};
 }
 
+inline std::size_t require_shared(std::size_t bytes) {
+  if (bytes <= gpu().shared_bytes) return bytes;
+  throw Skip("needs " + std::to_string(ceil_div(bytes, 1024)) +
+             " KiB of shared memory a block, and this GPU has " +
+             std::to_string(gpu().shared_bytes / 1024));
+}
+
 // As many blocks as the GPU holds at once.
 template <class... Params>
 Grid resident_grid(void (*kernel)(Params...), int threads, std::size_t shared_bytes = 0) {
-  if (shared_bytes > gpu().shared_bytes) {
-    throw Skip("needs " + std::to_string(shared_bytes >> 10) +
-               " KiB of shared memory a block, and this GPU has " +
-               std::to_string(gpu().shared_bytes >> 10));
-  }
-  Grid grid{0, threads, shared_bytes};
+  Grid grid{0, threads, require_shared(shared_bytes)};
   check(detail::fill_device(kernel, gpu().sm_count, grid));
   return grid;
+}
+
+// Skips the case unless both the GPU and this build of `kernel` have the features of `sm`.
+template <class... Params>
+void require_sm(int sm, void (*kernel)(Params...), const std::string& feature) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel));
+  if (compiled.ptxVersion >= sm) return;
+  throw Skip("needs sm_" + std::to_string(sm) + " for " + feature + ", and this " +
+             (gpu().compute_capability < sm ? "GPU is" : "build is for") + " sm_" +
+             std::to_string(std::min(gpu().compute_capability, compiled.ptxVersion)));
+}
+
+// What the library's own planning would see.
+inline detail::Device library_device() {
+  detail::Device device;
+  check(detail::current_device(device));
+  return device;
 }
 
 // Wraps `call(void* temp, size_t& bytes)`: asks for the size, and allocates outside the timing.

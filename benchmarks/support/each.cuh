@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/index.cuh"
+#include "contend/detail/warp.cuh"
 #include "harness/launch.cuh"
 
 namespace contend::bench {
@@ -13,11 +14,12 @@ __global__ void each_kernel(i64 n, Body body) {
   for (i64 i = thread_index(); i < n; i += thread_count()) body(i);
 }
 
-template <class Term>
-__global__ void sum_kernel(i64 n, Term term, u64* total) {
-  u64 sum = 0;
+template <class Sum, class Term>
+__global__ void sum_kernel(i64 n, Term term, Sum* total) {
+  Sum sum = 0;
   for (i64 i = thread_index(); i < n; i += thread_count()) sum += term(i);
-  if (sum != 0) atomicAdd(total, sum);
+  sum = detail::warp_sum(sum);
+  if (detail::lane_id() == 0 && sum != 0) atomicAdd(total, sum);
 }
 
 inline Grid loop_grid(i64 n) { return grid_for(std::min<i64>(n, gpu().sm_count * 2048)); }
@@ -27,12 +29,24 @@ void for_each_index(i64 n, Body body) {
   launch(each_kernel<Body>, loop_grid(n), n, body);
 }
 
-template <class Term>
-u64 sum_over(i64 n, Term term) {
-  static const DeviceArray<u64> total(1);
+template <class Sum = u64, class Term>
+Sum sum_over(i64 n, Term term) {
+  static const DeviceArray<Sum> total(1);
   total.clear();
-  launch(sum_kernel<Term>, loop_grid(n), n, term, total.data());
+  launch(sum_kernel<Sum, Term>, loop_grid(n), n, term, total.data());
   return total.at(0);
+}
+
+// Constructs every object of the array from `arguments`.
+template <class T, class... Arguments>
+__global__ void construct_kernel(T* objects, i64 n, Arguments... arguments) {
+  if (thread_index() < n) new (objects + thread_index()) T{arguments...};
+}
+
+template <class T, class... Arguments>
+void construct_each(const DeviceArray<T>& objects, Arguments... arguments) {
+  launch(construct_kernel<T, Arguments...>, grid_for(objects.size()), objects.data(), objects.size(),
+         arguments...);
 }
 
 // Wrong if `is_wrong(i)` for any i. `things` names them in the message.

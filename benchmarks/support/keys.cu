@@ -1,12 +1,12 @@
 #include "support/keys.hpp"
 
-#include <bit>
 #include <cmath>
-#include <cub/device/device_radix_sort.cuh>
 #include <numeric>
 #include <vector>
 
+#include "scatter/rays.cuh"
 #include "support/each.cuh"
+#include "support/sorting.hpp"
 
 namespace contend::bench {
 namespace {
@@ -56,24 +56,14 @@ DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
     fill_zipf(keys, n, bins, axes.has("skew_percent") ? axes.number("skew_percent") / 100.0 : 1);
   } else if (distribution == "one_bin") {
     for_each_index(n, [=] __device__(i64 i) { keys[i] = bins / 2; });
+  } else if (distribution == "rays" && bins == kImageSide * kImageSide) {
+    for_each_index(n, [=] __device__(i64 i) { keys[i] = photon_pixel(i); });
   } else if (distribution == "uniform" || distribution == "sorted") {
     for_each_index(n, [=] __device__(i64 i) { keys[i] = random_below(kKeySeed, i, bins); });
   } else {
     throw std::logic_error("no distribution of keys is named " + distribution);
   }
   return distribution == "sorted" ? sorted_copy(array, bins) : array;
-}
-
-DeviceArray<u32> sorted_copy(const DeviceArray<u32>& keys, i64 bins) {
-  const DeviceArray<u32> sorted(keys.size());
-  const int bits = std::bit_width(static_cast<u64>(bins - 1) | 1);
-  const Launch sort = with_temp_storage([&](void* temp, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortKeys(temp, bytes, keys.data(), sorted.data(), keys.size(), 0,
-                                          bits, stream());
-  });
-  sort.run();
-  synchronize();
-  return sorted;
 }
 
 DeviceArray<u32> count_keys(const DeviceArray<u32>& keys, i64 bins) {

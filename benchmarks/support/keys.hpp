@@ -12,10 +12,9 @@ namespace contend::bench {
 //   uniform   independent, every bin as likely
 //   sorted    the same keys as `uniform`, in order
 //   zipf      the r-th commonest key has weight 1 / r^s, where s is `skew_percent` / 100, or 1
-//   one_bin   all the same
+//   one_bin   all the same: bins / 2
+//   rays      the pixels that a photon tracer hits; 2^20 bins only
 DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);
-
-DeviceArray<std::uint32_t> sorted_copy(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);
 
 // By sorting and searching, so that it shares no method with the strategies that it judges.
 DeviceArray<std::uint32_t> count_keys(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);

@@ -25,6 +25,12 @@ __host__ __device__ inline u32 random_below(u64 seed, u64 i, u64 bound) {
   return static_cast<u32>((random_bits(seed, i) >> 32) * bound >> 32);
 }
 
+// `steps` dependent multiply-adds, which no compiler can shorten: the unit of the `work` axis.
+__host__ __device__ inline u32 churn(u32 state, u32 steps) {
+  for (u32 step = 0; step < steps; ++step) state = state * (state | 1) + 0x9E3779B1U;
+  return state;
+}
+
 // A permutation of [0, 2^bits) that sends neighbours far apart. Higher bits of `x` are ignored.
 __host__ __device__ inline u32 shuffle_bits(u32 x, int bits) {
   const u32 mask = static_cast<u32>((1ULL << bits) - 1);

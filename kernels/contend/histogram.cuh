@@ -1,47 +1,104 @@
-// Device-wide histogram.
+// Device-wide histogram of integer keys, or of float samples in even bins.
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/histogram_cached.cuh"
+#include "contend/detail/histogram_packed.cuh"
+#include "contend/detail/histogram_partitioned.cuh"
 #include "contend/detail/histogram_shared.cuh"
 
 namespace contend {
 namespace detail {
 
+// Byte keys come four times as fast as words, so they get a column a lane.
+template <class Sample>
+constexpr int kCopyColumns = sizeof(Sample) == 1 ? kWarp : 1;
+
+// Below this, two passes and their flush cost more than the atomics that they save.
+constexpr std::int64_t kLeastKeysToPartition = 1 << 22;
+
+// `bin_of.bins` is how many of the `bins` a sample of this type can reach.
 template <class Sample, class Rule, class Counter>
-__global__ void count_in_global(const Sample* samples, std::int64_t n, Rule bin_of,
-                                Counter* counts) {
-  read_items(samples, n, [&](Sample sample) {
-    if (const unsigned bin = bin_of(sample); bin < bin_of.bins) add_count(counts + bin, 1);
-  });
+cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* samples, std::int64_t n,
+                       Rule bin_of, Counter* counts, std::int64_t bins, cudaStream_t stream) {
+  static_assert(std::is_integral_v<Counter> && (sizeof(Counter) == 4 || sizeof(Counter) == 8),
+                "counters are 32- or 64-bit integers");
+  if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
+  Device device;
+  CONTEND_TRY(current_device(device));
+  const auto fits = [&](std::size_t bytes) { return bytes <= std::size_t(device.shared_bytes); };
+  const std::size_t plain_bytes = shared_copy_bytes<kCopyColumns<Sample>>(bin_of.bins);
+  const std::size_t packed_bytes = packed_copy_bytes(bin_of.bins);
+  const PartitionPlan<Sample> plan(n, bin_of.bins, device);
+  // Narrow keys would grow by partitioning.
+  const bool partition = sizeof(Sample) >= 4 && !fits(packed_bytes) && plan.possible() &&
+                         n >= kLeastKeysToPartition;
+
+  const std::size_t needed = partition ? plan.temp_bytes() : 1;
+  if (temp == nullptr) {
+    temp_bytes = needed;
+    return cudaSuccess;
+  }
+  if (temp_bytes < needed || counts == nullptr || (n > 0 && samples == nullptr)) {
+    return cudaErrorInvalidValue;
+  }
+
+  CONTEND_TRY(clear(counts, bins, device, stream));
+  if (n == 0) return cudaSuccess;
+  if (fits(plain_bytes)) {
+    return launch(count_in_shared<kCopyColumns<Sample>, Sample, Rule, Counter>,
+                  grid_of_copies<Sample>(n, plain_bytes, device), stream, samples, n, bin_of, counts);
+  }
+  if constexpr (sizeof(Sample) >= 4) {
+    if (partition) return plan.run(temp, samples, n, bin_of, counts, device, stream);
+  }
+  if constexpr (sizeof(Sample) >= 2) {
+    if (fits(packed_bytes)) {
+      return launch(count_packed<true, Sample, Rule, Counter>,
+                    grid_of_copies<Sample>(n, packed_bytes, device), stream, samples, n, bin_of,
+                    counts);
+    }
+    return launch_cached(samples, n, bin_of, counts, device, stream);
+  } else {
+    return cudaErrorLaunchOutOfResources;  // no supported GPU has too little for byte keys
+  }
 }
 
 }  // namespace detail
 
-// Sets counts[b] to the number of keys equal to b, for b in [0, bins). Other keys are ignored.
-// With `temp` null it only sets `temp_bytes`.
+// Sets counts[b] to the number of keys equal to b, for each b in [0, bins). Other keys, negative
+// ones among them, are ignored. With `temp` null it only sets `temp_bytes`.
 template <class Key, class Counter>
 cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys, std::int64_t n,
                       Counter* counts, std::int64_t bins, cudaStream_t stream = nullptr) {
-  using namespace detail;
-  if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
-  if (temp == nullptr) {
-    temp_bytes = 1;
-    return cudaSuccess;
-  }
-  Device device;
-  CONTEND_TRY(current_device(device));
-  CONTEND_TRY(clear(counts, bins, device, stream));
-  if (n == 0) return cudaSuccess;
-  const KeyIsBin rule{static_cast<unsigned>(bins)};
-  if (shared_copy_bytes<1>(bins) > static_cast<std::size_t>(device.shared_bytes)) {
-    return launch(count_in_global<Key, KeyIsBin, Counter>, {device.sm_count, kHistogramThreads},
-                  stream, keys, n, rule, counts);
-  }
-  return launch(count_in_shared<1, Key, KeyIsBin, Counter>,
-                grid_of_copies<Key>(n, shared_copy_bytes<1>(bins), device), stream, keys, n, rule,
-                counts);
+  static_assert(std::is_integral_v<Key>, "keys are integers; float samples take an even_bins");
+  const std::int64_t reach = std::int64_t{1} << std::min(std::numeric_limits<Key>::digits, 31);
+  const detail::KeyIsBin rule{static_cast<unsigned>(std::min(bins, reach))};
+  return detail::count_bins(temp, temp_bytes, keys, n, rule, counts, bins, stream);
+}
+
+// `count` bins of equal width that cover [lower, upper).
+struct even_bins {
+  std::int64_t count;
+  float lower;
+  float upper;
+};
+
+// A sample on an edge counts in the bin above it. NaN and samples outside the range are ignored.
+template <class Counter>
+cudaError_t histogram(void* temp, std::size_t& temp_bytes, const float* samples, std::int64_t n,
+                      Counter* counts, even_bins bins, cudaStream_t stream = nullptr) {
+  const double width = double{bins.upper} - bins.lower;
+  if (!std::isfinite(width) || width <= 0) return cudaErrorInvalidValue;
+  const double scale = static_cast<double>(bins.count) / width;
+  const bool tame = scale > 0x1p-90 && scale < 0x1p90;
+  const detail::EvenBinRule rule{static_cast<unsigned>(bins.count), bins.lower, bins.upper,
+                                 tame ? static_cast<float>(scale) : NAN};
+  return detail::count_bins(temp, temp_bytes, samples, n, rule, counts, bins.count, stream);
 }
 
 }  // namespace contend

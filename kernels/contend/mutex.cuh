@@ -46,7 +46,7 @@ class basic_mutex {
       unlock();
       return;
     }
-    const unsigned cohort = __match_any_sync(active, reinterpret_cast<std::uintptr_t>(this));
+    const unsigned cohort = lanes_sharing(active, this);
     const int turn = rank_in(cohort);
     Waiter waiter;
     // The warp stays together and only ever tries, so no lane waits while another holds a lock.

@@ -3,6 +3,8 @@
 
 #include "common/index.cuh"
 #include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/runs.cuh"
+#include "contend/warp.cuh"
 
 namespace contend::bench {
 
@@ -10,6 +12,25 @@ namespace contend::bench {
 template <class Key>
 __global__ void count_with_global_atomics(const Key* keys, i64 n, u32* counts) {
   for (i64 i = thread_index(); i < n; i += thread_count()) atomicAdd(counts + keys[i], 1U);
+}
+
+// Lanes with the same key share one atomic. It wins where a warp holds few distinct keys.
+template <class Key>
+__global__ void count_merging_warps(const Key* keys, i64 n, u32* counts) {
+  for (i64 i = thread_index(); i < n; i += thread_count()) warp_add(counts + keys[i], 1);
+}
+
+// Neighbouring equal keys share one atomic, 128 keys at a time. It wins on sorted keys.
+static __global__ void count_merging_runs(const u32* keys, i64 n, u32* counts) {
+  const auto on_vector = [&](const detail::Vector<u32, 4>& vector) {
+    u32 amounts[] = {1, 1, 1, 1};
+    const u32 live = detail::merge_runs(vector.items, amounts);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      if (live >> i & 1) atomicAdd(counts + vector.items[i], amounts[i]);
+    }
+  };
+  detail::read_vectors(keys, n, on_vector, [&](u32 key) { atomicAdd(counts + key, 1U); });
 }
 
 // A copy a block in shared memory, read a key at a time as textbooks do. Contention is gone, and

@@ -42,9 +42,4 @@ static __global__ void count_atomically(Cell* cell, Sections sections, u32 zero)
   }
 }
 
-template <class Lock>
-__global__ void construct_lock(Lock* lock) {
-  new (lock) Lock{};
-}
-
 }  // namespace contend::bench

@@ -1,7 +1,9 @@
-// The usual ways to keep some of an array's items. Each runs a thread an item.
+// The usual ways to keep some of an array's items.
 #pragma once
 
 #include "common/index.cuh"
+#include "contend/detail/read.cuh"
+#include "contend/warp.cuh"
 
 namespace contend::bench {
 
@@ -9,8 +11,42 @@ namespace contend::bench {
 // address. It wins while so few are kept that the counter is not the bottleneck.
 template <class Keep>
 __global__ void append_each(const u32* input, i64 n, u32* output, u64* count, Keep keep) {
-  const i64 i = thread_index();
-  if (i < n && keep(input[i])) output[atomicAdd(count, 1ULL)] = input[i];
+  detail::read_items(input, n, [&](u32 item) {
+    if (keep(item)) output[atomicAdd(count, 1ULL)] = item;
+  });
+}
+
+// The same merging, asked for. It also holds where the compiler cannot see that the lanes share
+// a counter.
+template <class Keep>
+__global__ void append_by_warp(const u32* input, i64 n, u32* output, u64* count, Keep keep) {
+  detail::read_items(input, n, [&](u32 item) {
+    if (keep(item)) warp_append(output, n, count, item);
+  });
+}
+
+// The appending kernels' threads each read this many items.
+constexpr int kAppendItems = detail::kLoadsInFlight * detail::kItemsPerLoad<u32>;
+constexpr int kAppendThreads = 256;
+
+// A block gathers its items in shared memory and takes one place for them all. It wins over the
+// two above as soon as the counter is their bottleneck.
+template <class Keep>
+__global__ void append_by_block(const u32* input, i64 n, u32* output, u64* count, Keep keep) {
+  // A thread reads its vectors, and at most a vector's worth of the input's ragged ends.
+  __shared__ u32 gathered[kAppendThreads * (kAppendItems + 4)];
+  __shared__ u32 size;
+  __shared__ u64 start;
+  if (threadIdx.x == 0) size = 0;
+  __syncthreads();
+  detail::read_items(input, n, [&](u32 item) {
+    if (keep(item)) gathered[atomicAdd(&size, 1U)] = item;
+  });
+  __syncthreads();
+  if (size == 0) return;
+  if (threadIdx.x == 0) start = atomicAdd(count, u64{size});
+  __syncthreads();
+  for (u32 i = threadIdx.x; i < size; i += blockDim.x) output[start + i] = gathered[i];
 }
 
 // Flags, a scan over them, and a scatter: no contention and a stable order, for three passes.

@@ -79,6 +79,25 @@ std::size_t call_with_temp(Call call) {
   return bytes;
 }
 
+inline bool gpu_has_free(std::size_t bytes) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  ok(cudaMemGetInfo(&free, &total));
+  return bytes < free;
+}
+
+class Stream {
+ public:
+  Stream() { ok(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { EXPECT_EQ(cudaStreamDestroy(stream_), cudaSuccess); }
+  operator cudaStream_t() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
 // Names the first difference, where printing two long vectors would not.
 template <class T>
 testing::AssertionResult same(const std::vector<T>& found, const std::vector<T>& expected) {

@@ -21,6 +21,31 @@ struct KeyIsBin {
   }
 };
 
+// Bin b holds the samples from edge b up to, but not including, edge b + 1.
+struct EvenBinRule {
+  unsigned bins;
+  float lower;
+  float upper;
+  float scale;  // bins per unit; NaN where a float cannot hold that, so that no estimate is trusted
+
+  __device__ unsigned operator()(float sample) const {
+    if (!(sample >= lower && sample < upper)) return bins;
+    // Three roundings make this estimate. It stands unless they could have crossed an edge.
+    const float estimate = __fmul_rn(__fsub_rn(sample, lower), scale);
+    const float doubt = estimate * 0x1p-21F;
+    if (fabsf(estimate - rintf(estimate)) > doubt) return static_cast<unsigned>(estimate);
+    return near_an_edge(*this, sample);
+  }
+
+  // Compares the sample with the nearest edge, both times `bins`, so that nothing is divided.
+  static __device__ __noinline__ unsigned near_an_edge(EvenBinRule rule, double sample) {
+    const double bins = rule.bins;
+    const double edge = rint((sample - rule.lower) / (double{rule.upper} - rule.lower) * bins);
+    const bool below = sample * bins < fma(double{rule.lower}, bins - edge, rule.upper * edge);
+    return static_cast<unsigned>(below ? edge - 1 : edge);
+  }
+};
+
 // Relaxed at device scope: nothing reads a counter until the kernel ends. `amount` may be negative.
 template <class Counter>
 __device__ void add_count(Counter* counter, std::int64_t amount) {

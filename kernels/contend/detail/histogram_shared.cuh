@@ -16,6 +16,16 @@ __device__ void clear_shared(T* words, unsigned size) {
   __syncthreads();
 }
 
+// Shares the bins among a block's threads. Each block starts somewhere else, so that blocks which
+// flush at the same time do not queue at the same cache lines.
+template <class Visit>
+__device__ void for_each_bin_staggered(unsigned bins, Visit visit) {
+  const unsigned start = bins / kWarp * blockIdx.x / gridDim.x * kWarp;
+  for (unsigned i = start + threadIdx.x; i < start + bins; i += blockDim.x) {
+    visit(i < bins ? i : i - bins);
+  }
+}
+
 template <int kColumns>
 constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
   return static_cast<std::size_t>(bins + 1) * kColumns * sizeof(unsigned);
@@ -33,12 +43,12 @@ __global__ void __launch_bounds__(kHistogramThreads)
   __syncthreads();
 
   wait_for_previous_kernel();
-  for (unsigned bin = threadIdx.x; bin < bin_of.bins; bin += blockDim.x) {
+  for_each_bin_staggered(bin_of.bins, [&](unsigned bin) {
     unsigned total = 0;
     // Each thread starts at its own column, to keep the banks apart.
     for (int i = 0; i < kColumns; ++i) total += copy[bin * kColumns + (bin + i) % kColumns];
     if (total != 0) add_count(counts + bin, total);
-  }
+  });
 }
 
 // A block an SM, as each further block is a further copy to add up. Fewer if the input is short,
@@ -47,6 +57,9 @@ template <class Sample>
 Grid grid_of_copies(std::int64_t n, std::size_t shared_bytes, const Device& device) {
   const std::int64_t useful =
       ceil_div(n, kHistogramThreads * kLoadsInFlight * kItemsPerLoad<Sample>);
+#ifdef LAB_PER_SM
+  return {std::min<std::int64_t>(useful * 4, device.sm_count * LAB_PER_SM), kHistogramThreads, shared_bytes, Start::early};
+#endif
   const std::int64_t blocks =
       std::max(std::min<std::int64_t>(useful, device.sm_count), ceil_div(n, INT32_MAX));
   return {blocks, kHistogramThreads, shared_bytes, Start::early};

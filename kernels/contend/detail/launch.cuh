@@ -120,6 +120,13 @@ cudaError_t launch(void (*kernel)(Params...), const Grid& grid, cudaStream_t str
   return cudaLaunchKernelEx(&config, kernel, args...);
 }
 
+// A caller's temporary storage may have any alignment, so sizes include `alignment` as slack.
+template <class T>
+T* align_temp(void* temp, std::size_t alignment = alignof(T)) {
+  const auto address = reinterpret_cast<std::uintptr_t>(temp);
+  return reinterpret_cast<T*>((address + alignment - 1) / alignment * alignment);
+}
+
 template <class T>
 __device__ T* dynamic_shared() {
   extern __shared__ uint4 contend_dynamic_shared[];

@@ -40,8 +40,25 @@ __host__ __device__ int misalignment(const T* items) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(items) / sizeof(T) % N);
 }
 
+// From sm_90, starts bringing items [first, first + count) into the L2 cache, if they all exist.
+// Memory then stays busy while blocks compute or wait. The whole block may call it.
+template <class T>
+__device__ void prefetch_tile([[maybe_unused]] const T* items, [[maybe_unused]] std::int64_t n,
+                              [[maybe_unused]] std::int64_t first, [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  if (threadIdx.x != 0 || first + count > n || !__isGlobal(items)) return;
+  // The instruction takes multiples of 16 bytes.
+  const std::size_t start = __cvta_generic_to_global(items + first) / 16 * 16;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start),
+               "r"(static_cast<unsigned>(count * sizeof(T) / 16 * 16)));
+#endif
+}
+
+#ifndef LAB_LOADS
+#define LAB_LOADS 4
+#endif
 // More loads in flight hide more latency, and take more registers.
-constexpr int kLoadsInFlight = 4;
+constexpr int kLoadsInFlight = LAB_LOADS;
 
 template <class T>
 constexpr int kItemsPerLoad = 16 / sizeof(T);
@@ -61,6 +78,9 @@ __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector,
   const T* first = items + head + threadIdx.x % kWarp * N;
   for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
     Vector<T, N> rows[kLoadsInFlight];
+#ifdef LAB_READ_AHEAD
+    prefetch_tile(items + head, body, at + LAB_READ_AHEAD * (threads / kWarp * kChunk), blockDim.x / kWarp * kChunk);
+#endif
 #pragma unroll
     for (int row = 0; row < kLoadsInFlight; ++row)
       rows[row] = load_once<N>(first + at + row * kRow);

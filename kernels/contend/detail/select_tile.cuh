@@ -88,13 +88,14 @@ __device__ int compact_group(const Vector<T, Tile::kPerLoad>* rows, unsigned kep
 // The first warp calls `place(kept in this tile)` together, and gets the tile's place in `output`.
 template <class Tile, class T, class Predicate, class Place>
 __global__ void __launch_bounds__(Tile::kThreads)
-    select_tiles(const T* input, std::int64_t n, T* output, Predicate keep, Place place) {
+    select_tiles(const T* input, std::int64_t n, T* output, Predicate keep, Place place, int ahead) {
   constexpr int kStageItems = Tile::kStaged ? Tile::kGroupRows * Tile::kRowItems : 1;
   __shared__ std::int64_t warp_slots[Tile::kWarps];  // each warp's count, and then its place
   __shared__ alignas(T) unsigned char stages[Tile::kWarps][kStageItems * sizeof(T)];
   const int lane = threadIdx.x % kWarp;
   const int warp = threadIdx.x / kWarp;
 
+  if (ahead) prefetch_tile(input, n, blockIdx.x * std::int64_t{Tile::kItems} + ahead, Tile::kItems);
   Vector<T, Tile::kPerLoad> rows[Tile::kRows];
   const unsigned kept = load_and_test<Tile>(input, n, keep, rows);
   const int warp_kept = warp_sum(__popc(kept));

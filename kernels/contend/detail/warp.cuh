@@ -1,6 +1,8 @@
 // Small facts and sums of a warp.
 #pragma once
 
+#include <cstdint>
+
 namespace contend::detail {
 
 constexpr int kWarp = 32;
@@ -17,6 +19,11 @@ __device__ inline int lane_id() {
 __device__ inline int rank_in(unsigned lanes) { return __popc(lanes & ((1U << lane_id()) - 1)); }
 
 __device__ inline int first_lane(unsigned lanes) { return __ffs(static_cast<int>(lanes)) - 1; }
+
+// Those of the `active` lanes that pass the same address.
+__device__ inline unsigned lanes_sharing(unsigned active, const void* address) {
+  return __match_any_sync(active, reinterpret_cast<std::uintptr_t>(address));
+}
 
 // The sum over all 32 lanes, in each of them.
 template <class T>

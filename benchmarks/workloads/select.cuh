@@ -4,6 +4,8 @@
 // tell where each output came from, whatever the order.
 #pragma once
 
+#include <cmath>
+
 #include "harness/axes.hpp"
 #include "support/each.cuh"
 
@@ -20,11 +22,15 @@ struct IsKept {
 
 __device__ inline u32 index_of(u32 item) { return item * kUnscramble & ~kKeptBit; }
 
-// Returns how many are to be kept.
-inline i64 fill_items(u32* items, i64 n, i64 keep_ppm) {
+// Returns how many are to be kept. Clustered, they are a square in the middle of a square frame.
+inline i64 fill_items(u32* items, i64 n, i64 keep_ppm, bool clustered) {
   constexpr u64 kSeed = 2;
+  const i64 side = std::llround(std::sqrt(n));
+  const u64 patch = std::llround(std::sqrt(n * 1e-6 * keep_ppm));
+  const i64 margin = (side - patch) / 2;
   return sum_over(n, [=] __device__(i64 i) {
-    const bool kept = random_below(kSeed, i, 1'000'000) < keep_ppm;
+    const bool kept = clustered ? u64(i % side - margin) < patch && u64(i / side - margin) < patch
+                                : random_below(kSeed, i, 1'000'000) < keep_ppm;
     items[i] = (static_cast<u32>(i) * kScramble & ~kKeptBit) | (kept ? kKeptBit : 0);
     return kept;
   });
@@ -46,11 +52,12 @@ inline Check check_outputs(const u32* input, i64 n, const u32* output, i64 kept,
 struct Selecting : Workload {
   explicit Selecting(const Axes& axes)
       : input(axes.number("n")),
-        kept(fill_items(input.data(), input.size(), axes.number("keep_ppm"))),
+        kept(fill_items(input.data(), input.size(), axes.number("keep_ppm"), axes.is("layout", "clustered"))),
         output(input.size()),
         seen(ceil_div(input.size(), 32)) {
     items = input.size();
     bytes = input.bytes();
+    cache = axes.is("cache", "warm") ? Cache::warm : Cache::cold;
   }
 
   void reset() override {

@@ -1,0 +1,20 @@
+// Everything that sorts, in one file because CUB's sorts are slow to compile.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/device_array.hpp"
+#include "harness/workload.hpp"
+
+namespace contend::bench {
+
+DeviceArray<std::uint32_t> sorted_copy(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);
+
+// Strategies with no atomics on the output: sort by key, total each run, and put it in its place.
+// They sort only the bits that a key can have.
+Launch sort_and_count_runs(const DeviceArray<std::uint32_t>& keys,
+                           const DeviceArray<std::uint32_t>& counts);
+Launch sort_and_sum_runs(const std::uint32_t* keys, const float* values, std::int64_t n,
+                         const DeviceArray<float>& sums);
+
+}  // namespace contend::bench

@@ -1,0 +1,56 @@
+// The input of the `histogram` family, and its check.
+#pragma once
+
+#include "support/each.cuh"
+#include "support/keys.hpp"
+
+namespace contend::bench {
+
+inline DeviceArray<u8> narrowed(const DeviceArray<u32>& words) {
+  const DeviceArray<u8> bytes(words.size());
+  for_each_index(words.size(), [to = bytes.data(), from = words.data()] __device__(i64 i) {
+    to[i] = static_cast<u8>(from[i]);
+  });
+  synchronize();
+  return bytes;
+}
+
+struct Histogram : Workload {
+  explicit Histogram(const Axes& axes)
+      : bins(axes.number("bins")),
+        keys(make_keys(axes, axes.number("n"), bins)),
+        expected(count_keys(keys, bins)),
+        counts(bins) {
+    if (axes.is("type", "u8")) byte_keys = narrowed(keys);
+    items = keys.size();
+    bytes = byte_keys.size() > 0 ? byte_keys.bytes() : keys.bytes();
+  }
+
+  void reset() override { counts.poison(); }
+  Check verify() override { return check_equal(counts, expected, "bins"); }
+
+  // Calls `prepare` with the keys in the type that the input names.
+  template <class Prepare>
+  Launch visit(Prepare prepare) const {
+    return byte_keys.size() > 0 ? prepare(byte_keys.data()) : prepare(keys.data());
+  }
+
+  // A launch that clears the counts and then runs `kernel(keys, n, arguments...)`.
+  template <class Key, class... Params, class... Arguments>
+  Launch counting(void (*kernel)(const Key*, i64, Params...), Grid grid, const Key* of,
+                  Arguments... arguments) const {
+    grid.start = detail::Start::in_order;
+    return {[=, this] {
+      counts.clear();
+      launch(kernel, grid, of, items, arguments...);
+    }};
+  }
+
+  i64 bins;
+  DeviceArray<u32> keys;
+  DeviceArray<u8> byte_keys;
+  DeviceArray<u32> expected;
+  DeviceArray<u32> counts;
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,50 @@
+// One atomic add for every type that the library sums.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <type_traits>
+
+namespace contend::detail {
+
+// T, for a parameter that should convert to it and not take part in deducing it.
+template <class T>
+using Same = std::enable_if_t<true, T>;
+
+template <class T>
+constexpr bool kIsHalf = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
+
+template <class T>
+constexpr bool kCanAdd = kIsHalf<T> || std::is_same_v<T, float> || std::is_same_v<T, double> ||
+                         (std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8));
+
+// The type that partial sums are kept in: float for 16-bit floats, and unsigned for integers,
+// which wrap as atomics do.
+template <class T>
+using SumOf = std::conditional_t<
+    kIsHalf<T>, float,
+    std::conditional_t<!std::is_integral_v<T>, T,
+                       std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
+
+// Relaxed at device scope, like atomicAdd. It touches no byte outside *address.
+template <class T>
+__device__ void atomic_add(T* address, SumOf<T> amount) {
+  if constexpr (std::is_integral_v<T>) {
+    atomicAdd(reinterpret_cast<SumOf<T>*>(address), amount);
+#if __CUDA_ARCH__ < 800
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    auto* bits = reinterpret_cast<unsigned short*>(address);
+    // Not a wait: an attempt fails only because another thread's add went through.
+    for (unsigned short seen = *bits, assumed = ~seen; seen != assumed;) {
+      assumed = seen;
+      const float sum = __uint_as_float(unsigned{assumed} << 16) + amount;
+      seen = atomicCAS(bits, assumed, __nv_bfloat16_raw(__float2bfloat16(sum)).x);
+    }
+#endif
+  } else {
+    atomicAdd(address, static_cast<T>(amount));
+  }
+}
+
+}  // namespace contend::detail

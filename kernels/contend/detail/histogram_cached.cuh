@@ -1,0 +1,55 @@
+// Global atomics behind a cache of hot keys, with runs merged. It takes any number of bins and
+// needs no temporary storage. It matches plain atomics on uniform keys, and wins on any skew.
+#pragma once
+
+#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/hot_cache.cuh"
+#include "contend/detail/runs.cuh"
+
+namespace contend::detail {
+
+template <class Counter>
+struct SpillCount {
+  Counter* counts;
+  __device__ void operator()(unsigned bin, unsigned count) const { add_count(counts + bin, count); }
+};
+
+template <class Sample, class Rule, class Counter>
+__global__ void __launch_bounds__(kHistogramThreads)
+    count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
+                        int slot_bits) {
+  constexpr int N = kItemsPerLoad<Sample>;
+  const HotCache<unsigned, SpillCount<Counter>> cache(slot_bits, {counts});
+  wait_for_previous_kernel();
+  const auto on_vector = [&](const Vector<Sample, N>& vector) {
+    unsigned bins[N];
+    unsigned amounts[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      bins[i] = bin_of(vector.items[i]);
+      amounts[i] = 1;
+    }
+    const unsigned live = merge_runs(bins, amounts);
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (live >> i & 1 && bins[i] < bin_of.bins) cache.add(bins[i], amounts[i]);
+    }
+  };
+  read_vectors(samples, n, on_vector, [&](Sample sample) {
+    if (const unsigned bin = bin_of(sample); bin < bin_of.bins) cache.add(bin, 1);
+  });
+  cache.flush();
+}
+
+template <class Sample, class Rule, class Counter>
+cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
+                          const Device& device, cudaStream_t stream) {
+  using Cache = HotCache<unsigned, SpillCount<Counter>>;
+  Grid grid = grid_of_copies<Sample>(n, 0, device);
+  const int slot_bits = hot_cache_slot_bits<Cache>(n / grid.blocks, bin_of.bins, device);
+  grid.shared_bytes = Cache::bytes(slot_bits);
+  return launch(count_through_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of, counts,
+                slot_bits);
+}
+
+}  // namespace contend::detail

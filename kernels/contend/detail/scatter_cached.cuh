@@ -1,0 +1,86 @@
+// Scatter-add through a cache of hot keys, with runs merged.
+#pragma once
+
+#include "contend/detail/add.cuh"
+#include "contend/detail/bins.cuh"
+#include "contend/detail/hot_cache.cuh"
+#include "contend/detail/read.cuh"
+#include "contend/detail/runs.cuh"
+
+#ifndef LAB_SCATTER_ROWS
+#define LAB_SCATTER_ROWS 2
+#endif
+#ifndef LAB_SCATTER_BLOCKS
+#define LAB_SCATTER_BLOCKS 1
+#endif
+
+namespace contend::detail {
+
+constexpr int kScatterThreads = 1024;
+constexpr int kScatterRows = LAB_SCATTER_ROWS;  // in flight, of keys and of values each
+
+template <class Key, class Value>
+constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
+
+template <class Value>
+struct SpillSum {
+  Value* output;
+  __device__ void operator()(unsigned cell, SumOf<Value> sum) const { atomic_add(output + cell, sum); }
+};
+
+// Keys and values can be misaligned differently, so each has its own choice of load.
+template <int N, class T>
+__device__ Vector<T, N> load_any(const T* items) {
+  if (misalignment<N>(items) == 0) return load_once<N>(items);
+  Vector<T, N> vector;
+#pragma unroll
+  for (int i = 0; i < N; ++i) vector.items[i] = items[i];
+  return vector;
+}
+
+template <class Key, class Value>
+__global__ void __launch_bounds__(kScatterThreads)
+    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
+                          Value* output, int slot_bits) {
+  using Sum = SumOf<Value>;
+  constexpr int N = kScatterPerLoad<Key, Value>;
+  constexpr int kRow = kWarp * N;
+  constexpr int kChunk = kRow * kScatterRows;
+  const HotCache<Sum, SpillSum<Value>> cache(slot_bits, {output});
+  const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
+  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
+  const std::int64_t body = n / kChunk * kChunk;
+
+  for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
+    Vector<Key, N> key_rows[kScatterRows];
+    Vector<Value, N> value_rows[kScatterRows];
+#pragma unroll
+    for (int row = 0; row < kScatterRows; ++row) {
+      const std::int64_t first = at + row * kRow + threadIdx.x % kWarp * N;
+      key_rows[row] = load_any<N>(keys + first);
+      value_rows[row] = load_any<N>(values + first);
+    }
+#pragma unroll
+    for (int row = 0; row < kScatterRows; ++row) {
+      unsigned cells[N];
+      Sum amounts[N];
+#pragma unroll
+      for (int i = 0; i < N; ++i) {
+        cells[i] = cell_of(key_rows[row].items[i]);
+        amounts[i] = static_cast<Sum>(value_rows[row].items[i]);
+      }
+      const unsigned live = merge_runs(cells, amounts);
+#pragma unroll
+      for (int i = 0; i < N; ++i) {
+        if (live >> i & 1 && cells[i] < cell_of.bins) cache.add(cells[i], amounts[i]);
+      }
+    }
+  }
+  for (std::int64_t i = body + thread; i < n; i += threads) {
+    const unsigned cell = cell_of(keys[i]);
+    if (cell < cell_of.bins) cache.add(cell, static_cast<Sum>(values[i]));
+  }
+  cache.flush();
+}
+
+}  // namespace contend::detail

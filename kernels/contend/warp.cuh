@@ -1,0 +1,52 @@
+// Atomics for use inside a kernel, merged across the lanes that arrive together.
+//
+// Any lanes may call these, each with any address in global or shared memory. They are relaxed at
+// device scope, like atomicAdd.
+#pragma once
+
+#include <cstdint>
+
+#include "contend/detail/add.cuh"
+#include "contend/detail/warp.cuh"
+
+namespace contend {
+
+// Adds `value` to *address, with one atomic for each distinct address in the warp.
+template <class T>
+__device__ void warp_add(T* address, detail::Same<T> value) {
+  using namespace detail;
+  static_assert(kCanAdd<T>, "32- or 64-bit integers, float, double, __half or __nv_bfloat16");
+  const unsigned active = __activemask();
+  const unsigned peers = lanes_sharing(active, address);
+  auto sum = static_cast<SumOf<T>>(value);
+  // Each lane points at its next peer. A step adds that peer's sum and takes over its pointer, so
+  // the first peer has the total after at most five.
+  int next = first_lane(peers & (~1U << lane_id()));
+  while (__any_sync(active, next >= 0)) {
+    const int source = next >= 0 ? next : lane_id();
+    const SumOf<T> further = __shfl_sync(active, sum, source);
+    if (next >= 0) sum += further;
+    next = __shfl_sync(active, next, source);
+  }
+  if (rank_in(peers) == 0) atomic_add(address, sum);
+}
+
+// Appends `item` to `list`, whose length is *size, with one atomic for each distinct list in the
+// warp. Returns false, and writes nothing, if the list is full. *size then goes on counting, and
+// tells the capacity that would have been enough.
+template <class T, class Size>
+__device__ bool warp_append(T* list, std::int64_t capacity, Size* size, const detail::Same<T>& item) {
+  using namespace detail;
+  static_assert(std::is_integral_v<Size> && kCanAdd<Size>, "a 32- or 64-bit integer");
+  using Word = SumOf<Size>;
+  const unsigned active = __activemask();
+  const unsigned peers = lanes_sharing(active, size);
+  Word start = 0;
+  if (rank_in(peers) == 0) start = atomicAdd(reinterpret_cast<Word*>(size), Word(__popc(peers)));
+  const Word index = __shfl_sync(active, start, first_lane(peers)) + rank_in(peers);
+  if (capacity < 0 || index >= static_cast<std::uint64_t>(capacity)) return false;
+  list[index] = item;
+  return true;
+}
+
+}  // namespace contend

@@ -1,0 +1,72 @@
+// Every thread adds its errors to three shared figures.
+#pragma once
+
+#include <cub/block/block_reduce.cuh>
+#include <cuda/semaphore>
+
+#include "common/index.cuh"
+#include "contend/detail/read.cuh"
+
+namespace contend::bench {
+
+struct Figures {
+  double absolute;
+  double squared;
+  u64 count;
+
+  __host__ __device__ Figures operator+(const Figures& other) const {
+    return {absolute + other.absolute, squared + other.squared, count + other.count};
+  }
+};
+
+struct FiguresOf {
+  __host__ __device__ Figures operator()(float error) const {
+    return {fabsf(error), double{error} * error, 1};
+  }
+};
+
+// Relaxed: the figures are read only after the kernel.
+__device__ inline void add_atomically(Figures* total, const Figures& part) {
+  atomicAdd(&total->absolute, part.absolute);
+  atomicAdd(&total->squared, part.squared);
+  atomicAdd(&total->count, part.count);
+}
+
+using FiguresLock = cuda::binary_semaphore<cuda::thread_scope_device>;
+
+// The CPU habit. It keeps the three consistent with each other, which nobody reads in between.
+static __global__ void add_under_semaphore(const float* errors, i64 n, Figures* total,
+                                           FiguresLock* lock) {
+  if (thread_index() >= n) return;
+  const Figures own = FiguresOf{}(errors[thread_index()]);
+  lock->acquire();
+  *total = *total + own;
+  lock->release();
+}
+
+// No lock, but every thread still queues at one cache line.
+static __global__ void add_by_thread(const float* errors, i64 n, Figures* total) {
+  if (thread_index() < n) add_atomically(total, FiguresOf{}(errors[thread_index()]));
+}
+
+// Shuffles first, and a 32nd of the atomics.
+static __global__ void add_by_warp(const float* errors, i64 n, Figures* total) {
+  using detail::warp_sum;
+  const Figures own = thread_index() < n ? FiguresOf{}(errors[thread_index()]) : Figures{};
+  const Figures sum{warp_sum(own.absolute), warp_sum(own.squared), warp_sum(own.count)};
+  if (detail::lane_id() == 0) add_atomically(total, sum);
+}
+
+constexpr int kReduceThreads = 512;
+
+// A thread sums many errors and a block its threads, so the atomics no longer count.
+static __global__ void add_by_block(const float* errors, i64 n, Figures* total) {
+  using BlockReduce = cub::BlockReduce<Figures, kReduceThreads>;
+  __shared__ BlockReduce::TempStorage storage;
+  Figures own{};
+  detail::read_items(errors, n, [&](float error) { own = own + FiguresOf{}(error); });
+  const Figures sum = BlockReduce(storage).Sum(own);
+  if (threadIdx.x == 0) add_atomically(total, sum);
+}
+
+}  // namespace contend::bench

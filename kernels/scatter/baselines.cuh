@@ -1,0 +1,101 @@
+// Ways to add values to the cells of a float matrix: where items come from, and how one is added.
+#pragma once
+
+#include "common/index.cuh"
+#include "common/patience.cuh"
+#include "contend/warp.cuh"
+
+namespace contend::bench {
+
+struct Item {
+  u32 key;
+  float value;
+};
+
+struct StoredItems {
+  const u32* keys;
+  const float* values;
+
+  __device__ Item operator()(i64 i) const { return {keys[i], values[i]}; }
+};
+
+template <class Source, class Update>
+__global__ void scatter_items(Source item_of, i64 n, Update update) {
+  if (const i64 i = thread_index(); i < n) update(i, item_of(i));
+}
+
+// One atomic an item. Hard to beat on spread-out keys; a hot cell takes one add every few clocks.
+struct AddAtomically {
+  float* cells;
+
+  __device__ void operator()(i64, Item item) const { atomicAdd(cells + item.key, item.value); }
+};
+
+// It wins where a warp holds few distinct keys.
+struct AddByWarp {
+  float* cells;
+
+  __device__ void operator()(i64, Item item) const { warp_add(cells + item.key, item.value); }
+};
+
+// Integer adds commute exactly, so every run gives the same bits. The caller must know the range.
+struct AddFixedPoint {
+  static constexpr float kOne = 0x1p32F;  // leaves 31 bits for the sum's whole part
+  u64* sums;
+
+  __device__ void operator()(i64, Item item) const {
+    atomicAdd(sums + item.key, static_cast<u64>(__float2ll_rn(item.value * kOne)));
+  }
+};
+
+static __global__ void fixed_point_to_float(const u64* sums, i64 n, float* cells) {
+  const i64 i = thread_index();
+  if (i < n) cells[i] = static_cast<float>(static_cast<i64>(sums[i])) / AddFixedPoint::kOne;
+}
+
+// How any operation is made atomic. Under contention all but one of each round's attempts fail.
+struct AddByCasLoop {
+  float* cells;
+  SpinLimit limit;
+
+  __device__ void operator()(i64, Item item) const {
+    u32* word = reinterpret_cast<u32*>(cells + item.key);
+    u32 seen = __ldcg(word);  // only a first guess
+    spin_until(limit, [&] {
+      const u32 assumed = seen;
+      seen = atomicCAS(word, assumed, __float_as_uint(__uint_as_float(assumed) + item.value));
+      return seen == assumed;
+    });
+  }
+};
+
+// A lock a cell around a plain add: four trips to memory where an atomic makes half of one.
+struct AddUnderLock {
+  float* cells;
+  u32* locks;
+  SpinLimit limit;
+
+  __device__ void operator()(i64, Item item) const {
+    // Acquire and release at device scope make the plain add safe.
+    const cuda::atomic_ref<u32, cuda::thread_scope_device> lock(locks[item.key]);
+    spin_until(limit, [&] {
+      if (lock.exchange(1, cuda::memory_order_acquire) != 0) return false;
+      cells[item.key] += item.value;
+      lock.store(0, cuda::memory_order_release);
+      return true;
+    });
+  }
+};
+
+// The first of two passes: leaves the items for a device-wide call.
+struct WriteOut {
+  u32* keys;
+  float* values;
+
+  __device__ void operator()(i64 i, Item item) const {
+    keys[i] = item.key;
+    values[i] = item.value;
+  }
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,174 @@
+#include "contend/histogram.cuh"
+
+#include <cmath>
+#include <limits>
+
+#include "library/buffer.cuh"
+#include "library/keys.cuh"
+
+namespace contend::test {
+namespace {
+
+using std::int64_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+// Enough to take the partitioned path, and no multiple of anything.
+constexpr int64_t kLong = (1 << 22) + 12345;
+
+template <class Counter, class Sample, class Bins>
+std::vector<Counter> on_gpu(const Buffer<Sample>& samples, Bins bins, int64_t size) {
+  const Buffer<Counter> counts(size, 1);
+  const std::size_t temp_bytes = call_with_temp([&](void* temp, std::size_t& bytes) {
+    return histogram(temp, bytes, samples.data(), samples.size(), counts.data(), bins);
+  });
+  EXPECT_LE(temp_bytes, samples.bytes() + counts.bytes());
+  return counts.to_host();
+}
+
+template <class Counter = u32, class Key>
+testing::AssertionResult counts_right(const std::vector<Key>& keys, int64_t bins, int offset = 0) {
+  std::vector<Counter> expected(bins);
+  for (const Key key : keys) {
+    if (in_range(key, bins)) ++expected[key];
+  }
+  return same(on_gpu<Counter>(Buffer<Key>(keys, offset), bins, bins), expected)
+         << " (" << keys.size() << " keys, " << bins << " bins, offset " << offset << ")";
+}
+
+template <class Key, class Counter>
+void expect_right_on_random_inputs() {
+  std::mt19937 random(sizeof(Key));
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const int64_t bins = any_size(random, 1 << 22);
+    const int64_t n = seed < 5 ? kLong : any_size(random, 1 << 19);
+    const int64_t used = seed < 5 ? 150'000 + seed * 400'001 : bins;
+    const auto keys = make_keys<Key>(kShapes[seed % 5], n, used, seed);
+    EXPECT_TRUE(counts_right<Counter>(keys, used, random() % 16)) << "seed " << seed;
+  }
+}
+
+TEST(Histogram, MatchesTheCpuOnBytes) { expect_right_on_random_inputs<std::uint8_t, u32>(); }
+TEST(Histogram, MatchesTheCpuOnSignedBytes) { expect_right_on_random_inputs<std::int8_t, u64>(); }
+TEST(Histogram, MatchesTheCpuOn16Bits) { expect_right_on_random_inputs<std::uint16_t, u64>(); }
+TEST(Histogram, MatchesTheCpuOn32Bits) { expect_right_on_random_inputs<u32, u32>(); }
+TEST(Histogram, MatchesTheCpuOnSigned64Bits) { expect_right_on_random_inputs<int64_t, u64>(); }
+
+TEST(Histogram, NoItemsClearTheCounts) { EXPECT_TRUE(counts_right(std::vector<u32>{}, 300)); }
+TEST(Histogram, CountsOneItem) { EXPECT_TRUE(counts_right(std::vector<u32>{7}, 8)); }
+
+TEST(Histogram, TakesAnySizeAtAnyAlignment) {
+  for (int offset = 0; offset < 16; ++offset) {
+    for (const int64_t n : {2, 15, 2047, 2048 + offset, 70'001}) {
+      EXPECT_TRUE(counts_right(make_keys<std::uint8_t>(Shape::uniform, n, 200, 1), 200, offset));
+      EXPECT_TRUE(counts_right(make_keys<u32>(Shape::uniform, n, 200, 1), 200, offset));
+    }
+  }
+}
+
+TEST(Histogram, TakesBinCountsOnBothSidesOfEveryLimit) {
+  for (const int64_t bins : {1, 16'383, 16'384, 32'767, 32'768, 58'111, 58'112, 64'000, 100'000,
+                             116'223, 116'224, 1 << 21, (1 << 21) + 1, 14'234'160}) {
+    for (const Shape shape : {Shape::uniform, Shape::stray}) {
+      EXPECT_TRUE(counts_right(make_keys<u32>(shape, kLong, bins, 2), bins, 1));
+    }
+  }
+}
+
+TEST(Histogram, OneBinHoldsMoreThanAFloatCanCount) {
+  const std::vector<u32> keys((1 << 24) + 1000, 2);
+  for (const int64_t bins : {3, 30'000, 100'000, 1 << 20, 14'234'160}) {
+    EXPECT_TRUE(counts_right(keys, bins));
+  }
+}
+
+TEST(Histogram, PackedCountersWrapWithoutLoss) {
+  // Three hot bins, of which two share a word, and each gets far more than 65,535 in every block.
+  std::vector<std::uint16_t> keys = make_keys<std::uint16_t>(Shape::uniform, 1 << 26, 3, 3);
+  for (std::uint16_t& key : keys) key += 20'000;
+  // 20,001 and 60,001 bins pack on a GPU with 64 KiB and with 227 KiB. In the first, the last bin
+  // shares its word with the spare counter.
+  for (const int64_t bins : {20'001, 30'000, 60'001}) EXPECT_TRUE(counts_right<u64>(keys, bins));
+}
+
+template <class Key>
+void expect_counts_past_2_to_the_31(int64_t bins) {
+  constexpr int64_t n = (int64_t{1} << 31) + 5;
+  if (!gpu_has_free(2 * n * sizeof(Key))) GTEST_SKIP() << "too little GPU memory";
+  const Buffer<Key> keys(n);
+  keys.clear();
+  const Key last[] = {1, 2, 2};
+  ok(cudaMemcpy(keys.data() + n - 3, last, sizeof(last), cudaMemcpyHostToDevice));
+  std::vector<u64> expected{n - 3, 1, 2};
+  expected.resize(bins);
+  EXPECT_TRUE(same(on_gpu<u64>(keys, bins, bins), expected));
+}
+
+TEST(HugeHistogram, CountsBytes) { expect_counts_past_2_to_the_31<std::uint8_t>(256); }
+TEST(HugeHistogram, CountsInPartitions) { expect_counts_past_2_to_the_31<u32>(300'000); }
+
+std::vector<u32> in_even_bins(const std::vector<float>& samples, even_bins bins) {
+  return on_gpu<u32>(Buffer<float>(samples), bins, bins.count);
+}
+
+TEST(EvenBins, IgnoreNanInfinitiesAndTheUpperEdge) {
+  const float infinity = std::numeric_limits<float>::infinity();
+  EXPECT_EQ(in_even_bins({NAN, infinity, -infinity, 1, -1.5F, -1, -0.0F, 0, -1e-30F, 0.99999994F},
+                         {2, -1, 1}),
+            (std::vector<u32>{2, 3}));
+}
+
+TEST(EvenBins, ASampleOnAnEdgeCountsAboveItAndTheFloatBeforeItBelow) {
+  for (const int64_t bins : {1, 7, 49, 1000, 100'000, 1'000'003}) {
+    std::vector<float> samples;
+    for (int64_t edge = 0; edge <= bins; ++edge) {
+      const float at = static_cast<float>(3 * edge - 12);
+      samples.insert(samples.end(), {at, std::nextafter(at, -INFINITY)});
+    }
+    EXPECT_TRUE(same(in_even_bins(samples, {bins, -12, 3.0F * bins - 12}), std::vector<u32>(bins, 2)));
+  }
+}
+
+TEST(EvenBins, MatchTheCpuOnRandomSamples) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 20; ++trial) {
+    const int64_t count = trial == 0 ? 500'000 : any_size(random, 1 << 21);
+    const even_bins bins{count, -0.01F * (random() % 500), 0.1F + 0.01F * (random() % 500)};
+    std::vector<float> samples(trial == 0 ? kLong : 100'000);
+    std::vector<u32> expected(count);
+    for (float& sample : samples) {
+      sample = std::uniform_real_distribution<float>(-6, 6)(random);
+      const long double at = (static_cast<long double>(sample) - bins.lower) * count /
+                             (static_cast<long double>(bins.upper) - bins.lower);
+      if (at >= 0 && at < count) ++expected[static_cast<int64_t>(at)];
+    }
+    EXPECT_TRUE(same(in_even_bins(samples, bins), expected)) << "trial " << trial;
+  }
+}
+
+TEST(EvenBins, SpanAllOfAFloatOrAlmostNone) {
+  const float most = std::numeric_limits<float>::max();
+  const float least = std::numeric_limits<float>::denorm_min();
+  EXPECT_EQ(in_even_bins({-most, -least, 0, most / 2, most * 0.9F}, {4, -most, most}),
+            (std::vector<u32>{1, 1, 1, 2}));
+  EXPECT_EQ(in_even_bins({0, least, 2 * least, 3 * least, 4 * least}, {2, 0, 4 * least}),
+            (std::vector<u32>{2, 2}));
+}
+
+TEST(Histogram, BadArgumentsAreErrors) {
+  const Buffer<u32> words(8);
+  std::size_t bytes = 1;
+  const auto call = [&](int64_t n, int64_t bins) {
+    return histogram(words.data(), bytes, words.data(), n, words.data(), bins);
+  };
+  EXPECT_EQ(call(-1, 4), cudaErrorInvalidValue);
+  EXPECT_EQ(call(4, 0), cudaErrorInvalidValue);
+  EXPECT_EQ(call(4, (int64_t{1} << 31) + 1), cudaErrorInvalidValue);
+  EXPECT_EQ(call(kLong, 300'000), cudaErrorInvalidValue) << "too little temporary storage";
+  for (const even_bins bins : {even_bins{4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
+    EXPECT_EQ(histogram(nullptr, bytes, nullptr, 0, words.data(), bins), cudaErrorInvalidValue);
+  }
+}
+
+}  // namespace
+}  // namespace contend::test

@@ -1,0 +1,46 @@
+// Seeded keys in the shapes that take different paths through the kernels.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <vector>
+
+namespace contend::test {
+
+enum class Shape { uniform, skewed, runs, one_bin, stray };
+constexpr Shape kShapes[] = {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin, Shape::stray};
+
+template <class Key>
+std::vector<Key> make_keys(Shape shape, std::int64_t n, std::int64_t bins, unsigned seed) {
+  std::mt19937_64 random(seed);
+  std::vector<Key> keys(n);
+  std::uint64_t key = bins - 1;
+  const std::uint64_t mean_run = 1 << (1 + seed % 8);
+  for (Key& next : keys) {
+    const std::uint64_t bits = random();
+    const std::uint64_t any_bin = (bits >> 32) * bins >> 32;
+    if (shape == Shape::uniform) key = any_bin;
+    if (shape == Shape::skewed) key = any_bin >> bits % 24;
+    if (shape == Shape::runs && bits % mean_run == 0) key = any_bin;
+    if (shape == Shape::stray) {
+      // Just past the end, negative, in range only if truncated to 32 bits, and anything at all.
+      const std::uint64_t choices[] = {any_bin, bins + bits / 8 % 2, ~any_bin, any_bin + (1ULL << 32), bits};
+      key = choices[bits % 5];
+    }
+    next = static_cast<Key>(key);
+  }
+  return keys;
+}
+
+template <class Key>
+bool in_range(Key key, std::int64_t bins) {
+  return static_cast<std::uint64_t>(key) < static_cast<std::uint64_t>(bins);
+}
+
+// From one item to `most`, spread evenly over the orders of magnitude.
+inline std::int64_t any_size(std::mt19937& random, std::int64_t most) {
+  return static_cast<std::int64_t>(std::pow(most, random() * 0x1p-32));
+}
+
+}  // namespace contend::test

@@ -1,0 +1,119 @@
+#include "contend/scatter.cuh"
+
+#include <cmath>
+
+#include "library/buffer.cuh"
+#include "library/keys.cuh"
+
+namespace contend::test {
+namespace {
+
+using std::int64_t;
+
+template <class Value>
+std::vector<double> as_doubles(const std::vector<Value>& values) {
+  return {values.begin(), values.end()};
+}
+
+template <class Key, class Value>
+std::vector<double> on_gpu(const std::vector<Key>& keys, const std::vector<Value>& values,
+                           const std::vector<Value>& before, int key_offset = 0, int value_offset = 0) {
+  const Buffer<Key> device_keys(keys, key_offset);
+  const Buffer<Value> device_values(values, value_offset);
+  const Buffer<Value> output(before, value_offset);
+  call_with_temp([&](void* temp, std::size_t& bytes) {
+    return scatter_add(temp, bytes, device_keys.data(), device_values.data(), keys.size(),
+                       output.data(), output.size());
+  });
+  return as_doubles(output.to_host());
+}
+
+// Values are small whole numbers. A cell takes no more than `exact_up_to` in absolute value, so
+// that every order of adding gives the same sum.
+template <class Key, class Value>
+void expect_right_on_random_inputs(double exact_up_to) {
+  std::mt19937 random(sizeof(Key) + sizeof(Value));
+  for (unsigned seed = 0; seed < 35; ++seed) {
+    const int64_t cells = any_size(random, 1 << 21);
+    const int64_t n = seed < 5 ? 3'000'001 : any_size(random, 1 << 19);
+    const auto keys = make_keys<Key>(kShapes[seed % 5], n, cells, seed);
+    std::vector<Value> values(n, Value(0));
+    std::vector<double> expected(cells, 5);
+    std::vector<double> room(cells, exact_up_to - 5);
+    for (int64_t i = 0; i < n; ++i) {
+      const int value = static_cast<int>(random() % 7) - 3;
+      const bool counts = in_range(keys[i], cells);
+      if (counts && (room[keys[i]] -= std::abs(value)) < 0) continue;
+      values[i] = Value(value);
+      if (counts) expected[keys[i]] += value;
+    }
+    const int key_offset = random() % 4;
+    const auto found = on_gpu(keys, values, std::vector<Value>(cells, Value(5)), key_offset, seed / 5 % 4);
+    EXPECT_TRUE(same(found, expected)) << "seed " << seed;
+  }
+}
+
+TEST(Scatter, AddsInts) { expect_right_on_random_inputs<std::int16_t, int>(0x1p30); }
+TEST(Scatter, Adds64BitInts) { expect_right_on_random_inputs<std::uint8_t, int64_t>(0x1p53); }
+TEST(Scatter, AddsFloats) { expect_right_on_random_inputs<std::uint32_t, float>(0x1p24); }
+TEST(Scatter, AddsDoubles) { expect_right_on_random_inputs<int64_t, double>(0x1p53); }
+TEST(Scatter, AddsHalves) { expect_right_on_random_inputs<int, __half>(2048); }
+TEST(Scatter, AddsBfloats) { expect_right_on_random_inputs<int, __nv_bfloat16>(256); }
+
+TEST(Scatter, NoItemsChangeNothing) {
+  EXPECT_EQ((on_gpu<std::uint32_t, float>({}, {}, {1, 2})), (std::vector<double>{1, 2}));
+}
+
+template <class Half>
+void expect_neighbours_untouched() {
+  for (const int offset : {0, 1}) {
+    // Cell 1 has an odd index and cell 4 is the last. Buffer's guards watch what lies beyond.
+    const auto found = on_gpu<int, Half>({1, 4, 1}, {Half(1), Half(2), Half(3)},
+                                         {Half(-0.0F), Half(10), Half(-0.0F), Half(7), Half(20)}, 0, offset);
+    EXPECT_EQ(found, (std::vector<double>{0, 14, 0, 7, 22}));
+    EXPECT_TRUE(std::signbit(found[0]) && std::signbit(found[2]));
+  }
+}
+
+TEST(Scatter, HalfAddsAtAnOddIndexAndTheLastTouchNoNeighbour) {
+  expect_neighbours_untouched<__half>();
+  expect_neighbours_untouched<__nv_bfloat16>();
+}
+
+TEST(Scatter, NanAndInfinityStayInTheirCells) {
+  std::vector<std::uint32_t> keys = make_keys<std::uint32_t>(Shape::runs, 100'000, 4, 2);
+  std::vector<float> values(keys.size(), 1);
+  *(values.begin() + (std::find(keys.begin(), keys.end(), 1) - keys.begin())) = NAN;
+  *(values.begin() + (std::find(keys.begin(), keys.end(), 2) - keys.begin())) = INFINITY;
+  const auto found = on_gpu(keys, values, std::vector<float>(4));
+  EXPECT_EQ(found[0], std::count(keys.begin(), keys.end(), 0));
+  EXPECT_TRUE(std::isnan(found[1]));
+  EXPECT_EQ(found[2], INFINITY);
+  EXPECT_EQ(found[3], std::count(keys.begin(), keys.end(), 3));
+}
+
+TEST(Scatter, AFloatSumDoesNotStallAt2ToThe24) {
+  constexpr int n = (1 << 24) + 1000;
+  const auto found = on_gpu(std::vector<std::uint32_t>(n), std::vector<float>(n, 1), {0.0F});
+  // Each block's sum is exact, and the few that are added above 2^24 round by at most 1.
+  EXPECT_NEAR(found[0], n, 4);
+}
+
+TEST(HugeScatter, ReachesPast2ToThe31Items) {
+  constexpr int64_t n = (int64_t{1} << 31) + 5;
+  if (!gpu_has_free(6 * n)) GTEST_SKIP() << "too little GPU memory";
+  const Buffer<std::uint8_t> keys(n);
+  const Buffer<int> values(n);
+  const Buffer<int> output(2);
+  keys.clear();
+  output.clear();
+  ok(cudaMemset(values.data(), 0xFF, values.bytes()));  // -1
+  ok(cudaMemset(keys.data() + n - 600, 1, 600));
+  call_with_temp([&](void* temp, std::size_t& bytes) {
+    return scatter_add(temp, bytes, keys.data(), values.data(), n, output.data(), 2);
+  });
+  EXPECT_EQ(output.to_host(), (std::vector<int>{600 - n, -600}));
+}
+
+}  // namespace
+}  // namespace contend::test

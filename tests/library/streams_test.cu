@@ -1,0 +1,85 @@
+// The device-wide calls as CUB's users make them: on their own streams, and inside graphs.
+#include "contend/histogram.cuh"
+#include "contend/scatter.cuh"
+#include "contend/select.cuh"
+#include "library/buffer.cuh"
+#include "library/keys.cuh"
+
+namespace contend::test {
+namespace {
+
+using u32 = std::uint32_t;
+
+struct IsOdd {
+  __host__ __device__ bool operator()(u32 key) const { return key % 2 != 0; }
+};
+
+// Each call reads what the one before it wrote, and all share one temporary storage.
+struct Pipeline {
+  static constexpr std::int64_t kKeys = 5'000'000;
+  static constexpr std::int64_t kBins = 200'000;
+
+  explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {}
+
+  void enqueue(cudaStream_t stream) const {
+    std::size_t bytes = temp.bytes();
+    ok(histogram(temp.data(), bytes, keys.data(), kKeys, counts.data(), kBins, stream));
+    ok(select_if<order::stable>(temp.data(), bytes, counts.data(), kBins, odd.data(), odd_count.data(),
+                                IsOdd{}, stream));
+    ok(cudaMemsetAsync(sums.data(), 0, sums.bytes(), stream));
+    ok(scatter_add(temp.data(), bytes, counts.data(), counts.data(), kBins, sums.data(), sums.size(), stream));
+  }
+
+  void expect_right() const {
+    std::vector<u32> expected_counts(kBins);
+    for (const u32 key : host_keys) ++expected_counts[key];
+    std::vector<u32> expected_odd;
+    std::vector<u32> expected_sums(sums.size());
+    for (const u32 count : expected_counts) {
+      if (IsOdd{}(count)) expected_odd.push_back(count);
+      if (count < expected_sums.size()) expected_sums[count] += count;
+    }
+    EXPECT_TRUE(same(counts.to_host(), expected_counts));
+    EXPECT_TRUE(same(odd.to_host(0, odd_count.at(0)), expected_odd));
+    EXPECT_TRUE(same(sums.to_host(), expected_sums));
+  }
+
+  std::vector<u32> host_keys;
+  Buffer<u32> keys{host_keys};
+  Buffer<u32> counts{kBins};
+  Buffer<u32> odd{kBins};
+  Buffer<std::int64_t> odd_count{1};
+  Buffer<u32> sums{100};
+  Buffer<char> temp{kKeys * 4};
+};
+
+TEST(Streams, TwoCallsRunAtOnce) {
+  const Pipeline first(1);
+  const Pipeline second(2);
+  const Stream streams[2];
+  for (int repeat = 0; repeat < 20; ++repeat) {
+    first.enqueue(streams[0]);
+    second.enqueue(streams[1]);
+  }
+  first.expect_right();
+  second.expect_right();
+}
+
+TEST(Streams, CallsCanBeCapturedAndReplayed) {
+  const Pipeline pipeline(3);
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  // In this mode an allocation or a synchronisation ends the capture with an error.
+  ok(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  pipeline.enqueue(stream);
+  ok(cudaStreamEndCapture(stream, &graph));
+  ok(cudaGraphInstantiate(&replay, graph, 0));
+  for (int repeat = 0; repeat < 3; ++repeat) ok(cudaGraphLaunch(replay, stream));
+  pipeline.expect_right();
+  ok(cudaGraphExecDestroy(replay));
+  ok(cudaGraphDestroy(graph));
+}
+
+}  // namespace
+}  // namespace contend::test
