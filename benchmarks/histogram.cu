@@ -56,7 +56,8 @@ Launch cluster_copy(Histogram& w) {
   const u64 share = std::bit_ceil<u64>(ceil_div(w.bins, kClusterBlocks));
   const Grid grid{gpu().sm_count / kClusterBlocks * kClusterBlocks, 1024,
                   require_shared(share * sizeof(u32))};
-  return w.counting(count_in_cluster, grid, w.keys.data(), w.counts.data(), std::countr_zero(share));
+  return w.counting(count_in_cluster, grid, w.keys.data(), w.counts.data(),
+                    std::countr_zero(share));
 }
 
 Launch hot_cache(Histogram& w) {
@@ -128,7 +129,8 @@ const auto declared =
         .strategy({"packed", "A copy a block, with two 16-bit counters a word"}, packed_copy<false>)
         .strategy({"packed_runs", "The same, merging runs first"}, packed_copy<true>)
         .strategy({"cluster", "A copy spread over two blocks' shared memory"}, cluster_copy)
-        .strategy({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"}, hot_cache)
+        .strategy({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"},
+                  hot_cache)
         .strategy({"partitioned", "Splits by the high bits, then counts in shared memory"},
                   partitioned)
         .strategy({"cub", "cub::DeviceHistogram::HistogramEven"}, cub_histogram)
@@ -136,39 +138,62 @@ const auto declared =
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
-        .sweep({"The twenty cases", Preset::quick, words(kFiveSizes),
+        .sweep({"The twenty cases",
+                Preset::quick,
+                words(kFiveSizes),
                 {"global", "cub", "tuned", "ceiling"}})
-        .sweep({"The ladder where the bins fit in shared memory", Preset::standard,
+        .sweep({"The ladder where the bins fit in shared memory",
+                Preset::standard,
                 words({"bins", {256, 2048, 16384}}),
                 {"global", "warp_merged", "shared", "shared_wide", "cub", "tuned"}})
-        .sweep({"The ladder at 65,536 bins", Preset::standard, words({"bins", {65536}}),
+        .sweep({"The ladder at 65,536 bins",
+                Preset::standard,
+                words({"bins", {65536}}),
                 {"global", "cluster", "packed", "packed_runs", "cub", "tuned"}})
-        .sweep({"The ladder at a million bins", Preset::standard, words({"bins", {1 << 20}}),
+        .sweep({"The ladder at a million bins",
+                Preset::standard,
+                words({"bins", {1 << 20}}),
                 {"global", "warp_merged", "run_merged", "sort_runs", "hot_cache", "partitioned",
                  "cub", "tuned"}})
-        .sweep({"Byte keys", Preset::standard,
+        .sweep({"Byte keys",
+                Preset::standard,
                 cross({{"type", {"u8"}}, {"bins", {256}}, kDistributions, {"n", {1 << 28}}}),
                 {"shared", "shared_wide", "lane_private", "cub", "tuned", "ceiling"}})
-        .sweep({"A megapixel", Preset::standard, words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
+        .sweep({"A megapixel",
+                Preset::standard,
+                words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
                 {"cub", "tuned"}})
-        .sweep({"Twenty keys a bin, shuffled and sorted", Preset::quick,
+        .sweep({"Twenty keys a bin, shuffled and sorted",
+                Preset::quick,
                 words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
                 {"global", "cub", "tuned"}})
-        .sweep({"By skew: Zipf's exponent, in percent", Preset::standard,
+        .sweep({"By skew: Zipf's exponent, in percent",
+                Preset::standard,
                 cross({{"type", {"u32"}},
                        {"bins", {1 << 20}},
                        {"keys", {"zipf"}},
                        {"skew_percent", {0, 75, 100, 125, 200}},
                        {"n", {1 << 24}}}),
-                {"global", "hot_cache", "partitioned", "cub", "tuned"}, "skew_percent"})
-        .sweep({"By bins", Preset::standard,
-                words({"bins", {16, 256, 2048, 16384, 65536, 1 << 18, 1 << 20, 1 << 22, 1 << 24}},
+                {"global", "hot_cache", "partitioned", "cub", "tuned"},
+                "skew_percent"})
+        .sweep({"By bins",
+                Preset::standard,
+                words({"bins", {16, 256, 2048, 16384, 65536, 1 << 18, 1 << 20, 1 << 21}},
                       {"keys", {"uniform"}}),
-                {"global", "sort_runs", "cub", "tuned"}, "bins"})
-        .sweep({"By the number of keys", Preset::standard,
+                {"global", "sort_runs", "cub", "tuned"},
+                "bins"})
+        // CUB keeps a copy for each block in global memory, which here would take 6 GiB and more.
+        .sweep({"By bins, beyond CUB's reach",
+                Preset::standard,
+                words({"bins", {1 << 22, 1 << 23, 1 << 24}}, {"keys", {"uniform"}}),
+                {"global", "sort_runs", "tuned"},
+                "bins"})
+        .sweep({"By the number of keys",
+                Preset::standard,
                 words({"bins", {1 << 20}}, {"keys", {"uniform"}},
                       {"n", {1 << 14, 1 << 17, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26}}),
-                {"global", "partitioned", "cub", "tuned"}, "n"});
+                {"global", "partitioned", "cub", "tuned"},
+                "n"});
 
 }  // namespace
 }  // namespace contend::bench

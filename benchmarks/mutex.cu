@@ -45,10 +45,7 @@ Launch locked(Mutex& w, Sections sections) {
   const DeviceArray<Lock> lock(1);
   return {
       .run = [=, &w] { launch(run_sections<Lock>, w.grid, lock.data(), w.cell.data(), sections); },
-      .reset =
-          [=] {
-            construct_each(lock);
-          },
+      .reset = [=] { construct_each(lock); },
       .temp_bytes = lock.bytes()};
 }
 

@@ -87,8 +87,11 @@ const auto declared =
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })
         .sweep({"At a size that the lock can finish", Preset::quick, cross({{"n", {8192}}})})
-        .sweep({"Without the lock", Preset::quick, cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
-                {"global", "warp_sum", "block_sum", "cub"}, "n"});
+        .sweep({"Without the lock",
+                Preset::quick,
+                cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
+                {"global", "warp_sum", "block_sum", "cub"},
+                "n"});
 
 }  // namespace
 }  // namespace contend::bench

@@ -13,7 +13,8 @@ namespace {
 template <class Update>
 void update_each(const Scatter& w, Update update) {
   const Grid grid = grid_for(w.items);
-  if (w.made.work == 0) return launch(scatter_items<StoredItems, Update>, grid, w.stored(), w.items, update);
+  if (w.made.work == 0)
+    return launch(scatter_items<StoredItems, Update>, grid, w.stored(), w.items, update);
   launch(scatter_items<MadeItems, Update>, grid, w.made, w.items, update);
 }
 
@@ -60,8 +61,8 @@ Launch sort_reduce(Scatter& w) {
 
 Launch tuned_on_first(Scatter& w, i64 n) {
   Launch launch = with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
-    return contend::scatter_add(temp, bytes, w.keys(), w.values(), n, w.cells.data(), w.cells.size(),
-                                stream());
+    return contend::scatter_add(temp, bytes, w.keys(), w.values(), n, w.cells.data(),
+                                w.cells.size(), stream());
   });
   if (w.made.work == 0) return preceded_by([&w] { w.cells.clear(); }, launch);
   // Both passes are timed, and the items in between count as temporary storage.
@@ -98,19 +99,27 @@ const auto declared =
                   [](Scatter& w) { return w.with_trial(tuned_on_first(w, w.items)); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("drops_the_last_item", [](Scatter& w) { return tuned_on_first(w, w.items - 1); })
-        .sweep({"Stored items", Preset::quick, matrix(kEveryInput, 1 << 24),
+        .sweep({"Stored items",
+                Preset::quick,
+                matrix(kEveryInput, 1 << 24),
                 {"global", "warp_merged", "sort_reduce", "fixed_point", "tuned", "ceiling"}})
-        .sweep({"Four times as many", Preset::standard, matrix(kEveryInput, 1 << 26),
+        .sweep({"Four times as many",
+                Preset::standard,
+                matrix(kEveryInput, 1 << 26),
                 {"global", "tuned", "ceiling"}})
-        .sweep({"Locks and retry loops where no cell is hot", Preset::standard,
+        .sweep({"Locks and retry loops where no cell is hot",
+                Preset::standard,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24),
                 {"global", "lock", "cas_loop", "tuned"}})
         .sweep({"Locks and retry loops on every input, at a size that they can finish",
-                Preset::standard, matrix(kEveryInput, 4096), {"global", "lock", "cas_loop", "tuned"}})
+                Preset::standard,
+                matrix(kEveryInput, 4096),
+                {"global", "lock", "cas_loop", "tuned"}})
         .sweep({"Items made in the kernel: update there, or write them out and call the library",
                 Preset::standard,
                 matrix({"keys", {"rays", "one_bin"}}, 1 << 22, {"work", {1, 64, 512, 4096}}),
-                {"global", "warp_merged", "tuned"}, "work"});
+                {"global", "warp_merged", "tuned"},
+                "work"});
 
 }  // namespace
 }  // namespace contend::bench

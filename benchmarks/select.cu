@@ -52,8 +52,8 @@ Launch cub_select(Selecting& w) {
 template <order kOrder>
 Launch tuned(Selecting& w) {
   return with_temp_storage([&w](void* temp, std::size_t& bytes) {
-    return contend::select_if<kOrder>(temp, bytes, w.input.data(), w.items, w.output.data(), w.count.data(),
-                              IsKept{}, stream());
+    return contend::select_if<kOrder>(temp, bytes, w.input.data(), w.items, w.output.data(),
+                                      w.count.data(), IsKept{}, stream());
   });
 }
 
@@ -71,7 +71,8 @@ Launch overwrite_one(Selecting& w) {
 }
 
 Inputs scattered(Axis keep_ppm, i64 n) {
-  return cross({{"type", {"u32"}}, keep_ppm, {"layout", {"scattered"}}, {"cache", {"cold"}}, {"n", {n}}});
+  return cross(
+      {{"type", {"u32"}}, keep_ppm, {"layout", {"scattered"}}, {"cache", {"cold"}}, {"n", {n}}});
 }
 
 const Axis kShares{"keep_ppm", {100, 1'000, 3'000, 10'000, 100'000, 500'000}};

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Lints all code and type-checks the Python source. Run tests/run.sh first: clang-tidy needs its
-# build. clang-tidy cannot parse current CUDA, so that build has nvcc's warnings as errors instead.
+# build. clang-tidy cannot parse current CUDA, so CI makes nvcc's warnings errors instead.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(readlink -f "$0")")/common.sh"

@@ -31,6 +31,16 @@ contend_gpu_test(library_sm75_test SOURCES ${library_tests} LIBRARIES contend::c
 set_target_properties(library_sm75_test PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 target_compile_definitions(library_sm75_test PRIVATE CONTEND_MAX_SHARED_BYTES=65536)
 
+# The example on the library's page, taken from the page itself.
+set(page "${PROJECT_SOURCE_DIR}/docs/library.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
+file(READ "${page}" text)
+string(REGEX MATCH "```cuda\n([^`]+)```" text "${text}")
+set(example "${CMAKE_MATCH_1}")
+file(CONFIGURE OUTPUT page_example.cuh CONTENT "@example@" @ONLY)
+contend_gpu_test(page_test SOURCES page_test.cu LIBRARIES contend::contend)
+target_include_directories(page_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 # The `contend` program with a family of real faults in place of the benchmarks.
 add_executable(contend_faulty cli/faulty_family.cpp)
 target_link_libraries(contend_faulty PRIVATE contend_main)

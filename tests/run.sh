@@ -6,7 +6,7 @@ source "$(dirname "$(readlink -f "$0")")/../scripts/common.sh"
 
 check_prerequisites
 find_python test
-build_release all -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR=ON
+build_release all -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 
 status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1

@@ -17,6 +17,10 @@ std::size_t peak_bytes = 0;
 
 std::shared_ptr<void> allocate(std::size_t bytes) {
   gpu();
+  // CUDA packs smaller arrays into shared pages, and where one lands in its page changed the rate
+  // of atomics on it by 40%. This way each starts a page, whatever was allocated before.
+  constexpr std::size_t kPageBytes = 2 << 20;
+  bytes = std::max(bytes, kPageBytes);
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {

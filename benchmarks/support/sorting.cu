@@ -16,7 +16,8 @@ int key_bits(i64 bins) { return std::bit_width(static_cast<u64>(bins - 1) | 1); 
 Launch sort_keys(const DeviceArray<u32>& keys, const DeviceArray<u32>& sorted, i64 bins) {
   return with_temp_storage([=](void* temp, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortKeys(temp, bytes, keys.data(), sorted.data(),
-                                          static_cast<int>(keys.size()), 0, key_bits(bins), stream());
+                                          static_cast<int>(keys.size()), 0, key_bits(bins),
+                                          stream());
   });
 }
 
@@ -66,7 +67,8 @@ Launch sort_and_count_runs(const DeviceArray<u32>& keys, const DeviceArray<u32>&
   return runs.after(sort_keys(keys, sorted, counts.size()), encode, sorted.bytes());
 }
 
-Launch sort_and_sum_runs(const u32* keys, const float* values, i64 n, const DeviceArray<float>& sums) {
+Launch sort_and_sum_runs(const u32* keys, const float* values, i64 n,
+                         const DeviceArray<float>& sums) {
   const DeviceArray<u32> sorted_keys(n);
   const DeviceArray<float> sorted_values(n);
   const Runs<float> runs(sums);
@@ -76,9 +78,9 @@ Launch sort_and_sum_runs(const u32* keys, const float* values, i64 n, const Devi
                                            key_bits(sums.size()), stream());
   });
   const Launch reduce = with_temp_storage([=](void* temp, std::size_t& bytes) {
-    return cub::DeviceReduce::ReduceByKey(temp, bytes, sorted_keys.data(), runs.keys.data(),
-                                          sorted_values.data(), runs.totals.data(), runs.count.data(),
-                                          cuda::std::plus<>{}, static_cast<int>(n), stream());
+    return cub::DeviceReduce::ReduceByKey(
+        temp, bytes, sorted_keys.data(), runs.keys.data(), sorted_values.data(), runs.totals.data(),
+        runs.count.data(), cuda::std::plus<>{}, static_cast<int>(n), stream());
   });
   return runs.after(sort, reduce, sorted_keys.bytes() + sorted_values.bytes());
 }

@@ -44,7 +44,8 @@ struct Scatter : Workload {
         input(2 * axes.number("n")) {
     items = axes.number("n");
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
-    check(cudaMemcpyAsync(keys(), source.data(), source.bytes(), cudaMemcpyDeviceToDevice, stream()));
+    check(
+        cudaMemcpyAsync(keys(), source.data(), source.bytes(), cudaMemcpyDeviceToDevice, stream()));
     if (made.work == 0) {
       bytes = input.bytes();
       real_sums = sum_in_double(true);

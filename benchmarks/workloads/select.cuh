@@ -52,7 +52,8 @@ inline Check check_outputs(const u32* input, i64 n, const u32* output, i64 kept,
 struct Selecting : Workload {
   explicit Selecting(const Axes& axes)
       : input(axes.number("n")),
-        kept(fill_items(input.data(), input.size(), axes.number("keep_ppm"), axes.is("layout", "clustered"))),
+        kept(fill_items(input.data(), input.size(), axes.number("keep_ppm"),
+                        axes.is("layout", "clustered"))),
         output(input.size()),
         seen(ceil_div(input.size(), 32)) {
     items = input.size();

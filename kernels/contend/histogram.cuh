@@ -35,8 +35,8 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
   const std::size_t packed_bytes = packed_copy_bytes(bin_of.bins);
   const PartitionPlan<Sample> plan(n, bin_of.bins, device);
   // Narrow keys would grow by partitioning.
-  const bool partition = sizeof(Sample) >= 4 && !fits(packed_bytes) && plan.possible() &&
-                         n >= kLeastKeysToPartition;
+  const bool partition =
+      sizeof(Sample) >= 4 && !fits(packed_bytes) && plan.possible() && n >= kLeastKeysToPartition;
 
   const std::size_t needed = partition ? plan.temp_bytes() : 1;
   if (temp == nullptr) {
@@ -51,7 +51,8 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
   if (n == 0) return cudaSuccess;
   if (fits(plain_bytes)) {
     return launch(count_in_shared<kCopyColumns<Sample>, Sample, Rule, Counter>,
-                  grid_of_copies<Sample>(n, plain_bytes, device), stream, samples, n, bin_of, counts);
+                  grid_of_copies<Sample>(n, plain_bytes, device), stream, samples, n, bin_of,
+                  counts);
   }
   if constexpr (sizeof(Sample) >= 4) {
     if (partition) return plan.run(temp, samples, n, bin_of, counts, device, stream);

@@ -16,21 +16,27 @@ namespace contend {
 // than CONTEND_WAIT_LIMIT_MS traps.
 // Memory order: locking acquires and unlocking releases, at `Scope`. Plain data is safe inside.
 template <cuda::thread_scope Scope>
-class basic_mutex {
+class alignas(8) basic_mutex {
  public:
   basic_mutex() = default;
   basic_mutex(const basic_mutex&) = delete;
   basic_mutex& operator=(const basic_mutex&) = delete;
 
-  CONTEND_HOST_DEVICE bool try_lock() { return (grab() & kHeld) == 0; }
+  // Acquire: a winner must see the last holder's writes.
+  CONTEND_HOST_DEVICE bool try_lock() {
+    return Atomic(held_).exchange(1, cuda::memory_order_acquire) == 0;
+  }
 
   CONTEND_HOST_DEVICE void lock() {
-    Waiter waiter;
-    while (!waiter.attempt(*this)) waiter.pause();
+    if (try_lock()) return;
+    Waiter waiter(*this);
+    do {
+      waiter.pause();
+    } while (!waiter.attempt());
   }
 
   // Release: the next holder must see this one's writes.
-  CONTEND_HOST_DEVICE void unlock() { word().fetch_sub(kHeld, cuda::memory_order_release); }
+  CONTEND_HOST_DEVICE void unlock() { Atomic(held_).store(0, cuda::memory_order_release); }
 
 #ifdef __CUDACC__
   // Runs `section()` on this thread with the lock held. Lanes that arrive together for the same
@@ -47,87 +53,85 @@ class basic_mutex {
       return;
     }
     const unsigned cohort = lanes_sharing(active, this);
-    const int turn = rank_in(cohort);
-    Waiter waiter;
-    // The warp stays together and only ever tries, so no lane waits while another holds a lock.
-    for (unsigned waiting = active; waiting != 0;) {
-      const bool leads = turn == 0 && (waiting & cohort) != 0;
-      const unsigned winners = __ballot_sync(active, leads && waiter.attempt(*this));
-      if (winners == 0) {
-        if (leads) waiter.pause();
-        continue;
-      }
-      const bool won = (winners & cohort) != 0;
-      take_turns(active, won ? turn : -1, section);
-      if (won && leads) unlock();
-      waiting &= ~__ballot_sync(active, won);
+    if (cohort == kAllLanes) {
+      if (lane_id() == 0) lock();
+      take_turns(section);
+      if (lane_id() == 0) unlock();
+      return;
     }
+    const int turn = rank_in(cohort);
+    // The warp stays together and only ever tries, so no lane waits while another holds a lock.
+    // Returns whether this lane's cohort ran.
+    const auto run_winners = [&](bool leader_won) {
+      const bool won = (__ballot_sync(active, leader_won) & cohort) != 0;
+      __syncwarp(active);
+      for (int now = 0; __any_sync(active, won && turn >= now); ++now) {
+        if (won && turn == now) section();
+        __syncwarp(active);
+      }
+      if (leader_won) unlock();
+      return won;
+    };
+    bool done = run_winners(turn == 0 && try_lock());
+    if (__all_sync(active, done)) return;
+    Waiter waiter(*this, turn == 0 && !done);
+    do {
+      const bool leads = turn == 0 && !done;
+      if (leads) waiter.pause();
+      done |= run_winners(leads && waiter.attempt());
+    } while (!__all_sync(active, done));
   }
 #endif
 
  private:
-  // The word is the held bit, and above it the number of waiters.
-  static constexpr unsigned kHeld = 1;
-  static constexpr unsigned kOneWaiter = 2;
-  // Each waiter sleeps this long for each rival, so the lock is polled at one rate however many
-  // wait. Shorter leaves it idle less, and slows the holder's own accesses more.
-  static constexpr unsigned kSleepPerWaiterNs = Scope == cuda::thread_scope_block ? 8 : 32;
+  using Atomic = cuda::atomic_ref<unsigned, Scope>;
 
+  // Each waiter sleeps about this long for each rival, so the lock is polled at one rate however
+  // many wait. Shorter leaves it idle less, and slows the holder's own accesses more.
+  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 16 : 64;
+
+  // The count of waiters is relaxed: it only sets the length of sleeps.
   class Waiter {
    public:
-    CONTEND_HOST_DEVICE bool attempt(basic_mutex& mutex) {
-      const unsigned seen = mutex.grab();
-      const bool won = (seen & kHeld) == 0;
-      rivals_ = seen / kOneWaiter;
-      // Relaxed: the count only sets the length of sleeps.
-      if (won && counted_) mutex.word().fetch_sub(kOneWaiter, cuda::memory_order_relaxed);
-      if (!won && !counted_) mutex.word().fetch_add(kOneWaiter, cuda::memory_order_relaxed);
-      counted_ = !won;
+    CONTEND_HOST_DEVICE explicit Waiter(basic_mutex& mutex, bool joins = true) : mutex_(mutex) {
+      if (joins) rivals_ = Atomic(mutex_.waiters_).fetch_add(1, cuda::memory_order_relaxed);
+    }
+
+    CONTEND_HOST_DEVICE bool attempt() {
+      const unsigned waiters = Atomic(mutex_.waiters_).load(cuda::memory_order_relaxed);
+      const bool won = mutex_.try_lock();
+      if (won) Atomic(mutex_.waiters_).fetch_sub(1, cuda::memory_order_relaxed);
+      rivals_ = waiters - 1;
       return won;
     }
 
     CONTEND_HOST_DEVICE void pause() {
       watchdog_.tick();
-      detail::sleep_ns(rivals_ * kSleepPerWaiterNs);
+      detail::sleep_about(rivals_ * kCyclesPerRival);
     }
 
    private:
+    basic_mutex& mutex_;
     detail::Watchdog watchdog_;
     unsigned rivals_ = 0;
-    bool counted_ = false;
   };
 
 #ifdef __CUDACC__
-  // __syncwarp orders memory among its lanes, which extends the leader's acquire and release to
-  // all.
+  // For a whole warp: with a constant mask, a turn is only its section's instructions. __syncwarp
+  // orders memory among the lanes, which extends the leader's acquire and release to them all.
   template <class Section>
-  static __device__ void take_turns(unsigned active, int turn, Section& section) {
-    using namespace detail;
-    __syncwarp(active);
-    if (__any_sync(active, turn == kWarp - 1)) {
-      // A whole warp: with a constant mask and count, a turn is only its section's instructions.
+  static __device__ void take_turns(Section& section) {
+    __syncwarp();
 #pragma unroll 4
-      for (int now = 0; now < kWarp; ++now) {
-        if (turn == now) section();
-        __syncwarp();
-      }
-      return;
-    }
-    for (int now = 0; __any_sync(active, turn >= now); ++now) {
-      if (turn == now) section();
-      __syncwarp(active);
+    for (int now = 0; now < detail::kWarp; ++now) {
+      if (detail::lane_id() == now) section();
+      __syncwarp();
     }
   }
 #endif
 
-  CONTEND_HOST_DEVICE cuda::atomic_ref<unsigned, Scope> word() {
-    return cuda::atomic_ref<unsigned, Scope>(word_);
-  }
-
-  // Acquire: a winner must see the last holder's writes.
-  CONTEND_HOST_DEVICE unsigned grab() { return word().fetch_or(kHeld, cuda::memory_order_acquire); }
-
-  unsigned word_;
+  unsigned held_;
+  unsigned waiters_;
 };
 
 // For any threads of one GPU.

@@ -29,11 +29,10 @@ cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys, co
   using Cache = HotCache<SumOf<Value>, SpillSum<Value>>;
   Device device;
   CONTEND_TRY(current_device(device));
-  const std::int64_t blocks = std::min<std::int64_t>(
-      device.sm_count * LAB_SCATTER_BLOCKS, ceil_div(n, kScatterThreads * kScatterRows * kScatterPerLoad<Key, Value>));
-  const int slot_bits = hot_cache_slot_bits<Cache>(n / blocks, cells, device);
-  return launch(scatter_through_cache<Key, Value>, {blocks, kScatterThreads, Cache::bytes(slot_bits)},
-                stream, keys, values, n, KeyIsBin{static_cast<unsigned>(cells)}, output, slot_bits);
+  const auto [grid, slot_bits] =
+      plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
+  return launch(scatter_through_cache<Key, Value>, grid, stream, keys, values, n,
+                KeyIsBin{static_cast<unsigned>(cells)}, output, slot_bits);
 }
 
 }  // namespace contend

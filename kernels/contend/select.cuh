@@ -5,7 +5,7 @@
 
 #include "contend/detail/clear.cuh"
 #include "contend/detail/look_back.cuh"
-#include "contend/detail/select_tile.cuh"
+#include "contend/detail/select_kernel.cuh"
 
 namespace contend {
 
@@ -23,13 +23,17 @@ cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input, std::
                       cudaStream_t stream = nullptr) {
   using namespace detail;
   static_assert(std::is_trivially_copyable_v<T>, "items are copied as bytes");
-  using Tile = SelectTile<T, 256, 8>;
-  using LookBack = PlaceByLookBack<4>;
+  // Small tiles keep more blocks in flight. Large ones look back less often.
+  using Small = SelectTile<T, 256, 4>;
+  using Large = SelectTile<T, 256, 8>;
+  using Word = PlaceByLookBack::Word;
+  constexpr int kStatusWords = PlaceByLookBack::kStatusWords;
   if (n < 0) return cudaErrorInvalidValue;
-  // Sized for the worst alignment of both pointers. A lone tile is in order however it is placed.
-  const std::int64_t most_tiles = ceil_div(n + Tile::kPerLoad - 1, Tile::kItems);
-  const bool look_back = kOrder == order::stable && most_tiles > 1;
-  const std::size_t needed = look_back ? (most_tiles + 1) * sizeof(LookBack::Word) : 1;
+  // For the worst alignment of both pointers. A lone tile is in order however it is placed.
+  const std::int64_t span = n + Small::kPerLoad - 1;
+  const bool look_back = kOrder == order::stable && span > Small::kItems;
+  const std::size_t needed =
+      look_back ? (ceil_div(span, Large::kItems) * kStatusWords + 1) * sizeof(Word) : 1;
   if (temp == nullptr) {
     temp_bytes = needed;
     return cudaSuccess;
@@ -41,18 +45,20 @@ cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input, std::
   Device device;
   CONTEND_TRY(current_device(device));
   if (n == 0) return clear(count, 1, device, stream);
-  const Grid grid{Tile::count(input, n), Tile::kThreads, 0, Start::early};
   if constexpr (kOrder == order::stable) {
     if (look_back) {
-      const LookBack place{align_temp<LookBack::Word>(temp), count};
-      CONTEND_TRY(clear(place.statuses, grid.blocks, device, stream));
-      return launch(select_tiles<Tile, T, Predicate, LookBack>, grid, stream, input, n, output, keep,
-                    place, 0);
+      const std::int64_t tiles = Large::count(input, n);
+      Word* statuses = align_temp<Word>(temp);
+      CONTEND_TRY(clear(statuses, tiles * kStatusWords, device, stream));
+      return launch(select_tiles<Large, T, Predicate, PlaceByLookBack>,
+                    {tiles, Large::kThreads, 0, Start::early}, stream, input, n, output, keep,
+                    PlaceByLookBack(statuses, count));
     }
   }
   CONTEND_TRY(clear(count, 1, device, stream));
-  return launch(select_tiles<Tile, T, Predicate, PlaceByAtomic>, grid, stream, input, n, output, keep,
-                PlaceByAtomic{count}, 0);
+  return launch(select_tiles<Small, T, Predicate, PlaceByAtomic>,
+                {Small::count(input, n), Small::kThreads, 0, Start::early}, stream, input, n,
+                output, keep, PlaceByAtomic(count));
 }
 
 }  // namespace contend

@@ -18,16 +18,7 @@ __device__ void warp_add(T* address, detail::Same<T> value) {
   static_assert(kCanAdd<T>, "32- or 64-bit integers, float, double, __half or __nv_bfloat16");
   const unsigned active = __activemask();
   const unsigned peers = lanes_sharing(active, address);
-  auto sum = static_cast<SumOf<T>>(value);
-  // Each lane points at its next peer. A step adds that peer's sum and takes over its pointer, so
-  // the first peer has the total after at most five.
-  int next = first_lane(peers & (~1U << lane_id()));
-  while (__any_sync(active, next >= 0)) {
-    const int source = next >= 0 ? next : lane_id();
-    const SumOf<T> further = __shfl_sync(active, sum, source);
-    if (next >= 0) sum += further;
-    next = __shfl_sync(active, next, source);
-  }
+  const auto sum = sum_at_first_peer(active, peers, static_cast<SumOf<T>>(value));
   if (rank_in(peers) == 0) atomic_add(address, sum);
 }
 
@@ -35,7 +26,8 @@ __device__ void warp_add(T* address, detail::Same<T> value) {
 // warp. Returns false, and writes nothing, if the list is full. *size then goes on counting, and
 // tells the capacity that would have been enough.
 template <class T, class Size>
-__device__ bool warp_append(T* list, std::int64_t capacity, Size* size, const detail::Same<T>& item) {
+__device__ bool warp_append(T* list, std::int64_t capacity, Size* size,
+                            const detail::Same<T>& item) {
   using namespace detail;
   static_assert(std::is_integral_v<Size> && kCanAdd<Size>, "a 32- or 64-bit integer");
   using Word = SumOf<Size>;

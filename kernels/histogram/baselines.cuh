@@ -2,7 +2,8 @@
 #pragma once
 
 #include "common/index.cuh"
-#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/launch.cuh"
+#include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
 #include "contend/warp.cuh"
 
@@ -38,7 +39,8 @@ static __global__ void count_merging_runs(const u32* keys, i64 n, u32* counts) {
 template <class Key>
 __global__ void count_in_block_copy(const Key* keys, i64 n, u32* counts, u32 bins) {
   u32* copy = detail::dynamic_shared<u32>();
-  detail::clear_shared(copy, bins);
+  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) copy[bin] = 0;
+  __syncthreads();
   for (i64 i = thread_index(); i < n; i += thread_count()) atomicAdd(copy + keys[i], 1U);
   __syncthreads();
   for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) {

@@ -29,7 +29,9 @@ struct Ball {
     const float square = along * along - to_centre.dot(to_centre) + radius * radius;
     if (square < 0) return INFINITY;
     const float half = sqrtf(square);
-    return along - half > kSelfHit ? along - half : along + half > kSelfHit ? along + half : INFINITY;
+    return along - half > kSelfHit   ? along - half
+           : along + half > kSelfHit ? along + half
+                                     : INFINITY;
   }
 };
 

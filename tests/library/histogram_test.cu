@@ -125,7 +125,8 @@ TEST(EvenBins, ASampleOnAnEdgeCountsAboveItAndTheFloatBeforeItBelow) {
       const float at = static_cast<float>(3 * edge - 12);
       samples.insert(samples.end(), {at, std::nextafter(at, -INFINITY)});
     }
-    EXPECT_TRUE(same(in_even_bins(samples, {bins, -12, 3.0F * bins - 12}), std::vector<u32>(bins, 2)));
+    EXPECT_TRUE(
+        same(in_even_bins(samples, {bins, -12, 3.0F * bins - 12}), std::vector<u32>(bins, 2)));
   }
 }
 
@@ -165,7 +166,8 @@ TEST(Histogram, BadArgumentsAreErrors) {
   EXPECT_EQ(call(4, 0), cudaErrorInvalidValue);
   EXPECT_EQ(call(4, (int64_t{1} << 31) + 1), cudaErrorInvalidValue);
   EXPECT_EQ(call(kLong, 300'000), cudaErrorInvalidValue) << "too little temporary storage";
-  for (const even_bins bins : {even_bins{4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
+  for (const even_bins bins :
+       {even_bins{4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
     EXPECT_EQ(histogram(nullptr, bytes, nullptr, 0, words.data(), bins), cudaErrorInvalidValue);
   }
 }

@@ -9,7 +9,8 @@
 namespace contend::test {
 
 enum class Shape { uniform, skewed, runs, one_bin, stray };
-constexpr Shape kShapes[] = {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin, Shape::stray};
+constexpr Shape kShapes[] = {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin,
+                             Shape::stray};
 
 template <class Key>
 std::vector<Key> make_keys(Shape shape, std::int64_t n, std::int64_t bins, unsigned seed) {
@@ -25,7 +26,8 @@ std::vector<Key> make_keys(Shape shape, std::int64_t n, std::int64_t bins, unsig
     if (shape == Shape::runs && bits % mean_run == 0) key = any_bin;
     if (shape == Shape::stray) {
       // Just past the end, negative, in range only if truncated to 32 bits, and anything at all.
-      const std::uint64_t choices[] = {any_bin, bins + bits / 8 % 2, ~any_bin, any_bin + (1ULL << 32), bits};
+      const std::uint64_t choices[] = {any_bin, bins + bits / 8 % 2, ~any_bin,
+                                       any_bin + (1ULL << 32), bits};
       key = choices[bits % 5];
     }
     next = static_cast<Key>(key);

@@ -17,7 +17,8 @@ std::vector<double> as_doubles(const std::vector<Value>& values) {
 
 template <class Key, class Value>
 std::vector<double> on_gpu(const std::vector<Key>& keys, const std::vector<Value>& values,
-                           const std::vector<Value>& before, int key_offset = 0, int value_offset = 0) {
+                           const std::vector<Value>& before, int key_offset = 0,
+                           int value_offset = 0) {
   const Buffer<Key> device_keys(keys, key_offset);
   const Buffer<Value> device_values(values, value_offset);
   const Buffer<Value> output(before, value_offset);
@@ -48,7 +49,8 @@ void expect_right_on_random_inputs(double exact_up_to) {
       if (counts) expected[keys[i]] += value;
     }
     const int key_offset = random() % 4;
-    const auto found = on_gpu(keys, values, std::vector<Value>(cells, Value(5)), key_offset, seed / 5 % 4);
+    const auto found =
+        on_gpu(keys, values, std::vector<Value>(cells, Value(5)), key_offset, seed / 5 % 4);
     EXPECT_TRUE(same(found, expected)) << "seed " << seed;
   }
 }
@@ -68,8 +70,9 @@ template <class Half>
 void expect_neighbours_untouched() {
   for (const int offset : {0, 1}) {
     // Cell 1 has an odd index and cell 4 is the last. Buffer's guards watch what lies beyond.
-    const auto found = on_gpu<int, Half>({1, 4, 1}, {Half(1), Half(2), Half(3)},
-                                         {Half(-0.0F), Half(10), Half(-0.0F), Half(7), Half(20)}, 0, offset);
+    const auto found =
+        on_gpu<int, Half>({1, 4, 1}, {Half(1), Half(2), Half(3)},
+                          {Half(-0.0F), Half(10), Half(-0.0F), Half(7), Half(20)}, 0, offset);
     EXPECT_EQ(found, (std::vector<double>{0, 14, 0, 7, 22}));
     EXPECT_TRUE(std::signbit(found[0]) && std::signbit(found[2]));
   }

@@ -35,7 +35,8 @@ std::vector<T> on_gpu(const Buffer<T>& input, FirstByteBelow keep, int64_t room,
   const Buffer<T> output(room, offset);  // not an item more than is kept
   const Buffer<int64_t> count(1);
   const std::size_t temp_bytes = call_with_temp([&](void* temp, std::size_t& bytes) {
-    return select_if<kOrder>(temp, bytes, input.data(), input.size(), output.data(), count.data(), keep);
+    return select_if<kOrder>(temp, bytes, input.data(), input.size(), output.data(), count.data(),
+                             keep);
   });
   EXPECT_LE(temp_bytes, std::max<std::size_t>(1, input.bytes()));
   EXPECT_EQ(count.at(0), room);
@@ -45,7 +46,8 @@ std::vector<T> on_gpu(const Buffer<T>& input, FirstByteBelow keep, int64_t room,
 template <class T>
 void expect_right(int64_t n, FirstByteBelow keep, int offset, unsigned seed) {
   SCOPED_TRACE(testing::Message() << n << " items, offset " << offset << ", seed " << seed);
-  const auto bytes = make_keys<std::uint8_t>(seed % 2 ? Shape::runs : Shape::uniform, n * sizeof(T), 256, seed);
+  const auto bytes =
+      make_keys<std::uint8_t>(seed % 2 ? Shape::runs : Shape::uniform, n * sizeof(T), 256, seed);
   std::vector<T> items(n);
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::uint8_t*>(items.data()));
   std::vector<T> expected;
@@ -64,7 +66,8 @@ void expect_right_on_random_inputs() {
   std::mt19937 random(sizeof(T));
   for (unsigned seed = 0; seed < 30; ++seed) {
     const int limits[] = {0, 1, 26, 128, 256};
-    const int64_t n = seed == 1 ? (48 << 20) / std::max<int>(sizeof(T), 4) : any_size(random, 1 << 18);
+    const int64_t n =
+        seed == 1 ? (48 << 20) / std::max<int>(sizeof(T), 4) : any_size(random, 1 << 18);
     expect_right<T>(n, {limits[seed % 5]}, random() % 8, seed);
   }
 }
@@ -97,7 +100,8 @@ void expect_keeps_past_2_to_the_31() {
   const std::uint8_t last[] = {1, 200, 2};
   ok(cudaMemcpy(input.data() + n - 3, last, 3, cudaMemcpyHostToDevice));
   call_with_temp([&](void* temp, std::size_t& bytes) {
-    return select_if<kOrder>(temp, bytes, input.data(), n, output.data(), count.data(), FirstByteBelow{9});
+    return select_if<kOrder>(temp, bytes, input.data(), n, output.data(), count.data(),
+                             FirstByteBelow{9});
   });
   EXPECT_EQ(count.at(0), n - 1);
   const auto end = output.to_host(n - 4, 3);

@@ -24,10 +24,11 @@ struct Pipeline {
   void enqueue(cudaStream_t stream) const {
     std::size_t bytes = temp.bytes();
     ok(histogram(temp.data(), bytes, keys.data(), kKeys, counts.data(), kBins, stream));
-    ok(select_if<order::stable>(temp.data(), bytes, counts.data(), kBins, odd.data(), odd_count.data(),
-                                IsOdd{}, stream));
+    ok(select_if<order::stable>(temp.data(), bytes, counts.data(), kBins, odd.data(),
+                                odd_count.data(), IsOdd{}, stream));
     ok(cudaMemsetAsync(sums.data(), 0, sums.bytes(), stream));
-    ok(scatter_add(temp.data(), bytes, counts.data(), counts.data(), kBins, sums.data(), sums.size(), stream));
+    ok(scatter_add(temp.data(), bytes, counts.data(), counts.data(), kBins, sums.data(),
+                   sums.size(), stream));
   }
 
   void expect_right() const {

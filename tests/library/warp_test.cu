@@ -10,7 +10,9 @@ constexpr int kThreads = 7 * 11;  // in two dimensions, with a partial warp
 constexpr int kBlocks = 9;
 constexpr int kItems = kThreads * kBlocks;
 
-__device__ int item_index() { return (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ int item_index() {
+  return (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 
 // Lanes leave early, loop for different lengths, and call from both sides of a branch.
 #pragma nv_exec_check_disable
@@ -62,7 +64,8 @@ constexpr int kCapacity = 3 * kItems;
 
 __global__ void append_divergently(const unsigned* keys, int* lists, int* sizes) {
   const int i = item_index();
-  diverge(keys[i], i, [&](unsigned key) { warp_append(lists + key * kCapacity, kCapacity, sizes + key, i); });
+  diverge(keys[i], i,
+          [&](unsigned key) { warp_append(lists + key * kCapacity, kCapacity, sizes + key, i); });
 }
 
 TEST(WarpAppend, KeepsEveryItemOnceUnderDivergenceAndWithManyLists) {
@@ -70,7 +73,8 @@ TEST(WarpAppend, KeepsEveryItemOnceUnderDivergenceAndWithManyLists) {
     const int list_count = 1 << seed / 4;
     const auto keys = make_keys<unsigned>(kShapes[seed % 4], kItems, list_count, seed);
     std::vector<std::vector<int>> expected(list_count);
-    for (int i = 0; i < kItems; ++i) diverge(keys[i], i, [&](unsigned key) { expected[key].push_back(i); });
+    for (int i = 0; i < kItems; ++i)
+      diverge(keys[i], i, [&](unsigned key) { expected[key].push_back(i); });
     const Buffer<unsigned> device_keys(keys);
     const Buffer<int> lists(list_count * kCapacity);
     const Buffer<int> sizes(list_count);

@@ -18,7 +18,7 @@ template <class T>
 cudaError_t clear(T* items, std::int64_t n, const Device& device, cudaStream_t stream) {
   // Small enough to share each SM with the kernel that follows.
   constexpr int kThreads = 256;
-  constexpr int kBlocksPerSm = 4;
+  constexpr int kBlocksPerSm = 2;
   const std::int64_t blocks =
       std::min<std::int64_t>(ceil_div(n, kThreads), kBlocksPerSm * device.sm_count);
   return launch(clear_kernel<T>, {blocks, kThreads}, stream, items, n);

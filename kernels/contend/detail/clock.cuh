@@ -30,10 +30,19 @@ CONTEND_HOST_DEVICE inline std::uint64_t now_ns() {
 #endif
 }
 
-// On the GPU this sleeps between 0 and twice as long, and 1 ms at most.
-CONTEND_HOST_DEVICE inline void sleep_ns([[maybe_unused]] unsigned nanoseconds) {
+// Sleeps for a random time between none and twice `cycles` of the SM's clock.
+//
+// One __nanosleep will not do: threads that sleep that way wake together, and the lock that they
+// wait for lies idle in between. So this takes short naps until its own time has come.
+CONTEND_HOST_DEVICE inline void sleep_about([[maybe_unused]] unsigned cycles) {
 #ifdef __CUDA_ARCH__
-  __nanosleep(nanoseconds);
+  constexpr unsigned kLongest = 1U << 21;  // about a millisecond, so that a deadline is still seen
+  const auto start = static_cast<unsigned>(clock());
+  const unsigned length = __umulhi(start * 0x9E3779B1U, 2 * min(cycles, kLongest));
+  for (unsigned slept = 0; slept < length; slept = static_cast<unsigned>(clock()) - start) {
+    // A nap lasts up to twice as many nanoseconds as asked, and a nanosecond is up to three cycles.
+    __nanosleep((length - slept) / 8);
+  }
 #else
   std::this_thread::yield();
 #endif

@@ -2,8 +2,9 @@
 // needs no temporary storage. It matches plain atomics on uniform keys, and wins on any skew.
 #pragma once
 
-#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/bins.cuh"
 #include "contend/detail/hot_cache.cuh"
+#include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
 
 namespace contend::detail {
@@ -15,7 +16,7 @@ struct SpillCount {
 };
 
 template <class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kHistogramThreads)
+__global__ void __launch_bounds__(kCacheThreads)
     count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                         int slot_bits) {
   constexpr int N = kItemsPerLoad<Sample>;
@@ -45,11 +46,10 @@ template <class Sample, class Rule, class Counter>
 cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                           const Device& device, cudaStream_t stream) {
   using Cache = HotCache<unsigned, SpillCount<Counter>>;
-  Grid grid = grid_of_copies<Sample>(n, 0, device);
-  const int slot_bits = hot_cache_slot_bits<Cache>(n / grid.blocks, bin_of.bins, device);
-  grid.shared_bytes = Cache::bytes(slot_bits);
-  return launch(count_through_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of, counts,
-                slot_bits);
+  auto [grid, slot_bits] = plan_cache<Cache>(n, kLoadsInFlight * kItemsPerLoad<Sample>, device);
+  grid.start = Start::early;
+  return launch(count_through_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
+                counts, slot_bits);
 }
 
 }  // namespace contend::detail

@@ -8,7 +8,7 @@
 namespace contend::detail {
 
 constexpr std::size_t packed_copy_bytes(std::int64_t bins) {
-  return static_cast<std::size_t>(bins / 2 + 1) * sizeof(unsigned);
+  return shared_words_bytes(bins / 2 + 1);
 }
 
 // Counters are allowed to wrap. The one add that wraps a counter sees so in the old word, and
@@ -21,12 +21,22 @@ struct PackedCopy {
   Counter* counts;
   unsigned bins;
 
-  __device__ unsigned add(unsigned bin, unsigned amount) const {
-    return atomicAdd(words + bin / 2, amount << (bin % 2 * 16));
-  }
-
-  static __device__ bool wrapped(unsigned bin, unsigned amount, unsigned old) {
-    return (old >> (bin % 2 * 16) & kFull) + amount > kFull;
+  // Adds amounts[i] to bin to[i] for each bit i of `live`. No amount is above 2^15.
+  template <int N>
+  __device__ void add(const unsigned (&to)[N], const unsigned (&amounts)[N], unsigned live) const {
+    // All the adds first and then one test, so that their latencies overlap.
+    unsigned olds[N];
+    unsigned all_olds = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      olds[i] = live >> i & 1 ? atomicAdd(words + to[i] / 2, amounts[i] << (to[i] % 2 * 16)) : 0;
+      all_olds |= olds[i];
+    }
+    if ((all_olds & 0x80008000U) == 0) return;  // no counter is even half full
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if ((olds[i] >> (to[i] % 2 * 16) & kFull) + amounts[i] > kFull) settle(to[i], olds[i]);
+    }
   }
 
   __device__ void settle(unsigned bin, unsigned old) const {
@@ -62,28 +72,15 @@ __global__ void __launch_bounds__(kHistogramThreads)
       bins[i] = bin_of(vector.items[i]);
       amounts[i] = 1;
     }
-    unsigned live = ~0U;
-    if constexpr (kMergeRuns) {
-      // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
-      if (__any_sync(kAllLanes, bins[0] == bins[N - 1])) live = merge_runs(bins, amounts);
-    }
-    // All the adds first and then all the tests, so that their latencies overlap.
-    unsigned olds[N];
-    bool any_wrapped = false;
-#pragma unroll
-    for (int i = 0; i < N; ++i) olds[i] = live >> i & 1 ? copy.add(bins[i], amounts[i]) : 0;
-#pragma unroll
-    for (int i = 0; i < N; ++i) any_wrapped |= copy.wrapped(bins[i], amounts[i], olds[i]);
-    if (!any_wrapped) return;
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      if (copy.wrapped(bins[i], amounts[i], olds[i])) copy.settle(bins[i], olds[i]);
+    // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
+    if (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1])) {
+      const unsigned live = merge_runs(bins, amounts);
+      copy.add(bins, amounts, live);
+    } else {
+      copy.add(bins, amounts, ~0U);
     }
   };
-  read_vectors(samples, n, on_vector, [&](Sample sample) {
-    const unsigned bin = bin_of(sample);
-    if (const unsigned old = copy.add(bin, 1); copy.wrapped(bin, 1, old)) copy.settle(bin, old);
-  });
+  read_vectors(samples, n, on_vector, [&](Sample sample) { copy.add({bin_of(sample)}, {1U}, 1); });
   __syncthreads();
   copy.flush();
 }

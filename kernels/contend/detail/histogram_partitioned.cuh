@@ -107,7 +107,8 @@ class PartitionPlan {
   PartitionPlan(std::int64_t n, std::int64_t bins, const Device& device) {
     // As few buckets as shared memory allows, since that makes segments long.
     low_bits_ = 15;
-    while (low_bits_ > 0 && copy_bytes() + sizeof(Segments) + 1024 > std::size_t(device.shared_bytes)) {
+    while (low_bits_ > 0 &&
+           copy_bytes() + sizeof(Segments) + 1024 > std::size_t(device.shared_bytes)) {
       --low_bits_;
     }
     buckets_ = ceil_div(bins, std::int64_t{1} << low_bits_);
@@ -133,9 +134,12 @@ class PartitionPlan {
                               reinterpret_cast<std::uint16_t*>(base + kTotalsBytes + packs_bytes()),
                               reinterpret_cast<unsigned long long*>(base)};
     CONTEND_TRY(clear(partition.totals, buckets_, device, stream));
-    CONTEND_TRY(launch(partition_tiles<Sample, Rule>, {tiles_, Partition::kThreads, 0, Start::early},
-                       stream, samples, n, bin_of, partition));
+    CONTEND_TRY(launch(partition_tiles<Sample, Rule>,
+                       {tiles_, Partition::kThreads, 0, Start::early}, stream, samples, n, bin_of,
+                       partition));
     Grid grid = grid_of_copies<Sample>(n, copy_bytes(), device);
+    grid.blocks =
+        std::max<std::int64_t>(grid.blocks, device.sm_count);  // every bucket needs a flush
     grid.start = Start::in_order;
     return launch(count_partitions<Counter>, grid, stream, partition, counts, bin_of.bins);
   }
@@ -145,7 +149,9 @@ class PartitionPlan {
   static constexpr std::size_t kTotalsBytes = Partition::kMostBuckets * sizeof(unsigned long long);
 
   std::size_t copy_bytes() const { return shared_copy_bytes<1>(std::int64_t{1} << low_bits_); }
-  std::size_t packs_bytes() const { return tiles_ * Partition::kTilePacks * sizeof(Partition::Pack); }
+  std::size_t packs_bytes() const {
+    return tiles_ * Partition::kTilePacks * sizeof(Partition::Pack);
+  }
 
   int low_bits_;
   std::int64_t buckets_;

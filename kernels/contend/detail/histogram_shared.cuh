@@ -10,9 +10,11 @@ namespace contend::detail {
 
 constexpr int kHistogramThreads = 1024;
 
-template <class T>
-__device__ void clear_shared(T* words, unsigned size) {
-  for (unsigned i = threadIdx.x; i < size; i += blockDim.x) words[i] = T{};
+// Rounded up to the vectors that clear_shared() writes.
+constexpr std::size_t shared_words_bytes(std::int64_t words) { return ceil_div(words, 4) * 16; }
+
+__device__ inline void clear_shared(unsigned* words, unsigned size) {
+  fill_shared(words, size * sizeof(unsigned), 0);
   __syncthreads();
 }
 
@@ -21,6 +23,7 @@ __device__ void clear_shared(T* words, unsigned size) {
 template <class Visit>
 __device__ void for_each_bin_staggered(unsigned bins, Visit visit) {
   const unsigned start = bins / kWarp * blockIdx.x / gridDim.x * kWarp;
+#pragma unroll 4
   for (unsigned i = start + threadIdx.x; i < start + bins; i += blockDim.x) {
     visit(i < bins ? i : i - bins);
   }
@@ -28,7 +31,7 @@ __device__ void for_each_bin_staggered(unsigned bins, Visit visit) {
 
 template <int kColumns>
 constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
-  return static_cast<std::size_t>(bins + 1) * kColumns * sizeof(unsigned);
+  return shared_words_bytes((bins + 1) * kColumns);
 }
 
 // With 32 columns each lane has a bank to itself. That pays when keys are so narrow that bank
@@ -57,9 +60,6 @@ template <class Sample>
 Grid grid_of_copies(std::int64_t n, std::size_t shared_bytes, const Device& device) {
   const std::int64_t useful =
       ceil_div(n, kHistogramThreads * kLoadsInFlight * kItemsPerLoad<Sample>);
-#ifdef LAB_PER_SM
-  return {std::min<std::int64_t>(useful * 4, device.sm_count * LAB_PER_SM), kHistogramThreads, shared_bytes, Start::early};
-#endif
   const std::int64_t blocks =
       std::max(std::min<std::int64_t>(useful, device.sm_count), ceil_div(n, INT32_MAX));
   return {blocks, kHistogramThreads, shared_bytes, Start::early};

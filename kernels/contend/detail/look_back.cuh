@@ -1,5 +1,8 @@
-// Keeps tiles in order in one pass: Merrill and Garland's decoupled look-back. A tile publishes its
-// own count at once, and adds up those before it until it meets one that knows its place.
+// Keeps tiles in order in one pass: Merrill and Garland's decoupled look-back. A tile posts its own
+// count at once, and adds up those before it until it meets one that knows its place.
+//
+// A tile waits only for lower block indices. Like CUB's scans, this relies on the GPU starting
+// blocks in that order.
 #pragma once
 
 #include <cuda/atomic>
@@ -10,63 +13,61 @@
 
 namespace contend::detail {
 
-// A tile waits only for lower block indices. Like CUB's scans, this relies on the GPU starting
-// blocks in that order.
-template <int kWindows>
-struct PlaceByLookBack {
+class PlaceByLookBack {
+ public:
   using Word = unsigned long long;
+  // A status has a cache line to itself. Packed, every post lands in a line that hundreds of tiles
+  // are polling, and selection takes a quarter longer.
+  static constexpr int kStatusWords = 128 / sizeof(Word);
+  static constexpr bool kSkipsEmptyTiles = false;
+
+  // `statuses` is zero beforehand.
+  PlaceByLookBack(Word* statuses, std::int64_t* count) : statuses_(statuses), count_(count) {}
+
+  __device__ void post(int kept) const { store(kOwnCount + kept); }
+
+  __device__ std::int64_t resolve(int kept) const {
+    const Word start = count_before();
+    store(kCountSoFar + start + kept);
+    if (threadIdx.x == 0 && blockIdx.x == gridDim.x - 1) *count_ = start + kept;
+    return static_cast<std::int64_t>(start);
+  }
+
+ private:
   // A status is 0 until its tile has counted, and then a count with one of these.
   static constexpr Word kOwnCount = Word{1} << 62;
   static constexpr Word kCountSoFar = Word{1} << 63;
-
-  Word* statuses;
-  std::int64_t* count;
+  // Longer naps waste fewer polls, and hold the tile's registers idle for longer.
+  static constexpr unsigned kNapNs = 400;
 
   // Relaxed throughout: a flag and its count share one word, and nothing else is handed over.
-  __device__ Word read(std::int64_t tile) const {
-    if (tile < 0) return kCountSoFar;
-    return cuda::atomic_ref<Word, cuda::thread_scope_device>(statuses[tile])
-        .load(cuda::memory_order_relaxed);
+  __device__ cuda::atomic_ref<Word, cuda::thread_scope_device> status(std::int64_t tile) const {
+    return cuda::atomic_ref<Word, cuda::thread_scope_device>(statuses_[tile * kStatusWords]);
   }
 
-  __device__ void publish(Word status) const {
-    if (threadIdx.x != 0) return;
-    cuda::atomic_ref<Word, cuda::thread_scope_device>(statuses[blockIdx.x])
-        .store(status, cuda::memory_order_relaxed);
+  __device__ void store(Word word) const {
+    if (threadIdx.x == 0) status(blockIdx.x).store(word, cuda::memory_order_relaxed);
   }
 
   __device__ Word count_before() const {
     const int lane = threadIdx.x;
     Watchdog watchdog;
     Word sum = 0;
-    for (std::int64_t tile = std::int64_t{blockIdx.x} - 1 - lane;; tile -= kWindows * kWarp) {
-      Word seen[kWindows];
-#pragma unroll
-      for (int window = 0; window < kWindows; ++window) seen[window] = read(tile - window * kWarp);
-#pragma unroll
-      for (int window = 0; window < kWindows; ++window) {
-        while (__any_sync(kAllLanes, seen[window] == 0)) {
-          watchdog.tick();
-#pragma unroll
-          for (int later = window; later < kWindows; ++later) {
-            if (seen[later] < kCountSoFar) seen[later] = read(tile - later * kWarp);
-          }
-        }
-        const unsigned placed = __ballot_sync(kAllLanes, seen[window] >= kCountSoFar);
-        if (placed == 0 || lane <= first_lane(placed)) sum += seen[window] % kOwnCount;
-        if (placed != 0) return warp_sum(sum);
+    for (std::int64_t tile = std::int64_t{blockIdx.x} - 1 - lane;; tile -= kWarp) {
+      Word seen = tile < 0 ? kCountSoFar : status(tile).load(cuda::memory_order_relaxed);
+      while (__any_sync(kAllLanes, seen == 0)) {
+        watchdog.tick();
+        __nanosleep(kNapNs);
+        if (seen == 0) seen = status(tile).load(cuda::memory_order_relaxed);
       }
+      const unsigned placed = __ballot_sync(kAllLanes, seen >= kCountSoFar);
+      if (placed == 0 || lane <= first_lane(placed)) sum += seen % kOwnCount;
+      if (placed != 0) return warp_sum(sum);
     }
   }
 
-  __device__ std::int64_t operator()(int kept) const {
-    wait_for_previous_kernel();
-    publish(kOwnCount + kept);
-    const Word start = count_before();
-    publish(kCountSoFar + start + kept);
-    if (threadIdx.x == 0 && blockIdx.x == gridDim.x - 1) *count = start + kept;
-    return static_cast<std::int64_t>(start);
-  }
+  Word* statuses_;
+  std::int64_t* count_;
 };
 
 }  // namespace contend::detail

@@ -5,19 +5,6 @@
 #include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
 
-#ifndef LAB_PART_THREADS
-#define LAB_PART_THREADS 512
-#endif
-#ifndef LAB_PART_ITEMS
-#define LAB_PART_ITEMS 32
-#endif
-#ifndef LAB_PART_AHEAD
-#define LAB_PART_AHEAD 0
-#endif
-#ifndef LAB_PART_REGS
-#define LAB_PART_REGS 64
-#endif
-
 namespace contend::detail {
 
 // A tile's entries of one bucket are a segment. Segments are padded to whole packs, so that the
@@ -25,18 +12,20 @@ namespace contend::detail {
 struct Partition {
   using Pack = Vector<std::uint16_t, 8>;
 
-  static constexpr int kThreads = LAB_PART_THREADS;
+  static constexpr int kThreads = 512;
   // Larger tiles make longer segments, and leave room for fewer blocks on an SM.
-  static constexpr int kItemsPerThread = LAB_PART_ITEMS;
+  static constexpr int kItemsPerThread = 32;
   static constexpr int kTileItems = kThreads * kItemsPerThread;
+  // Far enough ahead to cover memory's latency, and near enough to stay in the L2 cache.
+  static constexpr int kPrefetchBytes = 8 << 20;
   static constexpr int kMostBuckets = 64;
   static constexpr int kTilePacks = kTileItems / 8 + kMostBuckets;
 
   int low_bits;  // padding entries are 1 << low_bits
   int buckets;
   std::int64_t tiles;
-  Pack* packs;                   // [tile][kTilePacks]
-  std::uint16_t* starts;         // [bucket, and one for the end][tile]: a segment's first pack
+  Pack* packs;                 // [tile][kTilePacks]
+  std::uint16_t* starts;       // [bucket, and one for the end][tile]: a segment's first pack
   unsigned long long* totals;  // [bucket]: packs in all tiles; zero beforehand
 };
 
@@ -52,11 +41,13 @@ __device__ void load_tile_bins(const Sample* samples, std::int64_t n, Rule bin_o
   constexpr int N = kItemsPerLoad<Sample>;
   const std::int64_t tile =
       blockIdx.x * std::int64_t{Partition::kTileItems} - misalignment<N>(samples);
-  if (LAB_PART_AHEAD) prefetch_tile(samples, n, tile + LAB_PART_AHEAD / sizeof(Sample), Partition::kTileItems);
+  prefetch_tile(samples, n, tile + Partition::kPrefetchBytes / sizeof(Sample),
+                Partition::kTileItems);
   if (tile >= 0 && tile + Partition::kTileItems <= n) {
 #pragma unroll
     for (int row = 0; row < Partition::kItemsPerThread / N; ++row) {
-      const auto vector = load_once<N>(samples + tile + (row * Partition::kThreads + threadIdx.x) * N);
+      const auto vector =
+          load_once<N>(samples + tile + (row * Partition::kThreads + threadIdx.x) * N);
 #pragma unroll
       for (int i = 0; i < N; ++i) bins[row * N + i] = bin_of(vector.items[i]);
     }
@@ -70,7 +61,7 @@ __device__ void load_tile_bins(const Sample* samples, std::int64_t n, Rule bin_o
 }
 
 template <class Sample, class Rule>
-__global__ void __maxnreg__(LAB_PART_REGS)
+__global__ void __launch_bounds__(Partition::kThreads)
     partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, Partition to) {
   constexpr int kWarps = Partition::kThreads / kWarp;
   // A counter for each bucket and lane, so that no atomic meets a bank conflict.

@@ -54,11 +54,8 @@ __device__ void prefetch_tile([[maybe_unused]] const T* items, [[maybe_unused]] 
 #endif
 }
 
-#ifndef LAB_LOADS
-#define LAB_LOADS 4
-#endif
 // More loads in flight hide more latency, and take more registers.
-constexpr int kLoadsInFlight = LAB_LOADS;
+constexpr int kLoadsInFlight = 4;
 
 template <class T>
 constexpr int kItemsPerLoad = 16 / sizeof(T);
@@ -78,9 +75,6 @@ __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector,
   const T* first = items + head + threadIdx.x % kWarp * N;
   for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
     Vector<T, N> rows[kLoadsInFlight];
-#ifdef LAB_READ_AHEAD
-    prefetch_tile(items + head, body, at + LAB_READ_AHEAD * (threads / kWarp * kChunk), blockDim.x / kWarp * kChunk);
-#endif
 #pragma unroll
     for (int row = 0; row < kLoadsInFlight; ++row)
       rows[row] = load_once<N>(first + at + row * kRow);

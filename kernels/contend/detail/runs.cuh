@@ -6,7 +6,8 @@
 namespace contend::detail {
 
 // All 32 lanes call it, each with N consecutive items. It moves amounts to the end of their run.
-// Returns a bit for each item that still has one. Keys that do not repeat cost a shuffle and a vote.
+// Returns a bit for each item that still has one. Keys that do not repeat cost a shuffle and a
+// vote.
 template <int N, class Amount>
 __device__ unsigned merge_runs(const unsigned (&keys)[N], Amount (&amounts)[N]) {
   constexpr unsigned kLast = 1U << (N - 1);

@@ -7,17 +7,9 @@
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
 
-#ifndef LAB_SCATTER_ROWS
-#define LAB_SCATTER_ROWS 2
-#endif
-#ifndef LAB_SCATTER_BLOCKS
-#define LAB_SCATTER_BLOCKS 1
-#endif
-
 namespace contend::detail {
 
-constexpr int kScatterThreads = 1024;
-constexpr int kScatterRows = LAB_SCATTER_ROWS;  // in flight, of keys and of values each
+constexpr int kScatterRows = 2;  // in flight, of keys and of values each
 
 template <class Key, class Value>
 constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
@@ -25,7 +17,9 @@ constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
 template <class Value>
 struct SpillSum {
   Value* output;
-  __device__ void operator()(unsigned cell, SumOf<Value> sum) const { atomic_add(output + cell, sum); }
+  __device__ void operator()(unsigned cell, SumOf<Value> sum) const {
+    atomic_add(output + cell, sum);
+  }
 };
 
 // Keys and values can be misaligned differently, so each has its own choice of load.
@@ -39,7 +33,7 @@ __device__ Vector<T, N> load_any(const T* items) {
 }
 
 template <class Key, class Value>
-__global__ void __launch_bounds__(kScatterThreads)
+__global__ void __launch_bounds__(kCacheThreads)
     scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
                           Value* output, int slot_bits) {
   using Sum = SumOf<Value>;

@@ -32,6 +32,25 @@ __device__ T warp_sum(T value) {
   return value;
 }
 
+#if __CUDA_ARCH__ >= 800
+__device__ inline unsigned warp_sum(unsigned value) { return __reduce_add_sync(kAllLanes, value); }
+#endif
+
+// The `active` lanes call it together. The first of each group of `peers` gets the group's sum.
+template <class T>
+__device__ T sum_at_first_peer(unsigned active, unsigned peers, T value) {
+  // Each lane points at its next peer. A step adds that peer's sum and takes over its pointer, so
+  // five steps are the most.
+  int next = first_lane(peers & (~1U << lane_id()));
+  while (__any_sync(active, next >= 0)) {
+    const int source = next >= 0 ? next : lane_id();
+    const T further = __shfl_sync(active, value, source);
+    if (next >= 0) value += further;
+    next = __shfl_sync(active, next, source);
+  }
+  return value;
+}
+
 // The sum over this lane and those below it. All 32 lanes call it.
 template <class T>
 __device__ T warp_inclusive_sum(T value) {
