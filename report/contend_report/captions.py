@@ -1,10 +1,10 @@
 """The words that must go with a figure wherever it is quoted: table, plot or terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from .model import Case, Family, Role, Run
 from .tables import Table
-from .text import axis_settings, listing
+from .text import axis_name, axis_settings, axis_value, counted, listing
 
 CAVEAT_MARK = "†"
 
@@ -25,8 +25,21 @@ def strategy_label(family: Family, strategy: str, role: Role | None = None) -> s
 
 
 def caveats(family: Family, strategies: Iterable[str]) -> list[str]:
-    described = map(family.strategy, dict.fromkeys(strategies))
-    return [f"{CAVEAT_MARK} {each.name}: {each.caveat}" for each in described if each.caveat]
+    """Each caveat once, after the strategies that have it."""
+    names: dict[str, list[str]] = {}
+    for each in map(family.strategy, dict.fromkeys(strategies)):
+        if each.caveat:
+            names.setdefault(each.caveat, []).append(each.name)
+    return [f"{CAVEAT_MARK} {listing(some)}: {caveat}" for caveat, some in names.items()]
+
+
+def no_figure(case: Case) -> str:
+    """What happened to a case that has no speed."""
+    if not case.rounds:
+        return case.status.value
+    if any(each.gave_up for each in case.rounds):
+        return "gave up"
+    return f"lost {counted(max(each.lost_updates or 0 for each in case.rounds), 'update')}"
 
 
 def measure(family: Family) -> str:
@@ -37,7 +50,7 @@ def measure(family: Family) -> str:
 def caption(family: Family, table: Table, subject: str) -> str:
     parts = [
         "CPU figures" if family.processor == "cpu" else "",
-        axis_settings(table.constants),
+        axis_settings(tuple(pair for pair in table.constants if pair[0] != "cache")),
         subject,
         *conditions(table.cases),
     ]
@@ -45,43 +58,59 @@ def caption(family: Family, table: Table, subject: str) -> str:
 
 
 def conditions(cases: Sequence[Case]) -> list[str]:
-    """How the cases were measured. Where they differ, this names the exceptions' strategies."""
+    """How the cases were measured. Where they differ, this says which are the exceptions."""
     measured = [case for case in cases if case.rounds]
-    warm = [case for case in measured if _warm(case)]
-    ungated = [case for case in measured if _end_to_end(case)]
-
-    def among(some: Sequence[Case]) -> str:
-        names = dict.fromkeys(case.strategy for case in some)
-        totals = {name: sum(case.strategy == name for case in measured) for name in names}
-        return listing(
-            name if sum(case.strategy == name for case in some) == total else f"part of {name}"
-            for name, total in totals.items()
-        )
-
     notes = []
-    if warm:
-        mixed = len(warm) < len(measured)
-        notes.append(f"cold cache, but warm for {among(warm)}" if mixed else "warm cache")
-    elif measured:
-        notes.append("cold cache")
-    if ungated:
-        which = f"{among(ungated)} " if len(ungated) < len(measured) else ""
-        notes.append(f"{which}timed end to end with no gate")
+    if not any(map(_warm, measured)):
+        notes += ["cold cache"] if measured else []
+    elif all(map(_warm, measured)):
+        notes.append("warm cache")
+    elif _deciding_axis(measured, _warm) == "cache":
+        notes.append("cold and warm cache")
+    else:
+        notes.append(f"warm cache for {_which(measured, _warm)}, else cold")
+    if any(map(_end_to_end, measured)):
+        which = "" if all(map(_end_to_end, measured)) else f" for {_which(measured, _end_to_end)}"
+        notes.append(f"timed end to end with no gate{which}")
     return notes
 
 
 def exceptions(family: Family, case: Case, neighbours: Sequence[Case]) -> list[str]:
-    """What sets a measured case apart from the others of its table."""
+    """What sets a measured case apart from the others of its table, unless its input does."""
     others = [other for other in neighbours if other.rounds]
+
+    def odd(test: Callable[[Case], bool]) -> bool:
+        return test(case) and not all(map(test, others)) and not _deciding_axis(others, test)
+
     processor = case.rounds[0].processor
     marks = {
         case.role.value: case.role is not family.role_of(case.strategy),
         processor.upper(): processor != family.processor,
-        "warm": _warm(case) and not all(map(_warm, others)),
-        "end to end": _end_to_end(case) and not all(map(_end_to_end, others)),
+        "warm": odd(_warm),
+        "end to end": odd(_end_to_end),
         "throttled": case.throttled,
     }
     return [mark for mark, applies in marks.items() if applies]
+
+
+def _deciding_axis(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
+    """An axis whose value alone tells the cases that pass from those that do not."""
+    passing = [pair for case in cases if test(case) for pair in case.axes]
+    failing = {pair for case in cases if not test(case) for pair in case.axes}
+    shared = {name for name, value in passing if (name, value) in failing}
+    names = (name for name, _ in passing if name not in shared)
+    return next((name for name in names if all(name in dict(c.axes) for c in cases)), "")
+
+
+def _which(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
+    some = list(filter(test, cases))
+    if axis := _deciding_axis(cases, test):
+        values = dict.fromkeys(axis_value(axis, dict(case.axes)[axis]) for case in some)
+        return f"{axis_name(axis)} = {listing(values, ' or ')}"
+    strategies = dict.fromkeys(case.strategy for case in some)
+    if all(test(case) for case in cases if case.strategy in strategies):
+        return listing(strategies, " and ")
+    return f"{len(some)} of {len(cases)} cases"
 
 
 def _warm(case: Case) -> bool:

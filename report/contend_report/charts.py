@@ -1,20 +1,23 @@
 """Decides what each plot shows: its panels, scales, points and words. `draw` only draws."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from . import captions, stats
-from .model import Axes, Family, Role, Run
+from .model import Case, Family, Role, Run
 from .tables import Row, Table
 from .text import DASH, axis_name, axis_settings, axis_value, counted, listing
 
 LOG_SPAN = 20  # greatest over least, beyond which a linear axis would hide the small values
 SEPARATOR = " · "  # not a comma, which numbers contain
+MOST_LADDER_PANELS = 4  # any more are too narrow for their scales
+MOST_DOTS = 5  # strategies in one row; more are hard to match with a legend
+MOST_CURVES = 8
 
 Scale = Literal["linear", "log", "symlog"]
+# Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
+Layout = Literal["curves", "dots", "ladder"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Panel:
     title: str
     places: Sequence[float]
     points: Mapping[Series, Sequence[Point]]
+    gaps: Mapping[Series, str] = field(default_factory=dict)  # in a ladder, why there is no point
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Chart:
     notes: Sequence[str]
     series: Sequence[Series]
     panels: Sequence[Panel]
-    curves: bool
+    layout: Layout
     place_title: str
     place_labels: Mapping[float, str]
     place_scale: Scale
@@ -76,32 +80,40 @@ def plot_of(
 
 
 def chart_of(family: Family, table: Table) -> Chart:
-    drawn = {(case.strategy, case.role) for case in table.cases if case.figures}
+    layout = _layout(table)
+    # A ladder has room to say what became of a demonstration.
+    shown = [case for case in table.cases if (case.rounds if layout == "ladder" else case.figures)]
+    drawn = {(case.strategy, case.role) for case in shown}
     series = [
         Series(name, role, captions.strategy_label(family, name, role))
         for name in table.strategies
         for role in Role
         if (name, role) in drawn
     ]
-    along = _along(table)
-    labels: dict[float, str] = {}
-    groups: dict[Axes, dict[float, Row]] = {}
-    for index, row in enumerate(table.rows):
-        if along:
-            value = dict(row.axes)[along]
-            place, label = float(value), axis_value(along, value)
-            others = tuple(pair for pair in row.axes if pair[0] != along)
-        else:
-            place, label, others = index, _row_label(table, row), ()
-        labels[place] = label
-        groups.setdefault(others, {})[place] = row
+    along = table.along if layout == "curves" else ""
+    labels: dict[float, str]
+    if layout == "curves":
+        tracks = table.tracks
+        labels = {float(v): axis_value(along, v) for rows in tracks.values() for v in rows}
+        panels = [
+            _panel(axis_settings(axes), {float(v): row for v, row in rows.items()}, series)
+            for axes, rows in tracks.items()
+        ]
+    elif layout == "dots":
+        labels = {index: _row_label(table, row) for index, row in enumerate(table.rows)}
+        panels = [_panel("", dict(enumerate(table.rows)), series)]
+    else:
+        labels = {}
+        panels = [_ladder_panel(row, series) for row in table.rows]
+    several_rounds = any(len(case.rounds) > 1 for case in table.cases)
+    subject = "median and range over rounds" if several_rounds else "one round"
     return Chart(
         title=table.title,
-        caption=captions.caption(family, table, "median and range over rounds"),
-        notes=[*captions.caveats(family, (each.strategy for each in series)), *_gaps(table)],
+        caption=captions.caption(family, table, subject),
+        notes=[*captions.caveats(family, (each.strategy for each in series)), *_gaps(table, shown)],
         series=series,
-        panels=[_panel(axis_settings(axes), rows, series) for axes, rows in groups.items()],
-        curves=bool(along),
+        panels=panels,
+        layout=layout,
         place_title=axis_name(along) or listing(map(axis_name, table.varying), SEPARATOR),
         place_labels=dict(sorted(labels.items())),
         place_scale=scale_for(list(labels)) if along else "linear",
@@ -117,14 +129,12 @@ def scale_for(values: Sequence[float]) -> Scale:
     return "log" if len(positive) == len(values) else "symlog"
 
 
-def _along(table: Table) -> str:
-    """The axis to draw curves over, if there is one and it has several values, all numbers."""
-    along = table.sweep.along if table.sweep else ""
-    if along not in table.varying:
-        return ""
-    values = (dict(row.axes)[along] for row in table.rows)
-    numeric = all(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value) for value in values)
-    return along if numeric else ""
+def _layout(table: Table) -> Layout:
+    crowded = len(table.strategies) > (MOST_CURVES if table.along else MOST_DOTS)
+    went_wrong = any(case.rounds and not case.figures for case in table.cases)
+    if len(table.rows) <= MOST_LADDER_PANELS and (crowded or went_wrong or not table.varying):
+        return "ladder"
+    return "curves" if table.along else "dots"
 
 
 def _row_label(table: Table, row: Row) -> str:
@@ -147,17 +157,32 @@ def _panel(title: str, rows: Mapping[float, Row], series: Sequence[Series]) -> P
     return Panel(title, places, points)
 
 
-def _gaps(table: Table) -> list[str]:
+def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
+    panel = _panel(axis_settings(row.axes), {0: row}, series)
+    gaps = {
+        each: captions.no_figure(case)
+        for each in series
+        if (case := row.cases.get(each.strategy))
+        and not case.figures
+        and (case.role is each.role or not case.rounds)
+    }
+    return replace(panel, gaps=gaps)
+
+
+def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
     """A plot may be shown without its table, so it owns up to what it lacks."""
-    missing = Counter(
-        "gave up or lost updates" if case.rounds else case.status.value
-        for case in table.cases
-        if not case.figures
-    )
+    missing: dict[str, list[str]] = {}
+    for case in table.cases:
+        if case not in shown:
+            why = "gave up or lost updates" if case.rounds else case.status.value
+            missing.setdefault(why, []).append(case.strategy)
     notes = []
     if missing:
-        parts = (f"{counted(count, 'case')} {why}" for why, count in missing.items())
-        notes.append(f"Not drawn: {listing(parts)}.")
+        parts = (
+            f"{counted(len(names), 'case')} {why} ({listing(dict.fromkeys(names))})"
+            for why, names in missing.items()
+        )
+        notes.append(f"Not drawn: {listing(parts, '; ')}.")
     if throttled := sum(case.throttled for case in table.cases):
         notes.append(f"The GPU was throttled during {counted(throttled, 'case')}.")
     return notes

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from .charts import Chart, Panel, Scale, Series
+from .charts import Chart, Panel, Point, Scale, Series
 from .styles import Style
-from .text import listing
+from .text import listing, three_digits
 
 # Lengths are in inches.
 WIDTH = 10.0
@@ -24,13 +24,18 @@ ROW_HEIGHT = 0.26
 LANE_HEIGHT = 0.05  # each strategy has a lane in its row, so that equal figures stay visible
 LEGEND_LINE = 0.215
 LABEL_CHARACTERS = 44  # longer labels are cut, or they would squeeze out the data
+MOST_TICKS = 12  # across the whole width
+IN_ROW: dict[str, Any] = {"va": "center", "fontsize": "small", "in_layout": False}
 
 BAND = "#EEEEEE"  # any lighter, and reducing the PNG to a palette merges it with white
 
 
 def draw_chart(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
-    figure = (_curves if chart.curves else _dots)(chart, styles)
-    handles = [Line2D([], [], **_look(styles[each], chart.curves)) for each in chart.series]
+    if chart.layout == "ladder":
+        return _ladder(chart, styles)
+    curves = chart.layout == "curves"
+    figure = (_curves if curves else _dots)(chart, styles)
+    handles = [Line2D([], [], **_look(styles[each], curves)) for each in chart.series]
     # The space keeps matplotlib from hiding a name that starts with an underscore.
     labels = [" " + _cut(each.label) for each in chart.series]
     figure.legend(handles, labels, loc="outside right upper", frameon=False, handletextpad=0.3)
@@ -53,19 +58,58 @@ def _dots(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
         ends = [point.least for point in points], [point.greatest for point in points]
         axes.hlines(places, *ends, colors=style.colour, linewidth=1)
         axes.plot([point.figure for point in points], places, **_look(style, joined=False))
-    for row in range(0, rows, 2):
-        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
     # The labels' heading is one more tick label, so that the layout leaves room for it.
     labels = [chart.place_title, *chart.place_labels.values()]
     axes.set_yticks([-0.5, *panel.places], [_cut(label) for label in labels])
     axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+    _frame_rows(axes, chart, rows)
+    axes.set_xlabel(_axis_title(chart.figure_title, chart.figure_scale))
+    return figure
+
+
+def _ladder(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+    rows, count = len(chart.series), len(chart.panels)
+    titles = [panel.title.replace(", ", "\n") for panel in chart.panels]
+    title_lines = max(len(title.splitlines()) for title in titles)
+    figure = _figure(chart, rows * ROW_HEIGHT + AXIS_HEIGHT + title_lines * LEGEND_LINE)
+    for index, (panel, title) in enumerate(zip(chart.panels, titles, strict=True)):
+        axes = figure.add_subplot(1, count, index + 1)
+        axes.set_title(title, fontsize="medium")
+        axes.set_yticks(range(rows), [_cut(each.label) for each in chart.series])
+        axes.tick_params(labelleft=index == 0)
+        _frame_rows(axes, chart, rows)
+        for row, each in enumerate(chart.series):
+            for point in panel.points[each]:
+                _draw_rung(axes, row, point, styles[each])
+            if each in panel.gaps:
+                place = axes.get_yaxis_transform()
+                axes.text(0.02, row, panel.gaps[each], transform=place, style="italic", **IN_ROW)
+    figure.supxlabel(_axis_title(chart.figure_title, chart.figure_scale), fontsize="medium")
+    return figure
+
+
+def _draw_rung(axes: Axes, row: int, point: Point, style: Style) -> None:
+    """A dot, with its figure on the side that has more room."""
+    axes.hlines(row, point.least, point.greatest, colors=style.colour, linewidth=1)
+    axes.plot(point.figure, row, **_look(style, joined=False))
+    left, at, right = axes.xaxis.get_transform().transform(
+        [axes.get_xlim()[0], point.figure, axes.get_xlim()[1]]
+    )
+    end, offset, side = (
+        (point.greatest, 7, "left") if at - left < right - at else (point.least, -7, "right")
+    )
+    text = three_digits(point.figure)
+    axes.annotate(text, (end, row), (offset, 0), textcoords="offset points", ha=side, **IN_ROW)
+
+
+def _frame_rows(axes: Axes, chart: Chart, rows: int) -> None:
+    for row in range(0, rows, 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
     axes.set_ylim(rows - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.set_xscale(chart.figure_scale)
     axes.set_xlim(*_figure_limits(chart))
-    _mark_figures(axes.xaxis, chart)
-    axes.set_xlabel(_axis_title(chart.figure_title, chart.figure_scale))
-    return figure
+    _mark_figures(axes.xaxis, chart, most_ticks=MOST_TICKS // len(chart.panels))
 
 
 def _curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
@@ -79,7 +123,7 @@ def _curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
         axes.set_title(textwrap.fill(panel.title, 90 // columns), fontsize="medium")
         axes.set_yscale(chart.figure_scale)
         axes.set_ylim(*_figure_limits(chart))
-        _mark_figures(axes.yaxis, chart)
+        _mark_figures(axes.yaxis, chart, most_ticks=10)
         _mark_places(axes, chart, characters=78 // columns)
         if index % columns:
             axes.tick_params(labelleft=False)
@@ -111,12 +155,12 @@ def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
     ends = [positions[0] - span / 20, positions[-1] + span / 20]
     axes.set_xlim(*transform.inverted().transform(ends))
 
-    pitch = (max(map(len, chart.place_labels.values())) + 1) * span / characters
     labels, free_from = [], -math.inf
     for position, label in zip(positions, chart.place_labels.values(), strict=True):
-        fits = position >= free_from
+        half_width = (len(label) + 0.5) * span / characters / 2
+        fits = position - half_width >= free_from
         labels.append(label if fits else "")
-        free_from = position + pitch if fits else free_from
+        free_from = position + half_width if fits else free_from
     axes.set_xticks(places, labels)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(_axis_title(chart.place_title, chart.place_scale))
@@ -132,13 +176,18 @@ def _figure_limits(chart: Chart) -> tuple[float, float]:
     return least / margin, greatest * margin
 
 
-def _mark_figures(axis: Axis, chart: Chart) -> None:
+def _mark_figures(axis: Axis, chart: Chart, most_ticks: int) -> None:
     least, greatest = _figure_limits(chart)
     if chart.figure_scale == "linear":
-        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(min(8, most_ticks), steps=[1, 2, 5, 10]))
     else:
-        steps = (1, 2, 5) if greatest / least < 1000 else (1,)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=10))
+        decades = range(math.floor(math.log10(least)), math.ceil(math.log10(greatest)) + 1)
+        for steps in ((1, 2, 5), (1, 3), (1,)):
+            marks = (step * 10.0**decade for decade in decades for step in steps)
+            ticks = [mark for mark in marks if least <= mark <= greatest]
+            if len(ticks) <= most_ticks:
+                break
+        axis.set_major_locator(FixedLocator(ticks[:: math.ceil(len(ticks) / most_ticks)]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.9g}"))
     axis.grid(color="#DDDDDD")
@@ -153,11 +202,12 @@ def _look(style: Style, joined: bool) -> dict[str, Any]:
     return {
         "color": style.colour,
         "marker": style.marker,
-        "markersize": 8 if style.marker == "*" else 6,
+        "markersize": 8 if style.marker == "*" or (joined and style.broad) else 6,
         "markerfacecolor": "none" if style.hollow else style.colour,
         "markeredgewidth": 1.1 if style.hollow else 0.4,
         "linestyle": style.line if joined else "none",
-        "linewidth": 1.4,
+        "linewidth": 2.6 if style.broad else 1.4,
+        "zorder": 1.8 if style.hollow else 1.9 if style.broad else 2,
         "clip_on": False,
         "in_layout": False,
     }

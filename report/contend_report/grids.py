@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from . import captions, stats
+from .crossings import crossings
 from .headlines import Match
 from .model import Case, Family, Role
 from .tables import Row, Table, arrange
@@ -12,7 +13,7 @@ from .text import (
     axis_name,
     axis_settings,
     axis_value,
-    counted,
+    counter_value,
     listing,
     percent,
     three_digits,
@@ -37,27 +38,34 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
+    findings: Sequence[str] = ()
 
 
 def results_grid(family: Family, table: Table) -> Grid:
     neighbours = table.cases
-    peer = [captions.strategy_label(family, family.peer)] if family.peer else []
+    contenders = list(dict.fromkeys(case.strategy for case in neighbours if _may_win(family, case)))
+    verdicts = {row.axes: _verdict(family, row, contenders) for row in table.rows}
+    headings = [
+        heading
+        for heading in verdicts[table.rows[0].axes]
+        if any(verdict[heading].text != DASH for verdict in verdicts.values())
+    ]
 
     def cells(row: Row) -> list[Cell]:
-        leaders = stats.leaders(row.cases.values(), family.unit)
+        leaders = stats.leaders(row.cases.values(), family.unit) if len(contenders) > 1 else ()
         figures = [
             Cell(_outcome(family, case, neighbours), numeric=True, strong=case in leaders)
             if (case := row.cases.get(name))
             else Cell(DASH, numeric=True)
             for name in table.strategies
         ]
-        return figures + _verdict(family, row, leaders)
+        return figures + [verdicts[row.axes][heading] for heading in headings]
 
-    verdict = ["Winner", *(f"Winner vs {name}" for name in peer), "Spread: winner, worst"]
-    header, rows = _lay_out(family, table, verdict, cells)
-    caption = captions.caption(family, table, captions.measure(family))
+    header, rows = _lay_out(family, table, headings, cells)
+    subject = captions.measure(family) if any(case.figures for case in neighbours) else ""
+    caption = captions.caption(family, table, subject)
     notes = captions.caveats(family, [*table.strategies, family.peer])
-    return Grid(table.title, caption, header, rows, notes)
+    return Grid(table.title, caption, header, rows, notes, crossings(family, table))
 
 
 def counter_grid(family: Family, counter: str) -> Grid | None:
@@ -69,7 +77,7 @@ def counter_grid(family: Family, counter: str) -> Grid | None:
 
     def cells(row: Row) -> list[Cell]:
         found = (values[row.cases[s].name] if s in row.cases else None for s in table.strategies)
-        return [Cell(DASH if v is None else three_digits(v), numeric=True) for v in found]
+        return [Cell(DASH if v is None else counter_value(v), numeric=True) for v in found]
 
     header, rows = _lay_out(family, table, [], cells)
     caption = captions.caption(family, table, f"median {counter} over rounds")
@@ -78,7 +86,7 @@ def counter_grid(family: Family, counter: str) -> Grid | None:
 
 def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
     table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.peer)])
-    peer = captions.strategy_label(family, family.peer)
+    peer = captions.strategy_label(family, losses[0].peer.strategy)
     rows = [
         [
             Cell(captions.strategy_label(family, loss.tuned.strategy)),
@@ -116,33 +124,44 @@ def _axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
 
 
 def _outcome(family: Family, case: Case, neighbours: Sequence[Case]) -> str:
-    if not case.rounds:
-        return case.status.value
-    marks = captions.exceptions(family, case, neighbours)
-    lost = [each.lost_updates for each in case.rounds if each.lost_updates is not None]
-    if case.figures:
-        text = three_digits(stats.figure(case))
-        if lost and case.role is Role.DEMONSTRATION:
-            marks.append("lost no updates")
-    elif any(each.gave_up for each in case.rounds):
-        text = "gave up"
-    else:
-        text = f"lost {counted(max(lost), 'update')}"
+    text = three_digits(stats.figure(case)) if case.figures else captions.no_figure(case)
+    marks = captions.exceptions(family, case, neighbours) if case.rounds else []
+    if case.figures and case.role is Role.DEMONSTRATION:
+        counts_losses = any(each.lost_updates is not None for each in case.rounds)
+        marks += ["lost no updates"] * counts_losses
     return f"{text} ({listing(marks)})" if marks else text
 
 
-def _verdict(family: Family, row: Row, leaders: Sequence[Case]) -> list[Cell]:
-    names = listing(captions.strategy_label(family, case.strategy) for case in leaders)
-    if len(leaders) > MOST_TIED_NAMES:
-        caveat = any(family.strategy(case.strategy).caveat for case in leaders)
-        names = f"tie of the {len(leaders)} in bold" + captions.CAVEAT_MARK * caveat
-    elif len(leaders) > 1:
-        names = f"tie: {names}"
+def _may_win(family: Family, case: Case) -> bool:
+    """A case that was not measured may not have recorded its role."""
+    return (case.role if case.rounds else family.role_of(case.strategy)) is Role.COMPETITOR
+
+
+def _verdict(family: Family, row: Row, contenders: Sequence[str]) -> dict[str, Cell]:
+    """By heading. Where only one strategy could win, none is said to."""
+    leaders = stats.leaders(row.cases.values(), family.unit)
     best = leaders[0] if leaders else None
     ratio = stats.speed_ratio(best, row.peer, family.unit) if best and row.peer else None
-    spreads = [stats.spread(best) if best else None, stats.worst_spread(row.cases.values())]
-    return [
-        Cell(names or DASH),
-        *([Cell(times(ratio), numeric=True)] if family.peer else []),
-        Cell(DASH if spreads[1] is None else listing(map(percent, spreads)), numeric=True),
-    ]
+    versus = f"vs {captions.strategy_label(family, family.peer)}"
+    worst = stats.worst_spread(row.cases.values())
+    if len(contenders) > 1:
+        spreads = listing(map(percent, [stats.spread(best) if best else None, worst]))
+        return {
+            "Winner": Cell(_winners(family, leaders)),
+            f"Winner {versus}": Cell(times(ratio), numeric=True),
+            "Spread: winner, worst": Cell(DASH if worst is None else spreads, numeric=True),
+        }
+    alone = {
+        f"{captions.strategy_label(family, name)} {versus}": Cell(times(ratio), numeric=True)
+        for name in contenders
+        if name != family.peer
+    }
+    return {**alone, "Worst spread": Cell(percent(worst), numeric=True)}
+
+
+def _winners(family: Family, leaders: Sequence[Case]) -> str:
+    if len(leaders) > MOST_TIED_NAMES:
+        caveat = any(family.strategy(case.strategy).caveat for case in leaders)
+        return f"tie of the {len(leaders)} in bold" + captions.CAVEAT_MARK * caveat
+    names = listing(captions.strategy_label(family, case.strategy) for case in leaders)
+    return f"tie: {names}" if len(leaders) > 1 else names or DASH

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from . import stats
-from .model import Case, Family
+from .model import PLAIN, Case, Family
 from .tables import Table
 
 
@@ -50,16 +50,22 @@ def headline(family: Family, tables: Sequence[Table], strategy: str) -> Headline
     return None
 
 
-def losses(family: Family, tables: Sequence[Table]) -> list[Match]:
-    """Each input on which the peer beats a tuned strategy, once, and the worst first."""
-    lost = {
-        match.tuned.name: match
-        for strategy in tuned_strategies(family)
-        for table in tables
-        for match in _matches(family, table, strategy)
-        if match.ratio < 1
-    }
-    return sorted(lost.values(), key=lambda match: match.ratio)
+def rivals(family: Family) -> list[str]:
+    """What a user would otherwise write: the peer, and the plain atomic where it does the job."""
+    plain = any(case.strategy == PLAIN and case.competes for case in family.cases)
+    return [name for name in dict.fromkeys([family.peer, PLAIN * plain]) if name]
+
+
+def losses(family: Family, rival: str) -> list[Match]:
+    """Each input on which the rival beats a tuned strategy, the worst first."""
+    theirs = {case.input: case for case in family.cases if case.strategy == rival and case.figures}
+    tuned = tuned_strategies(family)
+    matches = (
+        Match(case, other, stats.speed_ratio(case, other, family.unit))
+        for case in family.cases
+        if case.strategy in tuned and case.competes and (other := theirs.get(case.input))
+    )
+    return sorted((match for match in matches if match.ratio < 1), key=lambda match: match.ratio)
 
 
 def _matches(family: Family, table: Table, strategy: str) -> tuple[Match, ...]:

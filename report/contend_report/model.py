@@ -8,6 +8,7 @@ from enum import Enum
 from .units import Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
+PLAIN = "global"  # the strategy that is one plain atomic an item
 
 
 class Status(Enum):

@@ -11,33 +11,38 @@ from .text import DASH, counted, listing, three_digits, times
 
 
 def headline_grid(run: Run) -> Grid | None:
-    rows = []
+    rows, notes = [], []
     for family in run.families:
         tables = tables_of(family)
-        for strategy in tuned_strategies(family):
-            result = headline(family, tables, strategy)
-            notes = [
-                *(_remarks(result) if result else ["No sweep has a figure for both."]),
-                *captions.caveats(family, [strategy, family.peer]),
-            ]
-            rows.append([*_headline_cells(family, strategy, result), Cell(listing(notes, " "))])
+        tuned = tuned_strategies(family)
+        rows += [_headline_cells(family, name, headline(family, tables, name)) for name in tuned]
+        caveats = captions.caveats(family, [*tuned, family.peer]) if tuned else []
+        notes += [f"In {family.name}, {caveat}" for caveat in caveats]
     if not rows:
         return None
     return Grid(
         title="Headlines",
         caption="Speed over the peer's, as the geometric mean over the inputs of the family's "
         "first sweep that has both. Above 1× is faster.",
-        header=["Family", "Strategy", "Peer", "Speed", "Inputs", "Least", "Greatest", "Notes"],
+        header=["Family", "Strategy", "Peer", "Speed", "Inputs", "Range", "Sweep"],
         rows=rows,
+        notes=notes,
     )
 
 
 def summary(run: Run) -> list[str]:
-    return [
+    lines = [
         f"{captions.run_title(run)}: {facts.counts(run)}",
         *(f"  Warning: {warning}" for warning in facts.warnings(run)),
-        *(f"  {captions.family_title(family)}: {_family_line(family)}" for family in run.families),
+        *(
+            f"  {captions.family_title(family)}: {line}"
+            for family in run.families
+            for line in _family_lines(family)
+        ),
     ]
+    if any(captions.CAVEAT_MARK in line for line in lines):
+        lines.append(f"  {captions.CAVEAT_MARK} asks more of its caller; the page says what.")
+    return lines
 
 
 def _headline_cells(family: Family, strategy: str, result: Headline | None) -> list[Cell]:
@@ -46,11 +51,16 @@ def _headline_cells(family: Family, strategy: str, result: Headline | None) -> l
         captions.strategy_label(family, strategy),
         captions.strategy_label(family, family.peer) or DASH,
     ]
-    figures = [DASH, "0", DASH, DASH]
+    figures, remarks = [DASH, "0", DASH], "No sweep has a figure for both."
     if result:
-        extremes = min(result.ratios), max(result.ratios)
-        figures = [times(result.mean), _coverage(result), *map(times, extremes)]
-    return [*map(Cell, names), *(Cell(text, numeric=True) for text in figures)]
+        figures = [times(result.mean), _coverage(result), _range(result) or DASH]
+        remarks = _remarks(result)
+    return [*map(Cell, names), *(Cell(text, numeric=True) for text in figures), Cell(remarks)]
+
+
+def _range(result: Headline) -> str:
+    ratios = result.ratios
+    return f"{times(min(ratios))} to {times(max(ratios))}" if len(ratios) > 1 else ""
 
 
 def _coverage(result: Headline) -> str:
@@ -59,29 +69,28 @@ def _coverage(result: Headline) -> str:
     return str(used) if used == planned else f"{used} of {planned}"
 
 
-def _remarks(result: Headline) -> list[str]:
+def _remarks(result: Headline) -> str:
     cases = [case for match in result.matches for case in (match.tuned, match.peer)]
     throttled = sum(case.throttled for case in cases)
     parts = [*captions.conditions(cases), throttled and f"{counted(throttled, 'case')} throttled"]
-    return [f"{result.table.title}: {listing(parts, '; ')}."]
+    return f"{result.table.title}: {listing(parts, '; ')}."
 
 
-def _family_line(family: Family) -> str:
+def _family_lines(family: Family) -> list[str]:
     tables = tables_of(family)
     found = (headline(family, tables, strategy) for strategy in tuned_strategies(family))
-    results = [result for result in found if result]
-    if not results:
-        return _range_of_winners(family, tables)
-    peer = captions.strategy_label(family, family.peer)
-    claims = (
-        f"{captions.strategy_label(family, result.strategy)} is {times(result.mean)} "
-        f"as fast as {peer} (geometric mean, {_coverage(result)} "
-        f"input{'s' * (result.table.planned_inputs > 1)}, "
-        f"{times(min(result.ratios))} to {times(max(result.ratios))})"
-        for result in results
+    claims = [_claim(family, result) for result in found if result]
+    return claims or [_range_of_winners(family, tables)]
+
+
+def _claim(family: Family, result: Headline) -> str:
+    tuned, peer = (captions.strategy_label(family, name) for name in (result.strategy, family.peer))
+    claim = f"{tuned} is {times(result.mean)} as fast as {peer}"
+    if len(result.matches) > 1:
+        return f"{claim} (geometric mean of {_coverage(result)}, {_range(result)})."
+    return (
+        f"{claim} ({_coverage(result)} inputs)." if result.table.planned_inputs > 1 else f"{claim}."
     )
-    quoted = [*(result.strategy for result in results), family.peer]
-    return listing([listing(claims, "; ") + ".", *captions.caveats(family, quoted)], " ")
 
 
 def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
@@ -90,11 +99,9 @@ def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
         if winners := [cases[0] for cases in leaders if cases]:
             figures = sorted(map(stats.figure, winners))
             ends = dict.fromkeys(map(three_digits, (figures[0], figures[-1])))
-            caveats = captions.caveats(family, (case.strategy for case in winners))
-            line = (
+            caveat = any(family.strategy(case.strategy).caveat for case in winners)
+            return (
                 f"{listing(ends, ' to ')} {family.unit.label(family.item)} at best"
-                f"{captions.CAVEAT_MARK * bool(caveats)}, "
-                f"over {counted(len(winners), 'input')} ({table.title})."
+                f"{captions.CAVEAT_MARK * caveat} ({table.title})."
             )
-            return listing([line, *caveats], " ")
     return "no figure to compare."

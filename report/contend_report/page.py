@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from . import captions, facts
 from .charts import Plot, plot_of
 from .grids import Grid, counter_grid, losses_grid, results_grid
-from .headlines import losses
+from .headlines import losses, rivals
 from .model import Case, Family, Run, Status
 from .overview import headline_grid
 from .tables import tables_of
@@ -31,7 +31,7 @@ class FamilySection:
     results: Sequence[Grid]
     counters: Sequence[Grid]
     strategies: Mapping[str, str]
-    losses: Grid | None
+    losses: Sequence[Grid]
     omissions: Sequence[Omission]
 
 
@@ -100,7 +100,6 @@ def _family_section(run: Run, family: Family, folder: str, stems: set[str]) -> F
         f"{PLOTS_FOLDER}/{folder}/{name}.png" for name in (stem, _claim(f"{stem}-headline", stems))
     )
     tables = tables_of(family)
-    lost = losses(family, tables)
     return FamilySection(
         title=captions.family_title(family),
         anchor=f"{folder}-{stem}",
@@ -113,7 +112,9 @@ def _family_section(run: Run, family: Family, folder: str, stems: set[str]) -> F
         ],
         counters=[grid for name in family.counter_titles if (grid := counter_grid(family, name))],
         strategies=_descriptions(family),
-        losses=losses_grid(family, lost) if lost else None,
+        losses=[
+            losses_grid(family, lost) for name in rivals(family) if (lost := losses(family, name))
+        ],
         omissions=_omissions(family.cases),
     )
 
@@ -122,7 +123,7 @@ def _descriptions(family: Family) -> dict[str, str]:
     attempted = {case.strategy for case in family.cases if case.status is not Status.SKIPPED}
     return {
         captions.strategy_label(family, each.name): listing(
-            [each.about, each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}"], " "
+            [each.about.rstrip("."), each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}"], ". "
         )
         for each in family.strategies
         if each.name in attempted

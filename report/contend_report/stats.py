@@ -7,6 +7,9 @@ from statistics import median
 from .model import Case
 from .units import Unit
 
+# Separate runs differ by about this much, however closely the few rounds of one run agree.
+TIE_SHARE = 0.01
+
 
 def figure(case: Case) -> float:
     return median(case.figures)
@@ -34,8 +37,9 @@ def speed_ratio(case: Case, base: Case, unit: Unit) -> float:
 
 
 def tied(first: Case, second: Case) -> bool:
-    """Whether the ranges over rounds overlap."""
-    return min(first.figures) <= max(second.figures) and min(second.figures) <= max(first.figures)
+    """Whether the medians are close, or the ranges over rounds overlap."""
+    low, high = sorted([first, second], key=figure)
+    return figure(high) <= figure(low) * (1 + TIE_SHARE) or min(high.figures) <= max(low.figures)
 
 
 def leaders(cases: Iterable[Case], unit: Unit) -> tuple[Case, ...]:

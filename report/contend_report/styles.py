@@ -15,6 +15,7 @@ class Style:
     marker: str
     hollow: bool = False
     line: str = "-"
+    broad: bool = False  # so that it shows from under the curves that only match it
 
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
@@ -27,7 +28,7 @@ FIXED = {
     "libcudacxx": Style("#0072B2", "D"),
     "cooperative_groups": Style("#0072B2", "P"),
     "relaunch": Style("#0072B2", "X"),
-    "global": Style("#000000", "^"),
+    "global": Style("#000000", "^", broad=True),
 }
 TUNED_COLOURS = ("#E69F00", "#D55E00")
 GREYS = ("#666666", "#999999")
@@ -70,4 +71,4 @@ def _least_used(key: _Key, taken: Sequence[Style]) -> Style:
 def _for_role(style: Style, role: Role) -> Style:
     if role is Role.COMPETITOR:
         return style
-    return replace(style, hollow=True, line="--" if role is Role.YARDSTICK else ":")
+    return replace(style, hollow=True, broad=False, line="--" if role is Role.YARDSTICK else ":")

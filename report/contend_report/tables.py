@@ -1,5 +1,6 @@
 """Arranges a family's cases into tables: one a sweep, a row an input, a column a strategy."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
@@ -31,6 +32,27 @@ class Table:
     def planned_inputs(self) -> int:
         """How many rows there would be had no filter left any out."""
         return prod(map(len, self.sweep.axes.values())) if self.sweep else len(self.rows)
+
+    @property
+    def along(self) -> str:
+        """The sweep's own axis, if it has one and that has several values, all numbers."""
+        along = self.sweep.along if self.sweep else ""
+        if along not in self.varying:
+            return ""
+        values = (dict(row.axes)[along] for row in self.rows)
+        numeric = all(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value) for value in values)
+        return along if numeric else ""
+
+    @property
+    def tracks(self) -> dict[Axes, dict[str, Row]]:
+        """For each setting of the other axes, the rows by their rising value on `along`."""
+        along = self.along
+        tracks: dict[Axes, dict[str, Row]] = {}
+        if along:
+            for row in sorted(self.rows, key=lambda row: float(dict(row.axes)[along])):
+                others = tuple(pair for pair in row.axes if pair[0] != along)
+                tracks.setdefault(others, {})[dict(row.axes)[along]] = row
+        return tracks
 
 
 def tables_of(family: Family) -> list[Table]:

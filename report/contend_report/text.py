@@ -8,7 +8,7 @@ from .model import Axes
 
 DASH = "–"
 BYTE_AXES = ("footprint", "stride")
-SMALLEST_POWER_SHOWN = 2**14  # below this, people know the digits better than the exponent
+SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than the exponent
 
 
 def one_line(text: str) -> str:
@@ -30,16 +30,23 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def three_digits(value: float) -> str:
+def three_digits(value: float, least_exponent: int = -6) -> str:
     if value == 0:
         return "0"
     scientific = f"{value:.2e}"
     rounded = Decimal(scientific)
-    return f"{rounded:,f}" if -3 <= rounded.adjusted() < 9 else scientific
+    return f"{rounded:,f}" if least_exponent <= rounded.adjusted() < 9 else scientific
+
+
+def counter_value(value: float) -> str:
+    """Counts and flags are exact, and errors are read by their exponent."""
+    return f"{value:,.0f}" if value == round(value) else three_digits(value, least_exponent=-3)
 
 
 def times(ratio: float | None) -> str:
-    return DASH if ratio is None else f"{three_digits(ratio)}×"
+    if ratio is None:
+        return DASH
+    return f"1/{three_digits(1 / ratio)}×" if ratio < 0.01 else f"{three_digits(ratio)}×"
 
 
 def percent(share: float | None) -> str:
@@ -69,7 +76,7 @@ def axis_value(name: str, value: str) -> str:
         return f"{Decimal(number) / 10_000:f}%"
     if number >= SMALLEST_POWER_SHOWN and number.bit_count() == 1:
         return f"2^{number.bit_length() - 1}"
-    return f"{number:,}" if number >= 10_000 else value
+    return f"{number:,}"
 
 
 def axis_settings(axes: Axes) -> str:

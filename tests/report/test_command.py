@@ -30,7 +30,7 @@ def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
     assert render(simple(sweeps=[sweep("A", n=[1]), sweep("B")])) == 0
     assert capsys.readouterr().out.splitlines() == [
         "Test GPU, label 0: 2 cases: 2 verified, 0 skipped, 0 failed.",
-        "  sum: tuned is 2.00× as fast as cub (geometric mean, 1 input, 2.00× to 2.00×).",
+        "  sum: tuned is 2.00× as fast as cub.",
         "Wrote out/README.md",
     ]
     assert b"(plots/test-gpu-0/sum.png)" in files("out")["README.md"]

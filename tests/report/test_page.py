@@ -14,17 +14,17 @@ WIN_AND_LOSS = [
 
 def headline(content):
     (row,) = table(markdown(content), "Headlines")
-    return [row[column] for column in ["Speed", "Inputs", "Least", "Greatest"]]
+    return [row[column] for column in ["Speed", "Inputs", "Range"]]
 
 
 @pytest.mark.parametrize("unit", ["GB/s", "us"])
 def test_the_headline_is_the_geometric_mean_of_speed_ratios(unit):
-    assert headline(document(*WIN_AND_LOSS, unit=unit)) == ["2.00×", "2", "0.500×", "8.00×"]
+    assert headline(document(*WIN_AND_LOSS, unit=unit)) == ["2.00×", "2", "0.500× to 8.00×"]
 
 
 def test_the_headline_uses_only_the_first_sweep_that_has_both():
     sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1])]
-    assert headline(document(*WIN_AND_LOSS, sweeps=sweeps))[:2] == ["0.500×", "1"]
+    assert headline(document(*WIN_AND_LOSS, sweeps=sweeps)) == ["0.500×", "1", "–"]
 
 
 def test_the_headline_owns_up_to_missing_inputs():
@@ -44,12 +44,27 @@ def test_a_caveat_follows_its_strategy_everywhere():
     page, run = markdown(content), load(content)
     assert table(page, "Sizes")[0]["Winner"] == "tuned†"
     assert table(page, "Where cub is faster")[0]["Strategy"] == "tuned†"
-    assert table(page, "Headlines")[0]["Notes"].endswith("† tuned: Unordered.")
+    assert "In sum, † tuned: Unordered." in page
     assert page_of([run], []).plots[0].charts[0].notes == ["† tuned: Unordered."]
-    assert summary(run)[-1] == (
-        "  sum: tuned† is 2.00× as fast as cub (geometric mean, 2 inputs, 0.500× to 8.00×). "
-        "† tuned: Unordered."
-    )
+    assert summary(run)[1:] == [
+        "  sum: tuned† is 2.00× as fast as cub (geometric mean of 2, 0.500× to 8.00×).",
+        "  † asks more of its caller; the page says what.",
+    ]
+
+
+def test_a_shared_caveat_is_given_once():
+    strategies = [{"name": name, "caveat": "Unordered."} for name in ["global", "tuned"]]
+    page = markdown(document(rows("global/n:1", 1), rows("tuned/n:1", 1), strategies=strategies))
+    assert "\n† global, tuned: Unordered.\n" in page
+
+
+@pytest.mark.parametrize("reference", [0, 1])
+def test_losses_to_the_plain_atomic_are_listed_where_it_does_the_job(reference):
+    page = markdown(document(*WIN_AND_LOSS, rows("global/n:1", 50, reference=reference)))
+    if reference:
+        assert "Where global" not in page
+    else:
+        assert table(page, "Where global is faster")[0]["vs global"] == "0.500×"
 
 
 def test_cpu_figures_are_called_that_everywhere():
@@ -58,7 +73,7 @@ def test_cpu_figures_are_called_that_everywhere():
     assert "### sum (CPU figures)" in page
     assert "CPU figures; n = 1; GB/s" in page
     assert page_of([run], []).plots[0].title == "sum (CPU figures) on Test CPU"
-    assert summary(run)[-1] == "  sum (CPU figures): 40.0 GB/s at best, over 1 input (Sizes)."
+    assert summary(run)[-1] == "  sum (CPU figures): 40.0 GB/s at best (Sizes)."
 
 
 @pytest.mark.parametrize(

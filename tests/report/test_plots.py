@@ -55,7 +55,35 @@ def test_a_curve_has_a_gap_where_a_case_failed():
     cases = rows("cub/n:0", 5), failed("cub/n:1"), rows("cub/n:100", 7)
     one = plot(*cases, sweeps=[sweep(along="n", n=[0, 1, 100])])
     assert list(drawn(one).lines[0].get_ydata()) == pytest.approx([5, math.nan, 7], nan_ok=True)
-    assert one.charts[0].notes == ["Not drawn: 1 case failed."]
+    assert one.charts[0].notes == ["Not drawn: 1 case failed (cub)."]
+
+
+@pytest.mark.parametrize(
+    ("strategies", "inputs", "along", "layout"),
+    [
+        (2, 1, None, "ladder"),
+        (5, 4, None, "dots"),
+        (14, 4, None, "ladder"),
+        (14, 5, None, "dots"),
+        (8, 4, "n", "curves"),
+        (14, 4, "n", "ladder"),
+    ],
+)
+def test_many_strategies_on_few_inputs_get_a_row_each(strategies, inputs, along, layout):
+    names, sizes = [f"s{index}" for index in range(strategies)], range(inputs)
+    cases = (rows(f"{name}/n:{n}", 1) for name in names for n in sizes)
+    assert plot(*cases, sweeps=[sweep("A", names, along, n=sizes)]).charts[0].layout == layout
+
+
+def test_a_ladder_prints_each_figure_or_what_went_wrong():
+    one = plot(rows("global/n:1", 1, demonstration=1, lost_updates=7), rows("cub/n:1", 25))
+    axes = drawn(one)
+    assert [label.get_text() for label in axes.get_yticklabels()] == [
+        "global (demonstration)",
+        "cub",
+    ]
+    assert [text.get_text() for text in axes.texts] == ["lost 7 updates", "25.0"]
+    assert not one.charts[0].notes
 
 
 def test_tick_labels_do_not_overlap():

@@ -37,19 +37,40 @@ def test_overlapping_ranges_are_a_tie():
     assert row["Winner"] == "tie: tuned, cub"
 
 
+@pytest.mark.parametrize(("time", "winner"), [(100.9, "tie: tuned, cub"), (101.1, "tuned")])
+def test_a_lead_within_one_percent_is_a_tie(time, winner):
+    assert first_row(rows("cub/n:1", time), rows("tuned/n:1", 100))["Winner"] == winner
+
+
 def test_a_wide_tie_is_counted_and_keeps_the_caveat_mark():
     cases = (rows(f"{name}/n:1", 100) for name in ["global", "cub", "tuned"])
     assert first_row(*cases, caveat="Unordered.")["Winner"] == "tie of the 3 in bold†"
 
 
 def test_one_round_has_no_spread():
-    assert first_row(rows("cub/n:1", 100))["Spread: winner, worst"] == "–"
+    row = first_row(rows("cub/n:1", 100), rows("tuned/n:1", 50))
+    assert list(row) == ["cub", "tuned", "Winner", "Winner vs cub"]
 
 
-def test_a_yardstick_never_wins_but_can_be_the_peer():
-    row = first_row(rows("global/n:1", 100), rows("ceiling/n:1", 25, reference=1), peer="ceiling")
-    assert (row["Winner"], row["ceiling (yardstick)"]) == ("global", "160")
-    assert row["Winner vs ceiling (yardstick)"] == "0.250×"
+def test_a_yardstick_never_wins():
+    cases = rows("global/n:1", 100), rows("cub/n:1", 200), rows("ceiling/n:1", 25, reference=1)
+    assert first_row(*cases)["Winner"] == "global"
+
+
+def test_a_lone_contender_is_compared_but_is_no_winner():
+    cases = rows("global/n:1", 100, 100), rows("ceiling/n:1", 25, 25, reference=1)
+    assert first_row(*cases, peer="ceiling") == {
+        "global": "40.0",
+        "ceiling (yardstick)": "160",
+        "global vs ceiling (yardstick)": "0.250×",
+        "Worst spread": "0.0%",
+    }
+
+
+def test_a_table_of_demonstrations_has_no_unit_and_no_verdict():
+    page = markdown(document(rows("global/n:1", 1, 1, demonstration=1, gave_up=1)))
+    assert table(page, "Sizes") == [{"global (demonstration)": "gave up"}]
+    assert "n = 1; cold cache." in page
 
 
 @pytest.mark.parametrize(
@@ -63,7 +84,7 @@ def test_a_yardstick_never_wins_but_can_be_the_peer():
 def test_a_demonstration_never_wins_and_has_no_speed_once_it_goes_wrong(last_round, cell):
     demonstration = rows("global/n:1", 10, 10, 10, demonstration=1, lost_updates=0, verified=None)
     demonstration[-1].update(last_round)
-    row = first_row(demonstration, rows("cub/n:1", 100))
+    row = first_row(demonstration, rows("cub/n:1", 100), rows("tuned/n:1", 200))
     assert (row["global (demonstration)"], row["Winner"]) == (cell, "cub")
 
 
@@ -76,8 +97,8 @@ def test_rows_follow_the_sweep_whatever_the_order_of_the_file():
     cases = rows("cub/n:2/type:u8", 100), rows("cub/type:u8/n:10", 50)
     page = markdown(document(*cases, sweeps=[sweep(type=["u8", "f32"], n=[10, 2])]))
     assert [(row["n"], row["cub"]) for row in table(page, "Sizes")] == [
-        ("10", "**80.0**"),
-        ("2", "**40.0**"),
+        ("10", "80.0"),
+        ("2", "40.0"),
     ]
     assert "type = u8; GB/s" in page
 
@@ -99,7 +120,7 @@ def test_many_strategies_on_few_inputs_are_transposed():
     cases = [rows(f"{s}/n:{n}", n * (100 - 10 * i)) for i, s in enumerate(names) for n in (1, 2)]
     body = table(markdown(document(*cases, sweeps=[sweep(strategies=names)])), "Sizes")
     assert body[0] == {"Strategy": "cub", "n = 1": "40.0", "n = 2": "20.0"}
-    assert body[-2] == {"Strategy": "Winner vs cub", "n = 1": "2.50×", "n = 2": "2.50×"}
+    assert body[-1] == {"Strategy": "Winner vs cub", "n = 1": "2.50×", "n = 2": "2.50×"}
 
 
 def test_end_to_end_timing_is_in_the_caption():
@@ -111,10 +132,27 @@ def test_cases_measured_unlike_their_neighbours_are_marked():
     odd = rows("tuned/n:1", 50, timing="end_to_end", cache="warm", throttled=1)
     page = markdown(document(rows("cub/n:1", 100), odd))
     assert table(page, "Sizes")[0]["tuned"] == "**80.0 (warm, end to end, throttled)**"
-    assert table(page, "Headlines")[0]["Notes"] == (
-        "Sizes: cold cache, but warm for tuned; tuned timed end to end with no gate; "
+    assert table(page, "Headlines")[0]["Sweep"] == (
+        "Sizes: warm cache for tuned, else cold; timed end to end with no gate for tuned; "
         "1 case throttled."
     )
+
+
+@pytest.mark.parametrize(
+    ("axis", "words"),
+    [("size", "warm cache for size = warm, else cold"), ("cache", "cold and warm cache")],
+)
+def test_a_cache_state_that_follows_an_axis_is_said_once(axis, words):
+    states = ["cold", "warm"]
+    cases = [rows(f"{s}/{axis}:{c}", 100, cache=c) for s in ["cub", "tuned"] for c in states]
+    page = markdown(document(*cases, sweeps=[sweep(**{axis: states})]))
+    assert f"higher is better; {words}." in page
+    assert "(warm)" not in page
+
+
+def test_a_cache_state_that_follows_no_rule_is_counted():
+    cases = rows("cub/n:1", 100, cache="warm"), rows("cub/n:2", 100), rows("tuned/n:1", 100)
+    assert "warm cache for 1 of 3 cases, else cold." in markdown(document(*cases))
 
 
 def test_a_counter_has_a_table_of_medians_for_the_cases_that_have_it():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contend_report.markdown import escape
-from contend_report.text import axis_value, one_line, slug, three_digits
+from contend_report.text import axis_value, counter_value, one_line, slug, three_digits, times
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 
@@ -16,6 +16,18 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 )
 def test_figures_have_three_significant_digits(value, text):
     assert three_digits(value) == text
+
+
+def test_small_figures_and_ratios_have_no_exponent():
+    assert (three_digits(3.27e-4), times(5.89e-4), times(0.25)) == (
+        "0.000327",
+        "1/1,700×",
+        "0.250×",
+    )
+
+
+def test_a_whole_counter_is_exact():
+    assert list(map(counter_value, [1.0, 12345.0, 1.33e-4])) == ["1", "12,345", "1.33e-04"]
 
 
 @seeded
@@ -29,7 +41,9 @@ def test_a_printed_figure_is_within_half_a_percent(value):
     [
         ("n", "67108864", "2^26"),
         ("n", "67108865", "67,108,865"),
-        ("bins", "2048", "2048"),
+        ("bins", "2048", "2,048"),
+        ("bins", "65536", "65,536"),
+        ("bins", "1048576", "2^20"),
         ("footprint", "4194304", "4 MiB"),
         ("footprint", "4194305", "4,194,305 B"),
         ("stride", "1536", "1.5 KiB"),
