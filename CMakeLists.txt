@@ -38,6 +38,13 @@ if(CONTEND_WERROR)
     $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings -Xcompiler=-Werror>)
 endif()
 
+add_library(contend_toolkit_headers INTERFACE)
+foreach(directory IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES)
+  # nvcc finds these by itself; the C++ compiler must be told. CUDA 13 moved CCCL into a folder.
+  target_include_directories(contend_toolkit_headers SYSTEM INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:${directory}/cccl>" "$<$<COMPILE_LANGUAGE:CXX>:${directory}>")
+endforeach()
+
 include(cmake/Dependencies.cmake)
 add_subdirectory(benchmarks)
 if(CONTEND_BUILD_TESTS)

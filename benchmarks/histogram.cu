@@ -162,7 +162,7 @@ const auto declared =
         .sweep({"A megapixel",
                 Preset::standard,
                 words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
-                {"cub", "tuned"}})
+                {"global", "cub", "tuned"}})
         .sweep({"Twenty keys a bin, shuffled and sorted",
                 Preset::quick,
                 words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
@@ -182,8 +182,7 @@ const auto declared =
                       {"keys", {"uniform"}}),
                 {"global", "sort_runs", "cub", "tuned"},
                 "bins"})
-        // CUB keeps a copy for each block in global memory, which here would take 6 GiB and more.
-        .sweep({"By bins, beyond CUB's reach",
+        .sweep({"By bins, where CUB's temporary storage would pass 6 GiB",
                 Preset::standard,
                 words({"bins", {1 << 22, 1 << 23, 1 << 24}}, {"keys", {"uniform"}}),
                 {"global", "sort_runs", "tuned"},

@@ -1,93 +1,109 @@
 // What does a critical section cost, and how does that change as more threads want it?
+#include "workloads/mutex.cuh"
+
 #include "harness/family.hpp"
-#include "mutex/locks.cuh"
-#include "mutex/sections.cuh"
-#include "support/each.cuh"
-#include "support/spin_guard.cuh"
+#include "mutex/cohorts.cuh"
+#include "mutex/libraries.cuh"
 
 namespace contend::bench {
 namespace {
 
-struct Mutex : Workload {
-  explicit Mutex(const Axes& axes) {
-    items = axes.number("n");
-    cache = Cache::warm;
-    const std::string& who = axes.text("contenders");
-    grid.threads = who == "one" || who == "blocks" ? 1 : 256;
-    thread_stride = who == "warps" ? 32 : 1;
-    const i64 per_block = grid.threads / thread_stride;
-    grid.blocks = who == "one" ? 1 : std::min<i64>(gpu().sm_count, items / per_block);
-    contenders = grid.blocks * per_block;
+constexpr auto kBlock = cuda::thread_scope_block;
+
+// `InShared` is the same lock at block scope, for those that also run in shared memory.
+template <class Lock, class InShared = void>
+Launch with(Mutex& w) {
+  if constexpr (!std::is_void_v<InShared>) {
+    if (w.in_shared) return w.running(run_sections_in_shared<InShared>);
   }
-
-  void reset() override {
-    cell.clear();
-    guard.reset();
-  }
-
-  Check verify() override {
-    const Check counted = guard.unless_gave_up(verify_count());
-    const u32 sum = static_cast<u32>(items * (items - 1) / 2);
-    return counted.failed() ? counted : check_figure("the sum", cell.at(0).sum, sum);
-  }
-
-  Check verify_count() const { return check_figure("the count", cell.at(0).count, items); }
-  Sections sections() const { return {static_cast<u32>(items), thread_stride, guard.limit()}; }
-
-  Grid grid;
-  u32 thread_stride;
-  DeviceArray<Cell> cell{1};
-  SpinGuard guard;
-};
-
-template <class Lock>
-Launch locked(Mutex& w, Sections sections) {
-  const DeviceArray<Lock> lock(1);
-  return {
-      .run = [=, &w] { launch(run_sections<Lock>, w.grid, lock.data(), w.cell.data(), sections); },
-      .reset = [=] { construct_each(lock); },
-      .temp_bytes = lock.bytes()};
+  if (w.in_shared) throw std::logic_error("this lock has no form for shared memory");
+  return w.running(w.sections.work > 0 ? run_sections<true, Lock> : run_sections<false, Lock>);
 }
 
-template <class Lock>
-Launch with(Mutex& w) {
-  return locked<Lock>(w, w.sections());
+Launch relaxed_only(Mutex& w) {
+  Launch launch = with<Plainly<RelaxedLock>>(w);
+  launch.verify = [&w] { return demonstration(w.items - w.sections_counted(), w.guard.gave_up()); };
+  return launch;
 }
 
 Launch one_atomic(Mutex& w) {
-  return {.run = [&w] { launch(count_atomically, w.grid, w.cell.data(), w.sections(), 0); },
-          .verify = [&w] { return w.verify_count(); }};
+  return {.run = [&w] { launch(count_atomically, w.grid, w.cells.data(), w.sections); },
+          .verify = [&w] { return w.check_cells(false); }};
 }
 
 Launch skip_one_section(Mutex& w) {
-  Sections fewer = w.sections();
-  --fewer.n;
-  return locked<TunedLock>(w, fewer);
+  --w.sections.n;
+  return with<TunedLock<>, TunedLock<kBlock>>(w);
 }
 
-Inputs one_lock(Axis contenders, i64 n) {
-  return cross({contenders, {"locks", {1}}, {"work", {0}}, {"memory", {"global"}}, {"n", {n}}});
+Inputs inputs(Axis contenders, i64 n, Axis locks = {"locks", {1}}, Axis work = {"work", {0}},
+              Axis memory = {"memory", {"global"}}) {
+  return cross({contenders, locks, work, memory, {"n", {n}}});
 }
+
+const Axis kThreads{"contenders", {"threads"}};
+const Axis kFewer{"contenders", {"one", "blocks", "warps"}};
+const Axis kOneLock{"locks", {1}};
+const Axis kNoWork{"work", {0}};
+
+constexpr const char* kAsFunction = "The section is passed as a function, which libcudacxx does not ask for.";
+constexpr const char* kOneLockAWarp = "All lanes of a warp must want the same lock.";
+constexpr const char* kWholeBlock = "The section is passed as a function, by every thread of a block at once.";
 
 const auto declared =
     Declare<Mutex>({.name = "mutex",
                     .question = "What does a critical section cost as more threads want it?",
                     .unit = "ns",
                     .item = "section",
-                    .peer = "libcudacxx"})
-        .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"},
-                  with<FencedCasLock>)
-        .strategy({"libcudacxx", "cuda::binary_semaphore at device scope"}, with<SemaphoreLock>)
-        .strategy(
-            {"tuned", "contend::mutex::with_lock", Role::contender,
-             "The section is passed as a function, so that a warp can share one acquisition."},
-            with<TunedLock>)
+                    .peer = "libcudacxx",
+                    .figures = {{"wait_spread", "Fairness: the standard deviation of waits over their mean"},
+                                {"longest_wait", "Fairness: the longest wait over the mean"}}})
+        .strategy({"exchange", "Spins on an acquiring exchange"},
+                  with<Plainly<ExchangeLock<>>, Plainly<ExchangeLock<kBlock>>>)
+        .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"}, with<Plainly<FencedCasLock>>)
+        .strategy({"test_first", "Test-and-test-and-set"}, with<Plainly<TestFirstLock>>)
+        .strategy({"back_off", "An exchange, with exponential back-off"}, with<Plainly<BackOffLock>>)
+        .strategy({"ticket", "A ticket lock that sleeps by its place in the line"}, with<TicketLock<>, TicketLock<kBlock>>)
+        .strategy({"mcs", "The MCS queue lock"}, with<QueueLock>)
+        .strategy({"try_in_loop", "The section inside the retry loop"}, with<TryInLoop<>, TryInLoop<kBlock>>)
+        .strategy({"lanes_in_turn", "One lane of a warp contends at a time"}, with<LanesInTurn>)
+        .strategy({"warp_cohort", "One acquisition a warp", Role::contender, kOneLockAWarp}, with<WarpCohort>)
+        .strategy({"block_cohort", "One acquisition a block", Role::contender, kWholeBlock}, with<BlockCohort>)
+        .strategy({"relaxed", "A lock with relaxed orders only, which is all that older Metal has"}, relaxed_only)
+        .strategy({"libcudacxx", "cuda::binary_semaphore, at the narrowest scope that is right"},
+                  with<Plainly<SemaphoreLock<>>, Plainly<SemaphoreLock<kBlock>>>)
+        .strategy({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}, with<TunedLock<>, TunedLock<kBlock>>)
+        .strategy({"tuned_plain", "contend::mutex's lock and unlock"},
+                  with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
+        .strategy({"tuned_block", "contend::mutex::with_lock for a whole block", Role::contender, kWholeBlock},
+                  with<TunedBlockLock>)
+        .strategy({"tuned_delegated", "contend::delegated_mutex", Role::contender,
+                   "The section is passed as a function, and may run on another thread."},
+                  with<DelegatedLock>)
         .strategy({"global", "One atomic add in place of the section", Role::reference}, one_atomic)
         .fault("skips_one_section", skip_one_section)
-        .sweep({"One lock, every thread contending", Preset::quick,
-                one_lock({"contenders", {"threads"}}, 32768)})
-        .sweep({"One lock, fewer contenders", Preset::quick,
-                one_lock({"contenders", {"one", "blocks", "warps"}}, 8192)});
+        .sweep({"One lock, every thread contending", Preset::quick, inputs(kThreads, 32768),
+                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_block", "tuned_delegated", "global"}})
+        .sweep({"One lock, fewer contenders", Preset::quick, inputs(kFewer, 8192),
+                {"cas", "libcudacxx", "tuned", "tuned_plain", "tuned_delegated", "global"}})
+        .sweep({"The classic locks", Preset::standard,
+                inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096),
+                {"exchange", "cas", "test_first", "back_off", "ticket", "mcs", "try_in_loop", "relaxed",
+                 "libcudacxx", "tuned"}})
+        .sweep({"From a naive lock to a block's, with every thread contending", Preset::standard,
+                inputs(kThreads, 32768), {"cas", "lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}})
+        .sweep({"By the work in a section", Preset::standard,
+                inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock, {"work", {0, 16, 128, 512}}),
+                {"ticket", "libcudacxx", "tuned", "tuned_delegated"}, "work"})
+        .sweep({"Many locks, picked at random", Preset::quick,
+                inputs(kThreads, 1 << 20, {"locks", {1024, 1 << 20}}, {"work", {0, 128}}),
+                {"try_in_loop", "libcudacxx", "tuned", "tuned_plain", "global"}})
+        .sweep({"By the number of locks", Preset::standard,
+                inputs(kThreads, 32768, {"locks", {1, 32, 1024, 32768, 1 << 20}}),
+                {"ticket", "libcudacxx", "tuned", "tuned_plain"}, "locks"})
+        .sweep({"In shared memory, within one block", Preset::standard,
+                inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork, {"memory", {"shared"}}),
+                {"exchange", "ticket", "try_in_loop", "libcudacxx", "tuned", "tuned_plain"}});
 
 }  // namespace
 }  // namespace contend::bench

@@ -53,7 +53,7 @@ struct Reduce : Workload {
 Launch under_semaphore(Reduce& w) {
   const DeviceArray<FiguresLock> lock(1);
   Launch launch = w.adding(add_under_semaphore, grid_for(w.items), w.items, lock.data());
-  launch.reset = [=] { construct_each(lock, 1); };
+  launch.reset = [=] { construct_each(lock.data(), 1, 1); };
   return launch;
 }
 
@@ -71,18 +71,20 @@ Launch cub_reduce(Reduce& w) {
   });
 }
 
+constexpr const char* kAnyOrder = "Sums are added in no fixed order, so their last bits may vary.";
+
 const auto declared =
     Declare<Reduce>({.name = "reduce",
                      .question = "What does a lock around a few sums cost beside a reduction?",
                      .unit = "us",
                      .item = "error",
                      .peer = "cub"})
-        .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums"}, under_semaphore)
-        .strategy({"global", "Three atomics a thread"},
+        .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender, kAnyOrder}, under_semaphore)
+        .strategy({"global", "Three atomics a thread", Role::contender, kAnyOrder},
                   [](Reduce& w) { return w.adding(add_by_thread, grid_for(w.items), w.items); })
-        .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics"},
+        .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics", Role::contender, kAnyOrder},
                   [](Reduce& w) { return w.adding(add_by_warp, grid_for(w.items), w.items); })
-        .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics"},
+        .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics", Role::contender, kAnyOrder},
                   [](Reduce& w) { return by_block(w, w.items); })
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })

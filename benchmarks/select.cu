@@ -31,15 +31,15 @@ Launch flags_scan_scatter(Selecting& w) {
     return cub::DeviceScan::InclusiveSum(temp, bytes, flags.data(), static_cast<int>(flags.size()),
                                          stream());
   });
-  return w.in_order({.run =
-                         [=, &w] {
-                           launch(flag_kept<IsKept>, grid_for(w.items), w.input.data(), w.items,
-                                  flags.data(), IsKept{});
-                           scan.run();
-                           launch(scatter_kept, grid_for(w.items), w.input.data(), w.items,
-                                  flags.data(), w.output.data(), w.counter());
-                         },
-                     .temp_bytes = flags.bytes() + scan.temp_bytes});
+  const auto run = [=, &w] {
+    const auto* input = reinterpret_cast<const uint4*>(w.input.data());
+    auto* flag_vectors = reinterpret_cast<uint4*>(flags.data());
+    const i64 vectors = w.items / 4;
+    launch(flag_kept<IsKept>, grid_for(vectors), input, vectors, flag_vectors, IsKept{});
+    scan.run();
+    launch(scatter_kept, grid_for(vectors), input, vectors, flag_vectors, w.output.data(), w.counter());
+  };
+  return w.in_order({.run = run, .temp_bytes = flags.bytes() + scan.temp_bytes});
 }
 
 Launch cub_select(Selecting& w) {

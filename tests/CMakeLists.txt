@@ -1,9 +1,9 @@
 function(contend_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;THROUGH")
   add_executable(${name} ${test_SOURCES})
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE contend_options GTest::gtest ${test_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${test_THROUGH} $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
@@ -30,6 +30,17 @@ contend_gpu_test(library_test SOURCES ${library_tests} LIBRARIES contend::conten
 contend_gpu_test(library_sm75_test SOURCES ${library_tests} LIBRARIES contend::contend)
 set_target_properties(library_sm75_test PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 target_compile_definitions(library_sm75_test PRIVATE CONTEND_MAX_SHARED_BYTES=65536)
+
+# What is written on cuda::atomic_ref alone, on host threads under ThreadSanitizer. Its old runtimes
+# cannot start under a new kernel's address randomisation, so that is turned off where it can be.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE cannot_fix_addresses ERROR_QUIET)
+if(NOT cannot_fix_addresses)
+  set(fixed_addresses setarch -R)
+endif()
+contend_test(host_threads_test SOURCES host_threads_test.cpp THROUGH ${fixed_addresses}
+  LIBRARIES contend::contend contend_toolkit_headers GTest::gtest_main Threads::Threads)
+target_compile_options(host_threads_test PRIVATE -fsanitize=thread)
+target_link_options(host_threads_test PRIVATE -fsanitize=thread)
 
 # The example on the library's page, taken from the page itself.
 set(page "${PROJECT_SOURCE_DIR}/docs/library.md")

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "cli/child.hpp"
 #include "cli/progress.hpp"
@@ -53,20 +53,24 @@ Json choose_device(const std::string& asked, Plan& plan) {
 
 // Returns how many cases failed.
 std::size_t print_summary(const std::vector<Json>& rows, double seconds) {
-  std::set<std::string> all;
-  std::set<std::string> failed;
-  std::set<std::string> skipped;
+  // In rising order of concern: a case counts as its worst round.
+  enum Kind { verified, demonstration, skipped, failed };
+  std::map<std::string, Kind> cases;
   for (const Json& row : rows) {
-    const std::string name = row["name"];
-    all.insert(name);
-    if (row.contains("error_occurred")) failed.insert(name);
-    if (row.contains("skipped")) skipped.insert(name);
+    const Kind kind = row.contains("error_occurred")  ? failed
+                      : row.contains("skipped")       ? skipped
+                      : row.contains("demonstration") ? demonstration
+                                                      : verified;
+    Kind& worst = cases[row["name"]];
+    worst = std::max(worst, kind);
   }
-  for (const std::string& name : failed) skipped.erase(name);
-  fmt::print(stderr, "{} cases in {}: {} verified, {} skipped, {} failed.\n", all.size(),
-             minutes_and_seconds(seconds), all.size() - skipped.size() - failed.size(),
-             skipped.size(), failed.size());
-  return failed.size();
+  std::map<Kind, std::size_t> count;
+  for (const auto& [name, kind] : cases) ++count[kind];
+  fmt::print(stderr, "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
+             minutes_and_seconds(seconds), count[verified],
+             count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
+             count[skipped], count[failed]);
+  return count[failed];
 }
 
 }  // namespace

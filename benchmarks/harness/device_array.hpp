@@ -16,6 +16,14 @@ std::shared_ptr<void> allocate(std::size_t bytes);
 // The most bytes that allocate() has had out at once since the last call.
 std::size_t take_peak_bytes();
 
+// `count` objects in pinned host memory, which the GPU can reach too. Uninitialised.
+template <class T>
+std::shared_ptr<T> pinned(std::size_t count = 1) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, count * sizeof(T), cudaHostAllocMapped));
+  return {static_cast<T*>(memory), cudaFreeHost};
+}
+
 // Uninitialised, and ordered on stream(). Copies share the memory, so that a Launch's functions
 // can own their storage.
 template <class T>

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,6 @@ inline const char* processor_name(Processor processor) {
 enum class Role {
   contender,
   reference,      // a yardstick that does not do the job
-  demonstration,  // a mistake shown on purpose
   fault,          // deliberately wrong and in no preset: a test proves that the check rejects it
 };
 
@@ -70,24 +70,38 @@ struct Family {
 // Every family linked into this program.
 std::deque<Family>& families();
 
-// Registers a family whose inputs are built by `W(const Axes&)`.
-template <class W>
+// A `build` that makes a `With` of inputs that have the axis, and a `Without` of the rest.
+template <class With, class Without>
+auto by_axis(const char* axis) {
+  return [axis](const Axes& axes) -> std::unique_ptr<Workload> {
+    if (axes.has(axis)) return std::make_unique<With>(axes);
+    return std::make_unique<Without>(axes);
+  };
+}
+
+// Registers a family whose inputs are built by `W(const Axes&)`. A family with several kinds of
+// input gives its own `build`, and each strategy takes the kind that it runs on.
+template <class W = Workload>
 class Declare {
  public:
   explicit Declare(Family family) : family_(&families().emplace_back(std::move(family))) {
-    family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
+    if constexpr (!std::is_abstract_v<W>) {
+      family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
+    }
   }
 
-  Declare& strategy(Strategy strategy, std::function<Launch(W&)> prepare) {
+  template <class Kind = W>
+  Declare& strategy(Strategy strategy, std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
     strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
-      return prepare(static_cast<W&>(workload));
+      return prepare(dynamic_cast<Kind&>(workload));
     };
     family_->strategies.push_back(std::move(strategy));
     return *this;
   }
 
-  Declare& fault(const std::string& name, std::function<Launch(W&)> prepare) {
-    return strategy({name, "", Role::fault}, std::move(prepare));
+  template <class Kind = W>
+  Declare& fault(const std::string& name, std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
+    return strategy<Kind>({name, "", Role::fault}, std::move(prepare));
   }
 
   Declare& sweep(Sweep sweep) {

@@ -18,9 +18,9 @@ std::unique_ptr<Workload> input;
 
 Workload& input_for(const Case& one) {
   const std::string name = one.family->name + one.axes.path();
-  if (!input || name != input_name) {
-    input.reset();
-    take_peak_bytes();
+  if (name != input_name) input.reset();
+  take_peak_bytes();  // forgets the last case's
+  if (!input) {
     input = one.family->build(one.axes);
     input_name = name;
   }
@@ -92,7 +92,8 @@ class CaseFixture : public benchmark::Fixture {
       state.counters[name] = static_cast<double>(value);
     };
     for (const auto& [name, value] : result.counters) count(name, value);
-    count("verified", 1);
+    // A demonstration that went wrong is no failure, and no right answer either.
+    if (!went_wrong(result.counters)) count("verified", 1);
     count("samples", result.samples);
     count("temp_bytes", launch.temp_bytes);
     count("contenders",
@@ -105,7 +106,6 @@ class CaseFixture : public benchmark::Fixture {
     }
     if (result.throttled) count("throttled", 1);
     if (case_.strategy->role == Role::reference) count("reference", 1);
-    if (case_.strategy->role == Role::demonstration) count("demonstration", 1);
 
     const std::string cache = workload.cache == Cache::cold ? "cold" : "warm";
     state.SetLabel(on_gpu ? cache + " L2" : "CPU");

@@ -67,13 +67,6 @@ Event make_event() {
   return {event, cudaEventDestroy};
 }
 
-std::unique_ptr<Mailbox, decltype(&cudaFreeHost)> make_mailbox() {
-  Mailbox* mailbox = nullptr;
-  check(cudaHostAlloc(&mailbox, sizeof(Mailbox), cudaHostAllocMapped));
-  *mailbox = {};
-  return {mailbox, cudaFreeHost};
-}
-
 // Closed while it lives, so that a launch that throws still opens it.
 class Gate {
  public:
@@ -134,7 +127,7 @@ class GpuStopwatch : public Stopwatch {
 
   DeviceArray<uint4> zeros_{
       static_cast<std::int64_t>(kFlushCaches * gpu().l2_bytes / sizeof(uint4))};
-  decltype(make_mailbox()) mailbox_ = make_mailbox();
+  std::shared_ptr<Mailbox> mailbox_ = pinned<Mailbox>();
   Event start_ = make_event();
   Event stop_ = make_event();
 };

@@ -38,6 +38,18 @@ Grid resident_grid(void (*kernel)(Params...), int threads, std::size_t shared_by
   return grid;
 }
 
+// The same blocks, launched all at once so that they may wait for each other.
+template <class... Params>
+Grid cooperative(void (*kernel)(Params...), Grid grid) {
+  const std::int64_t fit = resident_grid(kernel, grid.threads, grid.shared_bytes).blocks;
+  if (grid.blocks > fit) {
+    throw Skip("needs " + std::to_string(grid.blocks) + " blocks at once, and this GPU holds " +
+               std::to_string(fit));
+  }
+  grid.start = detail::Start::cooperative;
+  return grid;
+}
+
 // Skips the case unless both the GPU and this build of `kernel` have the features of `sm`.
 template <class... Params>
 void require_sm(int sm, void (*kernel)(Params...), const std::string& feature) {

@@ -1,5 +1,6 @@
 #include "harness/launch_shape.hpp"
 
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -8,7 +9,18 @@
 namespace contend::bench {
 namespace {
 
-using Graph = std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)>;
+// CUB's and the library's first kernels only prepare memory, and may well be the largest.
+bool only_prepares([[maybe_unused]] const void* kernel) {
+  const char* name = "";
+#if CUDART_VERSION >= 12030
+  check(cudaFuncGetName(&name, kernel));
+#endif
+  return std::strstr(name, "InitKernel") != nullptr || std::strstr(name, "clear_kernel") != nullptr;
+}
+
+std::int64_t volume(dim3 extent) { return std::int64_t{extent.x} * extent.y * extent.z; }
+
+}  // namespace
 
 Graph capture(const std::function<void()>& run) {
   cudaGraph_t graph = nullptr;
@@ -22,10 +34,6 @@ Graph capture(const std::function<void()>& run) {
   check(cudaStreamEndCapture(stream(), &graph));
   return {graph, cudaGraphDestroy};
 }
-
-std::int64_t volume(dim3 extent) { return std::int64_t{extent.x} * extent.y * extent.z; }
-
-}  // namespace
 
 Shape captured_shape(const std::function<void()>& run) {
   const Graph graph = capture(run);
@@ -41,6 +49,7 @@ Shape captured_shape(const std::function<void()>& run) {
     if (type != cudaGraphNodeTypeKernel) continue;
     cudaKernelNodeParams kernel{};
     check(cudaGraphKernelNodeGetParams(node, &kernel));
+    if (only_prepares(kernel.func)) continue;
     const Shape shape{volume(kernel.gridDim), volume(kernel.blockDim)};
     if (shape.grid * shape.block >= largest.grid * largest.block) largest = shape;
   }

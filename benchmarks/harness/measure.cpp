@@ -73,10 +73,14 @@ std::vector<CheckedSample> take_samples(Workload& workload, const Launch& launch
 }
 
 template <class Read>
-double median(const std::vector<CheckedSample>& samples, Read read) {
+std::vector<double> sorted(const std::vector<CheckedSample>& samples, Read read) {
   std::vector<double> values(samples.size());
   std::transform(samples.begin(), samples.end(), values.begin(), read);
   std::sort(values.begin(), values.end());
+  return values;
+}
+
+double median(const std::vector<double>& values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
@@ -87,13 +91,14 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
   result.shape = stopwatch.shape_of(launch);
   const std::vector<CheckedSample> samples = take_samples(workload, launch, stopwatch);
   result.samples = static_cast<int>(samples.size());
-  result.seconds = median(samples, [](const auto& one) { return one.sample.seconds; });
-  result.sm_clock_mhz = median(samples, [](const auto& one) { return one.sample.sm_clock_mhz; });
+  result.seconds = median(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
+  result.sm_clock_mhz = median(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
   result.throttled = std::any_of(samples.begin(), samples.end(),
                                  [](const auto& one) { return one.sample.throttled; });
   for (const auto& counter : samples.front().counters) {
-    result.counters[counter.first] =
-        median(samples, [&](const auto& one) { return one.counters.at(counter.first); });
+    const std::string& name = counter.first;
+    const auto values = sorted(samples, [&](const auto& one) { return one.counters.at(name); });
+    result.counters[name] = counts_mistakes(name) ? values.back() : median(values);
   }
   return result;
 }

@@ -20,7 +20,7 @@ struct Measurement {
   double sm_clock_mhz = 0;
   bool throttled = false;  // the clock stayed low through the retakes
   Shape shape;
-  std::map<std::string, double> counters;  // the checks', as medians
+  std::map<std::string, double> counters;  // the checks': medians, but the worst of mistakes
 };
 
 // Warms up, takes samples and checks the answer of each. Throws WrongAnswer at the first wrong one.

@@ -1,6 +1,7 @@
 // What a family hands to measure(): an input with its check, and one way to do the job.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -33,6 +34,21 @@ struct Check {
 inline Check check_figure(const std::string& what, std::uint64_t found, std::uint64_t expected) {
   if (found == expected) return {};
   return Check::wrong(what + " is " + std::to_string(found) + ", not " + std::to_string(expected));
+}
+
+// The verdict on a mistake that is shown on purpose. It never fails.
+inline Check demonstration(double lost_updates, bool gave_up) {
+  return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};
+}
+
+inline bool counts_mistakes(const std::string& counter) {
+  return counter == "lost_updates" || counter == "gave_up";
+}
+
+inline bool went_wrong(const std::map<std::string, double>& counters) {
+  return std::any_of(counters.begin(), counters.end(), [](const auto& counter) {
+    return counts_mistakes(counter.first) && counter.second != 0;
+  });
 }
 
 // Thrown where this machine cannot run a case. The message becomes the row's `skip_message`.

@@ -44,9 +44,8 @@ __global__ void construct_kernel(T* objects, i64 n, Arguments... arguments) {
 }
 
 template <class T, class... Arguments>
-void construct_each(const DeviceArray<T>& objects, Arguments... arguments) {
-  launch(construct_kernel<T, Arguments...>, grid_for(objects.size()), objects.data(),
-         objects.size(), arguments...);
+void construct_each(T* objects, i64 n, Arguments... arguments) {
+  launch(construct_kernel<T, Arguments...>, grid_for(n), objects, n, arguments...);
 }
 
 // Wrong if `is_wrong(i)` for any i. `things` names them in the message.

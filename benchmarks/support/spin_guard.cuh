@@ -12,10 +12,11 @@ class SpinGuard {
   // Far longer than any correct case waits, and far shorter than the supervisor's time-out.
   static constexpr u64 kDefaultNs = 10'000'000'000;
 
-  explicit SpinGuard(u64 nanoseconds = kDefaultNs) : nanoseconds_(nanoseconds) {}
+  // For a demonstration, which is expected to reach it. Twenty times what a right answer takes.
+  static constexpr u64 kShortNs = 20'000'000;
 
   void reset() const { aborted_.clear(); }
-  [[nodiscard]] SpinLimit limit() const { return {aborted_.data(), nanoseconds_}; }
+  [[nodiscard]] SpinLimit limit(u64 nanoseconds = kDefaultNs) const { return {aborted_.data(), nanoseconds}; }
   [[nodiscard]] bool gave_up() const { return aborted_.at(0) != 0; }
 
   // `answer`, unless a wait was given up.
@@ -24,7 +25,6 @@ class SpinGuard {
   }
 
  private:
-  u64 nanoseconds_;
   DeviceArray<u32> aborted_{1};
 };
 

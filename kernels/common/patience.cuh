@@ -1,8 +1,6 @@
 // The bound on every spin in the benchmarks: a deadline, and an abort flag that all threads share.
 #pragma once
 
-#include <cuda/atomic>
-
 #include "common/index.cuh"
 #include "contend/detail/clock.cuh"
 
@@ -21,10 +19,10 @@ class Patience {
   // Call it once a poll. It looks at the clock and the flag too rarely to change a figure.
   __device__ bool exhausted() {
     if (!deadline_.time_to_look()) return false;
-    // Relaxed: the flag carries no data.
-    const cuda::atomic_ref<u32, cuda::thread_scope_device> aborted(*limit_.aborted);
-    if (deadline_.passed(limit_.nanoseconds)) aborted.store(1, cuda::memory_order_relaxed);
-    return aborted.load(cuda::memory_order_relaxed) != 0;
+    // Volatile, which is relaxed: the flag carries no data, and the lock-step target has nothing else.
+    volatile u32& aborted = *limit_.aborted;
+    if (deadline_.passed(limit_.nanoseconds)) aborted = 1;
+    return aborted != 0;
   }
 
  private:

@@ -10,6 +10,9 @@
 
 namespace contend {
 
+// Asks with_lock() to share one acquisition among a block.
+struct whole_block {};
+
 // All-zero bytes are an unlocked mutex, so cudaMemset initialises an array of them.
 //
 // Progress: some waiter always gets the lock, but in no order, so one may starve. A wait longer
@@ -81,6 +84,21 @@ class alignas(8) basic_mutex {
       done |= run_winners(leads && waiter.attempt());
     } while (!__all_sync(active, done));
   }
+
+  // The same for a whole block, which takes the lock once. Every thread of the block must call it,
+  // with the same mutex.
+  template <class Section>
+  __device__ void with_lock(whole_block, Section&& section) {
+    const int rank = detail::rank_in_block();
+    const int warps = (blockDim.x * blockDim.y * blockDim.z + detail::kWarp - 1) / detail::kWarp;
+    if (rank == 0) lock();
+    __syncthreads();
+    for (int warp = 0; warp < warps; ++warp) {
+      if (warp == rank / detail::kWarp) take_turns(section);
+      __syncthreads();
+    }
+    if (rank == 0) unlock();
+  }
 #endif
 
  private:
@@ -88,7 +106,7 @@ class alignas(8) basic_mutex {
 
   // Each waiter sleeps about this long for each rival, so the lock is polled at one rate however
   // many wait. Shorter leaves it idle less, and slows the holder's own accesses more.
-  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 16 : 64;
+  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 8 : 32;
 
   // The count of waiters is relaxed: it only sets the length of sleeps.
   class Waiter {

@@ -1,7 +1,7 @@
-// The kernel that every lock runs: contenders take a lock and update plain data under it.
+// The kernels that every lock runs: contenders take a lock and update plain data under it.
 #pragma once
 
-#include "common/index.cuh"
+#include "common/atomic.cuh"
 #include "common/patience.cuh"
 
 namespace contend::bench {
@@ -12,33 +12,99 @@ struct alignas(8) Cell {
   u32 sum;
 };
 
+// From asking for the lock to having released it, in cycles, over one contender's sections.
+struct Waits {
+  float sum;
+  float squares;
+  float longest;
+};
+
 struct Sections {
   u32 n;
   u32 thread_stride;  // every such thread contends
+  u32 locks;          // a power of two
+  u32 work;
+  u32 zero;  // ties the work to the data in a way that the compiler cannot undo
+  Waits* waits;
+  Line* nodes;  // two a contender, for a queue lock
   SpinLimit limit;
+
+  __host__ __device__ u32 lock_of(u32 i) const {
+    constexpr u64 kSeed = 6;
+    return locks == 1 ? 0 : random_below(kSeed, i, locks);
+  }
+  __device__ u32 contender() const { return (blockIdx.x * blockDim.x + threadIdx.x) / thread_stride; }
+  __device__ u32 contenders() const { return gridDim.x * blockDim.x / thread_stride; }
 };
 
-// A Lock has `bool run(SpinLimit, section)`, which is false if it gave up.
-template <class Lock>
-__global__ void run_sections(Lock* lock, Cell* cell, Sections sections) {
-  if (threadIdx.x % sections.thread_stride != 0) return;
-  const u32 contenders = thread_count() / sections.thread_stride;
-  for (u32 i = thread_index() / sections.thread_stride; i < sections.n; i += contenders) {
-    const bool ran = lock->run(sections.limit, [=] {
-      const Cell before = *cell;
-      *cell = {before.count + 1, before.sum + i};
-    });
-    if (!ran) return;
+// The work starts from the cell's data and ends in it, so all of it is done under the lock.
+template <bool kHasWork>
+struct Update {
+  Cell* cell;
+  u32 work;
+  u32 zero;
+
+  __device__ void operator()(u32 argument) const {
+    const Cell before = *cell;
+    const u32 nothing = kHasWork ? churn(before.count, work) & zero : 0;
+    *cell = {before.count + 1, before.sum + argument + nothing};
+    // Each section loads and stores for itself, even where one thread runs many in a row.
+    asm volatile("" ::: "memory");
   }
+};
+
+// What a lock is given: a call with no argument, whose parts a delegating lock can take.
+template <bool kHasWork>
+struct Section {
+  Update<kHasWork> update;
+  u32 argument;
+
+  __device__ void operator()() const { update(argument); }
+};
+
+// A Lock has `bool run(sections, section)`, which is false if it gave up.
+template <bool kHasWork, class Lock>
+__device__ void contend_for(Lock* locks, Cell* cells, const Sections& sections) {
+  if (threadIdx.x % sections.thread_stride != 0) return;
+  const u32 contenders = sections.contenders();
+  Waits waits{};
+  for (u32 i = sections.contender(); i < sections.n; i += contenders) {
+    const u32 which = sections.lock_of(i);
+    const long long asked = clock64();
+    const Section<kHasWork> section{{cells + which, sections.work, sections.zero}, i};
+    if (!locks[which].run(sections, section)) return;
+    const auto waited = static_cast<float>(clock64() - asked);
+    waits = {waits.sum + waited, waits.squares + waited * waited, fmaxf(waits.longest, waited)};
+  }
+  sections.waits[sections.contender()] = waits;
+}
+
+template <bool kHasWork, class Lock>
+__global__ void run_sections(Lock* locks, Cell* cells, Sections sections) {
+  contend_for<kHasWork>(locks, cells, sections);
+}
+
+// One block, with one lock and its cell in shared memory.
+template <class Lock>
+__global__ void run_sections_in_shared(Lock*, Cell* result, Sections sections) {
+  __shared__ alignas(Lock) unsigned char lock[sizeof(Lock)];
+  __shared__ Cell cell;
+  if (threadIdx.x == 0) {
+    new (lock) Lock{};
+    cell = {};
+  }
+  __syncthreads();
+  contend_for<false>(reinterpret_cast<Lock*>(lock), &cell, sections);
+  __syncthreads();
+  if (threadIdx.x == 0) *result = cell;
 }
 
 // The yardstick: what a section costs when one atomic can stand for it. `zero` hides from the
-// compiler that the address is uniform, so that it does not merge a warp's adds.
-static __global__ void count_atomically(Cell* cell, Sections sections, u32 zero) {
+// compiler that a warp's lanes share an address, so that it does not merge their adds.
+static __global__ void count_atomically(Cell* cells, Sections sections) {
   if (threadIdx.x % sections.thread_stride != 0) return;
-  const u32 contenders = thread_count() / sections.thread_stride;
-  for (u32 i = thread_index() / sections.thread_stride; i < sections.n; i += contenders) {
-    atomicAdd(&cell[i & zero].count, 1U);
+  for (u32 i = sections.contender(); i < sections.n; i += sections.contenders()) {
+    atomicAdd(&cells[sections.lock_of(i) + (i & sections.zero)].count, 1U);
   }
 }
 

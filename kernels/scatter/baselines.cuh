@@ -1,6 +1,7 @@
 // Ways to add values to the cells of a float matrix: where items come from, and how one is added.
 #pragma once
 
+#include "common/atomic.cuh"
 #include "common/index.cuh"
 #include "common/patience.cuh"
 #include "contend/warp.cuh"
@@ -76,14 +77,7 @@ struct AddUnderLock {
   SpinLimit limit;
 
   __device__ void operator()(i64, Item item) const {
-    // Acquire and release at device scope make the plain add safe.
-    const cuda::atomic_ref<u32, cuda::thread_scope_device> lock(locks[item.key]);
-    spin_until(limit, [&] {
-      if (lock.exchange(1, cuda::memory_order_acquire) != 0) return false;
-      cells[item.key] += item.value;
-      lock.store(0, cuda::memory_order_release);
-      return true;
-    });
+    spin_until(limit, [&] { return try_under_lock(locks[item.key], [&] { cells[item.key] += item.value; }); });
   }
 };
 

@@ -49,21 +49,30 @@ __global__ void append_by_block(const u32* input, i64 n, u32* output, u64* count
   for (u32 i = threadIdx.x; i < size; i += blockDim.x) output[start + i] = gathered[i];
 }
 
-// Flags, a scan over them, and a scatter: no contention and a stable order, for three passes.
+// Flags, a scan over them, and a scatter: no contention and a stable order, for three passes. Both
+// kernels take four items a thread, so `vectors` is a quarter of the items.
 template <class Keep>
-__global__ void flag_kept(const u32* input, i64 n, u32* flags, Keep keep) {
+__global__ void flag_kept(const uint4* input, i64 vectors, uint4* flags, Keep keep) {
   const i64 i = thread_index();
-  if (i < n) flags[i] = keep(input[i]) ? 1 : 0;
+  if (i >= vectors) return;
+  const uint4 items = input[i];
+  flags[i] = {keep(items.x), keep(items.y), keep(items.z), keep(items.w)};
 }
 
 // `kept_through` is the inclusive scan of the flags, so it steps up at each kept item.
-static __global__ void scatter_kept(const u32* input, i64 n, const u32* kept_through, u32* output,
-                                    u64* count) {
+static __global__ void scatter_kept(const uint4* input, i64 vectors, const uint4* kept_through,
+                                    u32* output, u64* count) {
   const i64 i = thread_index();
-  if (i >= n) return;
-  const u32 before = i == 0 ? 0 : kept_through[i - 1];
-  if (kept_through[i] != before) output[before] = input[i];
-  if (i == n - 1) *count = kept_through[i];
+  if (i >= vectors) return;
+  const u32 before = i == 0 ? 0 : kept_through[i - 1].w;
+  const uint4 through = kept_through[i];
+  if (i == vectors - 1) *count = through.w;
+  if (through.w == before) return;
+  const uint4 items = input[i];
+  if (through.x != before) output[before] = items.x;
+  if (through.y != through.x) output[through.x] = items.y;
+  if (through.z != through.y) output[through.y] = items.z;
+  if (through.w != through.z) output[through.z] = items.w;
 }
 
 }  // namespace contend::bench

@@ -22,6 +22,8 @@ inline int count_rejections(const Family& family, const Strategy& fault, Stopwat
         ++rejections;
       } catch (const Skip&) {
         continue;
+      } catch (const std::bad_cast&) {
+        continue;  // a fault for the family's other kind of input
       }
     }
   }

@@ -19,7 +19,13 @@ struct Pipeline {
   static constexpr std::int64_t kKeys = 5'000'000;
   static constexpr std::int64_t kBins = 200'000;
 
-  explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {}
+  explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {
+    for (const u32 key : host_keys) ++expected_counts[key];
+    for (const u32 count : expected_counts) {
+      if (IsOdd{}(count)) expected_odd.push_back(count);
+      if (count < expected_sums.size()) expected_sums[count] += count;
+    }
+  }
 
   void enqueue(cudaStream_t stream) const {
     std::size_t bytes = temp.bytes();
@@ -31,20 +37,18 @@ struct Pipeline {
                    sums.size(), stream));
   }
 
+  // Also spoils the outputs, so that the next run must write them again.
   void expect_right() const {
-    std::vector<u32> expected_counts(kBins);
-    for (const u32 key : host_keys) ++expected_counts[key];
-    std::vector<u32> expected_odd;
-    std::vector<u32> expected_sums(sums.size());
-    for (const u32 count : expected_counts) {
-      if (IsOdd{}(count)) expected_odd.push_back(count);
-      if (count < expected_sums.size()) expected_sums[count] += count;
-    }
     EXPECT_TRUE(same(counts.to_host(), expected_counts));
     EXPECT_TRUE(same(odd.to_host(0, odd_count.at(0)), expected_odd));
     EXPECT_TRUE(same(sums.to_host(), expected_sums));
+    for (const auto* output : {&counts, &odd, &sums}) ok(cudaMemset(output->data(), 1, output->bytes()));
+    ok(cudaDeviceSynchronize());
   }
 
+  std::vector<u32> expected_counts = std::vector<u32>(kBins);
+  std::vector<u32> expected_odd;
+  std::vector<u32> expected_sums = std::vector<u32>(100);
   std::vector<u32> host_keys;
   Buffer<u32> keys{host_keys};
   Buffer<u32> counts{kBins};
@@ -61,9 +65,9 @@ TEST(Streams, TwoCallsRunAtOnce) {
   for (int repeat = 0; repeat < 20; ++repeat) {
     first.enqueue(streams[0]);
     second.enqueue(streams[1]);
+    first.expect_right();
+    second.expect_right();
   }
-  first.expect_right();
-  second.expect_right();
 }
 
 TEST(Streams, CallsCanBeCapturedAndReplayed) {
@@ -76,8 +80,8 @@ TEST(Streams, CallsCanBeCapturedAndReplayed) {
   pipeline.enqueue(stream);
   ok(cudaStreamEndCapture(stream, &graph));
   ok(cudaGraphInstantiate(&replay, graph, 0));
-  for (int repeat = 0; repeat < 3; ++repeat) ok(cudaGraphLaunch(replay, stream));
-  pipeline.expect_right();
+  for (int repeat = 0; repeat < 3; ++repeat) { ok(cudaGraphLaunch(replay, stream));
+  pipeline.expect_right(); }
   ok(cudaGraphExecDestroy(replay));
   ok(cudaGraphDestroy(graph));
 }

@@ -30,7 +30,8 @@ CONTEND_HOST_DEVICE inline std::uint64_t now_ns() {
 #endif
 }
 
-// Sleeps for a random time between none and twice `cycles` of the SM's clock.
+// Sleeps for a random time between none and twice `cycles` of the SM's clock. On the host it
+// does nothing.
 //
 // One __nanosleep will not do: threads that sleep that way wake together, and the lock that they
 // wait for lies idle in between. So this takes short naps until its own time has come.
@@ -43,8 +44,6 @@ CONTEND_HOST_DEVICE inline void sleep_about([[maybe_unused]] unsigned cycles) {
     // A nap lasts up to twice as many nanoseconds as asked, and a nanosecond is up to three cycles.
     __nanosleep((length - slept) / 8);
   }
-#else
-  std::this_thread::yield();
 #endif
 }
 
@@ -73,6 +72,9 @@ class Watchdog {
  public:
   // Call it once a poll.
   CONTEND_HOST_DEVICE void tick() {
+#ifndef __CUDA_ARCH__
+    std::this_thread::yield();  // the thread that it waits for may need this CPU
+#endif
     if (CONTEND_WAIT_LIMIT_MS == 0 || !deadline_.time_to_look()) return;
     if (!deadline_.passed(std::uint64_t{CONTEND_WAIT_LIMIT_MS} * 1000000)) return;
 #ifdef __CUDA_ARCH__

@@ -1,5 +1,6 @@
 // Global atomics behind a cache of hot keys, with runs merged. It takes any number of bins and
-// needs no temporary storage. It matches plain atomics on uniform keys, and wins on any skew.
+// needs no temporary storage. It wins on any skew, and on uniform keys matches plain atomics
+// once the input is long enough to pay for the cache.
 #pragma once
 
 #include "contend/detail/bins.cuh"

@@ -15,6 +15,10 @@ __device__ inline int lane_id() {
   return lane;
 }
 
+__device__ inline int rank_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 // How many of `lanes` are below this one.
 __device__ inline int rank_in(unsigned lanes) { return __popc(lanes & ((1U << lane_id()) - 1)); }
 

@@ -1,0 +1,143 @@
+// When does an optimistic claim beat a lock?
+#include <bit>
+
+#include "claim/claims.cuh"
+#include "claim/depth_test.cuh"
+#include "harness/family.hpp"
+#include "support/each.cuh"
+#include "support/spin_guard.cuh"
+
+namespace contend::bench {
+namespace {
+
+struct Claiming : Workload {
+  explicit Claiming(const Axes& axes)
+      : flags(axes.number("targets")), locks(flags.size()), results(flags.size()), effects(flags.size()),
+        expected(flags.size()), computed(axes.number("n") / kClaimThreads) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    claims = {std::countr_zero(u64(items)), u32(flags.size()), u32(axes.number("work")), flags.data(), locks.data(),
+              results.data(), effects.data(), computed.data(), guard.limit()};
+    expect_results();
+  }
+
+  void expect_results() const {
+    for_each_index(expected.size(), [to = expected.data(), work = claims.work] __device__(i64 i) { to[i] = churn(i, work); });
+  }
+
+  void reset() override {
+    for (const auto* array : {&flags, &locks, &effects, &computed}) array->clear();
+    results.poison();
+    guard.reset();
+  }
+
+  Check verify() override { return guard.unless_gave_up(check_targets()); }
+
+  Check check_targets() const {
+    Check check = check_each(flags.size(), "targets", [c = claims, right = expected.data()] __device__(i64 i) {
+      return c.effects[i] != 1 || c.results[i] != right[i];
+    });
+    const u64 total = sum_over(computed.size(), [counts = computed.data()] __device__(i64 i) { return counts[i]; });
+    check.counters["wasted_work"] = 1 - double(flags.size()) / total;
+    return check;
+  }
+
+  DeviceArray<u32> flags, locks, results, effects, expected, computed;
+  SpinGuard guard;
+  Claims claims;
+};
+
+template <auto... kKernels>
+Launch claiming(Claiming& w) {
+  return {[&w] { (launch(kKernels, grid_for(w.items, kClaimThreads), w.claims), ...); }};
+}
+
+struct DepthTest : Workload {
+  explicit DepthTest(const Axes& axes) : pixels(axes.number("pixels")), expected(pixels.size()), locks(pixels.size()) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    draw_in_two_passes();
+  }
+
+  // Unlike any strategy: first each pixel's least depth, and then the fragment that has it.
+  void draw_in_two_passes() const {
+    const u32 size = pixels.size();
+    locks.fill_bytes(0xFF);
+    expected.fill_bytes(0xFF);
+    for_each_index(items, [=, nearest = locks.data()] __device__(i64 i) {
+      atomicMin(nearest + fragment(i, size).pixel, fragment(i, size).depth);
+    });
+    for_each_index(items, [=, nearest = locks.data(), to = expected.data()] __device__(i64 i) {
+      const Fragment own = fragment(i, size);
+      if (nearest[own.pixel] == own.depth) to[own.pixel] = own.packed();
+    });
+  }
+
+  void reset() override {
+    pixels.fill_bytes(0xFF);
+    locks.clear();
+    guard.reset();
+  }
+
+  Check verify() override { return guard.unless_gave_up(check_equal(pixels, expected, "pixels")); }
+
+  DeviceArray<u64> pixels, expected;
+  DeviceArray<u32> locks;
+  SpinGuard guard;
+};
+
+template <auto kKernel>
+Launch drawing(DepthTest& w) {
+  return {[&w] {
+    launch(kKernel, grid_for(w.items), Frame{w.pixels.data(), w.locks.data(), u32(w.pixels.size()), w.guard.limit()});
+  }};
+}
+
+Launch under_lock(Workload& w) {
+  if (auto* depth_test = dynamic_cast<DepthTest*>(&w)) return drawing<depth_under_lock>(*depth_test);
+  return claiming<claim_under_lock>(dynamic_cast<Claiming&>(w));
+}
+
+__global__ void act_once_more(Claims c) {
+  if (thread_index() == 0) c.compute_and_publish(0);
+}
+
+Launch lose_one_colour(DepthTest& w) {
+  return {[&w, right = drawing<depth_by_packed_min>(w)] {
+    right.run();
+    check(cudaMemsetAsync(w.pixels.data(), 0, sizeof(u32), stream()));
+  }};
+}
+
+const auto declared =
+    Declare<>({.name = "claim",
+               .question = "When does an optimistic claim beat a lock?",
+               .unit = "us",
+               .item = "attempt",
+               .peer = "lock",
+               .figures = {{"wasted_work", "The share of computations that were thrown away"}},
+               .build = by_axis<DepthTest, Claiming>("pixels")})
+        .strategy<Claiming>({"optimistic", "Read the flag, compute, commit by compare-and-swap"},
+                            claiming<claim_optimistically<false>>)
+        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"}, claiming<claim_optimistically<true>>)
+        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"}, claiming<claim_first>)
+        .strategy({"lock", "A lock a target or pixel, tried only while there is something to do"}, under_lock)
+        .strategy<Claiming>({"in_block", "A block picks one thread a target, which claims first"}, claiming<claim_by_block>)
+        .strategy<Claiming>({"two_kernels", "One kernel elects by plain stores, and the next computes"},
+                            claiming<write_names, act_if_named>)
+        .sweep({.title = "By the number of targets: fewer is more contention",
+                .preset = Preset::quick,
+                .inputs = cross({{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
+                .along = "targets"})
+        .sweep({.title = "By the work of one computation",
+                .inputs = cross({{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
+                .along = "work"})
+        .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"}, drawing<depth_by_cas_loop>)
+        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"}, drawing<depth_by_packed_min>)
+        .sweep({"A depth test", Preset::quick, cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
+                {"lock", "cas_loop", "packed_min"}, "pixels"})
+        .fault<Claiming>("acts_twice", claiming<claim_first, act_once_more>)
+        .fault<DepthTest>("loses_one_colour", lose_one_colour);
+
+}  // namespace
+}  // namespace contend::bench

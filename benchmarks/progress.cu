@@ -1,0 +1,80 @@
+// Does it finish, and with the right count?
+#include "harness/family.hpp"
+#include "harness/launch.cuh"
+#include "progress/counting.cuh"
+#include "support/scheduling.hpp"
+#include "support/spin_guard.cuh"
+
+namespace contend::bench {
+namespace {
+
+struct Counter : Workload {
+  explicit Counter(const Axes& axes) : axes(axes) {
+    cache = Cache::warm;
+    if (axes.has("blocks_per_sm")) {
+      shape = {axes.number("blocks_per_sm") * gpu().sm_count, 1024};
+      items = contenders = shape.grid;
+    } else {
+      items = axes.number("n");
+      shape = axes.is("contenders", "blocks") ? Shape{items, 1} : Shape{1, items};
+    }
+  }
+
+  void reset() override {
+    counter.clear();
+    lock.clear();
+    guard.reset();
+  }
+
+  Check verify() override { return guard.unless_gave_up(check_figure("the count", counter.at(0), items)); }
+
+  Launch counting(const char* kernel, u64 limit_ns = SpinGuard::kDefaultNs) const {
+    return scheduled_launch(axes, kernel, shape, Counting{counter.data(), lock.data(), guard.limit(limit_ns)});
+  }
+
+  Launch demonstrating(const char* kernel) const {
+    Launch launch = counting(kernel, SpinGuard::kShortNs);
+    launch.verify = [this] { return demonstration(items - counter.at(0), guard.gave_up()); };
+    return launch;
+  }
+
+  Axes axes;
+  Shape shape;
+  DeviceArray<u32> counter{1};
+  DeviceArray<u32> lock{1};
+  SpinGuard guard;
+};
+
+Launch spin_then_work(Counter& w) {
+  const bool mistaken = w.axes.is("scheduling", "lockstep") && w.axes.is("contenders", "threads");
+  return mistaken ? w.demonstrating("spin_then_work") : w.counting("spin_then_work");
+}
+
+Launch lose_one_update(Counter& w) {
+  return preceded_by([&w] { w.counter.fill_bytes(0xFF); }, w.counting(w.axes.has("n") ? "try_in_loop" : "no_lock"));
+}
+
+const auto declared =
+    Declare<Counter>({.name = "progress",
+                      .question = "Does it finish, and with the right count?",
+                      .unit = "us",
+                      .item = "update",
+                      .peer = "try_in_loop"})
+        .strategy({"no_lock", "++counter, and nothing else"}, [](Counter& w) { return w.demonstrating("no_lock"); })
+        .strategy({"spin_then_work", "while (atomicCAS(...)); and then the work"}, spin_then_work)
+        .strategy({"no_fences", "A lock that is sure to finish, without its fences"},
+                  [](Counter& w) { return w.demonstrating("no_fences"); })
+        .strategy({"try_in_loop", "Try the lock, with the work inside the retry loop"},
+                  [](Counter& w) { return w.counting("try_in_loop"); })
+        .strategy({"lanes_in_turn", "One lane of a warp spins at a time"}, [](Counter& w) { return w.counting("lanes_in_turn"); })
+        .strategy({"warp_cohort", "One lock a warp, then a loop over its lanes"}, [](Counter& w) { return w.counting("warp_cohort"); })
+        .sweep({"++counter by 256 blocks of one thread, and by one block of 256", Preset::quick,
+                cross({{"contenders", {"blocks", "threads"}}, {"scheduling", {"independent", "lockstep"}}, {"n", {256}}})})
+        .strategy({"hand_made_barrier", "A grid barrier in an ordinary launch"},
+                  [](Counter& w) { return w.demonstrating("hand_made_barrier"); })
+        .sweep({"A grid barrier with blocks of 1,024 threads, of which an SM holds two at most", Preset::quick,
+                cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}), {"hand_made_barrier"}})
+        .fault("loses_one_update", lose_one_update);
+
+}  // namespace
+}  // namespace contend::bench

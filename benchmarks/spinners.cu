@@ -1,0 +1,87 @@
+// Do waiting threads slow a working one?
+#include "spinners/spinners.cuh"
+
+#include "harness/family.hpp"
+#include "harness/launch.cuh"
+#include "support/spin_guard.cuh"
+
+namespace contend::bench {
+namespace {
+
+constexpr int kThreads = 1024;
+
+struct Spinners : Workload {
+  explicit Spinners(const Axes& axes) : same_line(axes.is("line", "same")) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    const std::string& place = axes.text("place");
+    crowd.place = place == "warp" ? Place::warp : place == "sm" ? Place::sm : Place::other_sms;
+    const i64 room = place == "warp" ? 31 : place == "sm" ? kThreads - 32 : kThreads;
+    crowd.size = ceil_div(room * axes.number("spinning_percent"), 100);
+    grid = {place == "other_sms" ? gpu().sm_count : 1, kThreads};
+    waiting = crowd.size * std::max<i64>(1, grid.blocks - 1);
+    contenders = waiting + 1;
+    for (u32 step = 0; step < items; ++step) expected_state = next_state(expected_state, step);
+  }
+
+  void reset() override {
+    bench.clear();
+    far_flag.clear();
+    guard.reset();
+  }
+
+  Check verify() override { return verify_with(waiting); }
+
+  Check verify_with(u32 spinners) const {
+    const Bench found = bench.at(0);
+    if (found.state != expected_state) return Check::wrong("the worker's result");
+    Check check = guard.unless_gave_up(check_figure("the count of released spinners", found.released, spinners));
+    check.counters["polls_per_step"] = double(found.polls) / items;
+    return check;
+  }
+
+  Launch working(u32 steps, Crowd spinning, u32 sleep_ns) const {
+    u32* flag = same_line ? &bench.data()->near_flag : far_flag.data();
+    // More than half of an SM's shared memory, so that each block has an SM to itself.
+    const Grid spread = cooperative(work_among_spinners, {grid.blocks, kThreads, gpu().shared_bytes * 3 / 4});
+    return {[=, this] { launch(work_among_spinners, spread, bench.data(), flag, steps, 0, spinning, sleep_ns, guard.limit()); }};
+  }
+
+  bool same_line;
+  Crowd crowd;
+  Grid grid;
+  u32 waiting;
+  u32 expected_state = 0;
+  DeviceArray<Bench> bench{1};
+  DeviceArray<u32> far_flag{1};
+  SpinGuard guard;
+};
+
+Launch alone(Spinners& w) {
+  Launch launch = w.working(w.items, {w.crowd.place, 0}, 0);
+  launch.verify = [&w] { return w.verify_with(0); };
+  return launch;
+}
+
+const auto declared =
+    Declare<Spinners>({.name = "spinners",
+                       .question = "Do waiting threads slow a working one?",
+                       .unit = "ns",
+                       .item = "step",
+                       .peer = "alone",
+.figures = {{"polls_per_step", "Polls by the busiest spinner, for each of the worker's steps"}}})
+        .strategy({"alone", "Nobody waits. A step is an atomic add and 32 dependent multiply-adds", Role::reference}, alone)
+        .strategy({"spin", "The others poll a flag"}, [](Spinners& w) { return w.working(w.items, w.crowd, 0); })
+        .strategy({"sleep", "They ask for 4 microseconds of sleep between polls"},
+                  [](Spinners& w) { return w.working(w.items, w.crowd, 4000); })
+        .fault("drops_the_last_step", [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })
+        .sweep({.title = "By where they wait, whose cache line they poll, and how many of the threads there do",
+                .preset = Preset::standard,
+                .inputs = cross({{"place", {"warp", "sm", "other_sms"}},
+                                 {"line", {"other", "same"}},
+                                 {"spinning_percent", {3, 25, 100}},
+                                 {"n", {1024}}}),
+                .along = "spinning_percent"});
+
+}  // namespace
+}  // namespace contend::bench

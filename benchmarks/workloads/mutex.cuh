@@ -1,0 +1,97 @@
+// The input of the `mutex` family, its check, and its figures of fairness.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "harness/axes.hpp"
+#include "mutex/sections.cuh"
+#include "support/each.cuh"
+#include "support/spin_guard.cuh"
+
+namespace contend::bench {
+
+struct Mutex : Workload {
+  explicit Mutex(const Axes& axes)
+      : in_shared(axes.is("memory", "shared")), cells(axes.number("locks")), expected(cells.size()) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    const std::string& who = axes.text("contenders");
+    const u32 thread_stride = who == "warps" ? 32 : 1;
+    grid.threads = who == "one" || who == "blocks" ? 1 : 256;
+    const i64 per_block = grid.threads / thread_stride;
+    grid.blocks = who == "one" || in_shared ? 1 : std::min<i64>(gpu().sm_count, items / per_block);
+    contenders = grid.blocks * per_block;
+    waits = DeviceArray<Waits>(contenders);
+    nodes = DeviceArray<Line>(2 * contenders);
+    sections = {u32(items), thread_stride, u32(cells.size()), u32(axes.number("work")), 0,
+                waits.data(), nodes.data(), guard.limit()};
+    expect_sums();
+  }
+
+  void expect_sums() const {
+    expected.clear();
+    for_each_index(items, [to = expected.data(), sections = sections] __device__(i64 i) {
+      atomicAdd(&to[sections.lock_of(i)].count, 1U);
+      atomicAdd(&to[sections.lock_of(i)].sum, static_cast<u32>(i));
+    });
+  }
+
+  void reset() override {
+    cells.clear();
+    guard.reset();
+  }
+
+  Check verify() override {
+    Check check = guard.unless_gave_up(check_cells(true));
+    if (!check.failed()) check.counters = fairness();
+    return check;
+  }
+
+  Check check_cells(bool with_sums) const {
+    return check_each(cells.size(), "cells", [=, found = cells.data(), right = expected.data()] __device__(i64 i) {
+      return found[i].count != right[i].count || (with_sums && found[i].sum != right[i].sum);
+    });
+  }
+
+  u64 sections_counted() const {
+    return sum_over(cells.size(), [found = cells.data()] __device__(i64 i) { return found[i].count; });
+  }
+
+  std::map<std::string, double> fairness() const {
+    double sum = 0;
+    double squares = 0;
+    double longest = 0;
+    for (const Waits& own : waits.to_host()) {
+      sum += own.sum;
+      squares += own.squares;
+      longest = std::max<double>(longest, own.longest);
+    }
+    const double mean = sum / items;
+    return {{"wait_spread", std::sqrt(std::max(0.0, squares / items - mean * mean)) / mean},
+            {"longest_wait", longest / mean}};
+  }
+
+  // One array for every kind of lock, since an atomic's latency depends on its address.
+  template <class Lock>
+  Launch running(void (*kernel)(Lock*, Cell*, Sections)) {
+    const std::size_t bytes = cells.size() * sizeof(Lock);
+    if (bytes > lock_memory.bytes()) lock_memory = DeviceArray<char>(bytes);
+    Lock* locks = reinterpret_cast<Lock*>(lock_memory.data());
+    return {.run = [=, this, own = sections] { launch(kernel, grid, locks, cells.data(), own); },
+            .reset = [=, this] { construct_each(locks, cells.size()); },
+            .temp_bytes = bytes};
+  }
+
+  bool in_shared;
+  DeviceArray<Cell> cells;
+  DeviceArray<Cell> expected;
+  DeviceArray<char> lock_memory{8 * std::max<i64>(cells.size(), 1 << 17)};
+  DeviceArray<Waits> waits;
+  DeviceArray<Line> nodes;
+  SpinGuard guard;
+  Grid grid;
+  Sections sections;
+};
+
+}  // namespace contend::bench

@@ -1,0 +1,101 @@
+// Grid barriers, and the steps between them: each block posts the step's number as plain data, and
+// after the barrier reads another block's.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include "common/atomic.cuh"
+#include "common/patience.cuh"
+#include "contend/grid_barrier.cuh"
+
+namespace contend::bench {
+
+constexpr int kBarrierThreads = 256;
+
+struct Steps {
+  u32 n;
+  Line* posts;      // [step % 2][block]
+  u32* right_reads;  // [block]
+  SpinLimit limit;
+
+  // Not the thread that arrives at the barrier, so that the barrier must order the whole block.
+  __device__ bool is_poster() const { return threadIdx.x == blockDim.x - 1; }
+  __device__ void post(u32 step) const { posts[step % 2 * gridDim.x + blockIdx.x].word = step; }
+  __device__ u32 read(u32 step) const {
+    return posts[step % 2 * gridDim.x + (blockIdx.x + 7 * step) % gridDim.x].word;
+  }
+};
+
+// Every block adds to one counter and polls it. It wins until the adds queue for longer than a trip.
+struct CentralBarrier {
+  using storage = Line;
+
+  __device__ bool sync(storage& arrived, u32 step, SpinLimit limit) {
+    __syncthreads();  // extends thread 0's release, and below its acquire, to the block
+    if (threadIdx.x == 0) atomic(arrived.word).fetch_add(1, kRelease);
+    const auto complete = [&] { return atomic(arrived.word).load(kAcquire) >= step * gridDim.x; };
+    return __syncthreads_and(threadIdx.x != 0 || spin_until(limit, complete));
+  }
+};
+
+// Blocks arrive in groups, and each group's last arrives at the root. Fewer adds meet at one
+// address, for one more trip and fence.
+struct TreeBarrier {
+  static constexpr u32 kGroup = 32;
+  struct storage {
+    Line root;
+    Line groups[256];
+  };
+
+  __device__ bool sync(storage& tree, u32 step, SpinLimit limit) {
+    const u32 group = blockIdx.x / kGroup;
+    const u32 members = min(kGroup, gridDim.x - group * kGroup);
+    __syncthreads();
+    // The last acquires its group's writes, so that its release at the root carries them.
+    if (threadIdx.x == 0 && atomic(tree.groups[group].word).fetch_add(1, kAcqRel) + 1 == step * members) {
+      atomic(tree.root.word).fetch_add(members, kRelease);
+    }
+    const auto complete = [&] { return atomic(tree.root.word).load(kAcquire) >= step * gridDim.x; };
+    return __syncthreads_and(threadIdx.x != 0 || spin_until(limit, complete));
+  }
+};
+
+// `sync(step)` is false if it gave up. A read is judged one step later, so that no step waits for it.
+template <class Sync>
+__device__ void take_steps(const Steps& steps, Sync sync) {
+  u32 right = 0;
+  u32 seen = ~0U;
+  for (u32 step = 1; step <= steps.n; ++step) {
+    if (steps.is_poster()) steps.post(step);
+    if (!sync(step)) return;
+    right += seen == step - 1;
+    if (steps.is_poster()) seen = steps.read(step);
+  }
+  if (steps.is_poster()) steps.right_reads[blockIdx.x] = right + (seen == steps.n);
+}
+
+template <class Barrier>
+__global__ void step_with(typename Barrier::storage* storage, Steps steps) {
+  take_steps(steps, [&](u32 step) { return Barrier{}.sync(*storage, step, steps.limit); });
+}
+
+// It has no deadline, and needs none: a cooperative launch that could hang is refused.
+static __global__ void step_with_grid_sync(Steps steps) {
+  const auto grid = cooperative_groups::this_grid();
+  take_steps(steps, [&](u32) { return grid.sync(), true; });
+}
+
+template <class Barrier = grid_barrier>
+__global__ void step_with_library(typename Barrier::storage* storage, Steps steps) {
+  Barrier barrier(*storage);
+  take_steps(steps, [&](u32) { return barrier.sync(), true; });
+}
+
+// What lies between barrier `step` and the next, where a barrier is the end of a kernel.
+static __global__ void step_once(Steps steps, u32 step) {
+  if (!steps.is_poster()) return;
+  if (step < steps.n) steps.post(step + 1);
+  if (step > 0 && steps.read(step) == step) atomicAdd(steps.right_reads + blockIdx.x, 1U);
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,59 @@
+// NVIDIA's lock and Contend's, as a user calls them. Contend's have their own watchdog.
+#pragma once
+
+#include <cuda/semaphore>
+
+#include "contend/delegated_mutex.cuh"
+#include "contend/mutex.cuh"
+#include "mutex/sections.cuh"
+
+namespace contend::bench {
+
+// Its acquire() has no deadline, so its workloads are kept small.
+template <cuda::thread_scope Scope = kDevice>
+struct SemaphoreLock {
+  cuda::binary_semaphore<Scope> semaphore{1};
+
+  __device__ bool lock(SpinLimit) {
+    semaphore.acquire();
+    return true;
+  }
+  __device__ void unlock() { semaphore.release(); }
+};
+
+template <cuda::thread_scope Scope = kDevice>
+struct TunedLock {
+  basic_mutex<Scope> mutex;
+
+  __device__ bool lock(SpinLimit) {
+    mutex.lock();
+    return true;
+  }
+  __device__ void unlock() { mutex.unlock(); }
+
+  template <class Section>
+  __device__ bool run(const Sections&, Section section) {
+    mutex.with_lock(section);
+    return true;
+  }
+};
+
+struct TunedBlockLock : TunedLock<> {
+  template <class Section>
+  __device__ bool run(const Sections&, Section section) {
+    mutex.with_lock(whole_block{}, section);
+    return true;
+  }
+};
+
+struct DelegatedLock {
+  delegated_mutex<u32> mutex;
+
+  template <class Section>
+  __device__ bool run(const Sections&, Section section) {
+    mutex.run(section.argument, section.update);
+    return true;
+  }
+};
+
+}  // namespace contend::bench

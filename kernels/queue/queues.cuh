@@ -1,0 +1,107 @@
+// Ways to run tasks as they become ready, from no queue at all to a shared one.
+#pragma once
+
+#include "common/patience.cuh"
+#include "queue/tasks.cuh"
+
+namespace contend::bench {
+
+constexpr int kQueueThreads = 256;
+
+// A launch a level. Nothing waits on the GPU, but the host must learn each level's size.
+static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* next, u32* next_size) {
+  if (thread_index() >= size) return;
+  tasks.run(level[thread_index()], [&](u32 task) { next[atomicAdd(next_size, 1U)] = task; });
+}
+
+// No queue: a thread waits for its own task's flag. A parent comes before its children, so some
+// thread can always go on. It needs every task known beforehand.
+static __global__ void run_when_flagged(Tasks tasks, u32* ready, SpinLimit limit) {
+  for (u32 task = thread_index(); task < tasks.n; task += thread_count()) {
+    // Acquire and release carry the parent's writes to the child.
+    if (task >= tasks.roots && !spin_until(limit, [&] { return atomic(ready[task]).load(kAcquire) != 0; })) return;
+    tasks.run(task, [&](u32 child) { atomic(ready[child]).store(1, kRelease); });
+  }
+}
+
+// Knows when all is done. An empty queue does not say so, since a running task may still push.
+struct Outstanding {
+  Line change;  // tasks pushed less tasks ended; the roots were never pushed
+  Line finished;
+
+  // Relaxed: a push is counted before the release that publishes it, so before its task ends.
+  __device__ void add(int count, u32 roots) {
+    if (atomicAdd(&change.word, count) + count + roots == 0) atomic(finished.word).store(1, kRelaxed);
+  }
+  __device__ bool all_done() { return atomic(finished.word).load(kRelaxed) != 0; }
+};
+
+// One array that never wraps. The roots stand for its first places.
+struct SharedQueue {
+  struct State {
+    Line head;
+    Line tail;
+    Outstanding outstanding;
+  };
+  // Longer naps leave more to the working threads, and wake idle ones later.
+  static constexpr u32 kNapNs = 200;
+
+  State* state;
+  u32* slots;  // a task plus one; zero at the start
+  u32 capacity;
+  SpinLimit limit;
+
+  // Runs the task at `place`, if it is there yet. Acquire and release carry its parent's writes.
+  __device__ bool try_to_run(const Tasks& tasks, u32 place) const {
+    const u32 slot = place - tasks.roots;
+    const u32 seen = place < tasks.roots ? place + 1 : slot < capacity ? atomic(slots[slot]).load(kAcquire) : 0;
+    if (seen == 0) return false;
+    tasks.run(seen - 1, [&](u32 task) {
+      state->outstanding.add(1, tasks.roots);
+      const u32 free = atomicAdd(&state->tail.word, 1U);
+      if (free < capacity) {
+        atomic(slots[free]).store(task + 1, kRelease);
+      } else {
+        *static_cast<volatile u32*>(limit.aborted) = 1;
+      }
+    });
+    state->outstanding.add(-1, tasks.roots);
+    return true;
+  }
+
+  // False if the worker should leave.
+  __device__ bool idle(Patience& patience) const {
+    __nanosleep(kNapNs);
+    return !state->outstanding.all_done() && !patience.exhausted();
+  }
+};
+
+// Persistent threads, each of which takes the next place and waits for a task to arrive there.
+static __global__ void run_singly(Tasks tasks, SharedQueue queue) {
+  Patience patience(queue.limit);
+  u32 place = atomicAdd(&queue.state->head.word, 1U);
+  while (true) {
+    if (queue.try_to_run(tasks, place)) {
+      place = atomicAdd(&queue.state->head.word, 1U);
+    } else if (!queue.idle(patience)) {
+      return tasks.leave();
+    }
+  }
+}
+
+// A warp takes 32 places at once and stays together, so its lanes work at the same time.
+static __global__ void run_by_warp(Tasks tasks, SharedQueue queue) {
+  using detail::kAllLanes;
+  Patience patience(queue.limit);
+  const u32 lane = detail::lane_id();
+  while (true) {
+    const u32 first = __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&queue.state->head.word, 32U) : 0, 0);
+    for (bool ran = false; !__all_sync(kAllLanes, ran);) {
+      const bool now = !ran && queue.try_to_run(tasks, first + lane);
+      ran |= now;
+      if (!__any_sync(kAllLanes, now) && !__all_sync(kAllLanes, queue.idle(patience))) return tasks.leave();
+    }
+  }
+}
+
+}  // namespace contend::bench
