@@ -87,8 +87,10 @@ const auto declared =
         .sweep({"Inside the L2 cache and far beyond it", Preset::quick,
                 adds({"pattern", {"coalesced", "random"}}, {"footprint", {4 << 20, 1 << 30}},
                      1 << 28)})
-        .sweep({"One address, computed at run time", Preset::quick,
-                adds({"pattern", {"one_address"}}, {"footprint", {4}}, 1 << 22), {"global"}})
+        .sweep({"One address, computed at run time",
+                Preset::quick,
+                adds({"pattern", {"one_address"}}, {"footprint", {4}}, 1 << 22),
+                {"global"}})
         .sweep({"One address that the compiler can see is the same in every lane",
                 Preset::quick,
                 adds({"pattern", {"one_address_visible"}}, {"footprint", {4}}, 1 << 22),

@@ -26,12 +26,12 @@ struct Barrier : Workload {
     guard.reset();
   }
 
-  Check verify() override {
-    return guard.unless_gave_up(check_reads());
-  }
+  Check verify() override { return guard.unless_gave_up(check_reads()); }
 
   Check check_reads() const {
-    return check_each(grid.blocks, "blocks' reads", [right = right_reads.data(), n = items] __device__(i64 i) { return right[i] != n; });
+    return check_each(
+        grid.blocks, "blocks' reads",
+        [right = right_reads.data(), n = items] __device__(i64 i) { return right[i] != n; });
   }
 
   Steps steps() const { return {u32(items), posts.data(), right_reads.data(), guard.limit()}; }
@@ -52,11 +52,17 @@ struct Barrier : Workload {
 };
 
 Launch grid_sync(Barrier& w) {
-  return {[&w, grid = cooperative(step_with_grid_sync, w.grid)] { launch(step_with_grid_sync, grid, w.steps()); }};
+  return {[&w, grid = cooperative(step_with_grid_sync, w.grid)] {
+    launch(step_with_grid_sync, grid, w.steps());
+  }};
 }
 
 Launch relaunch(Barrier& w) {
-  return {.run = [&w] { for (u32 step = 0; step <= w.items; ++step) launch(step_once, w.grid, w.steps(), step); },
+  return {.run =
+              [&w] {
+                for (u32 step = 0; step <= w.items; ++step)
+                  launch(step_once, w.grid, w.steps(), step);
+              },
           .shape = Shape{w.grid.blocks, w.grid.threads}};
 }
 
@@ -64,7 +70,9 @@ Launch graph(Barrier& w) {
   Launch launch = relaunch(w);
   cudaGraphExec_t built = nullptr;
   check(cudaGraphInstantiate(&built, capture(launch.run).get(), 0));
-  launch.run = [graph = std::shared_ptr<CUgraphExec_st>(built, cudaGraphExecDestroy)] { check(cudaGraphLaunch(graph.get(), stream())); };
+  launch.run = [graph = std::shared_ptr<CUgraphExec_st>(built, cudaGraphExecDestroy)] {
+    check(cudaGraphLaunch(graph.get(), stream()));
+  };
   return launch;
 }
 
@@ -78,14 +86,17 @@ const auto declared =
                       .unit = "ns",
                       .item = "step",
                       .peer = "cooperative_groups"})
-        .strategy({"central", "One counter"}, [](Barrier& w) { return w.stepping(step_with<CentralBarrier>); })
+        .strategy({"central", "One counter"},
+                  [](Barrier& w) { return w.stepping(step_with<CentralBarrier>); })
         .strategy({"tree", "A counter for every 32 blocks, and one above those"},
                   [](Barrier& w) { return w.stepping(step_with<TreeBarrier>); })
         .strategy({"cooperative_groups", "grid_group::sync"}, grid_sync)
         .strategy({"relaunch", "A launch a step"}, relaunch)
         .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
-        .strategy({"tuned", "contend::grid_barrier"}, [](Barrier& w) { return w.stepping(step_with_library<>); })
-        .fault("waits_only_for_its_own_block", [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })
+        .strategy({"tuned", "contend::grid_barrier"},
+                  [](Barrier& w) { return w.stepping(step_with_library); })
+        .fault("waits_only_for_its_own_block",
+               [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })
         .sweep({.title = "Blocks of 256 threads",
                 .preset = Preset::quick,
                 .inputs = cross({{"blocks_per_sm", {1, 2, 4, 8}}, {"n", {1000}}}),

@@ -12,17 +12,30 @@ namespace {
 
 struct Claiming : Workload {
   explicit Claiming(const Axes& axes)
-      : flags(axes.number("targets")), locks(flags.size()), results(flags.size()), effects(flags.size()),
-        expected(flags.size()), computed(axes.number("n") / kClaimThreads) {
+      : flags(axes.number("targets")),
+        locks(flags.size()),
+        results(flags.size()),
+        effects(flags.size()),
+        expected(flags.size()),
+        computed(axes.number("n") / kClaimThreads) {
     items = axes.number("n");
     cache = Cache::warm;
-    claims = {std::countr_zero(u64(items)), u32(flags.size()), u32(axes.number("work")), flags.data(), locks.data(),
-              results.data(), effects.data(), computed.data(), guard.limit()};
+    claims = {std::countr_zero(u64(items)),
+              u32(flags.size()),
+              u32(axes.number("work")),
+              flags.data(),
+              locks.data(),
+              results.data(),
+              effects.data(),
+              computed.data(),
+              guard.limit()};
     expect_results();
   }
 
   void expect_results() const {
-    for_each_index(expected.size(), [to = expected.data(), work = claims.work] __device__(i64 i) { to[i] = churn(i, work); });
+    for_each_index(expected.size(), [to = expected.data(), work = claims.work] __device__(i64 i) {
+      to[i] = churn(i, work);
+    });
   }
 
   void reset() override {
@@ -34,10 +47,12 @@ struct Claiming : Workload {
   Check verify() override { return guard.unless_gave_up(check_targets()); }
 
   Check check_targets() const {
-    Check check = check_each(flags.size(), "targets", [c = claims, right = expected.data()] __device__(i64 i) {
-      return c.effects[i] != 1 || c.results[i] != right[i];
-    });
-    const u64 total = sum_over(computed.size(), [counts = computed.data()] __device__(i64 i) { return counts[i]; });
+    Check check = check_each(flags.size(), "targets",
+                             [c = claims, right = expected.data()] __device__(i64 i) {
+                               return c.effects[i] != 1 || c.results[i] != right[i];
+                             });
+    const u64 total = sum_over(computed.size(),
+                               [counts = computed.data()] __device__(i64 i) { return counts[i]; });
     check.counters["wasted_work"] = 1 - double(flags.size()) / total;
     return check;
   }
@@ -53,7 +68,8 @@ Launch claiming(Claiming& w) {
 }
 
 struct DepthTest : Workload {
-  explicit DepthTest(const Axes& axes) : pixels(axes.number("pixels")), expected(pixels.size()), locks(pixels.size()) {
+  explicit DepthTest(const Axes& axes)
+      : pixels(axes.number("pixels")), expected(pixels.size()), locks(pixels.size()) {
     items = axes.number("n");
     cache = Cache::warm;
     draw_in_two_passes();
@@ -89,12 +105,14 @@ struct DepthTest : Workload {
 template <auto kKernel>
 Launch drawing(DepthTest& w) {
   return {[&w] {
-    launch(kKernel, grid_for(w.items), Frame{w.pixels.data(), w.locks.data(), u32(w.pixels.size()), w.guard.limit()});
+    launch(kKernel, grid_for(w.items),
+           Frame{w.pixels.data(), w.locks.data(), u32(w.pixels.size()), w.guard.limit()});
   }};
 }
 
 Launch under_lock(Workload& w) {
-  if (auto* depth_test = dynamic_cast<DepthTest*>(&w)) return drawing<depth_under_lock>(*depth_test);
+  if (auto* depth_test = dynamic_cast<DepthTest*>(&w))
+    return drawing<depth_under_lock>(*depth_test);
   return claiming<claim_under_lock>(dynamic_cast<Claiming&>(w));
 }
 
@@ -119,23 +137,35 @@ const auto declared =
                .build = by_axis<DepthTest, Claiming>("pixels")})
         .strategy<Claiming>({"optimistic", "Read the flag, compute, commit by compare-and-swap"},
                             claiming<claim_optimistically<false>>)
-        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"}, claiming<claim_optimistically<true>>)
-        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"}, claiming<claim_first>)
-        .strategy({"lock", "A lock a target or pixel, tried only while there is something to do"}, under_lock)
-        .strategy<Claiming>({"in_block", "A block picks one thread a target, which claims first"}, claiming<claim_by_block>)
-        .strategy<Claiming>({"two_kernels", "One kernel elects by plain stores, and the next computes"},
-                            claiming<write_names, act_if_named>)
+        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"},
+                            claiming<claim_optimistically<true>>)
+        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"},
+                            claiming<claim_first>)
+        .strategy({"lock", "A lock a target or pixel, tried only while there is something to do"},
+                  under_lock)
+        .strategy<Claiming>({"in_block", "A block picks one thread a target, which claims first"},
+                            claiming<claim_by_block>)
+        .strategy<Claiming>(
+            {"two_kernels", "One kernel elects by plain stores, and the next computes"},
+            claiming<write_names, act_if_named>)
         .sweep({.title = "By the number of targets: fewer is more contention",
                 .preset = Preset::quick,
-                .inputs = cross({{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
+                .inputs = cross(
+                    {{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
                 .along = "targets"})
         .sweep({.title = "By the work of one computation",
-                .inputs = cross({{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
+                .inputs = cross(
+                    {{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
                 .along = "work"})
-        .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"}, drawing<depth_by_cas_loop>)
-        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"}, drawing<depth_by_packed_min>)
-        .sweep({"A depth test", Preset::quick, cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
-                {"lock", "cas_loop", "packed_min"}, "pixels"})
+        .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"},
+                             drawing<depth_by_cas_loop>)
+        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"},
+                             drawing<depth_by_packed_min>)
+        .sweep({"A depth test",
+                Preset::quick,
+                cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
+                {"lock", "cas_loop", "packed_min"},
+                "pixels"})
         .fault<Claiming>("acts_twice", claiming<claim_first, act_once_more>)
         .fault<DepthTest>("loses_one_colour", lose_one_colour);
 

@@ -46,63 +46,91 @@ const Axis kFewer{"contenders", {"one", "blocks", "warps"}};
 const Axis kOneLock{"locks", {1}};
 const Axis kNoWork{"work", {0}};
 
-constexpr const char* kAsFunction = "The section is passed as a function, which libcudacxx does not ask for.";
+constexpr const char* kAsFunction =
+    "The section is passed as a function, which libcudacxx does not ask for.";
 constexpr const char* kOneLockAWarp = "All lanes of a warp must want the same lock.";
-constexpr const char* kWholeBlock = "The section is passed as a function, by every thread of a block at once.";
+constexpr const char* kWholeBlock =
+    "The section is passed as a function, by every thread of a block at once.";
 
 const auto declared =
-    Declare<Mutex>({.name = "mutex",
-                    .question = "What does a critical section cost as more threads want it?",
-                    .unit = "ns",
-                    .item = "section",
-                    .peer = "libcudacxx",
-                    .figures = {{"wait_spread", "Fairness: the standard deviation of waits over their mean"},
-                                {"longest_wait", "Fairness: the longest wait over the mean"}}})
+    Declare<Mutex>(
+        {.name = "mutex",
+         .question = "What does a critical section cost as more threads want it?",
+         .unit = "ns",
+         .item = "section",
+         .peer = "libcudacxx",
+         .figures = {{"wait_spread", "Fairness: the standard deviation of waits over their mean"},
+                     {"longest_wait", "Fairness: the longest wait over the mean"}}})
         .strategy({"exchange", "Spins on an acquiring exchange"},
                   with<Plainly<ExchangeLock<>>, Plainly<ExchangeLock<kBlock>>>)
-        .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"}, with<Plainly<FencedCasLock>>)
+        .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"},
+                  with<Plainly<FencedCasLock>>)
         .strategy({"test_first", "Test-and-test-and-set"}, with<Plainly<TestFirstLock>>)
-        .strategy({"back_off", "An exchange, with exponential back-off"}, with<Plainly<BackOffLock>>)
-        .strategy({"ticket", "A ticket lock that sleeps by its place in the line"}, with<TicketLock<>, TicketLock<kBlock>>)
+        .strategy({"back_off", "An exchange, with exponential back-off"},
+                  with<Plainly<BackOffLock>>)
+        .strategy({"ticket", "A ticket lock that sleeps by its place in the line"},
+                  with<TicketLock<>, TicketLock<kBlock>>)
         .strategy({"mcs", "The MCS queue lock"}, with<QueueLock>)
-        .strategy({"try_in_loop", "The section inside the retry loop"}, with<TryInLoop<>, TryInLoop<kBlock>>)
+        .strategy({"try_in_loop", "The section inside the retry loop"},
+                  with<TryInLoop<>, TryInLoop<kBlock>>)
         .strategy({"lanes_in_turn", "One lane of a warp contends at a time"}, with<LanesInTurn>)
-        .strategy({"warp_cohort", "One acquisition a warp", Role::contender, kOneLockAWarp}, with<WarpCohort>)
-        .strategy({"block_cohort", "One acquisition a block", Role::contender, kWholeBlock}, with<BlockCohort>)
-        .strategy({"relaxed", "A lock with relaxed orders only, which is all that older Metal has"}, relaxed_only)
+        .strategy({"warp_cohort", "One acquisition a warp", Role::contender, kOneLockAWarp},
+                  with<WarpCohort>)
+        .strategy({"block_cohort", "One acquisition a block", Role::contender, kWholeBlock},
+                  with<BlockCohort>)
+        .strategy({"relaxed", "A lock with relaxed orders only, which is all that older Metal has"},
+                  relaxed_only)
         .strategy({"libcudacxx", "cuda::binary_semaphore, at the narrowest scope that is right"},
                   with<Plainly<SemaphoreLock<>>, Plainly<SemaphoreLock<kBlock>>>)
-        .strategy({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}, with<TunedLock<>, TunedLock<kBlock>>)
+        .strategy({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction},
+                  with<TunedLock<>, TunedLock<kBlock>>)
         .strategy({"tuned_plain", "contend::mutex's lock and unlock"},
                   with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
-        .strategy({"tuned_block", "contend::mutex::with_lock for a whole block", Role::contender, kWholeBlock},
+        .strategy({"tuned_block", "contend::mutex::with_lock for a whole block", Role::contender,
+                   kWholeBlock},
                   with<TunedBlockLock>)
         .strategy({"tuned_delegated", "contend::delegated_mutex", Role::contender,
                    "The section is passed as a function, and may run on another thread."},
                   with<DelegatedLock>)
         .strategy({"global", "One atomic add in place of the section", Role::reference}, one_atomic)
         .fault("skips_one_section", skip_one_section)
-        .sweep({"One lock, every thread contending", Preset::quick, inputs(kThreads, 32768),
-                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_block", "tuned_delegated", "global"}})
-        .sweep({"One lock, fewer contenders", Preset::quick, inputs(kFewer, 8192),
+        .sweep({"One lock, every thread contending",
+                Preset::quick,
+                inputs(kThreads, 32768),
+                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_block", "tuned_delegated",
+                 "global"}})
+        .sweep({"One lock, fewer contenders",
+                Preset::quick,
+                inputs(kFewer, 8192),
                 {"cas", "libcudacxx", "tuned", "tuned_plain", "tuned_delegated", "global"}})
-        .sweep({"The classic locks", Preset::standard,
+        .sweep({"The classic locks",
+                Preset::standard,
                 inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096),
-                {"exchange", "cas", "test_first", "back_off", "ticket", "mcs", "try_in_loop", "relaxed",
-                 "libcudacxx", "tuned"}})
-        .sweep({"From a naive lock to a block's, with every thread contending", Preset::standard,
-                inputs(kThreads, 32768), {"cas", "lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}})
-        .sweep({"By the work in a section", Preset::standard,
-                inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock, {"work", {0, 16, 128, 512}}),
-                {"ticket", "libcudacxx", "tuned", "tuned_delegated"}, "work"})
-        .sweep({"Many locks, picked at random", Preset::quick,
+                {"exchange", "cas", "test_first", "back_off", "ticket", "mcs", "try_in_loop",
+                 "relaxed", "libcudacxx", "tuned"}})
+        .sweep({"From a naive lock to a block's, with every thread contending",
+                Preset::standard,
+                inputs(kThreads, 32768),
+                {"cas", "lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}})
+        .sweep({"By the work in a section",
+                Preset::standard,
+                inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock,
+                       {"work", {0, 16, 128, 512}}),
+                {"ticket", "libcudacxx", "tuned", "tuned_delegated"},
+                "work"})
+        .sweep({"Many locks, picked at random",
+                Preset::quick,
                 inputs(kThreads, 1 << 20, {"locks", {1024, 1 << 20}}, {"work", {0, 128}}),
                 {"try_in_loop", "libcudacxx", "tuned", "tuned_plain", "global"}})
-        .sweep({"By the number of locks", Preset::standard,
+        .sweep({"By the number of locks",
+                Preset::standard,
                 inputs(kThreads, 32768, {"locks", {1, 32, 1024, 32768, 1 << 20}}),
-                {"ticket", "libcudacxx", "tuned", "tuned_plain"}, "locks"})
-        .sweep({"In shared memory, within one block", Preset::standard,
-                inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork, {"memory", {"shared"}}),
+                {"ticket", "libcudacxx", "tuned", "tuned_plain"},
+                "locks"})
+        .sweep({"In shared memory, within one block",
+                Preset::standard,
+                inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork,
+                       {"memory", {"shared"}}),
                 {"exchange", "ticket", "try_in_loop", "libcudacxx", "tuned", "tuned_plain"}});
 
 }  // namespace

@@ -26,10 +26,13 @@ struct Counter : Workload {
     guard.reset();
   }
 
-  Check verify() override { return guard.unless_gave_up(check_figure("the count", counter.at(0), items)); }
+  Check verify() override {
+    return guard.unless_gave_up(check_figure("the count", counter.at(0), items));
+  }
 
   Launch counting(const char* kernel, u64 limit_ns = SpinGuard::kDefaultNs) const {
-    return scheduled_launch(axes, kernel, shape, Counting{counter.data(), lock.data(), guard.limit(limit_ns)});
+    return scheduled_launch(axes, kernel, shape,
+                            Counting{counter.data(), lock.data(), guard.limit(limit_ns)});
   }
 
   Launch demonstrating(const char* kernel) const {
@@ -51,7 +54,8 @@ Launch spin_then_work(Counter& w) {
 }
 
 Launch lose_one_update(Counter& w) {
-  return preceded_by([&w] { w.counter.fill_bytes(0xFF); }, w.counting(w.axes.has("n") ? "try_in_loop" : "no_lock"));
+  return preceded_by([&w] { w.counter.fill_bytes(0xFF); },
+                     w.counting(w.axes.has("n") ? "try_in_loop" : "no_lock"));
 }
 
 const auto declared =
@@ -60,20 +64,27 @@ const auto declared =
                       .unit = "us",
                       .item = "update",
                       .peer = "try_in_loop"})
-        .strategy({"no_lock", "++counter, and nothing else"}, [](Counter& w) { return w.demonstrating("no_lock"); })
+        .strategy({"no_lock", "++counter, and nothing else"},
+                  [](Counter& w) { return w.demonstrating("no_lock"); })
         .strategy({"spin_then_work", "while (atomicCAS(...)); and then the work"}, spin_then_work)
         .strategy({"no_fences", "A lock that is sure to finish, without its fences"},
                   [](Counter& w) { return w.demonstrating("no_fences"); })
         .strategy({"try_in_loop", "Try the lock, with the work inside the retry loop"},
                   [](Counter& w) { return w.counting("try_in_loop"); })
-        .strategy({"lanes_in_turn", "One lane of a warp spins at a time"}, [](Counter& w) { return w.counting("lanes_in_turn"); })
-        .strategy({"warp_cohort", "One lock a warp, then a loop over its lanes"}, [](Counter& w) { return w.counting("warp_cohort"); })
+        .strategy({"lanes_in_turn", "One lane of a warp spins at a time"},
+                  [](Counter& w) { return w.counting("lanes_in_turn"); })
+        .strategy({"warp_cohort", "One lock a warp, then a loop over its lanes"},
+                  [](Counter& w) { return w.counting("warp_cohort"); })
         .sweep({"++counter by 256 blocks of one thread, and by one block of 256", Preset::quick,
-                cross({{"contenders", {"blocks", "threads"}}, {"scheduling", {"independent", "lockstep"}}, {"n", {256}}})})
+                cross({{"contenders", {"blocks", "threads"}},
+                       {"scheduling", {"independent", "lockstep"}},
+                       {"n", {256}}})})
         .strategy({"hand_made_barrier", "A grid barrier in an ordinary launch"},
                   [](Counter& w) { return w.demonstrating("hand_made_barrier"); })
-        .sweep({"A grid barrier with blocks of 1,024 threads, of which an SM holds two at most", Preset::quick,
-                cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}), {"hand_made_barrier"}})
+        .sweep({"A grid barrier with blocks of 1,024 threads, of which an SM holds two at most",
+                Preset::quick,
+                cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}),
+                {"hand_made_barrier"}})
         .fault("loses_one_update", lose_one_update);
 
 }  // namespace

@@ -24,22 +24,27 @@ Launch relaunch(Queue& w) {
     *size = w.tasks.roots;
     for (int depth = 0; *size > 0 && depth < kMostLevels; ++depth) {
       u32* next = levels.data() + depth % 2 * w.items;
-      launch(run_level, grid_for(*size, kQueueThreads), w.tasks, level, *size, next, sizes.data() + depth);
-      check(cudaMemcpyAsync(size.get(), sizes.data() + depth, sizeof(u32), cudaMemcpyDeviceToHost, stream()));
+      launch(run_level, grid_for(*size, kQueueThreads), w.tasks, level, *size, next,
+             sizes.data() + depth);
+      check(cudaMemcpyAsync(size.get(), sizes.data() + depth, sizeof(u32), cudaMemcpyDeviceToHost,
+                            stream()));
       synchronize();
       level = next;
     }
   };
   // The grid follows each level's size, so the first level's stands for them.
-  return {.run = run, .temp_bytes = levels.bytes(), .shape = Shape{grid_for(w.tasks.roots).blocks, kQueueThreads}};
+  return {.run = run,
+          .temp_bytes = levels.bytes(),
+          .shape = Shape{grid_for(w.tasks.roots).blocks, kQueueThreads}};
 }
 
 Launch own_flag(Queue& w) {
   const DeviceArray<u32> ready(w.items);
-  return {.run = [=, &w, grid = workers(run_when_flagged, 4)] {
-            ready.clear();
-            launch(run_when_flagged, grid, w.tasks, ready.data(), w.guard.limit());
-          },
+  return {.run =
+              [=, &w, grid = workers(run_when_flagged, 4)] {
+                ready.clear();
+                launch(run_when_flagged, grid, w.tasks, ready.data(), w.guard.limit());
+              },
           .temp_bytes = ready.bytes()};
 }
 
@@ -47,11 +52,13 @@ template <auto kKernel>
 Launch shared_queue(Queue& w) {
   const DeviceArray<SharedQueue::State> state(1);
   const DeviceArray<u32> slots(w.most_pushes());
-  return {.run = [=, &w, grid = workers(kKernel, 1)] {
-            state.clear();
-            slots.clear();
-            launch(kKernel, grid, w.tasks, SharedQueue{state.data(), slots.data(), u32(slots.size()), w.guard.limit()});
-          },
+  return {.run =
+              [=, &w, grid = workers(kKernel, 1)] {
+                state.clear();
+                slots.clear();
+                launch(kKernel, grid, w.tasks,
+                       SharedQueue{state.data(), slots.data(), u32(slots.size()), w.guard.limit()});
+              },
           .temp_bytes = slots.bytes()};
 }
 
@@ -59,11 +66,13 @@ Launch stealing(Queue& w) {
   const Grid grid = workers(run_by_stealing, 1);
   const DeviceArray<Deque> deques(grid.blocks * grid.threads / 32);
   const DeviceArray<Outstanding> outstanding(1);
-  return {.run = [=, &w] {
-            deques.clear();
-            outstanding.clear();
-            launch(run_by_stealing, grid, w.tasks, deques.data(), outstanding.data(), w.guard.limit());
-          },
+  return {.run =
+              [=, &w] {
+                deques.clear();
+                outstanding.clear();
+                launch(run_by_stealing, grid, w.tasks, deques.data(), outstanding.data(),
+                       w.guard.limit());
+              },
           .temp_bytes = deques.bytes()};
 }
 
@@ -84,7 +93,9 @@ Launch tuned(Queue& w) {
     return work_queue<u32>::run(temp, bytes, w.roots.data(), w.roots.size(), batches, status.data(),
                                 RunTask{w.tasks}, stream(), RunTask{w.tasks});
   });
-  launch.verify = [=, &w] { return status.at(0) == queue_status::done ? w.verify() : Check::wrong("the queue was full"); };
+  launch.verify = [=, &w] {
+    return status.at(0) == queue_status::done ? w.verify() : Check::wrong("the queue was full");
+  };
   return launch;
 }
 
@@ -105,24 +116,34 @@ Launch leave_early(Queue& w) {
 Inputs inputs(Axis shape, i64 n) { return cross({shape, {"n", {n}}}); }
 
 const auto declared =
-    Declare<Queue>({.name = "queue",
-                    .question = "Is a persistent queue faster than a launch a level?",
-                    .unit = "us",
-                    .item = "task",
-                    .peer = "relaunch",
-                    .figures = {{"useful_lanes", "The share of lanes doing useful work, in the steps where a warp runs tasks"},
-                                {"runs_per_task", "Runs a task: a search repeats a vertex when it finds a shorter way"}}})
-        .strategy({"own_flag", "A thread a task, spinning on its own flag", Role::contender, "Every task must be known beforehand."}, own_flag)
-        .strategy({"persistent", "Persistent threads take tasks from one queue, singly"}, shared_queue<run_singly>)
-        .strategy({"persistent_warp", "Persistent warps take 32 at a time"}, shared_queue<run_by_warp>)
+    Declare<Queue>(
+        {.name = "queue",
+         .question = "Is a persistent queue faster than a launch a level?",
+         .unit = "us",
+         .item = "task",
+         .peer = "relaunch",
+         .figures = {{"useful_lanes",
+                      "The share of lanes doing useful work, in the steps where a warp runs tasks"},
+                     {"runs_per_task",
+                      "Runs a task: a search repeats a vertex when it finds a shorter way"}}})
+        .strategy({"own_flag", "A thread a task, spinning on its own flag", Role::contender,
+                   "Every task must be known beforehand."},
+                  own_flag)
+        .strategy({"persistent", "Persistent threads take tasks from one queue, singly"},
+                  shared_queue<run_singly>)
+        .strategy({"persistent_warp", "Persistent warps take 32 at a time"},
+                  shared_queue<run_by_warp>)
         .strategy({"stealing", "A deque a warp, and idle warps steal"}, stealing)
         .strategy({"relaunch", "A launch a level, with the count read back"}, relaunch)
         .strategy({"tuned", "contend::work_queue"}, tuned)
         .fault("runs_one_task_twice", run_one_twice)
         .fault("has_a_worker_that_leaves_early", leave_early)
         .sweep({"1,024 chains of 256 tasks", Preset::quick, inputs({"shape", {"deep"}}, 1 << 18)})
-        .sweep({"A tree with four children a task", Preset::quick, inputs({"shape", {"wide"}}, 1 << 22)})
-        .sweep({"Breadth-first search", Preset::standard, inputs({"shape", {"grid", "power_law"}}, 1 << 16),
+        .sweep({"A tree with four children a task", Preset::quick,
+                inputs({"shape", {"wide"}}, 1 << 22)})
+        .sweep({"Breadth-first search",
+                Preset::standard,
+                inputs({"shape", {"grid", "power_law"}}, 1 << 16),
                 {"persistent", "persistent_warp", "relaunch", "tuned"}});
 
 }  // namespace

@@ -79,12 +79,16 @@ const auto declared =
                      .unit = "us",
                      .item = "error",
                      .peer = "cub"})
-        .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender, kAnyOrder}, under_semaphore)
+        .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender,
+                   kAnyOrder},
+                  under_semaphore)
         .strategy({"global", "Three atomics a thread", Role::contender, kAnyOrder},
                   [](Reduce& w) { return w.adding(add_by_thread, grid_for(w.items), w.items); })
-        .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics", Role::contender, kAnyOrder},
+        .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics", Role::contender,
+                   kAnyOrder},
                   [](Reduce& w) { return w.adding(add_by_warp, grid_for(w.items), w.items); })
-        .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics", Role::contender, kAnyOrder},
+        .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics",
+                   Role::contender, kAnyOrder},
                   [](Reduce& w) { return by_block(w, w.items); })
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })

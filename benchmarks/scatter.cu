@@ -85,7 +85,9 @@ const auto declared =
                       .unit = "Gop/s",
                       .item = "update",
                       .peer = "global",
-                      .figures = {{"relative_error", "Relative error against a double sum, on untimed values in (0, 1]; a float sum of those stalls at 2^24"},
+                      .figures = {{"relative_error",
+                                   "Relative error against a double sum, on untimed values in (0, "
+                                   "1]; a float sum of those stalls at 2^24"},
                                   {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}}})
         .strategy({"global", "One atomicAdd an item"}, directly<AddAtomically>)
         .strategy({"lock", "A lock a cell around a plain add"}, lock_a_cell)
@@ -111,8 +113,11 @@ const auto declared =
                 Preset::standard,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24),
                 {"global", "lock", "cas_loop", "tuned"}})
-        .sweep({"Locks and retry loops on hot cells: so few items that the launch and the clear count", Preset::standard, matrix({"keys", {"zipf", "one_bin", "rays"}}, 4096),
-                {"global", "lock", "cas_loop", "tuned"}})
+        .sweep(
+            {"Locks and retry loops on hot cells: so few items that the launch and the clear count",
+             Preset::standard,
+             matrix({"keys", {"zipf", "one_bin", "rays"}}, 4096),
+             {"global", "lock", "cas_loop", "tuned"}})
         .sweep({"Items made in the kernel: update there, or write them out and call the library",
                 Preset::standard,
                 matrix({"keys", {"rays", "one_bin"}}, 1 << 22, {"work", {1, 64, 512, 4096}}),

@@ -37,7 +37,8 @@ Launch flags_scan_scatter(Selecting& w) {
     const i64 vectors = w.items / 4;
     launch(flag_kept<IsKept>, grid_for(vectors), input, vectors, flag_vectors, IsKept{});
     scan.run();
-    launch(scatter_kept, grid_for(vectors), input, vectors, flag_vectors, w.output.data(), w.counter());
+    launch(scatter_kept, grid_for(vectors), input, vectors, flag_vectors, w.output.data(),
+           w.counter());
   };
   return w.in_order({.run = run, .temp_bytes = flags.bytes() + scan.temp_bytes});
 }

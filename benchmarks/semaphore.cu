@@ -9,7 +9,8 @@ namespace {
 
 struct Permits : Workload {
   explicit Permits(const Axes& axes)
-      : permits(axes.number("permits")), grid{gpu().sm_count, axes.is("contenders", "warps") ? 256 : 32} {
+      : permits(axes.number("permits")),
+        grid{gpu().sm_count, axes.is("contenders", "warps") ? 256 : 32} {
     items = axes.number("n");
     contenders = grid.blocks * grid.threads / 32;
     cache = Cache::warm;
@@ -23,9 +24,11 @@ struct Permits : Workload {
   Check verify() override {
     const Holders found = holders.at(0);
     if (found.most > permits) {
-      return Check::wrong(std::to_string(found.most) + " threads held " + std::to_string(permits) + " permits");
+      return Check::wrong(std::to_string(found.most) + " threads held " + std::to_string(permits) +
+                          " permits");
     }
-    Check check = guard.unless_gave_up(check_figure("the count of sections", found.sections, items));
+    Check check =
+        guard.unless_gave_up(check_figure("the count of sections", found.sections, items));
     check.counters["most_holders"] = found.most;
     return check;
   }
@@ -33,7 +36,8 @@ struct Permits : Workload {
   u32 permits;
   Grid grid;
   DeviceArray<Holders> holders{1};
-  DeviceArray<Line> memory{2};  // the same for every semaphore, since latency depends on the address
+  DeviceArray<Line> memory{
+      2};  // the same for every semaphore, since latency depends on the address
   SpinGuard guard;
 };
 
@@ -41,7 +45,11 @@ template <class Semaphore, u32 kExtraPermits = 0>
 Launch with(Permits& w) {
   static_assert(sizeof(Semaphore) <= 2 * sizeof(Line));
   auto* semaphore = reinterpret_cast<Semaphore*>(w.memory.data());
-  return {.run = [=, &w] { launch(hold_permits<Semaphore>, w.grid, semaphore, w.holders.data(), w.items, w.guard.limit()); },
+  return {.run =
+              [=, &w] {
+                launch(hold_permits<Semaphore>, w.grid, semaphore, w.holders.data(), w.items,
+                       w.guard.limit());
+              },
           .reset = [=, &w] { construct_each(semaphore, 1, w.permits + kExtraPermits); }};
 }
 
@@ -53,12 +61,15 @@ const auto declared =
                       .peer = "libcudacxx",
                       .figures = {{"most_holders", "The most holders at one time"}}})
         .strategy({"cas", "Takes a permit by compare-and-swap"}, with<CasSemaphore>)
-        .strategy({"ticket", "Takes a ticket, and waits until it is granted"}, with<TicketSemaphore>)
-        .strategy({"libcudacxx", "cuda::counting_semaphore at device scope"}, with<LibraryCountingSemaphore>)
+        .strategy({"ticket", "Takes a ticket, and waits until it is granted"},
+                  with<TicketSemaphore>)
+        .strategy({"libcudacxx", "cuda::counting_semaphore at device scope"},
+                  with<LibraryCountingSemaphore>)
         .fault("has_too_many_permits", with<TicketSemaphore, 1000>)
         .sweep({.title = "By the number of permits",
                 .preset = Preset::quick,
-                .inputs = cross({{"contenders", {"blocks", "warps"}}, {"permits", {1, 4, 32}}, {"n", {4096}}}),
+                .inputs = cross(
+                    {{"contenders", {"blocks", "warps"}}, {"permits", {1, 4, 32}}, {"n", {4096}}}),
                 .along = "permits"});
 
 }  // namespace

@@ -35,7 +35,8 @@ struct Spinners : Workload {
   Check verify_with(u32 spinners) const {
     const Bench found = bench.at(0);
     if (found.state != expected_state) return Check::wrong("the worker's result");
-    Check check = guard.unless_gave_up(check_figure("the count of released spinners", found.released, spinners));
+    Check check = guard.unless_gave_up(
+        check_figure("the count of released spinners", found.released, spinners));
     check.counters["polls_per_step"] = double(found.polls) / items;
     return check;
   }
@@ -43,8 +44,12 @@ struct Spinners : Workload {
   Launch working(u32 steps, Crowd spinning, u32 sleep_ns) const {
     u32* flag = same_line ? &bench.data()->near_flag : far_flag.data();
     // More than half of an SM's shared memory, so that each block has an SM to itself.
-    const Grid spread = cooperative(work_among_spinners, {grid.blocks, kThreads, gpu().shared_bytes * 3 / 4});
-    return {[=, this] { launch(work_among_spinners, spread, bench.data(), flag, steps, 0, spinning, sleep_ns, guard.limit()); }};
+    const Grid spread =
+        cooperative(work_among_spinners, {grid.blocks, kThreads, gpu().shared_bytes * 3 / 4});
+    return {[=, this] {
+      launch(work_among_spinners, spread, bench.data(), flag, steps, 0, spinning, sleep_ns,
+             guard.limit());
+    }};
   }
 
   bool same_line;
@@ -64,18 +69,25 @@ Launch alone(Spinners& w) {
 }
 
 const auto declared =
-    Declare<Spinners>({.name = "spinners",
-                       .question = "Do waiting threads slow a working one?",
-                       .unit = "ns",
-                       .item = "step",
-                       .peer = "alone",
-.figures = {{"polls_per_step", "Polls by the busiest spinner, for each of the worker's steps"}}})
-        .strategy({"alone", "Nobody waits. A step is an atomic add and 32 dependent multiply-adds", Role::reference}, alone)
-        .strategy({"spin", "The others poll a flag"}, [](Spinners& w) { return w.working(w.items, w.crowd, 0); })
+    Declare<Spinners>(
+        {.name = "spinners",
+         .question = "Do waiting threads slow a working one?",
+         .unit = "ns",
+         .item = "step",
+         .peer = "alone",
+         .figures = {{"polls_per_step",
+                      "Polls by the busiest spinner, for each of the worker's steps"}}})
+        .strategy({"alone", "Nobody waits. A step is an atomic add and 32 dependent multiply-adds",
+                   Role::reference},
+                  alone)
+        .strategy({"spin", "The others poll a flag"},
+                  [](Spinners& w) { return w.working(w.items, w.crowd, 0); })
         .strategy({"sleep", "They ask for 4 microseconds of sleep between polls"},
                   [](Spinners& w) { return w.working(w.items, w.crowd, 4000); })
-        .fault("drops_the_last_step", [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })
-        .sweep({.title = "By where they wait, whose cache line they poll, and how many of the threads there do",
+        .fault("drops_the_last_step",
+               [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })
+        .sweep({.title = "By where they wait, whose cache line they poll, and how many of the "
+                         "threads there do",
                 .preset = Preset::standard,
                 .inputs = cross({{"place", {"warp", "sm", "other_sms"}},
                                  {"line", {"other", "same"}},

@@ -27,16 +27,19 @@ struct Token : Workload {
     // With many rows, `relaunch` takes part, and its launches are the cost in question.
     if (matrix.rows > 1) timing = Timing::end_to_end;
     const std::string& who = axes.text("contenders");
-    runners = who == "blocks" ? Shape{std::min(gpu().sm_count, 10), 1} : Shape{1, who == "warps" ? 320 : 10};
+    runners = who == "blocks" ? Shape{std::min(gpu().sm_count, 10), 1}
+                              : Shape{1, who == "warps" ? 320 : 10};
     if (matrix.rows == 1) contenders = runners.grid * runners.block / relay().thread_stride;
     sum_each_row();
   }
 
   void sum_each_row() const {
-    for_each_index(matrix.rows, [to = Matrix{expected.data(), matrix.rows, matrix.columns}] __device__(i64 row) {
-      u32 sum = 0;
-      for (u32 y = 0; y < to.columns; ++y) to.at(row, y) = sum += cell_value(y * to.rows + row);
-    });
+    for_each_index(matrix.rows,
+                   [to = Matrix{expected.data(), matrix.rows, matrix.columns}] __device__(i64 row) {
+                     u32 sum = 0;
+                     for (u32 y = 0; y < to.columns; ++y)
+                       to.at(row, y) = sum += cell_value(y * to.rows + row);
+                   });
   }
 
   void reset() override {
@@ -48,8 +51,8 @@ struct Token : Workload {
   Check verify() override { return guard.unless_gave_up(check_equal(cells, expected, "cells")); }
 
   Relay relay(u64 limit_ns = SpinGuard::kDefaultNs) const {
-    return {cells.data(), &rows_done.data()->word, matrix.columns, axes.is("contenders", "warps") ? 32U : 1U,
-            guard.limit(limit_ns)};
+    return {cells.data(), &rows_done.data()->word, matrix.columns,
+            axes.is("contenders", "warps") ? 32U : 1U, guard.limit(limit_ns)};
   }
 
   // The same launch, as a mistake that is expected to leave columns undone.
@@ -82,14 +85,21 @@ Launch old_relay(Token& w, const char* kernel) {
 
 Launch in_chunks(Token& w, u32 chunk) {
   const Grid grid = cooperative(sum_by_chunks, {gpu().sm_count, kColumnThreads});
-  return {[=, &w] { launch(sum_by_chunks, grid, w.matrix, chunk, w.rows_done.data(), w.guard.limit()); }};
+  return {[=, &w] {
+    launch(sum_by_chunks, grid, w.matrix, chunk, w.rows_done.data(), w.guard.limit());
+  }};
 }
 
-Launch acquire(Token& w) { return w.matrix.rows == 1 ? relay_by<AcquireWait<0>>(w) : in_chunks(w, w.matrix.rows); }
+Launch acquire(Token& w) {
+  return w.matrix.rows == 1 ? relay_by<AcquireWait<0>>(w) : in_chunks(w, w.matrix.rows);
+}
 
 Launch relaunch(Token& w, u32 columns) {
   const Grid grid = grid_for(w.matrix.rows);
-  return {.run = [=, &w] { for (u32 y = 1; y < columns; ++y) launch(sum_one_column, grid, w.matrix, y); },
+  return {.run =
+              [=, &w] {
+                for (u32 y = 1; y < columns; ++y) launch(sum_one_column, grid, w.matrix, y);
+              },
           .shape = Shape{grid.blocks, grid.threads}};
 }
 
@@ -97,7 +107,9 @@ Launch scan(Token& w) {
   return {[&w] { launch(sum_by_scan, {ceil_div(w.matrix.rows, 32), kColumnThreads}, w.matrix); }};
 }
 
-Inputs inputs(Axis contenders, Axis scheduling, Axis rows) { return cross({contenders, scheduling, rows, {"n", {256}}}); }
+Inputs inputs(Axis contenders, Axis scheduling, Axis rows) {
+  return cross({contenders, scheduling, rows, {"n", {256}}});
+}
 
 const Axis kToday{"scheduling", {"independent"}};
 
@@ -107,27 +119,37 @@ const auto declared =
                     .unit = "ns",
                     .item = "column",
                     .peer = "libcudacxx"})
-        .strategy({"plain", "Spins on a plain load, which the compiler hoists"},
-                  [](Token& w) { return w.demonstrating(relay_by<PlainWait>(w, SpinGuard::kShortNs)); })
+        .strategy(
+            {"plain", "Spins on a plain load, which the compiler hoists"},
+            [](Token& w) { return w.demonstrating(relay_by<PlainWait>(w, SpinGuard::kShortNs)); })
         .strategy({"volatile", "Spins on a volatile load, with fences"},
                   [](Token& w) { return old_relay<VolatileWait>(w, "relay_by_volatile"); })
-        .strategy({"cas", "Polls with atomicCAS, with fences"}, [](Token& w) { return old_relay<CasWait>(w, "relay_by_cas"); })
-        .strategy({"acquire", "Spins on an acquire load; with many rows, a block does each column"}, acquire)
+        .strategy({"cas", "Polls with atomicCAS, with fences"},
+                  [](Token& w) { return old_relay<CasWait>(w, "relay_by_cas"); })
+        .strategy({"acquire", "Spins on an acquire load; with many rows, a block does each column"},
+                  acquire)
         .strategy({"acquire_sleep", "The same, asking for 100 ns of sleep between polls"},
                   [](Token& w) { return relay_by<AcquireWait<100>>(w); })
-        .strategy({"libcudacxx", "cuda::atomic_ref::wait"}, [](Token& w) { return relay_by<LibraryWait>(w); })
+        .strategy({"libcudacxx", "cuda::atomic_ref::wait"},
+                  [](Token& w) { return relay_by<LibraryWait>(w); })
         .sweep({"One hop, among ten lanes, warps or blocks", Preset::quick,
                 inputs({"contenders", {"threads", "warps", "blocks"}}, kToday, {"rows", {1}})})
-        .sweep({"Ten lanes, under both schedulings", Preset::quick,
-                inputs({"contenders", {"threads"}}, {"scheduling", {"independent", "lockstep"}}, {"rows", {1}}),
+        .sweep({"Ten lanes, under both schedulings",
+                Preset::quick,
+                inputs({"contenders", {"threads"}}, {"scheduling", {"independent", "lockstep"}},
+                       {"rows", {1}}),
                 {"volatile", "cas"}})
         .strategy({"relaunch", "A launch a column"}, [](Token& w) { return relaunch(w, w.items); })
         .strategy({"pipeline", "A block a column, handing on 1,024 rows at a time"},
                   [](Token& w) { return in_chunks(w, kColumnThreads); })
-        .strategy({"scan", "A scan along each row, with no waiting", Role::contender, "The dependence must be associative."}, scan)
-        .sweep({"Columns of many rows", Preset::quick,
+        .strategy({"scan", "A scan along each row, with no waiting", Role::contender,
+                   "The dependence must be associative."},
+                  scan)
+        .sweep({"Columns of many rows",
+                Preset::quick,
                 inputs({"contenders", {"blocks"}}, kToday, {"rows", {1024, 4096, 16384, 65536}}),
-                {"acquire", "relaunch", "pipeline", "scan"}, "rows"})
+                {"acquire", "relaunch", "pipeline", "scan"},
+                "rows"})
         .fault("drops_the_last_column", [](Token& w) { return relaunch(w, w.items - 1); });
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The kernels that also run under the lock-step scheduling of GPUs before Volta. The build keeps
-// this file's PTX, and benchmarks/support/scheduling.cpp has the driver compile it for an old target.
+// this file's PTX, and benchmarks/support/scheduling.cpp has the driver compile it for an old
+// target.
 #include "progress/counters.cuh"
 #include "token/hops.cuh"
 

@@ -66,10 +66,11 @@ std::size_t print_summary(const std::vector<Json>& rows, double seconds) {
   }
   std::map<Kind, std::size_t> count;
   for (const auto& [name, kind] : cases) ++count[kind];
-  fmt::print(stderr, "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
-             minutes_and_seconds(seconds), count[verified],
-             count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
-             count[skipped], count[failed]);
+  fmt::print(
+      stderr, "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
+      minutes_and_seconds(seconds), count[verified],
+      count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
+      count[skipped], count[failed]);
   return count[failed];
 }
 

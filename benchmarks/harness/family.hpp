@@ -25,8 +25,8 @@ inline const char* processor_name(Processor processor) {
 
 enum class Role {
   contender,
-  reference,      // a yardstick that does not do the job
-  fault,          // deliberately wrong and in no preset: a test proves that the check rejects it
+  reference,  // a yardstick that does not do the job
+  fault,      // deliberately wrong and in no preset: a test proves that the check rejects it
 };
 
 struct Strategy {
@@ -100,7 +100,8 @@ class Declare {
   }
 
   template <class Kind = W>
-  Declare& fault(const std::string& name, std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
+  Declare& fault(const std::string& name,
+                 std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
     return strategy<Kind>({name, "", Role::fault}, std::move(prepare));
   }
 

@@ -92,7 +92,8 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
   const std::vector<CheckedSample> samples = take_samples(workload, launch, stopwatch);
   result.samples = static_cast<int>(samples.size());
   result.seconds = median(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
-  result.sm_clock_mhz = median(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
+  result.sm_clock_mhz =
+      median(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
   result.throttled = std::any_of(samples.begin(), samples.end(),
                                  [](const auto& one) { return one.sample.throttled; });
   for (const auto& counter : samples.front().counters) {

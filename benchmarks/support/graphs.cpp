@@ -36,7 +36,8 @@ SearchGraph power_law_graph(Vertex vertices) {
   std::vector<Vertex> ends{1, 0};
   for (Vertex vertex = 2; vertex < vertices; ++vertex) {
     const std::size_t old_ends = ends.size();
-    for (int link = 0; link < kLinks; ++link) ends.insert(ends.end(), {vertex, ends[random() % old_ends]});
+    for (int link = 0; link < kLinks; ++link)
+      ends.insert(ends.end(), {vertex, ends[random() % old_ends]});
   }
   return from_ends(vertices, ends);
 }

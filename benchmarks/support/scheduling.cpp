@@ -20,7 +20,8 @@ void check_accepted(cudaError_t status, const std::string& target) {
       status == cudaErrorNoKernelImageForDevice || status == cudaErrorJitCompilerNotFound ||
       status == cudaErrorJitCompilationDisabled) {
     static_cast<void>(cudaGetLastError());  // so that the next case does not inherit it
-    throw Skip("the driver does not compile this PTX for " + target + ": " + cudaGetErrorString(status));
+    throw Skip("the driver does not compile this PTX for " + target + ": " +
+               cudaGetErrorString(status));
   }
   check(status);
 }
@@ -30,7 +31,9 @@ Library load_for(const std::string& target) {
   std::string text = lockstep_ptx;
   text.replace(text.find(compiled_for), compiled_for.size(), ".target " + target);
   cudaLibrary_t library = nullptr;
-  check_accepted(cudaLibraryLoadData(&library, text.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0), target);
+  check_accepted(
+      cudaLibraryLoadData(&library, text.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+      target);
   return {library, cudaLibraryUnload};
 }
 

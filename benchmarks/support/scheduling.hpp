@@ -17,7 +17,8 @@ void launch_scheduled(const void* kernel, Shape shape, void* argument);
 
 template <class Argument>
 Launch scheduled_launch(const Axes& axes, const std::string& name, Shape shape, Argument argument) {
-  return {.run = [=, kernel = scheduled_kernel(axes, name)]() mutable { launch_scheduled(kernel, shape, &argument); },
+  return {.run = [=, kernel = scheduled_kernel(
+                         axes, name)]() mutable { launch_scheduled(kernel, shape, &argument); },
           .shape = shape};
 }
 

@@ -16,7 +16,9 @@ class SpinGuard {
   static constexpr u64 kShortNs = 20'000'000;
 
   void reset() const { aborted_.clear(); }
-  [[nodiscard]] SpinLimit limit(u64 nanoseconds = kDefaultNs) const { return {aborted_.data(), nanoseconds}; }
+  [[nodiscard]] SpinLimit limit(u64 nanoseconds = kDefaultNs) const {
+    return {aborted_.data(), nanoseconds};
+  }
   [[nodiscard]] bool gave_up() const { return aborted_.at(0) != 0; }
 
   // `answer`, unless a wait was given up.

@@ -13,7 +13,9 @@ namespace contend::bench {
 
 struct Mutex : Workload {
   explicit Mutex(const Axes& axes)
-      : in_shared(axes.is("memory", "shared")), cells(axes.number("locks")), expected(cells.size()) {
+      : in_shared(axes.is("memory", "shared")),
+        cells(axes.number("locks")),
+        expected(cells.size()) {
     items = axes.number("n");
     cache = Cache::warm;
     const std::string& who = axes.text("contenders");
@@ -24,8 +26,8 @@ struct Mutex : Workload {
     contenders = grid.blocks * per_block;
     waits = DeviceArray<Waits>(contenders);
     nodes = DeviceArray<Line>(2 * contenders);
-    sections = {u32(items), thread_stride, u32(cells.size()), u32(axes.number("work")), 0,
-                waits.data(), nodes.data(), guard.limit()};
+    sections = {u32(items), thread_stride, u32(cells.size()), u32(axes.number("work")),
+                0,          waits.data(),  nodes.data(),      guard.limit()};
     expect_sums();
   }
 
@@ -49,13 +51,16 @@ struct Mutex : Workload {
   }
 
   Check check_cells(bool with_sums) const {
-    return check_each(cells.size(), "cells", [=, found = cells.data(), right = expected.data()] __device__(i64 i) {
-      return found[i].count != right[i].count || (with_sums && found[i].sum != right[i].sum);
-    });
+    return check_each(cells.size(), "cells",
+                      [=, found = cells.data(), right = expected.data()] __device__(i64 i) {
+                        return found[i].count != right[i].count ||
+                               (with_sums && found[i].sum != right[i].sum);
+                      });
   }
 
   u64 sections_counted() const {
-    return sum_over(cells.size(), [found = cells.data()] __device__(i64 i) { return found[i].count; });
+    return sum_over(cells.size(),
+                    [found = cells.data()] __device__(i64 i) { return found[i].count; });
   }
 
   std::map<std::string, double> fairness() const {

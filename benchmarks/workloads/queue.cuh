@@ -12,20 +12,24 @@
 
 namespace contend::bench {
 
-// By the axis `shape`: `deep` is 1,024 chains, `wide` one tree with four children a task, and `grid`
-// and `power_law` are breadth-first searches.
+// By the axis `shape`: `deep` is 1,024 chains, `wide` one tree with four children a task, and
+// `grid` and `power_law` are breadth-first searches.
 struct Queue : Workload {
-  explicit Queue(const Axes& axes) : depths(axes.number("n")), runs(depths.size()), pushes(depths.size()) {
+  explicit Queue(const Axes& axes)
+      : depths(axes.number("n")), runs(depths.size()), pushes(depths.size()) {
     items = depths.size();
     cache = Cache::warm;
     timing = Timing::end_to_end;  // `relaunch` needs the host between launches
     const bool deep = axes.is("shape", "deep");
-    tasks = {u32(items), deep ? 1024U : 1U, deep ? 1U : 4U, nullptr, nullptr, depths.data(), runs.data(), pushes.data(), logs.data()};
+    tasks = {u32(items),    deep ? 1024U : 1U, deep ? 1U : 4U, nullptr,    nullptr,
+             depths.data(), runs.data(),       pushes.data(),  logs.data()};
     std::vector<u32> answer(items);
     if (deep || axes.is("shape", "wide")) {
-      for (u32 task = tasks.roots; task < items; ++task) answer[task] = answer[tasks.parent(task)] + 1;
+      for (u32 task = tasks.roots; task < items; ++task)
+        answer[task] = answer[tasks.parent(task)] + 1;
     } else {
-      const SearchGraph graph = axes.is("shape", "grid") ? grid_graph(items) : power_law_graph(items);
+      const SearchGraph graph =
+          axes.is("shape", "grid") ? grid_graph(items) : power_law_graph(items);
       answer = depths_from_first_vertex(graph);
       tasks.edge_starts = (edge_starts = DeviceArray<u32>(graph.starts)).data();
       tasks.edges = (edges = DeviceArray<u32>(graph.edges)).data();
@@ -54,9 +58,10 @@ struct Queue : Workload {
   Check verify() override { return guard.unless_gave_up(check_tasks()); }
 
   Check check_tasks() const {
-    const Check ran = check_each(items, "tasks' runs or depths", [t = tasks, right = expected.data()] __device__(i64 i) {
-      return t.runs[i] != t.pushes[i] || t.depths[i] != right[i];
-    });
+    const Check ran = check_each(items, "tasks' runs or depths",
+                                 [t = tasks, right = expected.data()] __device__(i64 i) {
+                                   return t.runs[i] != t.pushes[i] || t.depths[i] != right[i];
+                                 });
     if (ran.failed()) return ran;
 
     double steps = 0;

@@ -14,7 +14,7 @@ constexpr int kBarrierThreads = 256;
 
 struct Steps {
   u32 n;
-  Line* posts;      // [step % 2][block]
+  Line* posts;       // [step % 2][block]
   u32* right_reads;  // [block]
   SpinLimit limit;
 
@@ -26,7 +26,8 @@ struct Steps {
   }
 };
 
-// Every block adds to one counter and polls it. It wins until the adds queue for longer than a trip.
+// Every block adds to one counter and polls it. It wins until the adds queue for longer than a
+// trip.
 struct CentralBarrier {
   using storage = Line;
 
@@ -52,7 +53,8 @@ struct TreeBarrier {
     const u32 members = min(kGroup, gridDim.x - group * kGroup);
     __syncthreads();
     // The last acquires its group's writes, so that its release at the root carries them.
-    if (threadIdx.x == 0 && atomic(tree.groups[group].word).fetch_add(1, kAcqRel) + 1 == step * members) {
+    if (threadIdx.x == 0 &&
+        atomic(tree.groups[group].word).fetch_add(1, kAcqRel) + 1 == step * members) {
       atomic(tree.root.word).fetch_add(members, kRelease);
     }
     const auto complete = [&] { return atomic(tree.root.word).load(kAcquire) >= step * gridDim.x; };
@@ -60,7 +62,8 @@ struct TreeBarrier {
   }
 };
 
-// `sync(step)` is false if it gave up. A read is judged one step later, so that no step waits for it.
+// `sync(step)` is false if it gave up. A read is judged one step later, so that no step waits for
+// it.
 template <class Sync>
 __device__ void take_steps(const Steps& steps, Sync sync) {
   u32 right = 0;
@@ -85,9 +88,8 @@ static __global__ void step_with_grid_sync(Steps steps) {
   take_steps(steps, [&](u32) { return grid.sync(), true; });
 }
 
-template <class Barrier = grid_barrier>
-__global__ void step_with_library(typename Barrier::storage* storage, Steps steps) {
-  Barrier barrier(*storage);
+static __global__ void step_with_library(grid_barrier::storage* storage, Steps steps) {
+  grid_barrier barrier(*storage);
   take_steps(steps, [&](u32) { return barrier.sync(), true; });
 }
 

@@ -20,7 +20,9 @@ struct Claims {
   u32* computed;  // how often the value was computed, a count a block
   SpinLimit limit;
 
-  __device__ u32 target() const { return shuffle_bits(thread_index(), attempt_bits) & (targets - 1); }
+  __device__ u32 target() const {
+    return shuffle_bits(thread_index(), attempt_bits) & (targets - 1);
+  }
 
   // Relaxed: a flag only decides who acts, and results are read after the kernel.
   __device__ bool looks_free(u32 target) const { return atomic(flags[target]).load(kRelaxed) == 0; }
@@ -49,7 +51,8 @@ __global__ void claim_optimistically(Claims c) {
   if (!c.looks_free(target)) return;
   const u32 value = c.compute(target);
   // The value goes into the commit, as a real one's would, which also keeps the two in order.
-  const u32 before = kByCounter ? atomicAdd(c.flags + target, 1 + (value & 1)) : atomicCAS(c.flags + target, 0, value | 1);
+  const u32 before = kByCounter ? atomicAdd(c.flags + target, 1 + (value & 1))
+                                : atomicCAS(c.flags + target, 0, value | 1);
   if (before == 0) c.publish(target, value);
 }
 
@@ -89,7 +92,8 @@ static __global__ void write_names(Claims c) {
 }
 
 static __global__ void act_if_named(Claims c) {
-  if (const u32 target = c.target(); c.flags[target] == thread_index() + 1) c.compute_and_publish(target);
+  if (const u32 target = c.target(); c.flags[target] == thread_index() + 1)
+    c.compute_and_publish(target);
 }
 
 }  // namespace contend::bench

@@ -19,7 +19,8 @@ struct Fragment {
 __device__ inline Fragment fragment(u32 i, u32 pixels) {
   constexpr u64 kPixelSeed = 7;
   constexpr u64 kColourSeed = 8;
-  return {random_below(kPixelSeed, i, pixels), shuffle_bits(i, 31), static_cast<u32>(random_bits(kColourSeed, i))};
+  return {random_below(kPixelSeed, i, pixels), shuffle_bits(i, 31),
+          static_cast<u32>(random_bits(kColourSeed, i))};
 }
 
 struct Frame {
@@ -39,8 +40,8 @@ static __global__ void depth_under_lock(Frame frame) {
   const auto hidden = [&] { return atomic(pixel).load(kRelaxed) < own.packed(); };
   spin_until(frame.limit, [&] {
     return hidden() || try_under_lock(frame.locks[own.pixel], [&] {
-      if (!hidden()) atomic(pixel).store(own.packed(), kRelaxed);
-    });
+             if (!hidden()) atomic(pixel).store(own.packed(), kRelaxed);
+           });
   });
 }
 
@@ -49,7 +50,9 @@ static __global__ void depth_by_cas_loop(Frame frame) {
   const Fragment own = frame.own_fragment();
   const auto pixel = atomic(frame.pixels[own.pixel]);
   u64 seen = pixel.load(kRelaxed);
-  spin_until(frame.limit, [&] { return seen < own.packed() || pixel.compare_exchange_strong(seen, own.packed(), kRelaxed); });
+  spin_until(frame.limit, [&] {
+    return seen < own.packed() || pixel.compare_exchange_strong(seen, own.packed(), kRelaxed);
+  });
 }
 
 // One atomic, with no loop and nothing to wait for.

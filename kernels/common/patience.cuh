@@ -19,7 +19,8 @@ class Patience {
   // Call it once a poll. It looks at the clock and the flag too rarely to change a figure.
   __device__ bool exhausted() {
     if (!deadline_.time_to_look()) return false;
-    // Volatile, which is relaxed: the flag carries no data, and the lock-step target has nothing else.
+    // Volatile, which is relaxed: the flag carries no data, and the lock-step target has nothing
+    // else.
     volatile u32& aborted = *limit_.aborted;
     if (deadline_.passed(limit_.nanoseconds)) aborted = 1;
     return aborted != 0;

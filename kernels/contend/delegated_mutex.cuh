@@ -86,18 +86,19 @@ class delegated_mutex {
   // Opens the next batch. Returns this one's size, once all its arguments are posted.
   CONTEND_HOST_DEVICE unsigned close(unsigned batch, Buffer& buffer) {
     const Atomic<unsigned> posted(buffer.posted);
-    const auto joined = static_cast<unsigned>(
-        Atomic<std::uint64_t>(open_).exchange(std::uint64_t{batch + 1} << 32, cuda::memory_order_relaxed));
+    const auto joined = static_cast<unsigned>(Atomic<std::uint64_t>(open_).exchange(
+        std::uint64_t{batch + 1} << 32, cuda::memory_order_relaxed));
     // Acquire pairs with the callers' release. The first load travels beside the exchange.
     unsigned seen = posted.load(cuda::memory_order_acquire);
     const unsigned size = joined < kBatchSize ? joined : kBatchSize;
-    for (detail::Watchdog watchdog; seen != size - 1; watchdog.tick()) seen = posted.load(cuda::memory_order_acquire);
+    for (detail::Watchdog watchdog; seen != size - 1; watchdog.tick())
+      seen = posted.load(cuda::memory_order_acquire);
     posted.store(0, cuda::memory_order_relaxed);
     return size;
   }
 
-  // Acquire pairs with the leaders' release. It also empties the SM's L1 cache, where the leader may
-  // be working, so a long wait polls relaxed first.
+  // Acquire pairs with the leaders' release. It also empties the SM's L1 cache, where the leader
+  // may be working, so a long wait polls relaxed first.
   CONTEND_HOST_DEVICE void wait_until_done(unsigned batches, bool long_wait) {
     const auto reached = [&](cuda::memory_order order) {
       return static_cast<int>(Atomic<unsigned>(done_).load(order) - batches) >= 0;
@@ -111,7 +112,8 @@ class delegated_mutex {
   // L2 cache.
   template <class Section>
   static CONTEND_HOST_DEVICE void run_batch(const Buffer& buffer, unsigned size, Section& section) {
-    constexpr unsigned kGroup = sizeof(Argument) <= 16 ? 64 / (sizeof(Argument) < 4 ? 4 : sizeof(Argument)) : 1;
+    constexpr unsigned kGroup =
+        sizeof(Argument) <= 16 ? 64 / (sizeof(Argument) < 4 ? 4 : sizeof(Argument)) : 1;
     Argument next[kGroup];
     for (unsigned i = 0; i < kGroup; ++i) next[i] = buffer.arguments[i < size ? i : 0];
     for (unsigned first = 0; first < size; first += kGroup) {

@@ -14,14 +14,14 @@ namespace contend {
 template <class... Params, class... Args>
 cudaError_t launch_resident(void (*kernel)(Params...), int blocks, int threads,
                             std::size_t shared_bytes, cudaStream_t stream, Args... args) {
-  return detail::launch(kernel, {blocks, threads, shared_bytes, detail::Start::cooperative}, stream, args...);
+  return detail::launch(kernel, {blocks, threads, shared_bytes, detail::Start::cooperative}, stream,
+                        args...);
 }
 
 // Progress: needs every block resident, as launch_resident() ensures. A wait longer than
 // CONTEND_WAIT_LIMIT_MS traps.
 // Memory order: what any thread wrote before sync() is visible to every thread after it.
-template <int kBase = 200, int kQuarters = 3, int kPause = 0>
-class basic_grid_barrier {
+class grid_barrier {
  public:
   // In global memory, and zero before its first use. Later launches may use it as it was left, one
   // at a time.
@@ -30,12 +30,13 @@ class basic_grid_barrier {
   };
 
   // Every thread makes one, before any sync().
-  __device__ explicit basic_grid_barrier(storage& shared) : word_(shared.word), leads_(detail::rank_in_block() == 0) {
+  __device__ explicit grid_barrier(storage& shared)
+      : word_(shared.word), leads_(detail::rank_in_block() == 0) {
     const unsigned blocks = gridDim.x * gridDim.y * gridDim.z;
     // The blocks' shares add up to the top bit, so it flips at the last arrival and at no other.
     share_ = blockIdx.x + blockIdx.y + blockIdx.z == 0 ? kFlip - (blocks - 1) : 1;
     // Polls get in the way of the adds, so the first waits about as long as those take.
-    quiet_cycles_ = kBase + blocks * kQuarters / 4;
+    quiet_cycles_ = kQuietCycles + blocks * 3 / 4;
     // It cannot flip before this block arrives, so this reads the phase that the grid began in.
     if (leads_) phase_ = word_.load(cuda::memory_order_relaxed) & kFlip;
   }
@@ -57,6 +58,8 @@ class basic_grid_barrier {
 
  private:
   static constexpr unsigned kFlip = 1U << 31;
+  // Longer disturbs the adds less, and holds up a block that arrives last.
+  static constexpr unsigned kQuietCycles = 200;
 
   cuda::atomic_ref<unsigned, cuda::thread_scope_device> word_;
   bool leads_;
@@ -64,6 +67,5 @@ class basic_grid_barrier {
   unsigned quiet_cycles_;
   unsigned phase_ = 0;
 };
-using grid_barrier = basic_grid_barrier<>;
 
 }  // namespace contend

@@ -106,7 +106,7 @@ class alignas(8) basic_mutex {
 
   // Each waiter sleeps about this long for each rival, so the lock is polled at one rate however
   // many wait. Shorter leaves it idle less, and slows the holder's own accesses more.
-  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 8 : 32;
+  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 8 : 64;
 
   // The count of waiters is relaxed: it only sets the length of sleeps.
   class Waiter {

@@ -32,9 +32,9 @@ __global__ void __launch_bounds__(kQueueThreads)
 // A warp runs what it pushes itself, with no global traffic, and gives away what is too much for
 // it in batches of 32.
 //
-// Progress: every pushed task runs once, in no fixed order, unless the status is `full`. A task must
-// not wait for another. A worker that idles longer than CONTEND_WAIT_LIMIT_MS traps.
-// Memory order: what a task wrote before push(t) is visible to t.
+// Progress: every pushed task runs once, in no fixed order, unless the status is `full`. A task
+// must not wait for another. A worker that idles longer than CONTEND_WAIT_LIMIT_MS traps. Memory
+// order: what a task wrote before push(t) is visible to t.
 template <class Task>
 class work_queue {
   static_assert(std::is_trivially_copyable_v<Task> && sizeof(Task) <= 16,
@@ -64,7 +64,8 @@ class work_queue {
       temp_bytes = needed;
       return cudaSuccess;
     }
-    if (temp_bytes < needed || status == nullptr || (n > 0 && seeds == nullptr)) return cudaErrorInvalidValue;
+    if (temp_bytes < needed || status == nullptr || (n > 0 && seeds == nullptr))
+      return cudaErrorInvalidValue;
 
     Signal* first = align_temp<Signal>(temp, 128);
     const BatchRing<Task> ring{reinterpret_cast<unsigned long long*>(first),
@@ -94,15 +95,16 @@ class work_queue {
 
  private:
   template <class T, class Body, class Finish>
-  friend __global__ void detail::work_off(detail::BatchRing<T>, const T*, std::int64_t, Body, Finish);
+  friend __global__ void detail::work_off(detail::BatchRing<T>, const T*, std::int64_t, Body,
+                                          Finish);
 
   // More warps hide more of a task's latency, and more idle ones poll.
   static constexpr int kBlocksPerSm = 4;
   // A step that pushes more than this gives the rest away as it goes, in smaller batches.
   static constexpr int kPileSize = 256;
 
-  // While others have work enough, giving more only costs atomics. A warp that has seen so keeps this
-  // many more tasks, for this many steps.
+  // While others have work enough, giving more only costs atomics. A warp that has seen so keeps
+  // this many more tasks, for this many steps.
   static constexpr int kHoardTasks = 96;
   static constexpr int kHoardSteps = 4;
 
@@ -113,7 +115,8 @@ class work_queue {
     __device__ Task* tasks() { return reinterpret_cast<Task*>(bytes); }
   };
 
-  __device__ work_queue(const detail::BatchRing<Task>& ring, Pile& pile) : ring_(ring), pile_(pile) {}
+  __device__ work_queue(const detail::BatchRing<Task>& ring, Pile& pile)
+      : ring_(ring), pile_(pile) {}
 
   template <class Body>
   __device__ void work(const Task* seeds, std::int64_t n, Body& body) {

@@ -6,8 +6,8 @@
 
 namespace contend::bench {
 
-// The least a lock can be. Fine with a few contenders; with many, their failed attempts queue at the
-// lock's address in front of the holder's release.
+// The least a lock can be. Fine with a few contenders; with many, their failed attempts queue at
+// the lock's address in front of the holder's release.
 template <cuda::thread_scope Scope = kDevice>
 struct ExchangeLock {
   u32 word;
@@ -103,7 +103,8 @@ struct QueueLock {
     if (next == 0) {
       u32 last = me;
       if (atomic(tail).compare_exchange_strong(last, 0, kRelease, kRelaxed)) return true;
-      if (!spin_until(sections.limit, [&] { return (next = next_of(me).load(kAcquire)) != 0; })) return false;
+      if (!spin_until(sections.limit, [&] { return (next = next_of(me).load(kAcquire)) != 0; }))
+        return false;
     }
     go_of(next).store(1, kRelease);
     return true;

@@ -33,7 +33,9 @@ struct Sections {
     constexpr u64 kSeed = 6;
     return locks == 1 ? 0 : random_below(kSeed, i, locks);
   }
-  __device__ u32 contender() const { return (blockIdx.x * blockDim.x + threadIdx.x) / thread_stride; }
+  __device__ u32 contender() const {
+    return (blockIdx.x * blockDim.x + threadIdx.x) / thread_stride;
+  }
   __device__ u32 contenders() const { return gridDim.x * blockDim.x / thread_stride; }
 };
 

@@ -9,7 +9,8 @@ namespace contend::bench {
 constexpr int kQueueThreads = 256;
 
 // A launch a level. Nothing waits on the GPU, but the host must learn each level's size.
-static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* next, u32* next_size) {
+static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* next,
+                                 u32* next_size) {
   if (thread_index() >= size) return;
   tasks.run(level[thread_index()], [&](u32 task) { next[atomicAdd(next_size, 1U)] = task; });
 }
@@ -19,7 +20,9 @@ static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* n
 static __global__ void run_when_flagged(Tasks tasks, u32* ready, SpinLimit limit) {
   for (u32 task = thread_index(); task < tasks.n; task += thread_count()) {
     // Acquire and release carry the parent's writes to the child.
-    if (task >= tasks.roots && !spin_until(limit, [&] { return atomic(ready[task]).load(kAcquire) != 0; })) return;
+    if (task >= tasks.roots &&
+        !spin_until(limit, [&] { return atomic(ready[task]).load(kAcquire) != 0; }))
+      return;
     tasks.run(task, [&](u32 child) { atomic(ready[child]).store(1, kRelease); });
   }
 }
@@ -31,7 +34,8 @@ struct Outstanding {
 
   // Relaxed: a push is counted before the release that publishes it, so before its task ends.
   __device__ void add(int count, u32 roots) {
-    if (atomicAdd(&change.word, count) + count + roots == 0) atomic(finished.word).store(1, kRelaxed);
+    if (atomicAdd(&change.word, count) + count + roots == 0)
+      atomic(finished.word).store(1, kRelaxed);
   }
   __device__ bool all_done() { return atomic(finished.word).load(kRelaxed) != 0; }
 };
@@ -54,7 +58,9 @@ struct SharedQueue {
   // Runs the task at `place`, if it is there yet. Acquire and release carry its parent's writes.
   __device__ bool try_to_run(const Tasks& tasks, u32 place) const {
     const u32 slot = place - tasks.roots;
-    const u32 seen = place < tasks.roots ? place + 1 : slot < capacity ? atomic(slots[slot]).load(kAcquire) : 0;
+    const u32 seen = place < tasks.roots ? place + 1
+                     : slot < capacity   ? atomic(slots[slot]).load(kAcquire)
+                                         : 0;
     if (seen == 0) return false;
     tasks.run(seen - 1, [&](u32 task) {
       state->outstanding.add(1, tasks.roots);
@@ -95,11 +101,13 @@ static __global__ void run_by_warp(Tasks tasks, SharedQueue queue) {
   Patience patience(queue.limit);
   const u32 lane = detail::lane_id();
   while (true) {
-    const u32 first = __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&queue.state->head.word, 32U) : 0, 0);
+    const u32 first =
+        __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&queue.state->head.word, 32U) : 0, 0);
     for (bool ran = false; !__all_sync(kAllLanes, ran);) {
       const bool now = !ran && queue.try_to_run(tasks, first + lane);
       ran |= now;
-      if (!__any_sync(kAllLanes, now) && !__all_sync(kAllLanes, queue.idle(patience))) return tasks.leave();
+      if (!__any_sync(kAllLanes, now) && !__all_sync(kAllLanes, queue.idle(patience)))
+        return tasks.leave();
     }
   }
 }

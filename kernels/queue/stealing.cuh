@@ -20,7 +20,8 @@ struct Deque {
   template <class Section>
   __device__ bool try_with_lock(Section section) {
     const bool leads = detail::lane_id() == 0;
-    if (!__any_sync(detail::kAllLanes, leads && atomic(lock).exchange(1, kAcquire) == 0)) return false;
+    if (!__any_sync(detail::kAllLanes, leads && atomic(lock).exchange(1, kAcquire) == 0))
+      return false;
     __syncwarp();
     u32 first = oldest;
     u32 last = end;
@@ -34,10 +35,13 @@ struct Deque {
     return true;
   }
 
-  __device__ bool looks_empty() { return atomic(oldest).load(kRelaxed) == atomic(end).load(kRelaxed); }
+  __device__ bool looks_empty() {
+    return atomic(oldest).load(kRelaxed) == atomic(end).load(kRelaxed);
+  }
 };
 
-static __global__ void run_by_stealing(Tasks tasks, Deque* deques, Outstanding* outstanding, SpinLimit limit) {
+static __global__ void run_by_stealing(Tasks tasks, Deque* deques, Outstanding* outstanding,
+                                       SpinLimit limit) {
   using namespace detail;
   const u32 lane = lane_id();
   const u32 warp = thread_index() / kWarp;
@@ -58,7 +62,8 @@ static __global__ void run_by_stealing(Tasks tasks, Deque* deques, Outstanding* 
       }
       if (count > 0) continue;
       __nanosleep(SharedQueue::kNapNs);
-      if (__any_sync(kAllLanes, outstanding->all_done() || patience.exhausted())) return tasks.leave();
+      if (__any_sync(kAllLanes, outstanding->all_done() || patience.exhausted()))
+        return tasks.leave();
       continue;
     }
 
@@ -69,7 +74,8 @@ static __global__ void run_by_stealing(Tasks tasks, Deque* deques, Outstanding* 
     const u32 all_born = __shfl_sync(kAllLanes, through, kWarp - 1);
     if (lane == 0 && all_born != count) outstanding->add(all_born - count, tasks.roots);
     const auto push_and_pop = [&](u32& first, u32& last) {
-      for (u32 i = 0; i < born; ++i) own.tasks[(last + through - born + i) % Deque::kCapacity] = children[i];
+      for (u32 i = 0; i < born; ++i)
+        own.tasks[(last + through - born + i) % Deque::kCapacity] = children[i];
       __syncwarp();
       last += all_born;
       count = min(last - first, kWarp);

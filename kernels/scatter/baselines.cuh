@@ -77,7 +77,9 @@ struct AddUnderLock {
   SpinLimit limit;
 
   __device__ void operator()(i64, Item item) const {
-    spin_until(limit, [&] { return try_under_lock(locks[item.key], [&] { cells[item.key] += item.value; }); });
+    spin_until(limit, [&] {
+      return try_under_lock(locks[item.key], [&] { cells[item.key] += item.value; });
+    });
   }
 };
 

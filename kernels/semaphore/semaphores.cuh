@@ -57,7 +57,8 @@ struct Holders {
   u32 sections;
 };
 
-// Lane 0 of each warp contends. The counts are relaxed; the semaphore's own orders keep them inside.
+// Lane 0 of each warp contends. The counts are relaxed; the semaphore's own orders keep them
+// inside.
 template <class Semaphore>
 __global__ void hold_permits(Semaphore* semaphore, Holders* holders, u32 n, SpinLimit limit) {
   if (threadIdx.x % 32 != 0) return;

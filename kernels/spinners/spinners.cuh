@@ -27,21 +27,25 @@ struct alignas(128) Bench {
   alignas(128) u32 state;
   u32 started;
   u32 released;  // waiters that saw the flag
-  u64 polls;  // the most by any one
+  u64 polls;     // the most by any one
 };
 
 // A step needs both things that spinners take: issue slots, and a trip to the L2 cache.
 constexpr u32 kChurnPerStep = 32;
 
-__host__ __device__ inline u32 next_state(u32 state, u32 step) { return churn(state + step, kChurnPerStep); }
+__host__ __device__ inline u32 next_state(u32 state, u32 step) {
+  return churn(state + step, kChurnPerStep);
+}
 
 static __global__ void __launch_bounds__(1024)
-    work_among_spinners(Bench* bench, u32* flag, u32 steps, u32 zero, Crowd crowd, u32 sleep_ns, SpinLimit limit) {
+    work_among_spinners(Bench* bench, u32* flag, u32 steps, u32 zero, Crowd crowd, u32 sleep_ns,
+                        SpinLimit limit) {
   // All is relaxed: the flag hands no data over.
   if (thread_index() == 0) {
     // A warp could otherwise run the worker's branch to its end before the spinners' ever starts.
     const u32 spinners = crowd.size * max(1, gridDim.x - 1);
-    if (!spin_until(limit, [&] { return atomic(bench->started).load(kRelaxed) == spinners; })) return;
+    if (!spin_until(limit, [&] { return atomic(bench->started).load(kRelaxed) == spinners; }))
+      return;
     u32 state = 0;
     for (u32 i = 0; i < steps; ++i) {
       // The address hangs on the state, so that a step cannot start before the last has ended.

@@ -15,7 +15,9 @@ struct AcquireWait {
       return false;
     });
   }
-  static __device__ void pass(const Relay& relay, u32 done) { atomic(*relay.token).store(done, kRelease); }
+  static __device__ void pass(const Relay& relay, u32 done) {
+    atomic(*relay.token).store(done, kRelease);
+  }
 };
 
 // cuda::atomic's wait polls, and sleeps longer the longer it has waited. It has no deadline, so its
@@ -23,7 +25,8 @@ struct AcquireWait {
 struct LibraryWait {
   static __device__ bool wait(const Relay& relay, u32 y) {
     const auto token = atomic(*relay.token);
-    for (u32 seen = token.load(kAcquire); seen != y; seen = token.load(kAcquire)) token.wait(seen, kRelaxed);
+    for (u32 seen = token.load(kAcquire); seen != y; seen = token.load(kAcquire))
+      token.wait(seen, kRelaxed);
     return true;
   }
   static __device__ void pass(const Relay& relay, u32 done) {

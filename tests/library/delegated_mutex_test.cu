@@ -13,7 +13,8 @@ struct Request {
 
 // The argument and the receipt are plain data, so both directions of the ordering are needed.
 template <class Mutex>
-__global__ void post(Mutex* mutexes, Ledger* ledgers, Traffic traffic, unsigned* mail, unsigned* bad_receipts) {
+__global__ void post(Mutex* mutexes, Ledger* ledgers, Traffic traffic, unsigned* mail,
+                     unsigned* bad_receipts) {
   const unsigned thread = Traffic::this_thread();
   unsigned* own = mail + 2 * thread;
   for (unsigned round = 0; round < Traffic::kRounds; ++round) {
@@ -40,14 +41,19 @@ void expect_right_ledgers() {
     mutexes.clear();
     ledgers.clear();
     bad_receipts.clear();
-    post<<<Traffic::kBlocks, Traffic::block()>>>(mutexes.data(), ledgers.data(), traffic, mail.data(), bad_receipts.data());
+    post<<<Traffic::kBlocks, Traffic::block()>>>(mutexes.data(), ledgers.data(), traffic,
+                                                 mail.data(), bad_receipts.data());
     EXPECT_TRUE(same(ledgers.to_host(), traffic.on_cpu())) << "seed " << seed;
     EXPECT_EQ(bad_receipts.at(0), 0U) << "seed " << seed;
   }
 }
 
-TEST(DelegatedMutex, RunsEachSectionAloneAndHandsDataBothWays) { expect_right_ledgers<delegated_mutex<Request>>(); }
-TEST(DelegatedMutex, LosesNothingWhenBatchesOverflow) { expect_right_ledgers<delegated_mutex<Request, 5>>(); }
+TEST(DelegatedMutex, RunsEachSectionAloneAndHandsDataBothWays) {
+  expect_right_ledgers<delegated_mutex<Request>>();
+}
+TEST(DelegatedMutex, LosesNothingWhenBatchesOverflow) {
+  expect_right_ledgers<delegated_mutex<Request, 5>>();
+}
 
 }  // namespace
 }  // namespace contend::test

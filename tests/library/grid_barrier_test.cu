@@ -6,7 +6,8 @@ namespace contend::test {
 namespace {
 
 // Every thread writes several plain words, and after the barrier reads another thread's.
-__global__ void exchange(grid_barrier::storage* storage, uint2* board, unsigned steps, unsigned seed, unsigned* right) {
+__global__ void exchange(grid_barrier::storage* storage, uint2* board, unsigned steps,
+                         unsigned seed, unsigned* right) {
   grid_barrier barrier(*storage);
   const unsigned threads = gridDim.x * blockDim.x;
   const unsigned own = blockIdx.x * blockDim.x + threadIdx.x;
@@ -30,7 +31,8 @@ TEST(GridBarrier, OrdersEveryThreadInLaunchAfterLaunch) {
     const int blocks = 1 + seed * 13 % 97;
     const int threads = 1 + seed * 29 % 128;
     right.clear();
-    ok(launch_resident(exchange, blocks, threads, 0, nullptr, storage.data(), board.data(), 50, seed, right.data()));
+    ok(launch_resident(exchange, blocks, threads, 0, nullptr, storage.data(), board.data(), 50,
+                       seed, right.data()));
     EXPECT_EQ(right.at(0), 50U * blocks * threads) << "seed " << seed;
   }
 }

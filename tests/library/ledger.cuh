@@ -38,13 +38,17 @@ struct Traffic {
   }
 
   static dim3 block() { return {kThreads / 4, 4}; }
-  static __device__ unsigned this_thread() { return blockIdx.x * kThreads + threadIdx.y * blockDim.x + threadIdx.x; }
+  static __device__ unsigned this_thread() {
+    return blockIdx.x * kThreads + threadIdx.y * blockDim.x + threadIdx.x;
+  }
 
   __host__ __device__ unsigned draw(unsigned thread, unsigned round) const {
     const unsigned x = (thread * 4 + round + seed * 7919) * 0x9E3779B1U;
     return (x ^ x >> 15) * 0x85EBCA6BU >> 8;
   }
-  __host__ __device__ bool skips(unsigned drawn) const { return skip_one_in != 0 && (drawn >> 12) % skip_one_in == 0; }
+  __host__ __device__ bool skips(unsigned drawn) const {
+    return skip_one_in != 0 && (drawn >> 12) % skip_one_in == 0;
+  }
 
   std::vector<Ledger> on_cpu() const {
     std::vector<Ledger> expected(ledgers);

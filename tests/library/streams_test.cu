@@ -42,7 +42,8 @@ struct Pipeline {
     EXPECT_TRUE(same(counts.to_host(), expected_counts));
     EXPECT_TRUE(same(odd.to_host(0, odd_count.at(0)), expected_odd));
     EXPECT_TRUE(same(sums.to_host(), expected_sums));
-    for (const auto* output : {&counts, &odd, &sums}) ok(cudaMemset(output->data(), 1, output->bytes()));
+    for (const auto* output : {&counts, &odd, &sums})
+      ok(cudaMemset(output->data(), 1, output->bytes()));
     ok(cudaDeviceSynchronize());
   }
 
@@ -80,8 +81,10 @@ TEST(Streams, CallsCanBeCapturedAndReplayed) {
   pipeline.enqueue(stream);
   ok(cudaStreamEndCapture(stream, &graph));
   ok(cudaGraphInstantiate(&replay, graph, 0));
-  for (int repeat = 0; repeat < 3; ++repeat) { ok(cudaGraphLaunch(replay, stream));
-  pipeline.expect_right(); }
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    ok(cudaGraphLaunch(replay, stream));
+    pipeline.expect_right();
+  }
   ok(cudaGraphExecDestroy(replay));
   ok(cudaGraphDestroy(graph));
 }

@@ -37,11 +37,13 @@ struct Outcome {
 };
 
 template <class Children>
-Outcome run_forest(unsigned roots, unsigned size, std::int64_t batches, Children children_of, unsigned slow_task = ~0U) {
+Outcome run_forest(unsigned roots, unsigned size, std::int64_t batches, Children children_of,
+                   unsigned slow_task = ~0U) {
   std::vector<unsigned> first_child{roots};
   for (unsigned task = 0; task < size; ++task) {
     // A task has at least one child where the forest would otherwise die out.
-    first_child.push_back(std::min(size, std::max(first_child.back() + children_of(task), task + 2)));
+    first_child.push_back(
+        std::min(size, std::max(first_child.back() + children_of(task), task + 2)));
   }
   std::vector<unsigned> seeds(roots);
   std::iota(seeds.begin(), seeds.end(), 0);
@@ -79,11 +81,13 @@ TEST(WorkQueue, RunsEveryTaskOnceAfterItsParent) {
 
 TEST(WorkQueue, ASmallRingIsReusedLapAfterLap) {
   // Each task of a chain spawns 96 leaves. Idle workers take them at once, so few ever wait.
-  expect_each_ran_once(run_forest(1, 97 * 500, 8, [](unsigned task) { return task % 97 == 0 ? 97U : 0U; }, 0));
+  expect_each_ran_once(run_forest(
+      1, 97 * 500, 8, [](unsigned task) { return task % 97 == 0 ? 97U : 0U; }, 0));
 }
 
 TEST(WorkQueue, WorkersStayWhileARunningTaskMayStillSpawn) {
-  const Outcome outcome = run_forest(1, 200'000, 200'000, [](unsigned) { return 4U; }, 0);
+  const Outcome outcome = run_forest(
+      1, 200'000, 200'000, [](unsigned) { return 4U; }, 0);
   expect_each_ran_once(outcome);
   EXPECT_GT(std::set<unsigned>(outcome.blocks.begin(), outcome.blocks.end()).size(), 8U);
 }

@@ -102,7 +102,9 @@ struct BatchRing {
   __device__ unsigned filled(unsigned ticket) const { return (ticket / slots * 2 + 1) << 6; }
   __device__ unsigned emptied(unsigned ticket) const { return (ticket / slots * 2 + 2) << 6; }
   __device__ Atomic state(unsigned ticket) const { return Atomic(states[ticket % slots].word); }
-  __device__ Task& task(unsigned ticket, int i) const { return tasks[std::size_t{ticket % slots} * kWarp + i]; }
+  __device__ Task& task(unsigned ticket, int i) const {
+    return tasks[std::size_t{ticket % slots} * kWarp + i];
+  }
 
   // Relaxed: a stop carries no data.
   __device__ void stop_all(int rank, int team) const {
