@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from . import details, stats
 from .model import Case, Family, Role, Run
 from .tables import Table
-from .text import axis_name, axis_settings, axis_value, counted, listing
+from .text import axis_name, axis_settings, axis_value, counted, listing, percent
 
 CAVEAT_MARK = "†"
 
@@ -47,6 +48,23 @@ def measure(family: Family) -> str:
     return f"{family.unit.label(family.item)}, {direction} is better"
 
 
+def marked(text: str, marks: Iterable[str]) -> str:
+    remarks = listing(dict.fromkeys(marks))
+    return f"{text} ({remarks})" if remarks else text
+
+
+def worst_spread(cases: Sequence[Case]) -> str:
+    worst = stats.worst_spread(cases)
+    if worst is None:
+        return "one round, so no spread" * any(case.figures for case in cases)
+    return f"median over rounds, worst spread {percent(worst)}"
+
+
+def throttling(cases: Sequence[Case]) -> list[str]:
+    count = sum(case.throttled for case in cases)
+    return [f"The GPU was throttled during {counted(count, 'case')}."] if count else []
+
+
 def caption(family: Family, table: Table, subject: str) -> str:
     parts = [
         "CPU figures" if family.processor == "cpu" else "",
@@ -84,6 +102,7 @@ def exceptions(family: Family, case: Case, neighbours: Sequence[Case]) -> list[s
 
     processor = case.rounds[0].processor
     marks = {
+        "emulated": details.implementation(case) == "emulated",
         case.role.value: case.role is not family.role_of(case.strategy),
         processor.upper(): processor != family.processor,
         "warm": odd(_warm),

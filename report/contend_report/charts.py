@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from . import captions, stats
-from .model import Case, Family, Role, Run
+from .model import Case, Family, Role
 from .tables import Row, Table
 from .text import DASH, axis_name, axis_settings, axis_value, counted, listing
 
@@ -60,30 +60,13 @@ class Chart:
     figure_scale: Scale
 
 
-@dataclass(frozen=True)
-class Plot:
-    """One family."""
-
-    title: str
-    charts: Sequence[Chart]
-    path: str
-    headline_path: str
-
-
-def plot_of(
-    run: Run, family: Family, tables: Sequence[Table], path: str, headline_path: str
-) -> Plot | None:
-    charts = [chart_of(family, table) for table in tables if any(c.figures for c in table.cases)]
-    device = run.cpu_name if family.processor == "cpu" else run.device_name
-    title = f"{captions.family_title(family)} on {device}"
-    return Plot(title, charts, path, headline_path) if charts else None
-
-
 def chart_of(family: Family, table: Table) -> Chart:
     layout = _layout(table)
     # A ladder has room to say what became of a demonstration.
     shown = [case for case in table.cases if (case.rounds if layout == "ladder" else case.figures)]
-    drawn = {(case.strategy, case.role) for case in shown}
+    # A case with no figure needs no marker, so it may share the row of its strategy's others.
+    plotted = {case.strategy for case in shown if case.figures}
+    drawn = {(c.strategy, c.role) for c in shown if c.figures or c.strategy not in plotted}
     series = [
         Series(name, role, captions.strategy_label(family, name, role))
         for name in table.strategies
@@ -159,13 +142,13 @@ def _panel(title: str, rows: Mapping[float, Row], series: Sequence[Series]) -> P
 
 def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
     panel = _panel(axis_settings(row.axes), {0: row}, series)
-    gaps = {
-        each: captions.no_figure(case)
-        for each in series
-        if (case := row.cases.get(each.strategy))
-        and not case.figures
-        and (case.role is each.role or not case.rounds)
-    }
+    gaps = {}
+    for name, case in row.cases.items():
+        own = [each for each in series if each.strategy == name]
+        if own and not case.figures:
+            each = next((each for each in own if each.role is case.role), own[0])
+            unlabelled = case.role is Role.DEMONSTRATION and each.role is not case.role
+            gaps[each] = captions.marked(captions.no_figure(case), [case.role.value] * unlabelled)
     return replace(panel, gaps=gaps)
 
 
@@ -183,6 +166,4 @@ def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
             for why, names in missing.items()
         )
         notes.append(f"Not drawn: {listing(parts, '; ')}.")
-    if throttled := sum(case.throttled for case in table.cases):
-        notes.append(f"The GPU was throttled during {counted(throttled, 'case')}.")
-    return notes
+    return notes + captions.throttling(table.cases)

@@ -1,8 +1,7 @@
 """Draws one chart with matplotlib."""
 
 import math
-import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -28,6 +27,7 @@ MOST_TICKS = 12  # across the whole width
 IN_ROW: dict[str, Any] = {"va": "center", "fontsize": "small", "in_layout": False}
 
 BAND = "#EEEEEE"  # any lighter, and reducing the PNG to a palette merges it with white
+GRID = "#DDDDDD"
 
 
 def draw_chart(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
@@ -37,7 +37,7 @@ def draw_chart(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     figure = (_curves if curves else _dots)(chart, styles)
     handles = [Line2D([], [], **_look(styles[each], curves)) for each in chart.series]
     # The space keeps matplotlib from hiding a name that starts with an underscore.
-    labels = [" " + _cut(each.label) for each in chart.series]
+    labels = [" " + cut(each.label) for each in chart.series]
     figure.legend(handles, labels, loc="outside right upper", frameon=False, handletextpad=0.3)
     return figure
 
@@ -58,12 +58,9 @@ def _dots(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
         ends = [point.least for point in points], [point.greatest for point in points]
         axes.hlines(places, *ends, colors=style.colour, linewidth=1)
         axes.plot([point.figure for point in points], places, **_look(style, joined=False))
-    # The labels' heading is one more tick label, so that the layout leaves room for it.
-    labels = [chart.place_title, *chart.place_labels.values()]
-    axes.set_yticks([-0.5, *panel.places], [_cut(label) for label in labels])
-    axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+    label_rows(axes, chart.place_title, chart.place_labels.values())
     _frame_rows(axes, chart, rows)
-    axes.set_xlabel(_axis_title(chart.figure_title, chart.figure_scale))
+    axes.set_xlabel(axis_title(chart.figure_title, chart.figure_scale))
     return figure
 
 
@@ -75,7 +72,7 @@ def _ladder(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     for index, (panel, title) in enumerate(zip(chart.panels, titles, strict=True)):
         axes = figure.add_subplot(1, count, index + 1)
         axes.set_title(title, fontsize="medium")
-        axes.set_yticks(range(rows), [_cut(each.label) for each in chart.series])
+        axes.set_yticks(range(rows), [cut(each.label) for each in chart.series])
         axes.tick_params(labelleft=index == 0)
         _frame_rows(axes, chart, rows)
         for row, each in enumerate(chart.series):
@@ -84,7 +81,7 @@ def _ladder(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
             if each in panel.gaps:
                 place = axes.get_yaxis_transform()
                 axes.text(0.02, row, panel.gaps[each], transform=place, style="italic", **IN_ROW)
-    figure.supxlabel(_axis_title(chart.figure_title, chart.figure_scale), fontsize="medium")
+    figure.supxlabel(axis_title(chart.figure_title, chart.figure_scale), fontsize="medium")
     return figure
 
 
@@ -102,11 +99,22 @@ def _draw_rung(axes: Axes, row: int, point: Point, style: Style) -> None:
     axes.annotate(text, (end, row), (offset, 0), textcoords="offset points", ha=side, **IN_ROW)
 
 
-def _frame_rows(axes: Axes, chart: Chart, rows: int) -> None:
+def label_rows(axes: Axes, heading: str, labels: Iterable[str]) -> None:
+    """The heading is one more tick label, so that the layout leaves room for it."""
+    texts = [cut(text) for text in (heading, *labels)]
+    axes.set_yticks([-0.5, *range(len(texts) - 1)], texts)
+    axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+
+
+def draw_bands(axes: Axes, rows: int) -> None:
     for row in range(0, rows, 2):
         axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
     axes.set_ylim(rows - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+
+
+def _frame_rows(axes: Axes, chart: Chart, rows: int) -> None:
+    draw_bands(axes, rows)
     axes.set_xscale(chart.figure_scale)
     axes.set_xlim(*_figure_limits(chart))
     _mark_figures(axes.xaxis, chart, most_ticks=MOST_TICKS // len(chart.panels))
@@ -120,7 +128,7 @@ def _curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(rows, columns, index + 1)
         _draw_curves(axes, panel, styles)
-        axes.set_title(textwrap.fill(panel.title, 90 // columns), fontsize="medium")
+        axes.set_title(_broken(panel.title, 84 // columns), fontsize="medium")
         axes.set_yscale(chart.figure_scale)
         axes.set_ylim(*_figure_limits(chart))
         _mark_figures(axes.yaxis, chart, most_ticks=10)
@@ -128,7 +136,7 @@ def _curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
         if index % columns:
             axes.tick_params(labelleft=False)
         else:
-            axes.set_ylabel(_axis_title(chart.figure_title, chart.figure_scale, "\n"))
+            axes.set_ylabel(axis_title(chart.figure_title, chart.figure_scale, "\n"))
     return figure
 
 
@@ -163,22 +171,32 @@ def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
         free_from = position + half_width if fits else free_from
     axes.set_xticks(places, labels)
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlabel(_axis_title(chart.place_title, chart.place_scale))
+    axes.set_xlabel(axis_title(chart.place_title, chart.place_scale))
 
 
 def _figure_limits(chart: Chart) -> tuple[float, float]:
-    """The same for every panel. A linear axis starts at zero, so that no gap is exaggerated."""
+    """The same for every panel."""
     points = [point for panel in chart.panels for some in panel.points.values() for point in some]
     least, greatest = min(p.least for p in points), max(p.greatest for p in points)
-    if chart.figure_scale == "linear":
-        return 0, greatest * 1.06
+    return limits_for(chart.figure_scale, least, greatest)
+
+
+def limits_for(scale: Scale, least: float, greatest: float) -> tuple[float, float]:
+    """A linear axis starts at zero, so that no gap is exaggerated."""
+    if scale == "linear":
+        return 0, greatest * 1.06 or 1
     margin = (greatest / least) ** 0.05
     return least / margin, greatest * margin
 
 
 def _mark_figures(axis: Axis, chart: Chart, most_ticks: int) -> None:
-    least, greatest = _figure_limits(chart)
-    if chart.figure_scale == "linear":
+    mark_scale(axis, chart.figure_scale, _figure_limits(chart), most_ticks)
+    axis.grid(color=GRID)
+
+
+def mark_scale(axis: Axis, scale: Scale, limits: tuple[float, float], most_ticks: int) -> None:
+    least, greatest = limits
+    if scale == "linear":
         axis.set_major_locator(MaxNLocator(min(8, most_ticks), steps=[1, 2, 5, 10]))
     else:
         decades = range(math.floor(math.log10(least)), math.ceil(math.log10(greatest)) + 1)
@@ -190,12 +208,16 @@ def _mark_figures(axis: Axis, chart: Chart, most_ticks: int) -> None:
         axis.set_major_locator(FixedLocator(ticks[:: math.ceil(len(ticks) / most_ticks)]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.9g}"))
-    axis.grid(color="#DDDDDD")
 
 
-def _axis_title(title: str, scale: Scale, separator: str = " ") -> str:
+def axis_title(title: str, scale: Scale, separator: str = " ") -> str:
     remark = {"linear": "", "log": "(log scale)", "symlog": "(log scale, with 0 added)"}[scale]
-    return listing([_cut(title), remark], separator)
+    return listing([cut(title), remark], separator)
+
+
+def _broken(settings: str, characters: int) -> str:
+    """A line for each setting where they do not fit on one."""
+    return settings if len(settings) <= characters else settings.replace(", ", "\n")
 
 
 def _look(style: Style, joined: bool) -> dict[str, Any]:
@@ -213,7 +235,7 @@ def _look(style: Style, joined: bool) -> dict[str, Any]:
     }
 
 
-def _cut(label: str) -> str:
+def cut(label: str) -> str:
     """Keeps both ends, since names tend to differ at one of them and marks come last."""
     half = LABEL_CHARACTERS // 2
     return label if len(label) <= LABEL_CHARACTERS else f"{label[: half - 1]}…{label[-half:]}"

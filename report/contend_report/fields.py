@@ -32,6 +32,10 @@ def parse_json(data: bytes) -> object:
         raise InputError(f"not readable as JSON: {error}") from error
 
 
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < LARGEST_NUMBER
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in pairs:
@@ -77,7 +81,7 @@ class Fields:
 
     def number(self, key: str) -> float:
         value: Any = self.values.get(key)
-        if type(value) not in (int, float) or not abs(value) < LARGEST_NUMBER:
+        if not is_number(value):
             self.refuse(key, "a finite number")
         return float(value)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from . import captions, stats
+from . import captions, details, stats
 from .crossings import crossings
 from .headlines import Match
 from .model import Case, Family, Role
@@ -54,7 +54,7 @@ def results_grid(family: Family, table: Table) -> Grid:
     def cells(row: Row) -> list[Cell]:
         leaders = stats.leaders(row.cases.values(), family.unit) if len(contenders) > 1 else ()
         figures = [
-            Cell(_outcome(family, case, neighbours), numeric=True, strong=case in leaders)
+            Cell(outcome(family, case, neighbours), numeric=True, strong=case in leaders)
             if (case := row.cases.get(name))
             else Cell(DASH, numeric=True)
             for name in table.strategies
@@ -68,16 +68,22 @@ def results_grid(family: Family, table: Table) -> Grid:
     return Grid(table.title, caption, header, rows, notes, crossings(family, table))
 
 
-def counter_grid(family: Family, counter: str) -> Grid | None:
-    values = {case.name: stats.counter(case, counter) for case in family.cases}
-    cases = [case for case in family.cases if values[case.name] is not None]
+def counter_grid(family: Family, whole: Table, counter: str) -> Grid | None:
+    values = {
+        c.name: value for c in whole.cases if (value := stats.counter(c, counter)) is not None
+    }
+    cases = [case for case in whole.cases if case.name in values]
     if not cases:
         return None
-    table = arrange(family, family.counter_titles[counter], cases)
+    table = arrange(family, family.counter_titles[counter], cases, whole.sweep)
+
+    def text(case: Case) -> str:
+        emulated = details.implementation(case) == "emulated"
+        return captions.marked(counter_value(values[case.name]), ["emulated"] * emulated)
 
     def cells(row: Row) -> list[Cell]:
-        found = (values[row.cases[s].name] if s in row.cases else None for s in table.strategies)
-        return [Cell(DASH if v is None else counter_value(v), numeric=True) for v in found]
+        found = map(row.cases.get, table.strategies)
+        return [Cell(text(case) if case else DASH, numeric=True) for case in found]
 
     header, rows = _lay_out(family, table, [], cells)
     caption = captions.caption(family, table, f"median {counter} over rounds")
@@ -90,9 +96,9 @@ def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
     rows = [
         [
             Cell(captions.strategy_label(family, loss.tuned.strategy)),
-            *_axis_cells(table, dict(loss.tuned.axes)),
-            Cell(_outcome(family, loss.tuned, table.cases), numeric=True),
-            Cell(_outcome(family, loss.peer, table.cases), numeric=True),
+            *axis_cells(table, dict(loss.tuned.axes)),
+            Cell(outcome(family, loss.tuned, table.cases), numeric=True),
+            Cell(outcome(family, loss.peer, table.cases), numeric=True),
             Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.peer), numeric=True),
         ]
         for loss in losses
@@ -112,24 +118,28 @@ def _lay_out(
     """A row an input, or a column an input where that is needed to stay narrow."""
     labels = [captions.strategy_label(family, name) for name in table.strategies] + list(extra)
     if len(table.strategies) <= max(MOST_STRATEGY_COLUMNS, len(table.rows)):
-        rows = [_axis_cells(table, dict(row.axes)) + cells(row) for row in table.rows]
+        rows = [axis_cells(table, dict(row.axes)) + cells(row) for row in table.rows]
         return [*map(axis_name, table.varying), *labels], rows
     header = ["Strategy", *(axis_settings(row.axes) or "Figure" for row in table.rows)]
     columns = [list(map(Cell, labels)), *map(cells, table.rows)]
     return header, [list(row) for row in zip(*columns, strict=True)]
 
 
-def _axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
+def axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
     return [Cell(axis_value(name, axes[name]) if name in axes else DASH) for name in table.varying]
 
 
-def _outcome(family: Family, case: Case, neighbours: Sequence[Case]) -> str:
+def outcome(
+    family: Family, case: Case, neighbours: Sequence[Case], name_implementation: bool = False
+) -> str:
     text = three_digits(stats.figure(case)) if case.figures else captions.no_figure(case)
     marks = captions.exceptions(family, case, neighbours) if case.rounds else []
+    if name_implementation:
+        marks.insert(0, details.implementation(case))
     if case.figures and case.role is Role.DEMONSTRATION:
         counts_losses = any(each.lost_updates is not None for each in case.rounds)
         marks += ["lost no updates"] * counts_losses
-    return f"{text} ({listing(marks)})" if marks else text
+    return captions.marked(text, marks)
 
 
 def _may_win(family: Family, case: Case) -> bool:

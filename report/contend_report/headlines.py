@@ -8,6 +8,8 @@ from . import stats
 from .model import PLAIN, Case, Family
 from .tables import Table
 
+MOST_HEADLINE_SWEEPS = 3  # a row for each of any more would bury the other families
+
 
 @dataclass(frozen=True)
 class Match:
@@ -40,14 +42,16 @@ def tuned_strategies(family: Family) -> list[str]:
     return sorted(set(filter(is_tuned, names)))
 
 
-def headline(family: Family, tables: Sequence[Table], strategy: str) -> Headline | None:
-    """From the first sweep in which both have a figure on some input."""
-    for table in tables:
-        if table.sweep and family.peer in table.strategies:
-            matches = _matches(family, table, strategy)
-            if matches:
-                return Headline(strategy, table, matches)
-    return None
+def headlines(family: Family, tables: Sequence[Table], strategy: str) -> list[Headline]:
+    """From the sweeps in which both have a figure: all, or the first if the family has many."""
+    found = [
+        Headline(strategy, table, matches)
+        for table in tables
+        if table.sweep
+        and family.peer in table.strategies
+        and (matches := _matches(family, table, strategy))
+    ]
+    return found if len(family.sweeps) <= MOST_HEADLINE_SWEEPS else found[:1]
 
 
 def rivals(family: Family) -> list[str]:

@@ -1,5 +1,6 @@
 """The one reader of result files."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
@@ -128,4 +129,13 @@ def _sweep(fields: Fields) -> Sweep:
     along = fields.text("along", "")
     if along and along not in axes:
         fields.refuse("along", "the name of one of the sweep's axes")
-    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"))
+    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"), _grid(fields, axes))
+
+
+def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:
+    if fields.values.get("grid") in (None, []):
+        return None
+    names = fields.texts("grid")
+    if len(fields.values["grid"]) != 2 or len(names) != 2 or not set(names) <= set(axes):
+        fields.refuse("grid", "the names of two different axes of the sweep")
+    return names[0], names[1]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from .fields import LARGEST_NUMBER, Fields
-from .model import Axes, Case, Family, Role, Round, Status
+from .load_detail import read_detail
+from .model import Axes, Case, Detail, Family, Role, Round, Status
 
 PROCESSORS = ("gpu", "cpu")
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
@@ -44,14 +45,14 @@ def _split_name(row: Fields) -> tuple[str, str, Axes]:
 def _case(rows: Sequence[Fields], family: Family) -> Case:
     role = _role(rows)
     rounds, errors, skips = [], [], []
-    for row in rows:
+    for row, detail in zip(rows, _details(rows), strict=True):
         if row.flag("error_occurred"):
             errors.append(row.text("error_message", "") or "No reason was given.")
         elif row.flag("skipped"):
             skips.append(row.text("skip_message", "") or "No reason was given.")
         else:
             try:
-                rounds.append(_round(row, role, family))
+                rounds.append(_round(row, detail, role, family))
             except _UntrustedError as error:
                 errors.append(str(error))
 
@@ -67,13 +68,22 @@ def _case(rows: Sequence[Fields], family: Family) -> Case:
     )
 
 
+def _details(rows: Sequence[Fields]) -> list[Detail]:
+    details = list(map(read_detail, rows))
+    size = next((len(each.matrix) for each in details if each.matrix), 0)
+    for row, detail in zip(rows, details, strict=True):
+        if len(detail.matrix) not in (0, size):
+            row.refuse("detail", f"one with a matrix of {size} by {size}, as in an earlier round")
+    return details
+
+
 def _role(rows: Sequence[Fields]) -> Role:
     if any(row.flag("demonstration") for row in rows):
         return Role.DEMONSTRATION
     return Role.YARDSTICK if any(row.flag("reference") for row in rows) else Role.COMPETITOR
 
 
-def _round(row: Fields, role: Role, family: Family) -> Round:
+def _round(row: Fields, detail: Detail, role: Role, family: Family) -> Round:
     seconds = row.number("real_time") * SECONDS[row.choice("time_unit", SECONDS)]
     lost_updates, gave_up = row.optional_count("lost_updates"), row.flag("gave_up")
     went_wrong = bool(lost_updates) or gave_up
@@ -93,6 +103,7 @@ def _round(row: Fields, role: Role, family: Family) -> Round:
         sm_clock_mhz=row.optional_number("sm_clock_mhz"),
         lost_updates=lost_updates,
         gave_up=gave_up,
+        detail=detail,
     )
 
 

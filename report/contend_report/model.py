@@ -8,6 +8,7 @@ from enum import Enum
 from .units import Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
+Matrix = tuple[tuple[float, ...], ...]
 PLAIN = "global"  # the strategy that is one plain atomic an item
 
 
@@ -24,6 +25,18 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
+class Detail:
+    """What is not one number. Whatever a row does not give is empty."""
+
+    implementation: str = ""
+    instruction: str = ""
+    matrix: Matrix = ()
+    matrix_title: str = ""
+    distribution: tuple[float, ...] = ()
+    distribution_title: str = ""
+
+
+@dataclass(frozen=True)
 class Round:
     seconds: float
     figure: float | None  # in the family's unit; None where a demonstration did not do the job
@@ -35,6 +48,7 @@ class Round:
     sm_clock_mhz: float | None
     lost_updates: int | None
     gave_up: bool
+    detail: Detail
 
 
 @dataclass(frozen=True)
@@ -79,6 +93,7 @@ class Sweep:
     axes: Mapping[str, tuple[str, ...]]
     along: str
     strategies: tuple[str, ...]
+    grid: tuple[str, str] | None  # the axes of a pivot table: rows, then columns
 
 
 @dataclass(frozen=True)

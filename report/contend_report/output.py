@@ -5,8 +5,9 @@ from pathlib import Path
 
 from .errors import InputError
 from .markdown import to_markdown
-from .page import PLOTS_FOLDER, Page
+from .page import Page
 from .pictures import pictures_of, recorded_path
+from .plots import PLOTS_FOLDER
 
 PAGE_NAME = "README.md"
 

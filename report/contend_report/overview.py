@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from . import captions, facts, stats
 from .grids import Cell, Grid
-from .headlines import Headline, headline, tuned_strategies
+from .headlines import MOST_HEADLINE_SWEEPS, Headline, headlines, tuned_strategies
 from .model import Family, Run
 from .tables import Table, tables_of
 from .text import DASH, counted, listing, three_digits, times
@@ -15,15 +15,20 @@ def headline_grid(run: Run) -> Grid | None:
     for family in run.families:
         tables = tables_of(family)
         tuned = tuned_strategies(family)
-        rows += [_headline_cells(family, name, headline(family, tables, name)) for name in tuned]
+        for name in tuned:
+            found = [
+                _headline_cells(family, name, each) for each in headlines(family, tables, name)
+            ]
+            rows += found or [_headline_cells(family, name, None)]
         caveats = captions.caveats(family, [*tuned, family.peer]) if tuned else []
         notes += [f"In {family.name}, {caveat}" for caveat in caveats]
     if not rows:
         return None
     return Grid(
         title="Headlines",
-        caption="Speed over the peer's, as the geometric mean over the inputs of the family's "
-        "first sweep that has both. Above 1× is faster.",
+        caption="Speed over the peer's, as the geometric mean over the inputs of a sweep that has "
+        f"both. A family with more than {MOST_HEADLINE_SWEEPS} sweeps shows only the first such. "
+        "Above 1× is faster.",
         header=["Family", "Strategy", "Peer", "Speed", "Inputs", "Range", "Sweep"],
         rows=rows,
         notes=notes,
@@ -78,8 +83,13 @@ def _remarks(result: Headline) -> str:
 
 def _family_lines(family: Family) -> list[str]:
     tables = tables_of(family)
-    found = (headline(family, tables, strategy) for strategy in tuned_strategies(family))
-    claims = [_claim(family, result) for result in found if result]
+    claims = []
+    for strategy in tuned_strategies(family):
+        found = headlines(family, tables, strategy)
+        claims += [
+            listing([len(found) > 1 and each.table.title, _claim(family, each)], ": ")
+            for each in found
+        ]
     return claims or [_range_of_winners(family, tables)]
 
 

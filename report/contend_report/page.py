@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import captions, facts
-from .charts import Plot, plot_of
-from .grids import Grid, counter_grid, losses_grid, results_grid
+from .grids import Grid, losses_grid
 from .headlines import losses, rivals
 from .model import Case, Family, Run, Status
 from .overview import headline_grid
+from .plots import Album, Plot, album_of, claim, plots_of
+from .sweep_sections import SweepSection, sweep_section
 from .tables import tables_of
 from .text import listing, slug
-
-PLOTS_FOLDER = "plots"
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,16 @@ class FamilySection:
     title: str
     anchor: str
     question: str
-    plot: Plot | None
-    results: Sequence[Grid]
-    counters: Sequence[Grid]
+    plot: Plot | None  # unless each sweep has its own
+    sweeps: Sequence[SweepSection]
     strategies: Mapping[str, str]
     losses: Sequence[Grid]
     omissions: Sequence[Omission]
+
+    @property
+    def plots(self) -> list[Plot]:
+        whole = [self.plot] if self.plot else []
+        return whole + [plot for sweep in self.sweeps for plot in sweep.plots]
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,14 @@ class Page:
 
     @property
     def plots(self) -> list[Plot]:
-        return [family.plot for run in self.runs for family in run.families if family.plot]
+        return [plot for run in self.runs for family in run.families for plot in family.plots]
 
 
 def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
     folders: set[str] = set()
     return Page(
         runs=[
-            _run_section(run, _claim(f"{slug(run.device_name)}-{slug(run.label)}", folders))
+            _run_section(run, claim(f"{slug(run.device_name)}-{slug(run.label)}", folders))
             for run in shown
         ],
         older=[
@@ -69,16 +72,6 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
             for run in older
         ],
     )
-
-
-def _claim(wanted: str, taken: set[str]) -> str:
-    """Different names can have one slug, and must not overwrite each other's plots."""
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted}-{number}"
-    taken.add(name)
-    return name
 
 
 def _run_section(run: Run, folder: str) -> RunSection:
@@ -90,27 +83,25 @@ def _run_section(run: Run, folder: str) -> RunSection:
         facts=facts.facts(run),
         counts=facts.counts(run),
         headlines=headline_grid(run),
-        families=[_family_section(run, family, folder, stems) for family in run.families],
+        families=[
+            _family_section(family, album_of(run, family, folder, stems)) for family in run.families
+        ],
     )
 
 
-def _family_section(run: Run, family: Family, folder: str, stems: set[str]) -> FamilySection:
-    stem = _claim(slug(family.name), stems)
-    path, headline_path = (
-        f"{PLOTS_FOLDER}/{folder}/{name}.png" for name in (stem, _claim(f"{stem}-headline", stems))
-    )
+def _family_section(family: Family, album: Album) -> FamilySection:
     tables = tables_of(family)
+    whole, parts = plots_of(family, tables, album)
     return FamilySection(
         title=captions.family_title(family),
-        anchor=f"{folder}-{stem}",
+        anchor=f"{album.folder}-{album.stem}",
         question=family.question,
-        plot=plot_of(run, family, tables, path, headline_path),
-        results=[
-            results_grid(family, table)
-            for table in tables
+        plot=whole,
+        sweeps=[
+            sweep_section(family, table, parts.get(index), album)
+            for index, table in enumerate(tables)
             if any(case.status is not Status.SKIPPED for case in table.cases)
         ],
-        counters=[grid for name in family.counter_titles if (grid := counter_grid(family, name))],
         strategies=_descriptions(family),
         losses=[
             losses_grid(family, lost) for name in rivals(family) if (lost := losses(family, name))

@@ -12,8 +12,13 @@ from matplotlib.figure import Figure
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from .charts import Chart, Plot, Series
+from .charts import Chart, Series
+from .detail_charts import MatrixMap, Strips
 from .draw import DPI, WIDTH, draw_chart
+from .draw_maps import draw_heat_map, draw_matrix
+from .draw_strips import draw_strips
+from .heat_maps import HeatMap
+from .plots import AnyChart, Plot
 from .styles import Style, styles_for
 
 PATH_KEY = "contend-report"
@@ -35,9 +40,11 @@ def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
         for plot in plots:
             title = _words([plot.title], size=14, weight="bold", space_above=0.1)
             first, *others = (_chart_strips(chart, styles) for chart in plot.charts)
-            files[plot.headline_path] = _png([title, *first], plot.headline_path)
+            shaded = any(isinstance(chart, HeatMap | MatrixMap) for chart in plot.charts)
+            if plot.headline_path:
+                files[plot.headline_path] = _png([title, *first], plot.headline_path, shaded)
             rest = (strip for strips in others for strip in strips)
-            files[plot.path] = _png([title, *first, *rest], plot.path)
+            files[plot.path] = _png([title, *first, *rest], plot.path, shaded)
     return files
 
 
@@ -50,11 +57,23 @@ def recorded_path(file: Path) -> str | None:
         return None
 
 
-def _chart_strips(chart: Chart, styles: Mapping[Series, Style]) -> list[Image.Image]:
+def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
+    match chart:
+        case Chart():
+            return draw_chart(chart, styles)
+        case HeatMap():
+            return draw_heat_map(chart)
+        case MatrixMap():
+            return draw_matrix(chart)
+        case Strips():
+            return draw_strips(chart)
+
+
+def _chart_strips(chart: AnyChart, styles: Mapping[Series, Style]) -> list[Image.Image]:
     return [
         _words([chart.title], size=11.5, weight="bold", space_above=0.15),
         _words([chart.caption], size=9.5),
-        _pixels(draw_chart(chart, styles)),
+        _pixels(_draw(chart, styles)),
         _words(chart.notes, size=9.5),
     ]
 
@@ -79,7 +98,7 @@ def _pixels(figure: Figure) -> Image.Image:
     return Image.frombytes("RGBA", size, pixels)
 
 
-def _png(strips: Sequence[Image.Image], path: str) -> bytes:
+def _png(strips: Sequence[Image.Image], path: str, shaded: bool) -> bytes:
     picture = Image.new("RGB", (strips[0].width, sum(strip.height for strip in strips)))
     top = 0
     for strip in strips:
@@ -88,6 +107,8 @@ def _png(strips: Sequence[Image.Image], path: str) -> bytes:
     info = PngInfo()
     info.add_text(PATH_KEY, path)
     file = io.BytesIO()
-    # A palette makes the file about a third of the size.
-    picture.quantize(method=Image.Quantize.FASTOCTREE).save(file, "PNG", pnginfo=info)
+    # A palette makes the file about a third of the size, but would shift colours that are data.
+    if not shaded:
+        picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
+    picture.save(file, "PNG", pnginfo=info)
     return file.getvalue()

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from .charts import Plot, Series
+from .charts import Chart, Series
 from .headlines import is_tuned
 from .model import Role
+from .plots import Plot
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Style:
 
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
-# for the library, strong blue for its peers, black for the plain atomic and grey for yardsticks.
+# for the library, strong blue for its peers, black for the plain atomic or
+# launch, and grey for yardsticks.
 FIXED = {
     "tuned": Style("#D55E00", "o"),
     "tuned_ordered": Style("#E69F00", "p"),
@@ -27,7 +29,7 @@ FIXED = {
     "cub": Style("#0072B2", "s"),
     "libcudacxx": Style("#0072B2", "D"),
     "cooperative_groups": Style("#0072B2", "P"),
-    "relaunch": Style("#0072B2", "X"),
+    "relaunch": Style("#000000", "X"),
     "global": Style("#000000", "^", broad=True),
 }
 TUNED_COLOURS = ("#E69F00", "#D55E00")
@@ -40,13 +42,19 @@ _Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
 
 
 def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
-    groups = [[each for chart in plot.charts for each in chart.series] for plot in plots]
-    keys = [list(dict.fromkeys(map(_key, group))) for group in groups]
+    charts = [[c for c in plot.charts if isinstance(c, Chart)] for plot in plots]
+    groups = [[each for chart in some for each in chart.series] for some in charts]
+    by_plot = [list(map(_key, group)) for group in groups]
+    by_chart = [list(map(_key, chart.series)) for some in charts for chart in some]
     chosen = {(name, False): style for name, style in FIXED.items()}
-    for key in dict.fromkeys(key for group in keys for key in group):
+
+    def beside(key: _Key, gatherings: Sequence[Sequence[_Key]]) -> list[Style]:
+        rivals = {rival for some in gatherings if key in some for rival in some}
+        return [chosen[rival] for rival in rivals if rival in chosen]
+
+    for key in dict.fromkeys(key for group in by_plot for key in group):
         if key not in chosen:
-            rivals = {rival for group in keys if key in group for rival in group}
-            chosen[key] = _least_used(key, [chosen[rival] for rival in rivals if rival in chosen])
+            chosen[key] = _least_used(key, beside(key, by_plot), beside(key, by_chart))
     return {each: _for_role(chosen[_key(each)], each.role) for group in groups for each in group}
 
 
@@ -54,10 +62,11 @@ def _key(series: Series) -> _Key:
     return series.strategy, series.role is Role.YARDSTICK
 
 
-def _least_used(key: _Key, taken: Sequence[Style]) -> Style:
-    def clashes(style: Style) -> tuple[int, int, int]:
+def _least_used(key: _Key, taken: Sequence[Style], nearest: Sequence[Style]) -> Style:
+    def clashes(style: Style) -> tuple[int, ...]:
         return (
             taken.count(style),
+            sum(other.colour == style.colour for other in nearest),
             sum(other.colour == style.colour for other in taken),
             sum(other.marker == style.marker for other in taken),
         )

@@ -43,6 +43,11 @@ def counter_value(value: float) -> str:
     return f"{value:,.0f}" if value == round(value) else three_digits(value, least_exponent=-3)
 
 
+def detail_value(value: float) -> str:
+    """A median of whole numbers may end in a half, and must not be rounded below the least."""
+    return f"{value:,.0f}" if value >= 100 else counter_value(value)
+
+
 def times(ratio: float | None) -> str:
     if ratio is None:
         return DASH

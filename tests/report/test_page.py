@@ -22,9 +22,15 @@ def test_the_headline_is_the_geometric_mean_of_speed_ratios(unit):
     assert headline(document(*WIN_AND_LOSS, unit=unit)) == ["2.00×", "2", "0.500× to 8.00×"]
 
 
-def test_the_headline_uses_only_the_first_sweep_that_has_both():
-    sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1])]
+def test_of_many_sweeps_the_headline_uses_only_the_first_that_has_both():
+    sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1]), sweep("D")]
     assert headline(document(*WIN_AND_LOSS, sweeps=sweeps)) == ["0.500×", "1", "–"]
+
+
+def test_of_few_sweeps_each_that_has_both_has_a_headline():
+    sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1])]
+    found = table(markdown(document(*WIN_AND_LOSS, sweeps=sweeps)), "Headlines")
+    assert [(row["Sweep"][0], row["Speed"]) for row in found] == [("B", "0.500×"), ("C", "8.00×")]
 
 
 def test_the_headline_owns_up_to_missing_inputs():

@@ -86,6 +86,13 @@ def test_a_ladder_prints_each_figure_or_what_went_wrong():
     assert not one.charts[0].notes
 
 
+def test_a_strategy_that_gives_up_on_one_input_keeps_one_row_of_a_ladder():
+    gave_up = rows("cub/n:2", 1, demonstration=1, gave_up=1, verified=None)
+    (chart,) = plot(rows("cub/n:1", 25), gave_up).charts
+    (series,) = chart.series
+    assert chart.panels[1].gaps == {series: "gave up (demonstration)"}
+
+
 def test_tick_labels_do_not_overlap():
     sizes = [1 << shift for shift in range(10, 30)]
     cases = (rows(f"cub/type:{t}/footprint:{size}", 1) for size in sizes for t in "abc")
