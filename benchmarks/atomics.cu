@@ -1,100 +1,241 @@
-// What does an atomic add cost beside a plain store?
-#include <bit>
+// What does each atomic cost, and what does that depend on?
+#include <set>
 
-#include "atomics/throughput.cuh"
 #include "harness/family.hpp"
-#include "support/each.cuh"
+#include "workloads/atomics_owned.cuh"
+#include "workloads/atomics_shared.cuh"
 
 namespace contend::bench {
 namespace {
 
-template <class T>
-Check check_all_equal(const T* cells, i64 size, T expected) {
-  return check_each(size, "cells", [=] __device__(i64 i) { return cells[i] != expected; });
-}
-
-struct Atomics : Workload {
-  explicit Atomics(const Axes& axes) : axes(axes), words(axes.number("footprint") / 4) {
-    items = axes.number("n");
-    cache = words.bytes() <= 4 << 20 ? Cache::warm : Cache::cold;
+const TableEntry& entry_for(const Axes& axes) {
+  for (const TableEntry& entry : operation_table()) {
+    if (axes.is("op", entry.op) && axes.is("type", entry.type)) return entry;
   }
+  throw std::logic_error("no atomic for " + axes.path());
+}
 
-  void reset() override { words.clear(); }
+// A strategy that runs on both kinds of input.
+template <class OnOwned, class OnShared>
+auto either(OnOwned on_owned, OnShared on_shared) {
+  return [=](Workload& w) -> Launch {
+    if (auto* owned = dynamic_cast<OwnedCells*>(&w)) return on_owned(*owned);
+    return on_shared(dynamic_cast<SharedCells&>(w));
+  };
+}
 
-  // Every cell gets as many adds of 1, and few enough that a float counts them exactly.
-  Check verify() override {
-    return visit(
-        [&]<class T>(T* cells) { return check_all_equal(cells, words.size(), total<T>()); });
+const auto unused = either([](OwnedCells& w) { return entry_for(w.axes).unused(w); },
+                           [](SharedCells& w) { return w.updating<AddAndForget>(); });
+
+const auto used =
+    either([](OwnedCells& w) { return entry_for(w.axes).used(w); },
+           [](SharedCells& w) {
+             const u64 each = w.items / w.cells;
+             return w.reading(w.updating<AddAndRead>(), each * (each - 1) / 2 * w.cells, 0, each);
+           });
+
+Launch store(SharedCells& w) { return w.updating<PlainStore>(w.items / w.cells); }
+Launch load(SharedCells& w) { return w.reading(w.updating<PlainLoad>(), w.items, 1, 1); }
+
+Launch bulk(SharedCells& w) {
+  return w.visit([&]<class T>(T* cells) {
+    require_sm(90, add_in_bulk<T>, "the bulk reduction");
+    return Launch{.run =
+                      [=, &w] {
+                        launch(add_in_bulk<T>, {w.items / kBlockUpdates, kUpdateThreads}, cells,
+                               Coalesced{w.bits});
+                      },
+                  .detail = instructions_of(add_in_bulk<T>, w.axes)};
+  });
+}
+
+template <cuda::memory_order kOrder>
+Launch at_scope(OwnedCells& w) {
+  if (w.axes.is("scope", "block"))
+    return w.passing<OrderedAdd<kOrder, cuda::thread_scope_block>, u32, false>();
+  if (w.axes.is("scope", "device")) return w.passing<OrderedAdd<kOrder, kDevice>, u32, false>();
+  return w.passing<OrderedAdd<kOrder, cuda::thread_scope_system>, u32, false>();
+}
+
+Launch atomic_ref(OwnedCells& w) {
+  if (w.axes.is("order", "relaxed")) return at_scope<kRelaxed>(w);
+  if (w.axes.is("order", "acq_rel")) return at_scope<kAcqRel>(w);
+  if (w.axes.is("order", "seq_cst")) return at_scope<cuda::memory_order_seq_cst>(w);
+  return w.passing<DefaultAdd, u32, false>();
+}
+
+Launch drop_the_last_pass(OwnedCells& w) {
+  Launch launch = used(w);
+  launch.run = [&w, right = launch.run] {
+    --w.passes.count;
+    right();
+    ++w.passes.count;
+  };
+  return launch;
+}
+
+Launch lose_one_add(SharedCells& w) {
+  return preceded_by(
+      [&w] { w.visit([]<class T>(T* cells) { fill_every<T>(cells, 1, 1, T(-1)); }); }, unused(w));
+}
+
+const Axis kAdd{"op", {"add"}};
+const Axis kU32{"type", {"u32"}};
+const Axis kU32AndF32{"type", {"u32", "f32"}};
+const Axis kBothPatterns{"pattern", {"coalesced", "random"}};
+const Axis kInL2{"footprint", {16 << 20}};
+const Axis kFootprints{
+    "footprint", {4 << 10, 64 << 10, 1 << 20, 4 << 20, 16 << 20, 64 << 20, 256 << 20, 1 << 30}};
+const Axis kAddresses{"addresses", {1, 32, 1024, 32768, 262144}};
+const Axis kCollide{"collide", {"warp", "grid"}};
+const Axis kSharedTypes{"type", {"u32", "u64", "f32", "f64", "f16"}};
+
+Inputs adds(Axis type, Axis pattern, Axis footprint, i64 n = 1 << 28) {
+  return cross({kAdd, type, pattern, footprint, {"n", {n}}});
+}
+
+Inputs passes(Axis type, Axis memory, Axis footprint, i64 count) {
+  return cross({kAdd, type, memory, footprint, {"passes", {count}}});
+}
+
+// The table's entries for the operations in `ops`, or all of them.
+Inputs table(const std::set<std::string>& ops, i64 footprint, i64 count) {
+  Inputs inputs;
+  for (const TableEntry& entry : operation_table()) {
+    if (!ops.empty() && !ops.contains(entry.op)) continue;
+    inputs.push_back(Axes()
+                         .with("op", entry.op)
+                         .with("type", entry.type)
+                         .with("memory", "global")
+                         .with("footprint", std::to_string(footprint))
+                         .with("passes", std::to_string(count)));
   }
-
-  template <class T>
-  T total() const {
-    return static_cast<T>(items / words.size());
-  }
-
-  template <class Use>
-  std::invoke_result_t<Use, u32*> visit(Use use) const {
-    return axes.is("type", "f32") ? use(reinterpret_cast<float*>(words.data())) : use(words.data());
-  }
-
-  template <class T, class Operation>
-  Launch update(T* cells, T value, Operation operation) const {
-    const Grid grid{items / (kUpdateThreads * kUpdatesPerThread), kUpdateThreads};
-    const auto by = [&]<class Address>(Address address) -> Launch {
-      return {[=] {
-        launch(update_cells<T, Address, Operation>, grid, cells, value, address, operation);
-      }};
-    };
-    const int bits = std::countr_zero(static_cast<u64>(words.size()));
-    if (axes.is("pattern", "one_address_visible")) return by(VisiblyUniform{});
-    return axes.is("pattern", "random") ? by(Shuffled{bits}) : by(Coalesced{bits});
-  }
-
-  Axes axes;
-  DeviceArray<u32> words;
-};
-
-Launch add(Atomics& w) {
-  return w.visit([&]<class T>(T* cells) { return w.update(cells, T{1}, AtomicAdd{}); });
+  return inputs;
 }
 
-Launch store(Atomics& w) {
-  return w.visit([&]<class T>(T* cells) { return w.update(cells, w.total<T>(), PlainStore{}); });
+Inputs ordered(Axis order, Axis scope) {
+  return cross({kAdd, kU32, order, scope, kInL2, {"passes", {32}}});
 }
 
-template <class T>
-void take_one_back(T* cells) {
-  for_each_index(1, [=] __device__(i64) { cells[0] -= 1; });
-}
-
-Launch lose_one_add(Atomics& w) {
-  return preceded_by([&] { w.visit([](auto* cells) { take_one_back(cells); }); }, add(w));
-}
-
-Inputs adds(Axis pattern, Axis footprint, i64 n) {
-  return cross({{"op", {"add"}}, {"type", {"u32", "f32"}}, pattern, footprint, {"n", {n}}});
-}
+const std::vector<std::string> kWithYardsticks{"global", "global_returning", "store", "load"};
 
 const auto declared =
-    Declare<Atomics>({.name = "atomics",
-                      .question = "What does an atomic add cost beside a plain store?",
-                      .unit = "Gop/s",
-                      .item = "operation",
-                      .peer = "store"})
-        .strategy({"global", "A relaxed atomic add whose result is unused"}, add)
-        .strategy({"store", "A plain store to the same addresses", Role::reference}, store)
-        .fault("loses_one_add", lose_one_add)
+    Declare<>({.name = "atomics",
+               .question = "What does each atomic cost, and what does that depend on?",
+               .unit = "Gop/s",
+               .item = "operation",
+               .peer = "store",
+               .figures = {{"per_sm_per_clock", "Operations for each SM and clock"}},
+               .build = by_axis<OwnedCells, SharedCells>("passes")})
+        .strategy({"global", "CUDA's atomic function, its result unused"}, unused)
+        .strategy({"global_returning", "The same, its result used"}, used)
+        .strategy<SharedCells>({"warp_merged", "contend::warp_add: merged by hand"},
+                               [](SharedCells& w) { return w.updating<AddByHand>(); })
+        .strategy<SharedCells>({"bulk", "cp.reduce.async.bulk, 16 KiB at a time", Role::contender,
+                                "The operands must lie side by side in shared memory."},
+                               bulk)
+        .strategy<OwnedCells>({"libcudacxx", "cuda::atomic_ref::fetch_add, its result unused"},
+                              atomic_ref)
+        .strategy<SharedCells>({"store", "A plain store to the same addresses", Role::reference},
+                               store)
+        .strategy<SharedCells>(
+            {"load", "A plain load of the same addresses, past the L1 cache", Role::reference},
+            load)
+        .fault<SharedCells>("loses_one_add", lose_one_add)
+        .fault<OwnedCells>("drops_the_last_pass", drop_the_last_pass)
         .sweep({"Inside the L2 cache and far beyond it", Preset::quick,
-                adds({"pattern", {"coalesced", "random"}}, {"footprint", {4 << 20, 1 << 30}},
-                     1 << 28)})
-        .sweep({"One address, computed at run time",
+                adds(kU32AndF32, kBothPatterns, {"footprint", {4 << 20, 1 << 30}}),
+                kWithYardsticks})
+        .sweep({"By footprint", Preset::standard, adds(kU32, kBothPatterns, kFootprints),
+                kWithYardsticks, "footprint"})
+        .sweep({"One address, computed at run time or visibly the same in every lane",
                 Preset::quick,
-                adds({"pattern", {"one_address"}}, {"footprint", {4}}, 1 << 22),
+                adds(kU32AndF32, {"pattern", {"one_address", "one_address_visible"}},
+                     {"footprint", {4}}, 1 << 22),
                 {"global"}})
-        .sweep({"One address that the compiler can see is the same in every lane",
+        .sweep({"One address computed at run time, merged by hand",
                 Preset::quick,
-                adds({"pattern", {"one_address_visible"}}, {"footprint", {4}}, 1 << 22),
-                {"global"}});
+                adds(kU32AndF32, {"pattern", {"one_address"}}, {"footprint", {4}}, 1 << 22),
+                {"global", "warp_merged"}})
+        .sweep({"Contention by layout: threads that collide are neighbours in a warp, or far apart "
+                "in the grid",
+                Preset::standard,
+                cross({kAdd, kU32, kCollide, kAddresses, {"stride", {4, 32, 128, 512, 4096}}}),
+                {"global"},
+                "",
+                {"addresses", "stride"}})
+        .sweep({"Operation by type, uncontended, with the result used",
+                Preset::standard,
+                table({}, 16 << 20, 32),
+                {"global_returning"},
+                "",
+                {"op", "type"}})
+        .sweep({"Operation by type, uncontended, with the result unused",
+                Preset::standard,
+                table({"add", "sub", "and", "or", "xor", "inc"}, 16 << 20, 32),
+                {"global"},
+                "",
+                {"op", "type"}})
+        // Unread, only the last of several such operations on a cell could be checked.
+        .sweep({"With the result unused and one operation a cell, far beyond the L2 cache",
+                Preset::standard,
+                table({"add", "min", "max", "exchange"}, 256 << 20, 1),
+                {"global"},
+                "",
+                {"op", "type"}})
+        .sweep({"By memory: global, the block's shared memory, and another block's in its cluster",
+                Preset::standard,
+                passes(kSharedTypes, {"memory", {"global", "shared", "cluster"}}, kInL2, 256),
+                {"global"},
+                "",
+                {"memory", "type"}})
+        .sweep({"Shared memory, by how many lanes meet in a bank",
+                Preset::standard,
+                cross({kAdd,
+                       kU32AndF32,
+                       {"memory", {"shared"}},
+                       {"bank_ways", {1, 2, 4, 8, 32}},
+                       kInL2,
+                       {"passes", {256}}}),
+                {"global", "global_returning"},
+                "bank_ways"})
+        .sweep({"Pinned host memory",
+                Preset::standard,
+                passes(kU32AndF32, {"memory", {"host"}}, {"footprint", {64 << 10}}, 256),
+                {"global", "global_returning"}})
+        .sweep({"Order by scope",
+                Preset::standard,
+                ordered({"order", {"relaxed", "acq_rel", "seq_cst"}},
+                        {"scope", {"block", "device", "system"}}),
+                {"libcudacxx"},
+                "",
+                {"order", "scope"}})
+        .sweep({"The defaults of atomicAdd and of cuda::atomic_ref",
+                Preset::standard,
+                ordered({"order", {"default"}}, {"scope", {"default"}}),
+                {"global", "libcudacxx"}})
+        .sweep({"The bulk reduction",
+                Preset::standard,
+                adds(kU32AndF32, {"pattern", {"coalesced"}}, {"footprint", {4 << 20, 1 << 30}}),
+                {"global", "bulk", "store"}})
+        .sweep({"By footprint, for floats", Preset::full,
+                adds({"type", {"f32"}}, kBothPatterns, kFootprints), kWithYardsticks, "footprint"})
+        .sweep({"Contention by layout, at every stride and for floats too",
+                Preset::full,
+                cross({kAdd,
+                       kU32AndF32,
+                       kCollide,
+                       {"addresses", {1, 4, 32, 256, 1024, 8192, 32768, 262144}},
+                       {"stride", {4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096}}}),
+                {"global"},
+                "",
+                {"addresses", "stride"}})
+        .sweep({"Operation by type, with the result used, far beyond the L2 cache",
+                Preset::full,
+                table({}, 256 << 20, 1),
+                {"global_returning"},
+                "",
+                {"op", "type"}});
 
 }  // namespace
 }  // namespace contend::bench

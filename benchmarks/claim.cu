@@ -121,7 +121,7 @@ __global__ void act_once_more(Claims c) {
 }
 
 Launch lose_one_colour(DepthTest& w) {
-  return {[&w, right = drawing<depth_by_packed_min>(w)] {
+  return {[&w, right = drawing<depth_by_packed_min<false>>(w)] {
     right.run();
     check(cudaMemsetAsync(w.pixels.data(), 0, sizeof(u32), stream()));
   }};
@@ -160,11 +160,14 @@ const auto declared =
         .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"},
                              drawing<depth_by_cas_loop>)
         .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"},
-                             drawing<depth_by_packed_min>)
+                             drawing<depth_by_packed_min<false>>)
+        .strategy<DepthTest>(
+            {"look_then_min", "The same, unless a load shows that the fragment is hidden"},
+            drawing<depth_by_packed_min<true>>)
         .sweep({"A depth test",
                 Preset::quick,
                 cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
-                {"lock", "cas_loop", "packed_min"},
+                {"lock", "cas_loop", "packed_min", "look_then_min"},
                 "pixels"})
         .fault<Claiming>("acts_twice", claiming<claim_first, act_once_more>)
         .fault<DepthTest>("loses_one_colour", lose_one_colour);

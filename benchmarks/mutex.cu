@@ -14,7 +14,10 @@ constexpr auto kBlock = cuda::thread_scope_block;
 template <class Lock, class InShared = void>
 Launch with(Mutex& w) {
   if constexpr (!std::is_void_v<InShared>) {
-    if (w.in_shared) return w.running(run_sections_in_shared<InShared>);
+    if (w.in_shared && w.sections.locks <= kMostSharedLocks) {
+      return w.running(w.sections.work > 0 ? run_sections_in_shared<true, InShared>
+                                           : run_sections_in_shared<false, InShared>);
+    }
   }
   if (w.in_shared) throw std::logic_error("this lock has no form for shared memory");
   return w.running(w.sections.work > 0 ? run_sections<true, Lock> : run_sections<false, Lock>);
@@ -131,7 +134,13 @@ const auto declared =
                 Preset::standard,
                 inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork,
                        {"memory", {"shared"}}),
-                {"exchange", "ticket", "try_in_loop", "libcudacxx", "tuned", "tuned_plain"}});
+                {"exchange", "ticket", "try_in_loop", "libcudacxx", "tuned", "tuned_plain"}})
+        .sweep({"In shared memory, by the number of locks and the work",
+                Preset::standard,
+                inputs(kThreads, 4096, {"locks", {1, 16, 256, 1024}}, {"work", {0, 64}},
+                       {"memory", {"shared"}}),
+                {"try_in_loop", "libcudacxx", "tuned"},
+                "locks"});
 
 }  // namespace
 }  // namespace contend::bench

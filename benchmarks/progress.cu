@@ -53,6 +53,11 @@ Launch spin_then_work(Counter& w) {
   return mistaken ? w.demonstrating("spin_then_work") : w.counting("spin_then_work");
 }
 
+Launch hand_made_barrier(Counter& w) {
+  const bool fits = w.axes.is("blocks_per_sm", "1");
+  return fits ? w.counting("hand_made_barrier") : w.demonstrating("hand_made_barrier");
+}
+
 Launch lose_one_update(Counter& w) {
   return preceded_by([&w] { w.counter.fill_bytes(0xFF); },
                      w.counting(w.axes.has("n") ? "try_in_loop" : "no_lock"));
@@ -79,8 +84,7 @@ const auto declared =
                 cross({{"contenders", {"blocks", "threads"}},
                        {"scheduling", {"independent", "lockstep"}},
                        {"n", {256}}})})
-        .strategy({"hand_made_barrier", "A grid barrier in an ordinary launch"},
-                  [](Counter& w) { return w.demonstrating("hand_made_barrier"); })
+        .strategy({"hand_made_barrier", "A grid barrier in an ordinary launch"}, hand_made_barrier)
         .sweep({"A grid barrier with blocks of 1,024 threads, of which an SM holds two at most",
                 Preset::quick,
                 cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}),

@@ -8,6 +8,9 @@
 namespace contend::bench {
 namespace {
 
+// With four, the shared queues gain a tenth on `wide` and lose more on every other shape.
+constexpr int kPollingBlocksPerSm = 1;
+
 template <class Kernel>
 Grid workers(Kernel kernel, int blocks_per_sm) {
   return cooperative(kernel, {blocks_per_sm * gpu().sm_count, kQueueThreads});
@@ -17,7 +20,7 @@ Launch relaunch(Queue& w) {
   constexpr int kMostLevels = 4096;
   const DeviceArray<u32> levels(2 * w.items);
   const DeviceArray<u32> sizes(kMostLevels);
-  const std::shared_ptr<u32> size = pinned<u32>();  // the quickest way to read a count back
+  const std::shared_ptr<u32> size = pinned<u32>();  // pinned, or the copy back would be slower
   const auto run = [=, &w] {
     sizes.clear();
     const u32* level = w.roots.data();
@@ -53,7 +56,7 @@ Launch shared_queue(Queue& w) {
   const DeviceArray<SharedQueue::State> state(1);
   const DeviceArray<u32> slots(w.most_pushes());
   return {.run =
-              [=, &w, grid = workers(kKernel, 1)] {
+              [=, &w, grid = workers(kKernel, kPollingBlocksPerSm)] {
                 state.clear();
                 slots.clear();
                 launch(kKernel, grid, w.tasks,
@@ -63,7 +66,7 @@ Launch shared_queue(Queue& w) {
 }
 
 Launch stealing(Queue& w) {
-  const Grid grid = workers(run_by_stealing, 1);
+  const Grid grid = workers(run_by_stealing, kPollingBlocksPerSm);
   const DeviceArray<Deque> deques(grid.blocks * grid.threads / 32);
   const DeviceArray<Outstanding> outstanding(1);
   return {.run =

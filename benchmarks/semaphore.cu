@@ -10,6 +10,7 @@ namespace {
 struct Permits : Workload {
   explicit Permits(const Axes& axes)
       : permits(axes.number("permits")),
+        work(axes.number("work")),
         grid{gpu().sm_count, axes.is("contenders", "warps") ? 256 : 32} {
     items = axes.number("n");
     contenders = grid.blocks * grid.threads / 32;
@@ -34,6 +35,7 @@ struct Permits : Workload {
   }
 
   u32 permits;
+  u32 work;
   Grid grid;
   DeviceArray<Holders> holders{1};
   DeviceArray<Line> memory{
@@ -48,7 +50,7 @@ Launch with(Permits& w) {
   return {.run =
               [=, &w] {
                 launch(hold_permits<Semaphore>, w.grid, semaphore, w.holders.data(), w.items,
-                       w.guard.limit());
+                       w.work, 0, w.guard.limit());
               },
           .reset = [=, &w] { construct_each(semaphore, 1, w.permits + kExtraPermits); }};
 }
@@ -65,11 +67,14 @@ const auto declared =
                   with<TicketSemaphore>)
         .strategy({"libcudacxx", "cuda::counting_semaphore at device scope"},
                   with<LibraryCountingSemaphore>)
-        .fault("has_too_many_permits", with<TicketSemaphore, 1000>)
-        .sweep({.title = "By the number of permits",
+        .fault("has_a_permit_too_many", with<TicketSemaphore, 1>)
+        .sweep({.title =
+                    "By the number of permits; without work, a slow semaphore never has all 32 out",
                 .preset = Preset::quick,
-                .inputs = cross(
-                    {{"contenders", {"blocks", "warps"}}, {"permits", {1, 4, 32}}, {"n", {4096}}}),
+                .inputs = cross({{"contenders", {"blocks", "warps"}},
+                                 {"work", {0, 1024}},
+                                 {"permits", {1, 4, 32}},
+                                 {"n", {2048}}}),
                 .along = "permits"});
 
 }  // namespace

@@ -43,9 +43,7 @@ struct Spinners : Workload {
 
   Launch working(u32 steps, Crowd spinning, u32 sleep_ns) const {
     u32* flag = same_line ? &bench.data()->near_flag : far_flag.data();
-    // More than half of an SM's shared memory, so that each block has an SM to itself.
-    const Grid spread =
-        cooperative(work_among_spinners, {grid.blocks, kThreads, gpu().shared_bytes * 3 / 4});
+    const Grid spread = cooperative(work_among_spinners, {grid.blocks, kThreads, most_of_an_sm()});
     return {[=, this] {
       launch(work_among_spinners, spread, bench.data(), flag, steps, 0, spinning, sleep_ns,
              guard.limit());
@@ -82,7 +80,9 @@ const auto declared =
                   alone)
         .strategy({"spin", "The others poll a flag"},
                   [](Spinners& w) { return w.working(w.items, w.crowd, 0); })
-        .strategy({"sleep", "They ask for 4 microseconds of sleep between polls"},
+        .strategy({"sleep",
+                   "They ask for 4 microseconds of sleep between polls; their last nap adds up to "
+                   "1% to the time"},
                   [](Spinners& w) { return w.working(w.items, w.crowd, 4000); })
         .fault("drops_the_last_step",
                [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })

@@ -42,15 +42,19 @@ contend_test(host_threads_test SOURCES host_threads_test.cpp THROUGH ${fixed_add
 target_compile_options(host_threads_test PRIVATE -fsanitize=thread)
 target_link_options(host_threads_test PRIVATE -fsanitize=thread)
 
-# The example on the library's page, taken from the page itself.
-set(page "${PROJECT_SOURCE_DIR}/docs/library.md")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
-file(READ "${page}" text)
-string(REGEX MATCH "```cuda\n([^`]+)```" text "${text}")
-set(example "${CMAKE_MATCH_1}")
-file(CONFIGURE OUTPUT page_example.cuh CONTENT "@example@" @ONLY)
-contend_gpu_test(page_test SOURCES page_test.cu LIBRARIES contend::contend)
-target_include_directories(page_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+# Writes <page>.cuh, the first CUDA example of docs/<page>.md, so that tests run what is printed.
+function(contend_take_example page)
+  set(path "${PROJECT_SOURCE_DIR}/docs/${page}.md")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
+  string(REGEX MATCH "```cuda\n([^`]+)```" text "${text}")
+  set(example "${CMAKE_MATCH_1}")
+  file(CONFIGURE OUTPUT ${page}.cuh CONTENT "@example@" @ONLY)
+endfunction()
+contend_take_example(library)
+contend_take_example(adding-a-benchmark)
+contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_harness)
+target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # The `contend` program with a family of real faults in place of the benchmarks.
 add_executable(contend_faulty cli/faulty_family.cpp)

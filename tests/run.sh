@@ -5,7 +5,13 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/../scripts/common.sh"
 
 check_prerequisites
-find_python test
+if have cuobjdump; then
+  find_python test
+else
+  # Some toolkits lack it, and NVIDIA also ships it on PyPI.
+  find_python test disassembler
+  PATH=$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin:$PATH
+fi
 build_release all -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 
 status=0

@@ -27,6 +27,15 @@ Json compact(double value) {
   return std::stod(fmt::format("{:.7g}", value));
 }
 
+Json compact(const std::string& text) { return text; }
+
+template <class Item>
+Json compact(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(compact(item));
+  return list;
+}
+
 class EventReporter : public benchmark::BenchmarkReporter, public Observer {
  public:
   void started(const Case& one) override { send({{"started", one.name}}); }
@@ -46,6 +55,9 @@ class EventReporter : public benchmark::BenchmarkReporter, public Observer {
     Json result = {{"real_time", compact(run.GetAdjustedRealTime())}};
     for (const auto& [name, counter] : run.counters) result[name] = compact(counter.value);
     for (const auto& [name, text] : outcome_.conditions) result[name] = text;
+    for (const auto& [name, value] : outcome_.detail) {
+      result["detail"][name] = std::visit([](const auto& held) { return compact(held); }, value);
+    }
     return result;
   }
 

@@ -61,6 +61,7 @@ Json describe(const Family& family, Preset preset) {
                       {"axes", describe_axes(sweep.inputs)},
                       {"strategies", sweep.strategies}});
     if (!sweep.along.empty()) sweeps.back()["along"] = sweep.along;
+    if (!sweep.grid.empty()) sweeps.back()["grid"] = sweep.grid;
   }
   return {{"name", family.name},
           {"question", family.question},

@@ -43,6 +43,7 @@ struct Sweep {
   Inputs inputs;
   std::vector<std::string> strategies{};  // none: all that were declared before the sweep
   std::string along{};                    // the numeric axis to draw curves over, if any
+  std::vector<std::string> grid{};        // or the two axes of a heat map: rows, then columns
 };
 
 // A counter that the family's check reports and the report shows in a table of its own.

@@ -64,7 +64,7 @@ class CaseFixture : public benchmark::Fixture {
     if (observer_ != nullptr) observer_->started(case_);
     Outcome outcome;
     try {
-      outcome.conditions = run(state);
+      outcome = run(state);
     } catch (const Skip& reason) {
       outcome = {Outcome::Status::skipped, reason.what()};
       skip(state, outcome.message);
@@ -77,7 +77,7 @@ class CaseFixture : public benchmark::Fixture {
   }
 
  private:
-  std::map<std::string, std::string> run(benchmark::State& state) const {
+  Outcome run(benchmark::State& state) const {
     const bool on_gpu = case_.family->processor == Processor::gpu;
     Stopwatch& stopwatch = on_gpu ? gpu_stopwatch() : host_stopwatch();
     Workload& workload = input_for(case_);
@@ -100,6 +100,10 @@ class CaseFixture : public benchmark::Fixture {
           workload.contenders > 0 ? workload.contenders : result.shape.grid * result.shape.block);
     if (on_gpu) {
       count("sm_clock_mhz", std::round(result.sm_clock_mhz));
+      if (case_.family->unit == "Gop/s") {
+        const double sm_clocks = result.seconds * result.sm_clock_mhz * 1e6 * gpu().sm_count;
+        count("per_sm_per_clock", static_cast<double>(workload.items) / sm_clocks);
+      }
       count("grid_size", result.shape.grid);
       count("block_size", result.shape.block);
       count("gpu_bytes", take_peak_bytes());
@@ -109,7 +113,8 @@ class CaseFixture : public benchmark::Fixture {
 
     const std::string cache = workload.cache == Cache::cold ? "cold" : "warm";
     state.SetLabel(on_gpu ? cache + " L2" : "CPU");
-    return {{"cache", cache}, {"timing", timing_name(workload.timing)}};
+    return {.conditions = {{"cache", cache}, {"timing", timing_name(workload.timing)}},
+            .detail = result.detail};
   }
 
   Case case_;

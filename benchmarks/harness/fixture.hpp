@@ -17,6 +17,7 @@ struct Outcome {
   std::string message{};
   bool context_lost = false;  // a CUDA error: this process cannot be trusted with another case
   std::map<std::string, std::string> conditions{};
+  Detail detail{};
 };
 
 class Observer {

@@ -44,6 +44,14 @@ void check(cudaError_t status, const char* file, int line) {
 
 void synchronize() { check(cudaStreamSynchronize(stream())); }
 
+const char* kernel_name([[maybe_unused]] const void* kernel) {
+  const char* name = "";
+#if CUDART_VERSION >= 12030
+  check(cudaFuncGetName(&name, kernel));
+#endif
+  return name;
+}
+
 void use_device(int index) { chosen_device = index; }
 
 const Gpu& gpu() {

@@ -20,6 +20,9 @@ inline cudaStream_t stream() { return cudaStreamPerThread; }
 
 void synchronize();
 
+// Mangled. Empty before CUDA 12.3, which cannot tell.
+const char* kernel_name(const void* kernel);
+
 struct Gpu {
   int sm_count;
   int compute_capability;  // 90 for sm_90

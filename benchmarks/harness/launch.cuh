@@ -38,6 +38,9 @@ Grid resident_grid(void (*kernel)(Params...), int threads, std::size_t shared_by
   return grid;
 }
 
+// A block that asks for this much shared memory has its SM to itself.
+inline std::size_t most_of_an_sm() { return gpu().shared_bytes * 3 / 4; }
+
 // The same blocks, launched all at once so that they may wait for each other.
 template <class... Params>
 Grid cooperative(void (*kernel)(Params...), Grid grid) {

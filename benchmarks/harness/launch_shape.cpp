@@ -10,11 +10,8 @@ namespace contend::bench {
 namespace {
 
 // CUB's and the library's first kernels only prepare memory, and may well be the largest.
-bool only_prepares([[maybe_unused]] const void* kernel) {
-  const char* name = "";
-#if CUDART_VERSION >= 12030
-  check(cudaFuncGetName(&name, kernel));
-#endif
+bool only_prepares(const void* kernel) {
+  const char* name = kernel_name(kernel);
   return std::strstr(name, "InitKernel") != nullptr || std::strstr(name, "clear_kernel") != nullptr;
 }
 

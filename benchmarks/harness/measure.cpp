@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <vector>
 
 namespace contend::bench {
@@ -24,6 +25,7 @@ constexpr int kMostRetakes = 5;
 struct CheckedSample {
   Sample sample;
   std::map<std::string, double> counters;
+  Detail detail;
 };
 
 void reset(Workload& workload, const Launch& launch) {
@@ -37,7 +39,7 @@ CheckedSample take_sample(Workload& workload, const Launch& launch, Stopwatch& s
   const Sample sample = stopwatch.time(launch.run, workload.cache, timing);
   Check check = launch.verify ? launch.verify() : workload.verify();
   if (check.failed()) throw WrongAnswer("wrong answer: " + check.error);
-  return {sample, std::move(check.counters)};
+  return {sample, std::move(check.counters), std::move(check.detail)};
 }
 
 std::vector<CheckedSample> take_samples(Workload& workload, const Launch& launch,
@@ -101,6 +103,13 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
     const auto values = sorted(samples, [&](const auto& one) { return one.counters.at(name); });
     result.counters[name] = counts_mistakes(name) ? values.back() : median(values);
   }
+  const auto typical =
+      std::min_element(samples.begin(), samples.end(), [&](const auto& a, const auto& b) {
+        return std::abs(a.sample.seconds - result.seconds) <
+               std::abs(b.sample.seconds - result.seconds);
+      });
+  result.detail = typical->detail;
+  result.detail.insert(launch.detail.begin(), launch.detail.end());
   return result;
 }
 

@@ -21,6 +21,7 @@ struct Measurement {
   bool throttled = false;  // the clock stayed low through the retakes
   Shape shape;
   std::map<std::string, double> counters;  // the checks': medians, but the worst of mistakes
+  Detail detail;  // the launch's, and that of the sample nearest the median
 };
 
 // Warms up, takes samples and checks the answer of each. Throws WrongAnswer at the first wrong one.

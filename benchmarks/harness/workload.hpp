@@ -10,6 +10,8 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <variant>
+#include <vector>
 
 namespace contend::bench {
 
@@ -21,6 +23,11 @@ enum class Timing {
   host,        // CPU threads, by the steady clock
 };
 
+// What a row says that is not one number.
+using Detail =
+    std::map<std::string,
+             std::variant<std::string, std::vector<double>, std::vector<std::vector<double>>>>;
+
 // The verdict on one launch, and any figures that were read while checking it.
 struct Check {
   static Check wrong(std::string why) { return {std::move(why), {}}; }
@@ -29,6 +36,7 @@ struct Check {
 
   std::string error;  // empty if the answer is right
   std::map<std::string, double> counters;
+  Detail detail{};
 };
 
 inline Check check_figure(const std::string& what, std::uint64_t found, std::uint64_t expected) {
@@ -88,6 +96,7 @@ struct Launch {
   std::function<Check()> verify{};  // replaces the workload's, for a yardstick
   std::size_t temp_bytes = 0;
   std::optional<Shape> shape{};  // only where `run` cannot be captured in a CUDA graph
+  Detail detail{};
 };
 
 }  // namespace contend::bench

@@ -6,10 +6,6 @@
 namespace contend::bench {
 namespace {
 
-u32 sum_of(const u32* words, i64 n) {
-  return static_cast<u32>(sum_over(n, [=] __device__(i64 i) { return words[i]; }));
-}
-
 Check check_marks(const uint4* output, i64 n) {
   return check_each(n, "output vectors", [=] __device__(i64 i) {
     const uint4 word = output[i];
@@ -41,8 +37,8 @@ Launch stream_ceiling(const void* input, std::size_t input_bytes, std::size_t ou
           },
       .verify =
           [=] {
-            const Check read =
-                check_figure("the sum of the input", sum_of(sums.data(), sums.size()), expected);
+            const Check read = check_figure("the sum of the input",
+                                            u32(sum_of(sums.data(), sums.size())), expected);
             return read.failed() ? read : check_marks(output.data(), output.size());
           },
   };

@@ -37,6 +37,10 @@ Sum sum_over(i64 n, Term term) {
   return total.at(0);
 }
 
+inline u64 sum_of(const u32* words, i64 n) {
+  return sum_over(n, [=] __device__(i64 i) { return words[i]; });
+}
+
 // Constructs every object of the array from `arguments`.
 template <class T, class... Arguments>
 __global__ void construct_kernel(T* objects, i64 n, Arguments... arguments) {

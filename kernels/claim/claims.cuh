@@ -44,7 +44,8 @@ struct Claims {
   __device__ void compute_and_publish(u32 target) const { publish(target, compute(target)); }
 };
 
-// Compute, then commit. Nobody waits, and the flag means "done"; losers' work is wasted.
+// Compute, then commit. Nobody waits, and the winner has its result in hand; losers' work is
+// wasted.
 template <bool kByCounter>
 __global__ void claim_optimistically(Claims c) {
   const u32 target = c.target();
@@ -56,13 +57,13 @@ __global__ void claim_optimistically(Claims c) {
   if (before == 0) c.publish(target, value);
 }
 
-// Claim, then compute. Nothing is wasted, but the flag means only "taken".
+// Claim, then compute. Nothing is wasted, but a winner cannot back out once others have left.
 static __global__ void claim_first(Claims c) {
   const u32 target = c.target();
   if (c.looks_free(target) && c.win(target)) c.compute_and_publish(target);
 }
 
-// Nothing is wasted and the flag means "done", but losers wait until it is.
+// Nothing is wasted and a holder could back out, but losers wait until it has finished.
 static __global__ void claim_under_lock(Claims c) {
   const u32 target = c.target();
   spin_until(c.limit, [&] {

@@ -45,7 +45,7 @@ static __global__ void depth_under_lock(Frame frame) {
   });
 }
 
-// A hidden fragment costs only a load, so this wins where most are hidden.
+// A hidden fragment costs only a load.
 static __global__ void depth_by_cas_loop(Frame frame) {
   const Fragment own = frame.own_fragment();
   const auto pixel = atomic(frame.pixels[own.pixel]);
@@ -55,9 +55,11 @@ static __global__ void depth_by_cas_loop(Frame frame) {
   });
 }
 
-// One atomic, with no loop and nothing to wait for.
-static __global__ void depth_by_packed_min(Frame frame) {
+// One atomic, with no loop and nothing to wait for. Looking first pays where most are hidden.
+template <bool kLooksFirst>
+__global__ void depth_by_packed_min(Frame frame) {
   const Fragment own = frame.own_fragment();
+  if (kLooksFirst && atomic(frame.pixels[own.pixel]).load(kRelaxed) < own.packed()) return;
   atomicMin(frame.pixels + own.pixel, own.packed());
 }
 

@@ -26,8 +26,9 @@ __host__ __device__ inline u32 random_below(u64 seed, u64 i, u64 bound) {
 }
 
 // `steps` dependent multiply-adds, which no compiler can shorten: the unit of the `work` axis.
+// Each is a permutation, so the result still depends on every bit of `state`.
 __host__ __device__ inline u32 churn(u32 state, u32 steps) {
-  for (u32 step = 0; step < steps; ++step) state = state * (state | 1) + 0x9E3779B1U;
+  for (u32 step = 0; step < steps; ++step) state = state * (2 * state + 1) + 0x9E3779B1U;
   return state;
 }
 

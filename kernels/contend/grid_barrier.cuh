@@ -41,6 +41,10 @@ class grid_barrier {
     if (leads_) phase_ = word_.load(cuda::memory_order_relaxed) & kFlip;
   }
 
+  // A copy would not follow the phase. Pass it by reference.
+  grid_barrier(const grid_barrier&) = delete;
+  grid_barrier& operator=(const grid_barrier&) = delete;
+
   // Knowing the phase, a block need not wait for its own add to come back before it polls.
   __device__ void sync() {
     __syncthreads();

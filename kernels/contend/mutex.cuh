@@ -13,7 +13,8 @@ namespace contend {
 // Asks with_lock() to share one acquisition among a block.
 struct whole_block {};
 
-// All-zero bytes are an unlocked mutex, so cudaMemset initialises an array of them.
+// All-zero bytes are an unlocked mutex, so cudaMemset initialises an array of them. In shared
+// memory, one thread runs `new (&m) block_mutex{}` before a barrier.
 //
 // Progress: some waiter always gets the lock, but in no order, so one may starve. A wait longer
 // than CONTEND_WAIT_LIMIT_MS traps.
@@ -44,7 +45,8 @@ class alignas(8) basic_mutex {
 #ifdef __CUDACC__
   // Runs `section()` on this thread with the lock held. Lanes that arrive together for the same
   // mutex take it once, and run their sections in turn. Any lanes may call it, each with any
-  // mutex. The section must not take a lock or wait for another thread.
+  // mutex. The caller must hold no lock, and the section must not take one or wait for another
+  // thread.
   template <class Section>
   __device__ void with_lock(Section&& section) {
     using namespace detail;
@@ -78,10 +80,15 @@ class alignas(8) basic_mutex {
     bool done = run_winners(turn == 0 && try_lock());
     if (__all_sync(active, done)) return;
     Waiter waiter(*this, turn == 0 && !done);
+    bool stalled = !__any_sync(active, done);
     do {
+      // While some lane gets through, sleeping would only hold up the others.
       const bool leads = turn == 0 && !done;
-      if (leads) waiter.pause();
-      done |= run_winners(leads && waiter.attempt());
+      if (leads && stalled) waiter.pause();
+      __syncwarp(active);
+      const bool ran = run_winners(leads && waiter.attempt());
+      stalled = !__any_sync(active, ran);
+      done |= ran;
     } while (!__all_sync(active, done));
   }
 

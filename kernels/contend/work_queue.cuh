@@ -42,8 +42,9 @@ class work_queue {
 
  public:
   // Calls `body(task, queue)` for each of the `n` seeds and for each task pushed since, and sets
-  // *status, in device memory. At most `batches` batches of 1 to 32 tasks can wait at a time.
-  // After the last task, every thread calls `finish()`. With `temp` null it only sets `temp_bytes`.
+  // *status, in device memory. At most `batches`, from 8 to 2^30, batches of 1 to 32 tasks can wait
+  // at a time, and 2^31 be handed over in all. Each thread calls `finish()` as it leaves, which is
+  // not ordered after other warps' writes. With `temp` null it only sets `temp_bytes`.
   template <class Body, class Finish = detail::Nothing>
   static cudaError_t run(void* temp, std::size_t& temp_bytes, const Task* seeds, std::int64_t n,
                          std::int64_t batches, queue_status* status, Body body,

@@ -4,6 +4,7 @@
 
 #include <cooperative_groups.h>
 
+#include "common/cluster.cuh"
 #include "common/index.cuh"
 #include "contend/detail/histogram_shared.cuh"
 
@@ -11,16 +12,11 @@ namespace contend::bench {
 
 constexpr int kClusterBlocks = 2;
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
-#define CONTEND_CLUSTER(blocks) __cluster_dims__(blocks)
-#else
-#define CONTEND_CLUSTER(blocks)
-#endif
-
 // Each block owns 2^share_bits consecutive bins.
-static __global__ void CONTEND_CLUSTER(kClusterBlocks)
-    count_in_cluster([[maybe_unused]] const u32* keys, [[maybe_unused]] i64 n,
-                     [[maybe_unused]] u32* counts, [[maybe_unused]] int share_bits) {
+static __global__ void CONTEND_CLUSTER_OF_TWO count_in_cluster([[maybe_unused]] const u32* keys,
+                                                               [[maybe_unused]] i64 n,
+                                                               [[maybe_unused]] u32* counts,
+                                                               [[maybe_unused]] int share_bits) {
 #if __CUDA_ARCH__ >= 900
   const auto cluster = cooperative_groups::this_cluster();
   const u32 share = 1U << share_bits;

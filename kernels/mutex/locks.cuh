@@ -43,7 +43,7 @@ struct TestFirstLock : ExchangeLock<> {
   }
 };
 
-// Sleeps twice as long after each failure. It wins when many contend, and favours newcomers.
+// Sleeps twice as long after each failure. That thins the polls a little, and favours newcomers.
 struct BackOffLock : ExchangeLock<> {
   // Sleepers wake together, so with a longer limit the lock lies idle between their waves.
   static constexpr u32 kLongestNs = 512;

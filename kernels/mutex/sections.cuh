@@ -47,11 +47,12 @@ struct Update {
   u32 zero;
 
   __device__ void operator()(u32 argument) const {
-    const Cell before = *cell;
+    // No compiler can tell that this is the same cell each time. So every section loads and stores
+    // for itself, even where one thread runs many in a row.
+    Cell& own = cell[argument & zero];
+    const Cell before = own;
     const u32 nothing = kHasWork ? churn(before.count, work) & zero : 0;
-    *cell = {before.count + 1, before.sum + argument + nothing};
-    // Each section loads and stores for itself, even where one thread runs many in a row.
-    asm volatile("" ::: "memory");
+    own = {before.count + 1, before.sum + argument + nothing};
   }
 };
 
@@ -86,19 +87,22 @@ __global__ void run_sections(Lock* locks, Cell* cells, Sections sections) {
   contend_for<kHasWork>(locks, cells, sections);
 }
 
-// One block, with one lock and its cell in shared memory.
-template <class Lock>
-__global__ void run_sections_in_shared(Lock*, Cell* result, Sections sections) {
-  __shared__ alignas(Lock) unsigned char lock[sizeof(Lock)];
-  __shared__ Cell cell;
-  if (threadIdx.x == 0) {
-    new (lock) Lock{};
-    cell = {};
+constexpr u32 kMostSharedLocks = 1024;
+
+// One block, with its locks and their cells in shared memory.
+template <bool kHasWork, class Lock>
+__global__ void run_sections_in_shared(Lock*, Cell* results, Sections sections) {
+  __shared__ alignas(Lock) unsigned char bytes[kMostSharedLocks * sizeof(Lock)];
+  __shared__ Cell cells[kMostSharedLocks];
+  Lock* locks = reinterpret_cast<Lock*>(bytes);
+  for (u32 i = threadIdx.x; i < sections.locks; i += blockDim.x) {
+    new (locks + i) Lock{};
+    cells[i] = {};
   }
   __syncthreads();
-  contend_for<false>(reinterpret_cast<Lock*>(lock), &cell, sections);
+  contend_for<kHasWork>(locks, cells, sections);
   __syncthreads();
-  if (threadIdx.x == 0) *result = cell;
+  for (u32 i = threadIdx.x; i < sections.locks; i += blockDim.x) results[i] = cells[i];
 }
 
 // The yardstick: what a section costs when one atomic can stand for it. `zero` hides from the

@@ -21,7 +21,7 @@ struct CasSemaphore {
   __device__ void release() { atomic(free).fetch_add(1, kRelease); }
 };
 
-// First come, first served, and no atomic ever fails. It wins as soon as there are several permits.
+// First come, first served, and no atomic ever fails. Its lead grows with the permits.
 struct TicketSemaphore {
   static constexpr u32 kNsPerPlace = 8;  // under one section shared among 32 permits
   u32 granted;                           // starts at the number of permits
@@ -60,15 +60,16 @@ struct Holders {
 // Lane 0 of each warp contends. The counts are relaxed; the semaphore's own orders keep them
 // inside.
 template <class Semaphore>
-__global__ void hold_permits(Semaphore* semaphore, Holders* holders, u32 n, SpinLimit limit) {
+__global__ void hold_permits(Semaphore* semaphore, Holders* holders, u32 n, u32 work, u32 zero,
+                             SpinLimit limit) {
   if (threadIdx.x % 32 != 0) return;
   u32 most = 0;
   u32 sections = 0;
   for (u32 i = thread_index() / 32; i < n && semaphore->acquire(limit); i += thread_count() / 32) {
     const u32 others = atomicAdd(&holders->now, 1U);
     most = max(most, others + 1);
-    // Depends on the add's result, so that this thread is counted for a whole round trip.
-    if (others != ~0U) atomicSub(&holders->now, 1U);
+    // Depends on the add's result, so that this thread is counted for a round trip and its work.
+    atomicSub(&holders->now, 1 + (churn(others, work) & zero));
     semaphore->release();
     ++sections;
   }

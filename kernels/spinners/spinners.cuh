@@ -1,4 +1,4 @@
-// One thread works while others wait for it, and the time is the worker's.
+// One thread works while others wait for it. The kernel ends when the last has noticed.
 #pragma once
 
 #include "common/atomic.cuh"

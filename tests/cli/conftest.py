@@ -34,6 +34,11 @@ class Program:
         return json.loads((self.folder / name).read_text(), parse_constant=refuse)
 
 
+@pytest.fixture(scope="session")
+def build_folder():
+    return BUILD
+
+
 @pytest.fixture
 def contend(tmp_path):
     return Program(BUILD / "contend", tmp_path)

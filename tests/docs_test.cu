@@ -1,6 +1,9 @@
-// Runs the example in docs/library.md.
+// Runs the examples in docs/.
+#include "adding-a-benchmark.cuh"
+#include "families/faults.hpp"
+#include "harness/cases.hpp"
+#include "library.cuh"
 #include "library/buffer.cuh"
-#include "page_example.cuh"
 
 namespace contend::test {
 namespace {
@@ -17,6 +20,17 @@ TEST(LibraryPage, ItsExampleCountsAndSelects) {
   expected[3] = 2;
   EXPECT_EQ(counts.to_host(), expected);
   EXPECT_EQ(large.to_host(0, large_count.at(0)), (std::vector<unsigned>{900, 700, 5000}));
+}
+
+TEST(AddingPage, ItsFamilyIsMeasuredAndRejectsItsFault) {
+  using namespace bench;
+  const std::vector<Case> cases = all_cases(Preset::full);
+  ASSERT_FALSE(cases.empty());
+  for (const Case& one : cases) {
+    const auto workload = one.family->build(one.axes);
+    EXPECT_GT(measure(*workload, one.strategy->prepare(*workload), gpu_stopwatch()).seconds, 0);
+  }
+  expect_checks_reject_faults(Processor::gpu, gpu_stopwatch());
 }
 
 }  // namespace

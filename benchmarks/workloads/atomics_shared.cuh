@@ -1,0 +1,108 @@
+// The `atomics` inputs on which threads share cells: by footprint, and by layout.
+#pragma once
+
+#include <bit>
+
+#include "atomics/throughput.cuh"
+#include "harness/axes.hpp"
+#include "support/disassembly.hpp"
+#include "support/each.cuh"
+
+namespace contend::bench {
+
+template <class T>
+void fill_every(T* cells, i64 count, i64 stride, T value) {
+  for_each_index(count, [=] __device__(i64 i) { cells[i * stride] = value; });
+}
+
+template <class T>
+Check check_every(const T* cells, i64 count, i64 stride, T expected) {
+  return check_each(count, "cells",
+                    [=] __device__(i64 i) { return cells[i * stride] != expected; });
+}
+
+// Every cell gets as many adds of 1, and few enough that a float counts them exactly.
+struct SharedCells : Workload {
+  // In a layout, this many consecutive operations go to the `addresses` once over.
+  static constexpr int kLayoutBits = 18;
+
+  explicit SharedCells(const Axes& axes)
+      : axes(axes),
+        stride(axes.has("stride") ? axes.number("stride") / 4 : 1),
+        cells(axes.has("addresses") ? axes.number("addresses") : axes.number("footprint") / 4),
+        bits(std::countr_zero(u64(cells))),
+        words(cells * stride) {
+    // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
+    items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
+    sums = DeviceArray<u32>(items / kBlockUpdates * (kUpdateThreads / 32));
+    cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
+  }
+
+  void reset() override { fill(0); }
+  Check verify() override { return check_cells(items / cells); }
+
+  template <class Use>
+  std::invoke_result_t<Use, u32*> visit(Use use) const {
+    return axes.is("type", "f32") ? use(reinterpret_cast<float*>(words.data())) : use(words.data());
+  }
+
+  void fill(i64 value) const {
+    visit([&]<class T>(T* data) { fill_every<T>(data, cells, stride, value); });
+  }
+
+  Check check_cells(i64 value) const {
+    return visit([&]<class T>(T* data) { return check_every<T>(data, cells, stride, value); });
+  }
+
+  template <class Operation, class Address>
+  Launch updating(Address address, i64 value) const {
+    return visit([&]<class T>(T* data) {
+      const auto kernel = update_cells<Operation, T, Address>;
+      return Launch{.run =
+                        [=, this] {
+                          launch(kernel, {items / kBlockUpdates, kUpdateThreads}, data, T(value),
+                                 address, sums.data());
+                        },
+                    .detail = instructions_of(kernel, axes)};
+    });
+  }
+
+  // By the input's `pattern`. A visible address and a layout are for the plain add alone.
+  template <class Operation>
+  Launch updating(i64 value = 1) const {
+    if constexpr (std::is_same_v<Operation, AddAndForget>) {
+      if (axes.is("pattern", "one_address_visible"))
+        return updating<Operation>(VisiblyUniform{}, value);
+      if (axes.has("addresses")) {
+        const int neighbours_bits =
+            axes.is("collide", "warp") ? std::min(kLayoutBits - bits, 5) : 0;
+        return updating<Operation>(Strided{bits, neighbours_bits, u32(stride)}, value);
+      }
+    }
+    if (axes.is("pattern", "random")) return updating<Operation>(Shuffled{bits}, value);
+    return updating<Operation>(Coalesced{bits}, value);
+  }
+
+  // The same launch, also held to the sum of what it read.
+  Launch reading(Launch launch, u64 sum, i64 before, i64 after) const {
+    launch.reset = [=, this] {
+      if (before != 0) fill(before);
+      sums.clear();
+    };
+    launch.verify = [=, this] {
+      const Check read =
+          check_figure("the sum of the results", u32(sum_of(sums.data(), sums.size())), u32(sum));
+      return read.failed() ? read : check_cells(after);
+    };
+    return launch;
+  }
+
+  Axes axes;
+  i64 stride;
+  i64 cells;
+  int bits;
+  DeviceArray<u32> words;
+  DeviceArray<u32> sums;
+};
+
+}  // namespace contend::bench

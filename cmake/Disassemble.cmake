@@ -1,0 +1,20 @@
+# Run as a script: writes OUTPUT, a list of the atomic and fence instructions of each kernel in
+# OBJECTS. It is empty if there is no CUOBJDUMP, or that cannot disassemble.
+set(text "")
+foreach(object IN LISTS OBJECTS)
+  if(NOT CUOBJDUMP OR NOT object MATCHES "/(atomics|latency)\\.cu\\.o$")
+    continue()
+  endif()
+  execute_process(COMMAND "${CUOBJDUMP}" -sass "${object}" OUTPUT_FILE "${OUTPUT}"
+    RESULT_VARIABLE failed)
+  if(failed)
+    continue()
+  endif()
+  set(opcode " (ATOM[GS]?|REDG?|UBLKRED|MEMBAR)\\.[A-Za-z0-9_.]+")
+  file(STRINGS "${OUTPUT}" lines REGEX "code for sm_|Function : |${opcode}")
+  string(REGEX MATCHALL "for sm_[0-9]+|Function : [A-Za-z0-9_]+|${opcode}" lines "${lines}")
+  list(TRANSFORM lines REPLACE "^for |^ |: " "")
+  list(JOIN lines "\n" lines)
+  string(APPEND text "${lines}\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${text}")
