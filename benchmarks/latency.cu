@@ -139,7 +139,7 @@ const auto declared =
                 {"chain"},
                 "",
                 {"op", "memory"}})
-        .sweep({"Under load: threads on every other SM that add to random words",
+        .sweep({"Under load: threads on each of the other SMs add to random words",
                 Preset::standard,
                 cross({{"op", {"add"}},
                        {"memory", {"global"}},
