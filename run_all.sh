@@ -46,6 +46,7 @@ out=${out:-$root/results/local}
 [[ $out != *.json ]] || die "--out takes a folder, not a file"
 
 check_prerequisites
+# shellcheck disable=SC2119  # the report alone, with no extras
 find_python
 build_release contend
 

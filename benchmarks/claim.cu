@@ -149,7 +149,6 @@ const auto declared =
             {"two_kernels", "One kernel elects by plain stores, and the next computes"},
             claiming<write_names, act_if_named>)
         .sweep({.title = "By the number of targets: fewer is more contention",
-                .preset = Preset::quick,
                 .inputs = cross(
                     {{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
                 .along = "targets"})
@@ -165,7 +164,7 @@ const auto declared =
             {"look_then_min", "The same, unless a load shows that the fragment is hidden"},
             drawing<depth_by_packed_min<true>>)
         .sweep({"A depth test",
-                Preset::quick,
+                Preset::standard,
                 cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
                 {"lock", "cas_loop", "packed_min", "look_then_min"},
                 "pixels"})

@@ -134,7 +134,7 @@ const auto declared =
         .fault<HostTrips>("drops_the_last_trip",
                           [](HostTrips& w) { return host_trips(w, w.items - 1); })
         .sweep({"A dependent chain, by operation and memory",
-                Preset::quick,
+                Preset::standard,
                 cross({kOperations, {"memory", {"shared", "cluster", "global", "host"}}}),
                 {"chain"},
                 "",

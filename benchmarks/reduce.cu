@@ -92,9 +92,9 @@ const auto declared =
                   [](Reduce& w) { return by_block(w, w.items); })
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })
-        .sweep({"At a size that the lock can finish", Preset::quick, cross({{"n", {8192}}})})
+        .sweep({"At a size that the lock can finish", Preset::standard, cross({{"n", {8192}}})})
         .sweep({"Without the lock",
-                Preset::quick,
+                Preset::standard,
                 cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
                 {"global", "warp_sum", "block_sum", "cub"},
                 "n"});

@@ -70,7 +70,6 @@ const auto declared =
         .fault("has_a_permit_too_many", with<TicketSemaphore, 1>)
         .sweep({.title =
                     "By the number of permits; without work, a slow semaphore never has all 32 out",
-                .preset = Preset::quick,
                 .inputs = cross({{"contenders", {"blocks", "warps"}},
                                  {"work", {0, 1024}},
                                  {"permits", {1, 4, 32}},

@@ -88,7 +88,6 @@ const auto declared =
                [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })
         .sweep({.title = "By where they wait, whose cache line they poll, and how many of the "
                          "threads there do",
-                .preset = Preset::standard,
                 .inputs = cross({{"place", {"warp", "sm", "other_sms"}},
                                  {"line", {"other", "same"}},
                                  {"spinning_percent", {3, 25, 100}},

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "contend/detail/read.cuh"
+
 namespace contend::detail {
 
 // At most this many bins, so that a negative key, read as unsigned, is never one of them.
@@ -45,6 +47,24 @@ struct EvenBinRule {
     return static_cast<unsigned>(below ? edge - 1 : edge);
   }
 };
+
+// A vector's samples as bins, each with an amount that merge_runs() may change.
+template <int N>
+struct Binned {
+  unsigned bins[N];
+  unsigned amounts[N];
+};
+
+template <class Sample, int N, class Rule>
+__device__ Binned<N> bin_each(const Vector<Sample, N>& vector, const Rule& bin_of) {
+  Binned<N> binned;
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    binned.bins[i] = bin_of(vector.items[i]);
+    binned.amounts[i] = 1;
+  }
+  return binned;
+}
 
 // Relaxed at device scope: nothing reads a counter until the kernel ends. `amount` may be negative.
 template <class Counter>

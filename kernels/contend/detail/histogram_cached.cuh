@@ -24,13 +24,7 @@ __global__ void __launch_bounds__(kCacheThreads)
   const HotCache<unsigned, SpillCount<Counter>> cache(slot_bits, {counts});
   wait_for_previous_kernel();
   const auto on_vector = [&](const Vector<Sample, N>& vector) {
-    unsigned bins[N];
-    unsigned amounts[N];
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      bins[i] = bin_of(vector.items[i]);
-      amounts[i] = 1;
-    }
+    auto [bins, amounts] = bin_each(vector, bin_of);
     const unsigned live = merge_runs(bins, amounts);
 #pragma unroll
     for (int i = 0; i < N; ++i) {

@@ -65,13 +65,7 @@ __global__ void __launch_bounds__(kHistogramThreads)
   clear_shared(copy.words, bin_of.bins / 2 + 1);
 
   const auto on_vector = [&](const Vector<Sample, N>& vector) {
-    unsigned bins[N];
-    unsigned amounts[N];
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      bins[i] = bin_of(vector.items[i]);
-      amounts[i] = 1;
-    }
+    auto [bins, amounts] = bin_each(vector, bin_of);
     // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
     if (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1])) {
       const unsigned live = merge_runs(bins, amounts);
