@@ -9,6 +9,7 @@
 #include <fstream>
 #include <regex>
 #include <set>
+#include <sstream>
 #include <tuple>
 
 namespace contend::bench {
@@ -28,12 +29,21 @@ void append_cases(const Family& family, Preset preset, std::vector<Case>& cases)
   }
 }
 
-// Names are ASCII, so dropping byte-order marks and zero bytes also reads UTF-16.
+// With any kind of line end. Names are ASCII, so dropping byte-order marks and zero bytes also
+// reads UTF-16.
+std::string plain_text(std::istream& file) {
+  const std::string_view dropped("\0\xEF\xBB\xBF\xFE\xFF", 6);
+  std::string text;
+  for (char byte = 0, before = 0; file.get(byte);) {
+    if (dropped.find(byte) != std::string_view::npos) continue;
+    if (byte != '\n' || before != '\r') text += byte == '\r' ? '\n' : byte;
+    before = byte;
+  }
+  return text;
+}
+
 std::string bare_name(std::string line) {
-  std::erase_if(line, [](char byte) {
-    return std::string_view("\0\xEF\xBB\xBF\xFE\xFF", 6).find(byte) != std::string_view::npos;
-  });
-  const char* padding = " \t\r\"";
+  const char* padding = " \t\"";
   line.erase(0, line.find_first_not_of(padding));
   line.erase(line.find_last_not_of(padding) + 1);
   return line;
@@ -81,8 +91,9 @@ std::vector<Case> named_cases(std::istream& names, const std::string& source, Pr
   for (const Case& one : cases) known.insert(one.name);
 
   std::set<std::string> wanted;
+  std::istringstream lines(plain_text(names));
   std::string line;
-  for (int number = 1; std::getline(names, line); ++number) {
+  for (int number = 1; std::getline(lines, line); ++number) {
     const std::string name = bare_name(line);
     if (name.empty() || name[0] == '#') continue;
     if (!known.contains(name)) {

@@ -42,8 +42,9 @@ def test_a_file_of_names_selects_them(contend, encoding):
     assert contend("list", "--cases", "names").stdout == f"{ONE_CASE}\n"
 
 
-def test_an_unknown_name_is_refused_with_its_line(contend):
-    (contend.folder / "names").write_text(f"{ONE_CASE}\nhost/typo\n")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_an_unknown_name_is_refused_with_its_line(contend, line_end):
+    (contend.folder / "names").write_bytes(f"{ONE_CASE}{line_end}host/typo{line_end}".encode())
     done = contend("list", "--cases", "names")
     assert done.returncode == 2
     assert "names, line 2" in done.stderr
