@@ -2,10 +2,13 @@
 
 import argparse
 import io
+import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from .compare.formats import FORMATS
+from .compare.gate import compare
 from .errors import InputError
 from .output import write_page
 from .overview import summary
@@ -21,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # not every terminal has a × or a †
     options = _parser().parse_args(arguments)
     try:
+        if options.command == "compare":
+            return _compare(options)
         return _render(options.paths, options.out)
     except InputError as error:
         print(f"contend-report: {one_line(str(error))}", file=sys.stderr)
@@ -30,8 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="contend-report",
-        description="Makes tables and plots from Contend's result files.",
-        epilog="Exit status: 0 fine, 1 a case failed, 2 the command or its input is wrong.",
+        description="Makes tables and plots from Contend's result files, and compares runs.",
+        epilog="Exit status: 0 fine, 1 a case failed or regressed, "
+        "2 the command or its input is wrong.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
     render = commands.add_parser(
@@ -50,7 +56,52 @@ def _parser() -> argparse.ArgumentParser:
         f"(leaving out sub-folders named {UNPUBLISHED_FOLDER})",
     )
     render.add_argument("--out", metavar="DIR", required=True, type=_path, help="where to write")
+    _add_compare_arguments(
+        commands.add_parser(
+            "compare",
+            help="say which cases are slower than in a baseline",
+            description="Compares the times in Google Benchmark files, Contend's or any other's.",
+            epilog=parser.epilog,
+        )
+    )
     return parser
+
+
+def _add_compare_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "base", metavar="BASE", type=_path, help="a result file, or a folder of earlier runs"
+    )
+    parser.add_argument(
+        "new", metavar="NEW", type=_path, help="a result file, or a folder with one for each GPU"
+    )
+    parser.add_argument(
+        "--threshold",
+        metavar="PERCENT",
+        type=_percent,
+        default=5.0,
+        help="the change that a case must pass to be slower or faster (default: 5)",
+    )
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also fail for removed or newly skipped cases, a partial run, or over 10%% noisy",
+    )
+    parser.add_argument(
+        "--across-devices",
+        action="store_true",
+        help="give the ratios between different devices, and gate nothing",
+    )
+    parser.add_argument("--format", choices=FORMATS, default="table", help="(default: table)")
+
+
+def _percent(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
+    return value
 
 
 def _path(text: str) -> Path:
@@ -69,3 +120,15 @@ def _render(paths: Sequence[Path], out: Path) -> int:
         print(f"{counted(len(older), 'older run')} listed on the page, but not shown.")
     print(f"Wrote {one_line(str(page))}")
     return CASE_FAILED if any(run.failures for run in shown) else FINE
+
+
+def _compare(options: argparse.Namespace) -> int:
+    comparison = compare(
+        options.base,
+        options.new,
+        threshold_percent=options.threshold,
+        strict=options.strict,
+        across_devices=options.across_devices,
+    )
+    print(FORMATS[options.format](comparison))
+    return CASE_FAILED if comparison.objections else FINE

@@ -1,0 +1,1 @@
+"""The regression gate: which cases of a new run are slower than in a baseline."""

@@ -1,0 +1,155 @@
+"""A comparison as text: for a terminal, for a pull-request comment, and for a program."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from math import exp, log
+
+from ..markdown import escape
+from ..text import DASH, counted, one_line, three_digits
+from .changes import Change
+from .gate import Comparison
+from .samples import Sample
+from .verdicts import Verdict
+
+# GitHub refuses a comment of more than 65,536 characters.
+MOST_MARKDOWN_ROWS = 100
+LONGEST_MARKDOWN_CELL = 200
+MARKDOWN_TABLE_CHARACTERS = 50_000
+NUMERIC = ("Ratio", "Base", "New", "Drift")
+TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
+
+
+def as_table(comparison: Comparison) -> str:
+    header, *body = rows = _rows(comparison)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if title in NUMERIC else cell.ljust(width)
+            for cell, title, width in zip(row, header, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    notes = map(one_line, comparison.notes)
+    return _paragraphs(notes, lines if body else [], [*_summary(comparison), _outcome(comparison)])
+
+
+def as_markdown(comparison: Comparison) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(cells) + " |"
+
+    def shortened(cell: str) -> str:
+        return cell if len(cell) <= LONGEST_MARKDOWN_CELL else cell[:LONGEST_MARKDOWN_CELL] + "..."
+
+    header, *body = _rows(comparison)
+    lines = [line(escape(shortened(cell)) for cell in row) for row in body[:MOST_MARKDOWN_ROWS]]
+    while sum(map(len, lines)) > MARKDOWN_TABLE_CHARACTERS:
+        lines.pop()
+    rule = line("--:" if title in NUMERIC else ":--" for title in header)
+    more = len(body) - len(lines)
+    return _paragraphs(
+        [f"**{escape(_outcome(comparison))}**"],
+        map(escape, _summary(comparison)),
+        (f"- {escape(one_line(note))}" for note in comparison.notes),
+        [line(header), rule, *lines] if lines else [],
+        [f"And {counted(more, 'more row')}, which `--format table` lists."] if more else [],
+    )
+
+
+def as_json(comparison: Comparison) -> str:
+    cases = [
+        {
+            "name": change.name,
+            "verdict": change.verdict.value,
+            "ratio": change.ratio,
+            "gated": change.gated,
+            "base_seconds": _seconds(change.base),
+            "new_seconds": _seconds(change.new),
+            "drift": change.drift,
+            "note": change.note,
+            "run": run,
+        }
+        for run, change in comparison.changes
+    ]
+    document = {
+        "passed": not comparison.objections,
+        "objections": comparison.objections,
+        "threshold_percent": comparison.threshold_percent,
+        "counts": comparison.counts,
+        "geometric_mean": comparison.geometric_mean,
+        "notes": comparison.notes,
+        "cases": cases,
+    }
+    return json.dumps(document, indent=2, allow_nan=False)
+
+
+FORMATS: dict[str, Callable[[Comparison], str]] = {
+    "table": as_table,
+    "markdown": as_markdown,
+    "json": as_json,
+}
+
+
+def _rows(comparison: Comparison) -> list[Sequence[str]]:
+    """A header, then every case worth a look, the most urgent first."""
+    order = list(Verdict)
+    limit = 1 + comparison.threshold_percent / 100
+
+    def urgency(entry: tuple[str, Change]) -> tuple[int, bool, float]:
+        change = entry[1]
+        return order.index(change.verdict), not change.gated, -abs(log(change.ratio or 1))
+
+    def stands_out(change: Change) -> bool:
+        drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
+        return change.verdict is not Verdict.SAME or drifted
+
+    listed = sorted((each for each in comparison.changes if stands_out(each[1])), key=urgency)
+    several_runs = len({run for run, _ in comparison.changes}) > 1
+    columns = {
+        "Verdict": [change.verdict.value for _, change in listed],
+        "Ratio": [_ratio(change.ratio) for _, change in listed],
+        "Base": [_time(change.base) for _, change in listed],
+        "New": [_time(change.new) for _, change in listed],
+        "Drift": [_ratio(change.drift) if change.drift else "" for _, change in listed],
+        "Run": [one_line(run) if several_runs else "" for run, _ in listed],
+        "Case": [change.name for _, change in listed],
+        "Note": [change.note for _, change in listed],
+    }
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    return [tuple(filled), *zip(*filled.values(), strict=True)]
+
+
+def _summary(comparison: Comparison) -> list[str]:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in comparison.counts.items())
+    lines = [f"{counted(len(comparison.changes), 'case')}: {counts}."]
+    if comparison.geometric_mean is not None:
+        lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
+    return lines
+
+
+def _outcome(comparison: Comparison) -> str:
+    if comparison.objections:
+        return one_line(f"Failed: {'; '.join(comparison.objections)}.")
+    return f"Passed, at a threshold of {comparison.threshold_percent:g}%."
+
+
+def _paragraphs(*groups: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, map("\n".join, groups)))
+
+
+def _seconds(sample: Sample | None) -> float | None:
+    return exp(sample.median) if sample else None
+
+
+def _ratio(ratio: float | None) -> str:
+    if ratio is None:
+        return DASH
+    return f"{ratio:.3f}" if 0.1 <= ratio < 10 else three_digits(ratio)
+
+
+def _time(sample: Sample | None) -> str:
+    seconds = _seconds(sample)
+    if seconds is None:
+        return DASH
+    # The margin keeps what rounds to 1,000 out of the smaller unit.
+    unit, size = next((each for each in TIME_UNITS if seconds >= each[1] * 0.9995), TIME_UNITS[-1])
+    return f"{three_digits(seconds / size)} {unit}"

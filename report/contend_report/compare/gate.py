@@ -1,0 +1,78 @@
+"""A whole comparison, and whether it passes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import exp, log
+from pathlib import Path
+from statistics import fmean
+
+from ..errors import InputError
+from ..text import counted
+from .baselines import Match, match_runs
+from .changes import Change, changes_of
+from .notes import notes_on
+from .verdicts import Verdict
+
+MOST_NOISY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    threshold_percent: float
+    changes: Sequence[tuple[str, Change]]  # each with the name of its new file
+    notes: Sequence[str]
+    objections: Sequence[str]  # why the gate fails; empty if it passes
+    geometric_mean: float | None
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        counts = Counter(change.verdict for _, change in self.changes)
+        return {verdict.value: counts[verdict] for verdict in Verdict}
+
+
+def compare(
+    base: Path, new: Path, *, threshold_percent: float, strict: bool, across_devices: bool
+) -> Comparison:
+    matches = match_runs(base, new, across_devices=across_devices)
+    everything: list[tuple[str, Change]] = []
+    notes = ["Across devices, nothing is gated."] if across_devices else []
+    objections: list[str] = []
+    ratios: list[float] = []
+    for match in matches:
+        _require_common_case(match)
+        name = new.name if match.new.path == new else match.new.path.relative_to(new).as_posix()
+        prefix = f"{name}: " if len(matches) > 1 else ""
+        changes = changes_of(match, threshold_percent / 100, len(matches))
+        ratios += [change.ratio for change in changes if change.gated and change.ratio]
+        if across_devices:
+            changes = [replace(change, gated=False) for change in changes]
+        else:
+            objections += [prefix + each for each in _objections(match, changes, strict)]
+        notes += [prefix + each for each in notes_on(match, changes)]
+        everything += [(name, change) for change in changes]
+    mean = exp(fmean(map(log, ratios))) if ratios else None
+    return Comparison(threshold_percent, everything, notes, objections, mean)
+
+
+def _require_common_case(match: Match) -> None:
+    names = match.new.cases.keys()
+    if match.baseline and all(names.isdisjoint(run.cases) for run in match.baseline):
+        raise InputError(f"{match.baseline[-1].path} and {match.new.path} have no case in common")
+
+
+def _objections(match: Match, changes: Sequence[Change], strict: bool) -> Iterator[str]:
+    gated = [change for change in changes if change.gated]
+    counts = Counter(change.verdict for change in gated)
+    for verdict in (Verdict.FAILED, Verdict.SLOWER, *([Verdict.REMOVED] if strict else [])):
+        if counts[verdict]:
+            yield f"{counted(counts[verdict], 'case')} {verdict.value}"
+    if not strict:
+        return
+    if skipped := sum(change.newly_skipped for change in gated):
+        yield f"{counted(skipped, 'case')} newly skipped"
+    if any(run.partial for run in (match.new, *match.baseline)):
+        yield "a run is partial"
+    timed = sum(counts[v] for v in (Verdict.SAME, Verdict.FASTER, Verdict.SLOWER, Verdict.NOISY))
+    if counts[Verdict.NOISY] > MOST_NOISY_SHARE * timed:
+        yield f"{counts[Verdict.NOISY]:,} of {counted(timed, 'case')} noisy"

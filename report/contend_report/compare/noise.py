@@ -1,0 +1,57 @@
+"""How far noise alone may move each case.
+
+Three rounds say little about a case's noise, but a thousand cases say much about which levels of
+noise occur. A mixture of levels is fitted to all cases, and each case's own spread then says how
+likely it is to be at each level.
+"""
+
+from collections.abc import Sequence
+from math import erfc, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .samples import Sample
+
+Array = NDArray[np.float64]
+
+LEVELS = np.geomspace(1e-4, 2, 45)  # standard deviations of one round's log time
+# One imagined case spread over all levels: none is ruled out, and a lone case gets a t-test.
+PRIOR = 1 / len(LEVELS)
+FITTING_STEPS = 100
+
+
+class NoiseModel:
+    def __init__(self, pairs: Sequence[tuple[Sample, Sample]]) -> None:
+        def column(values: Sequence[float]) -> Array:
+            return np.array(values, dtype=np.float64).reshape(-1, 1)
+
+        self._shares = _level_shares(
+            squares=column([base.squares + new.squares for base, new in pairs]),
+            freedom=column([base.freedom + new.freedom for base, new in pairs]),
+        )
+        of_rounds = column([1 / base.rounds + 1 / new.rounds for base, new in pairs])
+        of_runs = column([base.run_variance for base, _ in pairs])
+        self._errors = np.sqrt(LEVELS**2 * of_rounds + of_runs)
+
+    def chance(self, case: int, distance: float) -> float:
+        """That noise alone raises this case's log ratio by `distance` or more."""
+        scores = (distance / sqrt(2) / self._errors[case]).tolist()
+        return float(self._shares[case] @ [erfc(score) for score in scores]) / 2
+
+
+def _level_shares(squares: Array, freedom: Array) -> Array:
+    """For each case, the probability of each level, by expectation maximisation."""
+    log_likelihood = -freedom * np.log(LEVELS) - squares / (2 * LEVELS**2)
+    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    informative = freedom > 0
+    shares = _normalised(likelihood)
+    for _ in range(FITTING_STEPS):
+        votes = shares * informative
+        # A case is left out of its own prior, or its few rounds would count twice.
+        shares = _normalised(likelihood * (votes.sum(axis=0) - votes + PRIOR))
+    return shares
+
+
+def _normalised(rows: Array) -> Array:
+    return np.asarray(rows / rows.sum(axis=1, keepdims=True), dtype=np.float64)

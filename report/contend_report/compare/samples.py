@@ -1,0 +1,68 @@
+"""The rounds of one case, reduced to what the noise model needs. Times are natural logarithms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log, sqrt
+from statistics import fmean, median, variance
+
+# A round is wild when it is this far from the median, both in itself and beside the others' spread.
+WILD_DISTANCE = log(1.25)
+WILD_DEVIATIONS = 8
+MAD_TO_DEVIATION = 1.4826
+
+
+@dataclass(frozen=True)
+class Sample:
+    median: float
+    mean: float
+    rounds: int
+    squares: float  # the sum of squared distances from the mean
+    freedom: int  # the degrees of freedom of `squares`
+    run_variance: float = 0.0  # what separate runs differ by, where several were pooled
+
+
+def from_rounds(seconds: Sequence[float]) -> Sample:
+    logs = [log(each) for each in seconds]
+    middle = median(logs)
+    kept = _without_wild_round(logs, middle)
+    return Sample(middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1)
+
+
+def from_aggregates(middle: float, mean: float, deviation: float, rounds: int) -> Sample:
+    # The spread of the logarithm is, to first order, the relative spread.
+    squares = min(deviation / mean, rounds) ** 2 * (rounds - 1)
+    return Sample(log(middle), log(mean), rounds, squares, rounds - 1)
+
+
+def pooled(runs: Sequence[Sample]) -> Sample:
+    """Medians over the runs throughout, so that one lucky run is not the baseline."""
+    if len(runs) == 1:
+        return runs[0]
+    medians = [run.median for run in runs]
+    middle = median(medians)
+    if len(runs) == 2:
+        between = variance(medians)
+    else:
+        between = (MAD_TO_DEVIATION * median(abs(each - middle) for each in medians)) ** 2
+    return Sample(
+        median=middle,
+        mean=median(run.mean for run in runs),
+        rounds=sum(run.rounds for run in runs),
+        squares=sum(run.squares for run in runs),
+        freedom=sum(run.freedom for run in runs),
+        run_variance=between * (1 + 1 / len(runs)),
+    )
+
+
+def _without_wild_round(logs: list[float], middle: float) -> list[float]:
+    """Left in, one such round would pass for noise and hide a real change."""
+    if len(logs) < 3:
+        return logs
+    *others, farthest = sorted(logs, key=lambda each: abs(each - middle))
+    spread = sqrt(_squares(others) / (len(others) - 1))
+    return others if abs(farthest - middle) > max(WILD_DISTANCE, WILD_DEVIATIONS * spread) else logs
+
+
+def _squares(logs: Sequence[float]) -> float:
+    mean = fmean(logs)
+    return sum((each - mean) ** 2 for each in logs)

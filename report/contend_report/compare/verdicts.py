@@ -1,0 +1,47 @@
+"""Turns pairs of samples into verdicts."""
+
+from collections.abc import Sequence
+from enum import Enum
+from math import copysign, log1p
+
+from .noise import NoiseModel
+from .samples import Sample
+
+FALSE_ALARM_RATE = 0.01  # of whole comparisons, shared out among their cases
+# `same` needs a change this far past the threshold to be unlikely.
+SAME_MARGIN = 0.05
+SAME_DOUBT = 0.05
+
+
+class Verdict(Enum):
+    """The most urgent first, as they are listed."""
+
+    FAILED = "failed"
+    SLOWER = "slower"
+    NOISY = "noisy"
+    FASTER = "faster"
+    REMOVED = "removed"
+    SKIPPED = "skipped"
+    ADDED = "added"
+    SAME = "same"
+
+
+def judge(pairs: Sequence[tuple[Sample, Sample]], threshold: float, runs: int = 1) -> list[Verdict]:
+    """`threshold` is a share, and `runs` is how many such comparisons share one exit status."""
+    model = NoiseModel(pairs)
+    limit = log1p(threshold)
+
+    def verdict(case: int, base: Sample, new: Sample) -> Verdict:
+        change = new.median - base.median
+        single = min(base.rounds, new.rounds) == 1
+        if abs(change) <= limit:
+            if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
+                return Verdict.SAME
+            return Verdict.NOISY
+        # The model describes means, and the median resists a stray round: both must show it.
+        shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))
+        if single or model.chance(case, shown) > FALSE_ALARM_RATE / (len(pairs) * runs):
+            return Verdict.NOISY
+        return Verdict.SLOWER if change > 0 else Verdict.FASTER
+
+    return [verdict(case, *pair) for case, pair in enumerate(pairs)]
