@@ -1,0 +1,180 @@
+"""Verdicts, exit statuses, folders and formats, through the command."""
+
+import json
+
+import pytest
+
+from contend_report.cli import main
+from result_files import document, failed, rows, skipped, write
+
+STEADY, SLOW = (99.5, 100, 100.5), (119.5, 120, 120.5)
+OTHERS = [rows(f"other/n:{n}", *STEADY) for n in range(20)]
+
+
+def run_of(*cases, **context):
+    return document(*cases, *OTHERS, context=context)
+
+
+def case(*times, **extra):
+    return rows("tuned/n:1", *times, **extra)
+
+
+@pytest.fixture
+def compare(tmp_path, capsys):
+    """Each side is a document, or a list of them for a folder."""
+
+    def place(name, content):
+        if isinstance(content, dict):
+            return write(tmp_path / f"{name}.json", content)
+        for index, each in enumerate(content):
+            write(tmp_path / name / f"{index}.json", each)
+        return tmp_path / name
+
+    def run(base, new, *flags, form="json"):
+        paths = map(str, (place("base", base), place("new", new)))
+        status = main(["compare", *paths, "--format", form, *flags])
+        out, error = capsys.readouterr()
+        return status, error or (json.loads(out) if form == "json" else out)
+
+    return run
+
+
+def outcome(result, name="sum/tuned/n:1"):
+    status, report = result
+    found = next(each for each in report["cases"] if each["name"] == name)
+    return status, found["verdict"], found["ratio"] and round(found["ratio"], 2)
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "expected"),
+    [
+        (case(*STEADY), case(*SLOW), (1, "slower", 1.2)),
+        (case(*SLOW), case(*STEADY), (0, "faster", 0.83)),
+        (case(*STEADY), case(102.5, 103, 103.5), (0, "same", 1.03)),
+        (case(*STEADY), case(90, 110, 130), (0, "noisy", 1.1)),
+        (case(*STEADY), case(100, 100, 900), (0, "same", 1.0)),
+        (case(*STEADY), case(120, 120, 9), (1, "slower", 1.2)),
+        (case(100, 100), case(100, 400), (0, "noisy", 2.0)),
+        (case(*STEADY), case(200), (0, "noisy", 2.0)),
+        (case(*STEADY), failed("tuned/n:1"), (1, "failed", None)),
+        (case(*STEADY), case(1, 1, 1, verified=0), (1, "failed", None)),
+        (case(*STEADY), skipped("tuned/n:1"), (0, "skipped", None)),
+        (case(*STEADY), [], (0, "removed", None)),
+        ([], case(*STEADY), (0, "added", None)),
+        (failed("tuned/n:1"), case(*STEADY), (0, "added", None)),
+        (case(*STEADY, demonstration=1), case(*SLOW, demonstration=1), (0, "slower", 1.2)),
+    ],
+)
+def test_each_kind_of_change_gets_its_verdict_and_status(compare, base, new, expected):
+    assert outcome(compare(run_of(base), run_of(new))) == expected
+
+
+def test_the_threshold_sets_what_counts(compare):
+    base, new = run_of(case(*STEADY)), run_of(case(102.5, 103, 103.5))
+    assert outcome(compare(base, new, "--threshold", "2")) == (1, "slower", 1.03)
+
+
+@pytest.mark.parametrize("threshold", ["-1", "nan", "inf", "much"])
+def test_a_threshold_that_is_no_percentage_is_refused(threshold):
+    with pytest.raises(SystemExit, match="2"):
+        main(["compare", "a", "b", "--threshold", threshold])
+
+
+@pytest.mark.parametrize(("device", "status"), [("gpu", 0), ("cpu", 1)])
+def test_host_timings_gate_only_a_cpu_run(compare, device, status):
+    runs = (run_of(case(*times, family="host"), device=device) for times in (STEADY, SLOW))
+    assert outcome(compare(*runs), "host/tuned/n:1") == (status, "slower", 1.2)
+
+
+@pytest.mark.parametrize(
+    ("new", "objection"),
+    [
+        (run_of(), "1 case removed"),
+        (run_of(skipped("tuned/n:1")), "1 case newly skipped"),
+        (run_of(case(*STEADY), partial=True), "a run is partial"),
+        (
+            document(case(*STEADY), *(rows(f"other/n:{n}", 80, 100, 120) for n in range(20))),
+            "20 of 21 cases noisy",
+        ),
+    ],
+)
+def test_strict_also_fails_for_what_could_hide_a_regression(compare, new, objection):
+    base = run_of(case(*STEADY))
+    assert compare(base, new)[0] == 0
+    status, report = compare(base, new, "--strict")
+    assert (status, report["objections"]) == (1, [objection])
+
+
+def test_a_case_skipped_on_both_sides_passes_strict_and_leaves_the_mean_alone(compare):
+    status, report = compare(*[run_of(skipped("tuned/n:1"))] * 2, "--strict")
+    assert (status, report["geometric_mean"], report["counts"]["skipped"]) == (0, 1, 1)
+
+
+@pytest.mark.parametrize("other", [{"gpu_name": "B"}, {"sm_count": 7}, {"memory_bytes": 2**33}])
+def test_different_gpus_are_refused_or_not_gated(compare, other):
+    base, new = run_of(case(*STEADY)), run_of(case(*SLOW), **other)
+    status, error = compare(base, new)
+    assert (status, "the devices differ" in error) == (2, True)
+    assert outcome(compare(base, new, "--across-devices")) == (0, "slower", 1.2)
+
+
+def test_no_case_in_common_is_refused(compare):
+    status, error = compare(run_of(), document(case(*STEADY)))
+    assert (status, "no case in common" in error) == (2, True)
+
+
+def dated(day, time, **context):
+    return run_of(case(time - 0.5, time, time + 0.5), date=f"2026-01-{day:02}T00:00:00Z", **context)
+
+
+def test_one_lucky_run_is_not_the_baseline(compare):
+    history = [dated(1, 100), dated(2, 100), dated(3, 80)]
+    assert outcome(compare(history, dated(9, 100))) == (0, "same", 1.0)
+    assert outcome(compare(history, dated(9, 120))) == (1, "slower", 1.2)
+
+
+def test_a_baseline_leaves_out_other_labels_and_gpus_and_unsound_runs(compare):
+    throttled = document(case(50, 50, 50, throttled=1))
+    others = [dated(2, 50, label="1"), dated(3, 50, gpu_name="B"), dated(4, 50, partial=True)]
+    assert outcome(compare([dated(1, 100), *others, throttled], dated(9, 100))) == (0, "same", 1.0)
+
+
+def test_drift_is_measured_from_the_oldest_run(compare):
+    _, report = compare([dated(1, 80), *(dated(day, 100) for day in range(2, 8))], dated(9, 100))
+    assert (report["cases"][0]["ratio"], report["cases"][0]["drift"]) == pytest.approx((1, 1.25))
+
+
+def test_each_new_file_meets_its_own_gpu(compare):
+    base = [dated(1, 100), dated(1, 50, gpu_name="B")]
+    new = [dated(9, 100, gpu_name=name) for name in ("Test GPU", "B", "C")]
+    status, report = compare(base, new)
+    verdicts = {c["run"]: c["verdict"] for c in report["cases"] if c["name"] == "sum/tuned/n:1"}
+    assert (status, verdicts) == (1, {"0.json": "same", "1.json": "slower", "2.json": "added"})
+    assert "2.json: C is new: it has no baseline." in report["notes"]
+
+
+def test_the_table_shows_a_changed_driver_above_the_cases(compare):
+    base, new = run_of(case(*STEADY), driver="1"), run_of(case(*SLOW), driver="2")
+    assert compare(base, new, form="table")[1].splitlines()[1:] == [
+        "The driver changed from 1 to 2.",
+        "",
+        "Verdict  Ratio    Base     New  Case",
+        "slower   1.200  100 us  120 us  sum/tuned/n:1",
+        "",
+        "21 cases: 0 failed, 1 slower, 0 noisy, 0 faster, 0 removed, 0 skipped, 0 added, 20 same.",
+        "Geometric mean of new time over base: 1.009.",
+        "Failed: 1 case slower.",
+    ]
+
+
+def test_names_and_messages_stay_text(compare):
+    new = run_of(failed("<b>|x", "\x1b[2J\n@me"))
+    assert r"| sum/\<b\>\|x | �\[2J \@me |" in compare(run_of(), new, form="markdown")[1]
+    assert "\x1b" not in compare(run_of(), new, form="table")[1]
+
+
+def test_markdown_fits_a_comment_and_counts_the_rest(compare):
+    new = run_of(*(failed(f"tuned/n:{n}", "*" * 999) for n in range(300)))
+    text = compare(run_of(), new, form="markdown")[1]
+    assert len(text) < 65_536
+    assert "And 200 more rows" in text
