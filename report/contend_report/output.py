@@ -1,4 +1,4 @@
-"""Writes a page and its plots, and removes the plots that only an earlier render had."""
+"""Writes a page, its plots and its CSV, and removes the plots that only an earlier render had."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -8,15 +8,21 @@ from .markdown import to_markdown
 from .page import Page
 from .pictures import pictures_of, recorded_path
 from .plots import PLOTS_FOLDER
+from .spreadsheet import to_csv
 
 PAGE_NAME = "README.md"
+CSV_NAME = "results.csv"
 
 
 def write_page(page: Page, folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The page comes last, so that it never refers to a plot that could not be written.
-        files = {**pictures_of(page.plots), PAGE_NAME: to_markdown(page).encode()}
+        files = {
+            **pictures_of(page.plots),
+            CSV_NAME: to_csv(page.sources).encode(),
+            PAGE_NAME: to_markdown(page).encode(),
+        }
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)

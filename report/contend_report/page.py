@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import captions, facts
+from .findings import Finding, findings_of
 from .grids import Grid, losses_grid
 from .headlines import losses, rivals
+from .links import Link, links_to
 from .model import Case, Family, Run, Status
 from .overview import headline_grid
 from .plots import Album, Plot, album_of, claim, plots_of
@@ -45,6 +47,7 @@ class RunSection:
     warnings: Sequence[str]
     facts: Mapping[str, str]
     counts: str
+    findings: Sequence[tuple[Finding, Sequence[Link]]]  # none without a GPU
     headlines: Grid | None
     families: Sequence[FamilySection]
 
@@ -53,6 +56,7 @@ class RunSection:
 class Page:
     runs: Sequence[RunSection]
     older: Sequence[str]
+    sources: Sequence[Run]  # every run, shown or not
 
     @property
     def plots(self) -> list[Plot]:
@@ -71,34 +75,47 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
             + facts.counts(run)
             for run in older
         ],
+        sources=[*shown, *older],
     )
 
 
 def _run_section(run: Run, folder: str) -> RunSection:
     stems: set[str] = set()
+    families = [
+        _family_section(family, album_of(run, family, folder, stems)) for family in run.families
+    ]
+    sections = {
+        Link(f"{family.title}: {sweep.title}", sweep.anchor): sweep.case_names
+        for family in families
+        for sweep in family.sweeps
+    }
     return RunSection(
         title=captions.run_title(run),
         anchor=folder,
         warnings=facts.warnings(run),
         facts=facts.facts(run),
         counts=facts.counts(run),
-        headlines=headline_grid(run),
-        families=[
-            _family_section(family, album_of(run, family, folder, stems)) for family in run.families
+        findings=[
+            (finding, links_to((case.name for case in finding.cases), sections))
+            for finding in findings_of(run)
         ],
+        headlines=headline_grid(run),
+        families=families,
     )
 
 
 def _family_section(family: Family, album: Album) -> FamilySection:
     tables = tables_of(family)
     whole, parts = plots_of(family, tables, album)
+    anchor = f"{album.folder}-{album.stem}"
     return FamilySection(
         title=captions.family_title(family),
-        anchor=f"{album.folder}-{album.stem}",
+        anchor=anchor,
         question=family.question,
         plot=whole,
         sweeps=[
-            sweep_section(family, table, parts.get(index), album)
+            # No slug has two hyphens in a row, so this is not another family's anchor.
+            sweep_section(family, table, f"{anchor}--{index + 1}", parts.get(index), album)
             for index, table in enumerate(tables)
             if any(case.status is not Status.SKIPPED for case in table.cases)
         ],

@@ -27,6 +27,8 @@ class Exhibit:
 @dataclass(frozen=True)
 class SweepSection:
     title: str
+    anchor: str
+    case_names: frozenset[str]
     plot: Plot | None
     results: Grid | None  # unless it has pivots
     pivots: Sequence[Grid]
@@ -38,7 +40,9 @@ class SweepSection:
         return list(filter(None, [self.plot, *(each.plot for each in self.exhibits)]))
 
 
-def sweep_section(family: Family, table: Table, plot: Plot | None, album: Album) -> SweepSection:
+def sweep_section(
+    family: Family, table: Table, anchor: str, plot: Plot | None, album: Album
+) -> SweepSection:
     pivots = pivots_of(family, table)
     names = family.counter_titles
     if pivots:
@@ -47,6 +51,8 @@ def sweep_section(family: Family, table: Table, plot: Plot | None, album: Album)
         counters = [counter_grid(family, table, name) for name in names]
     return SweepSection(
         title=table.title,
+        anchor=anchor,
+        case_names=frozenset(case.name for case in table.cases),
         plot=plot,
         results=None if pivots else results_grid(family, table),
         pivots=[results_pivot(family, pivot) for pivot in pivots],

@@ -1,0 +1,116 @@
+"""Looks up the cases of one answer, and remembers what the answer rests on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from .. import captions, stats
+from ..model import Case, Family, Role, Run, Status
+from ..text import counted, three_digits
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two cases with figures, of one family."""
+
+    subject: Case
+    base: Case
+    speed: float  # the subject's over the base's
+
+    @property
+    def lead(self) -> int:
+        """1 if the subject is faster, -1 if it is slower, and 0 if the tables call it a tie."""
+        if stats.tied(self.subject, self.base):
+            return 0
+        return 1 if self.speed > 1 else -1
+
+
+class Evidence:
+    """Cases are named in full, so that an answer never quotes another input than it states."""
+
+    def __init__(self, run: Run) -> None:
+        self._families = {family.name: family for family in run.families}
+        self._lacking: dict[str, Case] = {}
+        self._named: dict[str, list[str]] = {}
+        self.quoted: dict[str, Case] = {}
+
+    def on_input(self, family: str, axes: str) -> dict[str, Case]:
+        """Every strategy's case on `axis:value/...`, whatever became of it."""
+        wanted = frozenset(tuple(part.split(":")) for part in axes.split("/"))
+        cases = self._families[family].cases if family in self._families else ()
+        return {case.strategy: case for case in cases if case.input == wanted}
+
+    def outcomes(self, family: str, axes: str) -> list[Case]:
+        """The cases on an input that ran, including demonstrations that went wrong."""
+        cases = self._measured(self.on_input(family, axes).values())
+        self._quote(cases)
+        return cases
+
+    def pair(self, subject: str, base: str) -> Pair | None:
+        first, second = self._with_figure(subject), self._with_figure(base)
+        if not (first and second):
+            return None
+        self._quote([first, second])
+        return Pair(first, second, stats.speed_ratio(first, second, self.family(first).unit))
+
+    def versus(self, family: str, subject: str, base: str, axes: str) -> Pair | None:
+        return self.pair(f"{family}/{subject}/{axes}", f"{family}/{base}/{axes}")
+
+    def series(
+        self, family: str, subject: str, base: str, inputs: Mapping[str, str]
+    ) -> dict[str, Pair | None]:
+        return {key: self.versus(family, subject, base, axes) for key, axes in inputs.items()}
+
+    def leaders(self, family: str, axes: str) -> tuple[Case, ...]:
+        """The fastest and those that tie with it. A lone competitor has beaten nobody."""
+        cases = self._measured(self.on_input(family, axes).values())
+        if sum(case.competes for case in cases) < 2:
+            return ()
+        leaders = stats.leaders(cases, self._families[family].unit)
+        self._quote(leaders)
+        return leaders
+
+    def family(self, case: Case) -> Family:
+        return self._families[case.name.partition("/")[0]]
+
+    def name(self, case: Case) -> str:
+        """The strategy as an answer prints it. Its caveat then follows the answer."""
+        family = self.family(case)
+        self._named.setdefault(family.name, []).append(case.strategy)
+        return captions.strategy_label(family, case.strategy, Role.COMPETITOR)
+
+    def strategy(self, strategy: str) -> str:
+        """As `name`, for a strategy that may have no case among those quoted so far."""
+        quoted = (case for case in self.quoted.values() if case.strategy == strategy)
+        return next(map(self.name, quoted), strategy)
+
+    def figure(self, case: Case) -> str:
+        family = self.family(case)
+        return f"{three_digits(stats.figure(case))} {family.unit.label(family.item)}"
+
+    def notes(self) -> list[str]:
+        notes = [
+            caveat
+            for family, strategies in self._named.items()
+            for caveat in captions.caveats(self._families[family], strategies)
+        ]
+        for status in (Status.FAILED, Status.SKIPPED):
+            if count := sum(case.status is status for case in self._lacking.values()):
+                notes.append(f"This leaves out {counted(count, f'{status.value} case')}.")
+        return notes + captions.throttling(list(self.quoted.values()))
+
+    def _with_figure(self, name: str) -> Case | None:
+        family, strategy, axes = name.split("/", 2)
+        case = self.on_input(family, axes).get(strategy)
+        return case if case and self._measured([case]) and case.figures else None
+
+    def _measured(self, cases: Iterable[Case]) -> list[Case]:
+        measured = []
+        for case in cases:
+            if case.status is Status.MEASURED:
+                measured.append(case)
+            else:
+                self._lacking[case.name] = case
+        return measured
+
+    def _quote(self, cases: Iterable[Case]) -> None:
+        self.quoted.update((case.name, case) for case in cases)

@@ -1,0 +1,95 @@
+"""Turns comparisons into words. Every winner, direction and crossover is decided here."""
+
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from ..text import axis_value, listing, times
+from .evidence import Evidence, Pair
+
+NOT_RUN = "not run"
+Series = Mapping[str, Pair | None]  # by what the reader sees of each input, in the axis's order
+
+
+def inputs(template: str, axis: str, values: Iterable[object]) -> dict[str, str]:
+    """The template with each value in place of its `{}`, keyed as the tables print the value."""
+    return {axis_value(axis, str(value)): template.format(value) for value in values}
+
+
+def present(series: Series) -> dict[str, Pair]:
+    return {key: pair for key, pair in series.items() if pair}
+
+
+def joined(parts: Iterable[str]) -> str:
+    *first, last = parts
+    return listing([listing(first), last], " and ")
+
+
+def span(ratios: Iterable[float]) -> str:
+    ordered = sorted(ratios)
+    return " to ".join(dict.fromkeys([times(ordered[0]), times(ordered[-1])]))
+
+
+def relation(pair: Pair | None, base: str = "") -> str:
+    """What the subject does, with a ratio that is never below one."""
+    if not pair:
+        return f"was {NOT_RUN}" + (base and f" against {base}")
+    if pair.lead == 0:
+        return "ties" + (base and f" with {base}")
+    ratio = f"is {times(pair.speed)} as fast"
+    if pair.lead < 0:
+        ratio = f"takes {times(1 / pair.speed)} as long"
+    return ratio + (base and f" as {base}")
+
+
+def verdict(series: Series, lead: int) -> str:
+    """Whether every pair that ran has this lead."""
+    agree = {pair.lead == lead for pair in present(series).values()}
+    word = "It depends" if len(agree) > 1 else "Yes" if True in agree else "No"
+    return f"{word}." if all(series.values()) else f"{word}, in the cases that ran."
+
+
+def sides(series: Series, where: str) -> str:
+    """Where the subject wins, ties and loses. `where` has a `{}` for the inputs."""
+    parts = []
+    for lead, verb in ((1, "wins"), (0, "ties"), (-1, "loses")):
+        group = {key: pair for key, pair in present(series).items() if pair.lead == lead}
+        if group:
+            ratios = joined(times(pair.speed) for pair in group.values())
+            parts.append(f"{verb} {where.format(joined(group))}" + (f" ({ratios})" if lead else ""))
+    if missing := [key for key, pair in series.items() if not pair]:
+        parts.append(f"was {NOT_RUN} {where.format(joined(missing))}")
+    return "; ".join(parts)
+
+
+def crossover(evidence: Evidence, series: Series, label: str) -> str:
+    """As under the tables, a tie or a missing figure widens the interval around it."""
+    pairs = present(series)
+    if len(pairs) < 2:
+        return f"the crossover with {label} was {NOT_RUN}"
+    some = next(iter(pairs.values()))
+    subject, base = evidence.name(some.subject), evidence.name(some.base)
+    order = {1: (subject, base), -1: (base, subject)}
+    decided = [(key, pair.lead) for key, pair in pairs.items() if pair.lead]
+    changes = [
+        f"{' overtakes '.join(order[lead])} between {before} and {after}"
+        for (before, led), (after, lead) in pairwise(decided)
+        if lead != led
+    ]
+    if changes:
+        return ", then ".join(changes)
+    if not decided:
+        return f"{subject} ties with {base} at {joined(pairs)}"
+    return f"{' is never behind '.join(order[decided[0][1]])} at {joined(pairs)}"
+
+
+def fastest(evidence: Evidence, family: str, axes: str, base: str = "") -> str:
+    """The winner and its figure, and its speed over the base's unless that is a winner too."""
+    leaders = evidence.leaders(family, axes)
+    if not leaders:
+        return NOT_RUN
+    remarks = ["a tie" * (len(leaders) > 1), evidence.figure(leaders[0])]
+    if base and all(case.strategy != base for case in leaders):
+        pair = evidence.versus(family, leaders[0].strategy, base, axes)
+        if pair:
+            remarks.append(f"{times(pair.speed)} the speed of {evidence.name(pair.base)}")
+    return f"{joined(map(evidence.name, leaders))} ({listing(remarks)})"
