@@ -44,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
         "render",
         help="write a page of tables and plots",
         description="Writes DIR/README.md and DIR/plots/ from the newest run of each device and "
-        "label, and removes the plots of earlier renders that the page no longer has.",
+        "label, and DIR/results.csv from every run. Removes the plots of earlier renders "
+        "that the page no longer has.",
         epilog=parser.epilog,
     )
     render.add_argument(
