@@ -51,18 +51,23 @@ def _run(document: object, file_name: str) -> Run:
     )
 
 
-def _context(top: Fields) -> Fields:
-    values = top.values.get("context")
-    if not isinstance(values, dict) or "contend_schema" not in values:
-        raise InputError("not a Contend result file: it has no context.contend_schema")
-    context = Fields(values, "context.")
+def known_schema(context: Fields) -> int:
+    """The file's schema. One from a later release is refused."""
     schema = context.count("contend_schema")
     if schema > SCHEMA:
         raise InputError(
             f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
             "update contend-report"
         )
-    if schema != SCHEMA:
+    return schema
+
+
+def _context(top: Fields) -> Fields:
+    values = top.values.get("context")
+    if not isinstance(values, dict) or "contend_schema" not in values:
+        raise InputError("not a Contend result file: it has no context.contend_schema")
+    context = Fields(values, "context.")
+    if known_schema(context) != SCHEMA:
         context.refuse("contend_schema", str(SCHEMA))
     return context
 

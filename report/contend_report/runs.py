@@ -15,7 +15,7 @@ UNPUBLISHED_FOLDER = "local"
 def load_runs(paths: Iterable[Path]) -> list[Run]:
     runs: dict[str, Run] = {}
     for path in paths:
-        for file, name in _files(path):
+        for file, name in result_files(path):
             identity = os.path.realpath(file)
             if identity not in runs:
                 runs[identity] = load_run(file, name)
@@ -33,9 +33,14 @@ def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
     return shown, older
 
 
-def _files(path: Path) -> list[tuple[Path, str]]:
+def is_folder(path: Path) -> bool:
     # Unlike Path.is_dir this never raises, which leaves the reader to say what is wrong.
-    if not os.path.isdir(path):  # noqa: PTH112
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def result_files(path: Path) -> list[tuple[Path, str]]:
+    """The file itself, or those in the folder, each with its name there."""
+    if not is_folder(path):
         return [(path, path.name)]
     files = sorted(_json_files(path))
     if not files:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..runs import UNPUBLISHED_FOLDER
+from ..runs import is_folder, result_files
 from .read import read_timings
 from .timings import Timings
 
@@ -26,10 +26,10 @@ class Match:
 
 
 def match_runs(base: Path, new: Path, *, across_devices: bool) -> list[Match]:
-    if across_devices and _is_folder(base):
+    if across_devices and is_folder(base):
         raise InputError(f"{base}: with --across-devices, BASE must be one file")
     earlier, runs = _read(base), _read(new)
-    if _is_folder(base):
+    if is_folder(base):
         # A new run is often written into the folder of baselines, and must not meet itself.
         fresh = {run.path.resolve() for run in runs}
         earlier = [run for run in earlier if run.path.resolve() not in fresh]
@@ -41,7 +41,7 @@ def match_runs(base: Path, new: Path, *, across_devices: bool) -> list[Match]:
             Match(run, earlier if across_devices or run.device == earlier[0].device else [])
             for run in runs
         ]
-    if not _is_folder(new) and not matches[0].history:
+    if not is_folder(new) and not matches[0].history:
         devices = "; ".join(dict.fromkeys(run.device for run in earlier))
         raise InputError(
             f"the devices differ: {new} is from {runs[0].device}, and {base} from {devices}. "
@@ -64,19 +64,6 @@ def _is_sound(run: Timings) -> bool:
     return not run.partial and throttled <= DISTURBED_SHARE * len(run.cases)
 
 
-def _is_folder(path: Path) -> bool:
-    # Unlike Path.is_dir this never raises, which leaves the reader to say what is wrong.
-    return os.path.isdir(path)  # noqa: PTH112
-
-
 def _read(path: Path) -> list[Timings]:
-    if not _is_folder(path):
-        return [read_timings(path)]
-    files = {
-        os.path.realpath(file): file
-        for file in sorted(path.rglob("*.json"))
-        if UNPUBLISHED_FOLDER not in file.relative_to(path).parts
-    }
-    if not files:
-        raise InputError(f"{path}: no *.json file in this folder or its sub-folders")
+    files = {os.path.realpath(file): file for file, _ in result_files(path)}
     return sorted(map(read_timings, files.values()), key=lambda run: run.date)

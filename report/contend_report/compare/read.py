@@ -6,7 +6,7 @@ from statistics import median
 
 from ..errors import InputError
 from ..fields import Fields, is_number
-from ..load import SCHEMA
+from ..load import known_schema
 from ..text import listing, one_line
 from .decode import read_document
 from .rows import read_cases
@@ -44,11 +44,8 @@ def _timings(document: object, path: Path) -> Timings:
     values = document.get("context")
     context = Fields(values if isinstance(values, dict) else {}, "context.")
     contend = context.has("contend_schema")
-    if contend and (schema := context.count("contend_schema")) > SCHEMA:
-        raise InputError(
-            f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
-            "update contend-report"
-        )
+    if contend:
+        known_schema(context)
     on_gpu = contend and context.text("device", "gpu") == "gpu"
     rows = Fields(document).objects("benchmarks")
     clocks = [row.number("sm_clock_mhz") for row in rows if _has_clock(row)]
