@@ -46,8 +46,11 @@ struct KeyFile {
 
 KeyFile read_keys(const KeyOptions& options, const KeyProgress& progress);
 
+namespace keyfile {
 class Source;
+}
+
 // The same from any stream. `options.path` only names it in messages.
-KeyFile read_keys(Source& source, const KeyOptions& options, const KeyProgress& progress);
+KeyFile read_keys(keyfile::Source& source, const KeyOptions& options, const KeyProgress& progress);
 
 }  // namespace contend::bench
