@@ -106,8 +106,6 @@ void read_array(const Reading& reading, Dtype dtype, std::optional<std::uint64_t
   if (const auto length = source.bytes_left()) {
     check_length(start, *length, dtype, promised);
     reading.store.expect(*length / dtype.size);
-  } else if (promised) {
-    reading.store.expect(*promised);
   }
   const auto add = adder_of(dtype);
   for (std::uint64_t left = promised.value_or(UINT64_MAX); left > 0;) {

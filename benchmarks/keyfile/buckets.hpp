@@ -57,7 +57,7 @@ class Buckets {
  private:
   static constexpr std::size_t kSamplesPerBucket = 32;
   // Searches that advance together, so that one's loads hide another's latency.
-  static constexpr std::size_t kSearches = 16;
+  static constexpr std::size_t kSearches = 8;
 
   // Quantiles of a sample, so that clustered keys spread as evenly as hashes do.
   void choose_floors() {
@@ -73,14 +73,17 @@ class Buckets {
   void walk(std::size_t slice, Visit visit) {
     const std::size_t end = (slice + 1) * keys_.size() / starts_.size();
     for (std::size_t at = slice * keys_.size() / starts_.size(); at < end; at += kSearches) {
-      const auto group = keys_.subspan(at, std::min(kSearches, end - at));
+      const std::size_t count = std::min(kSearches, end - at);
+      std::array<T, kSearches> group{};
+      for (std::size_t i = 0; i < kSearches; ++i) group[i] = keys_[std::min(at + i, end - 1)];
       std::array<std::size_t, kSearches> buckets{};
       for (std::size_t step = size() / 2; step > 0; step /= 2) {
-        for (std::size_t i = 0; i < group.size(); ++i) {
-          buckets[i] += step * (floors_[buckets[i] + step] <= group[i]);
+        for (std::size_t i = 0; i < kSearches; ++i) {
+          const std::size_t higher = buckets[i] + step;
+          buckets[i] = floors_[higher] <= group[i] ? higher : buckets[i];
         }
       }
-      for (std::size_t i = 0; i < group.size(); ++i) visit(group[i], buckets[i]);
+      for (std::size_t i = 0; i < count; ++i) visit(keys_[at + i], buckets[i]);
     }
   }
 

@@ -47,16 +47,12 @@ bool is_data(const Table& table, const Row& row) {
 }
 
 // The cells as names; none unless there is one for each column. numpy.savetxt puts them after "# ".
-std::vector<std::string> names_in(const Table& table, Row row) {
-  std::string uncommented;
-  if (row.comment()) {
-    uncommented = std::string(row.text.substr(row.text.find('#') + 1)) + '\n';
-    std::string_view line = uncommented;
-    if (!Rows(table.delimiter).next(line, row)) return {};
-  }
-  if (row.cells.size() != table.width) return {};
-  if (row.cells[0].size() > 1 && row.cells[0][0] == '#') row.cells[0].remove_prefix(1);
-  return {row.cells.begin(), row.cells.end()};
+std::vector<std::string> names_in(const Table& table, const Row& row) {
+  std::vector<std::string> names(row.cells.begin(), row.cells.end());
+  if (row.comment()) names = cells_of_comment(row, table.delimiter);
+  if (names.size() != table.width) return {};
+  if (names[0].size() > 1 && names[0][0] == '#') names[0].erase(0, 1);
+  return names;
 }
 
 Heading heading_at(const Table& table, std::size_t at) {

@@ -38,8 +38,10 @@ std::size_t only_column(const Table& table, const Heading& heading) {
     if (named || std::any_of(keys, table.rows.end(), fills)) used.push_back(column);
   }
   if (used.size() > 1) {
-    refuse("it has {} columns; choose one with --column, by name or number: {}", table.width,
-           list_columns(table, heading));
+    const bool may_be_one = table.width == 2 && table.delimiter == ',' && heading.names.empty();
+    refuse("it has {} columns; choose one with --column, by name or number: {}{}", table.width,
+           list_columns(table, heading),
+           may_be_one ? "; if the commas are inside numbers, save the keys as plain digits" : "");
   }
   return used.empty() ? 0 : used[0];
 }
@@ -94,8 +96,14 @@ Layout find_layout(std::string_view lines, const std::string& wanted, KeyFile& f
   if (heading.names.empty() && table.width > 1) {
     file.notes.emplace_back("no header was found, so the first full row counts as keys");
   }
-  return {table.delimiter, table.width,         column,   wanted.empty(),
-          table.sep_line,  heading.header_line, above + 1};
+  return {.delimiter = table.delimiter,
+          .width = table.width,
+          .column = column,
+          .only_column = wanted.empty(),
+          .starts_with_words = !table.numeric[0],
+          .sep_line = table.sep_line,
+          .header_line = heading.header_line,
+          .first_line = above + 1};
 }
 
 }  // namespace contend::bench::keyfile

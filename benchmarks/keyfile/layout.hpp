@@ -8,7 +8,8 @@ namespace contend::bench::keyfile {
 struct Layout {
   char delimiter;
   std::size_t width, column;
-  bool only_column;  // none was asked for, so the others must stay empty
+  bool only_column;        // none was asked for, so the others must stay empty
+  bool starts_with_words;  // so that a cell of the first column could start with "# "
   std::int64_t sep_line, header_line, first_line;
 };
 

@@ -7,6 +7,7 @@
 
 namespace contend::bench::keyfile {
 
+constexpr int kDigitsThatAlwaysFit = 19;
 constexpr std::uint64_t kExactInDouble = std::uint64_t{1} << 53;
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -32,7 +33,6 @@ Number parse_any_number(std::string_view text);
 
 // Inline for the usual cell, which costs less than a call.
 inline Number parse_number(std::string_view text) {
-  constexpr std::size_t kDigitsThatAlwaysFit = 19;
   std::uint64_t value = 0;
   std::size_t at = 0;
   for (; at < text.size() && is_digit(text[at]); ++at) value = 10 * value + (text[at] - '0');

@@ -72,4 +72,12 @@ bool Rows::next(std::string_view& lines, Row& row) {
   return true;
 }
 
+std::vector<std::string> cells_of_comment(const Row& comment, char delimiter) {
+  const std::string text = std::string(comment.text.substr(comment.text.find('#') + 1)) + '\n';
+  std::string_view line = text;
+  Row row;
+  if (!Rows(delimiter).next(line, row)) return {};
+  return {row.cells.begin(), row.cells.end()};
+}
+
 }  // namespace contend::bench::keyfile

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,8 @@ class Rows {
   // Moves the first row of `lines` to `row`; false if there is no whole one.
   // `lines` must end with a line's end, which spares the scan a test of its bounds.
   bool next(std::string_view& lines, Row& row);
+  // For lines that the caller took by itself.
+  void count_lines(std::int64_t count) { line_ += count; }
   [[nodiscard]] std::int64_t next_line() const { return line_; }
 
  private:
@@ -49,5 +52,8 @@ class Rows {
   std::array<std::uint8_t, 256> kinds_{};
   std::int64_t line_ = 1;
 };
+
+// The cells that a comment would have without its "#".
+std::vector<std::string> cells_of_comment(const Row& comment, char delimiter);
 
 }  // namespace contend::bench::keyfile

@@ -1,6 +1,8 @@
 // Collects keys in the narrowest type that spans them, and checks each against the options.
 #pragma once
 
+#include <array>
+
 #include "keyfile/keys.hpp"
 
 namespace contend::bench::keyfile {
@@ -20,11 +22,12 @@ class Store {
 
   // Throws BadKeys with the cause alone: the caller knows the place.
   void add(Key key) {
-    if (key < least_ || key > greatest_) admit(key);
+    if (!spans(key)) admit(key);
     batch_[batched_++] = static_cast<std::uint64_t>(key);
     if (batched_ == batch_.size()) flush();
   }
 
+  [[nodiscard]] bool spans(Key key) const { return key >= least_ && key <= greatest_; }
   [[nodiscard]] bool empty() const { return least_ > greatest_; }
   [[nodiscard]] Key least() const { return least_; }
   [[nodiscard]] Key greatest() const { return greatest_; }
@@ -42,8 +45,8 @@ class Store {
   Offsets low_bits_;
   std::uint64_t base_ = 0;
   std::size_t expected_ = 0;
-  std::vector<std::uint64_t> batch_ = std::vector<std::uint64_t>(1024);
-  std::size_t batched_ = 0;
+  std::array<std::uint64_t, 1024> batch_{};
+  std::uint32_t batched_ = 0;
 };
 
 }  // namespace contend::bench::keyfile
