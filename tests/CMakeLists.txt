@@ -59,3 +59,5 @@ target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # The `contend` program with a family of real faults in place of the benchmarks.
 add_executable(contend_faulty cli/faulty_family.cpp)
 target_link_libraries(contend_faulty PRIVATE contend_main)
+
+add_subdirectory(keyfile)

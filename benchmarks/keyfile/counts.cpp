@@ -51,7 +51,7 @@ Summary count_directly(std::span<T> keys, std::uint64_t span, bool renumber) {
 std::vector<std::uint32_t> ranks_of(const std::vector<std::uint64_t>& keys) {
   if (keys.empty()) return {};
   const auto [least, greatest] = std::minmax_element(keys.begin(), keys.end());
-  const int shift = std::bit_width((*greatest - *least) / std::max<std::size_t>(keys.size(), 2));
+  const auto shift = std::bit_width((*greatest - *least) / std::max<std::size_t>(keys.size(), 2));
   const auto group_of = [shift, least = *least](std::uint64_t key) {
     return (key - least) >> shift;
   };

@@ -1,0 +1,29 @@
+// Reads keys from bytes in memory.
+#pragma once
+
+#include <sstream>
+
+#include "keyfile/keys.hpp"
+#include "keyfile/source.hpp"
+
+namespace contend::bench {
+
+struct Delivery {
+  std::size_t chunk = keyfile::Source::kChunk;  // a small one puts a seam in every few rows
+  bool piped = false;                           // the size is not known ahead
+};
+
+inline KeyFile read_bytes(const std::string& bytes, KeyOptions options = {}, Delivery how = {}) {
+  std::istringstream stream(bytes);
+  keyfile::Source source(stream, how.piped ? std::nullopt : std::optional(bytes.size()), how.chunk);
+  options.path = "keys";
+  return read_keys(source, options, {});
+}
+
+using Keys = std::vector<std::uint32_t>;
+
+inline Keys keys_of(const KeyFile& file) {
+  return std::visit([](const auto& keys) { return Keys(keys.begin(), keys.end()); }, file.keys);
+}
+
+}  // namespace contend::bench

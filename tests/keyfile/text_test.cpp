@@ -1,0 +1,102 @@
+#include "expect.hpp"
+
+namespace contend::bench {
+namespace {
+
+struct Sample {
+  std::string text, column, mention;
+};
+
+TEST(Text, OddFilesGiveTheirKeysAndSayWhatWasPassedOver) {
+  const std::vector<Sample> samples{
+      {"Run 5\n\nkey\n7\n8\n", "", "title (line 1: 'Run 5')"},
+      {"key\n7\n\n\n8\n", "", "empty (2 rows, the first on line 3)"},
+      {"sep=;\na;b\n1,5;7,0\n2,5;8,00\n", "b", "delimiter (line 1"},
+      {"# src dst\n1 7\n2 8\n", "DST", "comment (line 1"},
+      {"#src,dst\n7,1\n8,2\n", "src", "header (line 1"},
+      {"2019,2020\n1,7\n2,8\n", "2020", "header (line 1: '2019,2020')"},
+      {"id,2019\n1,7\n2,8\n", "2", "header (line 1"},
+      {",0\n0,7\n1,8\n", "0", "header (line 1"},
+      {",0,1\n0,7,1\n1,8,1\n", "2", "header (line 1"},
+      {"id,1\n7,0\n8,0\n", "1", "the one named 1 is number 2"},
+      {"a,A\n1,7\n2,8\n", "A", "header (line 1"},
+      {"Größe;n\n7;1\n8;1\n", "GRÖßE", "'Größe;n'"},
+      {"caf\xe9;n\n7;1\n8;1\n", "café", "'café;n'"},
+      {"Title,,\n,,\n,key,\n,7,\n,8,\n", "", "title (line 1"},
+      {"ann,7\nbob,8\n", "2", "no header"},
+      {"a,7\nTotal,8\n", "2", "may be a total (line 2"},
+      {"7,\"a\nb\"\n8,c\n", "1", "several lines (line 1)"},
+      {"7.000\n8.000\n", "", "decimal point (2 rows"},
+  };
+  for (const auto& [text, column, mention] : samples) {
+    SCOPED_TRACE(text);
+    const KeyFile file = read_bytes(text, with_column(column));
+    EXPECT_EQ(keys_of(file), (Keys{7, 8}));
+    EXPECT_TRUE(mentions(notes_of(file), mention));
+  }
+}
+
+TEST(Text, WhatCouldBeMisreadIsAnError) {
+  const std::vector<Sample> samples{
+      {"", "", "the file is empty"},
+      {"\n# nothing\n", "", "no keys"},
+      {"key\n", "", "line 1: no number in 'key'"},
+      {"1x\n2\n3\n", "", "line 1: '1x' is not a decimal number"},
+      {"NaN\n2\n3\n", "", "line 1: 'NaN'"},
+      {"a,b\nx,5\n1,2\n3,4\n", "1", "line 2: 'x'"},
+      {"a,b\n1,2\n3,\n", "b", "line 3: the key's cell is empty"},
+      {"1,2\n3\n4,5\n", "1", "line 2: '3' has 1 cell where other rows have 2"},
+      {"3\n1,2\n4,5\n", "1", "line 1: '3' has 1 cell"},
+      {"0\n9\n5\r\n5\r5\n18446744073709551621\n", "",
+       "line 6: '18446744073709551621' does not fit"},
+      {"1\n2\n3,000\n", "", "line 3: '3,000' has 2 cells"},
+      {"a;b\n1;7,000\n", "b", "line 2: '7,000' is a fraction or has a thousands separator"},
+      {"a;b\n1;1 234 567\n", "b", "thousands separator"},
+      {"1.000\n500\n", "", "thousands separator (line 1: '1.000')"},
+      {"src,dst\n1,2\n", "", "--column, by name or number: 1 'src', 2 'dst'"},
+      {"1 2\n3 4\n", "3", "1 (starts '1'), 2 (starts '2')"},
+      {"a,1\n# b,2\nc,3\n", "2", "line 2: '# b,2' may be a comment or a row"},
+      {"1,0\n2,0\n", "", "if the commas are inside numbers"},
+      {"a,a\n1,2\n", "a", "several names"},
+      {"1,a\n2,\"b\n3,c\n", "1", "line 2: a quote is not closed"},
+      {"1,a\n2,\"b\n3,\"c\n4,d\n", "1", "line 2: a quote opens here"},
+      {"-9223372036854775809\n", "", "does not fit in 64 bits"},
+      {"1e99999999999999999999\n", "", "does not fit in 64 bits"},
+      {"1.0000000000000000000000001\n", "", "is a fraction"},
+      {"1\n" + std::string(1 << 21, '1'), "", "line 2: the row is longer"},
+      {std::string("\xff\xfe\x31\0\n", 5), "", "offset 4: a character is invalid or cut short"},
+      {std::string("\1\0\0\0", 4), "", "give --dtype"},
+      {"PK\3\4", "", ".npz"},
+      {"\x1f\x8b\x08", "", "gzip"},
+  };
+  for (const auto& [text, column, mention] : samples) {
+    EXPECT_TRUE(mentions(error_of(text, with_column(column)), mention));
+  }
+}
+
+TEST(Text, AColumnThatFillsLateIsNotDropped) {
+  std::string text;
+  for (int row = 0; row < 500; ++row) text += "1,\n";
+  EXPECT_TRUE(mentions(error_of(text + "1,2\n"), "line 501: column 2 holds something too"));
+}
+
+TEST(Text, LargeIntegersAreExact) {
+  const KeyFile file = read_bytes(
+      "9007199254740993\n9007199254740992\n18446744073709551615\n1.8446744e19\n"
+      "18446744000000000000\n",
+      renumbering());
+  EXPECT_EQ(keys_of(file), (Keys{1, 0, 3, 2, 2}));
+  EXPECT_EQ(file.profile.min, "9007199254740992");
+  EXPECT_EQ(file.profile.max, "18446744073709551615");
+  EXPECT_TRUE(mentions(notes_of(file), "rounded when it was saved (line 4: '1.8446744e19')"));
+  EXPECT_TRUE(mentions(error_of("-1\n18446744073709551615\n", renumbering()), "no 64-bit type"));
+}
+
+TEST(Text, TheFormatNamesTheColumn) {
+  EXPECT_EQ(read_bytes("src,dst\n1,2\n", with_column("2")).format, "CSV, column 'dst'");
+  EXPECT_EQ(read_bytes("1\t2\n", with_column("2")).format, "TSV, column 2");
+  EXPECT_EQ(read_bytes("1\n").format, "text");
+}
+
+}  // namespace
+}  // namespace contend::bench
