@@ -28,7 +28,7 @@ void check_round_trips(const std::string& code) {
     Keys keys(rows * columns);
     std::string elements;
     for (std::uint32_t& key : keys) {
-      key = dice.below(std::min<double>(std::numeric_limits<T>::max(), 1 << 22));
+      key = dice.below(1 << std::min(std::numeric_limits<T>::digits, 22));
       std::string bytes = bytes_of(std::vector{static_cast<T>(key)});
       if (descr[0] == '>') std::reverse(bytes.begin(), bytes.end());
       elements += bytes;
