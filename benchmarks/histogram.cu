@@ -16,12 +16,25 @@ namespace {
 
 using detail::KeyIsBin;
 
-template <auto kKernel>
-Launch in_global(Histogram& w) {
-  Grid grid = resident_grid(kKernel, 256);
+template <class Key>
+Launch in_global(Histogram& w, void (*kernel)(const Key*, i64, u32*), const Key* keys) {
+  Grid grid = resident_grid(kernel, 256);
   grid.blocks = std::min(grid.blocks, grid_for(w.items).blocks);
-  return w.counting(kKernel, grid, w.keys.data(), w.counts.data());
+  return w.counting(kernel, grid, keys, w.counts.data());
 }
+
+Launch global(Histogram& w) {
+  return w.visit([&]<class Key>(const Key* keys) {
+    return in_global(w, count_with_global_atomics<Key>, keys);
+  });
+}
+
+Launch warp_merged(Histogram& w) {
+  return w.visit(
+      [&]<class Key>(const Key* keys) { return in_global(w, count_merging_warps<Key>, keys); });
+}
+
+Launch run_merged(Histogram& w) { return in_global<u32>(w, count_merging_runs, w.words().data()); }
 
 Launch block_copy(Histogram& w) {
   return w.visit([&]<class Key>(const Key* keys) {
@@ -47,7 +60,7 @@ Launch wide_copy(Histogram& w) {
 
 template <bool kMergeRuns>
 Launch packed_copy(Histogram& w) {
-  return library_copy(w, w.keys.data(), detail::count_packed<kMergeRuns, u32, KeyIsBin, u32>,
+  return library_copy(w, w.words().data(), detail::count_packed<kMergeRuns, u32, KeyIsBin, u32>,
                       detail::packed_copy_bytes(w.bins));
 }
 
@@ -56,19 +69,20 @@ Launch cluster_copy(Histogram& w) {
   const u64 share = std::bit_ceil<u64>(ceil_div(w.bins, kClusterBlocks));
   const Grid grid{gpu().sm_count / kClusterBlocks * kClusterBlocks, 1024,
                   require_shared(share * sizeof(u32))};
-  return w.counting(count_in_cluster, grid, w.keys.data(), w.counts.data(),
+  return w.counting(count_in_cluster, grid, w.words().data(), w.counts.data(),
                     std::countr_zero(share));
 }
 
 Launch hot_cache(Histogram& w) {
-  return {[&w, device = library_device()] {
+  return {[&w, keys = w.words().data(), device = library_device()] {
     check(detail::clear(w.counts.data(), w.bins, device, stream()));
-    check(detail::launch_cached(w.keys.data(), w.items, KeyIsBin{u32(w.bins)}, w.counts.data(),
-                                device, stream()));
+    check(detail::launch_cached(keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), device,
+                                stream()));
   }};
 }
 
 Launch partitioned(Histogram& w) {
+  const u32* keys = w.words().data();
   const detail::Device device = library_device();
   const detail::PartitionPlan<u32> plan(w.items, w.bins, device);
   if (!plan.possible()) throw Skip("needs more buckets than this GPU's shared memory allows");
@@ -76,18 +90,25 @@ Launch partitioned(Histogram& w) {
                      with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
                        bytes = plan.temp_bytes();
                        if (temp == nullptr) return cudaSuccess;
-                       return plan.run(temp, w.keys.data(), w.items, KeyIsBin{u32(w.bins)},
-                                       w.counts.data(), device, stream());
+                       return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(),
+                                       device, stream());
                      }));
 }
 
 Launch cub_histogram(Histogram& w) {
   return w.visit([&w](const auto* keys) {
-    return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+    const auto call = [=, &w](void* temp, std::size_t& bytes) {
       const int bins = static_cast<int>(w.bins);
       return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, w.counts.data(), bins + 1, 0,
                                                  bins, static_cast<int>(w.items), stream());
-    });
+    };
+    std::size_t bytes = 0;
+    check(call(nullptr, bytes));
+    if (bytes / sizeof(u32) > INT_MAX) {
+      throw Skip("needs " + std::to_string(bytes >> 30) +
+                 " GiB for a copy of the bins a block, more than CUB's 32-bit index reaches");
+    }
+    return with_temp_storage(call);
   });
 }
 
@@ -116,13 +137,11 @@ const auto declared =
                         .unit = "GB/s",
                         .item = "key",
                         .peer = "cub"})
-        .strategy({"global", "One global atomic a key"}, in_global<count_with_global_atomics<u32>>)
-        .strategy({"warp_merged", "One global atomic for each distinct key in a warp"},
-                  in_global<count_merging_warps<u32>>)
-        .strategy({"run_merged", "One global atomic for each run of equal keys"},
-                  in_global<count_merging_runs>)
+        .strategy({"global", "One global atomic a key"}, global)
+        .strategy({"warp_merged", "One global atomic for each distinct key in a warp"}, warp_merged)
+        .strategy({"run_merged", "One global atomic for each run of equal keys"}, run_merged)
         .strategy({"sort_runs", "CUB's radix sort, then its run-length encoding"},
-                  [](Histogram& w) { return sort_and_count_runs(w.keys, w.counts); })
+                  [](Histogram& w) { return sort_and_count_runs(w.words(), w.counts); })
         .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
         .strategy({"shared_wide", "The same, with four 16-byte loads in flight"}, wide_copy<1>)
         .strategy({"lane_private", "The same, with a copy for each lane"}, wide_copy<32>)

@@ -9,41 +9,73 @@
 namespace contend::bench {
 namespace {
 
-// Applies `update` to each item: stored ones at work:0, and else as the kernel makes them.
-template <class Update>
-void update_each(const Scatter& w, Update update) {
-  const Grid grid = grid_for(w.items);
-  if (w.made.work == 0)
-    return launch(scatter_items<StoredItems, Update>, grid, w.stored(), w.items, update);
-  launch(scatter_items<MadeItems, Update>, grid, w.made, w.items, update);
+// Signed and unsigned integers add by the same instructions.
+template <class Visit>
+auto visit_type(const std::string& type, Visit visit) {
+  if (type == "f32") return visit(std::type_identity<float>{});
+  if (type == "f64") return visit(std::type_identity<double>{});
+  if (type == "f16") return visit(std::type_identity<__half>{});
+  if (type == "bf16") return visit(std::type_identity<__nv_bfloat16>{});
+  if (type == "u32" || type == "i32") return visit(std::type_identity<u32>{});
+  if (type == "u64" || type == "i64") return visit(std::type_identity<u64>{});
+  throw std::logic_error("no type of value is named " + type);
 }
 
-template <class Update>
-Launch updating(Scatter& w, Update update) {
+std::unique_ptr<Workload> build(const Axes& axes) {
+  return visit_type(axes.text("type"), [&](auto type) -> std::unique_ptr<Workload> {
+    return std::make_unique<ScatterOf<typename decltype(type)::type>>(axes);
+  });
+}
+
+// Calls `prepare` with the input in its own type.
+template <class Prepare>
+auto typed(Prepare prepare) {
+  return [=](Scatter& w) {
+    return visit_type(w.type, [&](auto type) -> Launch {
+      return prepare(static_cast<ScatterOf<typename decltype(type)::type>&>(w));
+    });
+  };
+}
+
+// Applies `update` to each item: stored ones at work:0, and else as the kernel makes them.
+template <class Value, class Update>
+void update_each(const ScatterOf<Value>& w, Update update) {
+  const Grid grid = grid_for(w.items);
+  if (w.made.work == 0) {
+    launch(scatter_items<StoredItems<Value>, Update>, grid, w.stored(), w.items, update);
+  } else if constexpr (ScatterOf<Value>::kFloat) {
+    launch(scatter_items<MadeItems, Update>, grid, w.made, w.items, update);
+  }
+}
+
+template <class Value, class Update>
+Launch updating(ScatterOf<Value>& w, Update update) {
   return {[=, &w] {
     w.cells.clear();
     update_each(w, update);
   }};
 }
 
-template <class Update>
-Launch directly(Scatter& w) {
-  return w.with_trial(updating(w, Update{w.cells.data()}));
-}
+template <template <class> class Update>
+const auto directly = []<class Value>(ScatterOf<Value>& w) {
+  return w.with_trial(updating(w, Update<Value>{w.cells.data()}));
+};
 
-Launch cas_loop(Scatter& w) {
-  return w.with_trial(updating(w, AddByCasLoop{w.cells.data(), w.guard.limit()}));
-}
+const auto cas_loop = []<class Value>(ScatterOf<Value>& w) {
+  return w.with_trial(updating(w, AddByCasLoop<Value>{w.cells.data(), w.guard.limit()}));
+};
 
-Launch lock_a_cell(Scatter& w) {
+const auto lock_a_cell = []<class Value>(ScatterOf<Value>& w) {
   const DeviceArray<u32> locks(w.cells.size());
-  Launch launch = updating(w, AddUnderLock{w.cells.data(), locks.data(), w.guard.limit()});
+  Launch launch = updating(w, AddUnderLock<Value>{w.cells.data(), locks.data(), w.guard.limit()});
   launch.reset = [=] { locks.clear(); };
   launch.temp_bytes = locks.bytes();
   return w.with_trial(launch);
-}
+};
 
-Launch fixed_point(Scatter& w) {
+Launch fixed_point(Scatter& any) {
+  if (any.type != "f32") throw Skip("is a way to add 32-bit floats");
+  auto& w = static_cast<ScatterOf<float>&>(any);
   const DeviceArray<u64> sums(w.cells.size());
   return w.with_trial({.run =
                            [=, &w] {
@@ -55,11 +87,12 @@ Launch fixed_point(Scatter& w) {
                        .temp_bytes = sums.bytes()});
 }
 
-Launch sort_reduce(Scatter& w) {
+const auto sort_reduce = [](auto& w) {
   return w.with_trial(sort_and_sum_runs(w.keys(), w.values(), w.items, w.cells));
-}
+};
 
-Launch tuned_on_first(Scatter& w, i64 n) {
+template <class Value>
+Launch tuned_on_first(ScatterOf<Value>& w, i64 n) {
   Launch launch = with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
     return contend::scatter_add(temp, bytes, w.keys(), w.values(), n, w.cells.data(),
                                 w.cells.size(), stream());
@@ -68,10 +101,12 @@ Launch tuned_on_first(Scatter& w, i64 n) {
   // Both passes are timed, and the items in between count as temporary storage.
   launch.reset = [&w] { w.input.poison(); };
   launch.temp_bytes += w.input.bytes();
-  return preceded_by(updating(w, WriteOut{w.keys(), w.values()}).run, launch);
+  return preceded_by(updating(w, WriteOut<Value>{w.keys(), w.values()}).run, launch);
 }
 
-Launch ceiling(Scatter& w) { return stream_ceiling(w.input.data(), w.bytes, w.cells.bytes()); }
+const auto ceiling = [](auto& w) {
+  return stream_ceiling(w.input.data(), w.bytes, w.cells.bytes());
+};
 
 const Axis kEveryInput{"keys", {"uniform", "zipf", "sorted", "one_bin", "rays"}};
 
@@ -88,19 +123,20 @@ const auto declared =
                       .figures = {{"relative_error",
                                    "Relative error against a double sum, on untimed values in (0, "
                                    "1]; a float sum of those stalls at 2^24"},
-                                  {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}}})
-        .strategy({"global", "One atomicAdd an item"}, directly<AddAtomically>)
-        .strategy({"lock", "A lock a cell around a plain add"}, lock_a_cell)
-        .strategy({"cas_loop", "A compare-and-swap loop"}, cas_loop)
-        .strategy({"warp_merged", "contend::warp_add"}, directly<AddByWarp>)
-        .strategy({"sort_reduce", "CUB's radix sort, then its reduce-by-key"}, sort_reduce)
+                                  {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
+                      .build = build})
+        .strategy({"global", "One atomicAdd an item"}, typed(directly<AddAtomically>))
+        .strategy({"lock", "A lock a cell around a plain add"}, typed(lock_a_cell))
+        .strategy({"cas_loop", "A compare-and-swap loop"}, typed(cas_loop))
+        .strategy({"warp_merged", "contend::warp_add"}, typed(directly<AddByWarp>))
+        .strategy({"sort_reduce", "CUB's radix sort, then its reduce-by-key"}, typed(sort_reduce))
         .strategy({"fixed_point", "64-bit integer atomics, converted at the end", Role::contender,
                    "The caller must know the range of the sums."},
                   fixed_point)
         .strategy({"tuned", "contend::scatter_add; with work, after a pass that writes the items"},
-                  [](Scatter& w) { return w.with_trial(tuned_on_first(w, w.items)); })
-        .strategy(ceiling_strategy(), ceiling)
-        .fault("drops_the_last_item", [](Scatter& w) { return tuned_on_first(w, w.items - 1); })
+                  typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
+        .strategy(ceiling_strategy(), typed(ceiling))
+        .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
         .sweep({"Stored items",
                 Preset::quick,
                 matrix(kEveryInput, 1 << 24),
@@ -109,6 +145,22 @@ const auto declared =
                 Preset::standard,
                 matrix(kEveryInput, 1 << 26),
                 {"global", "tuned", "ceiling"}})
+        .sweep({"Other types of value",
+                Preset::standard,
+                cross({{"type", {"f64", "u32", "u64"}},
+                       {"bins", {1 << 20}},
+                       {"keys", {"uniform", "zipf"}},
+                       {"work", {0}},
+                       {"n", {1 << 24}}}),
+                {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
+        .sweep({"16-bit floats, where no cell gets so many updates that its sum could round",
+                Preset::standard,
+                cross({{"type", {"f16", "bf16"}},
+                       {"bins", {1 << 20}},
+                       {"keys", {"uniform", "sorted"}},
+                       {"work", {0}},
+                       {"n", {1 << 24}}}),
+                {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
         .sweep({"Locks and retry loops where every cell gets few updates",
                 Preset::standard,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24),

@@ -6,6 +6,7 @@
 
 #include "scatter/rays.cuh"
 #include "support/each.cuh"
+#include "support/shared_keys.hpp"
 #include "support/sorting.hpp"
 
 namespace contend::bench {
@@ -52,7 +53,9 @@ DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
   const DeviceArray<u32> array(n);
   u32* keys = array.data();
   const std::string& distribution = axes.text("keys");
-  if (distribution == "zipf") {
+  if (distribution.starts_with("file")) {
+    upload_shared_keys(array);
+  } else if (distribution == "zipf") {
     fill_zipf(keys, n, bins, axes.has("skew_percent") ? axes.number("skew_percent") / 100.0 : 1);
   } else if (distribution == "one_bin") {
     for_each_index(n, [=] __device__(i64 i) { keys[i] = bins / 2; });
@@ -63,7 +66,8 @@ DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
   } else {
     throw std::logic_error("no distribution of keys is named " + distribution);
   }
-  return distribution == "sorted" ? sorted_copy(array, bins) : array;
+  if (distribution == "file_shuffled") return shuffled_copy(array);
+  return distribution.ends_with("sorted") ? sorted_copy(array, bins) : array;
 }
 
 DeviceArray<u32> count_keys(const DeviceArray<u32>& keys, i64 bins) {

@@ -14,6 +14,7 @@ namespace contend::bench {
 //   zipf      the r-th commonest key has weight 1 / r^s, where s is `skew_percent` / 100, or 1
 //   one_bin   all the same: bins / 2
 //   rays      the pixels that a photon tracer hits; 2^20 bins only
+//   file      the first of the user's keys; file_shuffled and file_sorted reorder those
 DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);
 
 // By sorting and searching, so that it shares no method with the strategies that it judges.

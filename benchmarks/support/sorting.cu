@@ -1,12 +1,16 @@
 #include "support/sorting.hpp"
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 
 #include "common/place_totals.cuh"
-#include "harness/launch.cuh"
+#include "common/word.cuh"
+#include "support/each.cuh"
 
 namespace contend::bench {
 namespace {
@@ -21,11 +25,24 @@ Launch sort_keys(const DeviceArray<u32>& keys, const DeviceArray<u32>& sorted, i
   });
 }
 
+// Values travel as plain words, so that types of one size share a sort.
+template <class Value>
+Launch sort_pairs(const u32* keys, const Value* values, const DeviceArray<u32>& sorted_keys,
+                  const DeviceArray<Value>& sorted_values, int bits) {
+  using Word = WordOf<Value>;
+  return with_temp_storage([=](void* temp, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(temp, bytes, keys, sorted_keys.data(),
+                                           reinterpret_cast<const Word*>(values),
+                                           reinterpret_cast<Word*>(sorted_values.data()),
+                                           static_cast<int>(sorted_keys.size()), 0, bits, stream());
+  });
+}
+
 // The runs of equal keys in a sorted array, and the launch that ends with their totals in place.
 template <class T>
 struct Runs {
-  explicit Runs(const DeviceArray<T>& output)
-      : output(output), keys(output.size()), totals(output.size()) {}
+  Runs(const DeviceArray<T>& output, i64 n)
+      : output(output), keys(std::min(n, output.size())), totals(keys.size()) {}
 
   Launch after(const Launch& sort, const Launch& reduce, std::size_t sorted_bytes) const {
     return {.run =
@@ -33,7 +50,7 @@ struct Runs {
                   output.clear();
                   sort.run();
                   reduce.run();
-                  launch(place_totals<T>, grid_for(output.size()), keys.data(), totals.data(),
+                  launch(place_totals<T>, grid_for(keys.size()), keys.data(), totals.data(),
                          count.data(), output.data());
                 },
             .temp_bytes =
@@ -56,9 +73,21 @@ DeviceArray<u32> sorted_copy(const DeviceArray<u32>& keys, i64 bins) {
   return sorted;
 }
 
+DeviceArray<u32> shuffled_copy(const DeviceArray<u32>& keys) {
+  constexpr u64 kShuffleSeed = 11;
+  const DeviceArray<u32> lots(keys.size()), sorted_lots(keys.size()), shuffled(keys.size());
+  for_each_index(keys.size(), [lots = lots.data()] __device__(i64 i) {
+    lots[i] = random_bits(kShuffleSeed, i);
+  });
+  const Launch sort = sort_pairs(lots.data(), keys.data(), sorted_lots, shuffled, 32);
+  sort.run();
+  synchronize();
+  return shuffled;
+}
+
 Launch sort_and_count_runs(const DeviceArray<u32>& keys, const DeviceArray<u32>& counts) {
   const DeviceArray<u32> sorted(keys.size());
-  const Runs<u32> runs(counts);
+  const Runs<u32> runs(counts, keys.size());
   const Launch encode = with_temp_storage([=](void* temp, std::size_t& bytes) {
     return cub::DeviceRunLengthEncode::Encode(temp, bytes, sorted.data(), runs.keys.data(),
                                               runs.totals.data(), runs.count.data(),
@@ -67,16 +96,13 @@ Launch sort_and_count_runs(const DeviceArray<u32>& keys, const DeviceArray<u32>&
   return runs.after(sort_keys(keys, sorted, counts.size()), encode, sorted.bytes());
 }
 
-Launch sort_and_sum_runs(const u32* keys, const float* values, i64 n,
-                         const DeviceArray<float>& sums) {
+template <class Value>
+Launch sort_and_sum_runs(const u32* keys, const Value* values, i64 n,
+                         const DeviceArray<Value>& sums) {
   const DeviceArray<u32> sorted_keys(n);
-  const DeviceArray<float> sorted_values(n);
-  const Runs<float> runs(sums);
-  const Launch sort = with_temp_storage([=](void* temp, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(temp, bytes, keys, sorted_keys.data(), values,
-                                           sorted_values.data(), static_cast<int>(n), 0,
-                                           key_bits(sums.size()), stream());
-  });
+  const DeviceArray<Value> sorted_values(n);
+  const Runs<Value> runs(sums, n);
+  const Launch sort = sort_pairs(keys, values, sorted_keys, sorted_values, key_bits(sums.size()));
   const Launch reduce = with_temp_storage([=](void* temp, std::size_t& bytes) {
     return cub::DeviceReduce::ReduceByKey(
         temp, bytes, sorted_keys.data(), runs.keys.data(), sorted_values.data(), runs.totals.data(),
@@ -84,5 +110,13 @@ Launch sort_and_sum_runs(const u32* keys, const float* values, i64 n,
   });
   return runs.after(sort, reduce, sorted_keys.bytes() + sorted_values.bytes());
 }
+
+template Launch sort_and_sum_runs(const u32*, const float*, i64, const DeviceArray<float>&);
+template Launch sort_and_sum_runs(const u32*, const double*, i64, const DeviceArray<double>&);
+template Launch sort_and_sum_runs(const u32*, const u32*, i64, const DeviceArray<u32>&);
+template Launch sort_and_sum_runs(const u32*, const u64*, i64, const DeviceArray<u64>&);
+template Launch sort_and_sum_runs(const u32*, const __half*, i64, const DeviceArray<__half>&);
+template Launch sort_and_sum_runs(const u32*, const __nv_bfloat16*, i64,
+                                  const DeviceArray<__nv_bfloat16>&);
 
 }  // namespace contend::bench

@@ -29,6 +29,12 @@ struct Histogram : Workload {
   void reset() override { counts.poison(); }
   Check verify() override { return check_equal(counts, expected, "bins"); }
 
+  // For a strategy that has no form for byte keys.
+  const DeviceArray<u32>& words() const {
+    if (byte_keys.size() > 0) throw Skip("takes 32-bit keys");
+    return keys;
+  }
+
   // Calls `prepare` with the keys in the type that the input names.
   template <class Prepare>
   Launch visit(Prepare prepare) const {

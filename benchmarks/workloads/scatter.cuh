@@ -14,15 +14,28 @@ namespace contend::bench {
 constexpr u64 kValueSeed = 4;
 
 // The timed values are 1, 2 or 3 with a random sign. Their sums stay far below 2^24, so they are
-// exact in any order, and the check needs no tolerance that a lost update could hide in.
-__device__ inline float whole_value(i64 i) {
-  const int draw = random_below(kValueSeed, i, 6);
-  return draw < 3 ? draw - 3 : draw - 2;
+// exact in any order, and the check needs no tolerance that a lost update could hide in. 16-bit
+// floats get 1 alone, and even so bear only so many updates of a cell: see advise/job.cpp.
+template <class Value>
+__device__ int whole_value(i64 i) {
+  constexpr int kLargest = sizeof(Value) == 2 ? 1 : 3;
+  const int draw = random_below(kValueSeed, i, 2 * kLargest) - kLargest;
+  return draw < 0 ? draw : draw + 1;
 }
 
 // The trial's values lie in (0, 1], and their sums round.
 __device__ inline float real_value(i64 i) {
   return static_cast<float>((random_bits(kValueSeed, i) >> 11) * 0x1p-53 + 0x1p-53);
+}
+
+// Integers wrap, so a negative sum reads as one.
+template <class Value>
+__device__ double as_double(Value value) {
+  if constexpr (std::is_integral_v<Value>) {
+    return static_cast<std::make_signed_t<Value>>(value);
+  } else {
+    return static_cast<detail::SumOf<Value>>(value);
+  }
 }
 
 // The stored items again, made inside the kernel with `work` steps of arithmetic each.
@@ -32,24 +45,35 @@ struct MadeItems {
   u32 work;
   u32 zero;  // ties the work to the key in a way that the compiler cannot undo
 
-  __device__ Item operator()(i64 i) const {
-    return {(rays ? photon_pixel(i) : one_cell) + (churn(i, work) & zero), whole_value(i)};
+  __device__ Item<float> operator()(i64 i) const {
+    return {(rays ? photon_pixel(i) : one_cell) + (churn(i, work) & zero),
+            float(whole_value<float>(i))};
   }
 };
 
 struct Scatter : Workload {
-  explicit Scatter(const Axes& axes)
+  std::string type;
+};
+
+template <class Value>
+struct ScatterOf : Scatter {
+  // Only these have the trial, items made in the kernel, and a fixed-point form.
+  static constexpr bool kFloat = std::is_same_v<Value, float>;
+  static constexpr i64 kWordsPerLine = 32;
+
+  explicit ScatterOf(const Axes& axes)
       : cells(axes.number("bins")),
         made{axes.is("keys", "rays"), u32(cells.size() / 2), u32(axes.number("work")), 0},
-        input(2 * axes.number("n")) {
+        key_words(ceil_div(axes.number("n"), kWordsPerLine) * kWordsPerLine),
+        input(key_words + key_words * sizeof(Value) / sizeof(u32)) {
+    type = axes.text("type");
     items = axes.number("n");
+    input.clear();
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
     check(
         cudaMemcpyAsync(keys(), source.data(), source.bytes(), cudaMemcpyDeviceToDevice, stream()));
-    if (made.work == 0) {
-      bytes = input.bytes();
-      real_sums = sum_in_double(true);
-    }
+    if (made.work == 0) bytes = items * (sizeof(u32) + sizeof(Value));
+    if (has_trial()) real_sums = sum_in_double(true);
     whole_sums = sum_in_double(false);
     synchronize();
   }
@@ -64,13 +88,13 @@ struct Scatter : Workload {
   Check check_sums() const {
     return check_each(cells.size(), "cells",
                       [found = cells.data(), expected = whole_sums.data()] __device__(i64 i) {
-                        return found[i] != expected[i];
+                        return as_double(found[i]) != expected[i];
                       });
   }
 
   void fill_values(bool real) const {
     for_each_index(items, [=, values = values()] __device__(i64 i) {
-      values[i] = real ? real_value(i) : whole_value(i);
+      values[i] = real ? Value(real_value(i)) : Value(whole_value<Value>(i));
     });
   }
 
@@ -80,14 +104,14 @@ struct Scatter : Workload {
     const DeviceArray<double> sums(cells.size());
     sums.clear();
     for_each_index(items, [to = sums.data(), item = stored()] __device__(i64 i) {
-      atomicAdd(to + item(i).key, double{item(i).value});
+      atomicAdd(to + item(i).key, as_double(item(i).value));
     });
     return sums;
   }
 
   // Runs the strategy twice on real values, untimed.
   std::map<std::string, double> trial(const Launch& launch) {
-    const DeviceArray<float> first(cells.size());
+    const DeviceArray<Value> first(cells.size());
     fill_values(true);
     for (int run = 0; run < 2; ++run) {
       check(cudaMemcpyAsync(first.data(), cells.data(), cells.bytes(), cudaMemcpyDeviceToDevice,
@@ -113,17 +137,21 @@ struct Scatter : Workload {
 
   // The same launch, reporting its trial's figures with each check.
   Launch with_trial(Launch launch) {
-    if (made.work > 0) return launch;
-    launch.verify = [this, figures = trial(launch)] { return Check{verify().error, figures}; };
+    if constexpr (kFloat) {
+      if (!has_trial()) return launch;
+      launch.verify = [this, figures = trial(launch)] { return Check{verify().error, figures}; };
+    }
     return launch;
   }
 
+  bool has_trial() const { return kFloat && made.work == 0; }
   u32* keys() const { return input.data(); }
-  float* values() const { return reinterpret_cast<float*>(input.data() + items); }
-  StoredItems stored() const { return {keys(), values()}; }
+  Value* values() const { return reinterpret_cast<Value*>(input.data() + key_words); }
+  StoredItems<Value> stored() const { return {keys(), values()}; }
 
-  DeviceArray<float> cells;
+  DeviceArray<Value> cells;
   MadeItems made;
+  i64 key_words;           // in whole lines, so that the values are aligned as an array's would be
   DeviceArray<u32> input;  // the keys and then the values, so that the ceiling reads one array
   DeviceArray<double> real_sums;
   DeviceArray<double> whole_sums;

@@ -1,23 +1,26 @@
-// Ways to add values to the cells of a float matrix: where items come from, and how one is added.
+// Ways to add values to the cells of a matrix: where items come from, and how one is added.
 #pragma once
 
 #include "common/atomic.cuh"
 #include "common/index.cuh"
 #include "common/patience.cuh"
+#include "common/word.cuh"
 #include "contend/warp.cuh"
 
 namespace contend::bench {
 
+template <class Value>
 struct Item {
   u32 key;
-  float value;
+  Value value;
 };
 
+template <class Value>
 struct StoredItems {
   const u32* keys;
-  const float* values;
+  const Value* values;
 
-  __device__ Item operator()(i64 i) const { return {keys[i], values[i]}; }
+  __device__ Item<Value> operator()(i64 i) const { return {keys[i], values[i]}; }
 };
 
 template <class Source, class Update>
@@ -26,17 +29,23 @@ __global__ void scatter_items(Source item_of, i64 n, Update update) {
 }
 
 // One atomic an item. Hard to beat on spread-out keys; a hot cell takes one add every few clocks.
+template <class Value>
 struct AddAtomically {
-  float* cells;
+  Value* cells;
 
-  __device__ void operator()(i64, Item item) const { atomicAdd(cells + item.key, item.value); }
+  __device__ void operator()(i64, Item<Value> item) const {
+    detail::atomic_add(cells + item.key, item.value);
+  }
 };
 
 // It wins where a warp holds few distinct keys.
+template <class Value>
 struct AddByWarp {
-  float* cells;
+  Value* cells;
 
-  __device__ void operator()(i64, Item item) const { warp_add(cells + item.key, item.value); }
+  __device__ void operator()(i64, Item<Value> item) const {
+    warp_add(cells + item.key, item.value);
+  }
 };
 
 // Integer adds commute exactly, so every run gives the same bits. The caller must know the range.
@@ -44,7 +53,7 @@ struct AddFixedPoint {
   static constexpr float kOne = 0x1p32F;  // leaves 31 bits for the sum's whole part
   u64* sums;
 
-  __device__ void operator()(i64, Item item) const {
+  __device__ void operator()(i64, Item<float> item) const {
     atomicAdd(sums + item.key, static_cast<u64>(__float2ll_rn(item.value * kOne)));
   }
 };
@@ -55,28 +64,31 @@ static __global__ void fixed_point_to_float(const u64* sums, i64 n, float* cells
 }
 
 // How any operation is made atomic. Under contention all but one of each round's attempts fail.
+template <class Value>
 struct AddByCasLoop {
-  float* cells;
+  Value* cells;
   SpinLimit limit;
 
-  __device__ void operator()(i64, Item item) const {
-    u32* word = reinterpret_cast<u32*>(cells + item.key);
-    u32 seen = __ldcg(word);  // only a first guess
+  __device__ void operator()(i64, Item<Value> item) const {
+    using Word = WordOf<Value>;
+    Word* word = reinterpret_cast<Word*>(cells + item.key);
+    Word seen = __ldcg(word);  // only a first guess
     spin_until(limit, [&] {
-      const u32 assumed = seen;
-      seen = atomicCAS(word, assumed, __float_as_uint(__uint_as_float(assumed) + item.value));
+      const Word assumed = seen;
+      seen = atomicCAS(word, assumed, same_bits<Word>(same_bits<Value>(assumed) + item.value));
       return seen == assumed;
     });
   }
 };
 
 // A lock a cell around a plain add: four trips to memory where an atomic makes half of one.
+template <class Value>
 struct AddUnderLock {
-  float* cells;
+  Value* cells;
   u32* locks;
   SpinLimit limit;
 
-  __device__ void operator()(i64, Item item) const {
+  __device__ void operator()(i64, Item<Value> item) const {
     spin_until(limit, [&] {
       return try_under_lock(locks[item.key], [&] { cells[item.key] += item.value; });
     });
@@ -84,11 +96,12 @@ struct AddUnderLock {
 };
 
 // The first of two passes: leaves the items for a device-wide call.
+template <class Value>
 struct WriteOut {
   u32* keys;
-  float* values;
+  Value* values;
 
-  __device__ void operator()(i64 i, Item item) const {
+  __device__ void operator()(i64 i, Item<Value> item) const {
     keys[i] = item.key;
     values[i] = item.value;
   }
