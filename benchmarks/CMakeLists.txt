@@ -21,15 +21,17 @@ function(contend_embed name input)
     DEPENDS "${input}" ${ARGN} VERBATIM)
 endfunction()
 contend_embed(lockstep_ptx "$<TARGET_OBJECTS:contend_lockstep_ptx>" contend_lockstep_ptx)
+contend_embed(recipes_text "${CMAKE_CURRENT_SOURCE_DIR}/advise/recipes.cuh")
 
-file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp harness/*.cu support/*.cpp support/*.cu cli/*.cpp)
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp harness/*.cu support/*.cpp support/*.cu cli/*.cpp
+  advise/*.cpp)
 list(FILTER harness EXCLUDE REGEX "/cli/main\\.cpp$")
-add_library(contend_harness STATIC ${harness} "${build_info}" lockstep_ptx.cpp)
+add_library(contend_harness STATIC ${harness} "${build_info}" lockstep_ptx.cpp recipes_text.cpp)
 add_dependencies(contend_harness contend_build_info)
 target_compile_features(contend_harness PUBLIC cxx_std_20 cuda_std_20)
 target_include_directories(contend_harness PUBLIC .)
 target_link_libraries(contend_harness PUBLIC contend::contend contend_options contend_toolkit_headers
-  benchmark::benchmark
+  contend_keyfile benchmark::benchmark
   nlohmann_json::nlohmann_json fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
 # A file in this folder is a family. Objects, because a static library would drop them as unused.

@@ -16,11 +16,11 @@ function(contend_gpu_test name)
   target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_harness>)
 endfunction()
 
-file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)
+file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp advise/*.cpp)
 contend_test(harness_test SOURCES ${harness_tests} families/cpu_checks_test.cpp
   LIBRARIES contend_families GTest::gtest_main)
 contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/inputs_test.cpp
-  LIBRARIES contend_families)
+  advise/recipes_test.cu LIBRARIES contend_families)
 
 # The library alone, as C++17.
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)
@@ -57,7 +57,16 @@ contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_harness)
 target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # The `contend` program with a family of real faults in place of the benchmarks.
-add_executable(contend_faulty cli/faulty_family.cpp)
-target_link_libraries(contend_faulty PRIVATE contend_main)
+add_library(faulty_family OBJECT cli/faulty_family.cpp)
+target_link_libraries(faulty_family PUBLIC contend_harness)
+add_executable(contend_faulty cli/faulty_gpu_family.cu)
+target_link_libraries(contend_faulty PRIVATE contend_main faulty_family)
+
+# The same on mock GPUs, which a mock of the driver's NVML describes.
+add_executable(contend_fleet cli/mock_gpus.cpp)
+target_link_libraries(contend_fleet PRIVATE contend_main faulty_family)
+add_library(mock_nvml MODULE cli/mock_nvml.cpp)
+set_target_properties(mock_nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock)
 
 add_subdirectory(keyfile)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,9 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <thread>
+
+#include "harness/file.hpp"
 
 namespace contend::bench {
 namespace {
@@ -25,16 +27,6 @@ Result checked(Result result, const char* what) {
   return result;
 }
 
-// A file in memory, because a pipe would block the writer on a long list of cases.
-int file_holding(const std::string& text) {
-  const int file = checked(memfd_create("cases", MFD_CLOEXEC), "cannot make a worker's input");
-  for (std::size_t done = 0; done < text.size();) {
-    done += checked(pwrite(file, text.data() + done, text.size() - done, static_cast<off_t>(done)),
-                    "cannot write a worker's input");
-  }
-  return file;
-}
-
 }  // namespace
 
 Child::Child(const std::vector<std::string>& arguments, const std::string& input) {
@@ -42,7 +34,8 @@ Child::Child(const std::vector<std::string>& arguments, const std::string& input
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);
 
-  const int input_file = file_holding(input);
+  // Not a pipe, which would block the writer on a long list of cases.
+  const File input_file = File::in_memory(input);
   std::array<int, 2> pipe_ends{};
   checked(pipe2(pipe_ends.data(), O_CLOEXEC), "cannot make a pipe");
   const pid_t parent = getpid();
@@ -51,13 +44,12 @@ Child::Child(const std::vector<std::string>& arguments, const std::string& input
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Ctrl-C reaches the whole group, and it is the supervisor that decides what happens then.
     std::signal(SIGINT, SIG_IGN);
-    if (getppid() == parent && dup2(input_file, STDIN_FILENO) >= 0 &&
+    if (getppid() == parent && dup2(input_file.descriptor(), STDIN_FILENO) >= 0 &&
         dup2(pipe_ends[1], STDOUT_FILENO) >= 0) {
       execv("/proc/self/exe", argv.data());
     }
     _exit(127);
   }
-  close(input_file);
   close(pipe_ends[1]);
   output_ = pipe_ends[0];
 }
@@ -102,6 +94,8 @@ std::string Child::finish() {
   pid_ = -1;
   if (silent_seconds_) return fmt::format("timed out after {:g} s", *silent_seconds_);
   if (WIFSIGNALED(status)) {
+    // A scheduler ends every process of a job, in any order. That is an interrupt and no crash.
+    if (WTERMSIG(status) == SIGTERM) std::this_thread::sleep_for(std::chrono::milliseconds(200));
     return fmt::format("crashed with signal {} ({})", WTERMSIG(status),
                        strsignal(WTERMSIG(status)));
   }

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <string_view>
 
+#include "cli/advise.hpp"
 #include "cli/run.hpp"
 #include "cli/worker.hpp"
 #include "harness/build_info.hpp"
 #include "harness/fixture.hpp"
+#include "support/shared_keys.hpp"
 
 namespace contend::bench {
 namespace {
@@ -18,9 +21,20 @@ constexpr int kUsageStatus = 2;
 constexpr const char* kExamples = R"(Examples:
   contend list --filter '^histogram/cub/'
   contend run --quick --out results/local
+  contend advise keys.npy
   contend --benchmark_filter='^select/tuned/'    as a plain Google Benchmark program
 
 Exit status: 0 fine; 1 a case failed; 2 the command or its input is wrong.)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  contend run --filter '^mutex/' --out mutex.json
+  contend run --device all --label node7 --out runs
+  contend run --device all --label node7 --out runs --resume)";
+
+constexpr const char* kAdviseExamples = R"(Examples:
+  contend advise pixels.npy
+  contend advise edges.csv --column target --job scatter --type f64
+  contend advise hashes.bin --dtype u64 --renumber --profile-only --json)";
 
 int run_as_google_benchmark(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
@@ -45,44 +59,88 @@ void add_selection(CLI::App& command, Selection& selection) {
       ->type_name("FILE");
 }
 
+CLI::App& add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& command = *app.add_subcommand("run", "Measure, check and write a result file");
+  command.footer(kRunExamples);
+  add_selection(command, options.selection);
+  command.add_option("--device", options.device, "Default: GPU 0 if there is one, else the CPU")
+      ->type_name("N|all|cpu");
+  command.add_option("--label", options.label, "Names the run; default: the device's index");
+  command.add_option("--rounds", options.rounds, "Each runs in fresh processes; default: 3")
+      ->check(CLI::Range(1, 1000));
+  command.add_option("--timeout", options.timeout_seconds, "Seconds for a case; default: 60")
+      ->check(CLI::Range(0.1, 1e6));
+  command.add_flag("--resume", options.resume, "Finish the run that was cut short at --out");
+  command.add_option("--out", options.out, "A .json file, or a folder to name one in")
+      ->type_name("FILE_OR_DIR")
+      ->required();
+  return command;
+}
+
+CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
+  CLI::App& command = *app.add_subcommand("advise", "Find the fastest strategy for your own keys");
+  command.footer(kAdviseExamples);
+  command.add_option("FILE", options.keys.path, "Keys: .npy, text, CSV, or raw with --dtype")
+      ->required();
+  command.add_option("--job", options.job, "Default: histogram")
+      ->check(CLI::IsMember({"histogram", "scatter"}));
+  command.add_option("--type", options.type, "A scatter's values; default: f32")
+      ->check(CLI::IsMember({"f16", "bf16", "f32", "f64", "i32", "u32", "i64", "u64"}));
+  command.add_option_function<std::int64_t>(
+      "--bins", [&](std::int64_t bins) { options.keys.bins = bins; },
+      "Default: the greatest key plus one");
+  command.add_option("--column", options.keys.column, "A name, or a number from 1");
+  command.add_option("--dtype", options.keys.dtype, "A raw file's keys: u8, i32, >u2 and so on");
+  command.add_flag("--renumber", options.keys.renumber,
+                   "Map sparse or negative keys to dense ones");
+  auto* profile_only = command.add_flag("--profile-only", options.profile_only, "Measure nothing");
+  command.add_flag("--json", options.json, "Print the answer as JSON");
+  command.add_option("--device", options.device, "Default: GPU 0")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1023).description(""));
+  command.add_option("--out", options.out, "Also write a result file")
+      ->type_name("FILE")
+      ->excludes(profile_only);
+  return command;
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("Measures what atomics, locks and waiting cost on this GPU.", "contend");
-  app.footer(kExamples);
   app.set_version_flag("--version", std::string("contend ") + build::version);
   app.require_subcommand(1);
 
-  RunOptions options;
+  RunOptions run_options;
   CLI::App& list = *app.add_subcommand("list", "Print case names; needs no GPU");
-  add_selection(list, options.selection);
-
-  CLI::App& measure = *app.add_subcommand("run", "Measure, check and write a result file");
-  add_selection(measure, options.selection);
-  measure.add_option("--device", options.device, "Default: GPU 0 if there is one, else the CPU")
-      ->type_name("N|cpu");
-  measure.add_option("--label", options.label, "Names the run; default: the device's index");
-  measure.add_option("--rounds", options.rounds, "Each runs in fresh processes; default: 3")
-      ->check(CLI::Range(1, 1000));
-  measure.add_option("--timeout", options.timeout_seconds, "Seconds for a case; default: 60")
-      ->check(CLI::Range(0.1, 1e6));
-  measure.add_option("--out", options.out, "A .json file, or a folder to name one in")
-      ->type_name("FILE_OR_DIR")
-      ->required();
+  list.footer("Example:\n  contend list --full --filter '^mutex/' > names.txt");
+  add_selection(list, run_options.selection);
+  const CLI::App& measuring = add_run(app, run_options);
+  AdviseOptions advise_options;
+  const CLI::App& advising = add_advise(app, advise_options);
 
   // The supervisor's children. An empty group hides them from the help.
   int device = 0;
+  int keys = -1;
+  int key_bytes = 0;
   CLI::App& worker = *app.add_subcommand("worker")->group("");
+  worker.add_option("--keys", keys);
+  worker.add_option("--key-bytes", key_bytes);
   CLI::App& probe = *app.add_subcommand("probe")->group("");
   for (CLI::App* child : {&worker, &probe}) child->add_option("--device", device);
+  app.footer(kExamples);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;
   }
-  if (worker.parsed()) return run_worker(device);
+  if (worker.parsed()) {
+    use_shared_keys(keys, key_bytes);
+    return run_worker(device);
+  }
   if (probe.parsed()) return run_probe(device);
-  if (measure.parsed()) return run(options);
-  for (const Case& one : select_cases(options.selection)) fmt::print("{}\n", one.name);
+  if (measuring.parsed()) return run(run_options);
+  if (advising.parsed()) return advise(advise_options);
+  for (const Case& one : select_cases(run_options.selection)) fmt::print("{}\n", one.name);
   return 0;
 }
 
@@ -91,6 +149,7 @@ int run_command(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace contend::bench;
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error with a message
   try {
     if (argc > 1 && std::string_view(argv[1]).starts_with("--benchmark_")) {
       return run_as_google_benchmark(argc, argv);

@@ -6,33 +6,39 @@
 #include <string>
 #include <vector>
 
+#include "cli/status_line.hpp"
+
 namespace contend::bench {
 
-// The time left, given how long each finished step took. A step is one round of one case.
-double seconds_left(const std::vector<double>& step_seconds, std::size_t cases, int rounds);
+// The time left of `steps`, given how long the first ones took. A step is one round of one case.
+double seconds_left(const std::vector<double>& step_seconds, std::size_t cases, std::size_t steps);
 
 std::string minutes_and_seconds(double seconds);
 
 // A bar on a terminal; elsewhere a line for each family and round. Writes to standard error.
 class Progress {
  public:
-  Progress(std::size_t cases, int rounds);
+  // `done_before` steps were taken before the run was resumed.
+  Progress(std::size_t cases, int rounds, std::size_t done_before);
 
   void begin(const std::string& family);
   void step();
   // Prints a line that stays above the bar.
   void note(const std::string& line);
   void end() const;
+  [[nodiscard]] double seconds() const;
 
  private:
   void draw() const;
 
   std::size_t cases_;
   int rounds_;
-  bool terminal_;
+  std::size_t done_before_;
+  StatusLine line_;
   std::string family_;
   std::vector<double> step_seconds_;
-  std::chrono::steady_clock::time_point last_step_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double last_step_ = 0;
 };
 
 }  // namespace contend::bench

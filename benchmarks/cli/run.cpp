@@ -2,61 +2,44 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <chrono>
-#include <cmath>
 #include <map>
+#include <set>
 
 #include "cli/child.hpp"
 #include "cli/progress.hpp"
-#include "cli/supervisor.hpp"
+#include "cli/recorder.hpp"
+#include "cli/result_names.hpp"
 #include "harness/context.hpp"
-#include "harness/result_file.hpp"
 
 namespace contend::bench {
 namespace {
 
-int device_index(const std::string& text) {
-  if (text.empty() || text == "cpu") return 0;
-  int index = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, index).ptr != end || index < 0) {
-    throw UsageError("--device takes a GPU's index or 'cpu', not '" + text + "'");
-  }
-  return index;
+// Where there is no GPU to use, says so and leaves only the CPU's cases.
+std::vector<Case> cases_for(const Device& device, std::vector<Case> cases) {
+  if (device.is_gpu()) return cases;
+  const std::string reason = device.no_gpu_reason();
+  const auto dropped =
+      std::erase_if(cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
+  if (cases.empty()) throw UsageError("every selected case needs a GPU, and " + reason);
+  fmt::print(stderr, "No GPU: {}.\n{}What follows are CPU figures.\n", reason,
+             dropped > 0 ? fmt::format("Leaving out {} GPU cases. ", dropped) : "");
+  return cases;
 }
 
-Json probe(int device) {
-  // A driver that is not kept loaded can take many seconds to start.
-  constexpr std::chrono::seconds kPatience{120};
-  Child child({"probe", "--device", std::to_string(device)}, "");
-  if (const auto line = child.read_line(kPatience)) return Json::parse(*line);
-  return {{"no_gpu_reason", "the process that asked the NVIDIA driver " + child.finish()}};
-}
-
-// Finds the GPU. Where there is none to use, says so and leaves only the CPU's cases in the plan.
-Json choose_device(const std::string& asked, Plan& plan) {
-  Json facts = asked == "cpu" ? Json::object() : probe(plan.device);
-  if (facts.contains("gpu_name")) return facts;
-
-  const std::string reason = facts.value("no_gpu_reason", "--device cpu was given");
-  if (!asked.empty() && asked != "cpu") {
-    throw UsageError(fmt::format("cannot use --device {}: {}", asked, reason));
-  }
-  const auto dropped = std::erase_if(
-      plan.cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
-  if (plan.cases.empty()) throw UsageError("every selected case needs a GPU, and " + reason);
-  fmt::print(stderr, "No GPU: {}.\nLeaving out {} GPU cases. What follows are CPU figures.\n",
-             reason, dropped);
-  return facts;
+std::string label_for(const Device& device, const RunOptions& options) {
+  std::string index = device.is_gpu() ? std::to_string(device.index) : "cpu";
+  if (options.label.empty()) return index;
+  return options.device == "all" ? options.label + "-" + index : options.label;
 }
 
 // Returns how many cases failed.
-std::size_t print_summary(const std::vector<Json>& rows, double seconds) {
+std::size_t print_summary(const Record& record) {
   // In rising order of concern: a case counts as its worst round.
   enum Kind { verified, demonstration, skipped, failed };
   std::map<std::string, Kind> cases;
-  for (const Json& row : rows) {
+  std::set<std::string> throttled;
+  for (const Json& row : record.rows) {
+    if (row.contains("throttled")) throttled.insert(row["name"].get<std::string>());
     const Kind kind = row.contains("error_occurred")  ? failed
                       : row.contains("skipped")       ? skipped
                       : row.contains("demonstration") ? demonstration
@@ -68,42 +51,52 @@ std::size_t print_summary(const std::vector<Json>& rows, double seconds) {
   for (const auto& [name, kind] : cases) ++count[kind];
   fmt::print(
       stderr, "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
-      minutes_and_seconds(seconds), count[verified],
+      minutes_and_seconds(record.context.value("duration_s", 0.0)), count[verified],
       count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
       count[skipped], count[failed]);
+  if (!throttled.empty()) {
+    fmt::print(stderr, "Warning: {} cases ran at a low clock, and are marked throttled.\n",
+               throttled.size());
+  }
   return count[failed];
+}
+
+// True if the run is whole and no case failed.
+bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptions& options) {
+  const Plan plan{cases_for(device, cases), device, options.rounds, options.timeout_seconds};
+  const Selection& selection = options.selection;
+  Json context =
+      make_context({selection.searched_preset(), label_for(device, options), plan.rounds},
+                   device.facts, plan.cases);
+  if (!selection.filter.empty() || !selection.cases_file.empty()) context["filtered"] = true;
+  Recorder recorder(options.out, context, plan, options.resume);
+
+  fmt::print(stderr, "Measuring {} cases on {}.\n", plan.cases.size(),
+             context[device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
+  const auto path = recorder.run();
+  const bool partial = recorder.record().partial();
+  if (partial) {
+    fmt::print(stderr, "Interrupted. The file is marked partial, and --resume finishes it.\n");
+  }
+  const std::size_t failed = print_summary(recorder.record());
+  fmt::print("{}\n", path.string());
+  std::fflush(stdout);
+  return failed == 0 && !partial;
 }
 
 }  // namespace
 
 int run(const RunOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
-  Plan plan{select_cases(options.selection), device_index(options.device), options.rounds,
-            options.timeout_seconds};
-  const Json facts = choose_device(options.device, plan);
-  const bool on_gpu = facts.contains("gpu_name");
-  const std::string default_label = on_gpu ? std::to_string(plan.device) : "cpu";
-  Json context = make_context({options.selection.searched_preset(),
-                               options.label.empty() ? default_label : options.label, plan.rounds},
-                              facts, plan.cases);
-  const auto path = prepare_result_path(options.out, context);
-
-  fmt::print(stderr, "Measuring {} cases on {}.\n", plan.cases.size(),
-             context[on_gpu ? "gpu_name" : "cpu_name"].get<std::string>());
-  catch_interrupts();
-  const std::vector<Json> rows = supervise(plan);
-
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  context["duration_s"] = std::round(elapsed.count() * 10) / 10;
-  const bool partial = rows.size() < plan.cases.size() * plan.rounds;
-  if (partial) {
-    context["partial"] = true;
-    fmt::print(stderr, "Interrupted. The file holds what was measured, and is marked partial.\n");
+  const std::vector<Case> cases = select_cases(options.selection);
+  if (options.device == "all" && names_a_file(options.out)) {
+    throw UsageError("--device all writes a file for each GPU, so --out must be a folder");
   }
-  write_result_file(path, context, rows);
-  const std::size_t failed = print_summary(rows, elapsed.count());
-  fmt::print("{}\n", path.string());
-  return failed > 0 || partial ? 1 : 0;
+  bool fine = true;
+  // One after another: cards share a power supply, and the `host` cases share the CPU.
+  for (const Device& device : choose_devices(options.device)) {
+    fine = !interrupted() && run_on(device, cases, options) && fine;
+  }
+  return fine ? 0 : 1;
 }
 
 }  // namespace contend::bench

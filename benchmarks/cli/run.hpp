@@ -1,4 +1,4 @@
-// `contend run`: from the user's options to a result file and an exit status.
+// `contend run`: from the user's options to result files and an exit status.
 #pragma once
 
 #include <string>
@@ -9,14 +9,15 @@ namespace contend::bench {
 
 struct RunOptions {
   Selection selection;
-  std::string device;  // an index, "cpu", or empty for device 0 if there is one and else the CPU
+  std::string device;  // as choose_devices() takes it
   std::string label;
   std::string out;
   int rounds = 3;
   double timeout_seconds = 60;
+  bool resume = false;
 };
 
-// Prints the result file's path on standard output, and all else on standard error.
+// Prints each result file's path on standard output, and all else on standard error.
 int run(const RunOptions& options);
 
 }  // namespace contend::bench

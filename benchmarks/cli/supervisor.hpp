@@ -1,21 +1,29 @@
 // Runs cases in worker processes: one for each family and round, and a new one after each death.
 #pragma once
 
+#include <string>
 #include <vector>
 
+#include "cli/devices.hpp"
+#include "cli/journal.hpp"
 #include "harness/cases.hpp"
-#include "harness/json.hpp"
+#include "harness/result_file.hpp"
 
 namespace contend::bench {
 
 struct Plan {
+  [[nodiscard]] std::size_t rows() const { return cases.size() * rounds; }
+
   std::vector<Case> cases;
-  int device = 0;
-  int rounds = 0;
-  double timeout_seconds = 0;  // for one round of one case
+  Device device;
+  int rounds = 3;
+  double timeout_seconds = 60;  // for one round of one case
+  std::vector<std::string> worker_arguments{};
 };
 
-// A row for each case and round, a case's rounds together. Fewer if the user interrupts.
-std::vector<Json> supervise(const Plan& plan);
+// Measures each round of each case that `record` lacks, until the user interrupts, and leaves a
+// case's rounds together. Adds the time and the card's disturbances to the context. All that also
+// goes to `journal` as it happens, unless that is null.
+void supervise(const Plan& plan, Record& record, const Journal* journal);
 
 }  // namespace contend::bench

@@ -88,14 +88,16 @@ int run_worker(int device) {
   use_device(device);
   pin_benchmark_flags();
   EventReporter reporter;
-  register_cases(named_cases(std::cin, "standard input", Preset::full), &reporter);
+  std::vector<Case> cases;
+  for (std::string name; std::getline(std::cin, name);) cases.push_back(parse_case(name));
+  register_cases(cases, &reporter);
   benchmark::RunSpecifiedBenchmarks(&reporter);
   release_input();
   return 0;
 }
 
 int run_probe(int device) {
-  send(device_facts(device));
+  send(probe_device(device));
   return 0;
 }
 

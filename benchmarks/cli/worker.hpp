@@ -7,7 +7,7 @@ namespace contend::bench {
 // each. It stops early after a CUDA error.
 int run_worker(int device);
 
-// Prints device_facts(), so that the supervisor itself never touches CUDA.
+// Prints probe_device(), so that the supervisor itself never touches CUDA.
 int run_probe(int device);
 
 }  // namespace contend::bench

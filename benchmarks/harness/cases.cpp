@@ -3,31 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <regex>
 #include <set>
 #include <sstream>
 #include <tuple>
 
+#include "harness/file.hpp"
+
 namespace contend::bench {
 namespace {
-
-void append_cases(const Family& family, Preset preset, std::vector<Case>& cases) {
-  std::set<std::string> seen;  // sweeps may share an input
-  for (const Sweep& sweep : family.sweeps) {
-    if (sweep.preset > preset) continue;
-    for (const Axes& axes : sweep.inputs) {
-      for (const std::string& strategy : sweep.strategies) {
-        std::string name = family.name + "/" + strategy + axes.path();
-        if (!seen.insert(name).second) continue;
-        cases.push_back({std::move(name), &family, &family.strategy(strategy), axes});
-      }
-    }
-  }
-}
 
 // With any kind of line end. Names are ASCII, so dropping byte-order marks and zero bytes also
 // reads UTF-16.
@@ -62,8 +47,7 @@ std::vector<Case> matching(std::vector<Case> cases, const std::string& filter) {
 
 std::vector<Case> cases_in_file(const std::string& path, Preset preset) {
   if (std::filesystem::is_directory(path)) throw UsageError("--cases " + path + " is a folder");
-  std::ifstream file(path);
-  if (!file) throw UsageError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  std::istringstream file(read_file(path));
   return named_cases(file, path, preset);
 }
 
@@ -74,6 +58,21 @@ const char* preset_name(Preset preset) {
   return preset == Preset::full ? "full" : "default";
 }
 
+std::vector<Case> cases_of(const Family& family, Preset preset) {
+  std::vector<Case> cases;
+  std::set<std::string> seen;  // sweeps may share an input
+  for (const Sweep& sweep : family.sweeps) {
+    if (sweep.preset > preset) continue;
+    for (const Axes& axes : sweep.inputs) {
+      for (const std::string& strategy : sweep.strategies) {
+        Case one = make_case(family, strategy, axes);
+        if (seen.insert(one.name).second) cases.push_back(std::move(one));
+      }
+    }
+  }
+  return cases;
+}
+
 std::vector<Case> all_cases(Preset preset) {
   std::vector<const Family*> ordered;
   for (const Family& family : families()) ordered.push_back(&family);
@@ -81,8 +80,35 @@ std::vector<Case> all_cases(Preset preset) {
     return std::tie(a->processor, a->name) < std::tie(b->processor, b->name);
   });
   std::vector<Case> cases;
-  for (const Family* family : ordered) append_cases(*family, preset, cases);
+  for (const Family* family : ordered) {
+    for (Case& one : cases_of(*family, preset)) cases.push_back(std::move(one));
+  }
   return cases;
+}
+
+Case make_case(const Family& family, const std::string& strategy, const Axes& axes) {
+  return {family.name + "/" + strategy + axes.path(), &family, &family.strategy(strategy), axes};
+}
+
+Case parse_case(const std::string& name) {
+  std::istringstream parts(name);
+  std::string family;
+  std::string strategy;
+  std::getline(parts, family, '/');
+  std::getline(parts, strategy, '/');
+  Axes axes;
+  for (std::string axis, value;
+       std::getline(parts, axis, ':') && std::getline(parts, value, '/');) {
+    axes = axes.with(axis, value);
+  }
+  return make_case(family_named(family), strategy, axes);
+}
+
+const Family& family_named(const std::string& name) {
+  for (const Family& family : families()) {
+    if (family.name == name) return family;
+  }
+  throw std::logic_error("no family is named '" + name + "'");
 }
 
 std::vector<Case> named_cases(std::istream& names, const std::string& source, Preset preset) {

@@ -3,18 +3,13 @@
 
 #include <istream>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "harness/family.hpp"
+#include "harness/usage_error.hpp"
 
 namespace contend::bench {
-
-// The command or its input is wrong: exit status 2.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct Case {
   std::string name;
@@ -36,8 +31,17 @@ struct Selection {
 
 const char* preset_name(Preset preset);
 
+const Family& family_named(const std::string& name);
+
+std::vector<Case> cases_of(const Family& family, Preset preset);
+
 // Families by name with the CPU's last; the strategies of one input stand together.
 std::vector<Case> all_cases(Preset preset);
+
+Case make_case(const Family& family, const std::string& strategy, const Axes& axes);
+
+// The case of that name, whether a sweep has it or not. The name must be well formed.
+Case parse_case(const std::string& name);
 
 // The cases named in `names`, one a line, in the suite's order. Messages call the stream `source`.
 std::vector<Case> named_cases(std::istream& names, const std::string& source, Preset preset);

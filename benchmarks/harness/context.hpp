@@ -18,7 +18,7 @@ struct RunSettings {
   int rounds = 3;
 };
 
-// `gpu_facts` is device_facts()'s answer, or empty for a run on the CPU by choice.
+// `gpu_facts` are those of probe_device(), or empty for a run on the CPU by choice.
 Json make_context(const RunSettings& settings, const Json& gpu_facts,
                   const std::vector<Case>& cases);
 

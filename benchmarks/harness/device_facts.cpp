@@ -1,59 +1,40 @@
 #include "harness/device_facts.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <array>
 
+#include "harness/digest.hpp"
 #include "harness/gpu.hpp"
 #include "harness/no_gpu.hpp"
+#include "harness/nvml.hpp"
 
 namespace contend::bench {
 namespace {
 
-// NVML comes with the driver, so it is loaded at run time and its facts are optional.
-class Nvml {
- public:
-  Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)), ready_(call("nvmlInit_v2")) {}
-  Nvml(const Nvml&) = delete;
-  Nvml& operator=(const Nvml&) = delete;
-  ~Nvml() {
-    if (ready_) call("nvmlShutdown");
-  }
-
-  // False if the library or the function is missing, or the call fails.
-  template <class... Args>
-  bool call(const char* name, Args... args) {
-    void* function = library_ == nullptr ? nullptr : dlsym(library_, name);
-    return function != nullptr && reinterpret_cast<int (*)(Args...)>(function)(args...) == 0;
-  }
-
- private:
-  void* library_;
-  bool ready_;
-};
-
-void add_nvml_facts(int device, Json& facts) {
-  Nvml nvml;
+void add_nvml_facts(const std::string& bus_id, Json& facts) {
+  Nvml nvml(bus_id);
   std::array<char, 96> text{};
-  if (nvml.call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size()})) {
+  if (nvml.call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size()}) == 0) {
     facts["driver"] = text.data();
   }
-  // By bus id, because NVML numbers the cards without regard to CUDA_VISIBLE_DEVICES.
-  check(cudaDeviceGetPCIBusId(text.data(), text.size(), device));
-  void* card = nullptr;
   unsigned milliwatts = 0;
-  if (nvml.call("nvmlDeviceGetHandleByPciBusId_v2", text.data(), &card) &&
-      nvml.call("nvmlDeviceGetEnforcedPowerLimit", card, &milliwatts)) {
+  if (nvml.ask_card("nvmlDeviceGetEnforcedPowerLimit", &milliwatts) == 0) {
     facts["power_limit_w"] = milliwatts / 1000;
   }
+  unsigned mig = 0;
+  unsigned mig_after_reset = 0;
+  if (nvml.ask_card("nvmlDeviceGetMigMode", &mig, &mig_after_reset) == 0 && mig != 0)
+    facts["mig"] = true;
 }
 
 }  // namespace
 
-Json device_facts(int device) {
+Json probe_device(int device) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) count = 0;
   if (const std::string reason = why_no_gpu(device); !reason.empty()) {
-    return {{"no_gpu_reason", reason}};
+    return {{"facts", {{"no_gpu_reason", reason}}}, {"device_count", count}};
   }
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, device));
@@ -63,6 +44,7 @@ Json device_facts(int device) {
   check(cudaDriverGetVersion(&driver));
   Json facts = {
       {"gpu_name", properties.name},
+      {"device_index", device},
       {"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
       {"sm_count", properties.multiProcessorCount},
       {"memory_bytes", properties.totalGlobalMem},
@@ -71,8 +53,14 @@ Json device_facts(int device) {
       {"ecc", properties.ECCEnabled != 0},
       {"driver", "for CUDA " + dotted_cuda_version(driver)},
   };
-  add_nvml_facts(device, facts);
-  return facts;
+  if (std::string_view(properties.name).find("MIG") != std::string_view::npos) facts["mig"] = true;
+  std::array<char, 32> bus_id{};
+  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), device));
+  add_nvml_facts(bus_id.data(), facts);
+  return {{"facts", facts},
+          {"device_count", count},
+          {"bus_id", bus_id.data()},
+          {"uuid", digest({properties.uuid.bytes, sizeof(properties.uuid.bytes)})}};
 }
 
 }  // namespace contend::bench

@@ -4,7 +4,10 @@
 
 namespace contend::bench {
 
-// The GPU's part of a result file's context, or {"no_gpu_reason": ...}. Starts the CUDA driver.
-Json device_facts(int device);
+// Starts the CUDA driver, and tells:
+//   facts          the GPU's part of a result file's context, or {"no_gpu_reason": ...}
+//   device_count   how many GPUs are visible
+//   bus_id, uuid   which card it is; these never go into a file
+Json probe_device(int device);
 
 }  // namespace contend::bench

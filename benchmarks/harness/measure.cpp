@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "harness/median.hpp"
+
 namespace contend::bench {
 namespace {
 
@@ -82,10 +84,6 @@ std::vector<double> sorted(const std::vector<CheckedSample>& samples, Read read)
   return values;
 }
 
-double median(const std::vector<double>& values) {
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 }  // namespace
 
 Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwatch) {
@@ -93,15 +91,16 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
   result.shape = stopwatch.shape_of(launch);
   const std::vector<CheckedSample> samples = take_samples(workload, launch, stopwatch);
   result.samples = static_cast<int>(samples.size());
-  result.seconds = median(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
+  result.seconds =
+      median_of_sorted(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
   result.sm_clock_mhz =
-      median(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
+      median_of_sorted(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
   result.throttled = std::any_of(samples.begin(), samples.end(),
                                  [](const auto& one) { return one.sample.throttled; });
   for (const auto& counter : samples.front().counters) {
     const std::string& name = counter.first;
     const auto values = sorted(samples, [&](const auto& one) { return one.counters.at(name); });
-    result.counters[name] = counts_mistakes(name) ? values.back() : median(values);
+    result.counters[name] = counts_mistakes(name) ? values.back() : median_of_sorted(values);
   }
   const auto typical =
       std::min_element(samples.begin(), samples.end(), [&](const auto& a, const auto& b) {

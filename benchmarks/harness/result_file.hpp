@@ -10,18 +10,24 @@
 
 namespace contend::bench {
 
+// A run, whole or so far.
+struct Record {
+  [[nodiscard]] bool partial() const { return context.contains("partial"); }
+
+  Json context;
+  std::vector<Json> rows{};
+};
+
 // What a round of a case came to: the part of its row that is not its identity.
 Json failed_result(const std::string& message);
 Json skipped_result(const std::string& message);
 
 Json make_row(const Case& one, int round, int rounds, const Json& result);
 
-// `out` itself if it ends in .json, else a new name in the folder `out`/<device>/. Makes the
-// folder, and throws UsageError if the file could not be written there.
-std::filesystem::path prepare_result_path(const std::filesystem::path& out, const Json& context);
-
 // Writes beside `path` and renames, so that `path` is never half a file.
-void write_result_file(const std::filesystem::path& path, const Json& context,
-                       const std::vector<Json>& rows);
+void write_result_file(const std::filesystem::path& path, const Record& record);
+
+// Throws UsageError if it is not a result file.
+Record read_result_file(const std::filesystem::path& path);
 
 }  // namespace contend::bench

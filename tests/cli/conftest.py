@@ -1,6 +1,8 @@
 import json
 import os
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,7 @@ class Program:
         self.folder = folder
         self.environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
-    def __call__(self, *arguments, **environment):
+    def __call__(self, *arguments, preexec_fn=None, **environment):
         return subprocess.run(
             [self.path, *map(str, arguments)],
             cwd=self.folder,
@@ -25,7 +27,29 @@ class Program:
             capture_output=True,
             text=True,
             check=False,
+            preexec_fn=preexec_fn,
         )
+
+    @contextmanager
+    def held(self, *arguments):
+        """Starts a run of the faulty family, and keeps it inside its `held` case."""
+        hold, waiting = self.folder / "hold", self.folder / "waiting"
+        hold.touch()
+        command = [self.path, *arguments]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment) as run:
+            try:
+                while not (waiting.exists() and waiting.read_text() and self.caught_up()):
+                    assert run.poll() is None
+                    time.sleep(0.01)
+                yield run
+            finally:
+                hold.unlink()
+        waiting.unlink()
+
+    def caught_up(self):
+        """Whether the supervisor has taken the row before the held case from its worker."""
+        journals = self.folder.rglob("*.journal")
+        return any("before/fault:held" in journal.read_text() for journal in journals)
 
     def result(self, name="run.json"):
         def refuse(constant):
@@ -47,6 +71,36 @@ def contend(tmp_path):
 @pytest.fixture
 def faulty(tmp_path):
     return Program(BUILD / "tests" / "contend_faulty", tmp_path)
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    """The faulty family on mock GPUs."""
+    program = Program(BUILD / "tests" / "contend_fleet", tmp_path)
+    libraries = [str(BUILD / "tests" / "mock"), os.environ.get("LD_LIBRARY_PATH", "")]
+    program.environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
+    return program
+
+
+@pytest.fixture(scope="session")
+def no_gpu_reason():
+    probe = subprocess.run([BUILD / "contend", "probe"], capture_output=True, check=True)
+    return json.loads(probe.stdout)["facts"].get("no_gpu_reason")
+
+
+@pytest.fixture
+def on_gpu(no_gpu_reason):
+    """Lets a program see the real GPU. With none the test is skipped, unless one is required."""
+    if no_gpu_reason:
+        (pytest.fail if os.environ.get("CONTEND_REQUIRE_GPU") == "1" else pytest.skip)(
+            no_gpu_reason
+        )
+
+    def reveal(program):
+        program.environment = dict(os.environ)
+        return program
+
+    return reveal
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 
 #include "harness/family.hpp"
 
@@ -26,11 +28,19 @@ struct Faulty : Workload {
   int value = 0;
 };
 
+// Lets a test act at a known point of a run: it makes the file `hold`, and waits for `waiting`.
+void wait_while_held() {
+  if (!std::filesystem::exists("hold")) return;
+  std::ofstream("waiting") << getpid();
+  for (int nap = 0; nap < 6000 && std::filesystem::exists("hold"); ++nap) usleep(10'000);
+}
+
 Launch misbehave(Faulty& w) {
   return {[&w] {
     if (w.fault == "killed") raise(SIGKILL);
     if (w.fault == "exit") _exit(0);
     if (w.fault == "hang") sleep(600);
+    if (w.fault == "held") wait_while_held();
     w.value = w.fault == "wrong" ? 2 : 1;
   }};
 }
@@ -50,7 +60,7 @@ const auto declared =
         .strategy({"faulty", "Fails as the axis says"}, misbehave)
         .strategy({"after", "Right"}, behave)
         .sweep({"Faults", Preset::quick,
-                cross({{"fault", {"wrong", "killed", "exit", "hang", "skip", "none"}}})});
+                cross({{"fault", {"wrong", "killed", "exit", "hang", "skip", "none", "held"}}})});
 
 }  // namespace
 }  // namespace contend::bench

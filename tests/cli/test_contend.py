@@ -22,6 +22,8 @@ def test_list_filters_by_name_with_no_gpu(contend):
         (["list", "--cases", "absent.txt"], "cannot read absent.txt"),
         (["list", "--cases", "."], "is a folder"),
         (["run", "--device", "0", "--out", "run.json"], "cannot use --device 0"),
+        (["run", "--device", "all", "--out", "runs"], "cannot use --device all"),
+        (["run", "--device", "all", "--out", "run.json"], "must be a folder"),
         (["run", "--device", "1st", "--out", "run.json"], "not '1st'"),
         (["run", "--filter", "^histogram/", "--out", "run.json"], "needs a GPU"),
         (["run", "--rounds", "0", "--out", "run.json"], "--rounds"),

@@ -1,6 +1,3 @@
-import signal
-import subprocess
-
 import pytest
 
 
@@ -51,13 +48,14 @@ def test_google_benchmarks_variables_do_not_reach_the_workers(faulty):
     assert len(faulty.result()["benchmarks"]) == 9
 
 
-def test_an_interrupt_leaves_a_partial_file(faulty):
-    command = [faulty.path, "run", "--device=cpu", "--filter=(wrong|hang)$", "--out=run.json"]
-    with subprocess.Popen(command, cwd=faulty.folder, stderr=subprocess.PIPE, text=True) as run:
-        assert any("FAILED" in line for line in run.stderr)
-        run.send_signal(signal.SIGTERM)
-        assert run.wait(timeout=20) == 1
-    result = faulty.result()
-    assert result["context"]["partial"] is True
-    assert result["benchmarks"][0]["verified"] == 1
-    assert not any("hang" in row["name"] and "error_message" in row for row in result["benchmarks"])
+def test_a_kernels_fault_costs_one_case(faulty, on_gpu):
+    done = on_gpu(faulty)("run", "--filter=^faulty_gpu/", "--rounds=1", "--out=run.json")
+    assert done.returncode == 1
+    rows = faulty.result()["benchmarks"]
+    assert [row.get("verified") for row in rows] == [1, None, 1] * 5
+    wrong, trap, address, deadline, memory = rows[1::3]
+    assert wrong["error_message"] == "wrong answer: the word is 2, not 1"
+    assert "cudaErrorLaunchFailure" in trap["error_message"]
+    assert "cudaErrorIllegalAddress" in address["error_message"]
+    assert "deadline" in deadline["error_message"]
+    assert "more than is free" in memory["skip_message"]

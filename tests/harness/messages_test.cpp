@@ -22,11 +22,11 @@ TEST(NoGpu, EachCauseHasItsOwnReason) {
 
 TEST(TimeLeft, ACaseNotYetRunCountsAsTheMean) {
   // Left: the third case, then all three again.
-  EXPECT_DOUBLE_EQ(seconds_left({1, 5}, 3, 2), 3 + 1 + 5 + 3);
+  EXPECT_DOUBLE_EQ(seconds_left({1, 5}, 3, 6), 3 + 1 + 5 + 3);
 }
 
 TEST(TimeLeft, ACaseThatHasRunCountsAsLongAsItTook) {
-  EXPECT_DOUBLE_EQ(seconds_left({1, 5, 100, 1}, 3, 2), 5 + 100);
+  EXPECT_DOUBLE_EQ(seconds_left({1, 5, 100, 1}, 3, 6), 5 + 100);
 }
 
 TEST(TimeLeft, IsShownInMinutesAndSeconds) { EXPECT_EQ(minutes_and_seconds(119.6), "2:00"); }

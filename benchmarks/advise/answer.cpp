@@ -1,0 +1,106 @@
+#include "advise/answer.hpp"
+
+#include <fmt/format.h>
+
+#include "advise/figures.hpp"
+#include "advise/ranking.hpp"
+#include "advise/recipes.hpp"
+#include "advise/sentences.hpp"
+
+namespace contend::bench {
+namespace {
+
+Json speed_beside(const Standing& one, const Standing* peer) {
+  return peer == nullptr ? Json() : Json(peer->seconds / one.seconds);
+}
+
+Json describe(const Ranking& ranking, const Family& family) {
+  const Standing* ceiling = ranking.ceiling ? &*ranking.ceiling : nullptr;
+  const Standing* cub = ranking.find(family.name == "scatter" ? "sort_reduce" : "cub");
+  Json strategies = Json::array();
+  for (const Standing& one : ranking.standings) {
+    const Strategy& declared = family.strategy(one.strategy);
+    strategies.push_back({{"name", one.strategy},
+                          {"about", declared.about},
+                          {"seconds", one.seconds},
+                          {"spread", (one.most_seconds - one.least_seconds) / one.seconds},
+                          {"speedup_over_global", speed_beside(one, ranking.find("global"))},
+                          {"speedup_over_cub", speed_beside(one, cub)},
+                          {"share_of_ceiling", speed_beside(one, ceiling)},
+                          {"temp_bytes", one.temp_bytes},
+                          {"measured_keys", one.keys},
+                          {"prefix", one.on_prefix}});
+    if (!declared.caveat.empty()) strategies.back()["caveat"] = declared.caveat;
+  }
+  return {{"strategies", strategies},
+          {"winners", ranking.winners},
+          {"ceiling_seconds", ceiling == nullptr ? Json() : Json(ceiling->seconds)},
+          {"skipped", ranking.skipped},
+          {"failed", ranking.failed}};
+}
+
+void add_notes(Json& notes, const Job& job, const Profile& profile, const Json& context) {
+  if (is_small(job)) {
+    notes.push_back(
+        "The file is small, so launch cost dominates. More keys of the same kind may rank "
+        "differently.");
+  }
+  if (job.keys < profile.count) {
+    notes.push_back(fmt::format(
+        "Everything ran on the first {} keys. With more, a cell's sum outgrows what {} adds "
+        "exactly, so the answer could not be checked. Consider summing in f32.",
+        grouped(job.keys), job.type));
+  }
+  if (context.value("other_processes", 0) > 0)
+    notes.push_back("Another process was using the GPU, so times may be wrong.");
+  if (context.contains("throttle_reasons")) notes.push_back("The GPU was throttled.");
+}
+
+}  // namespace
+
+Json profile_answer(const KeyFile& file) {
+  const Profile& profile = file.profile;
+  return {{"count", profile.count},
+          {"distinct", profile.distinct},
+          {"min", Json::parse(profile.min)},
+          {"max", Json::parse(profile.max)},
+          {"entropy_bits", profile.entropy_bits},
+          {"hottest_share", profile.hottest_share},
+          {"mean_run_length", profile.mean_run_length},
+          {"warp_collisions", profile.warp_collisions},
+          {"block_collisions", profile.block_collisions},
+          {"warp_depth", profile.warp_depth},
+          {"collisions_sampled", profile.collisions_sampled},
+          {"bins", file.bins > 0 ? Json(file.bins) : Json()},
+          {"renumbered", file.renumbered},
+          {"format", file.format},
+          {"notes", file.notes},
+          {"measured", false}};
+}
+
+void add_advice(Json& answer, const Job& job, const Profile& profile,
+                const std::vector<Case>& cases, const Record& record) {
+  const Family& family = *cases.front().family;
+  const Ranking own = rank(cases, record.rows, kFileOrder, job.keys);
+  answer.update({{"measured", true},
+                 {"gpu_name", record.context["gpu_name"]},
+                 {"job", job.name},
+                 {"type", job.type},
+                 {"measured_keys", job.keys}});
+  answer.update(describe(own, family));
+  add_notes(answer["notes"], job, profile, record.context);
+  for (const auto& [field, order, done] :
+       {std::tuple("shuffled", kShuffled, "Shuffled"), std::tuple("sorted", kSorted, "Sorted")}) {
+    const Ranking reordered = rank(cases, record.rows, order, job.keys);
+    answer[field] = describe(reordered, family);
+    if (!own.winners.empty()) answer[field]["effect"] = effect_of_order(job, own, reordered, done);
+  }
+  if (own.winners.empty()) return;
+  const std::string call = strategy_to_call(job, own);
+  answer.update({{"call", call.empty() ? Json() : Json(call)},
+                 {"verdict", verdict(job, own)},
+                 {"why", reason(job, own, profile)},
+                 {"code", recipe(job.name, call)}});
+}
+
+}  // namespace contend::bench

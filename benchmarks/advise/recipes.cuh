@@ -1,0 +1,73 @@
+// The code that `contend advise` prints. It is compiled in as text, and the tests run it.
+#pragma once
+
+// recipe histogram/global
+// Clear the counts, then launch a few blocks an SM.
+template <class Key>
+__global__ void count_with_atomics(const Key* keys, size_t n, unsigned* counts) {
+  const size_t threads = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x; i < n; i += threads) {
+    atomicAdd(counts + keys[i], 1U);
+  }
+}
+
+// recipe histogram/cub
+#include <cub/device/device_histogram.cuh>
+
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key>
+cudaError_t count_with_cub(void* temp, size_t& bytes, const Key* keys, int n, unsigned* counts,
+                           int bins) {
+  return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, counts, bins + 1, 0, bins, n);
+}
+
+// recipe histogram/tuned
+#include <contend/histogram.cuh>
+
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key>
+cudaError_t count_with_contend(void* temp, size_t& bytes, const Key* keys, int n, unsigned* counts,
+                               int bins) {
+  return contend::histogram(temp, bytes, keys, n, counts, bins);
+}
+
+// recipe histogram/warp_merged
+#include <contend/warp.cuh>
+
+// Clear the counts, then launch a few blocks an SM.
+template <class Key>
+__global__ void count_by_warp(const Key* keys, size_t n, unsigned* counts) {
+  const size_t threads = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x; i < n; i += threads) {
+    contend::warp_add(counts + keys[i], 1);
+  }
+}
+
+// recipe scatter/global
+// A thread an item. For 64-bit integers, use unsigned long long.
+template <class Value>
+__global__ void add_with_atomics(const unsigned* keys, const Value* values, size_t n,
+                                 Value* cells) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i < n) atomicAdd(cells + keys[i], values[i]);
+}
+
+// recipe scatter/tuned
+#include <contend/scatter.cuh>
+
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Value>
+cudaError_t add_with_contend(void* temp, size_t& bytes, const unsigned* keys, const Value* values,
+                             int n, Value* cells, int bins) {
+  return contend::scatter_add(temp, bytes, keys, values, n, cells, bins);
+}
+
+// recipe scatter/warp_merged
+#include <contend/warp.cuh>
+
+// A thread an item.
+template <class Value>
+__global__ void add_by_warp(const unsigned* keys, const Value* values, size_t n, Value* cells) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i < n) contend::warp_add(cells + keys[i], values[i]);
+}

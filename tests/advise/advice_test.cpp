@@ -1,0 +1,141 @@
+// From made-up times to the advice.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "advise/answer.hpp"
+#include "advise/figures.hpp"
+#include "advise/prefixes.hpp"
+#include "advise/text.hpp"
+
+namespace contend::bench {
+namespace {
+
+// Microseconds a round, by strategy, or by "strategy/order". A negative one is a failure.
+using Times = std::map<std::string, std::vector<double>>;
+
+KeyFile file_of(const std::vector<std::uint32_t>& keys, double hottest_share) {
+  KeyFile file;
+  file.keys = keys;
+  file.bins = 1 << 20;
+  file.profile = {
+      .count = std::ssize(keys), .min = "0", .max = "9", .hottest_share = hottest_share};
+  return file;
+}
+
+Json advice_for(const std::string& job_name, const Times& times) {
+  const KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
+  const Job job = make_job(job_name, "f32", file);
+  const Family family = family_for(job, file);
+  const std::vector<Case> cases = cases_of(family, Preset::quick);
+  Record record{{{"gpu_name", "A"}}};
+  for (const Case& one : cases) {
+    auto found = times.find(one.strategy->name + "/" + one.axes.text("keys"));
+    if (found == times.end()) found = times.find(one.strategy->name);
+    if (found == times.end()) {
+      record.rows.push_back(make_row(one, 0, 1, skipped_result("does not fit")));
+      continue;
+    }
+    for (const double time : found->second) {
+      const Json measured = {{"real_time", time}, {"temp_bytes", 2048}};
+      record.rows.push_back(make_row(one, 0, 3, time < 0 ? failed_result("wrong") : measured));
+    }
+  }
+  Json answer = profile_answer(file);
+  add_advice(answer, job, file.profile, cases, record);
+  return answer;
+}
+
+bool says(const Json& text, const std::string& words) {
+  return text.get<std::string>().find(words) != std::string::npos;
+}
+
+TEST(Advice, RanksByTheMedianAndGivesRatios) {
+  const Json answer =
+      advice_for("histogram",
+                 {{"global", {400}}, {"cub", {300}}, {"tuned", {99, 100, 104}}, {"ceiling", {80}}});
+  const Json& best = answer["strategies"][0];
+  EXPECT_EQ(answer["winners"], Json({"tuned"}));
+  EXPECT_DOUBLE_EQ(best["spread"], 0.05);
+  EXPECT_DOUBLE_EQ(best["speedup_over_global"], 4);
+  EXPECT_DOUBLE_EQ(best["speedup_over_cub"], 3);
+  EXPECT_DOUBLE_EQ(best["share_of_ceiling"], 0.8);
+  EXPECT_TRUE(says(answer["code"], "return contend::histogram("));
+  EXPECT_FALSE(says(answer["code"], "recipe"));
+  EXPECT_TRUE(says(answer_as_text(answer),
+                   "* tuned            100 us    5.0%     4.00x     3.00x       80.0%   2.00 KiB"));
+}
+
+TEST(Advice, SaysCubWhenCubWinsOrTies) {
+  EXPECT_EQ(advice_for("histogram", {{"cub", {100}}, {"tuned", {110}}})["verdict"],
+            "Use CUB: it is the fastest.");
+  EXPECT_EQ(advice_for("histogram", {{"cub", {101}}, {"tuned", {100}}})["verdict"],
+            "Use CUB. Within the noise it ties with tuned.");
+}
+
+TEST(Advice, TiesWithinBothSpreadsButNotWithinOne) {
+  EXPECT_EQ(
+      advice_for("histogram", {{"cub", {100, 105, 110}}, {"tuned", {95, 100, 106}}})["winners"]
+          .size(),
+      2);
+  EXPECT_EQ(
+      advice_for("histogram", {{"cub", {104, 105, 900}}, {"tuned", {99, 100, 101}}})["winners"]
+          .size(),
+      1);
+}
+
+TEST(Advice, NamesAWinnerThatCannotBeCalledAndTheGapToOneThatCan) {
+  const Json answer = advice_for("histogram", {{"packed", {100}}, {"tuned", {125}}});
+  EXPECT_EQ(answer["call"], "tuned");
+  EXPECT_TRUE(says(answer["verdict"], "The fastest is packed"));
+  EXPECT_TRUE(says(answer["verdict"], "25.0% longer"));
+}
+
+TEST(Advice, AStrategyThatFailedOnceIsNotRanked) {
+  const Json answer = advice_for("histogram", {{"cub", {200}}, {"tuned", {100, -1, 100}}});
+  EXPECT_EQ(answer["call"], "cub");
+  EXPECT_TRUE(says(answer_as_text(answer), "FAILED: tuned: wrong"));
+}
+
+TEST(Advice, APrefixIsScaledAndNeverWins) {
+  const Json answer = advice_for("scatter", {{"lock", {1}}, {"global", {100}}});
+  const Json& lock = answer["strategies"][0];
+  EXPECT_EQ(lock["measured_keys"], 11'585);  // the greatest n with n (n - 1) <= 2^27
+  EXPECT_DOUBLE_EQ(lock["seconds"], 1e-6 * 100'000 / 11'585);
+  EXPECT_EQ(answer["winners"], Json({"global"}));
+  EXPECT_TRUE(says(answer_as_text(answer), "~ lock would take too long"));
+}
+
+TEST(Advice, SaysWhatReorderingWouldChange) {
+  const Json answer =
+      advice_for("scatter", {{"global", {100}}, {"global/file_sorted", {300}}, {"tuned", {150}}});
+  EXPECT_EQ(answer["shuffled"]["effect"],
+            "Shuffled: plain atomicAdd takes the same time, and is still the one to call.");
+  EXPECT_EQ(answer["sorted"]["effect"],
+            "Sorted: plain atomicAdd takes 3.00x the time, and the one to call becomes "
+            "contend::scatter_add, at 150 us.");
+}
+
+TEST(Prefixes, EndBeforeTheKeyThatOccursTooOften) {
+  const KeyFile file = file_of({1, 2, 1, 3, 1, 4}, 0.5);
+  EXPECT_EQ(prefix_with_hits(file, 2), 4);
+  EXPECT_EQ(prefix_with_hits(file, 3), 6);
+}
+
+TEST(Prefixes, KeysFarApartAreNoRivals) {
+  std::vector<std::uint32_t> keys(1 << 20);
+  std::iota(keys.begin(), keys.end(), 0);
+  keys[1 << 19] = 0;
+  keys.back() = keys[keys.size() - 2];
+  EXPECT_EQ(prefix_with_rivals(file_of(keys, 0), 0), keys.size() - 1);
+}
+
+TEST(Figures, RoundWithoutMisleading) {
+  EXPECT_EQ(three_digits(99.96), "100");
+  EXPECT_EQ(three_digits(0.012345), "0.0123");
+  EXPECT_EQ(three_digits(12345), "12,300");
+  EXPECT_EQ(percent(0.99999), "99.9%");
+}
+
+}  // namespace
+}  // namespace contend::bench

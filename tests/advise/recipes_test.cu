@@ -1,0 +1,48 @@
+// The code that `contend advise` prints gives the right answer.
+#include "advise/recipes.cuh"
+
+#include <gtest/gtest.h>
+
+#include "harness/launch.cuh"
+
+namespace contend::bench {
+namespace {
+
+const std::vector<unsigned> kKeys{2, 0, 2, 2, 4};
+
+TEST(Recipes, CountKeys) {
+  const DeviceArray<unsigned> keys(kKeys);
+  const DeviceArray<unsigned> counts(5);
+  const std::vector<unsigned> expected{1, 0, 3, 0, 1};
+  for (const auto kernel : {count_with_atomics<unsigned>, count_by_warp<unsigned>}) {
+    counts.clear();
+    launch(kernel, {1, 2}, keys.data(), 5, counts.data());
+    EXPECT_EQ(counts.to_host(), expected);
+  }
+  for (const auto call : {count_with_cub<unsigned>, count_with_contend<unsigned>}) {
+    counts.poison();
+    const Launch counting = with_temp_storage([&](void* temp, size_t& bytes) {
+      return call(temp, bytes, keys.data(), 5, counts.data(), 5);
+    });
+    counting.run();
+    EXPECT_EQ(counts.to_host(), expected);
+  }
+}
+
+TEST(Recipes, AddValues) {
+  const DeviceArray<unsigned> keys(kKeys);
+  const DeviceArray<float> values(std::vector<float>{1, 2, 4, 8, 16});
+  const DeviceArray<float> cells(5);
+  cells.clear();
+  for (const auto kernel : {add_with_atomics<float>, add_by_warp<float>}) {
+    launch(kernel, {1, 32}, keys.data(), values.data(), 5, cells.data());
+  }
+  const Launch adding = with_temp_storage([&](void* temp, size_t& bytes) {
+    return add_with_contend(temp, bytes, keys.data(), values.data(), 5, cells.data(), 5);
+  });
+  adding.run();
+  EXPECT_EQ(cells.to_host(), (std::vector<float>{6, 0, 39, 0, 48}));
+}
+
+}  // namespace
+}  // namespace contend::bench

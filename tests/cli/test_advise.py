@@ -1,0 +1,91 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+
+def advise(contend, keys, *arguments):
+    np.save(contend.folder / "keys.npy", keys)
+    done = contend("advise", "keys.npy", "--json", *arguments)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def report(*arguments):
+    command = [sys.executable, "-m", "contend_report", *map(str, arguments)]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "report")}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def test_the_profile_follows_the_contract(contend):
+    answer = advise(contend, np.array([5, 5, 2, 9]), "--profile-only")
+    fields = ["count", "distinct", "min", "max", "entropy_bits", "hottest_share", "measured"]
+    assert [answer[field] for field in fields] == [4, 3, 2, 9, 1.5, 0.5, False]
+
+
+def test_the_greatest_and_least_keys_are_exact_numbers(contend):
+    assert advise(contend, np.array([2**64 - 1], "u8"), "--profile-only")["max"] == 2**64 - 1
+    assert advise(contend, np.array([-(2**63)], "i8"), "--profile-only")["min"] == -(2**63)
+
+
+def test_with_no_gpu_it_prints_the_profile_and_says_so(contend):
+    (contend.folder / "keys.csv").write_text("From;To\r\n1;7.0\r\n2;1500\r\n")
+    done = contend("advise", "keys.csv", "--column=to", "--out=run.json")
+    assert done.returncode == 0
+    assert "2, from 7 to 1500" in done.stdout
+    assert "Nothing was measured or written" in done.stdout
+    assert not (contend.folder / "run.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "cause"),
+    [
+        ("1\n2.5\n", [], "keys.txt: line 2"),
+        ("1\n-2\n", [], "--renumber"),
+        ("a,b\n1,2\n", [], "--column"),
+        ("1\n", ["--type=f64"], "needs --job scatter"),
+        ("1\n", ["--job=sort"], "--job"),
+        ("1\n", ["--profile-only", "--out=run.json"], "excludes"),
+        ("1\n", ["--device=0"], "cannot use --device 0"),
+    ],
+)
+def test_wrong_input_is_status_2_with_the_cause(contend, text, arguments, cause):
+    (contend.folder / "keys.txt").write_text(text)
+    done = contend("advise", "keys.txt", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("count", "bins", "dtype"),
+    [(1, 1, "u4"), (1001, 7, "u1"), (70001, 60001, "u2"), (300007, 3000017, "i8")],
+)
+def test_every_histogram_is_right_on_awkward_sizes(contend, on_gpu, count, bins, dtype):
+    keys = np.random.default_rng(1).integers(bins, size=count).astype(dtype)
+    answer = advise(on_gpu(contend), keys, f"--bins={bins}")
+    assert {"global", "cub", "tuned"} <= {one["name"] for one in answer["strategies"]}
+    assert answer["winners"][0] == answer["strategies"][0]["name"]
+    assert "launch cost dominates" in " ".join(answer["notes"])
+
+
+@pytest.mark.parametrize("value", ["f32", "bf16", "i64"])
+def test_a_hot_cell_puts_locks_on_a_prefix(contend, on_gpu, value):
+    keys = np.random.default_rng(2).zipf(1.5, 200003) % 1009
+    answer = advise(on_gpu(contend), keys, "--job=scatter", f"--type={value}")
+    on_prefix = {one["name"] for one in answer["strategies"] if one["prefix"]}
+    # Sums of bf16 cannot be checked for long, so there every strategy gets the same short input.
+    assert on_prefix == (set() if value == "bf16" else {"lock", "cas_loop"})
+    assert (answer["measured_keys"] < len(keys)) == (value == "bf16")
+    assert answer["code"]
+
+
+def test_the_report_reads_the_result_file(contend, on_gpu):
+    path = contend.folder / "run.json"
+    advise(on_gpu(contend), np.arange(5000) % 100, f"--out={path}")
+    assert report("render", path, "--out", contend.folder / "page").returncode == 0
+    assert "hot_cache" in (contend.folder / "page" / "README.md").read_text().replace("\\", "")
+    assert report("compare", path, path).returncode == 0

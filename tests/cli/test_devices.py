@@ -1,0 +1,79 @@
+import os
+import pty
+import subprocess
+
+import pytest
+
+RUN = ["run", "--filter=none$", "--rounds=1"]
+
+
+def contexts(program, done):
+    return [program.result(path)["context"] for path in done.stdout.splitlines()]
+
+
+def test_all_gives_each_usable_gpu_a_file_of_its_own(fleet):
+    done = fleet(*RUN, "--device=all", "--out=runs", MOCK_GPUS="too old,A:1,A:2,B:3")
+    assert done.returncode == 0
+    assert "Leaving out GPU 0: it is too old" in done.stderr
+    found = [(c["gpu_name"], c["label"], c["device_index"]) for c in contexts(fleet, done)]
+    assert found == [("A", "1", 1), ("A", "2", 2), ("B", "3", 3)]
+
+
+def test_a_label_still_tells_twins_apart(fleet):
+    done = fleet(*RUN, "--device=all", "--label=node", "--out=runs", MOCK_GPUS="A:1,A:2")
+    assert [context["label"] for context in contexts(fleet, done)] == ["node-0", "node-1"]
+
+
+def test_resuming_a_fleet_leaves_finished_cards_alone(fleet):
+    first = fleet(*RUN, "--device=0", "--out=runs", MOCK_GPUS="A:1,A:2").stdout.strip()
+    before = fleet.result(first)
+    done = fleet(*RUN, "--device=all", "--out=runs", "--resume", MOCK_GPUS="A:1,A:2")
+    assert [context["label"] for context in contexts(fleet, done)] == ["0", "1"]
+    assert fleet.result(done.stdout.split()[0]) == before
+
+
+@pytest.mark.parametrize(
+    ("card", "warning", "facts"),
+    [
+        ({"MOCK_PROCESSES": "2"}, "2 other processes are using", {"other_processes": 2}),
+        (
+            {"MOCK_THROTTLE_BITS": "0x45"},
+            "throttled: power cap",
+            {"throttle_reasons": ["power cap", "hardware thermal slowdown"]},
+        ),
+        ({"MOCK_GPUS": "MIG 1g:1"}, "MIG slice", {"mig": True}),
+    ],
+)
+def test_a_disturbed_card_is_warned_of_once_and_recorded(fleet, card, warning, facts):
+    done = fleet(*RUN, "--out=run.json", **{"MOCK_GPUS": "A:1", **card})
+    assert done.stderr.count(warning) == 1
+    assert facts.items() <= fleet.result()["context"].items()
+
+
+def test_an_idle_card_is_not_disturbed(fleet):
+    done = fleet(*RUN, "--out=run.json", MOCK_GPUS="A:1", MOCK_THROTTLE_BITS="0x3")
+    context = fleet.result()["context"]
+    assert "Warning" not in done.stderr
+    assert (context["other_processes"], "throttle_reasons" in context) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("environment", "bar"),
+    [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)],
+)
+def test_a_terminal_gets_a_bar_unless_it_asks_for_none(faulty, environment, bar):
+    ours, terminal = pty.openpty()
+    subprocess.run(
+        [faulty.path, *RUN, "--out=run.json"],
+        cwd=faulty.folder,
+        env={**faulty.environment, "TERM": "xterm", "NO_COLOR": "", **environment},
+        stderr=terminal,
+        check=True,
+    )
+    assert (b"\033[" in os.read(ours, 4096)) == bar
+    os.close(ours)
+    os.close(terminal)
+
+
+def test_a_pipe_gets_no_escape_codes(faulty):
+    assert "\033" not in faulty(*RUN, "--out=run.json", TERM="xterm").stderr
