@@ -10,11 +10,11 @@ from pathlib import Path
 from .compare.formats import FORMATS
 from .compare.gate import compare
 from .errors import InputError
-from .output import write_page
-from .overview import summary
-from .page import page_of
-from .runs import UNPUBLISHED_FOLDER, load_runs, split_newest
+from .page.contents import page_of
+from .page.overview import summary
+from .reading.files import UNPUBLISHED_FOLDER, load_runs, split_newest
 from .text import counted, one_line
+from .writing.output import write_page
 
 FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
 

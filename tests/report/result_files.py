@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from contend_report.load import load_run
-from contend_report.markdown import to_markdown
-from contend_report.page import page_of
+from contend_report.page.contents import page_of
+from contend_report.reading.load import load_run
+from contend_report.writing.markdown import to_markdown
 
 
 def rows(case, *microseconds, family="sum", **extra):

@@ -5,10 +5,10 @@ from math import exp, inf, nan
 
 import pytest
 
-from contend_report.compare import decode
-from contend_report.compare.read import read_timings
 from contend_report.errors import InputError
 from contend_report.model import Status
+from contend_report.reading import decode
+from contend_report.reading.read import read_timings
 
 
 def row(name="a", time=100, **extra):

@@ -1,9 +1,9 @@
 import pytest
 
 from contend_report.details import five_numbers
+from contend_report.drawing.pictures import pictures_of
 from contend_report.errors import InputError
-from contend_report.page import page_of
-from contend_report.pictures import pictures_of
+from contend_report.page.contents import page_of
 from result_files import document, load, markdown, rows, table
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from contend_report.findings import findings_of
-from contend_report.markdown import to_markdown
-from contend_report.page import page_of
-from contend_report.runs import load_runs
+from contend_report.page.contents import page_of
+from contend_report.reading.files import load_runs
+from contend_report.writing.markdown import to_markdown
 from result_files import document, load, markdown, rows, simple
 
 FAILED = {"error_occurred": True, "error_message": "Wrong."}

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contend_report.errors import InputError
-from contend_report.fields import parse_json
-from contend_report.load import load_run
 from contend_report.model import Status
-from contend_report.runs import load_runs, split_newest
+from contend_report.reading.fields import parse_json
+from contend_report.reading.files import load_runs, split_newest
+from contend_report.reading.load import load_run
 from result_files import document, load, markdown, rows, simple, sweep, write
 
 

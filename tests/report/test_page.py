@@ -1,7 +1,7 @@
 import pytest
 
-from contend_report.overview import summary
-from contend_report.page import page_of
+from contend_report.page.contents import page_of
+from contend_report.page.overview import summary
 from result_files import document, failed, load, markdown, rows, simple, skipped, sweep, table
 
 WIN_AND_LOSS = [

@@ -1,9 +1,9 @@
 import pytest
 
-from contend_report.draw_maps import draw_heat_map
+from contend_report.charts.heat_maps import Tile
+from contend_report.drawing.maps import draw_heat_map
 from contend_report.errors import InputError
-from contend_report.heat_maps import Tile
-from contend_report.page import page_of
+from contend_report.page.contents import page_of
 from result_files import document, failed, load, markdown, rows, skipped, sweep, table
 
 CORNER = "op ↓ type →"

@@ -4,10 +4,10 @@ from itertools import pairwise
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from contend_report.charts import Point, scale_for
-from contend_report.draw import draw_chart
-from contend_report.page import page_of
-from contend_report.styles import FIXED, styles_for
+from contend_report.charts.sweeps import Point, scale_for
+from contend_report.drawing.series import draw_chart
+from contend_report.drawing.styles import FIXED, styles_for
+from contend_report.page.contents import page_of
 from result_files import document, failed, load, rows, sweep
 
 

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from contend_report.output import write_page
-from contend_report.page import page_of
-from contend_report.spreadsheet import to_csv
+from contend_report.page.contents import page_of
+from contend_report.writing.output import write_page
+from contend_report.writing.spreadsheet import to_csv
 from result_files import document, failed, load, rows, simple, skipped
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from contend_report.markdown import escape
 from contend_report.text import axis_value, counter_value, one_line, slug, three_digits, times
+from contend_report.writing.markdown import escape
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..runs import is_folder, result_files
-from .read import read_timings
-from .timings import Timings
+from ..reading.files import is_folder, result_files
+from ..reading.read import read_timings
+from ..reading.timings import Timings
 
 RUNS_POOLED = 5
 DISTURBED_SHARE = 0.1  # of a run's cases, throttled

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from math import exp
 
 from ..model import Status
+from ..reading.timings import Timing
 from .baselines import Match
 from .samples import Sample, pooled
-from .timings import Timing
 from .verdicts import Verdict, judge
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from math import exp, log
 
-from ..markdown import escape
 from ..text import DASH, counted, one_line, three_digits
+from ..writing.markdown import escape
 from .changes import Change
 from .gate import Comparison
 from .samples import Sample

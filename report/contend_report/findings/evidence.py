@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from .. import captions, stats
+from .. import stats
 from ..model import Case, Family, Role, Run, Status
+from ..tables import captions
 from ..text import counted, three_digits
 
 

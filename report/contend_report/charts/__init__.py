@@ -1,0 +1,1 @@
+"""Decides what each plot shows. Nothing here draws."""

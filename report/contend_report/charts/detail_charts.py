@@ -1,0 +1,83 @@
+"""Decides what the pictures of matrices and distributions show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import details
+from ..model import Case, Family
+from ..tables import captions
+from ..tables.arrange import arrange
+from ..text import DASH, axis_name, axis_value, detail_value, listing
+from .sweeps import SEPARATOR, Scale, scale_for
+
+
+@dataclass(frozen=True)
+class MatrixMap:
+    title: str
+    caption: str
+    notes: Sequence[str]
+    values: Sequence[Sequence[float | None]]
+    scale: Scale
+    limits: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Strips:
+    """Distributions, a row a case."""
+
+    title: str
+    caption: str
+    notes: Sequence[str]
+    label_title: str
+    labels: Sequence[str]
+    values: Sequence[Sequence[float]]
+    scale: Scale
+
+
+def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
+    matrix = details.matrix(case)
+    values = [value for line in matrix for value in line if value is not None]
+    if not values:
+        return None
+    least, middle, most = map(detail_value, details.least_median_most(values))
+    source = "each element's median over rounds" if len(case.rounds) > 1 else "one round"
+    caption = captions.caption(family, arrange(family, "", [case]), source)
+    return MatrixMap(
+        title=details.matrix_title(case),
+        caption=f"{captions.strategy_label(family, case.strategy, case.role)}: {caption} "
+        f"Least {least}, median {middle}, most {most}.",
+        notes=[*captions.caveats(family, [case.strategy]), *captions.throttling([case])],
+        values=matrix,
+        scale=_scale(values),
+        limits=(min(values), max(values)),
+    )
+
+
+def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
+    table = arrange(family, title, cases)
+
+    def label(case: Case) -> str:
+        axes = dict(case.axes)
+        values = (axis_value(name, axes[name]) if name in axes else DASH for name in table.varying)
+        strategy = captions.strategy_label(family, case.strategy, case.role)
+        return listing([strategy, *values], SEPARATOR)
+
+    values = list(map(details.distribution, cases))
+    return Strips(
+        title=title,
+        caption=captions.caption(family, table, "pooled over rounds"),
+        notes=[
+            "A box holds the middle half, with a line at the median. "
+            "The whiskers run from the least to the most.",
+            *captions.caveats(family, table.strategies),
+            *captions.throttling(cases),
+        ],
+        label_title=listing(["strategy", *map(axis_name, table.varying)], SEPARATOR),
+        labels=list(map(label, cases)),
+        values=values,
+        scale=_scale([value for some in values for value in some]),
+    )
+
+
+def _scale(values: Sequence[float]) -> Scale:
+    return "log" if scale_for(values) == "log" else "linear"

@@ -1,0 +1,83 @@
+"""Decides what the heat map of a sweep with a grid shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import details, stats
+from ..model import Case, Family
+from ..tables import captions
+from ..tables.arrange import Table
+from ..tables.pivots import Pivot
+from ..text import listing, three_digits
+from .sweeps import Scale, scale_for
+
+
+@dataclass(frozen=True)
+class Tile:
+    figure: float | None = None
+    text: str = ""
+    emulated: bool = False
+
+
+@dataclass(frozen=True)
+class HeatPanel:
+    title: str
+    tiles: Sequence[Sequence[Tile]]
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    caption: str
+    notes: Sequence[str]
+    panels: Sequence[HeatPanel]
+    row_title: str
+    column_title: str
+    row_labels: Sequence[str]
+    column_labels: Sequence[str]
+    figure_title: str
+    scale: Scale
+    limits: tuple[float, float]  # of the colours, in every panel
+
+
+def heat_map_of(family: Family, table: Table, pivots: Sequence[Pivot]) -> HeatMap:
+    panels = [
+        HeatPanel(pivot.table.title, [list(map(_tile, cases)) for cases in pivot.cells])
+        for pivot in pivots
+    ]
+    tiles = [tile for panel in panels for line in panel.tiles for tile in line]
+    figures = [tile.figure for tile in tiles if tile.figure is not None]
+    scale = scale_for(figures)
+    spread = captions.worst_spread(table.cases)
+    legend = {
+        "An emulated operation is a compare-and-swap loop.": any(tile.emulated for tile in tiles),
+        "A blank cell has no case.": any(not tile.text for tile in tiles),
+    }
+    notes = [
+        listing((words for words, applies in legend.items() if applies), " "),
+        *captions.caveats(family, table.strategies),
+        *captions.throttling(table.cases),
+    ]
+    return HeatMap(
+        title=table.title,
+        caption=captions.caption(family, table, spread),
+        notes=list(filter(None, notes)),
+        panels=panels,
+        row_title=pivots[0].row_title,
+        column_title=pivots[0].column_title,
+        row_labels=pivots[0].row_labels,
+        column_labels=pivots[0].column_labels,
+        figure_title=captions.measure(family),
+        scale=scale,
+        # Linear colours start at zero, so that noise does not look like a pattern.
+        limits=(min(figures) if scale == "log" else 0, max(figures)),
+    )
+
+
+def _tile(case: Case | None) -> Tile:
+    if not case:
+        return Tile()
+    if not case.figures:
+        return Tile(text=captions.no_figure(case))
+    figure = stats.figure(case)
+    return Tile(figure, three_digits(figure), details.implementation(case) == "emulated")

@@ -1,0 +1,170 @@
+"""Decides what each plot shows: its panels, scales, points and words. `draw` only draws."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from .. import stats
+from ..model import Case, Family, Role
+from ..tables import captions
+from ..tables.arrange import Row, Table
+from ..text import DASH, axis_name, axis_settings, axis_value, counted, listing
+
+LOG_SPAN = 20  # greatest over least, beyond which a linear axis would hide the small values
+SEPARATOR = " · "  # not a comma, which numbers contain
+MOST_LADDER_PANELS = 4  # any more are too narrow for their scales
+MOST_DOTS = 5  # strategies in one row; more are hard to match with a legend
+MOST_CURVES = 8
+
+Scale = Literal["linear", "log", "symlog"]
+# Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
+Layout = Literal["curves", "dots", "ladder"]
+
+
+@dataclass(frozen=True)
+class Point:
+    place: float  # the value of the axis that a curve runs along, or the row of a dot
+    figure: float
+    least: float
+    greatest: float
+
+
+@dataclass(frozen=True)
+class Series:
+    strategy: str
+    role: Role
+    label: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    places: Sequence[float]
+    points: Mapping[Series, Sequence[Point]]
+    gaps: Mapping[Series, str] = field(default_factory=dict)  # in a ladder, why there is no point
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One sweep."""
+
+    title: str
+    caption: str
+    notes: Sequence[str]
+    series: Sequence[Series]
+    panels: Sequence[Panel]
+    layout: Layout
+    place_title: str
+    place_labels: Mapping[float, str]
+    place_scale: Scale
+    figure_title: str
+    figure_scale: Scale
+
+
+def chart_of(family: Family, table: Table) -> Chart:
+    layout = _layout(table)
+    # A ladder has room to say what became of a demonstration.
+    shown = [case for case in table.cases if (case.rounds if layout == "ladder" else case.figures)]
+    # A case with no figure needs no marker, so it may share the row of its strategy's others.
+    plotted = {case.strategy for case in shown if case.figures}
+    drawn = {(c.strategy, c.role) for c in shown if c.figures or c.strategy not in plotted}
+    series = [
+        Series(name, role, captions.strategy_label(family, name, role))
+        for name in table.strategies
+        for role in Role
+        if (name, role) in drawn
+    ]
+    along = table.along if layout == "curves" else ""
+    labels: dict[float, str]
+    if layout == "curves":
+        tracks = table.tracks
+        labels = {float(v): axis_value(along, v) for rows in tracks.values() for v in rows}
+        panels = [
+            _panel(axis_settings(axes), {float(v): row for v, row in rows.items()}, series)
+            for axes, rows in tracks.items()
+        ]
+    elif layout == "dots":
+        labels = {index: _row_label(table, row) for index, row in enumerate(table.rows)}
+        panels = [_panel("", dict(enumerate(table.rows)), series)]
+    else:
+        labels = {}
+        panels = [_ladder_panel(row, series) for row in table.rows]
+    several_rounds = any(len(case.rounds) > 1 for case in table.cases)
+    subject = "median and range over rounds" if several_rounds else "one round"
+    return Chart(
+        title=table.title,
+        caption=captions.caption(family, table, subject),
+        notes=[*captions.caveats(family, (each.strategy for each in series)), *_gaps(table, shown)],
+        series=series,
+        panels=panels,
+        layout=layout,
+        place_title=axis_name(along) or listing(map(axis_name, table.varying), SEPARATOR),
+        place_labels=dict(sorted(labels.items())),
+        place_scale=scale_for(list(labels)) if along else "linear",
+        figure_title=captions.measure(family),
+        figure_scale=scale_for([stats.figure(case) for case in table.cases if case.figures]),
+    )
+
+
+def scale_for(values: Sequence[float]) -> Scale:
+    positive = [value for value in values if value > 0]
+    if not positive or min(values) < 0 or max(positive) < LOG_SPAN * min(positive):
+        return "linear"
+    return "log" if len(positive) == len(values) else "symlog"
+
+
+def _layout(table: Table) -> Layout:
+    crowded = len(table.strategies) > (MOST_CURVES if table.along else MOST_DOTS)
+    went_wrong = any(case.rounds and not case.figures for case in table.cases)
+    if len(table.rows) <= MOST_LADDER_PANELS and (crowded or went_wrong or not table.varying):
+        return "ladder"
+    return "curves" if table.along else "dots"
+
+
+def _row_label(table: Table, row: Row) -> str:
+    values = {name: axis_value(name, value) for name, value in row.axes}
+    return listing((values.get(name, DASH) for name in table.varying), SEPARATOR)
+
+
+def _panel(title: str, rows: Mapping[float, Row], series: Sequence[Series]) -> Panel:
+    places = sorted(rows)
+    points = {
+        each: [
+            Point(place, stats.figure(case), min(case.figures), max(case.figures))
+            for place in places
+            if (case := rows[place].cases.get(each.strategy))
+            and case.figures
+            and case.role is each.role
+        ]
+        for each in series
+    }
+    return Panel(title, places, points)
+
+
+def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
+    panel = _panel(axis_settings(row.axes), {0: row}, series)
+    gaps = {}
+    for name, case in row.cases.items():
+        own = [each for each in series if each.strategy == name]
+        if own and not case.figures:
+            each = next((each for each in own if each.role is case.role), own[0])
+            unlabelled = case.role is Role.DEMONSTRATION and each.role is not case.role
+            gaps[each] = captions.marked(captions.no_figure(case), [case.role.value] * unlabelled)
+    return replace(panel, gaps=gaps)
+
+
+def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
+    """A plot may be shown without its table, so it owns up to what it lacks."""
+    missing: dict[str, list[str]] = {}
+    for case in table.cases:
+        if case not in shown:
+            why = "gave up or lost updates" if case.rounds else case.status.value
+            missing.setdefault(why, []).append(case.strategy)
+    notes = []
+    if missing:
+        parts = (
+            f"{counted(len(names), 'case')} {why} ({listing(dict.fromkeys(names))})"
+            for why, names in missing.items()
+        )
+        notes.append(f"Not drawn: {listing(parts, '; ')}.")
+    return notes + captions.throttling(table.cases)

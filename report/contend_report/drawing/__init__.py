@@ -1,0 +1,1 @@
+"""Draws charts into PNG files with matplotlib."""

@@ -1,0 +1,114 @@
+"""Stacks charts and their words into small PNG files that record where they were written."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from ..charts.detail_charts import MatrixMap, Strips
+from ..charts.heat_maps import HeatMap
+from ..charts.plots import AnyChart, Plot
+from ..charts.sweeps import Chart, Series
+from .maps import draw_heat_map, draw_matrix
+from .series import DPI, WIDTH, draw_chart
+from .strips import draw_strips
+from .styles import Style, styles_for
+
+PATH_KEY = "contend-report"
+SETTINGS = {
+    "text.parse_math": False,  # a dollar sign in a name is a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+}
+
+
+def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
+    """PNG files by their path under the page's folder."""
+    styles = styles_for(plots)
+    files = {}
+    # Starting from the defaults keeps a user's matplotlibrc out of the bytes.
+    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        for plot in plots:
+            title = _words([plot.title], size=14, weight="bold", space_above=0.1)
+            first, *others = (_chart_strips(chart, styles) for chart in plot.charts)
+            shaded = any(isinstance(chart, HeatMap | MatrixMap) for chart in plot.charts)
+            if plot.headline_path:
+                files[plot.headline_path] = _png([title, *first], plot.headline_path, shaded)
+            rest = (strip for strips in others for strip in strips)
+            files[plot.path] = _png([title, *first, *rest], plot.path, shaded)
+    return files
+
+
+def recorded_path(file: Path) -> str | None:
+    """The path at which a render wrote this file, if one did."""
+    try:
+        with Image.open(file, formats=["PNG"]) as image:
+            return str(image.info[PATH_KEY])
+    except (OSError, ValueError, KeyError, Image.DecompressionBombError):
+        return None
+
+
+def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
+    match chart:
+        case Chart():
+            return draw_chart(chart, styles)
+        case HeatMap():
+            return draw_heat_map(chart)
+        case MatrixMap():
+            return draw_matrix(chart)
+        case Strips():
+            return draw_strips(chart)
+
+
+def _chart_strips(chart: AnyChart, styles: Mapping[Series, Style]) -> list[Image.Image]:
+    return [
+        _words([chart.title], size=11.5, weight="bold", space_above=0.15),
+        _words([chart.caption], size=9.5),
+        _pixels(_draw(chart, styles)),
+        _words(chart.notes, size=9.5),
+    ]
+
+
+def _words(
+    paragraphs: Iterable[str], size: float, weight: str = "normal", space_above: float = 0.02
+) -> Image.Image:
+    em = size / 72
+    characters = int(WIDTH / (em * (0.68 if weight == "bold" else 0.58)))
+    lines = [line for text in paragraphs for line in textwrap.wrap(text, characters)]
+    line_height = 1.4 * em
+    height = round(space_above + len(lines) * line_height, 2)
+    figure = Figure(figsize=(WIDTH, height), dpi=DPI)
+    for index, line in enumerate(lines):
+        baseline = height - space_above - index * line_height - em
+        figure.text(0.01, baseline / height, line, size=size, weight=weight)
+    return _pixels(figure)
+
+
+def _pixels(figure: Figure) -> Image.Image:
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    return Image.frombytes("RGBA", size, pixels)
+
+
+def _png(strips: Sequence[Image.Image], path: str, shaded: bool) -> bytes:
+    picture = Image.new("RGB", (strips[0].width, sum(strip.height for strip in strips)))
+    top = 0
+    for strip in strips:
+        picture.paste(strip, (0, top))
+        top += strip.height
+    info = PngInfo()
+    info.add_text(PATH_KEY, path)
+    file = io.BytesIO()
+    # A palette makes the file about a third of the size, but would shift colours that are data.
+    if not shaded:
+        picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
+    picture.save(file, "PNG", pnginfo=info)
+    return file.getvalue()

@@ -1,0 +1,83 @@
+"""A colour and marker for each strategy: the same throughout a page, and distinct within a plot."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from ..charts.plots import Plot
+from ..charts.sweeps import Chart, Series
+from ..model import Role
+from ..tables.headlines import is_tuned
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+    hollow: bool = False
+    line: str = "-"
+    broad: bool = False  # so that it shows from under the curves that only match it
+
+
+# From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
+# for the library, strong blue for its peers, black for the plain atomic or
+# launch, and grey for yardsticks.
+FIXED = {
+    "tuned": Style("#D55E00", "o"),
+    "tuned_ordered": Style("#E69F00", "p"),
+    "tuned_delegated": Style("#E69F00", "h"),
+    "cub": Style("#0072B2", "s"),
+    "libcudacxx": Style("#0072B2", "D"),
+    "cooperative_groups": Style("#0072B2", "P"),
+    "relaunch": Style("#000000", "X"),
+    "global": Style("#000000", "^", broad=True),
+}
+TUNED_COLOURS = ("#E69F00", "#D55E00")
+GREYS = ("#666666", "#999999")
+COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255")
+MARKERS = ("v", "D", "P", "X", "<", ">", "*", "d", "^", "s", "p", "h", "o")
+HOLLOW_MARKERS = ("o", "s", "D", "v", "^", "p", "<", ">")  # those with a clear outline
+
+_Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
+
+
+def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
+    charts = [[c for c in plot.charts if isinstance(c, Chart)] for plot in plots]
+    groups = [[each for chart in some for each in chart.series] for some in charts]
+    by_plot = [list(map(_key, group)) for group in groups]
+    by_chart = [list(map(_key, chart.series)) for some in charts for chart in some]
+    chosen = {(name, False): style for name, style in FIXED.items()}
+
+    def beside(key: _Key, gatherings: Sequence[Sequence[_Key]]) -> list[Style]:
+        rivals = {rival for some in gatherings if key in some for rival in some}
+        return [chosen[rival] for rival in rivals if rival in chosen]
+
+    for key in dict.fromkeys(key for group in by_plot for key in group):
+        if key not in chosen:
+            chosen[key] = _least_used(key, beside(key, by_plot), beside(key, by_chart))
+    return {each: _for_role(chosen[_key(each)], each.role) for group in groups for each in group}
+
+
+def _key(series: Series) -> _Key:
+    return series.strategy, series.role is Role.YARDSTICK
+
+
+def _least_used(key: _Key, taken: Sequence[Style], nearest: Sequence[Style]) -> Style:
+    def clashes(style: Style) -> tuple[int, ...]:
+        return (
+            taken.count(style),
+            sum(other.colour == style.colour for other in nearest),
+            sum(other.colour == style.colour for other in taken),
+            sum(other.marker == style.marker for other in taken),
+        )
+
+    name, yardstick = key
+    colours = GREYS if yardstick else TUNED_COLOURS if is_tuned(name) else COLOURS
+    markers = HOLLOW_MARKERS if yardstick else MARKERS
+    return min((Style(*pair) for pair in product(colours, markers)), key=clashes)
+
+
+def _for_role(style: Style, role: Role) -> Style:
+    if role is Role.COMPETITOR:
+        return style
+    return replace(style, hollow=True, broad=False, line="--" if role is Role.YARDSTICK else ":")

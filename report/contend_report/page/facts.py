@@ -1,0 +1,77 @@
+"""What a reader must know of a run before trusting its figures."""
+
+from collections import Counter
+
+from ..model import Role, Run, Status
+from ..text import byte_size, counted, listing, three_digits
+
+
+def facts(run: Run) -> dict[str, str]:
+    clocks = [r.sm_clock_mhz for case in run.cases for r in case.rounds if r.sm_clock_mhz]
+    clock_range = dict.fromkeys(f"{pick(clocks):.0f}" for pick in (min, max) if clocks)
+    if gpu := run.gpu:
+        device: list[object] = [
+            gpu.name,
+            gpu.compute_capability and f"compute capability {gpu.compute_capability}",
+            gpu.sm_count and counted(gpu.sm_count, "SM"),
+            gpu.memory_bytes and f"{three_digits(gpu.memory_bytes / 2**30)} GiB",
+            gpu.l2_bytes and f"{byte_size(gpu.l2_bytes)} L2",
+        ]
+        state: list[object] = [
+            gpu.peak_sm_clock_mhz and f"peak SM clock {gpu.peak_sm_clock_mhz:.0f} MHz",
+            clocks and f"measured {listing(clock_range, ' to ')} MHz",
+            gpu.power_limit_w and f"power limit {gpu.power_limit_w:g} W",
+            gpu.ecc is not None and f"ECC {'on' if gpu.ecc else 'off'}",
+        ]
+    else:
+        device, state = [listing(["none", run.no_gpu_reason], ": ")], []
+    lines: dict[str, list[object]] = {
+        "GPU": device,
+        "GPU state": state,
+        "CPU": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
+        "Software": [
+            gpu and gpu.driver and f"driver {gpu.driver}",
+            run.toolkit and f"CUDA {run.toolkit}",
+            run.cccl_version and f"CCCL {run.cccl_version}",
+        ],
+        "Contend": [run.version, f"commit {run.commit[:12]}", f"{run.build_type} build"],
+        "Run": [
+            run_settings(run),
+            counted(run.rounds, "round"),
+            run.duration_s and f"{three_digits(run.duration_s)} s",
+        ],
+        "File": [run.file_name],
+    }
+    return {name: listing(parts) for name, parts in lines.items() if any(parts)}
+
+
+def run_settings(run: Run) -> str:
+    return f"{run.date:%Y-%m-%d %H:%M} UTC, {run.preset} preset"
+
+
+def warnings(run: Run) -> list[str]:
+    failed = [f.name for f in run.families if any(c.status is Status.FAILED for c in f.cases)]
+    throttled = sum(case.throttled for case in run.cases)
+    short = sum(0 < len(case.rounds) < run.rounds for case in run.cases)
+    candidates = {
+        f"{counted(len(run.failures), 'case')} failed, in {listing(failed)}.": bool(failed),
+        "The run is partial: it was cut short, so cases or rounds are missing.": run.partial,
+        "The tree was dirty: the commit does not hold all the code that ran.": run.dirty,
+        f"The build type is {run.build_type}, not Release.": run.build_type != "Release",
+        f"The GPU was throttled during {counted(throttled, 'case')}.": throttled > 0,
+        f"Fewer than {run.rounds} rounds were measured for {counted(short, 'case')}.": short > 0,
+    }
+    return [warning for warning, applies in candidates.items() if applies]
+
+
+def counts(run: Run) -> str:
+    statuses = Counter(case.status for case in run.cases)
+    # A demonstration is wrong on purpose, so it is neither verified nor failed.
+    shown = sum(case.role is Role.DEMONSTRATION and bool(case.rounds) for case in run.cases)
+    parts = [
+        f"{statuses[Status.MEASURED] - shown:,} verified",
+        shown and counted(shown, "demonstration"),
+        f"{statuses[Status.SKIPPED]:,} skipped",
+        f"{statuses[Status.FAILED]:,} failed",
+    ]
+    return f"{counted(len(run.cases), 'case')}: {listing(parts)}."

@@ -1,0 +1,117 @@
+"""Strict JSON and typed access to it, with errors that say which field is wrong."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from ..errors import InputError
+from ..text import one_line
+
+# Far beyond any measurement, and small enough that no ratio of two figures overflows.
+LARGEST_NUMBER = 1e100
+
+
+def parse_json(data: bytes) -> object:
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        cut = error.end == len(data)
+        raise InputError("the file is cut short" if cut else "not UTF-8 or UTF-16 text") from error
+    if not text.strip():
+        raise InputError("the file is empty")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        never_closed = error.msg.startswith("Unterminated") or "}" not in text[error.pos :]
+        if text.lstrip().startswith("{") and never_closed and error.msg != "Extra data":
+            raise InputError(f"the file is cut short at line {error.lineno}") from error
+        raise InputError(f"not JSON: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not readable as JSON: {error}") from error
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < LARGEST_NUMBER
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if values.setdefault(key, value) is not value and values[key] != value:
+            raise InputError(f'"{key}" is given twice in one object, with different values')
+    return values
+
+
+@dataclass(frozen=True)
+class Fields:
+    """A JSON object and its place in the file. A null counts as absent."""
+
+    values: dict[str, Any]
+    place: str = ""
+
+    def has(self, key: str) -> bool:
+        return self.values.get(key) is not None
+
+    def refuse(self, key: str, wanted: str) -> NoReturn:
+        if not self.has(key):
+            raise InputError(f"{self.place}{key} is missing: it must be {wanted}")
+        found = json.dumps(self.values[key], ensure_ascii=False)
+        found = found if len(found) <= 80 else found[:77] + "..."
+        raise InputError(f"{self.place}{key} must be {wanted}, not {found}")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        value = self.values[key] if self.has(key) else default
+        if not isinstance(value, str):
+            self.refuse(key, "a string")
+        return one_line(value)
+
+    def choice(self, key: str, choices: Collection[str]) -> str:
+        value = self.values.get(key)
+        if not isinstance(value, str) or value not in choices:
+            self.refuse(key, "one of " + ", ".join(choices))
+        return value
+
+    def matching(self, key: str, pattern: str, wanted: str) -> str:
+        value = self.text(key)
+        if not re.fullmatch(pattern, value):
+            self.refuse(key, wanted)
+        return value
+
+    def number(self, key: str) -> float:
+        value: Any = self.values.get(key)
+        if not is_number(value):
+            self.refuse(key, "a finite number")
+        return float(value)
+
+    def count(self, key: str) -> int:
+        """Google Benchmark writes every counter as a float, so 3.0 is a count too."""
+        value = self.number(key)
+        if value < 0 or not value.is_integer():
+            self.refuse(key, "a whole number")
+        return int(value)
+
+    def optional_number(self, key: str) -> float | None:
+        return self.number(key) if self.has(key) else None
+
+    def optional_count(self, key: str) -> int | None:
+        return self.count(key) if self.has(key) else None
+
+    def flag(self, key: str) -> bool:
+        if self.values.get(key) not in (None, False, True):
+            self.refuse(key, "true, false, 0 or 1")
+        return bool(self.values.get(key))
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        """The distinct strings of a list, in order."""
+        items = self.values.get(key)
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            self.refuse(key, "a list of strings")
+        return tuple(dict.fromkeys(map(one_line, items)))
+
+    def objects(self, key: str, *, required: bool = True) -> list["Fields"]:
+        items = self.values[key] if self.has(key) else None if required else []
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            self.refuse(key, "a list of objects")
+        return [Fields(item, f"{self.place}{key}[{index}].") for index, item in enumerate(items)]

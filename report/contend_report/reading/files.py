@@ -1,0 +1,60 @@
+"""Which files the command names, and which of their runs the page shows."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import InputError
+from ..model import Run
+from .load import load_run
+
+UNPUBLISHED_FOLDER = "local"
+
+
+def load_runs(paths: Iterable[Path]) -> list[Run]:
+    runs: dict[str, Run] = {}
+    for path in paths:
+        for file, name in result_files(path):
+            identity = os.path.realpath(file)
+            if identity not in runs:
+                runs[identity] = load_run(file, name)
+    return list(runs.values())
+
+
+def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
+    """The newest run of each device and label, GPUs first; and the others, newest first."""
+    newest: dict[tuple[str, str], Run] = {}
+    older = []
+    for run in sorted(runs, key=lambda run: (run.date, run.file_name), reverse=True):
+        if newest.setdefault((run.device_name, run.label), run) is not run:
+            older.append(run)
+    shown = sorted(newest.values(), key=lambda run: (run.gpu is None, run.device_name, run.label))
+    return shown, older
+
+
+def is_folder(path: Path) -> bool:
+    # Unlike Path.is_dir this never raises, which leaves the reader to say what is wrong.
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def result_files(path: Path) -> list[tuple[Path, str]]:
+    """The file itself, or those in the folder, each with its name there."""
+    if not is_folder(path):
+        return [(path, path.name)]
+    files = sorted(_json_files(path))
+    if not files:
+        raise InputError(
+            f"{path}: no *.json file in this folder or its sub-folders "
+            f"(those named {UNPUBLISHED_FOLDER} are not searched)"
+        )
+    return [(file, file.relative_to(path).as_posix()) for file in files]
+
+
+def _json_files(top: Path) -> Iterator[Path]:
+    def unreadable(error: OSError) -> NoReturn:
+        raise InputError(f"{error.filename}: {error.strerror}") from error
+
+    for folder, folders, names in os.walk(top, onerror=unreadable):
+        folders[:] = [name for name in folders if name != UNPUBLISHED_FOLDER]
+        yield from (Path(folder, name) for name in names if name.endswith(".json"))

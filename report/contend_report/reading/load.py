@@ -1,0 +1,146 @@
+"""The one reader of result files."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from ..errors import InputError
+from ..model import Family, Gpu, Run, Strategy, Sweep
+from ..text import one_line
+from ..units import UNITS
+from .fields import Fields, parse_json
+from .load_cases import PROCESSORS, read_cases
+
+SCHEMA = 1
+
+
+def load_run(path: Path, file_name: str | None = None) -> Run:
+    """`file_name` is what the page calls the file, so that no absolute path gets into it."""
+    try:
+        return _run(parse_json(path.read_bytes()), one_line(file_name or path.name))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _run(document: object, file_name: str) -> Run:
+    top = Fields(document if isinstance(document, dict) else {})
+    context = _context(top)
+    on_gpu = context.choice("device", PROCESSORS) == "gpu"
+    return Run(
+        file_name=file_name,
+        version=context.text("contend_version", ""),
+        date=_date(context),
+        gpu=_gpu(context) if on_gpu else None,
+        no_gpu_reason=context.text("no_gpu_reason", ""),
+        cpu_name=context.text("cpu_name", "") or "Unknown CPU",
+        num_cpus=context.optional_count("num_cpus"),
+        toolkit=context.text("toolkit", ""),
+        cccl_version=context.text("cccl_version", ""),
+        build_type=context.text("build_type", "") or "unknown",
+        commit=context.text("commit", "unknown"),
+        dirty=context.flag("dirty"),
+        preset=context.text("preset"),
+        label=context.text("label"),
+        rounds=context.count("rounds"),
+        duration_s=context.optional_number("duration_s"),
+        partial=context.flag("partial"),
+        families=_families(context, top.objects("benchmarks")),
+    )
+
+
+def known_schema(context: Fields) -> int:
+    """The file's schema. One from a later release is refused."""
+    schema = context.count("contend_schema")
+    if schema > SCHEMA:
+        raise InputError(
+            f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
+            "update contend-report"
+        )
+    return schema
+
+
+def _context(top: Fields) -> Fields:
+    values = top.values.get("context")
+    if not isinstance(values, dict) or "contend_schema" not in values:
+        raise InputError("not a Contend result file: it has no context.contend_schema")
+    context = Fields(values, "context.")
+    if known_schema(context) != SCHEMA:
+        context.refuse("contend_schema", str(SCHEMA))
+    return context
+
+
+def _date(context: Fields) -> datetime:
+    try:
+        # Python 3.10 does not know the Z.
+        date = datetime.fromisoformat(context.text("date").replace("Z", "+00:00"))
+        return date.replace(tzinfo=date.tzinfo or timezone.utc).astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        context.refuse("date", "a time such as 2026-01-31T12:00:00Z")
+
+
+def _gpu(context: Fields) -> Gpu:
+    return Gpu(
+        name=context.text("gpu_name"),
+        compute_capability=context.text("compute_capability", ""),
+        sm_count=context.optional_count("sm_count"),
+        memory_bytes=context.optional_count("memory_bytes"),
+        l2_bytes=context.optional_count("l2_bytes"),
+        peak_sm_clock_mhz=context.optional_number("peak_sm_clock_mhz"),
+        power_limit_w=context.optional_number("power_limit_w"),
+        ecc=context.flag("ecc") if context.has("ecc") else None,
+        driver=context.text("driver", ""),
+    )
+
+
+def _families(context: Fields, rows: list[Fields]) -> tuple[Family, ...]:
+    families: dict[str, Family] = {}
+    for fields in context.objects("families"):
+        family = _family(fields)
+        if families.setdefault(family.name, family) is not family:
+            fields.refuse("name", "a name that no other family has")
+    cases = read_cases(rows, families)
+    return tuple(
+        replace(family, cases=tuple(cases[name]))
+        for name, family in families.items()
+        if cases[name]
+    )
+
+
+def _family(fields: Fields) -> Family:
+    return Family(
+        name=fields.text("name"),
+        question=fields.text("question", ""),
+        processor=fields.choice("processor", PROCESSORS),
+        unit=UNITS[fields.choice("unit", UNITS)],
+        item=fields.text("item", "") or "item",
+        peer=fields.text("peer", ""),
+        strategies=tuple(
+            Strategy(each.text("name"), each.text("about", ""), each.text("caveat", ""))
+            for each in fields.objects("strategies")
+        ),
+        counter_titles={
+            each.text("counter"): each.text("title")
+            for each in fields.objects("figures", required=False)
+        },
+        sweeps=tuple(map(_sweep, fields.objects("sweeps"))),
+    )
+
+
+def _sweep(fields: Fields) -> Sweep:
+    axes = {each.text("name"): each.texts("values") for each in fields.objects("axes")}
+    along = fields.text("along", "")
+    if along and along not in axes:
+        fields.refuse("along", "the name of one of the sweep's axes")
+    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"), _grid(fields, axes))
+
+
+def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:
+    if fields.values.get("grid") in (None, []):
+        return None
+    names = fields.texts("grid")
+    if len(fields.values["grid"]) != 2 or len(names) != 2 or not set(names) <= set(axes):
+        fields.refuse("grid", "the names of two different axes of the sweep")
+    return names[0], names[1]

@@ -1,0 +1,31 @@
+"""What a comparison knows of one file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ..compare.samples import Sample
+from ..model import Status
+
+
+@dataclass(frozen=True)
+class Timing:
+    status: Status
+    sample: Sample | None = None  # None too where the time is zero or not a number
+    reason: str = ""
+    demonstration: bool = False
+    host: bool = False  # timed on the CPU, beside a GPU's cases
+    throttled: bool = False
+
+
+@dataclass(frozen=True)
+class Timings:
+    path: Path
+    device: str  # all that must match for times to be comparable
+    label: str
+    date: datetime
+    partial: bool
+    conditions: Mapping[str, str]  # what may differ, and is shown when it does
+    sm_clock_mhz: float | None
+    cases: Mapping[str, Timing]

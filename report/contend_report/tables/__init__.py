@@ -1,0 +1,1 @@
+"""Arranges cases into tables, and words their cells and captions."""

@@ -1,0 +1,106 @@
+"""Arranges a family's cases into tables: one a sweep, a row an input, a column a strategy."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+
+from ..model import Axes, Case, Family, Sweep
+
+
+@dataclass(frozen=True)
+class Row:
+    axes: Axes  # only those that vary within the table
+    cases: Mapping[str, Case]  # by strategy
+    peer: Case | None  # if it has a figure on this input, whether or not the table shows it
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    sweep: Sweep | None
+    constants: Axes
+    varying: tuple[str, ...]
+    strategies: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for row in self.rows for case in row.cases.values()]
+
+    @property
+    def planned_inputs(self) -> int:
+        """How many rows there would be had no filter left any out."""
+        return prod(map(len, self.sweep.axes.values())) if self.sweep else len(self.rows)
+
+    @property
+    def along(self) -> str:
+        """The sweep's own axis, if it has one and that has several values, all numbers."""
+        along = self.sweep.along if self.sweep else ""
+        if along not in self.varying:
+            return ""
+        values = (dict(row.axes)[along] for row in self.rows)
+        numeric = all(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value) for value in values)
+        return along if numeric else ""
+
+    @property
+    def tracks(self) -> dict[Axes, dict[str, Row]]:
+        """For each setting of the other axes, the rows by their rising value on `along`."""
+        along = self.along
+        tracks: dict[Axes, dict[str, Row]] = {}
+        if along:
+            for row in sorted(self.rows, key=lambda row: float(dict(row.axes)[along])):
+                others = tuple(pair for pair in row.axes if pair[0] != along)
+                tracks.setdefault(others, {})[dict(row.axes)[along]] = row
+        return tracks
+
+
+def tables_of(family: Family) -> list[Table]:
+    """One for each sweep that has cases, then one for the cases of no sweep."""
+    tables = []
+    for sweep in family.sweeps:
+        if cases := [case for case in family.cases if _belongs(case, sweep)]:
+            tables.append(arrange(family, sweep.title, _in_sweep_order(cases, sweep), sweep))
+    placed = {case.name for table in tables for case in table.cases}
+    if others := [case for case in family.cases if case.name not in placed]:
+        tables.append(arrange(family, "Other cases", others))
+    return tables
+
+
+def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | None = None) -> Table:
+    inputs: dict[frozenset[tuple[str, str]], dict[str, Case]] = {}
+    for case in cases:
+        inputs.setdefault(case.input, {})[case.strategy] = case
+    peers = {c.input: c for c in family.cases if c.strategy == family.peer and c.figures}
+
+    names = tuple(sweep.axes if sweep else dict.fromkeys(n for c in cases for n, _ in c.axes))
+    constants = _in_order(frozenset.intersection(*inputs), names)
+    varying = tuple(name for name in names if name not in dict(constants))
+
+    present = [case.strategy for case in cases]
+    declared = sweep.strategies if sweep else [strategy.name for strategy in family.strategies]
+    strategies = tuple(name for name in dict.fromkeys([*declared, *present]) if name in present)
+
+    rows = tuple(Row(_in_order(key, varying), row, peers.get(key)) for key, row in inputs.items())
+    return Table(title, sweep, constants, varying, strategies, rows)
+
+
+def _belongs(case: Case, sweep: Sweep) -> bool:
+    return (
+        case.strategy in sweep.strategies
+        and len(case.axes) == len(sweep.axes)
+        and all(value in sweep.axes.get(name, ()) for name, value in case.axes)
+    )
+
+
+def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
+    def position(case: Case) -> list[int]:
+        settings = dict(case.axes)
+        return [values.index(settings[name]) for name, values in sweep.axes.items()]
+
+    return sorted(cases, key=position)
+
+
+def _in_order(pairs: frozenset[tuple[str, str]], names: Sequence[str]) -> Axes:
+    values = dict(pairs)
+    return tuple((name, values[name]) for name in names if name in values)

@@ -1,0 +1,140 @@
+"""The words that must go with a figure wherever it is quoted: table, plot or terminal."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from .. import details, stats
+from ..model import Case, Family, Role, Run
+from ..text import axis_name, axis_settings, axis_value, counted, listing, percent
+from .arrange import Table
+
+CAVEAT_MARK = "†"
+
+
+def run_title(run: Run) -> str:
+    device = run.device_name if run.gpu else f"{run.device_name} (CPU only)"
+    return listing([device, run.label and f"label {run.label}"])
+
+
+def family_title(family: Family) -> str:
+    return f"{family.name} (CPU figures)" if family.processor == "cpu" else family.name
+
+
+def strategy_label(family: Family, strategy: str, role: Role | None = None) -> str:
+    role = role or family.role_of(strategy)
+    mark = CAVEAT_MARK if family.strategy(strategy).caveat else ""
+    return strategy + mark + ("" if role is Role.COMPETITOR else f" ({role.value})")
+
+
+def caveats(family: Family, strategies: Iterable[str]) -> list[str]:
+    """Each caveat once, after the strategies that have it."""
+    names: dict[str, list[str]] = {}
+    for each in map(family.strategy, dict.fromkeys(strategies)):
+        if each.caveat:
+            names.setdefault(each.caveat, []).append(each.name)
+    return [f"{CAVEAT_MARK} {listing(some)}: {caveat}" for caveat, some in names.items()]
+
+
+def no_figure(case: Case) -> str:
+    """What happened to a case that has no speed."""
+    if not case.rounds:
+        return case.status.value
+    if any(each.gave_up for each in case.rounds):
+        return "gave up"
+    return f"lost {counted(max(each.lost_updates or 0 for each in case.rounds), 'update')}"
+
+
+def measure(family: Family) -> str:
+    direction = "higher" if family.unit.higher_is_better else "lower"
+    return f"{family.unit.label(family.item)}, {direction} is better"
+
+
+def marked(text: str, marks: Iterable[str]) -> str:
+    remarks = listing(dict.fromkeys(marks))
+    return f"{text} ({remarks})" if remarks else text
+
+
+def worst_spread(cases: Sequence[Case]) -> str:
+    worst = stats.worst_spread(cases)
+    if worst is None:
+        return "one round, so no spread" * any(case.figures for case in cases)
+    return f"median over rounds, worst spread {percent(worst)}"
+
+
+def throttling(cases: Sequence[Case]) -> list[str]:
+    count = sum(case.throttled for case in cases)
+    return [f"The GPU was throttled during {counted(count, 'case')}."] if count else []
+
+
+def caption(family: Family, table: Table, subject: str) -> str:
+    parts = [
+        "CPU figures" if family.processor == "cpu" else "",
+        axis_settings(tuple(pair for pair in table.constants if pair[0] != "cache")),
+        subject,
+        *conditions(table.cases),
+    ]
+    return listing(parts, "; ") + "."
+
+
+def conditions(cases: Sequence[Case]) -> list[str]:
+    """How the cases were measured. Where they differ, this says which are the exceptions."""
+    measured = [case for case in cases if case.rounds]
+    notes = []
+    if not any(map(_warm, measured)):
+        notes += ["cold cache"] if measured else []
+    elif all(map(_warm, measured)):
+        notes.append("warm cache")
+    elif _deciding_axis(measured, _warm) == "cache":
+        notes.append("cold and warm cache")
+    else:
+        notes.append(f"warm cache for {_which(measured, _warm)}, else cold")
+    if any(map(_end_to_end, measured)):
+        which = "" if all(map(_end_to_end, measured)) else f" for {_which(measured, _end_to_end)}"
+        notes.append(f"timed end to end with no gate{which}")
+    return notes
+
+
+def exceptions(family: Family, case: Case, neighbours: Sequence[Case]) -> list[str]:
+    """What sets a measured case apart from the others of its table, unless its input does."""
+    others = [other for other in neighbours if other.rounds]
+
+    def odd(test: Callable[[Case], bool]) -> bool:
+        return test(case) and not all(map(test, others)) and not _deciding_axis(others, test)
+
+    processor = case.rounds[0].processor
+    marks = {
+        "emulated": details.implementation(case) == "emulated",
+        case.role.value: case.role is not family.role_of(case.strategy),
+        processor.upper(): processor != family.processor,
+        "warm": odd(_warm),
+        "end to end": odd(_end_to_end),
+        "throttled": case.throttled,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def _deciding_axis(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
+    """An axis whose value alone tells the cases that pass from those that do not."""
+    passing = [pair for case in cases if test(case) for pair in case.axes]
+    failing = {pair for case in cases if not test(case) for pair in case.axes}
+    shared = {name for name, value in passing if (name, value) in failing}
+    names = (name for name, _ in passing if name not in shared)
+    return next((name for name in names if all(name in dict(c.axes) for c in cases)), "")
+
+
+def _which(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
+    some = list(filter(test, cases))
+    if axis := _deciding_axis(cases, test):
+        values = dict.fromkeys(axis_value(axis, dict(case.axes)[axis]) for case in some)
+        return f"{axis_name(axis)} = {listing(values, ' or ')}"
+    strategies = dict.fromkeys(case.strategy for case in some)
+    if all(test(case) for case in cases if case.strategy in strategies):
+        return listing(strategies, " and ")
+    return f"{len(some)} of {len(cases)} cases"
+
+
+def _warm(case: Case) -> bool:
+    return any(each.cache == "warm" for each in case.rounds)
+
+
+def _end_to_end(case: Case) -> bool:
+    return any(each.end_to_end for each in case.rounds)

@@ -1,0 +1,178 @@
+"""Tables as cells of plain text, ready for any format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from .. import details, stats
+from ..model import Case, Family, Role
+from ..text import (
+    DASH,
+    axis_name,
+    axis_settings,
+    axis_value,
+    counter_value,
+    listing,
+    percent,
+    three_digits,
+    times,
+)
+from . import captions
+from .arrange import Row, Table, arrange
+from .crossings import crossings
+from .headlines import Match
+
+MOST_STRATEGY_COLUMNS = 5  # with the axes and the verdict, about what GitHub shows unscrolled
+MOST_TIED_NAMES = 2  # beyond this the bold figures say who ties, and the column stays narrow
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    numeric: bool = False
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    findings: Sequence[str] = ()
+
+
+def results_grid(family: Family, table: Table) -> Grid:
+    neighbours = table.cases
+    contenders = list(dict.fromkeys(case.strategy for case in neighbours if _may_win(family, case)))
+    verdicts = {row.axes: _verdict(family, row, contenders) for row in table.rows}
+    headings = [
+        heading
+        for heading in verdicts[table.rows[0].axes]
+        if any(verdict[heading].text != DASH for verdict in verdicts.values())
+    ]
+
+    def cells(row: Row) -> list[Cell]:
+        leaders = stats.leaders(row.cases.values(), family.unit) if len(contenders) > 1 else ()
+        figures = [
+            Cell(outcome(family, case, neighbours), numeric=True, strong=case in leaders)
+            if (case := row.cases.get(name))
+            else Cell(DASH, numeric=True)
+            for name in table.strategies
+        ]
+        return figures + [verdicts[row.axes][heading] for heading in headings]
+
+    header, rows = _lay_out(family, table, headings, cells)
+    subject = captions.measure(family) if any(case.figures for case in neighbours) else ""
+    caption = captions.caption(family, table, subject)
+    notes = captions.caveats(family, [*table.strategies, family.peer])
+    return Grid(table.title, caption, header, rows, notes, crossings(family, table))
+
+
+def counter_grid(family: Family, whole: Table, counter: str) -> Grid | None:
+    values = {
+        c.name: value for c in whole.cases if (value := stats.counter(c, counter)) is not None
+    }
+    cases = [case for case in whole.cases if case.name in values]
+    if not cases:
+        return None
+    table = arrange(family, family.counter_titles[counter], cases, whole.sweep)
+
+    def text(case: Case) -> str:
+        emulated = details.implementation(case) == "emulated"
+        return captions.marked(counter_value(values[case.name]), ["emulated"] * emulated)
+
+    def cells(row: Row) -> list[Cell]:
+        found = map(row.cases.get, table.strategies)
+        return [Cell(text(case) if case else DASH, numeric=True) for case in found]
+
+    header, rows = _lay_out(family, table, [], cells)
+    caption = captions.caption(family, table, f"median {counter} over rounds")
+    return Grid(table.title, caption, header, rows, captions.caveats(family, table.strategies))
+
+
+def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
+    table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.peer)])
+    peer = captions.strategy_label(family, losses[0].peer.strategy)
+    rows = [
+        [
+            Cell(captions.strategy_label(family, loss.tuned.strategy)),
+            *axis_cells(table, dict(loss.tuned.axes)),
+            Cell(outcome(family, loss.tuned, table.cases), numeric=True),
+            Cell(outcome(family, loss.peer, table.cases), numeric=True),
+            Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.peer), numeric=True),
+        ]
+        for loss in losses
+    ]
+    return Grid(
+        title=f"Where {peer} is faster",
+        caption=captions.caption(family, table, captions.measure(family)),
+        header=["Strategy", *map(axis_name, table.varying), "Its figure", peer, f"vs {peer}"],
+        rows=rows,
+        notes=captions.caveats(family, table.strategies),
+    )
+
+
+def _lay_out(
+    family: Family, table: Table, extra: Sequence[str], cells: Callable[[Row], list[Cell]]
+) -> tuple[list[str], list[list[Cell]]]:
+    """A row an input, or a column an input where that is needed to stay narrow."""
+    labels = [captions.strategy_label(family, name) for name in table.strategies] + list(extra)
+    if len(table.strategies) <= max(MOST_STRATEGY_COLUMNS, len(table.rows)):
+        rows = [axis_cells(table, dict(row.axes)) + cells(row) for row in table.rows]
+        return [*map(axis_name, table.varying), *labels], rows
+    header = ["Strategy", *(axis_settings(row.axes) or "Figure" for row in table.rows)]
+    columns = [list(map(Cell, labels)), *map(cells, table.rows)]
+    return header, [list(row) for row in zip(*columns, strict=True)]
+
+
+def axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
+    return [Cell(axis_value(name, axes[name]) if name in axes else DASH) for name in table.varying]
+
+
+def outcome(
+    family: Family, case: Case, neighbours: Sequence[Case], name_implementation: bool = False
+) -> str:
+    text = three_digits(stats.figure(case)) if case.figures else captions.no_figure(case)
+    marks = captions.exceptions(family, case, neighbours) if case.rounds else []
+    if name_implementation:
+        marks.insert(0, details.implementation(case))
+    if case.figures and case.role is Role.DEMONSTRATION:
+        counts_losses = any(each.lost_updates is not None for each in case.rounds)
+        marks += ["lost no updates"] * counts_losses
+    return captions.marked(text, marks)
+
+
+def _may_win(family: Family, case: Case) -> bool:
+    """A case that was not measured may not have recorded its role."""
+    return (case.role if case.rounds else family.role_of(case.strategy)) is Role.COMPETITOR
+
+
+def _verdict(family: Family, row: Row, contenders: Sequence[str]) -> dict[str, Cell]:
+    """By heading. Where only one strategy could win, none is said to."""
+    leaders = stats.leaders(row.cases.values(), family.unit)
+    best = leaders[0] if leaders else None
+    ratio = stats.speed_ratio(best, row.peer, family.unit) if best and row.peer else None
+    versus = f"vs {captions.strategy_label(family, family.peer)}"
+    worst = stats.worst_spread(row.cases.values())
+    if len(contenders) > 1:
+        spreads = listing(map(percent, [stats.spread(best) if best else None, worst]))
+        return {
+            "Winner": Cell(_winners(family, leaders)),
+            f"Winner {versus}": Cell(times(ratio), numeric=True),
+            "Spread: winner, worst": Cell(DASH if worst is None else spreads, numeric=True),
+        }
+    alone = {
+        f"{captions.strategy_label(family, name)} {versus}": Cell(times(ratio), numeric=True)
+        for name in contenders
+        if name != family.peer
+    }
+    return {**alone, "Worst spread": Cell(percent(worst), numeric=True)}
+
+
+def _winners(family: Family, leaders: Sequence[Case]) -> str:
+    if len(leaders) > MOST_TIED_NAMES:
+        caveat = any(family.strategy(case.strategy).caveat for case in leaders)
+        return f"tie of the {len(leaders)} in bold" + captions.CAVEAT_MARK * caveat
+    names = listing(captions.strategy_label(family, case.strategy) for case in leaders)
+    return f"tie: {names}" if len(leaders) > 1 else names or DASH

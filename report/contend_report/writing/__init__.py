@@ -1,0 +1,1 @@
+"""Writes the page as Markdown and HTML, and the runs as CSV."""

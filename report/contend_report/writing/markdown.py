@@ -1,0 +1,61 @@
+"""The page as GitHub Markdown. Whatever the template prints is escaped unless marked otherwise."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..page.contents import Page
+from ..tables.grids import Cell, Grid
+from ..text import counted
+
+_SYNTAX = re.compile(
+    r"""
+      [\\`*\[\]<>|&~$\#]
+    | (?<![^\W_])_ | _(?![^\W_])      # within a word an underscore is only an underscore
+    | :(?=//|[a-z0-9_+-]+:) | (?<=www)\. | @   # links and emoji that GitHub would make
+    | ^[-+=]                          # lists and rules
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_NUMBER = re.compile(r"^([0-9]+)([.)])(?= |$)")
+
+
+class _Verbatim(str):
+    """Text that is already in its final form."""
+
+
+def escape(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _SYNTAX.sub(r"\\\g<0>", text))
+
+
+def to_markdown(page: Page) -> str:
+    environment = Environment(
+        loader=PackageLoader("contend_report"),
+        undefined=StrictUndefined,
+        finalize=lambda value: value if isinstance(value, _Verbatim) else escape(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        table=_table,
+        counted=counted,
+        verbatim=_Verbatim,
+        in_html=lambda text: _Verbatim(html.escape(text)),
+    )
+    text = environment.get_template("README.md.j2").render(page=page)
+    return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+
+def _table(grid: Grid) -> _Verbatim:
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(cells) + " |"
+
+    def cell(each: Cell) -> str:
+        return f"**{escape(each.text)}**" if each.strong else escape(each.text)
+
+    columns = zip(*grid.rows, strict=True)
+    rule = ("--:" if any(each.numeric for each in column) else ":--" for column in columns)
+    body = (line(map(cell, row)) for row in grid.rows)
+    return _Verbatim("\n".join([line(map(escape, grid.header)), line(rule), *body]))

@@ -1,0 +1,84 @@
+"""Every run as one CSV table, with a row for each case of each run."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+from .. import stats
+from ..model import Case, Family, Run
+from ..text import one_line
+
+Value = str | float | None
+
+RUN_COLUMNS = ("file", "date", "device", "label", "commit", "dirty", "partial", "driver", "toolkit")
+CASE_COLUMNS = (
+    *("name", "family", "strategy", "processor", "role", "status", "rounds"),
+    *("seconds", "min_seconds", "max_seconds", "spread", "figure", "unit"),
+    *("cache", "throttled", "lost_updates", "gave_up", "caveat", "reason"),
+)
+AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def to_csv(runs: Iterable[Run]) -> str:
+    ordered = sorted(runs, key=lambda run: (run.device_name, run.label, run.date, run.file_name))
+    axes = sorted({name for run in ordered for case in run.cases for name, _ in case.axes})
+    rows: list[Sequence[Value]] = [
+        [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes)]
+    ]
+    rows += (
+        [*_run_values(run), *_case_values(family, case), *map(dict(case.axes).get, axes)]
+        for run in ordered
+        for family in run.families
+        for case in family.cases
+    )
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _run_values(run: Run) -> list[Value]:
+    return [
+        *(run.file_name, run.date.isoformat(), run.device_name, run.label, run.commit),
+        *(run.dirty, run.partial, run.gpu.driver if run.gpu else None, run.toolkit),
+    ]
+
+
+def _case_values(family: Family, case: Case) -> list[Value]:
+    # A demonstration that gave up took as long as its deadline, which is no measurement.
+    timing: list[Value] = [None] * 5
+    if case.figures:
+        seconds = [each.seconds for each in case.rounds]
+        timing = [median(seconds), min(seconds), max(seconds)]
+        timing += [stats.spread(case), stats.figure(case)]
+    lost = [each.lost_updates for each in case.rounds if each.lost_updates is not None]
+    ran = bool(case.rounds)
+    return [
+        *(case.name, family.name, case.strategy, family.processor),
+        *(case.role.value, case.status.value, len(case.rounds)),
+        *timing,
+        family.unit.label(family.item).replace("µ", "u"),  # spreadsheets guess the encoding
+        case.rounds[0].cache if ran else None,
+        case.throttled if ran else None,
+        max(lost, default=None),
+        any(each.gave_up for each in case.rounds) if ran else None,
+        family.strategy(case.strategy).caveat,
+        case.reason,
+    ]
+
+
+def _cell(value: Value) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return _as_text(value)
+    return f"{value:d}" if isinstance(value, int) else f"{value:.6g}"
+
+
+def _as_text(text: str) -> str:
+    """Guards each part after a semicolon too, since some locales split cells there."""
+    return ";".join(
+        f"'{part}" if part.lstrip(' "').startswith(FORMULA_STARTS) else part
+        for part in one_line(text).split(";")
+    )
