@@ -12,7 +12,8 @@ from .compare.gate import compare
 from .errors import InputError
 from .page.contents import page_of
 from .page.overview import summary
-from .reading.files import UNPUBLISHED_FOLDER, load_runs, split_newest
+from .page.selection import split_newest
+from .reading.files import UNPUBLISHED_FOLDER, load_runs
 from .text import counted, one_line
 from .writing.output import write_page
 
@@ -43,9 +44,10 @@ def _parser() -> argparse.ArgumentParser:
     render = commands.add_parser(
         "render",
         help="write a page of tables and plots",
-        description="Writes DIR/README.md and DIR/plots/ from the newest run of each device and "
-        "label, and DIR/results.csv from every run. Removes the plots of earlier renders "
-        "that the page no longer has.",
+        description="Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
+        "files, Contend's or any other's: the newest run of each device and label in full, and "
+        "older runs as history. DIR/results.csv has every run. Removes the plots of earlier "
+        "renders that the page no longer has.",
         epilog=parser.epilog,
     )
     render.add_argument(
@@ -114,11 +116,14 @@ def _path(text: str) -> Path:
 
 def _render(paths: Sequence[Path], out: Path) -> int:
     shown, older = split_newest(load_runs(paths))
-    page = write_page(page_of(shown, older), out)
+    contents = page_of(shown, older)
+    page = write_page(contents, out)
     for run in shown:
         print(*summary(run), sep="\n")
+    for note in contents.slow_twins:
+        print(f"Warning: {note}")
     if older:
-        print(f"{counted(len(older), 'older run')} listed on the page, but not shown.")
+        print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
     print(f"Wrote {one_line(str(page))}")
     return CASE_FAILED if any(run.failures for run in shown) else FINE
 

@@ -1,15 +1,17 @@
-"""What a result file holds. Only `load` makes these."""
+"""What a result file holds. Only `reading` makes these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from enum import Enum
+from functools import cached_property
 
 from .units import Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
 Matrix = tuple[tuple[float, ...], ...]
 PLAIN = "global"  # the strategy that is one plain atomic an item
+UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 
 
 class Status(Enum):
@@ -24,7 +26,7 @@ class Role(Enum):
     DEMONSTRATION = "demonstration"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Detail:
     """What is not one number. Whatever a row does not give is empty."""
 
@@ -36,19 +38,19 @@ class Detail:
     distribution_title: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Round:
     seconds: float
     figure: float | None  # in the family's unit; None where a demonstration did not do the job
-    counters: Mapping[str, float]
-    processor: str
-    cache: str
-    end_to_end: bool
-    throttled: bool
-    sm_clock_mhz: float | None
-    lost_updates: int | None
-    gave_up: bool
-    detail: Detail
+    counters: Mapping[str, float] = field(default_factory=dict)
+    processor: str = ""
+    cache: str = ""
+    end_to_end: bool = False
+    throttled: bool = False
+    sm_clock_mhz: float | None = None
+    lost_updates: int | None = None
+    gave_up: bool = False
+    detail: Detail = Detail()
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Case:
     status: Status
     reason: str  # why it failed, or why some or all of its rounds were skipped
     rounds: tuple[Round, ...]  # empty unless measured
+
+    @property
+    def family(self) -> str:
+        return self.name.partition("/")[0]
 
     @property
     def input(self) -> frozenset[tuple[str, str]]:
@@ -114,8 +120,15 @@ class Family:
 
     def role_of(self, strategy: str) -> Role:
         """The role that all its measured cases share; where they differ, it competes."""
-        roles = {case.role for case in self.cases if case.strategy == strategy and case.rounds}
-        return roles.pop() if len(roles) == 1 else Role.COMPETITOR
+        return self._roles.get(strategy, Role.COMPETITOR)
+
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        roles: dict[str, set[Role]] = {}
+        for case in self.cases:
+            if case.rounds:
+                roles.setdefault(case.strategy, set()).add(case.role)
+        return {strategy: some.pop() for strategy, some in roles.items() if len(some) == 1}
 
 
 @dataclass(frozen=True)
@@ -134,23 +147,43 @@ class Gpu:
 @dataclass(frozen=True)
 class Run:
     file_name: str
-    version: str
     date: datetime
-    gpu: Gpu | None
-    no_gpu_reason: str
     cpu_name: str
     num_cpus: int | None
-    toolkit: str
-    cccl_version: str
-    build_type: str
-    commit: str
-    dirty: bool
-    preset: str
     label: str
-    rounds: int
-    duration_s: float | None
-    partial: bool
+    version: str
+    build_type: str
     families: tuple[Family, ...]  # only those that have cases
+    foreign: bool = False  # another project's file, which says nothing of what follows
+    gpu: Gpu | None = None
+    no_gpu_reason: str = ""
+    toolkit: str = ""
+    cccl_version: str = ""
+    commit: str = ""
+    dirty: bool = False
+    preset: str = ""
+    rounds: int = 0
+    duration_s: float | None = None
+    partial: bool = False
+    filtered: bool = False
+    resumed: int = 0
+    other_processes: int = 0
+    throttle_reasons: tuple[str, ...] = ()
+    mig: bool = False
+
+    @property
+    def advice(self) -> bool:
+        return self.preset == "advise"
+
+    @property
+    def excerpt(self) -> str:
+        """Why it is not a whole run of a preset; empty if it is one."""
+        kinds = {"advise": self.advice, "filtered": self.filtered, "partial": self.partial}
+        return next((kind for kind, applies in kinds.items() if applies), "")
+
+    @property
+    def driver(self) -> str:
+        return self.gpu.driver if self.gpu else ""
 
     @property
     def device_name(self) -> str:

@@ -13,7 +13,8 @@ SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than t
 
 def one_line(text: str) -> str:
     """Without line breaks, terminal escapes or anything else that is not a visible character."""
-    return "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
+    line = " ".join(text.split())
+    return line if line.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in line)
 
 
 def slug(text: str) -> str:

@@ -28,3 +28,10 @@ UNITS = {
     "us": Unit("µs a launch", False, "real_time", lambda seconds: seconds * 1e6),
     "ns": Unit("ns {item}", False, "items_per_second", lambda rate: 1e9 / rate),
 }
+
+
+def time_unit(seconds: float) -> Unit:
+    """The unit in which another project's time of about this size reads best."""
+    sizes = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
+    name, size = next((each for each in sizes.items() if seconds >= each[1]), ("ns", 1e-9))
+    return Unit(f"{name} {{item}}", False, "real_time", lambda time: time / size)

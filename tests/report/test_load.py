@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from contend_report.errors import InputError
 from contend_report.model import Status
-from contend_report.reading.fields import parse_json
-from contend_report.reading.files import load_runs, split_newest
+from contend_report.page.selection import split_newest
+from contend_report.reading.files import load_runs
 from contend_report.reading.load import load_run
 from result_files import document, load, markdown, rows, simple, sweep, write
 
@@ -21,11 +21,12 @@ def test_windows_encodings_and_line_ends_give_the_same_run(tmp_path, encoding):
     assert load_run(tmp_path / "run.json") == load(content)
 
 
-def test_a_file_cut_at_any_byte_is_called_cut_short():
+def test_a_file_cut_at_any_byte_is_called_cut_short(tmp_path):
     data = json.dumps(simple(context={"label": "é}", "dirty": True}), ensure_ascii=False).encode()
     for length in range(1, len(data)):
+        (tmp_path / "cut.json").write_bytes(data[:length])
         with pytest.raises(InputError, match="cut short"):
-            parse_json(data[:length])
+            load_run(tmp_path / "cut.json")
 
 
 @pytest.mark.parametrize(
@@ -34,10 +35,9 @@ def test_a_file_cut_at_any_byte_is_called_cut_short():
         (b" \n", "is empty"),
         (b"name,time\n", "not JSON"),
         (b'{"a": 1,}', "not JSON"),
-        (b"\x89PNG\r\n", "not UTF-8"),
+        (b"\x89PNG\r\n", "not JSON"),
         (b'{"a": 1, "a": 2}', "given twice"),
-        (b"[]", "not a Contend result file"),
-        (b'{"context": {}, "benchmarks": []}', "not a Contend result file"),
+        (b"[]", "not a Google Benchmark file"),
         (b'{"context": {"contend_schema": 2}}', "contend_schema 2 is newer"),
     ],
 )

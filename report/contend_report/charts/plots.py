@@ -8,14 +8,17 @@ from ..tables import captions
 from ..tables.arrange import Table
 from ..tables.pivots import pivots_of
 from ..text import slug
+from .ceilings import ceiling_bars_of
 from .detail_charts import MatrixMap, Strips
 from .heat_maps import HeatMap, heat_map_of
 from .sweeps import Chart, chart_of
+from .timelines import Timeline
+from .winners import WinnerMap, winner_map_of
 
 PLOTS_FOLDER = "plots"
 MOST_PANELS = 6  # in a family's picture; with more, a plot is screens away from its table
 
-AnyChart = Chart | HeatMap | MatrixMap | Strips
+AnyChart = Chart | HeatMap | MatrixMap | Strips | WinnerMap | Timeline
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def plots_of(
 ) -> tuple[Plot | None, dict[int, Plot]]:
     """One picture for the family, or else one for each table that has a figure, by its index."""
     charts = {
-        index: _chart(family, table)
+        index: main_chart(family, table)
         for index, table in enumerate(tables)
         if any(case.figures for case in table.cases)
     }
@@ -72,6 +75,11 @@ def plots_of(
             for index, chart in charts.items()
         }
     return album.whole(list(charts.values())) if charts else None, {}
+
+
+def summaries_of(family: Family, tables: Sequence[Table], album: Album) -> list[Plot]:
+    charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(family, tables)}
+    return [album.part(name, chart) for name, chart in charts.items() if chart]
 
 
 def claim(wanted: str, taken: set[str]) -> str:
@@ -84,6 +92,6 @@ def claim(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def _chart(family: Family, table: Table) -> Chart | HeatMap:
+def main_chart(family: Family, table: Table) -> Chart | HeatMap:
     pivots = pivots_of(family, table)
     return heat_map_of(family, table, pivots) if pivots else chart_of(family, table)

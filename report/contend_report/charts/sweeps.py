@@ -1,4 +1,4 @@
-"""Decides what each plot shows: its panels, scales, points and words. `draw` only draws."""
+"""Decides what each plot shows: its panels, scales, points and words."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,8 @@ MOST_CURVES = 8
 
 Scale = Literal["linear", "log", "symlog"]
 # Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
-Layout = Literal["curves", "dots", "ladder"]
+# Bars are laid out as dots are, and show shares of the ceiling.
+Layout = Literal["curves", "dots", "ladder", "bars"]
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def chart_of(family: Family, table: Table) -> Chart:
             for axes, rows in tracks.items()
         ]
     elif layout == "dots":
-        labels = {index: _row_label(table, row) for index, row in enumerate(table.rows)}
+        labels = {index: row_label(table, row) for index, row in enumerate(table.rows)}
         panels = [_panel("", dict(enumerate(table.rows)), series)]
     else:
         labels = {}
@@ -121,7 +122,7 @@ def _layout(table: Table) -> Layout:
     return "curves" if table.along else "dots"
 
 
-def _row_label(table: Table, row: Row) -> str:
+def row_label(table: Table, row: Row) -> str:
     values = {name: axis_value(name, value) for name, value in row.axes}
     return listing((values.get(name, DASH) for name in table.varying), SEPARATOR)
 

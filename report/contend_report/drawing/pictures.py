@@ -16,10 +16,15 @@ from ..charts.detail_charts import MatrixMap, Strips
 from ..charts.heat_maps import HeatMap
 from ..charts.plots import AnyChart, Plot
 from ..charts.sweeps import Chart, Series
+from ..charts.timelines import Timeline
+from ..charts.winners import WinnerMap
+from .bars import draw_bars
 from .maps import draw_heat_map, draw_matrix
 from .series import DPI, WIDTH, draw_chart
 from .strips import draw_strips
 from .styles import Style, styles_for
+from .timelines import draw_timeline
+from .winners import draw_winner_map
 
 PATH_KEY = "contend-report"
 SETTINGS = {
@@ -59,6 +64,12 @@ def recorded_path(file: Path) -> str | None:
 
 def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
     match chart:
+        case Chart(layout="bars"):
+            return draw_bars(chart, styles)
+        case WinnerMap():
+            return draw_winner_map(chart, styles)
+        case Timeline():
+            return draw_timeline(chart)
         case Chart():
             return draw_chart(chart, styles)
         case HeatMap():

@@ -6,6 +6,7 @@ from itertools import product
 
 from ..charts.plots import Plot
 from ..charts.sweeps import Chart, Series
+from ..charts.winners import WinnerMap
 from ..model import Role
 from ..tables.headlines import is_tuned
 
@@ -42,7 +43,7 @@ _Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
 
 
 def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
-    charts = [[c for c in plot.charts if isinstance(c, Chart)] for plot in plots]
+    charts = [[c for c in plot.charts if isinstance(c, Chart | WinnerMap)] for plot in plots]
     groups = [[each for chart in some for each in chart.series] for some in charts]
     by_plot = [list(map(_key, group)) for group in groups]
     by_chart = [list(map(_key, chart.series)) for some in charts for chart in some]

@@ -32,6 +32,8 @@ class Evidence:
         self._families = {family.name: family for family in run.families}
         self._lacking: dict[str, Case] = {}
         self._named: dict[str, list[str]] = {}
+        self._incomplete = bool(run.excerpt) or run.preset == "quick"
+        self._ranked = False
         self.quoted: dict[str, Case] = {}
 
     def on_input(self, family: str, axes: str) -> dict[str, Case]:
@@ -66,12 +68,13 @@ class Evidence:
         cases = self._measured(self.on_input(family, axes).values())
         if sum(case.competes for case in cases) < 2:
             return ()
+        self._ranked = True
         leaders = stats.leaders(cases, self._families[family].unit)
         self._quote(leaders)
         return leaders
 
     def family(self, case: Case) -> Family:
-        return self._families[case.name.partition("/")[0]]
+        return self._families[case.family]
 
     def name(self, case: Case) -> str:
         """The strategy as an answer prints it. Its caveat then follows the answer."""
@@ -97,6 +100,8 @@ class Evidence:
         for status in (Status.FAILED, Status.SKIPPED):
             if count := sum(case.status is status for case in self._lacking.values()):
                 notes.append(f"This leaves out {counted(count, f'{status.value} case')}.")
+        if self._ranked and self._incomplete:
+            notes.append("A strategy that this run left out may be faster.")
         return notes + captions.throttling(list(self.quoted.values()))
 
     def _with_figure(self, name: str) -> Case | None:

@@ -7,6 +7,7 @@ from ..text import axis_value, listing, times
 from .evidence import Evidence, Pair
 
 NOT_RUN = "not run"
+Answer = tuple[str, str]  # one line, empty if its cases were not run; and further figures
 Series = Mapping[str, Pair | None]  # by what the reader sees of each input, in the axis's order
 
 
@@ -29,6 +30,16 @@ def span(ratios: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys([times(ordered[0]), times(ordered[-1])]))
 
 
+def time_span(series: Series) -> str:
+    """The subject's time over the base's. Empty if no pair ran."""
+    pairs = present(series).values()
+    return span(1 / pair.speed for pair in pairs) if pairs else ""
+
+
+def with_lead(series: Series, lead: int) -> dict[str, Pair]:
+    return {key: pair for key, pair in present(series).items() if pair.lead == lead}
+
+
 def relation(pair: Pair | None, base: str = "") -> str:
     """What the subject does, with a ratio that is never below one."""
     if not pair:
@@ -45,15 +56,14 @@ def verdict(series: Series, lead: int) -> str:
     """Whether every pair that ran has this lead."""
     agree = {pair.lead == lead for pair in present(series).values()}
     word = "It depends" if len(agree) > 1 else "Yes" if True in agree else "No"
-    return f"{word}." if all(series.values()) else f"{word}, in the cases that ran."
+    return word if all(series.values()) else f"{word}, in the cases that ran"
 
 
 def sides(series: Series, where: str) -> str:
     """Where the subject wins, ties and loses. `where` has a `{}` for the inputs."""
     parts = []
     for lead, verb in ((1, "wins"), (0, "ties"), (-1, "loses")):
-        group = {key: pair for key, pair in present(series).items() if pair.lead == lead}
-        if group:
+        if group := with_lead(series, lead):
             ratios = joined(times(pair.speed) for pair in group.values())
             parts.append(f"{verb} {where.format(joined(group))}" + (f" ({ratios})" if lead else ""))
     if missing := [key for key, pair in series.items() if not pair]:

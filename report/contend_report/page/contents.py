@@ -3,42 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..charts.plots import Album, Plot, album_of, claim, plots_of
+from ..across import history
+from ..across.side_by_side import ANCHOR, SideBySide, side_by_side
+from ..across.twins import slow_twins
+from ..charts.plots import Plot, album_of, claim
 from ..findings import Finding, findings_of
-from ..model import Case, Family, Run, Status
+from ..model import Run
 from ..tables import captions
-from ..tables.arrange import tables_of
-from ..tables.grids import Grid, losses_grid
-from ..tables.headlines import losses, rivals
+from ..tables.grids import Grid
 from ..text import listing, slug
 from . import facts
+from .family_sections import FamilySection, family_section
 from .links import Link, links_to
 from .overview import headline_grid
-from .sweep_sections import SweepSection, sweep_section
 
-
-@dataclass(frozen=True)
-class Omission:
-    verdict: str
-    reason: str
-    names: Sequence[str]
-
-
-@dataclass(frozen=True)
-class FamilySection:
-    title: str
-    anchor: str
-    question: str
-    plot: Plot | None  # unless each sweep has its own
-    sweeps: Sequence[SweepSection]
-    strategies: Mapping[str, str]
-    losses: Sequence[Grid]
-    omissions: Sequence[Omission]
-
-    @property
-    def plots(self) -> list[Plot]:
-        whole = [self.plot] if self.plot else []
-        return whole + [plot for sweep in self.sweeps for plot in sweep.plots]
+NEEDS_GPU = "There are no findings: their questions need a GPU, and this run had none."
 
 
 @dataclass(frozen=True)
@@ -48,29 +27,43 @@ class RunSection:
     warnings: Sequence[str]
     facts: Mapping[str, str]
     counts: str
-    findings: Sequence[tuple[Finding, Sequence[Link]]]  # none without a GPU
+    findings: Sequence[tuple[Finding, Sequence[Link]]]
+    no_findings: str  # why not, where a reader would miss them
     headlines: Grid | None
     families: Sequence[FamilySection]
 
 
 @dataclass(frozen=True)
 class Page:
+    title: str
     runs: Sequence[RunSection]
+    slow_twins: Sequence[str]
+    side_by_side: SideBySide | None
+    histories: Sequence[history.History]
     older: Sequence[str]
+    shown: Sequence[Run]
     sources: Sequence[Run]  # every run, shown or not
 
     @property
     def plots(self) -> list[Plot]:
-        return [plot for run in self.runs for family in run.families for plot in family.plots]
+        contrasts = self.side_by_side.contrasts if self.side_by_side else ()
+        return [
+            *(plot for run in self.runs for family in run.families for plot in family.plots),
+            *(each.plot for each in contrasts),
+            *(each.plot for each in self.histories),
+        ]
 
 
 def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
-    folders: set[str] = set()
+    folders = {ANCHOR, history.FOLDER}
+    cards = [run for run in shown if run.gpu and not run.excerpt]
     return Page(
-        runs=[
-            _run_section(run, claim(f"{slug(run.device_name)}-{slug(run.label)}", folders))
-            for run in shown
-        ],
+        title="Benchmark results" if all(run.foreign for run in shown) else "Contend results",
+        runs=[_run_section(run, claim(_folder(run), folders)) for run in shown],
+        slow_twins=slow_twins(cards),
+        side_by_side=side_by_side(cards),
+        histories=history.histories([*shown, *older]),
+        shown=shown,
         older=[
             f"{run.file_name}: {captions.run_title(run)}, {facts.run_settings(run)}. "
             + facts.counts(run)
@@ -80,10 +73,14 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
     )
 
 
+def _folder(run: Run) -> str:
+    return listing([slug(run.device_name), slug(run.label), run.excerpt], "-")
+
+
 def _run_section(run: Run, folder: str) -> RunSection:
     stems: set[str] = set()
     families = [
-        _family_section(family, album_of(run, family, folder, stems)) for family in run.families
+        family_section(family, album_of(run, family, folder, stems)) for family in run.families
     ]
     sections = {
         Link(f"{family.title}: {sweep.title}", sweep.anchor): sweep.case_names
@@ -100,54 +97,7 @@ def _run_section(run: Run, folder: str) -> RunSection:
             (finding, links_to((case.name for case in finding.cases), sections))
             for finding in findings_of(run)
         ],
+        no_findings="" if run.gpu or run.foreign or run.advice else NEEDS_GPU,
         headlines=headline_grid(run),
         families=families,
     )
-
-
-def _family_section(family: Family, album: Album) -> FamilySection:
-    tables = tables_of(family)
-    whole, parts = plots_of(family, tables, album)
-    anchor = f"{album.folder}-{album.stem}"
-    return FamilySection(
-        title=captions.family_title(family),
-        anchor=anchor,
-        question=family.question,
-        plot=whole,
-        sweeps=[
-            # No slug has two hyphens in a row, so this is not another family's anchor.
-            sweep_section(family, table, f"{anchor}--{index + 1}", parts.get(index), album)
-            for index, table in enumerate(tables)
-            if any(case.status is not Status.SKIPPED for case in table.cases)
-        ],
-        strategies=_descriptions(family),
-        losses=[
-            losses_grid(family, lost) for name in rivals(family) if (lost := losses(family, name))
-        ],
-        omissions=_omissions(family.cases),
-    )
-
-
-def _descriptions(family: Family) -> dict[str, str]:
-    attempted = {case.strategy for case in family.cases if case.status is not Status.SKIPPED}
-    return {
-        captions.strategy_label(family, each.name): listing(
-            [each.about.rstrip("."), each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}"], ". "
-        )
-        for each in family.strategies
-        if each.name in attempted
-    }
-
-
-def _omissions(cases: Sequence[Case]) -> list[Omission]:
-    verdicts = {
-        Status.FAILED: "Failed",
-        Status.SKIPPED: "Skipped",
-        Status.MEASURED: "Skipped in some rounds",
-    }
-    groups: dict[tuple[str, str], list[str]] = {}
-    for status, verdict in verdicts.items():
-        for case in cases:
-            if case.status is status and case.reason:
-                groups.setdefault((verdict, case.reason), []).append(case.name)
-    return [Omission(verdict, reason, names) for (verdict, reason), names in groups.items()]

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
-from ..model import Role, Run, Status
+from ..model import UNDATED, Role, Run, Status
 from ..text import byte_size, counted, listing, three_digits
 
 
 def facts(run: Run) -> dict[str, str]:
+    if run.foreign:
+        return _other_facts(run)
     clocks = [r.sm_clock_mhz for case in run.cases for r in case.rounds if r.sm_clock_mhz]
     clock_range = dict.fromkeys(f"{pick(clocks):.0f}" for pick in (min, max) if clocks)
     if gpu := run.gpu:
@@ -45,19 +47,37 @@ def facts(run: Run) -> dict[str, str]:
     return {name: listing(parts) for name, parts in lines.items() if any(parts)}
 
 
+def _other_facts(run: Run) -> dict[str, str]:
+    lines = {
+        "Machine": listing([run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")]),
+        "Google Benchmark": listing([run.version, run.build_type and f"{run.build_type} build"]),
+        "Run": run_settings(run),
+        "File": run.file_name,
+    }
+    return {name: text for name, text in lines.items() if text}
+
+
 def run_settings(run: Run) -> str:
-    return f"{run.date:%Y-%m-%d %H:%M} UTC, {run.preset} preset"
+    date = "no date" if run.date == UNDATED else f"{run.date:%Y-%m-%d %H:%M} UTC"
+    return listing([date, run.preset and f"{run.preset} preset"])
 
 
 def warnings(run: Run) -> list[str]:
     failed = [f.name for f in run.families if any(c.status is Status.FAILED for c in f.cases)]
     throttled = sum(case.throttled for case in run.cases)
     short = sum(0 < len(case.rounds) < run.rounds for case in run.cases)
+    unoptimised = not run.foreign and run.build_type != "Release"
+    reasons = listing(run.throttle_reasons)
     candidates = {
         f"{counted(len(run.failures), 'case')} failed, in {listing(failed)}.": bool(failed),
         "The run is partial: it was cut short, so cases or rounds are missing.": run.partial,
         "The tree was dirty: the commit does not hold all the code that ran.": run.dirty,
-        f"The build type is {run.build_type}, not Release.": run.build_type != "Release",
+        f"The build type is {run.build_type}, not Release.": unoptimised,
+        "The run is filtered: it has only some of its preset's cases.": run.filtered,
+        f"The run was resumed {counted(run.resumed, 'time')}.": run.resumed > 0,
+        "Another process was using the GPU, so any time may be too long.": run.other_processes > 0,
+        "The GPU is a MIG slice, so its figures are not the whole card's.": run.mig,
+        f"The driver reported throttling: {reasons}.": bool(reasons),
         f"The GPU was throttled during {counted(throttled, 'case')}.": throttled > 0,
         f"Fewer than {run.rounds} rounds were measured for {counted(short, 'case')}.": short > 0,
     }
@@ -69,7 +89,7 @@ def counts(run: Run) -> str:
     # A demonstration is wrong on purpose, so it is neither verified nor failed.
     shown = sum(case.role is Role.DEMONSTRATION and bool(case.rounds) for case in run.cases)
     parts = [
-        f"{statuses[Status.MEASURED] - shown:,} verified",
+        f"{statuses[Status.MEASURED] - shown:,} {'measured' if run.foreign else 'verified'}",
         shown and counted(shown, "demonstration"),
         f"{statuses[Status.SKIPPED]:,} skipped",
         f"{statuses[Status.FAILED]:,} failed",

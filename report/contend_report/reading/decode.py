@@ -4,9 +4,9 @@ import json
 import re
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
-from .fields import parse_json
 
 LARGEST_FILE_MIB = 256
 DEEPEST_NESTING = 64
@@ -23,9 +23,31 @@ def read_document(path: Path) -> object:
     text = _without_console_text(_text(path))
     _limit_nesting(text)
     try:
-        return parse_json(text.encode())
+        return parse_json(text)
     except InputError:
-        return parse_json(_STRING_OR_C_FLOAT.sub(_repaired, text).encode())
+        return parse_json(_STRING_OR_C_FLOAT.sub(_repaired, text))
+
+
+def parse_json(text: str) -> object:
+    if not text.strip():
+        raise InputError("the file is empty")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        never_closed = error.msg.startswith("Unterminated") or "}" not in text[error.pos :]
+        if text.lstrip().startswith("{") and never_closed and error.msg != "Extra data":
+            raise InputError(f"the file is cut short at line {error.lineno}") from error
+        raise InputError(f"not JSON: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not readable as JSON: {error}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if values.setdefault(key, value) is not value and values[key] != value:
+            raise InputError(f'"{key}" is given twice in one object, with different values')
+    return values
 
 
 def _text(path: Path) -> str:
@@ -47,7 +69,7 @@ def _without_console_text(text: str) -> str:
 
 
 def _limit_nesting(text: str) -> None:
-    brackets = re.sub(rf'{_STRING}|[^"\[\]{{}}]+', "", text)
+    brackets = re.sub(r"[^][{}]+", "", re.sub(_STRING, "", text))
     depths = accumulate(1 if each in "[{" else -1 for each in brackets)
     if any(depth > DEEPEST_NESTING for depth in depths):
         raise InputError(f"the JSON is nested deeper than the limit of {DEEPEST_NESTING}")

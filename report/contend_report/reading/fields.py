@@ -1,4 +1,4 @@
-"""Strict JSON and typed access to it, with errors that say which field is wrong."""
+"""Typed access to JSON, with errors that say which field is wrong."""
 
 import json
 import re
@@ -13,35 +13,8 @@ from ..text import one_line
 LARGEST_NUMBER = 1e100
 
 
-def parse_json(data: bytes) -> object:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        cut = error.end == len(data)
-        raise InputError("the file is cut short" if cut else "not UTF-8 or UTF-16 text") from error
-    if not text.strip():
-        raise InputError("the file is empty")
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        never_closed = error.msg.startswith("Unterminated") or "}" not in text[error.pos :]
-        if text.lstrip().startswith("{") and never_closed and error.msg != "Extra data":
-            raise InputError(f"the file is cut short at line {error.lineno}") from error
-        raise InputError(f"not JSON: {error}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not readable as JSON: {error}") from error
-
-
 def is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < LARGEST_NUMBER
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for key, value in pairs:
-        if values.setdefault(key, value) is not value and values[key] != value:
-            raise InputError(f'"{key}" is given twice in one object, with different values')
-    return values
 
 
 @dataclass(frozen=True)
@@ -103,9 +76,9 @@ class Fields:
             self.refuse(key, "true, false, 0 or 1")
         return bool(self.values.get(key))
 
-    def texts(self, key: str) -> tuple[str, ...]:
+    def texts(self, key: str, *, required: bool = True) -> tuple[str, ...]:
         """The distinct strings of a list, in order."""
-        items = self.values.get(key)
+        items = self.values[key] if self.has(key) else None if required else []
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
             self.refuse(key, "a list of strings")
         return tuple(dict.fromkeys(map(one_line, items)))

@@ -1,4 +1,4 @@
-"""Which files the command names, and which of their runs the page shows."""
+"""Which files the command names."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -20,17 +20,6 @@ def load_runs(paths: Iterable[Path]) -> list[Run]:
             if identity not in runs:
                 runs[identity] = load_run(file, name)
     return list(runs.values())
-
-
-def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
-    """The newest run of each device and label, GPUs first; and the others, newest first."""
-    newest: dict[tuple[str, str], Run] = {}
-    older = []
-    for run in sorted(runs, key=lambda run: (run.date, run.file_name), reverse=True):
-        if newest.setdefault((run.device_name, run.label), run) is not run:
-            older.append(run)
-    shown = sorted(newest.values(), key=lambda run: (run.gpu is None, run.device_name, run.label))
-    return shown, older
 
 
 def is_folder(path: Path) -> bool:

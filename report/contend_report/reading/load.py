@@ -1,38 +1,31 @@
-"""The one reader of result files."""
+"""Reads a file as a run for the page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime, timezone
 from pathlib import Path
 
-from ..errors import InputError
 from ..model import Family, Gpu, Run, Strategy, Sweep
 from ..text import one_line
 from ..units import UNITS
-from .fields import Fields, parse_json
+from .fields import Fields
 from .load_cases import PROCESSORS, read_cases
-
-SCHEMA = 1
+from .load_other import other_run
+from .source import Source, opened
 
 
 def load_run(path: Path, file_name: str | None = None) -> Run:
     """`file_name` is what the page calls the file, so that no absolute path gets into it."""
-    try:
-        return _run(parse_json(path.read_bytes()), one_line(file_name or path.name))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with opened(path) as source:
+        return (_run if source.contend else other_run)(source, one_line(file_name or path.name))
 
 
-def _run(document: object, file_name: str) -> Run:
-    top = Fields(document if isinstance(document, dict) else {})
-    context = _context(top)
+def _run(source: Source, file_name: str) -> Run:
+    context = source.context
     on_gpu = context.choice("device", PROCESSORS) == "gpu"
     return Run(
         file_name=file_name,
         version=context.text("contend_version", ""),
-        date=_date(context),
+        date=source.date or context.refuse("date", "a time such as 2026-01-31T12:00:00Z"),
         gpu=_gpu(context) if on_gpu else None,
         no_gpu_reason=context.text("no_gpu_reason", ""),
         cpu_name=context.text("cpu_name", "") or "Unknown CPU",
@@ -47,38 +40,13 @@ def _run(document: object, file_name: str) -> Run:
         rounds=context.count("rounds"),
         duration_s=context.optional_number("duration_s"),
         partial=context.flag("partial"),
-        families=_families(context, top.objects("benchmarks")),
+        filtered=context.flag("filtered"),
+        resumed=context.optional_count("resumed") or 0,
+        other_processes=context.optional_count("other_processes") or 0,
+        throttle_reasons=context.texts("throttle_reasons", required=False),
+        mig=context.flag("mig"),
+        families=_families(context, source.rows),
     )
-
-
-def known_schema(context: Fields) -> int:
-    """The file's schema. One from a later release is refused."""
-    schema = context.count("contend_schema")
-    if schema > SCHEMA:
-        raise InputError(
-            f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
-            "update contend-report"
-        )
-    return schema
-
-
-def _context(top: Fields) -> Fields:
-    values = top.values.get("context")
-    if not isinstance(values, dict) or "contend_schema" not in values:
-        raise InputError("not a Contend result file: it has no context.contend_schema")
-    context = Fields(values, "context.")
-    if known_schema(context) != SCHEMA:
-        context.refuse("contend_schema", str(SCHEMA))
-    return context
-
-
-def _date(context: Fields) -> datetime:
-    try:
-        # Python 3.10 does not know the Z.
-        date = datetime.fromisoformat(context.text("date").replace("Z", "+00:00"))
-        return date.replace(tzinfo=date.tzinfo or timezone.utc).astimezone(timezone.utc)
-    except (ValueError, OverflowError):
-        context.refuse("date", "a time such as 2026-01-31T12:00:00Z")
 
 
 def _gpu(context: Fields) -> Gpu:
@@ -95,7 +63,7 @@ def _gpu(context: Fields) -> Gpu:
     )
 
 
-def _families(context: Fields, rows: list[Fields]) -> tuple[Family, ...]:
+def _families(context: Fields, rows: Sequence[Fields]) -> tuple[Family, ...]:
     families: dict[str, Family] = {}
     for fields in context.objects("families"):
         family = _family(fields)

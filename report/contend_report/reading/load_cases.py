@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from ..model import Axes, Case, Detail, Family, Role, Round, Status
 from .fields import LARGEST_NUMBER, Fields
+from .groups import SECONDS, distrust
 from .load_detail import read_detail
 
 PROCESSORS = ("gpu", "cpu")
-SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 CASE_NAME = r"[^/]+/[^/]+(/[^/:]+:[^/]*)*"
 
 
@@ -87,11 +87,8 @@ def _round(row: Fields, detail: Detail, role: Role, family: Family) -> Round:
     seconds = row.number("real_time") * SECONDS[row.choice("time_unit", SECONDS)]
     lost_updates, gave_up = row.optional_count("lost_updates"), row.flag("gave_up")
     went_wrong = bool(lost_updates) or gave_up
-    if role is not Role.DEMONSTRATION:
-        if went_wrong:
-            raise _UntrustedError("It gave up." if gave_up else "It lost updates.")
-        if not row.flag("verified"):
-            raise _UntrustedError("The answer was not verified.")
+    if role is not Role.DEMONSTRATION and (reason := distrust(row)):
+        raise _UntrustedError(reason)
     return Round(
         seconds=seconds,
         figure=None if went_wrong else _figure(row, seconds, family),

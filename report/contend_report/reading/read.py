@@ -1,15 +1,13 @@
 """Reads the timings of one Google Benchmark file, Contend's or another project's."""
 
-from datetime import datetime, timezone
 from pathlib import Path
 from statistics import median
 
-from ..errors import InputError
+from ..model import UNDATED
 from ..text import listing, one_line
-from .decode import read_document
 from .fields import Fields, is_number
-from .load import known_schema
 from .rows import read_cases
+from .source import Source, opened
 from .timings import Timings
 
 CONDITIONS = {
@@ -30,30 +28,19 @@ CONDITIONS = {
 
 
 def read_timings(path: Path) -> Timings:
-    try:
-        return _timings(read_document(path), path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with opened(path) as source:
+        return _timings(source, path)
 
 
-def _timings(document: object, path: Path) -> Timings:
-    if not isinstance(document, dict) or "benchmarks" not in document:
-        raise InputError('not a Google Benchmark file: it has no "benchmarks"')
-    values = document.get("context")
-    context = Fields(values if isinstance(values, dict) else {}, "context.")
-    contend = context.has("contend_schema")
-    if contend:
-        known_schema(context)
+def _timings(source: Source, path: Path) -> Timings:
+    context, rows, contend = source.context, source.rows, source.contend
     on_gpu = contend and context.text("device", "gpu") == "gpu"
-    rows = Fields(document).objects("benchmarks")
     clocks = [row.number("sm_clock_mhz") for row in rows if _has_clock(row)]
     return Timings(
         path=path,
         device=_device(context, contend),
         label=context.text("label", "") if contend else "",
-        date=_date(context),
+        date=source.date or UNDATED,
         partial=contend and context.flag("partial"),
         conditions={
             title: one_line(str(context.values[key]))
@@ -78,13 +65,3 @@ def _device(context: Fields, contend: bool) -> str:
     # Drivers reserve slightly different amounts, and a new driver is not a new GPU.
     size = memory and f"{memory / 2**30:.0f} GiB"
     return listing([context.text("gpu_name"), sms and f"{sms} SMs", size])
-
-
-def _date(context: Fields) -> datetime:
-    """It only orders runs, so a date in some locale's format counts as the oldest."""
-    text = str(context.values.get("date")).replace("Z", "+00:00").replace("/", "-")
-    try:
-        date = datetime.fromisoformat(text)
-    except ValueError:
-        date = datetime.min
-    return date.replace(tzinfo=date.tzinfo or timezone.utc)

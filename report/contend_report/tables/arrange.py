@@ -63,7 +63,7 @@ def tables_of(family: Family) -> list[Table]:
             tables.append(arrange(family, sweep.title, _in_sweep_order(cases, sweep), sweep))
     placed = {case.name for table in tables for case in table.cases}
     if others := [case for case in family.cases if case.name not in placed]:
-        tables.append(arrange(family, "Other cases", others))
+        tables.append(arrange(family, "Other cases" if family.sweeps else "All cases", others))
     return tables
 
 

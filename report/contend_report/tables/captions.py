@@ -11,8 +11,8 @@ CAVEAT_MARK = "†"
 
 
 def run_title(run: Run) -> str:
-    device = run.device_name if run.gpu else f"{run.device_name} (CPU only)"
-    return listing([device, run.label and f"label {run.label}"])
+    device = run.device_name if run.gpu or run.foreign else f"{run.device_name} (CPU only)"
+    return listing([device, run.label and "label " * (not run.foreign) + run.label, run.excerpt])
 
 
 def family_title(family: Family) -> str:
@@ -80,7 +80,7 @@ def conditions(cases: Sequence[Case]) -> list[str]:
     measured = [case for case in cases if case.rounds]
     notes = []
     if not any(map(_warm, measured)):
-        notes += ["cold cache"] if measured else []
+        notes += ["cold cache"] * any(case.rounds[0].cache for case in measured)
     elif all(map(_warm, measured)):
         notes.append("warm cache")
     elif _deciding_axis(measured, _warm) == "cache":

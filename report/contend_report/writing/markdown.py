@@ -7,8 +7,11 @@ from collections.abc import Iterable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..page.contents import Page
+from ..page.glossary import GLOSSARY
 from ..tables.grids import Cell, Grid
 from ..text import counted
+
+LARGEST_PAGE = 450 << 10  # bytes; GitHub stops at about 500 KiB
 
 _SYNTAX = re.compile(
     r"""
@@ -44,7 +47,13 @@ def to_markdown(page: Page) -> str:
         verbatim=_Verbatim,
         in_html=lambda text: _Verbatim(html.escape(text)),
     )
-    text = environment.get_template("README.md.j2").render(page=page)
+    template = environment.get_template("README.md.j2")
+    # Where GitHub would cut the page short, the last runs give up their tables, then their plots.
+    runs = len(page.runs)
+    for budget in range(2 * runs, -1, -1):
+        text = template.render(page=page, glossary=GLOSSARY, tabled=budget - runs, plotted=budget)
+        if len(text.encode()) <= LARGEST_PAGE:
+            break
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 

@@ -7,10 +7,12 @@ from ..charts.plots import PLOTS_FOLDER
 from ..drawing.pictures import pictures_of, recorded_path
 from ..errors import InputError
 from ..page.contents import Page
+from .html import to_html
 from .markdown import to_markdown
 from .spreadsheet import to_csv
 
 PAGE_NAME = "README.md"
+HTML_NAME = "index.html"
 CSV_NAME = "results.csv"
 
 
@@ -18,8 +20,10 @@ def write_page(page: Page, folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The page comes last, so that it never refers to a plot that could not be written.
+        pictures = pictures_of(page.plots)
         files = {
-            **pictures_of(page.plots),
+            **pictures,
+            HTML_NAME: to_html(page, pictures).encode(),
             CSV_NAME: to_csv(page.sources).encode(),
             PAGE_NAME: to_markdown(page).encode(),
         }

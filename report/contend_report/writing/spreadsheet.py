@@ -2,11 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from statistics import median
 
 from .. import stats
-from ..model import Case, Family, Run
+from ..model import UNDATED, Case, Family, Run
 from ..text import one_line
 
 Value = str | float | None
@@ -24,24 +25,25 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 def to_csv(runs: Iterable[Run]) -> str:
     ordered = sorted(runs, key=lambda run: (run.device_name, run.label, run.date, run.file_name))
     axes = sorted({name for run in ordered for case in run.cases for name, _ in case.axes})
-    rows: list[Sequence[Value]] = [
-        [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes)]
-    ]
-    rows += (
+    header = [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes)]
+    rows = (
         [*_run_values(run), *_case_values(family, case), *map(dict(case.axes).get, axes)]
         for run in ordered
         for family in run.families
         for case in family.cases
     )
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 
 def _run_values(run: Run) -> list[Value]:
+    date = None if run.date == UNDATED else run.date.isoformat()
     return [
-        *(run.file_name, run.date.isoformat(), run.device_name, run.label, run.commit),
-        *(run.dirty, run.partial, run.gpu.driver if run.gpu else None, run.toolkit),
+        *(run.file_name, date, run.device_name, run.label, run.commit),
+        *(run.dirty, run.partial, run.driver, run.toolkit),
     ]
 
 
@@ -76,6 +78,7 @@ def _cell(value: Value) -> str:
     return f"{value:d}" if isinstance(value, int) else f"{value:.6g}"
 
 
+@lru_cache(maxsize=1 << 14)  # a history repeats the same names in every run
 def _as_text(text: str) -> str:
     """Guards each part after a semicolon too, since some locales split cells there."""
     return ";".join(

@@ -1,0 +1,1 @@
+"""What only several runs can show: GPUs side by side, twins, and history."""

@@ -1,0 +1,72 @@
+"""A run's cases in a form that compares with another run's."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import median
+
+from ..model import Case, Family, Role, Run
+from ..text import listing
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """Time for a unit of work, over rounds. Only ratios within one case mean anything."""
+
+    family: str
+    median: float
+    least: float
+    most: float
+    rounds: int
+
+
+Costs = Mapping[str, Cost]  # by case name
+
+
+def costs_of(run: Run) -> Costs:
+    """Without demonstrations, or the CPU's cases beside a GPU's."""
+    return {
+        case.name: _cost(family, case)
+        for family in run.families
+        if not (run.gpu and family.processor == "cpu")
+        for case in family.cases
+        if case.figures and case.role is not Role.DEMONSTRATION
+    }
+
+
+def time_ratios(new: Costs, base: Costs) -> dict[str, dict[str, float]]:
+    """New over base for the cases that both have, by family and then by name."""
+    ratios: dict[str, dict[str, float]] = {}
+    for name, cost in new.items():
+        if name in base:
+            ratios.setdefault(cost.family, {})[name] = cost.median / base[name].median
+    return ratios
+
+
+def settings(run: Run) -> dict[str, str]:
+    """What may explain a difference between two runs, other than the card."""
+    power = run.gpu and run.gpu.power_limit_w
+    return {
+        "commit": run.commit[:7] + " (dirty)" * run.dirty,
+        "driver": run.driver,
+        "toolkit": run.toolkit,
+        "build type": run.build_type,
+        "power limit": f"{power:g} W" if power else "",
+    }
+
+
+def differences(runs: Iterable[Run]) -> str:
+    """The settings in which the runs differ, each with its values in the runs' order."""
+    values: dict[str, dict[str, None]] = {}
+    for run in runs:
+        for name, value in settings(run).items():
+            values.setdefault(name, {})[value or "unknown"] = None
+    return listing(f"{name} ({listing(some)})" for name, some in values.items() if len(some) > 1)
+
+
+def _cost(family: Family, case: Case) -> Cost:
+    # A launch that fills the GPU does more work on a larger one, which a rate allows for.
+    if family.unit.source == "real_time":
+        costs = [each.seconds for each in case.rounds]
+    else:
+        costs = [family.unit.speed_ratio(1, figure) for figure in case.figures]
+    return Cost(family.name, median(costs), min(costs), max(costs), len(costs))

@@ -1,0 +1,146 @@
+"""One device's runs over time, with the steps in them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import geometric_mean
+
+from ..charts.plots import PLOTS_FOLDER, Plot, claim
+from ..charts.timelines import Timeline, Track
+from ..model import UNDATED, Run
+from ..tables.captions import run_title
+from ..tables.grids import Cell, Grid
+from ..text import DASH, counted, listing, slug, times
+from .costs import Costs, costs_of, settings, time_ratios
+from .steps import THRESHOLD, WINDOW, Step, steps_of
+
+FOLDER = "history"
+MOST_RUNS = 20  # rows of the table of runs
+MOST_STEPS = 5  # named for one run
+MOST_TRACKS = 18
+
+
+@dataclass(frozen=True)
+class History:
+    title: str
+    anchor: str
+    plot: Plot
+    grids: Sequence[Grid]
+
+
+def histories(runs: Iterable[Run]) -> list[History]:
+    """Of each device and label that has two whole runs that nothing else disturbed."""
+    cards: dict[tuple[str, str], list[Run]] = {}
+    for run in sorted(runs, key=lambda run: (run.date, run.file_name)):
+        if not (run.excerpt or run.other_processes):
+            cards.setdefault((run.device_name, run.label), []).append(run)
+    stems: set[str] = set()
+    found = (
+        _history(some, claim(f"{slug(device)}-{slug(label)}", stems))
+        for (device, label), some in sorted(cards.items())
+    )
+    return list(filter(None, found))
+
+
+def _history(runs: Sequence[Run], stem: str) -> History | None:
+    costs = list(map(costs_of, runs))
+    steps = steps_of(costs)
+    tracks = _tracks(costs, steps)
+    if not tracks:
+        return None
+    title = f"History of {run_title(runs[-1])}"
+    timeline = Timeline(
+        title="Time by family",
+        caption="The geometric mean of each case's time over its time in the run before, "
+        "multiplied up from the first run. Lower is better.",
+        notes=[f"Only the first {MOST_TRACKS} families are drawn."] * (len(tracks) > MOST_TRACKS),
+        labels=[run.commit[:7] or _day(run) for run in runs],
+        new_drivers=[at for at, (a, b) in enumerate(pairwise(runs), 1) if a.driver != b.driver],
+        tracks=tracks[:MOST_TRACKS],
+    )
+    plot = Plot(title, [timeline], f"{PLOTS_FOLDER}/{FOLDER}/{stem}.png")
+    return History(title, f"{FOLDER}-{stem}", plot, _grids(runs, steps))
+
+
+def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Track]:
+    """Chained, so that adding or dropping cases does not move a family's line."""
+    levels: dict[str, dict[int, float]] = {}
+    latest: Costs = {}
+    for at, current in enumerate(costs):
+        ratios = time_ratios(current, latest)
+        for family in dict.fromkeys(cost.family for cost in current.values()):
+            level = levels.setdefault(family, {})
+            if not level:
+                level[at] = 1.0
+            elif family in ratios:
+                level[at] = level[max(level)] * geometric_mean(ratios[family].values())
+        latest = {**latest, **current}
+
+    def marks(family: str, slower: bool) -> list[int]:
+        wanted = family, slower
+        return [
+            at for at in levels[family] if any((s.family, s.ratio > 1) == wanted for s in steps[at])
+        ]
+
+    return [
+        Track(family, level, marks(family, slower=True), marks(family, slower=False))
+        for family, level in levels.items()
+        if len(level) > 1
+    ]
+
+
+def _grids(runs: Sequence[Run], steps: Sequence[Sequence[Step]]) -> list[Grid]:
+    changes = ["", *(_changes(*pair) for pair in pairwise(runs))]
+    # Of a long history, the runs with steps come before those that only came last.
+    newest = range(len(runs) - 1, -1, -1)
+    ranked = sorted(newest, key=lambda at: not (steps[at] or changes[at] or at == newest[0]))
+    listed = sorted(ranked[:MOST_RUNS], reverse=True)
+
+    def run_cells(at: int) -> list[Cell]:
+        return [Cell(_day(runs[at])), Cell(settings(runs[at])["commit"] or DASH)]
+
+    def count_cells(at: int) -> list[Cell]:
+        slower = sum(step.ratio > 1 for step in steps[at])
+        counts = slower, len(steps[at]) - slower
+        return [Cell(f"{count:,}" if at else DASH, True, count > 0) for count in counts]
+
+    table = Grid(
+        title="Runs",
+        caption=f"{len(listed)} of {counted(len(runs), 'run')}, newest first. A case steps where "
+        f"up to {WINDOW} runs on each side are all more than {THRESHOLD - 1:.0%} apart, and "
+        "further than its rounds are. No later run has confirmed a step at the newest.",
+        header=["Date", "Commit", "Driver", "Also changed", "Steps slower", "Steps faster"],
+        rows=[
+            [
+                *run_cells(at),
+                Cell(runs[at].driver or DASH),
+                Cell(changes[at] or DASH),
+                *count_cells(at),
+            ]
+            for at in listed
+        ],
+    )
+    largest = Grid(
+        title="Largest steps",
+        caption=f"Up to {MOST_STEPS} for each run above: the time after over the time before.",
+        header=["Date", "Commit", "Case", "Time"],
+        rows=[
+            [*run_cells(at), Cell(step.case), Cell(times(step.ratio), numeric=True)]
+            for at in listed
+            for step in steps[at][:MOST_STEPS]
+        ],
+    )
+    return [table, largest] if largest.rows else [table]
+
+
+def _changes(before: Run, after: Run) -> str:
+    old = settings(before)
+    return listing(
+        f"{name} from {old[name] or 'unknown'} to {value or 'unknown'}"
+        for name, value in settings(after).items()
+        if name != "commit" and value != old[name]
+    )
+
+
+def _day(run: Run) -> str:
+    return run.file_name if run.date == UNDATED else f"{run.date:%Y-%m-%d}"

@@ -1,0 +1,129 @@
+"""Several GPUs in one table or plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+
+from ..charts.plots import Album, Plot, claim, main_chart
+from ..model import Family, Run
+from ..tables.arrange import Table, tables_of
+from ..tables.grids import Cell, Grid, results_grid
+from ..text import DASH, listing, slug, times
+from .costs import Costs, costs_of, differences, time_ratios
+
+ANCHOR = "side-by-side"
+AXIS = "GPU"
+MOST_MODELS = 4  # in a family's table and plot, which grow by a whole sweep with each
+EXTREMES = 8  # cases listed at each end
+
+Ratios = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A family's first sweep, on each model of GPU."""
+
+    title: str
+    plot: Plot
+    grid: Grid
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    grids: Sequence[Grid]
+    contrasts: Sequence[Contrast]
+
+
+def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
+    """Given one whole run a card. The first is the one that ratios are taken to."""
+    if len(runs) < 2:
+        return None
+    names = short_names(runs)
+    costs = list(map(costs_of, runs))
+    # The base's time over the other's is the other's speed over the base's.
+    speeds = {name: time_ratios(costs[0], c) for name, c in zip(names[1:], costs[1:], strict=True)}
+    if not any(speeds.values()):
+        return None
+    models: dict[str, tuple[str, Run]] = {}
+    for name, run in zip(names, runs, strict=True):
+        models.setdefault(run.device_name, (name, run))
+    cards = dict(list(models.values())[:MOST_MODELS])
+    extremes = [_extremes(names[0], name, speeds[name]) for name in cards if speeds.get(name)]
+    return SideBySide([_summary(runs, names[0], costs[0], speeds), *extremes], _contrasts(cards))
+
+
+def short_names(runs: Sequence[Run]) -> list[str]:
+    """Distinct, and with the label only where the model alone is not."""
+    models = [run.device_name.removeprefix("NVIDIA ") for run in runs]
+    taken: set[str] = set()
+    return [
+        claim(listing([model, models.count(model) > 1 and run.label, run.excerpt], " · "), taken)
+        for model, run in zip(models, runs, strict=True)
+    ]
+
+
+def _summary(runs: Sequence[Run], base: str, costs: Costs, speeds: dict[str, Ratios]) -> Grid:
+    def cell(some: Sequence[float]) -> Cell:
+        if not some:
+            return Cell(DASH, numeric=True)
+        spread = f"{times(min(some))} to {times(max(some))}, of {len(some):,}"
+        return Cell(f"{times(geometric_mean(some))} ({spread})", numeric=True)
+
+    differing = differences(runs)
+    return Grid(
+        title="Speed by family",
+        caption=f"Speed over that of {base}: the geometric mean over the cases that both measured, "
+        "their range and their number. Above 1× is faster.",
+        header=["Family", *speeds],
+        rows=[
+            [Cell(family), *(cell(list(each.get(family, {}).values())) for each in speeds.values())]
+            for family in dict.fromkeys(cost.family for cost in costs.values())
+        ],
+        notes=[f"The runs also differ in {differing}."] if differing else [],
+    )
+
+
+def _extremes(base: str, other: str, speeds: Ratios) -> Grid:
+    ranked = sorted((-ratio, name) for some in speeds.values() for name, ratio in some.items())
+    ends = dict.fromkeys([*ranked[:EXTREMES], *ranked[-EXTREMES:]])
+    return Grid(
+        title=f"Where {other} differs most",
+        caption=f"Its speed over that of {base}, in the cases at either end. "
+        "A noisy case can get here by chance: see its spread in each GPU's tables.",
+        header=["Case", "Speed"],
+        rows=[[Cell(name), Cell(times(-ratio), numeric=True)] for ratio, name in ends],
+    )
+
+
+def _contrasts(cards: dict[str, Run]) -> list[Contrast]:
+    versions: dict[str, dict[str, Family]] = {}
+    for card, run in cards.items():
+        for family in run.families:
+            if family.processor == "gpu":
+                versions.setdefault(family.name, {})[card] = family
+    contrasts, stems = [], set[str]()
+    for name, families in versions.items():
+        if merged := _merged(families):
+            album = Album(f"{name} on {listing(families)}", ANCHOR, claim(slug(name), stems), stems)
+            plot = album.part("first sweep", main_chart(*merged))
+            contrasts.append(Contrast(f"{name}: {merged[1].title}", plot, results_grid(*merged)))
+    return contrasts
+
+
+def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
+    """The first sweep that has figures from several GPUs, with the GPU as one more axis."""
+    first = next(iter(families.values()))
+    family = replace(
+        first,
+        sweeps=tuple(replace(s, axes={**s.axes, AXIS: tuple(families)}) for s in first.sweeps),
+        cases=tuple(
+            replace(case, name=f"{case.name}/{AXIS}:{card}", axes=(*case.axes, (AXIS, card)))
+            for card, each in families.items()
+            if each.unit is first.unit
+            for case in each.cases
+        ),
+    )
+    for table in tables_of(family):
+        if len({dict(case.axes)[AXIS] for case in table.cases if case.figures}) > 1:
+            return family, table
+    return None

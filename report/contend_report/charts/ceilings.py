@@ -1,0 +1,58 @@
+"""Decides what the bars against the ceiling show."""
+
+from collections.abc import Sequence
+
+from .. import stats
+from ..model import PLAIN, Case, Family, Role
+from ..tables import captions
+from ..tables.arrange import Table
+from ..tables.headlines import is_tuned
+from ..text import axis_name, listing
+from .sweeps import SEPARATOR, Chart, Panel, Point, Series, row_label
+
+CEILING = "ceiling"
+
+
+def ceiling_bars_of(family: Family, tables: Sequence[Table]) -> Chart | None:
+    """For the first sweep that has a ceiling: the library, its peer and the plain atomic."""
+    return next(filter(None, (_bars(family, table) for table in tables)), None)
+
+
+def _bars(family: Family, table: Table) -> Chart | None:
+    rows = [row for row in table.rows if CEILING in row.cases and row.cases[CEILING].figures]
+    points: dict[Series, Sequence[Point]] = {}
+    for name in table.strategies:
+        found = [
+            _share(family, place, case, row.cases[CEILING])
+            for place, row in enumerate(rows)
+            if (case := row.cases.get(name)) and case.competes
+        ]
+        if found and (name in (PLAIN, family.peer) or is_tuned(name)):
+            label = captions.strategy_label(family, name, Role.COMPETITOR)
+            points[Series(name, Role.COMPETITOR, label)] = found
+    if not points:
+        return None
+    return Chart(
+        title=f"Against the ceiling: {table.title}",
+        caption=captions.caption(family, table, "median and range over rounds"),
+        notes=[
+            "The ceiling only streams the bytes that the job must read and write.",
+            *captions.caveats(family, (each.strategy for each in points)),
+            *captions.throttling(table.cases),
+        ],
+        series=list(points),
+        panels=[Panel("", range(len(rows)), points)],
+        layout="bars",
+        place_title=listing(map(axis_name, table.varying), SEPARATOR),
+        place_labels={place: row_label(table, row) for place, row in enumerate(rows)},
+        place_scale="linear",
+        figure_title="% of the ceiling's speed",
+        figure_scale="linear",
+    )
+
+
+def _share(family: Family, place: int, case: Case, ceiling: Case) -> Point:
+    base = stats.figure(ceiling)
+    shares = [100 * family.unit.speed_ratio(figure, base) for figure in case.figures]
+    middle = 100 * stats.speed_ratio(case, ceiling, family.unit)
+    return Point(place, middle, min(shares), max(shares))

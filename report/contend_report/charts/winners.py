@@ -1,0 +1,96 @@
+"""Decides what the map of which strategy wins where shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import stats
+from ..model import Case, Family, Role
+from ..tables import captions
+from ..tables.arrange import Table
+from ..tables.headlines import is_tuned
+from ..text import axis_name, axis_settings, axis_value, listing, times
+from .sweeps import Series
+
+LEAST_INPUTS = 4
+LEAST_RIVALS = 3
+MOST_COLUMNS = 6  # with more, a cell is too narrow for a name
+
+
+@dataclass(frozen=True)
+class Win:
+    row: int
+    column: int
+    winner: Series
+    tie: bool
+    remark: str
+
+
+@dataclass(frozen=True)
+class WinnerMap:
+    title: str
+    caption: str
+    notes: Sequence[str]
+    panels: dict[str, Sequence[Win]]  # by title
+    row_title: str
+    column_title: str
+    row_labels: Sequence[str]
+    column_labels: Sequence[str]
+
+    @property
+    def series(self) -> list[Series]:
+        return list(dict.fromkeys(win.winner for wins in self.panels.values() for win in wins))
+
+
+def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
+    """Over the largest sweep of one or two axes. Other sweeps' cases on its inputs compete too."""
+    rivals: dict[frozenset[tuple[str, str]], list[Case]] = {}
+    for case in family.cases:
+        if case.competes:
+            rivals.setdefault(case.input, []).append(case)
+
+    def contests(table: Table) -> list[list[Case]]:
+        found = (rivals.get(frozenset(row.axes + table.constants), []) for row in table.rows)
+        return [cases for cases in found if len(cases) >= LEAST_RIVALS]
+
+    fitting = [table for table in tables if table.sweep and 1 <= len(table.varying) <= 2]
+    table = max(fitting, key=lambda table: len(contests(table)), default=None)
+    if not table or len(contests(table)) < LEAST_INPUTS:
+        return None
+    values = {n: list(dict.fromkeys(dict(r.axes)[n] for r in table.rows)) for n in table.varying}
+    *others, down = sorted(values, key=lambda name: len(values[name]))
+    across = others[0] if others else ""
+    if len(values.get(across, [])) > MOST_COLUMNS:
+        return None
+
+    def win(cases: list[Case]) -> Win:
+        axes = dict(cases[0].axes)
+        column = values[across].index(axes[across]) if across else 0
+        return _win(family, cases, values[down].index(axes[down]), column)
+
+    panels = {"Every strategy": contests(table)}
+    plain = [[case for case in some if not is_tuned(case.strategy)] for some in contests(table)]
+    if plain != contests(table):
+        panels["Without the library's"] = [cases for cases in plain if len(cases) > 1]
+    wins: dict[str, Sequence[Win]] = {name: list(map(win, some)) for name, some in panels.items()}
+    winners = (each.winner.strategy for some in wins.values() for each in some)
+    subject = "the fastest of the strategies measured on each input, and its lead over the next"
+    return WinnerMap(
+        title="Which strategy wins where",
+        caption=listing([axis_settings(table.constants), subject], "; ") + ".",
+        notes=["A pale cell is a tie.", *captions.caveats(family, winners)],
+        panels=wins,
+        row_title=axis_name(down),
+        column_title=axis_name(across),
+        row_labels=[axis_value(down, value) for value in values[down]],
+        column_labels=[axis_value(across, value) for value in values.get(across, [""])],
+    )
+
+
+def _win(family: Family, cases: Sequence[Case], row: int, column: int) -> Win:
+    best, second, *_ = sorted(cases, key=stats.figure, reverse=family.unit.higher_is_better)
+    tie = stats.tied(best, second)
+    name, runner_up = (captions.strategy_label(family, c.strategy, c.role) for c in (best, second))
+    lead = "ties" if tie else times(stats.speed_ratio(best, second, family.unit))
+    return Win(
+        row, column, Series(best.strategy, Role.COMPETITOR, name), tie, f"{lead} {runner_up}"
+    )

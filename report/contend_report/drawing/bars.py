@@ -1,0 +1,43 @@
+"""Draws bars against the ceiling."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ..charts.sweeps import Chart, Series
+from ..text import three_digits
+from .series import AXIS_HEIGHT, DPI, GRID, WIDTH, cut, draw_bands, label_rows
+from .styles import GREYS, Style
+
+BAR_HEIGHT = 0.13  # inches
+LEAST_HEIGHT = 1.6
+
+
+def draw_bars(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+    (panel,) = chart.panels
+    rows, lanes = len(panel.places), len(chart.series)
+    height = max(LEAST_HEIGHT, rows * BAR_HEIGHT * (lanes + 0.6) + AXIS_HEIGHT)
+    figure = Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+    axes = figure.add_subplot()
+    thickness = 1 / (lanes + 0.6)
+    for lane, each in enumerate(chart.series):
+        points = panel.points[each]
+        places = [point.place - 0.5 + (lane + 0.8) * thickness for point in points]
+        shares = [point.figure for point in points]
+        axes.barh(places, shares, thickness, color=styles[each].colour, zorder=2)
+        ends = [point.least for point in points], [point.greatest for point in points]
+        axes.hlines(places, *ends, colors=GREYS[1], linewidth=1, zorder=3)
+        for place, point in zip(places, points, strict=True):
+            text = f" {three_digits(point.figure)}"
+            axes.text(point.greatest, place, text, va="center", size="x-small", in_layout=False)
+    ceiling = axes.axvline(100, color=GREYS[0], linestyle="--", linewidth=1)
+    label_rows(axes, chart.place_title, chart.place_labels.values())
+    draw_bands(axes, rows)
+    longest = max(point.greatest for points in panel.points.values() for point in points)
+    axes.set(xlim=(0, 1.08 * max(100, longest)), xlabel=chart.figure_title)
+    axes.xaxis.grid(color=GRID)
+    labels = [*(" " + cut(each.label) for each in chart.series), " ceiling"]
+    handles = [Patch(color=styles[each].colour) for each in chart.series]
+    figure.legend([*handles, ceiling], labels, loc="outside right upper", frameon=False)
+    return figure

@@ -1,0 +1,58 @@
+"""Answers about jobs that atomics can do: selecting, scattering and reducing."""
+
+from ..text import listing
+from .evidence import Evidence, Pair
+from .phrases import Answer, Series, crossover, fastest, inputs, joined, present, relation, span
+
+
+def append_or_scan(evidence: Evidence) -> Answer:
+    template = f"type:u32/keep_ppm:{{}}/layout:scattered/cache:cold/n:{2**20}"
+    shares = inputs(template, "keep_ppm", [100, 1000, 3000, 10_000, 100_000, 500_000])
+    sparse = template.format(1000)
+
+    def against(scan: str) -> str:
+        contest = relation(evidence.versus("select", "global", scan, sparse), scan)
+        series = evidence.series("select", "global", scan, shares)
+        return f"{contest}; by the share kept, {crossover(evidence, series, scan)}"
+
+    single_pass, three_passes = against("cub"), against("scan")
+    return (
+        f"The atomic append, {evidence.strategy('global')}, {single_pass}.",
+        f"The cache is cold. Beside a scan of three passes, it {three_passes}. "
+        f"Fastest at 0.1%: {fastest(evidence, 'select', sparse)}.",
+    )
+
+
+def float_updates(evidence: Evidence) -> Answer:
+    template = f"type:f32/bins:{2**20}/keys:{{}}/work:0/n:{2**24}"
+    keys = inputs(template, "keys", ["uniform", "rays", "sorted", "zipf", "one_bin"])
+    wins: dict[str, dict[str, Pair | None]] = {}
+    for name, axes in keys.items():
+        if leaders := [case.strategy for case in evidence.leaders("scatter", axes)]:
+            # The plain atomic is the simplest to write, so a tie goes to it.
+            winner = "global" if "global" in leaders else leaders[0]
+            wins.setdefault(winner, {})[name] = evidence.versus("scatter", winner, "global", axes)
+
+    def advice(winner: str, series: Series) -> str:
+        speeds = [pair.speed for pair in present(series).values() if winner != "global"]
+        gain = f" ({span(speeds)} as fast as global)" if speeds else ""
+        return f"{evidence.strategy(winner)} for {joined(series)} keys{gain}"
+
+    each = (f"{key}, {fastest(evidence, 'scatter', axes, 'global')}" for key, axes in keys.items())
+    return (
+        f"With {listing((advice(*win) for win in wins.items()), '; ')}.",
+        f"The fastest for 2^24 adds to 2^20 cells, by keys: {'; '.join(each)}.",
+    )
+
+
+def lock_or_reduction(evidence: Evidence) -> Answer:
+    axes = "n:8192"
+    best = f"Fastest: {fastest(evidence, 'reduce', axes)}."
+    pair = evidence.versus("reduce", "libcudacxx", "cub", axes)
+    if not pair:
+        return "", best
+    lock, tree = (f"{evidence.name(c)} ({evidence.figure(c)})" for c in (pair.subject, pair.base))
+    return (
+        f"For 8,192 items, a lock around three sums {relation(pair, 'a reduction')}.",
+        f"The lock is {lock}; the reduction is {tree}. {best}",
+    )

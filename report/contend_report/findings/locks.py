@@ -1,0 +1,81 @@
+"""Answers about locks and claims."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from ..model import Case, Round
+from ..text import axis_settings, listing
+from .evidence import Evidence
+from .phrases import (
+    Answer,
+    fastest,
+    inputs,
+    joined,
+    sides,
+    span,
+    time_span,
+    with_lead,
+)
+
+
+def lock_patterns(evidence: Evidence) -> Answer:
+    template = "contenders:{}/scheduling:{}/n:256"
+    settings = list(product(["blocks", "threads"], ["independent", "lockstep"]))
+    by_strategy: dict[str, list[Case]] = {}
+    for setting in settings:
+        for case in evidence.outcomes("progress", template.format(*setting)):
+            by_strategy.setdefault(case.strategy, []).append(case)
+
+    def those_that(went_wrong: Callable[[Round], bool]) -> dict[str, str]:
+        return {
+            evidence.name(wrong[0]): _where(wrong, len(settings))
+            for cases in by_strategy.values()
+            if (wrong := [case for case in cases if any(map(went_wrong, case.rounds))])
+        }
+
+    hang = those_that(lambda each: each.gave_up)
+    # A lock that gave up leaves the count short too, but has not let two holders in.
+    lose = those_that(lambda each: bool(each.lost_updates) and not each.gave_up)
+    hanging, losing = (joined(some) if some else "none that ran" for some in (hang, lose))
+    block = fastest(evidence, "progress", template.format("threads", "independent"))
+    line = f"Hang: {hanging}. Lose updates: {losing}. Fastest in one block: {block}."
+    everyone = "contenders:threads/locks:1/work:0/memory:global/n:32768"
+    details = [
+        *(f"{name} hangs {where}." for name, where in hang.items()),
+        *(f"{name} loses updates {where}." for name, where in lose.items()),
+        "Fastest mutex with every thread on one lock: "
+        f"{fastest(evidence, 'mutex', everyone, 'libcudacxx')}.",
+    ]
+    return line if by_strategy else "", " ".join(details)
+
+
+def _where(cases: Sequence[Case], settings: int) -> str:
+    """The settings in which a pattern went wrong, as briefly as is still exact."""
+    if len(cases) == settings:
+        return "in every setting"
+    axes = [tuple(pair for pair in case.axes if pair[0] != "n") for case in cases]
+    shared = tuple(pair for pair in axes[0] if all(pair in each for each in axes))
+    # Each axis has two values, so two cases that share one are all the cases that have it.
+    return "with " + (axis_settings(shared) or "; ".join(map(axis_settings, axes)))
+
+
+def optimistic_claim(evidence: Evidence) -> Answer:
+    sweeps = {
+        "targets": inputs("work:256/targets:{}/n:1048576", "targets", [16, 1024, 65536, 2**20]),
+        "work": inputs("work:{}/targets:65536/n:1048576", "work", [0, 256, 2048, 16384]),
+    }
+    series = {axis: evidence.series("claim", "optimistic", "lock", sweeps[axis]) for axis in sweeps}
+    wins = {axis: won for axis in series if (won := with_lead(series[axis], 1))}
+    if wins:
+        held = {"targets": "work = 256", "work": "65,536 targets"}
+        where = (f"at {axis} = {joined(won)} ({held[axis]})" for axis, won in wins.items())
+        speeds = span(pair.speed for won in wins.values() for pair in won.values())
+        line = f"It is {speeds} as fast {listing(where, ' and ')}."
+    else:
+        every = {axis + key: pair for axis in series for key, pair in series[axis].items()}
+        line = f"In no case that ran: it takes {time_span(every)} the lock's time."
+    targets, work = (sides(series[axis], f"at {axis} = {{}}") for axis in series)
+    return line, (
+        f"For 2^20 attempts with work = 256, {evidence.strategy('optimistic')} {targets}. "
+        f"With 65,536 targets it {work}. Ratios are its speed over the lock's."
+    )

@@ -1,0 +1,64 @@
+"""Every case of the shown runs in one table, a column a run."""
+
+from collections.abc import Sequence
+
+from .. import stats
+from ..across.costs import Costs, costs_of
+from ..across.side_by_side import short_names
+from ..model import Case, Family, Role, Run
+from ..tables import captions
+from ..tables.grids import Cell, Grid
+from ..text import DASH, three_digits, times
+
+
+def case_list(runs: Sequence[Run]) -> Grid:
+    names = short_names(runs)
+    found = [{c.name: (family, c) for family in run.families for c in family.cases} for run in runs]
+    costs = list(map(costs_of, runs))
+    # Ratios are between whole runs on GPUs, as in the section on GPUs side by side.
+    cards = [at for at, run in enumerate(runs) if run.gpu and not run.excerpt]
+    first: dict[str, tuple[Family, Case]] = {}
+    for cases in found:
+        first = cases | first
+    rows = [
+        [
+            Cell(name + _marks(family, case)),
+            Cell(family.unit.label(family.item)),
+            *(_figure(cases.get(name), family) for cases in found),
+            *(_speed(name, costs[at], costs[cards[0]]) for at in cards[1:]),
+        ]
+        for name, (family, case) in sorted(first.items())
+    ]
+    return Grid(
+        title="Every case",
+        caption="Figures of different units or inputs do not compare: search first, then sort. "
+        f"{captions.CAVEAT_MARK} marks a caveat, which the family's section gives.",
+        header=[
+            "Case",
+            "Unit",
+            *names,
+            *(f"Speed of {names[at]} over {names[cards[0]]}" for at in cards[1:]),
+        ],
+        rows=rows,
+    )
+
+
+def _marks(family: Family, case: Case) -> str:
+    role = "" if case.role is Role.COMPETITOR else f" ({case.role.value})"
+    return captions.CAVEAT_MARK * bool(family.strategy(case.strategy).caveat) + role
+
+
+def _figure(found: tuple[Family, Case] | None, listed: Family) -> Cell:
+    if not found:
+        return Cell(DASH, numeric=True)
+    family, case = found
+    if not case.figures:
+        return Cell(captions.no_figure(case), numeric=True)
+    unit = family.unit.label(family.item)
+    marks = [unit * (unit != listed.unit.label(listed.item)), "throttled" * case.throttled]
+    return Cell(captions.marked(three_digits(stats.figure(case)), marks), numeric=True)
+
+
+def _speed(name: str, costs: Costs, base: Costs) -> Cell:
+    both = name in costs and name in base
+    return Cell(times(base[name].median / costs[name].median if both else None), numeric=True)

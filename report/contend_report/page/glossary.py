@@ -1,0 +1,24 @@
+"""The terms of the tables, which close the page."""
+
+GLOSSARY = {
+    "Figure": "The median over rounds, to three significant digits. GB is 10^9 bytes. A case that "
+    "failed in any round has no figure, and a dash means that there was nothing to measure or "
+    "compare.",
+    "Winner": "The fastest on an input, in bold. Two figures tie if they are within 1% or their "
+    "ranges over rounds overlap. A single round has no range, so it cannot show that a larger lead "
+    "is noise.",
+    "Overtakes": "One strategy overtakes another between two measured values if it is behind at "
+    "the first and ahead at the second, and ties at neither.",
+    "Ratio": "2.00× is a speed over the peer's speed on the same input, whatever the unit.",
+    "Spread": "(max – min) / median of the rounds' times: the winner's, then the worst in the row. "
+    "The whiskers of a plot run from the least round to the greatest.",
+    "Yardstick": "Shows what the hardware can do, but does not do the job. It cannot win.",
+    "Demonstration": "Makes a mistake on purpose, and cannot win. It shows its worst round's lost "
+    "updates, and no speed if it lost any or gave up.",
+    "Native, emulated, unknown": "Read from the disassembly of the build that was measured. Native "
+    "means that the hardware has an instruction for the operation, emulated means a "
+    "compare-and-swap loop, and unknown means that no disassembler was at hand. A table of one "
+    "axis by another gives the word in every cell, and is blank where there is no such case; other "
+    "tables mark only what is emulated.",
+    "†": "Marks a strategy with a caveat: it asks something of its caller that the peer does not.",
+}

@@ -1,0 +1,98 @@
+"""Gathers the rows of any version of Google Benchmark into cases."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from ..model import Status
+from .fields import LARGEST_NUMBER, Fields
+
+AGGREGATES = ("mean", "median", "stddev", "cv", "min", "max")
+COMPLEXITY = ("BigO", "RMS")
+SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+
+
+@dataclass
+class Group:
+    """The rows of one case."""
+
+    rounds: list[Fields] = field(default_factory=list)
+    aggregates: dict[str, Fields] = field(default_factory=dict)
+
+    @property
+    def centre(self) -> Fields | None:
+        return self.aggregates.get("median") or self.aggregates.get("mean")
+
+    def outcome(self) -> tuple[Status, str]:
+        rows = [*self.rounds, *self.aggregates.values()]
+        for row in rows:
+            if row.flag("error_occurred"):
+                return Status.FAILED, row.text("error_message", "")
+        if all(row.flag("skipped") for row in self.rounds or rows):
+            return Status.SKIPPED, rows[0].text("skip_message", "")
+        return Status.MEASURED, ""
+
+    def times(self) -> list[float]:
+        """Seconds of each round, or else of the aggregates' centre. Empty if one is unusable."""
+        rows = self.rounds or filter(None, [self.centre])
+        times = [seconds_of(row) for row in rows if not row.flag("skipped")]
+        return times if all(times) else []
+
+
+def groups_of(rows: Sequence[Fields]) -> dict[str, Group]:
+    names = [row.text("name") for row in rows]
+    known = set(names)
+    groups: dict[str, dict[tuple[int | None, ...], Group]] = {}
+    for row, row_name in zip(rows, names, strict=True):
+        name, aggregate = _case_and_aggregate(row, row_name, known)
+        if aggregate in COMPLEXITY:
+            continue
+        # Two benchmarks may be registered under one name; their rounds must not be mixed.
+        instance = tuple(map(row.optional_count, ("family_index", "per_family_instance_index")))
+        group = groups.setdefault(name, {}).setdefault(instance, Group())
+        if aggregate:
+            group.aggregates[aggregate] = row
+        else:
+            group.rounds.append(row)
+
+    cases = {}
+    for name, instances in groups.items():
+        for number, group in enumerate(instances.values(), 1):
+            unique = name if number == 1 else f"{name} #{number}"
+            while number > 1 and unique in groups:
+                unique += "#"
+            cases[unique] = group
+    return cases
+
+
+def distrust(row: Fields) -> str:
+    """Contend promises more than a time. This says why one of its rounds has no speed, if so."""
+    if row.flag("gave_up"):
+        return "It gave up."
+    if row.optional_count("lost_updates"):
+        return "It lost updates."
+    return "" if row.flag("verified") else "The answer was not verified."
+
+
+def _case_and_aggregate(row: Fields, name: str, names: Collection[str]) -> tuple[str, str]:
+    stem, _, suffix = name.rpartition("_")
+    if row.has("run_type"):
+        if row.choice("run_type", ["iteration", "aggregate"]) == "iteration":
+            return name, ""
+        aggregate = row.text("aggregate_name", "") or suffix
+        return name.removesuffix(f"_{aggregate}"), aggregate
+    # Old versions give only the suffix, and a benchmark may well be called running_mean.
+    has_siblings = f"{stem}_mean" in names and f"{stem}_stddev" in names
+    if suffix in COMPLEXITY or (suffix in AGGREGATES and has_siblings):
+        return stem, suffix
+    return name, ""
+
+
+def seconds_of(row: Fields) -> float:
+    """Zero for whatever has no logarithm."""
+    time = row.values.get("real_time")
+    if not isinstance(time, int | float) or isinstance(time, bool):
+        if row.has("real_time") or "real_time" not in row.values:
+            row.refuse("real_time", "a number")
+        return 0.0  # JSON tools rewrite NaN as null
+    unit = row.choice("time_unit", SECONDS) if row.has("time_unit") else "ns"
+    return time * SECONDS[unit] if 1 / LARGEST_NUMBER < time < LARGEST_NUMBER else 0.0
