@@ -1,6 +1,6 @@
 """What a result file holds. Only `reading` makes these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
@@ -9,7 +9,7 @@ from functools import cached_property
 from .units import Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
-Matrix = tuple[tuple[float, ...], ...]
+Matrix = Sequence[Sequence[float]]
 PLAIN = "global"  # the strategy that is one plain atomic an item
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 
@@ -34,7 +34,7 @@ class Detail:
     instruction: str = ""
     matrix: Matrix = ()
     matrix_title: str = ""
-    distribution: tuple[float, ...] = ()
+    distribution: Sequence[float] = ()
     distribution_title: str = ""
 
 
@@ -53,7 +53,7 @@ class Round:
     detail: Detail = Detail()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Case:
     name: str
     strategy: str

@@ -51,8 +51,8 @@ def _history(runs: Sequence[Run], stem: str) -> History | None:
     title = f"History of {run_title(runs[-1])}"
     timeline = Timeline(
         title="Time by family",
-        caption="The geometric mean of each case's time over its time in the run before, "
-        "multiplied up from the first run. Lower is better.",
+        caption="Time over the first run's, as the geometric mean over a family's cases, chained "
+        "from run to run. Lower is better.",
         notes=[f"Only the first {MOST_TRACKS} families are drawn."] * (len(tracks) > MOST_TRACKS),
         labels=[run.commit[:7] or _day(run) for run in runs],
         new_drivers=[at for at, (a, b) in enumerate(pairwise(runs), 1) if a.driver != b.driver],
@@ -107,8 +107,8 @@ def _grids(runs: Sequence[Run], steps: Sequence[Sequence[Step]]) -> list[Grid]:
     table = Grid(
         title="Runs",
         caption=f"{len(listed)} of {counted(len(runs), 'run')}, newest first. A case steps where "
-        f"up to {WINDOW} runs on each side are all more than {THRESHOLD - 1:.0%} apart, and "
-        "further than its rounds are. No later run has confirmed a step at the newest.",
+        f"up to {WINDOW} runs on each side are all further apart than the spread of its rounds "
+        f"plus {THRESHOLD - 1:.0%}. No later run has confirmed a step at the newest.",
         header=["Date", "Commit", "Driver", "Also changed", "Steps slower", "Steps faster"],
         rows=[
             [

@@ -7,6 +7,7 @@ from statistics import geometric_mean
 from ..charts.plots import Album, Plot, claim, main_chart
 from ..model import Family, Run
 from ..tables.arrange import Table, tables_of
+from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid, results_grid
 from ..text import DASH, listing, slug, times
 from .costs import Costs, costs_of, differences, time_ratios
@@ -79,7 +80,15 @@ def _summary(runs: Sequence[Run], base: str, costs: Costs, speeds: dict[str, Rat
             [Cell(family), *(cell(list(each.get(family, {}).values())) for each in speeds.values())]
             for family in dict.fromkeys(cost.family for cost in costs.values())
         ],
-        notes=[f"The runs also differ in {differing}."] if differing else [],
+        notes=[
+            *[f"The runs also differ in {differing}."] * bool(differing),
+            *(
+                f"Another process was using {run_title(run)}."
+                for run in runs
+                if run.other_processes
+            ),
+            *(f"{run_title(run)} is a MIG slice." for run in runs if run.mig),
+        ],
     )
 
 

@@ -43,5 +43,6 @@ def _above(high: Sequence[Cost], low: Sequence[Cost]) -> bool:
     # A single round says nothing of noise.
     if min(sum(cost.rounds for cost in side) for side in (high, low)) < 2:
         return False
-    # The gap must also be wider than the rounds of a typical run are apart.
-    return gap > max(median(cost.most / cost.least for cost in side) for side in (high, low))
+    # The threshold comes on top of how far apart the rounds of a typical run are.
+    spread = max(median(cost.most / cost.least for cost in side) for side in (high, low))
+    return gap > THRESHOLD * spread

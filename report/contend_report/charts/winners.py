@@ -21,6 +21,7 @@ class Win:
     row: int
     column: int
     winner: Series
+    runner_up: str
     tie: bool
     remark: str
 
@@ -42,7 +43,10 @@ class WinnerMap:
 
 
 def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
-    """Over the largest sweep of one or two axes. Other sweeps' cases on its inputs compete too."""
+    """Over the largest sweep of one or two axes. Other sweeps' cases on its inputs compete too.
+
+    None where one strategy wins everywhere, which the tables say as well.
+    """
     rivals: dict[frozenset[tuple[str, str]], list[Case]] = {}
     for case in family.cases:
         if case.competes:
@@ -72,12 +76,16 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     if plain != contests(table):
         panels["Without the library's"] = [cases for cases in plain if len(cases) > 1]
     wins: dict[str, Sequence[Win]] = {name: list(map(win, some)) for name, some in panels.items()}
-    winners = (each.winner.strategy for some in wins.values() for each in some)
+    every = [each for some in wins.values() for each in some]
+    if len({each.winner for each in every}) < 2:
+        return None
+    named = (name for each in every for name in (each.winner.strategy, each.runner_up))
+    ties = ["A pale cell is a tie."] * any(each.tie for each in every)
     subject = "the fastest of the strategies measured on each input, and its lead over the next"
     return WinnerMap(
         title="Which strategy wins where",
         caption=listing([axis_settings(table.constants), subject], "; ") + ".",
-        notes=["A pale cell is a tie.", *captions.caveats(family, winners)],
+        notes=[*ties, *captions.caveats(family, named)],
         panels=wins,
         row_title=axis_name(down),
         column_title=axis_name(across),
@@ -92,5 +100,10 @@ def _win(family: Family, cases: Sequence[Case], row: int, column: int) -> Win:
     name, runner_up = (captions.strategy_label(family, c.strategy, c.role) for c in (best, second))
     lead = "ties" if tie else times(stats.speed_ratio(best, second, family.unit))
     return Win(
-        row, column, Series(best.strategy, Role.COMPETITOR, name), tie, f"{lead} {runner_up}"
+        row,
+        column,
+        Series(best.strategy, Role.COMPETITOR, name),
+        second.strategy,
+        tie,
+        f"{lead} {runner_up}",
     )

@@ -11,6 +11,7 @@ from .series import AXIS_HEIGHT, DPI, GRID, WIDTH, cut, draw_bands, label_rows
 from .styles import GREYS, Style
 
 BAR_HEIGHT = 0.13  # inches
+NEAR_CEILING = 94  # percent
 LEAST_HEIGHT = 1.6
 
 
@@ -30,7 +31,9 @@ def draw_bars(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
         axes.hlines(places, *ends, colors=GREYS[1], linewidth=1, zorder=3)
         for place, point in zip(places, points, strict=True):
             text = f" {three_digits(point.figure)}"
-            axes.text(point.greatest, place, text, va="center", size="x-small", in_layout=False)
+            # Near the ceiling, a figure goes beyond its line and not across it.
+            end = max(point.greatest, 100) if point.greatest > NEAR_CEILING else point.greatest
+            axes.text(end, place, text, va="center", size="x-small", in_layout=False)
     ceiling = axes.axvline(100, color=GREYS[0], linestyle="--", linewidth=1)
     label_rows(axes, chart.place_title, chart.place_labels.values())
     draw_bands(axes, rows)

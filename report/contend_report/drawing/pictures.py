@@ -9,7 +9,7 @@ from pathlib import Path
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from ..charts.detail_charts import MatrixMap, Strips
@@ -27,6 +27,8 @@ from .timelines import draw_timeline
 from .winners import draw_winner_map
 
 PATH_KEY = "contend-report"
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+MARGIN = 10  # pixels
 SETTINGS = {
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
     "axes.spines.top": False,
@@ -43,7 +45,7 @@ def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
         for plot in plots:
-            title = _words([plot.title], size=14, weight="bold", space_above=0.1)
+            title = _words([plot.title], size=14, bold=True, space_above=0.1)
             first, *others = (_chart_strips(chart, styles) for chart in plot.charts)
             shaded = any(isinstance(chart, HeatMap | MatrixMap) for chart in plot.charts)
             if plot.headline_path:
@@ -82,7 +84,7 @@ def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
 
 def _chart_strips(chart: AnyChart, styles: Mapping[Series, Style]) -> list[Image.Image]:
     return [
-        _words([chart.title], size=11.5, weight="bold", space_above=0.15),
+        _words([chart.title], size=11.5, bold=True, space_above=0.15),
         _words([chart.caption], size=9.5),
         _pixels(_draw(chart, styles)),
         _words(chart.notes, size=9.5),
@@ -90,18 +92,19 @@ def _chart_strips(chart: AnyChart, styles: Mapping[Series, Style]) -> list[Image
 
 
 def _words(
-    paragraphs: Iterable[str], size: float, weight: str = "normal", space_above: float = 0.02
+    paragraphs: Iterable[str], size: float, bold: bool = False, space_above: float = 0.02
 ) -> Image.Image:
+    """Set with Pillow, which is many times as fast at it as matplotlib."""
     em = size / 72
-    characters = int(WIDTH / (em * (0.68 if weight == "bold" else 0.58)))
+    characters = int(WIDTH / (em * (0.68 if bold else 0.58)))
     lines = [line for text in paragraphs for line in textwrap.wrap(text, characters)]
-    line_height = 1.4 * em
-    height = round(space_above + len(lines) * line_height, 2)
-    figure = Figure(figsize=(WIDTH, height), dpi=DPI)
-    for index, line in enumerate(lines):
-        baseline = height - space_above - index * line_height - em
-        figure.text(0.01, baseline / height, line, size=size, weight=weight)
-    return _pixels(figure)
+    tops = [(space_above + index * 1.4 * em) * DPI for index in range(len(lines) + 1)]
+    strip = Image.new("RGB", (round(WIDTH * DPI), round(tops[-1])), "white")
+    file = FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+    font = ImageFont.truetype(str(file), round(em * DPI), layout_engine=ImageFont.Layout.BASIC)
+    for line, top in zip(lines, tops, strict=False):
+        ImageDraw.Draw(strip).text((MARGIN, round(top)), line, "black", font)
+    return strip
 
 
 def _pixels(figure: Figure) -> Image.Image:

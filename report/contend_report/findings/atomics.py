@@ -31,13 +31,13 @@ def beside_a_store(evidence: Evidence) -> Answer:
         for pattern in ("coalesced", "random")
     }
     costs = (
-        f"{time_span(series)} a store's time when {pattern}"
+        f"{time_span(series)} as long when {pattern}"
         for pattern, series in patterns.items()
         if present(series)
     )
     coalesced, random = map(_by_footprint, patterns.values())
     return (
-        f"A u32 add takes {listing(costs, ', and ')}.",
+        f"Beside a store, a u32 add takes {listing(costs, ', and ')}.",
         f"With its result unused, a coalesced add {coalesced}; a random one {random}.",
     )
 
@@ -77,13 +77,13 @@ def sorted_keys(evidence: Evidence) -> Answer:
         for strategy in ("global", "cub", "tuned")
     }
     spans = listing(
-        f"{time_span(series)} with {evidence.strategy(strategy)}"
+        f"{time_span(series)} as long with {evidence.strategy(strategy)}"
         for strategy, series in strategies.items()
         if present(series)
     )
     sparse = sorting("global", 2**20, 20 * 2**20)
     return (
-        spans and f"Sorting multiplies the time by {spans}.",
+        spans and f"Beside shuffled keys, sorted ones take {spans}.",
         "With 2^26 u32 keys in 256 to 2^20 bins, sorted instead of shuffled, "
         f"{joined(effect(*each) for each in strategies.items())}. "
         f"With twenty keys a bin in 2^20 bins, global on sorted keys {relation(sparse)}.",

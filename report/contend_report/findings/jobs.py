@@ -10,15 +10,15 @@ def append_or_scan(evidence: Evidence) -> Answer:
     shares = inputs(template, "keep_ppm", [100, 1000, 3000, 10_000, 100_000, 500_000])
     sparse = template.format(1000)
 
-    def against(scan: str) -> str:
-        contest = relation(evidence.versus("select", "global", scan, sparse), scan)
+    def against(scan: str, title: str) -> str:
+        contest = relation(evidence.versus("select", "global", scan, sparse), title)
         series = evidence.series("select", "global", scan, shares)
-        return f"{contest}; by the share kept, {crossover(evidence, series, scan)}"
+        return f"{contest}; {crossover(evidence, series, scan, 'kept')}"
 
-    single_pass, three_passes = against("cub"), against("scan")
+    single_pass, three_passes = against("cub", "cub"), against("scan", "scan (three passes)")
     return (
         f"The atomic append, {evidence.strategy('global')}, {single_pass}.",
-        f"The cache is cold. Beside a scan of three passes, it {three_passes}. "
+        f"The cache is cold. The append {three_passes}. "
         f"Fastest at 0.1%: {fastest(evidence, 'select', sparse)}.",
     )
 

@@ -37,6 +37,9 @@ def lock_patterns(evidence: Evidence) -> Answer:
     # A lock that gave up leaves the count short too, but has not let two holders in.
     lose = those_that(lambda each: bool(each.lost_updates) and not each.gave_up)
     hanging, losing = (joined(some) if some else "none that ran" for some in (hang, lose))
+    hung = [c for some in by_strategy.values() for c in some if any(r.gave_up for r in c.rounds)]
+    if hung and all(("scheduling", "lockstep") in case.axes for case in hung):
+        hanging += " (in lock step)"
     block = fastest(evidence, "progress", template.format("threads", "independent"))
     line = f"Hang: {hanging}. Lose updates: {losing}. Fastest in one block: {block}."
     everyone = "contenders:threads/locks:1/work:0/memory:global/n:32768"

@@ -71,25 +71,25 @@ def sides(series: Series, where: str) -> str:
     return "; ".join(parts)
 
 
-def crossover(evidence: Evidence, series: Series, label: str) -> str:
+def crossover(evidence: Evidence, series: Series, label: str, measure: str) -> str:
     """As under the tables, a tie or a missing figure widens the interval around it."""
     pairs = present(series)
     if len(pairs) < 2:
-        return f"the crossover with {label} was {NOT_RUN}"
+        return f"too few inputs ran to place a crossover with {label}"
     some = next(iter(pairs.values()))
     subject, base = evidence.name(some.subject), evidence.name(some.base)
     order = {1: (subject, base), -1: (base, subject)}
     decided = [(key, pair.lead) for key, pair in pairs.items() if pair.lead]
     changes = [
-        f"{' overtakes '.join(order[lead])} between {before} and {after}"
+        f"{' overtakes '.join(order[lead])} between {before} and {after} {measure}"
         for (before, led), (after, lead) in pairwise(decided)
         if lead != led
     ]
     if changes:
         return ", then ".join(changes)
     if not decided:
-        return f"{subject} ties with {base} at {joined(pairs)}"
-    return f"{' is never behind '.join(order[decided[0][1]])} at {joined(pairs)}"
+        return f"{subject} ties with {base} at {joined(pairs)} {measure}"
+    return f"{' is never behind '.join(order[decided[0][1]])} at {joined(pairs)} {measure}"
 
 
 def fastest(evidence: Evidence, family: str, axes: str, base: str = "") -> str:

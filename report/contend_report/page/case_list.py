@@ -23,22 +23,18 @@ def case_list(runs: Sequence[Run]) -> Grid:
     rows = [
         [
             Cell(name + _marks(family, case)),
-            Cell(family.unit.label(family.item)),
             *(_figure(cases.get(name), family) for cases in found),
+            Cell(family.unit.label(family.item)),
             *(_speed(name, costs[at], costs[cards[0]]) for at in cards[1:]),
         ]
         for name, (family, case) in sorted(first.items())
     ]
+    base = f" Speeds are over that of {names[cards[0]]}." if cards[1:] else ""
     return Grid(
         title="Every case",
         caption="Figures of different units or inputs do not compare: search first, then sort. "
-        f"{captions.CAVEAT_MARK} marks a caveat, which the family's section gives.",
-        header=[
-            "Case",
-            "Unit",
-            *names,
-            *(f"Speed of {names[at]} over {names[cards[0]]}" for at in cards[1:]),
-        ],
+        f"{captions.CAVEAT_MARK} marks a caveat, which the family's section gives." + base,
+        header=["Case", *names, "Unit", *(f"Speed of {names[at]}" for at in cards[1:])],
         rows=rows,
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -38,13 +39,13 @@ class Fields:
         value = self.values[key] if self.has(key) else default
         if not isinstance(value, str):
             self.refuse(key, "a string")
-        return one_line(value)
+        return sys.intern(one_line(value))  # a history holds the same texts once a run and round
 
     def choice(self, key: str, choices: Collection[str]) -> str:
         value = self.values.get(key)
         if not isinstance(value, str) or value not in choices:
             self.refuse(key, "one of " + ", ".join(choices))
-        return value
+        return sys.intern(value)
 
     def matching(self, key: str, pattern: str, wanted: str) -> str:
         value = self.text(key)

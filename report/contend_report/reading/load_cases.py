@@ -1,6 +1,7 @@
 """The part of the reader that gathers rows, one a round, into cases."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ..model import Axes, Case, Detail, Family, Role, Round, Status
 from .fields import LARGEST_NUMBER, Fields
@@ -35,11 +36,16 @@ def read_cases(rows: Sequence[Fields], families: Mapping[str, Family]) -> dict[s
 
 def _split_name(row: Fields) -> tuple[str, str, Axes]:
     name = row.matching("name", CASE_NAME, "family/strategy/axis:value/...")
-    family, strategy, *parts = name.split("/")
-    axes = {axis: value for axis, _, value in (part.partition(":") for part in parts)}
-    if len(axes) < len(parts):
+    family, strategy, axes = _parts(name)
+    if len(dict(axes)) < len(axes):
         row.refuse("name", "a name that gives each axis once")
-    return family, strategy, tuple(axes.items())
+    return family, strategy, axes
+
+
+@lru_cache(maxsize=1 << 14)  # every round of every run repeats the name
+def _parts(name: str) -> tuple[str, str, Axes]:
+    family, strategy, *parts = name.split("/")
+    return family, strategy, tuple(part.partition(":")[::2] for part in parts)
 
 
 def _case(rows: Sequence[Fields], family: Family) -> Case:

@@ -1,14 +1,18 @@
 """The part of the reader for a row's `detail`: what is not one number."""
 
+from array import array
+from collections.abc import Sequence
+
 from ..model import Detail, Matrix
 from .fields import Fields, is_number
 
+NO_DETAIL = Detail()
 IMPLEMENTATIONS = ("native", "emulated", "unknown")
 
 
 def read_detail(row: Fields) -> Detail:
     if not row.has("detail"):
-        return Detail()
+        return NO_DETAIL
     if not isinstance(row.values["detail"], dict):
         row.refuse("detail", "an object")
     detail = Fields(row.values["detail"], f"{row.place}detail.")
@@ -27,14 +31,14 @@ def _matrix(detail: Fields) -> Matrix:
     lines = detail.values["matrix"]
     if not _is_square(lines):
         detail.refuse("matrix", "a square list of lists of numbers, none below zero")
-    return tuple(tuple(map(float, line)) for line in lines)
+    return tuple(array("d", line) for line in lines)  # a quarter of the memory of tuples
 
 
-def _distribution(detail: Fields) -> tuple[float, ...]:
+def _distribution(detail: Fields) -> Sequence[float]:
     values = detail.values["distribution"]
     if not _is_measurements(values):
         detail.refuse("distribution", "a list of numbers, none below zero")
-    return tuple(map(float, values))
+    return array("d", values)
 
 
 def _is_square(lines: object) -> bool:

@@ -24,7 +24,7 @@ def write_page(page: Page, folder: Path) -> Path:
         files = {
             **pictures,
             HTML_NAME: to_html(page, pictures).encode(),
-            CSV_NAME: to_csv(page.sources).encode(),
+            CSV_NAME: to_csv(page.sources),
             PAGE_NAME: to_markdown(page).encode(),
         }
         for name, content in files.items():

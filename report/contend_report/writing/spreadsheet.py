@@ -22,7 +22,7 @@ AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` do
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def to_csv(runs: Iterable[Run]) -> str:
+def to_csv(runs: Iterable[Run]) -> bytes:
     ordered = sorted(runs, key=lambda run: (run.device_name, run.label, run.date, run.file_name))
     axes = sorted({name for run in ordered for case in run.cases for name, _ in case.axes})
     header = [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes)]
@@ -32,11 +32,13 @@ def to_csv(runs: Iterable[Run]) -> str:
         for family in run.families
         for case in family.cases
     )
-    text = io.StringIO()
+    # A StringIO would take four bytes a character, and a long history has fifty million.
+    data = io.BytesIO()
+    text = io.TextIOWrapper(data, encoding="utf-8", newline="", write_through=True)
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+    return data.getvalue()
 
 
 def _run_values(run: Run) -> list[Value]:
