@@ -57,7 +57,7 @@ def test_another_process_with_other_settings_writes_the_same_bytes():
 
 def test_a_failed_case_exits_1_with_the_page_written():
     assert render(document(failed("cub/n:1"))) == 1
-    assert sorted(files("out")) == ["README.md", "results.csv"]
+    assert sorted(files("out")) == ["README.md", "index.html", "results.csv"]
 
 
 def test_an_older_run_is_listed_and_its_failures_do_not_count():
@@ -81,7 +81,7 @@ def test_odd_names_are_drawn_as_they_are():
     name = r"_$\nonsense$ 中 " + "long" * 50
     content = document(rows(f"{name}/n:1", 1), context={"gpu_name": f"../{name}"})
     assert render(content) == 0
-    assert len(files("out")) == 4
+    assert len(files("out")) == 5
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ def curve(strategy, times, suffix="", **extra):
 def crossings(*curves, along="keep_ppm", unit="us", **axes):
     sweeps = [sweep(along=along, keep_ppm=SHARES[::-1], **axes)]
     page = markdown(document(*curves, sweeps=sweeps, unit=unit))
+    page = page.partition("## Reading the tables")[0]
     return [line[2:] for line in page.splitlines() if " overtake" in line]
 
 

@@ -6,6 +6,7 @@ import pytest
 from contend_report.findings import findings_of
 from contend_report.page.contents import page_of
 from contend_report.reading.files import load_runs
+from contend_report.text import times
 from contend_report.writing.markdown import to_markdown
 from result_files import document, load, markdown, rows, simple
 
@@ -37,12 +38,14 @@ def add(strategy, pattern, footprint=2**22):
 )
 def test_an_atomic_is_slower_faster_or_level_as_the_data_says(time, words):
     cases = {add("global", "coalesced"): time, add("store", "coalesced"): 100}
-    answer = finding("beside a store", "atomics", cases).answer
+    answer = finding("beside a store", "atomics", cases).detail
     assert f"{words} over 4 MiB and was not run over 1 GiB; a random one was not run" in answer
+    line = finding("beside a store", "atomics", cases).answer
+    assert line == f"Beside a store, a u32 add takes {times(time / 100)} as long when coalesced."
 
 
 @pytest.mark.parametrize(
-    ("small", "large", "verdict"), [(10, 10, "Yes."), (100, 200, "No."), (10, 200, "It depends.")]
+    ("small", "large", "verdict"), [(10, 10, "Yes:"), (100, 200, "No:"), (10, 200, "It depends:")]
 )
 def test_whether_atomics_coalesce_follows_the_data(small, large, verdict):
     cases = {add("global", "random", size): 100 for size in (2**22, 2**30)}
@@ -54,7 +57,7 @@ def test_whether_atomics_coalesce_follows_the_data(small, large, verdict):
 def test_sorting_slows_or_speeds_a_histogram(time, words):
     name = f"global/type:u32/bins:256/keys:{{}}/n:{2**26}"
     cases = {name.format("sorted"): time, name.format("uniform"): 100}
-    answer = finding("sorted", "histogram", cases).answer
+    answer = finding("sorted", "histogram", cases).detail
     assert f"global is {words} the time; only 1 of 5 bin counts ran), cub was not run" in answer
 
 
@@ -88,13 +91,22 @@ def test_the_winner_is_named_with_its_caveat_and_is_never_a_yardstick(time, word
     axes = f"type:f32/bins:{2**20}/keys:zipf/work:0/n:{2**24}"
     cases = {f"global/{axes}": 100, f"tuned/{axes}": time, f"ceiling/{axes}": (1, {"reference": 1})}
     found = finding("float", "scatter", cases, caveat="Unordered.")
-    assert f"sorted, not run; zipf, {words};" in found.answer
+    assert f"sorted, not run; zipf, {words};" in found.detail
+    assert found.answer.startswith(f"With {'tuned†' if time < 100 else 'global'} for zipf keys")
     assert found.notes == notes
 
 
 def test_a_lock_is_set_beside_the_reduction():
-    answer = finding("sums", "reduce", {"libcudacxx/n:8192": 900, "cub/n:8192": 3}).answer
-    assert "(libcudacxx, 900 µs a launch) takes 300× as long as a reduction (cub, 3.00" in answer
+    found = finding("sums", "reduce", {"libcudacxx/n:8192": 900, "cub/n:8192": 3})
+    assert found.answer.endswith("takes 300× as long as a reduction.")
+    assert "libcudacxx (900 µs a launch); the reduction is cub (3.00" in found.detail
+
+
+@pytest.mark.parametrize("context", [{"filtered": True}, {"partial": True}, {"preset": "quick"}])
+def test_a_winner_among_some_strategies_is_not_called_the_fastest_of_all(context):
+    found = finding("sums", "reduce", {"global/n:8192": 9, "cub/n:8192": 3}, context=context)
+    assert found.answer == "Its main cases were not run."
+    assert found.notes == ["A strategy that this run left out may be faster."]
 
 
 @pytest.mark.parametrize(("fields", "word"), [(FAILED, "failed"), (SKIPPED, "skipped")])
@@ -114,11 +126,12 @@ def test_a_lock_that_hangs_is_not_also_said_to_lose_updates():
         name.format("spin", "independent"): 5,
         name.format("cohort", "independent"): 2,
     }
-    assert finding("hang", "progress", cases).answer.startswith(
-        "Hang: spin (contenders = threads, scheduling = lockstep). "
-        "Lose updates: bare (contenders = threads). "
-        "Fastest correct pattern in one block: cohort (2.00 µs a launch)."
+    found = finding("hang", "progress", cases)
+    assert found.answer == (
+        "Hang: spin (in lock step). Lose updates: bare. "
+        "Fastest in one block: cohort (2.00 µs a launch)."
     )
+    assert "bare loses updates with contenders = threads." in found.detail
 
 
 @pytest.mark.parametrize(
@@ -128,13 +141,15 @@ def test_a_lock_that_hangs_is_not_also_said_to_lose_updates():
 def test_an_optimistic_claim_wins_only_where_it_is_faster(time, words):
     axes = f"work:256/targets:16/n:{2**20}"
     cases = {f"optimistic/{axes}": time, f"lock/{axes}": 100}
-    assert f"optimistic {words}; was not run" in finding("claim", "claim", cases).answer
+    assert f"optimistic {words}; was not run" in finding("claim", "claim", cases).detail
+    line = "It is 2.00× as fast at targets = 16" if time < 100 else "In no case that ran"
+    assert finding("claim", "claim", cases).answer.startswith(line)
 
 
 def test_the_hop_of_a_token_is_the_fastest_one():
     axes = "contenders:warps/scheduling:independent/rows:1/n:256"
     answer = finding("token", "token", {f"cas/{axes}": 2, f"acquire/{axes}": 3}).answer
-    assert "between lanes, not run; between warps, cas (2.00 µs a launch)" in answer
+    assert answer == "At best 2.00 µs a launch between warps."
 
 
 @pytest.mark.parametrize(
@@ -146,8 +161,9 @@ def test_the_worst_place_for_spinners_is_found_in_the_data(sm, warp, verdict, wo
     for place, time in {"sm": sm, "warp": warp}.items():
         axes = f"place:{place}/line:same/spinning_percent:25/n:1024"
         cases |= {f"spin/{axes}": time, f"alone/{axes}": (100, {"reference": 1})}
-    answer = finding("spinning", "spinners", cases).answer
-    assert answer.startswith(f"{verdict}, in the cases that ran. At worst (place = {worst},")
+    found = finding("spinning", "spinners", cases)
+    assert found.answer.startswith(f"{verdict}, in the cases that ran:")
+    assert found.detail.startswith(f"At worst (place = {worst},")
 
 
 @pytest.mark.parametrize(
@@ -156,9 +172,9 @@ def test_the_worst_place_for_spinners_is_found_in_the_data(sm, warp, verdict, wo
 )
 def test_whether_a_queue_beats_relaunching_follows_the_data(time, verdict, words):
     cases = {"tuned/shape:deep/n:262144": time, "relaunch/shape:deep/n:262144": 100}
-    answer = finding("queue", "queue", cases).answer
-    assert answer.startswith(verdict)
-    assert words in answer
+    found = finding("queue", "queue", cases)
+    assert found.answer.startswith(verdict)
+    assert words in found.detail
 
 
 def test_a_run_of_other_cases_answers_nothing():
@@ -171,12 +187,17 @@ def test_without_a_gpu_one_line_replaces_the_questions():
     assert "Do atomics coalesce?" not in page
 
 
+def test_advice_has_no_findings():
+    assert "findings" not in markdown(simple(context={"preset": "advise"})).lower()
+
+
 def test_a_published_run_answers_every_question_with_links_that_lead_somewhere():
     runs = load_runs([Path(__file__).parents[2] / "results"])
     run = max(runs, key=lambda run: len(run.cases))
     page = page_of([run], [])
     for found, links in page.runs[0].findings:
-        assert "not run" not in found.answer.lower()
+        assert "not run" not in (found.answer + found.detail).lower()
+        assert len(found.answer) < 160
         assert links
     text = to_markdown(page)
     anchors = re.findall(r'<a name="(.*?)">', text)

@@ -83,7 +83,7 @@ def test_any_one_wrong_value_gives_a_page_or_an_input_error(data, value):
     node, key = data.draw(st.sampled_from(list(slots(content))))
     node[key] = value
     with suppress(InputError):
-        assert "# Contend results" in markdown(content)
+        assert "## Reading the tables" in markdown(content)
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,11 @@ def test_cpu_figures_are_called_that_everywhere():
         (simple(context={"partial": True}), "The run is partial"),
         (simple(context={"dirty": True}), "The tree was dirty"),
         (simple(context={"build_type": "Debug"}), "The build type is Debug"),
+        (simple(context={"filtered": True}), "The run is filtered"),
+        (simple(context={"resumed": 2}), "The run was resumed 2 times"),
+        (simple(context={"other_processes": 1}), "Another process was using the GPU"),
+        (simple(context={"mig": True}), "The GPU is a MIG slice"),
+        (simple(context={"throttle_reasons": ["heat"]}), "The driver reported throttling: heat"),
         (simple(context={"rounds": 3}), "Fewer than 3 rounds were measured for 2 cases"),
         (document(rows("cub/n:1", 1, throttled=1.0)), "The GPU was throttled during 1 case"),
     ],
@@ -97,7 +102,8 @@ def test_a_doubtful_run_carries_a_warning(content, warning):
 
 
 def test_a_clean_run_carries_no_warning():
-    assert "WARNING" not in markdown(simple())
+    clean = {"other_processes": 0, "throttle_reasons": [], "resumed": 0, "mig": False}
+    assert "WARNING" not in markdown(simple(context=clean))
 
 
 def test_gpu_facts_are_shown():

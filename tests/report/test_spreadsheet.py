@@ -10,7 +10,7 @@ from result_files import document, failed, load, rows, simple, skipped
 
 
 def records(*contents):
-    return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)))))
+    return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)).decode())))
 
 
 def test_a_case_is_one_row_with_the_median_of_its_rounds():

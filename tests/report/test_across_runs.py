@@ -1,0 +1,115 @@
+import pytest
+
+from contend_report.across.history import histories
+from contend_report.across.twins import slow_twins
+from contend_report.page.contents import page_of
+from contend_report.page.selection import split_newest
+from contend_report.writing import markdown
+from contend_report.writing.output import write_page
+from result_files import document, load, rows, sweep, table
+
+SIZES = range(6)
+
+
+def run(time=100, day=1, rounds=(0.995, 1, 1.005), sizes=SIZES, unit="GB/s", **context):
+    cases = (rows(f"cub/n:{n}", *(time * each for each in rounds)) for n in sizes)
+    context = {"date": f"2026-01-{day:02}T00:00:00Z", "commit": f"c{day}", **context}
+    return load(document(*cases, sweeps=[sweep(n=SIZES)], unit=unit, context=context))
+
+
+def text_of(*runs):
+    return markdown.to_markdown(page_of(*split_newest(runs)))
+
+
+def track_of(runs):
+    ((track,),) = (history.plot.charts[0].tracks for history in histories(runs))
+    return track
+
+
+@pytest.mark.parametrize("unit", ["GB/s", "us"])
+def test_side_by_side_speeds_are_over_the_cases_in_common(unit):
+    page = text_of(run(unit=unit), run(50, sizes=[0, 1], unit=unit, gpu_name="Z", driver="600"))
+    assert table(page, "Speed by family") == [
+        {"Family": "sum", "Z": "2.00× (2.00× to 2.00×, of 2)"}
+    ]
+    assert "The runs also differ in driver (unknown, 600)." in page
+
+
+def test_a_sweep_is_shown_with_the_gpu_as_an_axis():
+    found = table(text_of(run(), run(50, gpu_name="Z")), "sum: Sizes")
+    assert [(row["GPU"], row["cub"]) for row in found[:2]] == [("Test GPU", "40.0"), ("Z", "80.0")]
+
+
+def test_the_slow_card_alone_is_pointed_out():
+    cards = [run(100, label="0"), run(101, label="1"), run(110, label="2"), run(300, gpu_name="Z")]
+    (note,) = slow_twins(cards)
+    assert note.startswith("Test GPU, label 2 is slower than its twins, labels 0, 1: ")
+    assert "6 cases takes 1.09× as long" in note
+    assert note in text_of(*cards)
+
+
+def test_a_slow_twin_on_another_commit_is_not_blamed():
+    (note,) = slow_twins([run(), run(120, day=2, label="1")])
+    assert note.endswith("differ in commit (c2, c1), so it may not be the card.")
+
+
+@pytest.mark.parametrize(
+    ("times", "slower", "faster"),
+    [
+        ([100, 100, 120, 120, 120], [2], []),
+        ([100, 100, 100, 80], [], [3]),
+        ([100, 100, 130, 100, 100], [], []),
+        ([100, 103, 99, 104], [], []),
+        ([100] * 3 + [120] * 3 + [100] * 3, [3], [6]),
+    ],
+    ids=["step", "newest", "one_odd_run", "noise", "there_and_back"],
+)
+def test_a_step_is_a_change_that_stays(times, slower, faster):
+    track = track_of([run(time, day) for day, time in enumerate(times, 1)])
+    assert (track.slower, track.faster) == (slower, faster)
+    assert list(track.levels.values()) == pytest.approx([time / 100 for time in times])
+
+
+@pytest.mark.parametrize("rounds", [(0.8, 1, 1.2), (1,)])
+def test_a_change_that_may_be_noise_is_no_step(rounds):
+    assert track_of([run(100, 1, rounds), run(110, 2, rounds)]).slower == []
+
+
+def test_the_history_names_the_commit_and_driver_of_a_step():
+    newest, _ = table(text_of(run(driver="570"), run(120, 2, driver="580")), "Runs")
+    assert list(newest.values())[1:] == ["c2", "580", "driver from 570 to 580", "**6**", "0"]
+
+
+@pytest.mark.parametrize("kind", [{"filtered": True}, {"partial": True}, {"preset": "advise"}])
+def test_an_excerpt_neither_displaces_a_whole_run_nor_enters_its_history(kind):
+    whole, excerpt = run(), run(200, 2, **kind)
+    assert split_newest([excerpt, whole]) == ([whole, excerpt], [])
+    assert histories([whole, excerpt]) == []
+
+
+def test_a_later_whole_run_displaces_a_filtered_one():
+    filtered, whole = run(filtered=True), run(day=2)
+    assert split_newest([filtered, whole]) == ([whole], [filtered])
+
+
+def test_advice_on_each_data_set_is_shown():
+    advice = {"preset": "advise"}
+    runs = [load(document(rows(f"cub/data:{name}", 1), context=advice)) for name in "aab"]
+    assert [len(some) for some in split_newest(runs)] == [2, 1]
+
+
+def test_a_page_too_long_for_github_gives_up_the_last_runs_tables(monkeypatch):
+    runs = run(), run(label="1")
+    limit = len(text_of(*runs).encode()) - 1
+    monkeypatch.setattr(markdown, "LARGEST_PAGE", limit)
+    page = text_of(*runs)
+    assert len(page.encode()) <= limit
+    assert page.count("tables are only in index.html") == page.count("| n | cub |") == 1
+
+
+def test_the_order_of_the_files_does_not_change_the_bytes(tmp_path):
+    runs = [run(), run(120, 2), run(50, gpu_name="$Z^$")]
+    for name, order in {"a": runs, "b": runs[::-1]}.items():
+        write_page(page_of(*split_newest(order)), tmp_path / name)
+    for file in ["README.md", "index.html", "results.csv", "plots/history/test-gpu-0.png"]:
+        assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()

@@ -1,0 +1,53 @@
+"""The map of winners and the bars against the ceiling."""
+
+import pytest
+from matplotlib.colors import to_hex
+
+from contend_report.drawing.bars import draw_bars
+from contend_report.drawing.styles import FIXED, styles_for
+from contend_report.drawing.winners import draw_winner_map
+from contend_report.page.contents import page_of
+from result_files import document, load, rows, sweep
+
+GLOBAL = {1: 10, 2: 40, 3: 50, 4: 400}  # microseconds by size
+
+
+def plot(name, unit="us"):
+    cases = []
+    for n, time in GLOBAL.items():
+        cases += [rows(f"global/n:{n}", time), rows(f"cub/n:{n}", 100), rows(f"tuned/n:{n}", 50)]
+        cases.append(rows(f"ceiling/n:{n}", 5, reference=1))
+    content = document(*cases, unit=unit, sweeps=[sweep(n=GLOBAL)], caveat="Unordered.")
+    (found,) = (each for each in page_of([load(content)], []).plots if name in each.path)
+    return found
+
+
+@pytest.mark.parametrize("unit", ["us", "GB/s"])
+def test_the_map_names_each_winner_with_and_without_the_library(unit):
+    (chart,) = plot("winners", unit).charts
+    every, plain = (
+        [f"{w.winner.label} {w.remark}" for w in wins] for wins in chart.panels.values()
+    )
+    assert every == [
+        "global 5.00× tuned†",
+        "global 1.25× tuned†",
+        "global ties tuned†",
+        "tuned† 2.00× cub",
+    ]
+    assert plain[-1] == "cub 4.00× global"
+    assert "† tuned: Unordered." in chart.notes
+
+
+@pytest.mark.parametrize("unit", ["us", "GB/s"])
+def test_a_bar_is_a_share_of_the_ceilings_speed(unit):
+    (chart,) = plot("ceiling", unit).charts
+    shares = {each.strategy: some[0].figure for each, some in chart.panels[0].points.items()}
+    assert shares == pytest.approx({"global": 50, "cub": 5, "tuned": 10})
+
+
+def test_a_strategy_keeps_its_colour_in_maps_and_bars():
+    winners, bars = plot("winners"), plot("ceiling")
+    styles = styles_for([winners, bars])
+    tile = draw_winner_map(winners.charts[0], styles).axes[0].patches[-1]
+    bar = draw_bars(bars.charts[0], styles).axes[0].containers[-1][0]
+    assert {to_hex(each.get_facecolor()).upper() for each in (tile, bar)} == {FIXED["tuned"].colour}
