@@ -108,7 +108,8 @@ def _grids(runs: Sequence[Run], steps: Sequence[Sequence[Step]]) -> list[Grid]:
         title="Runs",
         caption=f"{len(listed)} of {counted(len(runs), 'run')}, newest first. A case steps where "
         f"up to {WINDOW} runs on each side are all further apart than the spread of its rounds "
-        f"plus {THRESHOLD - 1:.0%}. No later run has confirmed a step at the newest.",
+        f"plus {THRESHOLD - 1:.0%}. Runs of one round need two on each side. No later run has "
+        "confirmed a step at the newest.",
         header=["Date", "Commit", "Driver", "Also changed", "Steps slower", "Steps faster"],
         rows=[
             [

@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 
 from ..charts.sweeps import Chart, Series
 from ..text import three_digits
-from .series import AXIS_HEIGHT, DPI, GRID, WIDTH, cut, draw_bands, label_rows
+from .frames import AXIS_HEIGHT, DPI, GRID, WIDTH, cut, draw_bands, label_rows
 from .styles import GREYS, Style
 
 BAR_HEIGHT = 0.13  # inches

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from ..charts.detail_charts import MatrixMap
 from ..charts.heat_maps import HeatMap, Tile
 from ..charts.sweeps import Scale
-from .series import BAND, DPI, WIDTH, axis_title, cut, mark_scale
+from .frames import BAND, DPI, WIDTH, axis_title, cut, mark_scale
 
 COLOURS = "viridis"  # its lightness rises evenly, so it needs no colour vision
 DARK_BELOW = 0.5  # of the colour scale, where white text reads better than black

@@ -19,8 +19,9 @@ from ..charts.sweeps import Chart, Series
 from ..charts.timelines import Timeline
 from ..charts.winners import WinnerMap
 from .bars import draw_bars
+from .frames import DPI, WIDTH
 from .maps import draw_heat_map, draw_matrix
-from .series import DPI, WIDTH, draw_chart
+from .series import draw_chart
 from .strips import draw_strips
 from .styles import Style, styles_for
 from .timelines import draw_timeline

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from ..charts.detail_charts import Strips
 from ..details import five_numbers
-from .series import (
+from .frames import (
     AXIS_HEIGHT,
     DPI,
     GRID,

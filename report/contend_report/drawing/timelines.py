@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..charts.timelines import Timeline, Track
-from .series import DPI, GRID, WIDTH, cut
+from .frames import DPI, GRID, WIDTH, cut
 
 COLUMNS = 3
 PANEL_HEIGHT = 1.5  # inches

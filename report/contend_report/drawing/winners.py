@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from ..charts.sweeps import Series
 from ..charts.winners import Win, WinnerMap
-from .series import DPI, WIDTH, cut
+from .frames import DPI, WIDTH, cut
 from .styles import Style
 
 TILE_HEIGHT = 0.46  # inches

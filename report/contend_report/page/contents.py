@@ -82,8 +82,11 @@ def _run_section(run: Run, folder: str) -> RunSection:
     families = [
         family_section(family, album_of(run, family, folder, stems)) for family in run.families
     ]
+    # A link leads to the plot, which some sweeps share at the head of their family.
     sections = {
-        Link(f"{family.title}: {sweep.title}", sweep.anchor): sweep.case_names
+        Link(
+            f"{family.title}: {sweep.title}", (sweep if sweep.plot else family).anchor
+        ): sweep.case_names
         for family in families
         for sweep in family.sweeps
     }

@@ -12,7 +12,9 @@ CAVEAT_MARK = "†"
 
 def run_title(run: Run) -> str:
     device = run.device_name if run.gpu or run.foreign else f"{run.device_name} (CPU only)"
-    return listing([device, run.label and "label " * (not run.foreign) + run.label, run.excerpt])
+    # One card may have advice on several data sets.
+    kind = f"advice in {run.file_name}" if run.advice else run.excerpt
+    return listing([device, run.label and "label " * (not run.foreign) + run.label, kind])
 
 
 def family_title(family: Family) -> str:

@@ -1,0 +1,107 @@
+"""What the plots share: sizes, scales, labels and bands."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+
+from ..charts.sweeps import Chart, Scale
+from ..text import listing
+from .styles import Style
+
+# Lengths are in inches.
+WIDTH = 10.0
+DPI = 100
+AXIS_HEIGHT = 0.7  # the labels under and over a panel
+ROW_HEIGHT = 0.26
+LEGEND_LINE = 0.215
+LABEL_CHARACTERS = 44  # longer labels are cut, or they would squeeze out the data
+MOST_TICKS = 12  # across the whole width
+
+BAND = "#EEEEEE"  # any lighter, and reducing the PNG to a palette merges it with white
+GRID = "#DDDDDD"
+
+
+def label_rows(axes: Axes, heading: str, labels: Iterable[str]) -> None:
+    """The heading is one more tick label, so that the layout leaves room for it."""
+    texts = [cut(text) for text in (heading, *labels)]
+    axes.set_yticks([-0.5, *range(len(texts) - 1)], texts)
+    axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+
+
+def draw_bands(axes: Axes, rows: int) -> None:
+    for row in range(0, rows, 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
+    axes.set_ylim(rows - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+
+
+def limits_for(scale: Scale, least: float, greatest: float) -> tuple[float, float]:
+    """A linear axis starts at zero, so that no gap is exaggerated."""
+    if scale == "linear":
+        return 0, greatest * 1.06 or 1
+    margin = (greatest / least) ** 0.05
+    return least / margin, greatest * margin
+
+
+def mark_scale(axis: Axis, scale: Scale, limits: tuple[float, float], most_ticks: int) -> None:
+    least, greatest = limits
+    if scale == "linear":
+        axis.set_major_locator(MaxNLocator(min(8, most_ticks), steps=[1, 2, 5, 10]))
+    else:
+        decades = range(math.floor(math.log10(least)), math.ceil(math.log10(greatest)) + 1)
+        for steps in ((1, 2, 5), (1, 3), (1,)):
+            marks = (step * 10.0**decade for decade in decades for step in steps)
+            ticks = [mark for mark in marks if least <= mark <= greatest]
+            if len(ticks) <= most_ticks:
+                break
+        axis.set_major_locator(FixedLocator(ticks[:: math.ceil(len(ticks) / most_ticks)]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.9g}"))
+
+
+def axis_title(title: str, scale: Scale, separator: str = " ") -> str:
+    remark = {"linear": "", "log": "(log scale)", "symlog": "(log scale, with 0 added)"}[scale]
+    return listing([cut(title), remark], separator)
+
+
+def cut(label: str) -> str:
+    """Keeps both ends, since names tend to differ at one of them and marks come last."""
+    half = LABEL_CHARACTERS // 2
+    return label if len(label) <= LABEL_CHARACTERS else f"{label[: half - 1]}…{label[-half:]}"
+
+
+def chart_figure(chart: Chart, height: float) -> Figure:
+    height = max(height, LEGEND_LINE * len(chart.series) + 0.2)
+    return Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+
+
+def figure_limits(chart: Chart) -> tuple[float, float]:
+    """The same for every panel."""
+    points = [point for panel in chart.panels for some in panel.points.values() for point in some]
+    least, greatest = min(p.least for p in points), max(p.greatest for p in points)
+    return limits_for(chart.figure_scale, least, greatest)
+
+
+def mark_figures(axis: Axis, chart: Chart, most_ticks: int) -> None:
+    mark_scale(axis, chart.figure_scale, figure_limits(chart), most_ticks)
+    axis.grid(color=GRID)
+
+
+def look_of(style: Style, joined: bool) -> dict[str, Any]:
+    return {
+        "color": style.colour,
+        "marker": style.marker,
+        "markersize": 8 if style.marker == "*" or (joined and style.broad) else 6,
+        "markerfacecolor": "none" if style.hollow else style.colour,
+        "markeredgewidth": 1.1 if style.hollow else 0.4,
+        "linestyle": style.line if joined else "none",
+        "linewidth": 2.6 if style.broad else 1.4,
+        "zorder": 1.8 if style.hollow else 1.9 if style.broad else 2,
+        "clip_on": False,
+        "in_layout": False,
+    }
