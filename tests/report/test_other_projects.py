@@ -49,7 +49,7 @@ def test_a_name_stays_text_in_every_file(tmp_path, capsys):
     out = tmp_path / "out"
     assert main(["render", str(source), "--out", str(out)]) == 0
     assert "\x1b" not in capsys.readouterr().out
-    assert "../<b>" not in (out / "index.html").read_text(encoding="utf-8")
+    assert "<b>$x" not in (out / "index.html").read_text(encoding="utf-8")
     assert "../<b>" not in (out / "README.md").read_text(encoding="utf-8")
     assert (out / "plots/unnamed-machine-bench-exe/unnamed.png").is_file()
     with (out / "results.csv").open(encoding="utf-8") as lines:
