@@ -2,18 +2,19 @@
 
 import argparse
 import io
-import math
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .compare.formats import FORMATS
+from .arguments import make_parser
+from .compare.baselines import devices_with_baseline
+from .compare.formats import FORMATS, coloured
 from .compare.gate import compare
+from .compare.suspects import write_suspects
 from .errors import InputError
-from .output import write_page
-from .overview import summary
-from .page import page_of
-from .runs import UNPUBLISHED_FOLDER, load_runs, split_newest
+from .publish import publish
+from .runs import load_runs, split_newest
 from .text import counted, one_line
 
 FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
@@ -22,97 +23,33 @@ FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has a × or a †
-    options = _parser().parse_args(arguments)
+    options = make_parser().parse_args(arguments)
     try:
-        if options.command == "compare":
-            return _compare(options)
-        return _render(options.paths, options.out)
+        return _run(options)
     except InputError as error:
         print(f"contend-report: {one_line(str(error))}", file=sys.stderr)
         return WRONG_INPUT
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="contend-report",
-        description="Makes tables and plots from Contend's result files, and compares runs.",
-        epilog="Exit status: 0 fine, 1 a case failed or regressed, "
-        "2 the command or its input is wrong.",
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-    render = commands.add_parser(
-        "render",
-        help="write a page of tables and plots",
-        description="Writes DIR/README.md and DIR/plots/ from the newest run of each device and "
-        "label, and DIR/results.csv from every run. Removes the plots of earlier renders "
-        "that the page no longer has.",
-        epilog=parser.epilog,
-    )
-    render.add_argument(
-        "paths",
-        metavar="FILE_OR_DIR",
-        nargs="+",
-        type=_path,
-        help="a result file, or a folder to search for *.json "
-        f"(leaving out sub-folders named {UNPUBLISHED_FOLDER})",
-    )
-    render.add_argument("--out", metavar="DIR", required=True, type=_path, help="where to write")
-    _add_compare_arguments(
-        commands.add_parser(
-            "compare",
-            help="say which cases are slower than in a baseline",
-            description="Compares the times in Google Benchmark files, Contend's or any other's.",
-            epilog=parser.epilog,
-        )
-    )
-    return parser
-
-
-def _add_compare_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "base", metavar="BASE", type=_path, help="a result file, or a folder of earlier runs"
-    )
-    parser.add_argument(
-        "new", metavar="NEW", type=_path, help="a result file, or a folder with one for each GPU"
-    )
-    parser.add_argument(
-        "--threshold",
-        metavar="PERCENT",
-        type=_percent,
-        default=5.0,
-        help="the change that a case must pass to be slower or faster (default: 5)",
-    )
-    parser.add_argument(
-        "--strict",
-        action="store_true",
-        help="also fail for removed or newly skipped cases, a partial run, or over 10%% noisy",
-    )
-    parser.add_argument(
-        "--across-devices",
-        action="store_true",
-        help="give the ratios between different devices, and gate nothing",
-    )
-    parser.add_argument("--format", choices=FORMATS, default="table", help="(default: table)")
-
-
-def _percent(text: str) -> float:
-    try:
-        value = float(text.removesuffix("%"))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
-    return value
-
-
-def _path(text: str) -> Path:
-    # An unset shell variable would otherwise mean this folder, and replace its README.md.
-    if not text:
-        raise argparse.ArgumentTypeError("the path is empty")
-    return Path(text)
+def _run(options: argparse.Namespace) -> int:
+    if options.command == "render":
+        return _render(options.paths, options.out)
+    if options.command == "compare":
+        return _compare(options)
+    if options.command == "publish":
+        for path in publish(options.paths, options.into):
+            print(f"Published {one_line(str(path))}")
+    else:
+        print(f"There is a baseline for {devices_with_baseline(options.base)}.")
+    return FINE
 
 
 def _render(paths: Sequence[Path], out: Path) -> int:
+    # Imported here, so that the other commands do not wait for matplotlib.
+    from .output import write_page
+    from .overview import summary
+    from .page import page_of
+
     shown, older = split_newest(load_runs(paths))
     page = write_page(page_of(shown, older), out)
     for run in shown:
@@ -127,9 +64,18 @@ def _compare(options: argparse.Namespace) -> int:
     comparison = compare(
         options.base,
         options.new,
+        remeasured=options.remeasured,
         threshold_percent=options.threshold,
         strict=options.strict,
         across_devices=options.across_devices,
     )
-    print(FORMATS[options.format](comparison))
+    if options.write_suspects:
+        for run in comparison.runs:
+            write_suspects(run.timings, run.changes)
+    text = FORMATS[options.format](comparison)
+    print(coloured(text) if options.format == "table" and _wants_colour() else text)
     return CASE_FAILED if comparison.objections else FINE
+
+
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"

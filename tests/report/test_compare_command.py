@@ -1,6 +1,8 @@
 """Verdicts, exit statuses, folders and formats, through the command."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -178,3 +180,119 @@ def test_markdown_fits_a_comment_and_counts_the_rest(compare):
     text = compare(run_of(), new, form="markdown")[1]
     assert len(text) < 65_536
     assert "And 200 more rows" in text
+
+
+@pytest.mark.parametrize(
+    "flaw", [{"other_processes": 1}, {"throttle_reasons": ["power cap"]}, {"filtered": True}]
+)
+def test_disturbed_and_filtered_runs_do_not_push_a_sound_one_out(compare, flaw):
+    history = [dated(1, 100, other_processes=0), *(dated(day, 50, **flaw) for day in range(2, 8))]
+    assert outcome(compare(history, dated(9, 100))) == (0, "same", 1.0)
+
+
+def test_runs_of_a_smaller_preset_do_not_push_a_whole_one_out(compare):
+    quick = [document(OTHERS[0], context={"date": f"2026-01-0{day}"}) for day in range(2, 8)]
+    assert outcome(compare([dated(1, 100), *quick], dated(9, 120))) == (1, "slower", 1.2)
+
+
+def test_filtered_runs_are_a_baseline_where_there_is_no_other(compare):
+    history, new = [dated(1, 100, filtered=True)], dated(9, 120, filtered=True)
+    assert outcome(compare(history, new)) == (1, "slower", 1.2)
+
+
+def test_cases_that_were_not_selected_are_counted_but_not_listed(compare):
+    new = document(case(*STEADY), context={"filtered": True})
+    status, text = compare(run_of(case(*STEADY)), new, "--strict", form="table")
+    assert (status, "20 removed" in text, "sum/other" in text) == (1, True, False)
+
+
+def test_a_shared_or_throttled_card_is_shown(compare):
+    notes = compare(run_of(other_processes=2), run_of(throttle_reasons=["heat"]))[1]["notes"]
+    assert notes[1:] == [
+        "The baseline shared its card with another process.",
+        "The new run was throttled by the driver: heat.",
+    ]
+
+
+@pytest.fixture
+def again(tmp_path):
+    def flag(*cases, **context):
+        return f"--remeasured={write(tmp_path / 'again', document(*cases, context=context))}"
+
+    return flag
+
+
+def test_the_suspects_are_the_gated_slower_and_noisy_cases(compare, tmp_path):
+    def run(slow, loud):
+        gated = case(*slow), rows("loud/n:1", *loud), rows("fast/n:1", *(1e4 / t for t in slow))
+        return run_of(*gated, case(*slow, family="host"), device_index=3)
+
+    suspects = tmp_path / "new.json.suspects"
+    compare(run(STEADY, STEADY), run(SLOW, (90, 110, 130)), "--write-suspects")
+    assert suspects.read_text() == "# --device=3\nsum/tuned/n:1\nsum/loud/n:1\n"
+    compare(run(STEADY, STEADY), run(STEADY, STEADY), "--write-suspects")
+    assert not suspects.exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (SLOW, case(*SLOW * 4), (1, "slower", 1.2)),
+        (SLOW, case(*STEADY * 4), (0, "same", 1.0)),
+        ((100, 120, 140), case(*SLOW * 4), (1, "slower", 1.2)),
+        ((100, 120, 140), case(*SLOW * 3, 900), (1, "slower", 1.2)),
+        ((80, 100, 120), case(*SLOW * 4), (0, "noisy", 1.2)),  # slow only when measured alone
+        (STEADY, case(*SLOW * 4), (0, "same", 1.0)),  # no suspect
+        (SLOW, case(*STEADY), (1, "slower", 1.2)),  # too few rounds to clear it
+        (SLOW, OTHERS[0], (1, "slower", 1.2)),
+        (SLOW, skipped("tuned/n:1"), (1, "slower", 1.2)),
+        ((80, 100, 120), failed("tuned/n:1"), (1, "failed", None)),
+    ],
+)
+def test_a_second_measurement_settles_the_suspects(compare, again, first, second, expected):
+    assert outcome(compare(run_of(case(*STEADY)), run_of(case(*first)), again(second))) == expected
+
+
+@pytest.mark.parametrize(("others", "verdict"), [(0, "slower"), (2000, "noisy")])
+def test_a_second_measurement_allows_for_every_case_of_the_run(compare, again, others, verdict):
+    rest = [rows(f"other/n:{n}", 97, 100, 103) for n in range(others)]
+    base, new = (document(case(time - 3, time, time + 3), *rest) for time in (100, 108))
+    assert outcome(compare(base, new, again(case(*(105, 108, 111) * 4))))[1] == verdict
+
+
+def test_a_second_measurement_goes_to_the_card_it_was_taken_on(compare, again):
+    new = [dated(9, 120, device_index=index) for index in (0, 1)]
+    _, report = compare(dated(1, 100), new, again(case(*STEADY * 4), device_index=1))
+    found = [(c["verdict"], c["first_ratio"]) for c in report["cases"] if "tuned" in c["name"]]
+    assert found == [("slower", None), ("same", pytest.approx(1.2))]
+
+
+@pytest.mark.parametrize("other", [{"gpu_name": "B"}, {"device_index": 1}, {"commit": "abc"}])
+def test_a_second_measurement_of_another_card_or_build_is_refused(compare, again, other):
+    status, error = compare(dated(1, 100), dated(9, 120), again(case(*STEADY * 4), **other))
+    assert (status, "no new run has its device" in error) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("terminal", "no_color", "form", "expected"),
+    [
+        (True, "", "table", True),
+        (True, "1", "table", False),
+        (False, "", "table", False),
+        (True, "", "markdown", False),
+    ],
+)
+def test_colour_is_for_a_terminal_that_wants_it(
+    compare, monkeypatch, terminal, no_color, form, expected
+):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+    monkeypatch.setenv("NO_COLOR", no_color)
+    monkeypatch.setenv("TERM", "xterm")
+    assert ("\x1b[" in compare(dated(1, 100), dated(9, 120), form=form)[1]) is expected
+
+
+def test_the_version_is_the_projects(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    version = (Path(__file__).parents[2] / "VERSION").read_text().strip()
+    assert capsys.readouterr().out == f"contend-report {version}\n"

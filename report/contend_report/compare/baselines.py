@@ -1,12 +1,13 @@
 """Which earlier runs each new run is compared with."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
 from ..runs import is_folder, result_files
+from ..text import listing
 from .read import read_timings
 from .timings import Timings
 
@@ -19,16 +20,25 @@ class Match:
     new: Timings
     history: Sequence[Timings]  # oldest first; empty for a device that has no baseline
     left_out: Sequence[Timings] = ()
+    again: Timings | None = None  # the new run's suspects, measured once more
 
     @property
     def baseline(self) -> Sequence[Timings]:
         return self.history[-RUNS_POOLED:]
 
+    @property
+    def is_selection(self) -> bool:
+        """Whether the new run lacks cases because it was not asked for them."""
+        new, base = self.new.provenance, self.baseline[-1].provenance
+        if not (new and base):
+            return False
+        return new.filtered or (new.preset != base.preset and new.preset != "full")
 
-def match_runs(base: Path, new: Path, *, across_devices: bool) -> list[Match]:
+
+def match_runs(base: Path, new: Sequence[Path], *, across_devices: bool) -> list[Match]:
     if across_devices and is_folder(base):
         raise InputError(f"{base}: with --across-devices, BASE must be one file")
-    earlier, runs = _read(base), _read(new)
+    earlier, runs = _read([base]), _read(new)
     if is_folder(base):
         # A new run is often written into the folder of baselines, and must not meet itself.
         fresh = {run.path.resolve() for run in runs}
@@ -41,29 +51,54 @@ def match_runs(base: Path, new: Path, *, across_devices: bool) -> list[Match]:
             Match(run, earlier if across_devices or run.device == earlier[0].device else [])
             for run in runs
         ]
-    if not is_folder(new) and not matches[0].history:
-        devices = "; ".join(dict.fromkeys(run.device for run in earlier))
+    if len(new) == 1 and not is_folder(new[0]) and not matches[0].history:
         raise InputError(
-            f"the devices differ: {new} is from {runs[0].device}, and {base} from {devices}. "
+            f"the devices differ: {new[0]} is from {runs[0].device}, "
+            f"and {base} from {_devices(earlier)}. "
             "--across-devices gives the ratios of two files and gates nothing"
         )
     return matches
 
 
+def devices_with_baseline(base: Path) -> str:
+    """Refuses a BASE that no run of Contend could be compared with."""
+    runs = [run for run in _read([base]) if run.provenance]
+    if not runs:
+        raise InputError(f"{base}: no run of Contend is there")
+    usable = [run for run in runs if _is_sound(run)] if is_folder(base) else runs
+    if not usable:
+        raise InputError(f"{base}: every run there is partial or disturbed: name one file")
+    return _devices(usable)
+
+
 def _from_history(new: Timings, earlier: Sequence[Timings]) -> Match:
     same = [run for run in earlier if run.device == new.device]
-    sound = [run for run in same if _is_sound(run)]
-    if same and not sound:
+    history = [run for run in same if _is_sound(run)]
+    if same and not history:
         raise InputError(f"every baseline of {new.device} is partial or disturbed: name one file")
-    history = [run for run in sound if run.label == new.label] or sound
+    # In falling order of weight. One that no run meets is passed over.
+    preferences: list[Callable[[Timings], bool]] = [
+        lambda run: not new.cases.keys().isdisjoint(run.cases),
+        lambda run: not (run.provenance and run.provenance.filtered),
+        lambda run: 2 * len(new.cases.keys() & run.cases.keys()) >= len(new.cases),
+        lambda run: run.label == new.label,
+    ]
+    for preferred in preferences:
+        history = list(filter(preferred, history)) or history
     return Match(new, history, [run for run in same if not _is_sound(run)])
 
 
 def _is_sound(run: Timings) -> bool:
+    if run.provenance and (run.provenance.shared or run.provenance.throttle_reasons):
+        return False
     throttled = sum(case.throttled for case in run.cases.values())
     return not run.partial and throttled <= DISTURBED_SHARE * len(run.cases)
 
 
-def _read(path: Path) -> list[Timings]:
-    files = {os.path.realpath(file): file for file, _ in result_files(path)}
+def _devices(runs: Sequence[Timings]) -> str:
+    return listing(dict.fromkeys(run.device for run in runs), "; ")
+
+
+def _read(paths: Sequence[Path]) -> list[Timings]:
+    files = {os.path.realpath(file): file for path in paths for file, _ in result_files(path)}
     return sorted(map(read_timings, files.values()), key=lambda run: run.date)

@@ -1,5 +1,6 @@
 """What became of each case of one new run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import exp
 
@@ -7,7 +8,9 @@ from ..model import Status
 from .baselines import Match
 from .samples import Sample, pooled
 from .timings import Timing
-from .verdicts import Verdict, judge
+from .verdicts import SUSPECT, Verdict, judge, judge_again
+
+CONFIRMING_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -18,12 +21,26 @@ class Change:
     note: str = ""
     base: Sample | None = None
     new: Sample | None = None
-    drift: float | None = None  # new time over that of the oldest run
+    oldest: Sample | None = None  # where there are several earlier runs
+    first_ratio: float | None = None  # where `new` is a second measurement
     newly_skipped: bool = False
+    unselected: bool = False  # removed only in that the new run was a smaller selection
 
     @property
     def ratio(self) -> float | None:
-        return exp(self.new.median - self.base.median) if self.base and self.new else None
+        return _ratio(self.new, self.base)
+
+    @property
+    def drift(self) -> float | None:
+        return _ratio(self.new, self.oldest)
+
+    @property
+    def suspect(self) -> bool:
+        return self.gated and self.verdict in SUSPECT
+
+
+def _ratio(new: Sample | None, old: Sample | None) -> float | None:
+    return exp(new.median - old.median) if new and old else None
 
 
 def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
@@ -32,14 +49,36 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated in (True, False):
-        pairs = {
-            name: (change.base, change.new)
-            for name, change in changes.items()
-            if change.gated is gated and change.base and change.new
-        }
-        for name, verdict in zip(pairs, judge(list(pairs.values()), threshold, runs), strict=True):
-            changes[name] = replace(changes[name], verdict=verdict)
+        group = [change for change in changes.values() if change.gated is gated]
+        changes |= {change.name: change for change in _judged(group, match, threshold, runs)}
     return list(changes.values())
+
+
+def _judged(group: Sequence[Change], match: Match, threshold: float, runs: int) -> list[Change]:
+    timed = [change for change in group if change.base and change.new]
+    pairs = [(change.base, change.new) for change in timed if change.base and change.new]
+    verdicts = judge(pairs, threshold, runs)
+    timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, verdicts, strict=True)]
+    again = {
+        case: sample
+        for case, change in enumerate(timed)
+        if change.suspect and (sample := _second_sample(change.name, match))
+    }
+    if again:
+        for case, verdict in judge_again(pairs, again, threshold, runs).items():
+            first = timed[case]
+            note = f"measured again; {first.verdict.value} at first, {first.ratio:.3f}"
+            timed[case] = replace(
+                first, verdict=verdict, new=again[case], first_ratio=first.ratio, note=note
+            )
+    return timed
+
+
+def _second_sample(name: str, match: Match) -> Sample | None:
+    timing = match.again.cases.get(name) if match.again else None
+    sample = timing.sample if timing else None
+    # One of the rounds may have been set aside as wild.
+    return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
 
 
 def _unjudged(name: str, match: Match) -> Change:
@@ -57,10 +96,14 @@ def _unjudged(name: str, match: Match) -> Change:
         new=new.sample if new else None,
     )
     if new is None:
-        return replace(change, verdict=Verdict.REMOVED)
+        return replace(change, verdict=Verdict.REMOVED, unselected=match.is_selection)
     if new.status is Status.FAILED:
         # A wrong answer or a crash is not a timing, so nothing is exempt.
         return replace(change, verdict=Verdict.FAILED, gated=True, note=new.reason)
+    again = match.again.cases.get(name) if match.again else None
+    if again and again.status is Status.FAILED:
+        note = f"when measured again: {again.reason}"
+        return replace(change, verdict=Verdict.FAILED, gated=True, note=note, new=None)
     if new.status is Status.SKIPPED:
         newly = bool(earlier) and earlier[-1].status is not Status.SKIPPED
         return replace(change, verdict=Verdict.SKIPPED, note=new.reason, newly_skipped=newly)
@@ -70,9 +113,7 @@ def _unjudged(name: str, match: Match) -> Change:
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
     oldest = match.history[0].cases.get(name)
-    if len(match.history) > 1 and oldest and oldest.sample:
-        return replace(change, drift=exp(change.new.median - oldest.sample.median))
-    return change
+    return replace(change, oldest=oldest.sample) if oldest and len(match.history) > 1 else change
 
 
 def _exemption(timing: Timing) -> str:

@@ -1,6 +1,7 @@
 """A comparison as text: for a terminal, for a pull-request comment, and for a program."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from math import exp, log
 
@@ -14,9 +15,11 @@ from .verdicts import Verdict
 # GitHub refuses a comment of more than 65,536 characters.
 MOST_MARKDOWN_ROWS = 100
 LONGEST_MARKDOWN_CELL = 200
-MARKDOWN_TABLE_CHARACTERS = 50_000
+MARKDOWN_TABLE_CHARACTERS = 45_000
+MARKDOWN_TEXT_CHARACTERS = 15_000
 NUMERIC = ("Ratio", "Base", "New", "Drift")
 TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
+ANSI_COLOURS = {"failed": 31, "slower": 31, "noisy": 33, "faster": 32, "passed": 32}
 
 
 def as_table(comparison: Comparison) -> str:
@@ -33,12 +36,20 @@ def as_table(comparison: Comparison) -> str:
     return _paragraphs(notes, lines if body else [], [*_summary(comparison), _outcome(comparison)])
 
 
+def coloured(table: str) -> str:
+    """Colours the verdict that starts a row, and the outcome."""
+    start = rf"(?im)^({'|'.join(ANSI_COLOURS)})(?=  |[:,] )"
+    return re.sub(
+        start, lambda word: f"\x1b[{ANSI_COLOURS[word[0].lower()]}m{word[0]}\x1b[0m", table
+    )
+
+
 def as_markdown(comparison: Comparison) -> str:
     def line(cells: Iterable[str]) -> str:
         return "| " + " | ".join(cells) + " |"
 
-    def shortened(cell: str) -> str:
-        return cell if len(cell) <= LONGEST_MARKDOWN_CELL else cell[:LONGEST_MARKDOWN_CELL] + "..."
+    def shortened(text: str, longest: int = LONGEST_MARKDOWN_CELL) -> str:
+        return text if len(text) <= longest else text[:longest] + "..."
 
     header, *body = _rows(comparison)
     lines = [line(escape(shortened(cell)) for cell in row) for row in body[:MOST_MARKDOWN_ROWS]]
@@ -46,10 +57,13 @@ def as_markdown(comparison: Comparison) -> str:
         lines.pop()
     rule = line("--:" if title in NUMERIC else ":--" for title in header)
     more = len(body) - len(lines)
-    return _paragraphs(
+    head = _paragraphs(
         [f"**{escape(_outcome(comparison))}**"],
         map(escape, _summary(comparison)),
         (f"- {escape(one_line(note))}" for note in comparison.notes),
+    )
+    return _paragraphs(
+        [shortened(head, MARKDOWN_TEXT_CHARACTERS)],
         [line(header), rule, *lines] if lines else [],
         [f"And {counted(more, 'more row')}, which `--format table` lists."] if more else [],
     )
@@ -61,6 +75,7 @@ def as_json(comparison: Comparison) -> str:
             "name": change.name,
             "verdict": change.verdict.value,
             "ratio": change.ratio,
+            "first_ratio": change.first_ratio,
             "gated": change.gated,
             "base_seconds": _seconds(change.base),
             "new_seconds": _seconds(change.new),
@@ -100,10 +115,11 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 
     def stands_out(change: Change) -> bool:
         drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
-        return change.verdict is not Verdict.SAME or drifted
+        changed = change.verdict is not Verdict.SAME and not change.unselected
+        return changed or drifted or change.first_ratio is not None
 
     listed = sorted((each for each in comparison.changes if stands_out(each[1])), key=urgency)
-    several_runs = len({run for run, _ in comparison.changes}) > 1
+    several_runs = len(comparison.runs) > 1
     columns = {
         "Verdict": [change.verdict.value for _, change in listed],
         "Ratio": [_ratio(change.ratio) for _, change in listed],

@@ -4,26 +4,41 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import exp, log
+from os.path import commonpath
 from pathlib import Path
 from statistics import fmean
 
 from ..errors import InputError
+from ..runs import is_folder
 from ..text import counted
 from .baselines import Match, match_runs
 from .changes import Change, changes_of
 from .notes import notes_on
+from .suspects import with_remeasured
+from .timings import Timings
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
+class ComparedRun:
+    name: str  # enough of its path to tell it from the other new files
+    timings: Timings
+    changes: Sequence[Change]
+
+
+@dataclass(frozen=True)
 class Comparison:
     threshold_percent: float
-    changes: Sequence[tuple[str, Change]]  # each with the name of its new file
+    runs: Sequence[ComparedRun]
     notes: Sequence[str]
     objections: Sequence[str]  # why the gate fails; empty if it passes
     geometric_mean: float | None
+
+    @property
+    def changes(self) -> Sequence[tuple[str, Change]]:
+        return [(run.name, change) for run in self.runs for change in run.changes]
 
     @property
     def counts(self) -> Mapping[str, int]:
@@ -32,16 +47,23 @@ class Comparison:
 
 
 def compare(
-    base: Path, new: Path, *, threshold_percent: float, strict: bool, across_devices: bool
+    base: Path,
+    new: Sequence[Path],
+    *,
+    remeasured: Sequence[Path],
+    threshold_percent: float,
+    strict: bool,
+    across_devices: bool,
 ) -> Comparison:
-    matches = match_runs(base, new, across_devices=across_devices)
-    everything: list[tuple[str, Change]] = []
+    matches = with_remeasured(match_runs(base, new, across_devices=across_devices), remeasured)
+    folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
+    runs = []
     notes = ["Across devices, nothing is gated."] if across_devices else []
     objections: list[str] = []
     ratios: list[float] = []
     for match in matches:
         _require_common_case(match)
-        name = new.name if match.new.path == new else match.new.path.relative_to(new).as_posix()
+        name = match.new.path.absolute().relative_to(folder).as_posix()
         prefix = f"{name}: " if len(matches) > 1 else ""
         changes = changes_of(match, threshold_percent / 100, len(matches))
         ratios += [change.ratio for change in changes if change.gated and change.ratio]
@@ -50,9 +72,9 @@ def compare(
         else:
             objections += [prefix + each for each in _objections(match, changes, strict)]
         notes += [prefix + each for each in notes_on(match, changes)]
-        everything += [(name, change) for change in changes]
+        runs.append(ComparedRun(name, match.new, changes))
     mean = exp(fmean(map(log, ratios))) if ratios else None
-    return Comparison(threshold_percent, everything, notes, objections, mean)
+    return Comparison(threshold_percent, runs, notes, objections, mean)
 
 
 def _require_common_case(match: Match) -> None:

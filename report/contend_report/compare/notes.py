@@ -1,10 +1,12 @@
 """What a reader should know before trusting the verdicts."""
 
 from collections.abc import Iterator, Sequence
+from statistics import geometric_mean
 
 from ..text import counted, listing
 from .baselines import Match
-from .changes import Change
+from .changes import CONFIRMING_ROUNDS, Change
+from .timings import Timings
 
 CLOCK_TOLERANCE = 0.01
 
@@ -26,11 +28,40 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
         yield f"The measured SM clock changed from {before:.0f} to {after:.0f} MHz."
     if match.left_out:
         yield f"Left out as partial or disturbed: {listing(r.path.name for r in match.left_out)}."
-    for side, run in (("baseline", base), ("new run", new)):
-        if run.partial:
-            yield f"The {side} is partial."
-        if throttled := sum(case.throttled for case in run.cases.values()):
-            yield f"The {side} was throttled in {counted(throttled, 'case')}."
+    for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
+        if run:
+            yield from (f"The {side} {flaw}." for flaw in _flaws(run))
+    yield from _on_cases(match, changes)
+
+
+def _flaws(run: Timings) -> Iterator[str]:
+    if run.partial:
+        yield "is partial"
+    if throttled := sum(case.throttled for case in run.cases.values()):
+        yield f"was throttled in {counted(throttled, 'case')}"
+    if run.provenance and run.provenance.throttle_reasons:
+        yield f"was throttled by the driver: {listing(run.provenance.throttle_reasons)}"
+    if run.provenance and run.provenance.shared:
+        yield "shared its card with another process"
+
+
+def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
+    if drifts := [change.drift for change in changes if change.gated and change.drift]:
+        oldest = match.history[0].path.name
+        yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."
+    if unselected := sum(change.unselected for change in changes):
+        yield (
+            f"The new run is a smaller selection, without {counted(unselected, 'case')} "
+            "of the baseline: counted as removed, and listed only in JSON."
+        )
+    if match.again:
+        settled = sum(change.first_ratio is not None for change in changes)
+        yield f"{counted(settled, 'suspect')} judged by {match.again.path.name}."
+        if left := sum(change.suspect and change.first_ratio is None for change in changes):
+            yield (
+                f"It lacks {CONFIRMING_ROUNDS} rounds of {counted(left, 'suspect')}, "
+                "so the first verdict stands there."
+            )
     singles = sum(1 in (c.base.rounds, c.new.rounds) for c in changes if c.base and c.new)
     if singles:
         yield (

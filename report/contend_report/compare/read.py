@@ -9,6 +9,7 @@ from ..fields import Fields, is_number
 from ..load import known_schema
 from ..text import listing, one_line
 from .decode import read_document
+from .provenance import read_provenance
 from .rows import read_cases
 from .timings import Timings
 
@@ -55,6 +56,7 @@ def _timings(document: object, path: Path) -> Timings:
         label=context.text("label", "") if contend else "",
         date=_date(context),
         partial=contend and context.flag("partial"),
+        provenance=read_provenance(context) if contend else None,
         conditions={
             title: one_line(str(context.values[key]))
             for key, title in CONDITIONS.items()

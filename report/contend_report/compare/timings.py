@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ..model import Status
+from .provenance import Provenance
 from .samples import Sample
 
 
@@ -26,6 +27,7 @@ class Timings:
     label: str
     date: datetime
     partial: bool
+    provenance: Provenance | None  # None for another project's file
     conditions: Mapping[str, str]  # what may differ, and is shown when it does
     sm_clock_mhz: float | None
     cases: Mapping[str, Timing]

@@ -1,6 +1,6 @@
 """Turns pairs of samples into verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from math import copysign, log1p
 
@@ -26,6 +26,9 @@ class Verdict(Enum):
     SAME = "same"
 
 
+SUSPECT = (Verdict.SLOWER, Verdict.NOISY)
+
+
 def judge(pairs: Sequence[tuple[Sample, Sample]], threshold: float, runs: int = 1) -> list[Verdict]:
     """`threshold` is a share, and `runs` is how many such comparisons share one exit status."""
     model = NoiseModel(pairs)
@@ -45,3 +48,28 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], threshold: float, runs: int = 
         return Verdict.SLOWER if change > 0 else Verdict.FASTER
 
     return [verdict(case, *pair) for case, pair in enumerate(pairs)]
+
+
+def judge_again(
+    pairs: Sequence[tuple[Sample, Sample]],
+    again: Mapping[int, Sample],
+    threshold: float,
+    runs: int = 1,
+) -> dict[int, Verdict]:
+    """The verdicts of the pairs, by index, whose new side was measured again.
+
+    A suspect was picked because its first rounds were extreme, so they are replaced, not added to.
+    The luck of its baseline stays, which is why the whole run's count of cases still applies.
+    """
+    replaced = [(base, again.get(case, new)) for case, (base, new) in enumerate(pairs)]
+    verdicts = judge(replaced, threshold, runs)
+
+    def verdict(case: int) -> Verdict:
+        # A few cases alone run in another order and memory layout than the baseline's did, so
+        # what the whole run did not show is not put down to the code.
+        base, new = pairs[case]
+        first = (new.median - base.median) * (-1 if verdicts[case] is Verdict.FASTER else 1)
+        shown = verdicts[case] is Verdict.SAME or first > log1p(threshold)
+        return verdicts[case] if shown else Verdict.NOISY
+
+    return {case: verdict(case) for case in again}

@@ -1,0 +1,34 @@
+"""How a Contend run was made, as far as that decides what it may be used for."""
+
+from dataclasses import dataclass
+
+from ..fields import Fields
+
+
+@dataclass(frozen=True)
+class Provenance:
+    gpu_name: str  # empty for a CPU run
+    device_option: str  # what --device takes to measure there again
+    commit: str
+    dirty: bool
+    build_type: str
+    preset: str
+    filtered: bool
+    shared: bool  # another process was using the card
+    throttle_reasons: tuple[str, ...]
+
+
+def read_provenance(context: Fields) -> Provenance:
+    on_gpu = context.text("device", "gpu") == "gpu"
+    reasons = "throttle_reasons"
+    return Provenance(
+        gpu_name=context.text("gpu_name") if on_gpu else "",
+        device_option=str(context.optional_count("device_index") or 0) if on_gpu else "cpu",
+        commit=context.text("commit", "unknown"),
+        dirty=context.flag("dirty"),
+        build_type=context.text("build_type", "") or "unknown",
+        preset=context.text("preset", ""),
+        filtered=context.flag("filtered"),
+        shared=bool(context.optional_count("other_processes")),
+        throttle_reasons=context.texts(reasons) if context.has(reasons) else (),
+    )

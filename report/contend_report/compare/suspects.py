@@ -1,0 +1,56 @@
+"""The files of a second measurement: the names to measure, and the result that comes back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError
+from .baselines import Match
+from .changes import Change
+from .read import read_timings
+from .timings import Timings
+
+SUSPECTS_SUFFIX = ".suspects"
+
+
+def write_suspects(run: Timings, changes: Sequence[Change]) -> None:
+    """Beside the run, as `contend run --cases` reads them. With no suspect there is no file."""
+    path = run.path.with_name(run.path.name + SUSPECTS_SUFFIX)
+    names = [change.name for change in changes if change.suspect]
+    heading = [f"# --device={run.provenance.device_option}"] if run.provenance else []
+    try:
+        # Whoever interrupted a run does not want more of it.
+        if names and not run.partial:
+            path.write_text("\n".join([*heading, *names, ""]), encoding="utf-8")
+        else:
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write there: {error.strerror}") from error
+
+
+def with_remeasured(matches: Sequence[Match], paths: Sequence[Path]) -> list[Match]:
+    joined = list(matches)
+    for again in map(read_timings, paths):
+        index = _owner(again, [match.new for match in matches])
+        if earlier := joined[index].again:
+            raise InputError(f"{earlier.path} and {again.path} measure the same run again")
+        joined[index] = replace(joined[index], again=again)
+    return joined
+
+
+def _owner(again: Timings, runs: Sequence[Timings]) -> int:
+    if any(again.path.resolve() == run.path.resolve() for run in runs):
+        raise InputError(f"{again.path}: it is a new run itself, not a second measurement")
+    owners = [index for index, run in enumerate(runs) if _origin(run) == _origin(again)]
+    if not owners:
+        raise InputError(f"{again.path}: no new run has its device, device index and build")
+    if len(owners) > 1:
+        owners = [index for index in owners if runs[index].label == again.label]
+    if len(owners) != 1:
+        raise InputError(f"{again.path}: it fits several new runs; give it the --label of one")
+    return owners[0]
+
+
+def _origin(run: Timings) -> tuple[str, ...]:
+    made = run.provenance
+    return (run.device, *((made.device_option, made.commit, made.build_type) if made else ()))

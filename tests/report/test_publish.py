@@ -1,0 +1,40 @@
+import pytest
+
+from contend_report.cli import main
+from result_files import document, failed, simple, write
+
+
+def publish(tmp_path, *runs):
+    files = [write(tmp_path / f"{index}" / "run.json", run) for index, run in enumerate(runs)]
+    return main(["publish", *map(str, files), "--into", str(tmp_path / "results")])
+
+
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        (simple(context={"partial": True}), "it is partial"),
+        (document(failed("cub/n:1")), "1 case failed"),
+        (simple(context={"device": "cpu"}), "a CPU run"),
+        (simple(context={"filtered": True}), "--filter or --cases"),
+        (simple(context={"other_processes": 1}), "another process"),
+        (simple(context={"build_type": "Debug"}), "build type is Debug"),
+        (simple(context={"dirty": True}), "uncommitted changes"),
+        ({"benchmarks": []}, "not a Contend result file"),
+    ],
+)
+def test_one_unfit_run_is_refused_with_the_cause_and_nothing_is_copied(
+    tmp_path, capsys, run, cause
+):
+    assert publish(tmp_path, simple(), run) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "results").exists()
+    assert (tmp_path / "1" / "run.json").exists()
+
+
+def test_no_run_is_overwritten_or_added_twice(tmp_path):
+    assert publish(tmp_path, simple(), simple(context={"other_processes": 0}), simple()) == 0
+    copies = {path.name: path.read_bytes() for path in tmp_path.glob("results/test-gpu/*")}
+    assert copies == {
+        "run.json": (tmp_path / "0" / "run.json").read_bytes(),
+        "run.2.json": (tmp_path / "1" / "run.json").read_bytes(),
+    }
