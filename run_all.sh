@@ -11,26 +11,44 @@ Usage: ./run_all.sh [OPTION...]
   --quick | --full   the headline cases only, or every case
   --filter REGEX     only cases whose name matches
   --cases FILE       only the cases named there, one a line
-  --device N|cpu     default: GPU 0 if there is one, else the CPU
+  --device N|all|cpu default: GPU 0 if there is one, else the CPU; all writes a file a GPU
   --label TEXT       names the run; default: the device's index
-  --out DIR          where the result file and the report go; default: results/local
-  --publish          add the run to results/ and render the page there
+  --rounds N, --timeout SECONDS, --resume    as for 'contend run'
+  --out DIR          where the result files and the report go; default: results/local
+  --publish          add the run to results/, if it is fit to be quoted, and render the page there
+  --baseline FILE_OR_DIR    compare with earlier runs, measuring the suspects again
+  --threshold PERCENT, --strict, --format table|markdown|json    as for 'contend-report compare'
 
-Example: ./run_all.sh --filter '^histogram/.*/bins:2048/'
-Exit status: 0 fine; 1 a case failed; 2 the command or its input is wrong.
+Examples:
+  ./run_all.sh --filter '^histogram/.*/bins:2048/'
+  ./run_all.sh --device all --baseline results --format markdown > comment.md
+
+Exit status: 0 fine; 1 a case failed or regressed; 2 the command or its input is wrong.
 TEXT
 }
 
-options=() out='' publish=false
+options=() limit=() gate=() out='' baseline='' format=table publish=false filtered=false
+confirming_rounds=10
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --full) options+=("$1") ;;
+    --quick | --full | --resume) options+=("$1") ;;
+    --strict) gate+=("$1") ;;
     --publish) publish=true ;;
-    --filter | --cases | --device | --label | --out)
+    --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
+      --threshold | --format)
       [[ -n ${2:-} ]] || die "$1 needs a value"
-      if [[ $1 == --out ]]; then out=$2; else options+=("$1=$2"); fi
+      case $1 in
+        --out) out=$2 ;;
+        --baseline) baseline=$2 ;;
+        --format) gate+=("$1=$2") format=$2 ;;
+        --threshold) gate+=("$1=$2") ;;
+        --timeout) limit=("$1=$2") ;;
+        --filter | --cases) options+=("$1=$2") filtered=true ;;
+        *) options+=("$1=$2") ;;
+      esac
+      if [[ $1 == --rounds && $2 =~ ^[1-9][0-9]+$ ]]; then confirming_rounds=$2; fi
       shift
       ;;
     *) die "unknown option '$1'; see --help" ;;
@@ -38,24 +56,82 @@ while (($#)); do
   shift
 done
 
+# The rule of cmake/BuildInfo.cmake: a tree with no history counts as clean.
+is_dirty() {
+  [[ -e $root/.git ]] && git -C "$root" rev-parse --verify --quiet HEAD &>/dev/null &&
+    [[ -n $(git -C "$root" status --porcelain -- . ':!results') ]]
+}
+
+report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
+
+# Runs a step that must not stop the later ones. The first to fail gives the exit status.
+status=0
+step() { "$@" || status=$((status ? status : $?)); }
+
+# The result is kept under a name that is not *.json, so that nothing takes it for a run.
+measure_again() {
+  local result=$1 device scratch
+  read -r _ device <"$result.suspects"
+  scratch=$(mktemp -d)
+  echo "Measuring the suspects of $result again." >&2
+  step "$build/contend" run --cases="$result.suspects" "$device" --rounds="$confirming_rounds" \
+    "${limit[@]}" --out="$scratch/again.json" >/dev/null
+  if [[ -f $scratch/again.json ]]; then
+    mv "$scratch/again.json" "$result.remeasured"
+    gate+=("--remeasured=$result.remeasured")
+  fi
+  rm -r "$scratch"
+}
+
+compare_with_baseline() {
+  local first=0 result
+  report compare "${gate[@]}" --write-suspects -- "$baseline" "${results[@]}" >/dev/null || first=$?
+  if ((first > 1)); then
+    status=$first
+    return
+  fi
+  for result in "${results[@]}"; do
+    if [[ -f $result.suspects ]]; then measure_again "$result"; fi
+  done
+  step report compare "${gate[@]}" -- "$baseline" "${results[@]}"
+}
+
 if $publish; then
   [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
-  out=$root/results
+  ! $filtered || die "--publish needs a whole run, so it takes no --filter or --cases"
+  [[ " ${options[*]} " != *" --device=cpu "* ]] || die "--publish takes no CPU run"
+  ! is_dirty || die "--publish takes no uncommitted changes; see git status"
 fi
+[[ -n $baseline || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline"
+[[ -z $baseline || -e $baseline ]] || die "--baseline $baseline: no such file or folder"
 out=${out:-$root/results/local}
 [[ $out != *.json ]] || die "--out takes a folder, not a file"
+
+# A comment or JSON has standard output to itself.
+exec 3>&1
+if [[ $format != table ]]; then exec >&2; fi
 
 check_prerequisites
 # shellcheck disable=SC2119  # the report alone, with no extras
 find_python
+if [[ -n $baseline ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
 build_release contend
 
-status=0
-result=$("$build/contend" run "${options[@]}" --out="$out") || status=$?
-[[ -f $result ]] || exit "$status"
-echo "Result file: $result"
+paths=$("$build/contend" run "${options[@]}" "${limit[@]}" --out="$out") || status=$?
+[[ -n $paths ]] || exit "$status"
+mapfile -t results <<<"$paths"
+printf 'Result file: %s\n' "${results[@]}"
+
+# Before publishing, or a baseline of results/ would hold the run itself.
+if [[ -n $baseline ]]; then compare_with_baseline >&3; fi
 
 # The published page shows every GPU in results/; any other shows this run alone.
-if $publish; then result=$out; fi
-PYTHONPATH=$root/report "$python" -m contend_report render --out="$out" -- "$result" || status=$?
+if $publish; then
+  if report publish --into="$root/results" -- "${results[@]}"; then
+    out=$root/results results=("$root/results")
+  else
+    status=$((status ? status : $?))
+  fi
+fi
+step report render --out="$out" -- "${results[@]}"
 exit "$status"

@@ -20,6 +20,12 @@ def test_it_measures_and_renders_from_any_folder(run_all):
         (["--fast"], "unknown option '--fast'"),
         (["--filter"], "--filter needs a value"),
         (["--publish", "--out=x"], "takes no --out"),
+        (["--publish", "--filter=host"], "takes no --filter or --cases"),
+        (["--publish", "--device", "cpu"], "takes no CPU run"),
+        (["--strict"], "--strict needs --baseline"),
+        (["--baseline", "nowhere"], "nowhere: no such file or folder"),
+        (["--baseline", "a folder"], "no *.json file"),
+        (["--baseline=.", "--threshold=much"], "must be a number"),
         (["--filter=no such case", "--out=x"], "matches no case"),
     ],
 )

@@ -1,0 +1,102 @@
+"""--baseline, --device all and --publish, in a copy of the tree whose GPUs follow a script."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def tree(tmp_path, run_all, build_folder):
+    """Runs the copy's run_all.sh. Its cmake builds nothing, and its `contend` is scripted."""
+    for name in ["run_all.sh", "pyproject.toml"]:
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "report").symlink_to(ROOT / "report")
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    build = tmp_path / "build"
+    build.mkdir()
+    for name, line in {
+        "contend": f'exec "{sys.executable}" "{ROOT}/tests/cli/scripted_contend.py" "$@"',
+        "cmake": 'echo "cmake 99.0"; echo "$1" >>cmake-calls',
+    }.items():
+        (build / name).write_text(f"#!/bin/sh\n{line}\n")
+        (build / name).chmod(0o755)
+    run_all.path = tmp_path / "run_all.sh"
+    run_all.environment |= {
+        "CONTEND_BUILD_DIR": str(build),
+        "PATH": f"{build}:{os.environ['PATH']}",
+        "PYTHONPATH": f"{ROOT / 'report'}:{ROOT / 'tests' / 'report'}",
+    }
+    if (build_folder / "venv").exists():
+        (build / "venv").symlink_to(build_folder / "venv")
+    subprocess.run(
+        [build / "contend", "run", "--device=all", "--out=base"],
+        cwd=tmp_path,
+        env=run_all.environment | {"SCRIPT": "{}"},
+        capture_output=True,
+        check=True,
+    )
+    (tmp_path / "calls").unlink()
+    return lambda *arguments, **script: run_all(*arguments, SCRIPT=json.dumps(script))
+
+
+def files(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.glob("gpu-*/*"))
+
+
+def test_each_gpus_suspects_are_measured_again_on_that_gpu(tree, tmp_path):
+    flags = ["--device=all", "--baseline=base", "--format=json", "--resume", "--timeout=9"]
+    done = tree(*flags, first={"0": 120, "1": 120}, again={"1": 120})
+    assert done.returncode == 1, done.stderr
+    tuned = [case for case in json.loads(done.stdout)["cases"] if "tuned" in case["name"]]
+    assert [case["verdict"] for case in tuned] == ["same", "slower"]
+    whole, *again = (tmp_path / "calls").read_text().splitlines()
+    assert "--device=all --resume --timeout=9" in whole
+    assert [call.split()[2:5] for call in again] == [
+        [f"--device={index}", "--rounds=10", "--timeout=9"] for index in "01"
+    ]
+    page = (tmp_path / "results/local/README.md").read_text()
+    assert "GPU 0" in page
+    assert "GPU 1" in page
+
+
+def test_a_cleared_suspect_passes_and_only_the_whole_run_is_published(tree, tmp_path):
+    done = tree("--baseline=base", "--format=markdown", "--publish", first={"0": 120})
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("**Passed")
+    assert done.stdout.endswith("slower at first, 1.200 |\n")
+    assert files(tmp_path / "results") == ["gpu-0/run.json"]
+    assert "gpu-0/run.json.remeasured" in files(tmp_path / "results/local")
+    assert (tmp_path / "results/README.md").exists()
+
+
+def test_an_interrupted_run_is_neither_measured_again_nor_published_nor_lost(tree, tmp_path):
+    done = tree("--baseline=base", "--publish", first={"0": 120}, context={"partial": True})
+    assert (done.returncode, "it is partial" in done.stderr) == (1, True)
+    assert files(tmp_path / "results") == []
+    assert files(tmp_path / "results/local") == ["gpu-0/run.json"]
+
+
+def test_a_broken_baseline_is_refused_before_the_build(tree, tmp_path):
+    (tmp_path / "base" / "cut.json").write_text('{"context": {')
+    done = tree("--baseline=base")
+    assert (done.returncode, "cut.json: the file is cut short" in done.stderr) == (2, True)
+    assert (tmp_path / "cmake-calls").read_text() == "--version\n"
+
+
+def test_publish_refuses_uncommitted_changes_early_but_takes_a_tree_with_no_history(tree, tmp_path):
+    git = ["git", "-C", tmp_path, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "init", "--quiet"], check=True)
+    refused = tree("--publish", context={"other_processes": 1})
+    assert (refused.returncode, "another process" in refused.stderr) == (2, True)
+    (tmp_path / "calls").unlink()
+    subprocess.run([*git, "commit", "--quiet", "--allow-empty", "--message=Start"], check=True)
+    done = tree("--publish")
+    assert (done.returncode, "uncommitted changes" in done.stderr) == (2, True)
+    assert not (tmp_path / "calls").exists()
