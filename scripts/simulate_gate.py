@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from contend_report.compare.changes import CONFIRMING_ROUNDS
 from contend_report.compare.samples import Sample, from_rounds
-from contend_report.compare.verdicts import SUSPECT, Verdict, judge, judge_again
+from contend_report.compare.verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
-CASES, ROUNDS, THRESHOLD = 2000, 3, 0.05
+CASES, ROUNDS = 2000, 3
+STANDARD = Standard(threshold=0.05, on_gpu=True)
 QUIET, LOUD = 0.01, 0.06  # standard deviations of a round's log time
 
 
@@ -37,11 +38,12 @@ class Scenario:
         pairs = list(
             zip(measure(before, every, ROUNDS), measure(after, every, ROUNDS), strict=True)
         )
-        verdicts = dict(enumerate(judge(pairs, THRESHOLD)))
+        first = judge(pairs, STANDARD)
+        verdicts = dict(enumerate(first))
         suspects = [case for case, verdict in verdicts.items() if verdict in SUSPECT]
         if self.remeasured and suspects:
             again = zip(suspects, measure(after, suspects, CONFIRMING_ROUNDS), strict=True)
-            verdicts |= judge_again(pairs, dict(again), THRESHOLD)
+            verdicts |= judge_again(pairs, first, dict(again), STANDARD)
         return list(verdicts.values())
 
     def false_alarms(self, runs: int) -> int:

@@ -73,7 +73,11 @@ def _compare(options: argparse.Namespace) -> int:
         for run in comparison.runs:
             write_suspects(run.timings, run.changes)
     text = FORMATS[options.format](comparison)
-    print(coloured(text) if options.format == "table" and _wants_colour() else text)
+    try:
+        print(coloured(text) if options.format == "table" and _wants_colour() else text, flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return CASE_FAILED if comparison.objections else FINE
 
 

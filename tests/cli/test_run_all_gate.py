@@ -70,7 +70,7 @@ def test_a_cleared_suspect_passes_and_only_the_whole_run_is_published(tree, tmp_
     done = tree("--baseline=base", "--format=markdown", "--publish", first={"0": 120})
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("**Passed")
-    assert done.stdout.endswith("slower at first, 1.200 |\n")
+    assert done.stdout.endswith("1.200 at first, 1.000 when measured again |\n")
     assert files(tmp_path / "results") == ["gpu-0/run.json"]
     assert "gpu-0/run.json.remeasured" in files(tmp_path / "results/local")
     assert (tmp_path / "results/README.md").exists()

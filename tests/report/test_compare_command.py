@@ -71,6 +71,21 @@ def test_each_kind_of_change_gets_its_verdict_and_status(compare, base, new, exp
     assert outcome(compare(run_of(base), run_of(new))) == expected
 
 
+@pytest.mark.parametrize(
+    ("device", "times", "verdict"),
+    [("gpu", (6.7, 7.7), "noisy"), ("gpu", (6.7, 8.7), "slower"), ("cpu", (6.7, 7.7), "slower")],
+)
+def test_a_gpus_jump_of_a_microsecond_is_no_regression(compare, device, times, verdict):
+    runs = (run_of(case(time, time, time + 0.03), device=device) for time in times)
+    assert outcome(compare(*runs))[1] == verdict
+
+
+@pytest.mark.parametrize(("device", "verdict"), [("gpu", "noisy"), ("cpu", "slower")])
+def test_many_rounds_do_not_remove_what_a_gpu_runs_rounds_share(compare, device, verdict):
+    runs = (run_of(case(*(t - 4, t + 4) * 30), device=device) for t in (100, 107))
+    assert outcome(compare(*runs))[1] == verdict
+
+
 def test_the_threshold_sets_what_counts(compare):
     base, new = run_of(case(*STEADY)), run_of(case(102.5, 103, 103.5))
     assert outcome(compare(base, new, "--threshold", "2")) == (1, "slower", 1.03)
@@ -238,10 +253,11 @@ def test_the_suspects_are_the_gated_slower_and_noisy_cases(compare, tmp_path):
     ("first", "second", "expected"),
     [
         (SLOW, case(*SLOW * 4), (1, "slower", 1.2)),
+        (SLOW, case(104, 104.5, 105) * 4, (1, "slower", 1.2)),  # less slow alone, but still
         (SLOW, case(*STEADY * 4), (0, "same", 1.0)),
         ((100, 120, 140), case(*SLOW * 4), (1, "slower", 1.2)),
         ((100, 120, 140), case(*SLOW * 3, 900), (1, "slower", 1.2)),
-        ((80, 100, 120), case(*SLOW * 4), (0, "noisy", 1.2)),  # slow only when measured alone
+        ((80, 100, 120), case(*SLOW * 4), (0, "noisy", 1.0)),  # slow only when measured alone
         (STEADY, case(*SLOW * 4), (0, "same", 1.0)),  # no suspect
         (SLOW, case(*STEADY), (1, "slower", 1.2)),  # too few rounds to clear it
         (SLOW, OTHERS[0], (1, "slower", 1.2)),
@@ -256,8 +272,8 @@ def test_a_second_measurement_settles_the_suspects(compare, again, first, second
 @pytest.mark.parametrize(("others", "verdict"), [(0, "slower"), (2000, "noisy")])
 def test_a_second_measurement_allows_for_every_case_of_the_run(compare, again, others, verdict):
     rest = [rows(f"other/n:{n}", 97, 100, 103) for n in range(others)]
-    base, new = (document(case(time - 3, time, time + 3), *rest) for time in (100, 108))
-    assert outcome(compare(base, new, again(case(*(105, 108, 111) * 4))))[1] == verdict
+    base, new = (document(case(time - 3, time, time + 3), *rest) for time in (100, 112))
+    assert outcome(compare(base, new, again(case(*(109, 112, 115) * 4))))[1] == verdict
 
 
 def test_a_second_measurement_goes_to_the_card_it_was_taken_on(compare, again):

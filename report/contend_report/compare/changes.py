@@ -8,7 +8,7 @@ from ..model import Status
 from .baselines import Match
 from .samples import Sample, pooled
 from .timings import Timing
-from .verdicts import SUSPECT, Verdict, judge, judge_again
+from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CONFIRMING_ROUNDS = 10
 
@@ -22,7 +22,8 @@ class Change:
     base: Sample | None = None
     new: Sample | None = None
     oldest: Sample | None = None  # where there are several earlier runs
-    first_ratio: float | None = None  # where `new` is a second measurement
+    first_ratio: float | None = None  # both only for a suspect that was measured again
+    second_ratio: float | None = None
     newly_skipped: bool = False
     unselected: bool = False  # removed only in that the new run was a smaller selection
 
@@ -47,31 +48,42 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Only the latest run says what is removed, or a case would stay so for several runs more.
     latest = match.baseline[-1].cases if match.baseline else {}
     changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
+    on_gpu = bool(match.new.provenance and match.new.provenance.gpu_name)
+    standard = Standard(threshold, runs, on_gpu)
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated in (True, False):
         group = [change for change in changes.values() if change.gated is gated]
-        changes |= {change.name: change for change in _judged(group, match, threshold, runs)}
+        changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
 
-def _judged(group: Sequence[Change], match: Match, threshold: float, runs: int) -> list[Change]:
+def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[Change]:
     timed = [change for change in group if change.base and change.new]
     pairs = [(change.base, change.new) for change in timed if change.base and change.new]
-    verdicts = judge(pairs, threshold, runs)
-    timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, verdicts, strict=True)]
+    first = judge(pairs, standard)
+    timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, first, strict=True)]
     again = {
         case: sample
         for case, change in enumerate(timed)
         if change.suspect and (sample := _second_sample(change.name, match))
     }
     if again:
-        for case, verdict in judge_again(pairs, again, threshold, runs).items():
-            first = timed[case]
-            note = f"measured again; {first.verdict.value} at first, {first.ratio:.3f}"
-            timed[case] = replace(
-                first, verdict=verdict, new=again[case], first_ratio=first.ratio, note=note
-            )
+        for case, verdict in judge_again(pairs, first, again, standard).items():
+            timed[case] = _settled(timed[case], verdict, again[case])
     return timed
+
+
+def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
+    """It keeps the whole run's time, which is the comparable one, unless that was overruled."""
+    second = _ratio(again, first.base)
+    return replace(
+        first,
+        verdict=verdict,
+        new=again if verdict is Verdict.SAME else first.new,
+        first_ratio=first.ratio,
+        second_ratio=second,
+        note=f"{first.ratio:.3f} at first, {second:.3f} when measured again",
+    )
 
 
 def _second_sample(name: str, match: Match) -> Sample | None:

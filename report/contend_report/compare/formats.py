@@ -76,6 +76,7 @@ def as_json(comparison: Comparison) -> str:
             "verdict": change.verdict.value,
             "ratio": change.ratio,
             "first_ratio": change.first_ratio,
+            "second_ratio": change.second_ratio,
             "gated": change.gated,
             "base_seconds": _seconds(change.base),
             "new_seconds": _seconds(change.new),

@@ -22,7 +22,9 @@ FITTING_STEPS = 100
 
 
 class NoiseModel:
-    def __init__(self, pairs: Sequence[tuple[Sample, Sample]]) -> None:
+    def __init__(self, pairs: Sequence[tuple[Sample, Sample]], shared_variance: float) -> None:
+        """`shared_variance` is of the error common to a run's rounds, as a share of a round's."""
+
         def column(values: Sequence[float]) -> Array:
             return np.array(values, dtype=np.float64).reshape(-1, 1)
 
@@ -32,7 +34,7 @@ class NoiseModel:
         )
         of_rounds = column([1 / base.rounds + 1 / new.rounds for base, new in pairs])
         of_runs = column([base.run_variance for base, _ in pairs])
-        self._errors = np.sqrt(LEVELS**2 * of_rounds + of_runs)
+        self._errors = np.sqrt(LEVELS**2 * (of_rounds + 2 * shared_variance) + of_runs)
 
     def chance(self, case: int, distance: float) -> float:
         """That noise alone raises this case's log ratio by `distance` or more."""
@@ -44,14 +46,12 @@ def _level_shares(squares: Array, freedom: Array) -> Array:
     """For each case, the probability of each level, by expectation maximisation."""
     log_likelihood = -freedom * np.log(LEVELS) - squares / (2 * LEVELS**2)
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
-    informative = freedom > 0
-    shares = _normalised(likelihood)
-    for _ in range(FITTING_STEPS):
-        votes = shares * informative
+    informative = (freedom > 0).astype(np.float64)
+    shares: Array = likelihood / likelihood.sum(axis=1, keepdims=True)
+    for _ in range(FITTING_STEPS):  # in place, since allocating would take most of the time
+        shares *= informative
         # A case is left out of its own prior, or its few rounds would count twice.
-        shares = _normalised(likelihood * (votes.sum(axis=0) - votes + PRIOR))
+        np.subtract(shares.sum(axis=0) + PRIOR, shares, out=shares)
+        shares *= likelihood
+        shares /= shares.sum(axis=1, keepdims=True)
     return shares
-
-
-def _normalised(rows: Array) -> Array:
-    return np.asarray(rows / rows.sum(axis=1, keepdims=True), dtype=np.float64)

@@ -1,13 +1,14 @@
 """The rounds of one case, reduced to what the noise model needs. Times are natural logarithms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 from statistics import fmean, median, variance
 
 # A round is wild when it is this far from the median, both in itself and beside the others' spread.
 WILD_DISTANCE = log(1.25)
 WILD_DEVIATIONS = 8
+STRAY_VARIANCE = 9  # times that of a longer measurement of the same case
 MAD_TO_DEVIATION = 1.4826
 
 
@@ -51,6 +52,17 @@ def pooled(runs: Sequence[Sample]) -> Sample:
         squares=sum(run.squares for run in runs),
         freedom=sum(run.freedom for run in runs),
         run_variance=between * (1 + 1 / len(runs)),
+    )
+
+
+def with_spread_of_both(first: Sample, second: Sample) -> tuple[Sample, Sample]:
+    """Each keeps its times. The spread of the first is dropped if a stray round made it."""
+    squares, freedom = second.squares, second.freedom
+    if first.squares * freedom <= STRAY_VARIANCE * squares * first.freedom:
+        squares, freedom = squares + first.squares, freedom + first.freedom
+    return (
+        replace(first, squares=squares, freedom=freedom),
+        replace(second, squares=squares, freedom=freedom),
     )
 
 

@@ -1,16 +1,24 @@
 """Turns pairs of samples into verdicts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum
-from math import copysign, log1p
+from math import copysign, exp, log1p
 
 from .noise import NoiseModel
-from .samples import Sample
+from .samples import Sample, with_spread_of_both
 
 FALSE_ALARM_RATE = 0.01  # of whole comparisons, shared out among their cases
 # `same` needs a change this far past the threshold to be unlikely.
 SAME_MARGIN = 0.05
 SAME_DOUBT = 0.05
+# A case found slower stays so if a second measurement shows this share of the threshold.
+CONFIRMING_SHARE = 0.5
+# What a GPU's rounds do not show, as seen between runs on one H100. A run's rounds share an error,
+# with this share of one round's variance. And a short launch takes one of two times about 1 us
+# apart, sometimes in every round, so a change must be larger than that.
+GPU_SHARED_VARIANCE = 1 / 3
+GPU_LEAST_SECONDS = 1.5e-6
 
 
 class Verdict(Enum):
@@ -29,21 +37,31 @@ class Verdict(Enum):
 SUSPECT = (Verdict.SLOWER, Verdict.NOISY)
 
 
-def judge(pairs: Sequence[tuple[Sample, Sample]], threshold: float, runs: int = 1) -> list[Verdict]:
-    """`threshold` is a share, and `runs` is how many such comparisons share one exit status."""
-    model = NoiseModel(pairs)
-    limit = log1p(threshold)
+@dataclass(frozen=True)
+class Standard:
+    threshold: float  # as a share
+    runs: int = 1  # how many such comparisons share one exit status
+    on_gpu: bool = False
+
+
+def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Verdict]:
+    model = NoiseModel(pairs, GPU_SHARED_VARIANCE if standard.on_gpu else 0)
+    least_seconds = GPU_LEAST_SECONDS if standard.on_gpu else 0
+    limit = log1p(standard.threshold)
+    allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
     def verdict(case: int, base: Sample, new: Sample) -> Verdict:
         change = new.median - base.median
-        single = min(base.rounds, new.rounds) == 1
+        single = any(side.rounds == 1 and not side.freedom for side in (base, new))
         if abs(change) <= limit:
             if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
                 return Verdict.SAME
             return Verdict.NOISY
+        if single or abs(exp(new.median) - exp(base.median)) < least_seconds:
+            return Verdict.NOISY
         # The model describes means, and the median resists a stray round: both must show it.
         shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))
-        if single or model.chance(case, shown) > FALSE_ALARM_RATE / (len(pairs) * runs):
+        if model.chance(case, shown) > allowed:
             return Verdict.NOISY
         return Verdict.SLOWER if change > 0 else Verdict.FASTER
 
@@ -52,24 +70,27 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], threshold: float, runs: int = 
 
 def judge_again(
     pairs: Sequence[tuple[Sample, Sample]],
+    first: Sequence[Verdict],
     again: Mapping[int, Sample],
-    threshold: float,
-    runs: int = 1,
+    standard: Standard,
 ) -> dict[int, Verdict]:
     """The verdicts of the pairs, by index, whose new side was measured again.
 
-    A suspect was picked because its first rounds were extreme, so they are replaced, not added to.
-    The luck of its baseline stays, which is why the whole run's count of cases still applies.
+    The two measurements are never averaged. The first was picked for being extreme. The second ran
+    in another order and memory layout than the baseline, which alone moves some cases by 10%.
+    The baseline's luck is in both, so the whole run's count of cases still applies.
     """
-    replaced = [(base, again.get(case, new)) for case, (base, new) in enumerate(pairs)]
-    verdicts = judge(replaced, threshold, runs)
+
+    def judged_with(samples: Mapping[int, Sample]) -> list[Verdict]:
+        return judge([(base, samples.get(i, new)) for i, (base, new) in enumerate(pairs)], standard)
+
+    both = {case: with_spread_of_both(pairs[case][1], second) for case, second in again.items()}
+    whole, alone = (judged_with({case: both[case][side] for case in both}) for side in (0, 1))
 
     def verdict(case: int) -> Verdict:
-        # A few cases alone run in another order and memory layout than the baseline's did, so
-        # what the whole run did not show is not put down to the code.
-        base, new = pairs[case]
-        first = (new.median - base.median) * (-1 if verdicts[case] is Verdict.FASTER else 1)
-        shown = verdicts[case] is Verdict.SAME or first > log1p(threshold)
-        return verdicts[case] if shown else Verdict.NOISY
+        change = again[case].median - pairs[case][0].median
+        if first[case] is Verdict.SLOWER and change > CONFIRMING_SHARE * log1p(standard.threshold):
+            return Verdict.SLOWER
+        return alone[case] if alone[case] in (Verdict.SAME, whole[case]) else Verdict.NOISY
 
     return {case: verdict(case) for case in again}
