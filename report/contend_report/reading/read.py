@@ -6,6 +6,7 @@ from statistics import median
 from ..model import UNDATED
 from ..text import listing, one_line
 from .fields import Fields, is_number
+from .provenance import read_provenance
 from .rows import read_cases
 from .source import Source, opened
 from .timings import Timings
@@ -42,6 +43,7 @@ def _timings(source: Source, path: Path) -> Timings:
         label=context.text("label", "") if contend else "",
         date=source.date or UNDATED,
         partial=contend and context.flag("partial"),
+        provenance=read_provenance(context) if contend else None,
         conditions={
             title: one_line(str(context.values[key]))
             for key, title in CONDITIONS.items()

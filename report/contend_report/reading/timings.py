@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..compare.samples import Sample
 from ..model import Status
+from .provenance import Provenance
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Timings:
     label: str
     date: datetime
     partial: bool
+    provenance: Provenance | None  # None for another project's file
     conditions: Mapping[str, str]  # what may differ, and is shown when it does
     sm_clock_mhz: float | None
     cases: Mapping[str, Timing]
