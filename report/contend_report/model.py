@@ -11,6 +11,8 @@ from .units import Unit
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
 Matrix = Sequence[Sequence[float]]
 PLAIN = "global"  # the strategy that is one plain atomic an item
+ADVICE_PRESET = "advise"
+UNKNOWN_COMMIT = "unknown"
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 
 
@@ -173,7 +175,7 @@ class Run:
 
     @property
     def advice(self) -> bool:
-        return self.preset == "advise"
+        return self.preset == ADVICE_PRESET
 
     @property
     def excerpt(self) -> str:

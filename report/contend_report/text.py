@@ -73,7 +73,8 @@ def axis_name(name: str) -> str:
 
 
 def axis_value(name: str, value: str) -> str:
-    if not re.fullmatch(r"0|[1-9][0-9]{0,19}", value):
+    # The axis `data` is a digest, even where it has only digits.
+    if name == "data" or not re.fullmatch(r"0|[1-9][0-9]{0,19}", value):
         return f"{value} ppm" if name == "keep_ppm" else value
     number = int(value)
     if name in BYTE_AXES:

@@ -59,6 +59,7 @@ def document(*cases, context=(), caveat=None, **family):
             "device": "gpu",
             "gpu_name": "Test GPU",
             "cpu_name": "Test CPU",
+            "commit": "0123abc",
             "build_type": "Release",
             "preset": "default",
             "label": "0",

@@ -92,10 +92,21 @@ def test_a_later_whole_run_displaces_a_filtered_one():
     assert split_newest([filtered, whole]) == ([whole], [filtered])
 
 
-def test_advice_on_each_data_set_is_shown():
-    advice = {"preset": "advise"}
-    runs = [load(document(rows(f"cub/data:{name}", 1), context=advice)) for name in "aab"]
-    assert [len(some) for some in split_newest(runs)] == [2, 1]
+@pytest.mark.parametrize(
+    ("older", "newer", "shown"),
+    [
+        ({}, {"preset": "quick"}, 0),
+        ({"preset": "full"}, {}, 0),
+        ({"preset": "quick"}, {}, 1),
+        ({}, {"preset": "quick", "commit": "next"}, 1),
+        ({}, {"preset": "quick", "dirty": True}, 1),
+        ({"commit": "unknown"}, {"preset": "quick", "commit": "unknown"}, 1),
+        ({"partial": True}, {"preset": "quick"}, 1),
+    ],
+)
+def test_the_fullest_run_of_the_newest_commit_is_shown(older, newer, shown):
+    runs = [run(day=day, **{"commit": "c", **each}) for day, each in enumerate([older, newer], 1)]
+    assert split_newest(runs) == ([runs[shown]], [runs[1 - shown]])
 
 
 def test_a_page_too_long_for_github_gives_up_the_last_runs_tables(monkeypatch):

@@ -1,14 +1,19 @@
+import io
 import math
+import re
+from base64 import b64decode
 from itertools import pairwise
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 from contend_report.charts.sweeps import Point, scale_for
 from contend_report.drawing.series import draw_chart
 from contend_report.drawing.styles import FIXED, styles_for
 from contend_report.page.contents import page_of
-from result_files import document, failed, load, rows, sweep
+from contend_report.writing.output import write_page
+from result_files import document, failed, load, rows, simple, sweep
 
 
 def plot(*cases, **settings):
@@ -114,3 +119,12 @@ def test_styles_are_distinct_within_a_family_and_the_same_across_families():
 def test_yardsticks_are_grey_hollow_and_dashed():
     (style,) = styles_for([one_case_each(["ceiling"], reference=1)]).values()
     assert (style.colour, style.hollow, style.line) == ("#666666", True, "--")
+
+
+def test_the_page_embeds_a_plots_own_pixels_in_fewer_bytes(tmp_path):
+    write_page(page_of([load(simple())], []), tmp_path)
+    (text,) = re.findall(r'base64,([^"]*)', (tmp_path / "index.html").read_text())
+    (file,) = tmp_path.glob("plots/*/sum.png")
+    with Image.open(io.BytesIO(b64decode(text))) as embedded, Image.open(file) as plot:
+        assert embedded.convert("RGB").tobytes() == plot.convert("RGB").tobytes()
+    assert len(b64decode(text)) < 0.8 * file.stat().st_size

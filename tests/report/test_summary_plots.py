@@ -51,3 +51,16 @@ def test_a_strategy_keeps_its_colour_in_maps_and_bars():
     tile = draw_winner_map(winners.charts[0], styles).axes[0].patches[-1]
     bar = draw_bars(bars.charts[0], styles).axes[0].containers[-1][0]
     assert {to_hex(each.get_facecolor()).upper() for each in (tile, bar)} == {FIXED["tuned"].colour}
+
+
+def test_the_headline_and_summaries_keep_to_the_type_of_the_first_sweep():
+    types = ["f32", "f64", "u32"]
+    cases = [
+        rows(f"{strategy}/type:{kind}/n:{n}", time, reference=strategy == "ceiling")
+        for kind in types
+        for n, plain in GLOBAL.items()
+        for strategy, time in {"global": plain, "cub": 100, "tuned": 50, "ceiling": 5}.items()
+    ]
+    sweeps = [sweep(type=types[:1], n=GLOBAL), sweep("Types", type=types, n=GLOBAL)]
+    plots = page_of([load(document(*cases, sweeps=sweeps))], []).plots
+    assert [each.charts[0].caption[:10] for each in plots] == ["type = f32"] * 3

@@ -56,7 +56,15 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
         found = (rivals.get(frozenset(row.axes + table.constants), []) for row in table.rows)
         return [cases for cases in found if len(cases) >= LEAST_RIVALS]
 
-    fitting = [table for table in tables if table.sweep and 1 <= len(table.varying) <= 2]
+    # The first sweep asks the family's question. If that is about one type, so is the map.
+    main_type = dict(tables[0].constants).get("type") if tables else None
+    fitting = [
+        table
+        for table in tables
+        if table.sweep
+        and 1 <= len(table.varying) <= 2
+        and main_type in (None, dict(table.constants).get("type"))
+    ]
     table = max(fitting, key=lambda table: len(contests(table)), default=None)
     if not table or len(contests(table)) < LEAST_INPUTS:
         return None
@@ -74,7 +82,7 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     panels = {"Every strategy": contests(table)}
     plain = [[case for case in some if not is_tuned(case.strategy)] for some in contests(table)]
     if plain != contests(table):
-        panels["Without the library's"] = [cases for cases in plain if len(cases) > 1]
+        panels["Without the tuned ones"] = [cases for cases in plain if len(cases) > 1]
     wins: dict[str, Sequence[Win]] = {name: list(map(win, some)) for name, some in panels.items()}
     every = [each for some in wins.values() for each in some]
     if len({each.winner for each in every}) < 2:

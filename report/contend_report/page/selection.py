@@ -2,28 +2,40 @@
 
 from collections.abc import Iterable
 
-from ..model import Run
+from ..model import UNKNOWN_COMMIT, Run
+
+FULLNESS = {"quick": 0, "default": 1, "full": 2}
 
 
 def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
     """The newest run of each device and label, GPUs first; and the others, newest first.
 
-    A filtered or partial run never displaces a whole one: it is shown beside it while it is the
-    newer. Advice is about one user's data, so the newest for each data set is shown.
+    Of the newest commit's whole runs, that of the largest preset is taken. A filtered or partial
+    run never displaces a whole one: it is shown beside it while it is the newer. Advice is about
+    one user's data, so the newest for each data set and job is shown.
     """
-    newest: dict[tuple[str, str, str, frozenset[str]], Run] = {}
-    older = []
-    for run in sorted(runs, key=lambda run: (run.date, run.file_name), reverse=True):
+    ordered = sorted(runs, key=lambda run: (run.date, run.file_name), reverse=True)
+    chosen: dict[tuple[str, str, str, frozenset[object]], Run] = {}
+    for run in ordered:
         card = run.device_name, run.label
-        outdated = not run.advice and (*card, "", frozenset()) in newest
-        if outdated or newest.setdefault((*card, run.excerpt, _data_sets(run)), run) is not run:
-            older.append(run)
+        outdated = run.excerpt and not run.advice and (*card, "", frozenset()) in chosen
+        key = *card, run.excerpt, _jobs(run)
+        if not outdated and _is_fuller(run, chosen.setdefault(key, run)):
+            chosen[key] = run
     shown = sorted(
-        newest.values(), key=lambda run: (run.gpu is None, run.device_name, run.label, run.excerpt)
+        chosen.values(), key=lambda run: (run.gpu is None, run.device_name, run.label, run.excerpt)
     )
-    return shown, older
+    return shown, [run for run in ordered if not any(run is each for each in shown)]
 
 
-def _data_sets(run: Run) -> frozenset[str]:
+def _is_fuller(older: Run, newer: Run) -> bool:
+    same_code = older.commit == newer.commit != UNKNOWN_COMMIT and not (older.dirty or newer.dirty)
+    larger = FULLNESS.get(older.preset, 0) > FULLNESS.get(newer.preset, 0)
+    return same_code and larger and not older.excerpt
+
+
+def _jobs(run: Run) -> frozenset[object]:
     cases = run.cases if run.advice else ()
-    return frozenset(f"{case.family}/{dict(case.axes).get('data')}" for case in cases)
+    return frozenset(
+        (case.family, *map(dict(case.axes).get, ("data", "type", "bins"))) for case in cases
+    )

@@ -1,14 +1,18 @@
 """The page as one HTML file that needs no other: its plots, style and script are inside it."""
 
+import io
 from base64 import b64encode
 from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image, features
 
 from ..page.case_list import case_list
 from ..page.contents import Page
 from ..page.glossary import GLOSSARY
 from ..text import counted
+
+LONGEST_WEBP_SIDE = 16_383  # pixels
 
 
 def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
@@ -22,7 +26,18 @@ def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
     )
     environment.filters.update(
         counted=counted,
-        embedded=lambda path: f"data:image/png;base64,{b64encode(pictures[path]).decode()}",
+        embedded=lambda path: _embedded(pictures[path]),
     )
     template = environment.get_template("index.html.j2")
     return template.render(page=page, cases=case_list(page.shown), glossary=GLOSSARY)
+
+
+def _embedded(png: bytes) -> str:
+    """Lossless WebP has the same pixels in about three fifths of the bytes."""
+    kind, content = "png", png
+    with Image.open(io.BytesIO(png)) as picture:
+        if features.check("webp") and max(picture.size) <= LONGEST_WEBP_SIDE:
+            file = io.BytesIO()
+            picture.save(file, "WEBP", lossless=True, method=2, quality=30)
+            kind, content = "webp", file.getvalue()
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
