@@ -56,11 +56,11 @@ while (($#)); do
   shift
 done
 
-# The rule of cmake/BuildInfo.cmake: a tree with no history counts as clean.
-is_dirty() {
-  [[ -e $root/.git ]] && git -C "$root" rev-parse --verify --quiet HEAD &>/dev/null &&
-    [[ -n $(git -C "$root" status --porcelain -- . ':!results') ]]
-}
+# The rules of cmake/BuildInfo.cmake: a tree with no history counts as clean.
+has_history() { [[ -e $root/.git ]] && git -C "$root" rev-parse --verify --quiet HEAD &>/dev/null; }
+is_dirty() { has_history && [[ -n $(git -C "$root" status --porcelain -- . ':!results') ]]; }
+
+asked_for() { [[ " ${options[*]} " == *" $1 "* ]]; }
 
 report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
 
@@ -85,6 +85,7 @@ measure_again() {
 
 compare_with_baseline() {
   local first=0 result
+  if asked_for --device=all; then gate+=(--allow-new); fi
   report compare "${gate[@]}" --write-suspects -- "$baseline" "${results[@]}" >/dev/null || first=$?
   if ((first > 1)); then
     status=$first
@@ -99,8 +100,10 @@ compare_with_baseline() {
 if $publish; then
   [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
   ! $filtered || die "--publish needs a whole run, so it takes no --filter or --cases"
-  [[ " ${options[*]} " != *" --device=cpu "* ]] || die "--publish takes no CPU run"
+  ! asked_for --device=cpu || die "--publish takes no CPU run"
   ! is_dirty || die "--publish takes no uncommitted changes; see git status"
+  has_history || [[ -n ${CONTEND_COMMIT:-} ]] ||
+    die "--publish needs a commit, and this tree has no git history: set CONTEND_COMMIT"
 fi
 [[ -n $baseline || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline"
 [[ -z $baseline || -e $baseline ]] || die "--baseline $baseline: no such file or folder"

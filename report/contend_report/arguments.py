@@ -65,8 +65,8 @@ def make_parser() -> argparse.ArgumentParser:
         "publish",
         "add runs to a folder of published ones",
         "Copies each run to DIR/<gpu>/, and never overwrites. Refuses a partial, failed, "
-        "filtered or CPU run, a card that another process was using, a debug build and "
-        "uncommitted changes.",
+        "filtered or CPU run, advice, a card that another process was using, a debug build, "
+        "uncommitted changes and an unknown commit.",
     )
     publish.add_argument("paths", metavar="FILE", nargs="+", type=_path, help="a result file")
     publish.add_argument("--into", metavar="DIR", required=True, type=_path, help="where to copy")
@@ -117,6 +117,11 @@ def _add_compare_arguments(parser: argparse.ArgumentParser) -> None:
         "--across-devices",
         action="store_true",
         help="give the ratios between different devices, and gate nothing",
+    )
+    parser.add_argument(
+        "--allow-new",
+        action="store_true",
+        help="report a single file whose device has no baseline as new, as in a folder",
     )
     parser.add_argument(
         "--write-suspects",

@@ -72,6 +72,7 @@ def _compare(options: argparse.Namespace) -> int:
         threshold_percent=options.threshold,
         strict=options.strict,
         across_devices=options.across_devices,
+        allow_new=options.allow_new,
     )
     if options.write_suspects:
         for run in comparison.runs:

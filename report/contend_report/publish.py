@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from .errors import InputError
-from .model import Status
+from .model import ADVICE_PRESET, UNKNOWN_COMMIT, Status
 from .reading.provenance import Provenance
 from .reading.read import read_timings
 from .reading.timings import Timings
@@ -38,12 +38,16 @@ def _flaws(run: Timings, made: Provenance) -> Iterator[str]:
         yield "it is a CPU run"
     if made.filtered:
         yield "it was limited by --filter or --cases"
+    if made.preset == ADVICE_PRESET:
+        yield "it is advice on one data set"
     if made.shared:
         yield "another process was using the card"
     if made.build_type.lower() not in OPTIMISED_BUILDS:
         yield f"its build type is {made.build_type}, not Release"
     if made.dirty:
         yield "it was built with uncommitted changes"
+    if made.commit == UNKNOWN_COMMIT:
+        yield "its commit is unknown (without git history, build with CONTEND_COMMIT set)"
 
 
 def _copy(source: Path, folder: Path) -> Path:

@@ -1,7 +1,7 @@
 """Stands in for `contend run` on a machine with two GPUs, and takes its times from SCRIPT.
 
 SCRIPT is JSON: `first` and `again` map a device's index to the time of its case `tuned`, in a whole
-run and with --cases; `context` is added to each file's.
+run and with --cases; `context` is added to each file's; `gpus` gives the visible indices.
 """
 
 import argparse
@@ -20,7 +20,7 @@ script = json.loads(os.environ["SCRIPT"])
 with Path("calls").open("a") as calls:
     print(*sys.argv[1:], file=calls)
 
-for index in "01" if options.device == "all" else options.device:
+for index in script.get("gpus", "01") if options.device == "all" else options.device:
     times = {f"other{n}/n:1": 100 for n in range(9)}
     times["tuned/n:1"] = script.get("again" if options.cases else "first", {}).get(index, 100)
     if options.cases:

@@ -30,6 +30,7 @@ def tree(tmp_path, run_all, build_folder):
     run_all.path = tmp_path / "run_all.sh"
     run_all.environment |= {
         "CONTEND_BUILD_DIR": str(build),
+        "CONTEND_COMMIT": "0123abc",
         "PATH": f"{build}:{os.environ['PATH']}",
         "PYTHONPATH": f"{ROOT / 'report'}:{ROOT / 'tests' / 'report'}",
     }
@@ -81,6 +82,19 @@ def test_an_interrupted_run_is_neither_measured_again_nor_published_nor_lost(tre
     assert (done.returncode, "it is partial" in done.stderr) == (1, True)
     assert files(tmp_path / "results") == []
     assert files(tmp_path / "results/local") == ["gpu-0/run.json"]
+
+
+def test_the_only_gpu_of_device_all_is_new_if_it_has_no_baseline(tree):
+    script = {"gpus": "0", "context": {"gpu_name": "Another"}}
+    done = tree("--baseline=base", "--device=all", **script)
+    assert (done.returncode, "Another is new" in done.stdout) == (0, True), done.stderr
+
+
+def test_publish_refuses_an_unknown_commit_before_measuring(tree, run_all, tmp_path):
+    del run_all.environment["CONTEND_COMMIT"]
+    done = tree("--publish")
+    assert (done.returncode, "set CONTEND_COMMIT" in done.stderr) == (2, True)
+    assert not (tmp_path / "calls").exists()
 
 
 def test_a_broken_baseline_is_refused_before_the_build(tree, tmp_path):

@@ -80,6 +80,32 @@ def test_a_gpus_jump_of_a_microsecond_is_no_regression(compare, device, times, v
     assert outcome(compare(*runs))[1] == verdict
 
 
+def test_a_gpus_allowances_do_not_cover_its_runs_host_timings(compare):
+    runs = (run_of(rows("a/n:1", t, t, t + 0.03, family="host")) for t in (6.7, 7.7))
+    assert outcome(compare(*runs), "host/a/n:1") == (0, "slower", 1.15)
+
+
+@pytest.mark.parametrize("others", [0, 2])
+@pytest.mark.parametrize(
+    ("contend", "microseconds", "factor"),
+    [(True, 100, 1.1), (True, 1, 2), (False, 4e-4, 1.1), (False, 4e-4, 2)],
+)
+def test_a_clear_regression_in_a_small_file_is_slower(
+    compare, contend, microseconds, factor, others
+):
+    def file(scale):
+        content = document(
+            case(*(t / 100 * microseconds * scale for t in STEADY)), *OTHERS[:others]
+        )
+        return content if contend else {**content, "context": {}}
+
+    assert outcome(compare(file(1), file(factor))) == (1, "slower", factor)
+
+
+def test_an_identical_file_is_the_same_however_wide_its_spread(compare):
+    assert outcome(compare(*[document(case(80, 100, 120))] * 2, "--strict")) == (0, "same", 1)
+
+
 @pytest.mark.parametrize(("device", "verdict"), [("gpu", "noisy"), ("cpu", "slower")])
 def test_many_rounds_do_not_remove_what_a_gpu_runs_rounds_share(compare, device, verdict):
     runs = (run_of(case(*(t - 4, t + 4) * 30), device=device) for t in (100, 107))
@@ -167,7 +193,30 @@ def test_each_new_file_meets_its_own_gpu(compare):
     status, report = compare(base, new)
     verdicts = {c["run"]: c["verdict"] for c in report["cases"] if c["name"] == "sum/tuned/n:1"}
     assert (status, verdicts) == (1, {"0.json": "same", "1.json": "slower", "2.json": "added"})
-    assert "2.json: C is new: it has no baseline." in report["notes"]
+    assert "2.json: C is new: it has no baseline." in " ".join(report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("base", "cause"),
+    [
+        (dated(1, 100, gpu_name="B"), "the devices differ"),
+        (dated(1, 100, partial=True), "partial or disturbed"),
+        (document(rows("cub/data:a", 1), context={"preset": "advise"}), "a case in common"),
+    ],
+)
+def test_a_gpu_with_no_baseline_is_new_unless_it_is_a_single_file(compare, base, cause):
+    new = dated(9, 100)
+    status, error = compare([base], new)
+    assert (status, cause in error) == (2, True)
+    for side, *flags in ([[new]], [new, "--allow-new"]):
+        status, text = compare([base], side, *flags, form="table")
+        assert (status, "Test GPU is new" in text, "21 added" in text) == (0, True, True)
+        assert "sum/" not in text
+
+
+def test_advice_among_the_new_files_does_not_stop_the_gate(compare):
+    advice = document(rows("cub/data:a", 1), context={"preset": "advise"})
+    assert outcome(compare([dated(1, 100)], [advice, dated(9, 120)])) == (1, "slower", 1.2)
 
 
 def test_the_table_shows_a_changed_driver_above_the_cases(compare):
@@ -283,7 +332,9 @@ def test_a_second_measurement_goes_to_the_card_it_was_taken_on(compare, again):
     assert found == [("slower", None), ("same", pytest.approx(1.2))]
 
 
-@pytest.mark.parametrize("other", [{"gpu_name": "B"}, {"device_index": 1}, {"commit": "abc"}])
+@pytest.mark.parametrize(
+    "other", [{"gpu_name": "B"}, {"device_index": 1}, {"commit": "abc"}, {"build_digest": "1f"}]
+)
 def test_a_second_measurement_of_another_card_or_build_is_refused(compare, again, other):
     status, error = compare(dated(1, 100), dated(9, 120), again(case(*STEADY * 4), **other))
     assert (status, "no new run has its device" in error) == (2, True)

@@ -19,6 +19,8 @@ def publish(tmp_path, *runs):
         (simple(context={"other_processes": 1}), "another process"),
         (simple(context={"build_type": "Debug"}), "build type is Debug"),
         (simple(context={"dirty": True}), "uncommitted changes"),
+        (simple(context={"commit": "unknown"}), "CONTEND_COMMIT"),
+        (simple(context={"preset": "advise"}), "it is advice"),
         ({"benchmarks": []}, "not a Contend result file"),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..model import ADVICE_PRESET
 from ..reading.files import is_folder, result_files
 from ..reading.read import read_timings
 from ..reading.timings import Timings
@@ -35,7 +36,9 @@ class Match:
         return new.filtered or (new.preset != base.preset and new.preset != "full")
 
 
-def match_runs(base: Path, new: Sequence[Path], *, across_devices: bool) -> list[Match]:
+def match_runs(
+    base: Path, new: Sequence[Path], *, across_devices: bool, allow_new: bool
+) -> list[Match]:
     if across_devices and is_folder(base):
         raise InputError(f"{base}: with --across-devices, BASE must be one file")
     earlier, runs = _read([base]), _read(new)
@@ -51,13 +54,17 @@ def match_runs(base: Path, new: Sequence[Path], *, across_devices: bool) -> list
             Match(run, earlier if across_devices or run.device == earlier[0].device else [])
             for run in runs
         ]
-    if len(new) == 1 and not is_folder(new[0]) and not matches[0].history:
-        raise InputError(
-            f"the devices differ: {new[0]} is from {runs[0].device}, "
-            f"and {base} from {_devices(earlier)}. "
-            "--across-devices gives the ratios of two files and gates nothing"
-        )
-    return matches
+    if allow_new or len(new) > 1 or is_folder(new[0]) or matches[0].history:
+        return matches
+    device = runs[0].device
+    if matches[0].left_out:
+        raise InputError(f"every baseline of {device} is partial or disturbed: name one file")
+    if any(run.device == device for run in earlier):
+        raise InputError(f"{base}: no run of {device} there has a case in common with {new[0]}")
+    raise InputError(
+        f"the devices differ: {new[0]} is from {device}, and {base} from {_devices(earlier)}. "
+        "--across-devices gives the ratios of two files and gates nothing"
+    )
 
 
 def devices_with_baseline(base: Path) -> str:
@@ -72,13 +79,17 @@ def devices_with_baseline(base: Path) -> str:
 
 
 def _from_history(new: Timings, earlier: Sequence[Timings]) -> Match:
-    same = [run for run in earlier if run.device == new.device]
+    # Advice has one data set's cases, so it says nothing of a suite or of other data.
+    same = [
+        run
+        for run in earlier
+        if run.device == new.device
+        and (_overlap(run, new) or not (_is_advice(run) or _is_advice(new)))
+    ]
     history = [run for run in same if _is_sound(run)]
-    if same and not history:
-        raise InputError(f"every baseline of {new.device} is partial or disturbed: name one file")
     # In falling order of weight. One that no run meets is passed over.
     preferences: list[Callable[[Timings], bool]] = [
-        lambda run: not new.cases.keys().isdisjoint(run.cases),
+        lambda run: _overlap(run, new),
         lambda run: not (run.provenance and run.provenance.filtered),
         lambda run: 2 * len(new.cases.keys() & run.cases.keys()) >= len(new.cases),
         lambda run: run.label == new.label,
@@ -86,6 +97,14 @@ def _from_history(new: Timings, earlier: Sequence[Timings]) -> Match:
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
     return Match(new, history, [run for run in same if not _is_sound(run)])
+
+
+def _overlap(one: Timings, other: Timings) -> bool:
+    return not one.cases.keys().isdisjoint(other.cases)
+
+
+def _is_advice(run: Timings) -> bool:
+    return bool(run.provenance and run.provenance.preset == ADVICE_PRESET)
 
 
 def _is_sound(run: Timings) -> bool:

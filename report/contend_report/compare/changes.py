@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import exp
 
 from ..model import Status
@@ -25,7 +26,7 @@ class Change:
     first_ratio: float | None = None  # both only for a suspect that was measured again
     second_ratio: float | None = None
     newly_skipped: bool = False
-    unselected: bool = False  # removed only in that the new run was a smaller selection
+    expected: bool = False  # removed by a smaller selection, or added with a new device
 
     @property
     def ratio(self) -> float | None:
@@ -49,10 +50,11 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     latest = match.baseline[-1].cases if match.baseline else {}
     changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
     on_gpu = bool(match.new.provenance and match.new.provenance.gpu_name)
-    standard = Standard(threshold, runs, on_gpu)
+    hosts = {name for name, timing in match.new.cases.items() if timing.host}
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
-    for gated in (True, False):
-        group = [change for change in changes.values() if change.gated is gated]
+    for gated, host in product((True, False), repeat=2):
+        group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
+        standard = Standard(threshold, runs, on_gpu and not host)
         changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
@@ -108,7 +110,7 @@ def _unjudged(name: str, match: Match) -> Change:
         new=new.sample if new else None,
     )
     if new is None:
-        return replace(change, verdict=Verdict.REMOVED, unselected=match.is_selection)
+        return replace(change, verdict=Verdict.REMOVED, expected=match.is_selection)
     if new.status is Status.FAILED:
         # A wrong answer or a crash is not a timing, so nothing is exempt.
         return replace(change, verdict=Verdict.FAILED, gated=True, note=new.reason)
@@ -121,7 +123,7 @@ def _unjudged(name: str, match: Match) -> Change:
         return replace(change, verdict=Verdict.SKIPPED, note=new.reason, newly_skipped=newly)
     if not any(each.status is Status.MEASURED for each in earlier):
         note = f"{earlier[-1].status.value} in the baseline" if earlier else exemption
-        return replace(change, verdict=Verdict.ADDED, note=note)
+        return replace(change, verdict=Verdict.ADDED, note=note, expected=not match.baseline)
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
     oldest = match.history[0].cases.get(name)

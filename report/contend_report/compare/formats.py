@@ -116,7 +116,7 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 
     def stands_out(change: Change) -> bool:
         drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
-        changed = change.verdict is not Verdict.SAME and not change.unselected
+        changed = change.verdict is not Verdict.SAME and not change.expected
         return changed or drifted or change.first_ratio is not None
 
     listed = sorted((each for each in comparison.changes if stands_out(each[1])), key=urgency)

@@ -54,8 +54,10 @@ def compare(
     threshold_percent: float,
     strict: bool,
     across_devices: bool,
+    allow_new: bool,
 ) -> Comparison:
-    matches = with_remeasured(match_runs(base, new, across_devices=across_devices), remeasured)
+    matches = match_runs(base, new, across_devices=across_devices, allow_new=allow_new)
+    matches = with_remeasured(matches, remeasured)
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
     runs = []
     notes = ["Across devices, nothing is gated."] if across_devices else []

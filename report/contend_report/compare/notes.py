@@ -13,8 +13,11 @@ CLOCK_TOLERANCE = 0.01
 
 def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     new = match.new
+    if match.left_out:
+        yield f"Left out as partial or disturbed: {listing(r.path.name for r in match.left_out)}."
     if not match.baseline:
-        yield f"{new.device} is new: it has no baseline."
+        yield f"{new.device} is new: it has no baseline. Its added cases are listed only in JSON."
+        yield from (f"The new run {flaw}." for flaw in _flaws(new))
         return
     base = match.baseline[-1]
     yield f"Baseline: {listing(run.path.name for run in match.baseline)}. New: {new.path.name}."
@@ -26,8 +29,6 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     before, after = base.sm_clock_mhz, new.sm_clock_mhz
     if before and after and abs(after / before - 1) > CLOCK_TOLERANCE:
         yield f"The measured SM clock changed from {before:.0f} to {after:.0f} MHz."
-    if match.left_out:
-        yield f"Left out as partial or disturbed: {listing(r.path.name for r in match.left_out)}."
     for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
         if run:
             yield from (f"The {side} {flaw}." for flaw in _flaws(run))
@@ -49,7 +50,7 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
         oldest = match.history[0].path.name
         yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."
-    if unselected := sum(change.unselected for change in changes):
+    if unselected := sum(change.expected for change in changes):
         yield (
             f"The new run is a smaller selection, without {counted(unselected, 'case')} "
             "of the baseline: counted as removed, and listed only in JSON."

@@ -53,4 +53,6 @@ def _owner(again: Timings, runs: Sequence[Timings]) -> int:
 
 def _origin(run: Timings) -> tuple[str, ...]:
     made = run.provenance
-    return (run.device, *((made.device_option, made.commit, made.build_type) if made else ()))
+    if not made:
+        return (run.device,)
+    return run.device, made.device_option, made.commit, made.build_type, made.build_digest

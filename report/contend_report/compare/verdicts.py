@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from math import copysign, exp, log1p
+from math import copysign, exp, log, log1p
 
 from .noise import NoiseModel
 from .samples import Sample, with_spread_of_both
@@ -19,6 +19,7 @@ CONFIRMING_SHARE = 0.5
 # apart, sometimes in every round, so a change must be larger than that.
 GPU_SHARED_VARIANCE = 1 / 3
 GPU_LEAST_SECONDS = 1.5e-6
+GPU_LARGEST_JUMP = log(1.5)  # no launch is so short that a microsecond is this much of it
 
 
 class Verdict(Enum):
@@ -51,13 +52,16 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
     def verdict(case: int, base: Sample, new: Sample) -> Verdict:
+        if base == new:  # one measurement on both sides, however wide its spread
+            return Verdict.SAME
         change = new.median - base.median
         single = any(side.rounds == 1 and not side.freedom for side in (base, new))
         if abs(change) <= limit:
             if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
                 return Verdict.SAME
             return Verdict.NOISY
-        if single or abs(exp(new.median) - exp(base.median)) < least_seconds:
+        seconds = abs(exp(new.median) - exp(base.median))
+        if single or (seconds < least_seconds and abs(change) < GPU_LARGEST_JUMP):
             return Verdict.NOISY
         # The model describes means, and the median resists a stray round: both must show it.
         shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..model import Family, Gpu, Run, Strategy, Sweep
+from ..model import UNKNOWN_COMMIT, Family, Gpu, Run, Strategy, Sweep
 from ..text import one_line
 from ..units import UNITS
 from .fields import Fields
@@ -33,7 +33,7 @@ def _run(source: Source, file_name: str) -> Run:
         toolkit=context.text("toolkit", ""),
         cccl_version=context.text("cccl_version", ""),
         build_type=context.text("build_type", "") or "unknown",
-        commit=context.text("commit", "unknown"),
+        commit=context.text("commit", UNKNOWN_COMMIT),
         dirty=context.flag("dirty"),
         preset=context.text("preset"),
         label=context.text("label"),

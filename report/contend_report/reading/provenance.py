@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..model import UNKNOWN_COMMIT
 from .fields import Fields
 
 
@@ -10,6 +11,7 @@ class Provenance:
     gpu_name: str  # empty for a CPU run
     device_option: str  # what --device takes to measure there again
     commit: str
+    build_digest: str  # of the program itself; empty if the file does not say
     dirty: bool
     build_type: str
     preset: str
@@ -23,7 +25,8 @@ def read_provenance(context: Fields) -> Provenance:
     return Provenance(
         gpu_name=context.text("gpu_name") if on_gpu else "",
         device_option=str(context.optional_count("device_index") or 0) if on_gpu else "cpu",
-        commit=context.text("commit", "unknown"),
+        commit=context.text("commit", "") or UNKNOWN_COMMIT,
+        build_digest=context.text("build_digest", ""),
         dirty=context.flag("dirty"),
         build_type=context.text("build_type", "") or "unknown",
         preset=context.text("preset", ""),

@@ -6,7 +6,7 @@ from statistics import median
 from ..model import UNDATED
 from ..text import listing, one_line
 from .fields import Fields, is_number
-from .provenance import read_provenance
+from .provenance import Provenance, read_provenance
 from .rows import read_cases
 from .source import Source, opened
 from .timings import Timings
@@ -35,15 +35,16 @@ def read_timings(path: Path) -> Timings:
 
 def _timings(source: Source, path: Path) -> Timings:
     context, rows, contend = source.context, source.rows, source.contend
-    on_gpu = contend and context.text("device", "gpu") == "gpu"
+    provenance = read_provenance(context) if contend else None
+    on_gpu = bool(provenance and provenance.gpu_name)
     clocks = [row.number("sm_clock_mhz") for row in rows if _has_clock(row)]
     return Timings(
         path=path,
-        device=_device(context, contend),
+        device=_device(context, provenance),
         label=context.text("label", "") if contend else "",
         date=source.date or UNDATED,
         partial=contend and context.flag("partial"),
-        provenance=read_provenance(context) if contend else None,
+        provenance=provenance,
         conditions={
             title: one_line(str(context.values[key]))
             for key, title in CONDITIONS.items()
@@ -58,12 +59,12 @@ def _has_clock(row: Fields) -> bool:
     return is_number(row.values.get("sm_clock_mhz")) and row.number("sm_clock_mhz") > 0
 
 
-def _device(context: Fields, contend: bool) -> str:
-    if not contend:
+def _device(context: Fields, provenance: Provenance | None) -> str:
+    if not provenance:
         return "unnamed device"
-    if context.text("device", "gpu") != "gpu":
+    if not provenance.gpu_name:
         return context.text("cpu_name", "") or "Unknown CPU"
     sms, memory = context.optional_count("sm_count"), context.optional_count("memory_bytes")
     # Drivers reserve slightly different amounts, and a new driver is not a new GPU.
     size = memory and f"{memory / 2**30:.0f} GiB"
-    return listing([context.text("gpu_name"), sms and f"{sms} SMs", size])
+    return listing([provenance.gpu_name, sms and f"{sms} SMs", size])
