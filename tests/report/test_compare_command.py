@@ -81,8 +81,9 @@ def test_a_gpus_jump_of_a_microsecond_is_no_regression(compare, device, times, v
 
 
 def test_a_gpus_allowances_do_not_cover_its_runs_host_timings(compare):
-    runs = (run_of(rows("a/n:1", t, t, t + 0.03, family="host")) for t in (6.7, 7.7))
+    runs = [run_of(rows("a/n:1", t, t, t + 0.03, family="host")) for t in (6.7, 7.7)]
     assert outcome(compare(*runs), "host/a/n:1") == (0, "slower", 1.15)
+    assert "Slower, but not gated: 1 case." in compare(*runs, form="table")[1]
 
 
 @pytest.mark.parametrize("others", [0, 2])

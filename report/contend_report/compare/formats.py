@@ -138,6 +138,8 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 def _summary(comparison: Comparison) -> list[str]:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in comparison.counts.items())
     lines = [f"{counted(len(comparison.changes), 'case')}: {counts}."]
+    if ungated := sum(c.verdict is Verdict.SLOWER and not c.gated for _, c in comparison.changes):
+        lines.append(f"Slower, but not gated: {counted(ungated, 'case')}.")
     if comparison.geometric_mean is not None:
         lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
     return lines
