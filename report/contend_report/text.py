@@ -13,7 +13,8 @@ SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than t
 
 def one_line(text: str) -> str:
     """Without line breaks, terminal escapes or anything else that is not a visible character."""
-    return "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text.split()))
+    line = " ".join(text.split())
+    return line if line.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in line)
 
 
 def slug(text: str) -> str:
@@ -72,7 +73,8 @@ def axis_name(name: str) -> str:
 
 
 def axis_value(name: str, value: str) -> str:
-    if not re.fullmatch(r"0|[1-9][0-9]{0,19}", value):
+    # The axis `data` is a digest, even where it has only digits.
+    if name == "data" or not re.fullmatch(r"0|[1-9][0-9]{0,19}", value):
         return f"{value} ppm" if name == "keep_ppm" else value
     number = int(value)
     if name in BYTE_AXES:

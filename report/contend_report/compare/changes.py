@@ -1,13 +1,17 @@
 """What became of each case of one new run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import exp
 
 from ..model import Status
+from ..reading.timings import Timing
 from .baselines import Match
 from .samples import Sample, pooled
-from .timings import Timing
-from .verdicts import Verdict, judge
+from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
+
+CONFIRMING_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -18,28 +22,77 @@ class Change:
     note: str = ""
     base: Sample | None = None
     new: Sample | None = None
-    drift: float | None = None  # new time over that of the oldest run
+    oldest: Sample | None = None  # where there are several earlier runs
+    first_ratio: float | None = None  # both only for a suspect that was measured again
+    second_ratio: float | None = None
     newly_skipped: bool = False
+    expected: bool = False  # removed by a smaller selection, or added with a new device
 
     @property
     def ratio(self) -> float | None:
-        return exp(self.new.median - self.base.median) if self.base and self.new else None
+        return _ratio(self.new, self.base)
+
+    @property
+    def drift(self) -> float | None:
+        return _ratio(self.new, self.oldest)
+
+    @property
+    def suspect(self) -> bool:
+        return self.gated and self.verdict in SUSPECT
+
+
+def _ratio(new: Sample | None, old: Sample | None) -> float | None:
+    return exp(new.median - old.median) if new and old else None
 
 
 def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Only the latest run says what is removed, or a case would stay so for several runs more.
     latest = match.baseline[-1].cases if match.baseline else {}
     changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
+    on_gpu = bool(match.new.provenance and match.new.provenance.gpu_name)
+    hosts = {name for name, timing in match.new.cases.items() if timing.host}
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
-    for gated in (True, False):
-        pairs = {
-            name: (change.base, change.new)
-            for name, change in changes.items()
-            if change.gated is gated and change.base and change.new
-        }
-        for name, verdict in zip(pairs, judge(list(pairs.values()), threshold, runs), strict=True):
-            changes[name] = replace(changes[name], verdict=verdict)
+    for gated, host in product((True, False), repeat=2):
+        group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
+        standard = Standard(threshold, runs, on_gpu and not host)
+        changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
+
+
+def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[Change]:
+    timed = [change for change in group if change.base and change.new]
+    pairs = [(change.base, change.new) for change in timed if change.base and change.new]
+    first = judge(pairs, standard)
+    timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, first, strict=True)]
+    again = {
+        case: sample
+        for case, change in enumerate(timed)
+        if change.suspect and (sample := _second_sample(change.name, match))
+    }
+    if again:
+        for case, verdict in judge_again(pairs, first, again, standard).items():
+            timed[case] = _settled(timed[case], verdict, again[case])
+    return timed
+
+
+def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
+    """It keeps the whole run's time, which is the comparable one, unless that was overruled."""
+    second = _ratio(again, first.base)
+    return replace(
+        first,
+        verdict=verdict,
+        new=again if verdict is Verdict.SAME else first.new,
+        first_ratio=first.ratio,
+        second_ratio=second,
+        note=f"{first.ratio:.3f} at first, {second:.3f} when measured again",
+    )
+
+
+def _second_sample(name: str, match: Match) -> Sample | None:
+    timing = match.again.cases.get(name) if match.again else None
+    sample = timing.sample if timing else None
+    # One of the rounds may have been set aside as wild.
+    return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
 
 
 def _unjudged(name: str, match: Match) -> Change:
@@ -57,22 +110,24 @@ def _unjudged(name: str, match: Match) -> Change:
         new=new.sample if new else None,
     )
     if new is None:
-        return replace(change, verdict=Verdict.REMOVED)
+        return replace(change, verdict=Verdict.REMOVED, expected=match.is_selection)
     if new.status is Status.FAILED:
         # A wrong answer or a crash is not a timing, so nothing is exempt.
         return replace(change, verdict=Verdict.FAILED, gated=True, note=new.reason)
+    again = match.again.cases.get(name) if match.again else None
+    if again and again.status is Status.FAILED:
+        note = f"when measured again: {again.reason}"
+        return replace(change, verdict=Verdict.FAILED, gated=True, note=note, new=None)
     if new.status is Status.SKIPPED:
         newly = bool(earlier) and earlier[-1].status is not Status.SKIPPED
         return replace(change, verdict=Verdict.SKIPPED, note=new.reason, newly_skipped=newly)
     if not any(each.status is Status.MEASURED for each in earlier):
         note = f"{earlier[-1].status.value} in the baseline" if earlier else exemption
-        return replace(change, verdict=Verdict.ADDED, note=note)
+        return replace(change, verdict=Verdict.ADDED, note=note, expected=not match.baseline)
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
     oldest = match.history[0].cases.get(name)
-    if len(match.history) > 1 and oldest and oldest.sample:
-        return replace(change, drift=exp(change.new.median - oldest.sample.median))
-    return change
+    return replace(change, oldest=oldest.sample) if oldest and len(match.history) > 1 else change
 
 
 def _exemption(timing: Timing) -> str:
