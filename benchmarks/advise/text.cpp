@@ -53,8 +53,9 @@ std::string table(const Json& answer) {
   const auto row = [](const auto&... cells) {
     return fmt::format("{:<15}{:>10}{:>8}{:>10}{:>10}{:>12}{:>11}\n", cells...);
   };
-  const auto ratio = [](const Json& value) {
-    return value.is_null() ? "-" : three_digits(value) + "x";
+  const auto ratio = [](const Json& value) -> std::string {
+    if (value.is_null()) return "-";
+    return value < 0.01 ? "<0.01x" : three_digits(value) + "x";
   };
   const auto share = [](const Json& value) {
     return value.is_null() ? "-" : fmt::format("{:.1f}%", 100 * value.get<double>());

@@ -21,6 +21,10 @@ constexpr int kCopyColumns = sizeof(Sample) == 1 ? kWarp : 1;
 // Below this, two passes and their flush cost more than the atomics that they save.
 constexpr std::int64_t kLeastKeysToPartition = 1 << 22;
 
+// A copy of more bins than this takes long to clear and flush, so it needs that many keys a bin.
+constexpr std::int64_t kMostCheaplyCopiedBins = 1 << 15;
+constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
+
 // `bin_of.bins` is how many of the `bins` a sample of this type can reach.
 template <class Sample, class Rule, class Counter>
 cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* samples, std::int64_t n,
@@ -30,7 +34,11 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
   if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
   Device device;
   CONTEND_TRY(current_device(device));
-  const auto fits = [&](std::size_t bytes) { return bytes <= std::size_t(device.shared_bytes); };
+  const bool copy_pays =
+      bin_of.bins <= kMostCheaplyCopiedBins || n >= kLeastKeysPerCopiedBin * bin_of.bins;
+  const auto fits = [&](std::size_t bytes) {
+    return copy_pays && bytes <= std::size_t(device.shared_bytes);
+  };
   const std::size_t plain_bytes = shared_copy_bytes<kCopyColumns<Sample>>(bin_of.bins);
   const std::size_t packed_bytes = packed_copy_bytes(bin_of.bins);
   const PartitionPlan<Sample> plan(n, bin_of.bins, device);

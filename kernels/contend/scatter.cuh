@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "contend/detail/scatter_cached.cuh"
+#include "contend/detail/scatter_partitioned.cuh"
 
 namespace contend {
 
@@ -19,18 +19,29 @@ cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys, co
   static_assert(kCanAdd<Value>,
                 "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
   if (n < 0 || cells < 1 || cells > kMostBins) return cudaErrorInvalidValue;
+  Device device;
+  CONTEND_TRY(current_device(device));
+  const SplitPlan<Key, Value> plan(n, cells, device);
+  const std::size_t needed = plan.pays() ? plan.temp_bytes() : 1;
   if (temp == nullptr) {
-    temp_bytes = 1;
+    temp_bytes = needed;
     return cudaSuccess;
   }
   if (n == 0) return cudaSuccess;
-  if (keys == nullptr || values == nullptr || output == nullptr) return cudaErrorInvalidValue;
+  if (temp_bytes < needed || keys == nullptr || values == nullptr || output == nullptr) {
+    return cudaErrorInvalidValue;
+  }
 
-  using Cache = HotCache<SumOf<Value>, SpillSum<Value>>;
-  Device device;
-  CONTEND_TRY(current_device(device));
-  const auto [grid, slot_bits] =
-      plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
+  if constexpr (SplitPlan<Key, Value>::kSuitsTypes) {
+    if (plan.pays()) {
+      const cudaError_t status =
+          plan.run(temp, keys, values, n, output, static_cast<unsigned>(cells), device, stream);
+      // As under MPS, where a process may have only some of the SMs.
+      if (status != cudaErrorCooperativeLaunchTooLarge) return status;
+      static_cast<void>(cudaGetLastError());
+    }
+  }
+  const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
   return launch(scatter_through_cache<Key, Value>, grid, stream, keys, values, n,
                 KeyIsBin{static_cast<unsigned>(cells)}, output, slot_bits);
 }

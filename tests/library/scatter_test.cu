@@ -22,36 +22,42 @@ std::vector<double> on_gpu(const std::vector<Key>& keys, const std::vector<Value
   const Buffer<Key> device_keys(keys, key_offset);
   const Buffer<Value> device_values(values, value_offset);
   const Buffer<Value> output(before, value_offset);
-  call_with_temp([&](void* temp, std::size_t& bytes) {
+  const std::size_t temp_bytes = call_with_temp([&](void* temp, std::size_t& bytes) {
     return scatter_add(temp, bytes, device_keys.data(), device_values.data(), keys.size(),
                        output.data(), output.size());
   });
+  EXPECT_LE(temp_bytes, device_keys.bytes() + device_values.bytes() + output.bytes());
   return as_doubles(output.to_host());
 }
 
 // Values are small whole numbers. A cell takes no more than `exact_up_to` in absolute value, so
 // that every order of adding gives the same sum.
+template <class Value, class Key>
+void expect_right(const std::vector<Key>& keys, int64_t cells, double exact_up_to, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<Value> values(keys.size(), Value(0));
+  std::vector<double> expected(cells, 5);
+  std::vector<double> room(cells, exact_up_to - 5);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const int value = static_cast<int>(random() % 7) - 3;
+    const bool counts = in_range(keys[i], cells);
+    if (counts && (room[keys[i]] -= std::abs(value)) < 0) continue;
+    values[i] = Value(value);
+    if (counts) expected[keys[i]] += value;
+  }
+  const auto found =
+      on_gpu(keys, values, std::vector<Value>(cells, Value(5)), random() % 4, seed / 5 % 4);
+  EXPECT_TRUE(same(found, expected)) << "seed " << seed << ", " << cells << " cells";
+}
+
 template <class Key, class Value>
 void expect_right_on_random_inputs(double exact_up_to) {
   std::mt19937 random(sizeof(Key) + sizeof(Value));
   for (unsigned seed = 0; seed < 35; ++seed) {
     const int64_t cells = any_size(random, 1 << 21);
     const int64_t n = seed < 5 ? 3'000'001 : any_size(random, 1 << 19);
-    const auto keys = make_keys<Key>(kShapes[seed % 5], n, cells, seed);
-    std::vector<Value> values(n, Value(0));
-    std::vector<double> expected(cells, 5);
-    std::vector<double> room(cells, exact_up_to - 5);
-    for (int64_t i = 0; i < n; ++i) {
-      const int value = static_cast<int>(random() % 7) - 3;
-      const bool counts = in_range(keys[i], cells);
-      if (counts && (room[keys[i]] -= std::abs(value)) < 0) continue;
-      values[i] = Value(value);
-      if (counts) expected[keys[i]] += value;
-    }
-    const int key_offset = random() % 4;
-    const auto found =
-        on_gpu(keys, values, std::vector<Value>(cells, Value(5)), key_offset, seed / 5 % 4);
-    EXPECT_TRUE(same(found, expected)) << "seed " << seed;
+    expect_right<Value>(make_keys<Key>(kShapes[seed % 5], n, cells, seed), cells, exact_up_to,
+                        seed);
   }
 }
 
@@ -61,6 +67,47 @@ TEST(Scatter, AddsFloats) { expect_right_on_random_inputs<std::uint32_t, float>(
 TEST(Scatter, AddsDoubles) { expect_right_on_random_inputs<int64_t, double>(0x1p53); }
 TEST(Scatter, AddsHalves) { expect_right_on_random_inputs<int, __half>(2048); }
 TEST(Scatter, AddsBfloats) { expect_right_on_random_inputs<int, __nv_bfloat16>(256); }
+
+constexpr int64_t kLongEnoughToSplit = (1 << 23) + 8191;
+
+__global__ void sample_keys(const int* keys, unsigned cells, bool* spread) {
+  *spread = detail::keys_are_spread(keys, kLongEnoughToSplit, detail::KeyIsBin{cells});
+}
+
+TEST(SplitScatter, TheSampleTellsSpreadKeysFromTheRest) {
+  const Buffer<bool> spread(1);
+  for (const Shape shape : {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin}) {
+    const Buffer<int> keys(make_keys<int>(shape, kLongEnoughToSplit, 500'000, 3));
+    ok(detail::launch(sample_keys, {1, 1024, detail::kSampleBytes}, nullptr, keys.data(), 500'000,
+                      spread.data()));
+    bool found = false;
+    ok(cudaMemcpy(&found, spread.data(), 1, cudaMemcpyDeviceToHost));
+    EXPECT_EQ(found, shape == Shape::uniform);
+  }
+}
+
+// The sample takes nothing from the first 64th of the keys, so those can be as bad as any.
+template <class Key, class Value>
+void expect_right_when_split(double exact_up_to) {
+  unsigned seed = 0;
+  for (const int64_t cells : {32'768, 300'001, 1 << 19, 1 << 21}) {
+    auto keys = make_keys<Key>(Shape::uniform, kLongEnoughToSplit, cells, seed);
+    const auto unseen = make_keys<Key>(kShapes[4 - seed % 4], kLongEnoughToSplit / 65, cells, seed);
+    std::copy(unseen.begin(), unseen.end(), keys.begin());
+    keys.back() = -1;
+    expect_right<Value>(keys, cells, exact_up_to, seed);
+    seed += 5;
+  }
+}
+
+TEST(SplitScatter, AddsFloats) { expect_right_when_split<int, float>(0x1p24); }
+TEST(SplitScatter, AddsInts) { expect_right_when_split<int64_t, int>(0x1p30); }
+TEST(SplitScatter, AddsHalves) { expect_right_when_split<int64_t, __half>(2048); }
+
+TEST(SplitScatter, HotKeysGoThroughTheCacheInstead) {
+  expect_right<float>(make_keys<int>(Shape::skewed, kLongEnoughToSplit, 300'001, 1), 300'001,
+                      0x1p24, 1);
+}
 
 TEST(Scatter, NoItemsChangeNothing) {
   EXPECT_EQ((on_gpu<std::uint32_t, float>({}, {}, {1, 2})), (std::vector<double>{1, 2}));

@@ -16,11 +16,12 @@ struct IsOdd {
 
 // Each call reads what the one before it wrote, and all share one temporary storage.
 struct Pipeline {
-  static constexpr std::int64_t kKeys = 5'000'000;
+  static constexpr std::int64_t kKeys = 9'000'000;
   static constexpr std::int64_t kBins = 200'000;
 
   explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {
     for (const u32 key : host_keys) ++expected_counts[key];
+    for (std::int64_t i = 0; i < kKeys; ++i) expected_spread[host_spread[i]] += host_keys[i];
     for (const u32 count : expected_counts) {
       if (IsOdd{}(count)) expected_odd.push_back(count);
       if (count < expected_sums.size()) expected_sums[count] += count;
@@ -35,6 +36,10 @@ struct Pipeline {
     ok(cudaMemsetAsync(sums.data(), 0, sums.bytes(), stream));
     ok(scatter_add(temp.data(), bytes, counts.data(), counts.data(), kBins, sums.data(),
                    sums.size(), stream));
+    // Long and spread out, which makes it a cooperative launch.
+    ok(cudaMemsetAsync(spread_sums.data(), 0, spread_sums.bytes(), stream));
+    ok(scatter_add(temp.data(), bytes, spread.data(), keys.data(), kKeys, spread_sums.data(), kBins,
+                   stream));
   }
 
   // Also spoils the outputs, so that the next run must write them again.
@@ -42,7 +47,8 @@ struct Pipeline {
     EXPECT_TRUE(same(counts.to_host(), expected_counts));
     EXPECT_TRUE(same(odd.to_host(0, odd_count.at(0)), expected_odd));
     EXPECT_TRUE(same(sums.to_host(), expected_sums));
-    for (const auto* output : {&counts, &odd, &sums})
+    EXPECT_TRUE(same(spread_sums.to_host(), expected_spread));
+    for (const auto* output : {&counts, &odd, &sums, &spread_sums})
       ok(cudaMemset(output->data(), 1, output->bytes()));
     ok(cudaDeviceSynchronize());
   }
@@ -50,13 +56,17 @@ struct Pipeline {
   std::vector<u32> expected_counts = std::vector<u32>(kBins);
   std::vector<u32> expected_odd;
   std::vector<u32> expected_sums = std::vector<u32>(100);
+  std::vector<u32> expected_spread = std::vector<u32>(kBins);
   std::vector<u32> host_keys;
+  std::vector<u32> host_spread = make_keys<u32>(Shape::uniform, kKeys, kBins, 0);
+  Buffer<u32> spread{host_spread};
+  Buffer<u32> spread_sums{kBins};
   Buffer<u32> keys{host_keys};
   Buffer<u32> counts{kBins};
   Buffer<u32> odd{kBins};
   Buffer<std::int64_t> odd_count{1};
   Buffer<u32> sums{100};
-  Buffer<char> temp{kKeys * 4};
+  Buffer<char> temp{kKeys * 8};
 };
 
 TEST(Streams, TwoCallsRunAtOnce) {

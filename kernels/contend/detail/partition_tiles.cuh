@@ -1,130 +1,108 @@
-// The first pass of the partitioned histogram. Each block sorts one tile by the high bits of the
-// bin, its bucket, and writes the low bits as 16-bit entries. No step depends on the distribution.
+// The first pass of a partitioned job: a block's counting sort of one tile, in shared memory. No
+// step depends on the distribution.
 #pragma once
 
-#include "contend/detail/launch.cuh"
-#include "contend/detail/read.cuh"
+#include "contend/detail/partition.cuh"
 
 namespace contend::detail {
 
-// A tile's entries of one bucket are a segment. Segments are padded to whole packs, so that the
-// second pass reads nothing but aligned vectors.
-struct Partition {
-  using Pack = Vector<std::uint16_t, 8>;
+// Far enough ahead to cover memory's latency, and near enough to stay in the L2 cache.
+constexpr int kPartitionPrefetchBytes = 8 << 20;
 
-  static constexpr int kThreads = 512;
-  // Larger tiles make longer segments, and leave room for fewer blocks on an SM.
-  static constexpr int kItemsPerThread = 32;
-  static constexpr int kTileItems = kThreads * kItemsPerThread;
-  // Far enough ahead to cover memory's latency, and near enough to stay in the L2 cache.
-  static constexpr int kPrefetchBytes = 8 << 20;
-  static constexpr int kMostBuckets = 64;
-  static constexpr int kTilePacks = kTileItems / 8 + kMostBuckets;
-
-  int low_bits;  // padding entries are 1 << low_bits
-  int buckets;
-  std::int64_t tiles;
-  Pack* packs;                 // [tile][kTilePacks]
-  std::uint16_t* starts;       // [bucket, and one for the end][tile]: a segment's first pack
-  unsigned long long* totals;  // [bucket]: packs in all tiles; zero beforehand
-};
-
-// Where a tile is one bucket, the lanes' runs lie a power of two apart. This spreads them over
-// the banks, and keeps packs whole.
-__device__ inline unsigned swizzle_entry(unsigned entry) {
-  return entry ^ (entry / (Partition::kTileItems / kWarp) % 8 * 8);
-}
-
-template <class Sample, class Rule>
-__device__ void load_tile_bins(const Sample* samples, std::int64_t n, Rule bin_of,
-                               unsigned (&bins)[Partition::kItemsPerThread]) {
-  constexpr int N = kItemsPerLoad<Sample>;
-  const std::int64_t tile =
-      blockIdx.x * std::int64_t{Partition::kTileItems} - misalignment<N>(samples);
-  prefetch_tile(samples, n, tile + Partition::kPrefetchBytes / sizeof(Sample),
-                Partition::kTileItems);
-  if (tile >= 0 && tile + Partition::kTileItems <= n) {
+template <class Layout, int kThreads>
+class TileSorter {
+ public:
+  // The whole block calls it. It leaves out items whose bin is `end` or more, and tells the others'
+  // places to `on_place(item, entry)`. Returns the number of packs.
+  template <int N, class OnPlace>
+  __device__ unsigned sort(const unsigned (&bins)[N], unsigned end, const Layout& to,
+                           OnPlace on_place) {
+    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) cursors_[bucket][lane()] = 0;
+    __syncthreads();
 #pragma unroll
-    for (int row = 0; row < Partition::kItemsPerThread / N; ++row) {
-      const auto vector =
-          load_once<N>(samples + tile + (row * Partition::kThreads + threadIdx.x) * N);
-#pragma unroll
-      for (int i = 0; i < N; ++i) bins[row * N + i] = bin_of(vector.items[i]);
+    for (const unsigned bin : bins) {
+      if (bin < end) atomicAdd(&cursors_[bin >> to.low_bits][lane()], 1U);
     }
-  } else {
+    __syncthreads();
+    const unsigned tile_packs = turn_counts_into_places(to);
+    __syncthreads();
+    // Each cursor stands at the end of its run, and fills it backwards.
 #pragma unroll
-    for (int i = 0; i < Partition::kItemsPerThread; ++i) {
-      const std::int64_t at = tile + i * Partition::kThreads + threadIdx.x;
-      bins[i] = at >= 0 && at < n ? bin_of(samples[at]) : bin_of.bins;
+    for (int i = 0; i < N; ++i) {
+      if (bins[i] < end) {
+        const unsigned entry =
+            swizzle(atomicSub(&cursors_[bins[i] >> to.low_bits][lane()], 1U) - 1);
+        entries()[entry] = bins[i] & (to.width() - 1);
+        on_place(i, entry);
+      }
+    }
+    __syncthreads();
+    return tile_packs;
+  }
+
+  // Copies out an array in shared memory whose items sort() has placed.
+  template <class Pack>
+  __device__ static void copy_out(const Pack* sorted, unsigned tile_packs, std::int64_t tile,
+                                  Pack* packs) {
+    for (unsigned pack = threadIdx.x; pack < tile_packs; pack += kThreads) {
+      packs[tile * Layout::kTilePacks + pack] = sorted[swizzle(pack * kPackItems) / kPackItems];
     }
   }
-}
 
-template <class Sample, class Rule>
-__global__ void __launch_bounds__(Partition::kThreads)
-    partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, Partition to) {
-  constexpr int kWarps = Partition::kThreads / kWarp;
+  // The kernel before this one may still be clearing the index.
+  __device__ void publish(unsigned tile_packs, std::int64_t tile, const Layout& to) const {
+    copy_out(packs_, tile_packs, tile, to.packs);
+    wait_for_previous_kernel();
+    if (const int bucket = threadIdx.x; bucket <= to.buckets) {
+      // Lane 0's cursor has come down to its bucket's first entry.
+      to.starts[bucket * to.tiles + tile] =
+          bucket < to.buckets ? cursors_[bucket][0] / kPackItems : tile_packs;
+      if (bucket < to.buckets && sizes_[bucket] != 0) atomicAdd(to.totals + bucket, sizes_[bucket]);
+    }
+  }
+
+ private:
+  static constexpr int kWarps = kThreads / kWarp;
+  static constexpr unsigned kPackItems = Layout::kPackItems;
+
+  __device__ static int lane() { return threadIdx.x % kWarp; }
+  __device__ static int warp() { return threadIdx.x / kWarp; }
+  __device__ std::uint16_t* entries() { return reinterpret_cast<std::uint16_t*>(packs_); }
+
+  // Where a tile is one bucket, the lanes' runs lie a power of two apart. This spreads them over
+  // the banks, and keeps packs whole.
+  __device__ static unsigned swizzle(unsigned entry) {
+    return entry ^ (entry / (Layout::kTileItems / kWarp) % 8 * 8);
+  }
+
+  // First within a bucket, and then within the tile. It also writes the padding.
+  __device__ unsigned turn_counts_into_places(const Layout& to) {
+    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) {
+      cursors_[bucket][lane()] = warp_inclusive_sum(cursors_[bucket][lane()]);
+      if (lane() == kWarp - 1)
+        sizes_[bucket] = (cursors_[bucket][lane()] + kPackItems - 1) / kPackItems;
+    }
+    __syncthreads();
+    const unsigned low = lane() < to.buckets ? sizes_[lane()] : 0;
+    const unsigned high = lane() + kWarp < to.buckets ? sizes_[lane() + kWarp] : 0;
+    const unsigned ends = warp_inclusive_sum(low | high << 16);
+    const unsigned all_ends = __shfl_sync(kAllLanes, ends, kWarp - 1);
+    const unsigned low_start = (ends & 0xFFFF) - low;
+    const unsigned high_start = (all_ends & 0xFFFF) + (ends >> 16) - high;
+    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) {
+      const unsigned start =
+          __shfl_sync(kAllLanes, bucket < kWarp ? low_start : high_start, bucket);
+      const unsigned end = cursors_[bucket][lane()] += start * kPackItems;
+      const unsigned spare = __shfl_sync(kAllLanes, end, kWarp - 1) + lane();
+      if (spare < (start + sizes_[bucket]) * kPackItems) entries()[swizzle(spare)] = to.width();
+    }
+    return (all_ends & 0xFFFF) + (all_ends >> 16);
+  }
+
   // A counter for each bucket and lane, so that no atomic meets a bank conflict.
-  __shared__ unsigned cursors[Partition::kMostBuckets][kWarp];
-  __shared__ unsigned sizes[Partition::kMostBuckets];  // in packs
-  __shared__ Partition::Pack packs[Partition::kTilePacks];
-  std::uint16_t* entries = reinterpret_cast<std::uint16_t*>(packs);
-  const int lane = threadIdx.x % kWarp;
-  const int warp = threadIdx.x / kWarp;
-  const unsigned padding = 1U << to.low_bits;
-
-  unsigned bins[Partition::kItemsPerThread];
-  load_tile_bins(samples, n, bin_of, bins);
-  for (int bucket = warp; bucket < to.buckets; bucket += kWarps) cursors[bucket][lane] = 0;
-  __syncthreads();
-#pragma unroll
-  for (const unsigned bin : bins) {
-    if (bin < bin_of.bins) atomicAdd(&cursors[bin >> to.low_bits][lane], 1U);
-  }
-  __syncthreads();
-
-  // Counts become places: first within a bucket, and then within the tile.
-  for (int bucket = warp; bucket < to.buckets; bucket += kWarps) {
-    cursors[bucket][lane] = warp_inclusive_sum(cursors[bucket][lane]);
-    if (lane == kWarp - 1) sizes[bucket] = (cursors[bucket][lane] + 7) / 8;
-  }
-  __syncthreads();
-  const unsigned low = lane < to.buckets ? sizes[lane] : 0;
-  const unsigned high = lane + kWarp < to.buckets ? sizes[lane + kWarp] : 0;
-  const unsigned ends = warp_inclusive_sum(low | high << 16);
-  const unsigned all_ends = __shfl_sync(kAllLanes, ends, kWarp - 1);
-  const unsigned low_start = (ends & 0xFFFF) - low;
-  const unsigned high_start = (all_ends & 0xFFFF) + (ends >> 16) - high;
-  const unsigned tile_packs = (all_ends & 0xFFFF) + (all_ends >> 16);
-  for (int bucket = warp; bucket < to.buckets; bucket += kWarps) {
-    const unsigned start = __shfl_sync(kAllLanes, bucket < kWarp ? low_start : high_start, bucket);
-    const unsigned end = cursors[bucket][lane] += start * 8;
-    const unsigned spare = __shfl_sync(kAllLanes, end, kWarp - 1) + lane;
-    if (spare < (start + sizes[bucket]) * 8) entries[swizzle_entry(spare)] = padding;
-  }
-  __syncthreads();
-
-  // Each cursor stands at the end of its run, and fills it backwards.
-#pragma unroll
-  for (const unsigned bin : bins) {
-    if (bin < bin_of.bins) {
-      const unsigned entry = atomicSub(&cursors[bin >> to.low_bits][lane], 1U) - 1;
-      entries[swizzle_entry(entry)] = bin & (padding - 1);
-    }
-  }
-  __syncthreads();
-
-  for (unsigned pack = threadIdx.x; pack < tile_packs; pack += Partition::kThreads) {
-    to.packs[blockIdx.x * std::int64_t{Partition::kTilePacks} + pack] =
-        packs[swizzle_entry(pack * 8) / 8];
-  }
-  wait_for_previous_kernel();
-  if (const int bucket = threadIdx.x; bucket <= to.buckets) {
-    // Lane 0's cursor has come down to its bucket's first entry.
-    to.starts[bucket * to.tiles + blockIdx.x] =
-        bucket < to.buckets ? cursors[bucket][0] / 8 : tile_packs;
-    if (bucket < to.buckets && sizes[bucket] != 0) atomicAdd(to.totals + bucket, sizes[bucket]);
-  }
-}
+  unsigned cursors_[kMostBuckets][kWarp];
+  unsigned sizes_[kMostBuckets];  // in packs
+  typename Layout::Pack packs_[Layout::kTilePacks];
+};
 
 }  // namespace contend::detail

@@ -10,6 +10,8 @@
 namespace contend::detail {
 
 constexpr int kScatterRows = 2;  // in flight, of keys and of values each
+// A shorter input is all latency, and ends sooner with a thread for each item.
+constexpr std::int64_t kLeastItemsInRows = 1 << 16;
 
 template <class Key, class Value>
 constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
@@ -33,9 +35,8 @@ __device__ Vector<T, N> load_any(const T* items) {
 }
 
 template <class Key, class Value>
-__global__ void __launch_bounds__(kCacheThreads)
-    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
-                          Value* output, int slot_bits) {
+__device__ void add_through_cache(const Key* keys, const Value* values, std::int64_t n,
+                                  KeyIsBin cell_of, Value* output, int slot_bits) {
   using Sum = SumOf<Value>;
   constexpr int N = kScatterPerLoad<Key, Value>;
   constexpr int kRow = kWarp * N;
@@ -43,7 +44,7 @@ __global__ void __launch_bounds__(kCacheThreads)
   const HotCache<Sum, SpillSum<Value>> cache(slot_bits, {output});
   const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-  const std::int64_t body = n / kChunk * kChunk;
+  const std::int64_t body = n < kLeastItemsInRows ? 0 : n / kChunk * kChunk;
 
   for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
     Vector<Key, N> key_rows[kScatterRows];
@@ -75,6 +76,20 @@ __global__ void __launch_bounds__(kCacheThreads)
     if (cell < cell_of.bins) cache.add(cell, static_cast<Sum>(values[i]));
   }
   cache.flush();
+}
+
+template <class Key, class Value>
+__global__ void __launch_bounds__(kCacheThreads)
+    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
+                          Value* output, int slot_bits) {
+  add_through_cache(keys, values, n, cell_of, output, slot_bits);
+}
+
+template <class Key, class Value>
+CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
+  using Cache = HotCache<SumOf<Value>, SpillSum<Value>>;
+  return plan_cache<Cache>(
+      n, n < kLeastItemsInRows ? 1 : kScatterRows * kScatterPerLoad<Key, Value>, device);
 }
 
 }  // namespace contend::detail

@@ -1,0 +1,173 @@
+// Scatter-add in two passes, for keys so spread out that a cache would catch few: split the items
+// into buckets, then sum each bucket in shared memory. It moves two and a half times the bytes, and
+// wins because few items need a global atomic. One kernel holds this path and the cached one, and
+// a sample of the keys chooses, so that the host need not wait to know.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/partition_segments.cuh"
+#include "contend/detail/partition_tiles.cuh"
+#include "contend/detail/scatter_cached.cuh"
+#include "contend/detail/spread_sample.cuh"
+
+namespace contend::detail {
+
+// More make longer segments, and take more registers and shared memory.
+constexpr int kStagedPerThread = 8;
+using ItemPartition = Partition<kCacheThreads * kStagedPerThread, 4>;
+
+template <class Value>
+using SumPack = Vector<SumOf<Value>, ItemPartition::kPackItems>;
+
+template <class Value>
+struct Staging {
+  TileSorter<ItemPartition, kCacheThreads> sorter;
+  SumPack<Value> sums[ItemPartition::kTilePacks];
+};
+
+// Whole tiles only.
+template <class Key, class Value>
+__device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_of,
+                            const ItemPartition& to, SumPack<Value>* sums) {
+  constexpr int N = kScatterPerLoad<Key, Value>;
+  constexpr int kTile = ItemPartition::kTileItems;
+  Staging<Value>& staging = *dynamic_shared<Staging<Value>>();
+  for (std::int64_t tile = blockIdx.x; tile < to.tiles; tile += gridDim.x) {
+    unsigned cells[kStagedPerThread];
+    SumOf<Value> amounts[kStagedPerThread];
+#pragma unroll
+    for (int row = 0; row < kStagedPerThread / N; ++row) {
+      const std::int64_t first = tile * kTile + (row * kCacheThreads + threadIdx.x) * N;
+      const auto row_keys = load_any<N>(keys + first);
+      const auto row_values = load_any<N>(values + first);
+#pragma unroll
+      for (int i = 0; i < N; ++i) {
+        cells[row * N + i] = cell_of(row_keys.items[i]);
+        amounts[row * N + i] = static_cast<SumOf<Value>>(row_values.items[i]);
+      }
+    }
+    prefetch_tile(keys, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
+    prefetch_tile(values, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
+    __syncthreads();  // the last tile has left the staging
+    const unsigned packs = staging.sorter.sort(cells, cell_of.bins, to, [&](int i, unsigned entry) {
+      reinterpret_cast<SumOf<Value>*>(staging.sums)[entry] = amounts[i];
+    });
+    staging.sorter.copy_out(staging.sums, packs, tile, sums);
+    staging.sorter.publish(packs, tile, to);
+  }
+}
+
+// Shared memory adds floats by compare-and-swap. A loop of those is slower even where nothing
+// collides, and far slower than global atomics on a hot cell that the sample has missed. So there
+// is one attempt. Relaxed: only the barrier before the flush needs the sums.
+__device__ inline bool try_add_shared(float* sum, float amount) {
+  auto* word = reinterpret_cast<unsigned*>(sum);
+  const unsigned seen = *static_cast<volatile unsigned*>(word);
+  return atomicCAS(word, seen, __float_as_uint(__uint_as_float(seen) + amount)) == seen;
+}
+
+__device__ inline bool try_add_shared(unsigned* sum, unsigned amount) {
+  atomicAdd(sum, amount);
+  return true;
+}
+
+template <class Value>
+__device__ void sum_buckets(const ItemPartition& from, const SumPack<Value>* sums, Value* output,
+                            unsigned cells) {
+  struct Items {
+    ItemPartition::Pack entries;
+    SumPack<Value> amounts;
+  };
+  constexpr int N = ItemPartition::kPackItems;
+  auto& walker = *dynamic_shared<SegmentWalker<ItemPartition>>();
+  auto* copy = reinterpret_cast<SumOf<Value>*>(&walker + 1);
+  const unsigned width = from.width();
+  fill_shared(copy, width * sizeof(*copy), 0);
+  walker.walk(
+      from, walker.start(from),
+      [&](std::int64_t pack) {
+        return Items{load_once<N>(from.packs[pack].items), load_once<N>(sums[pack].items)};
+      },
+      [&](int bucket, const Items& items) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+          const unsigned entry = items.entries.items[i];
+          if (entry >= width) continue;
+          if (!try_add_shared(copy + entry, items.amounts.items[i])) {
+            atomic_add(output + bucket * width + entry, items.amounts.items[i]);
+          }
+        }
+      },
+      [&](int bucket) {
+        for_each_bin_staggered(min(width, cells - bucket * width), [&](unsigned cell) {
+          if (copy[cell] != 0) atomic_add(output + bucket * width + cell, copy[cell]);
+          copy[cell] = 0;
+        });
+      });
+}
+
+template <class Key, class Value>
+__global__ void __launch_bounds__(kCacheThreads)
+    scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
+                      Value* output, int slot_bits, ItemPartition partition, SumPack<Value>* sums) {
+  if (!keys_are_spread(keys, n, cell_of)) {
+    return add_through_cache(keys, values, n, cell_of, output, slot_bits);
+  }
+  const auto grid = cooperative_groups::this_grid();
+  if (grid.thread_rank() < kMostBuckets) partition.totals[grid.thread_rank()] = 0;
+  for (std::int64_t i = partition.tiles * ItemPartition::kTileItems + grid.thread_rank(); i < n;
+       i += grid.size()) {
+    const unsigned cell = cell_of(keys[i]);
+    if (cell < cell_of.bins) atomic_add(output + cell, static_cast<SumOf<Value>>(values[i]));
+  }
+  grid.sync();
+  split_items(keys, values, cell_of, partition, sums);
+  grid.sync();
+  sum_buckets(partition, sums, output, cell_of.bins);
+}
+
+template <class Key, class Value>
+class SplitPlan {
+ public:
+  // Wider sums would move so many bytes that two passes gain nothing, and narrower items would
+  // grow.
+  static constexpr bool kSuitsTypes = sizeof(SumOf<Value>) == 4 && sizeof(Key) + sizeof(Value) > 6;
+
+  SplitPlan(std::int64_t n, std::int64_t cells, const Device& device)
+      : layout_(n - n % ItemPartition::kTileItems, cells, widest_bucket<ItemPartition>(device)),
+        pays_(kSuitsTypes && n >= kLeastItems && cells >= kLeastCells && layout_.possible() &&
+              kLeastSharedBytes <= std::size_t(device.shared_bytes)) {}
+
+  bool pays() const { return pays_; }
+  std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(SumPack<Value>); }
+
+  cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n, Value* output,
+                  unsigned cells, const Device& device, cudaStream_t stream) const {
+    ItemPartition partition = layout_;
+    partition.place_in(temp);
+    auto* sums = reinterpret_cast<SumPack<Value>*>(partition.packs + packs());
+    auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
+    const std::size_t second_pass =
+        sizeof(SegmentWalker<ItemPartition>) + shared_words_bytes(partition.width());
+    grid = {device.sm_count, kCacheThreads,
+            std::max({grid.shared_bytes, kLeastSharedBytes, second_pass}), Start::cooperative};
+    return launch(scatter_by_sample<Key, Value>, grid, stream, keys, values, n, KeyIsBin{cells},
+                  output, slot_bits, partition, sums);
+  }
+
+ private:
+  // Below these, the second pass and its flush cost more than the atomics that they save.
+  static constexpr std::int64_t kLeastItems = 1 << 23;
+  static constexpr std::int64_t kLeastCells = 1 << 15;
+  static constexpr std::size_t kLeastSharedBytes =
+      std::max<std::size_t>(sizeof(Staging<Value>), kSampleBytes);
+
+  std::int64_t packs() const { return layout_.tiles * ItemPartition::kTilePacks; }
+
+  ItemPartition layout_;
+  bool pays_;
+};
+
+}  // namespace contend::detail
