@@ -1,11 +1,36 @@
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS VERSION contend_version)
-include(cmake/Architectures.cmake)
-project(contend VERSION ${contend_version} LANGUAGES CXX CUDA)
+file(STRINGS VERSION contend_VERSION)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS VERSION)
 
+# Inside another project, this one is its header library and nothing else.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(contend LANGUAGES NONE)  # A VERSION here would become that of a parent which has none.
+  option(CONTEND_INSTALL "Install Contend's headers and CMake package with this project" OFF)
+  include(cmake/Library.cmake)
+  if(CONTEND_INSTALL)
+    include(cmake/InstallLibrary.cmake)
+  endif()
+  return()
+endif()
+
+option(CONTEND_BUILD_BENCHMARKS "Build the contend program; the library needs no compiler" ON)
 option(CONTEND_BUILD_TESTS "Build the tests" OFF)
 option(CONTEND_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CONTEND_BUILD_BENCHMARKS)
+  if(CONTEND_BUILD_TESTS)
+    message(FATAL_ERROR "CONTEND_BUILD_TESTS needs CONTEND_BUILD_BENCHMARKS: they share a harness.")
+  endif()
+  project(contend VERSION ${contend_VERSION} LANGUAGES NONE)
+  include(cmake/Library.cmake)
+  include(cmake/InstallLibrary.cmake)
+  return()
+endif()
+
+include(cmake/Architectures.cmake)
+project(contend VERSION ${contend_VERSION} LANGUAGES CXX CUDA)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -20,11 +45,7 @@ endif()
 # Static, and never libcuda, so that the program starts where there is no driver.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 
-# The header-only library.
-add_library(contend_headers INTERFACE)
-add_library(contend::contend ALIAS contend_headers)
-target_include_directories(contend_headers INTERFACE kernels)
-target_compile_features(contend_headers INTERFACE cxx_std_17 cuda_std_17)
+include(cmake/Library.cmake)
 
 # Settings for the project's own code.
 add_library(contend_options INTERFACE)
@@ -51,3 +72,7 @@ if(CONTEND_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/InstallLibrary.cmake)
+include(cmake/InstallProgram.cmake)
+include(cmake/Archive.cmake)

@@ -1,0 +1,18 @@
+# Installs the headers, and the package that find_package(contend) reads.
+if(NOT DEFINED CMAKE_INSTALL_LIBDIR AND NOT DEFINED CMAKE_SIZEOF_VOID_P)
+  set(CMAKE_INSTALL_LIBDIR lib)  # Unused here, but GNUInstallDirs warns if no compiler can tell it.
+endif()
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/contend")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/kernels/contend" TYPE INCLUDE COMPONENT contend_library)
+install(TARGETS contend_headers EXPORT contend INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+# The library needs no other package, so its exported target is the whole configuration file.
+install(EXPORT contend NAMESPACE contend:: FILE contendConfig.cmake
+  DESTINATION "${package_folder}" COMPONENT contend_library)
+
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/contendConfigVersion.cmake"
+  VERSION ${contend_VERSION} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES "${PROJECT_BINARY_DIR}/contendConfigVersion.cmake"
+  DESTINATION "${package_folder}" COMPONENT contend_library)

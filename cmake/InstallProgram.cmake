@@ -1,0 +1,33 @@
+# Installs `contend` with every shared library that it needs except the C library.
+include(GNUInstallDirs)
+
+# A folder of their own, so that the bundled libstdc++ shadows no other program's.
+set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/contend")
+file(RELATIVE_PATH bundle_from_program
+  "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/contend")
+set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_program}")
+# RPATH, not RUNPATH: it also serves the libraries' own needs, and comes before LD_LIBRARY_PATH,
+# where a cluster's compiler module may have put an older libstdc++.
+target_link_options(contend PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS contend RUNTIME COMPONENT contend_program)
+
+# What is compiled into the program: a downloaded library's source folder, or a file of its package.
+list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 toolkit_headers)
+set(compiled_in "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}" "${toolkit_headers}/cuda_runtime.h")
+foreach(package IN ITEMS benchmark CLI11 nlohmann_json fmt)
+  if(${package}_FOUND)
+    list(APPEND compiled_in "${${package}_CONFIG}")
+  else()
+    FetchContent_GetProperties(${package} SOURCE_DIR source)
+    list(APPEND compiled_in "${source}")
+  endif()
+endforeach()
+
+install(CODE "
+  include([[${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/Notices.cmake]])
+  contend_bundle([[$<TARGET_FILE:contend>]] [[${bundle_folder}]] bundled)
+  contend_install_notices([[${CMAKE_INSTALL_DOCDIR}/licenses]] \"\${bundled};${compiled_in}\")"
+  COMPONENT contend_program)
+install(PROGRAMS fleet/contend.sbatch fleet/slurm-submit.sh
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/contend" COMPONENT contend_program)
