@@ -10,7 +10,7 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 find_python test lint
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$python" -m ruff check .
 "$python" -m ruff format --check .
 "$python" -m mypy --strict report scripts

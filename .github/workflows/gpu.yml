@@ -1,0 +1,75 @@
+# Measures a self-hosted runner's GPUs, compares with results/, and publishes the page.
+# docs/fleet.md says how to set it up.
+name: GPU regressions
+
+# Never add pull_request or pull_request_target: a fork's code would run on the GPU machine.
+on:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 3 * * 1" # Drivers change even when the code does not.
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# One at a time, since two runs on one machine would slow each other.
+concurrency:
+  group: gpu-regressions
+  cancel-in-progress: false
+
+jobs:
+  measure:
+    # Without this, a repository that has no such runner would queue a job for every push.
+    if: vars.CONTEND_GPU_RUNNER == 'true'
+    runs-on: [self-hosted, linux, gpu]
+    timeout-minutes: 90
+    outputs:
+      artifact: ${{ steps.keep.outputs.artifact-id }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Measure, and compare with results/
+        run: |
+          ./run_all.sh --device all --baseline results --format markdown \
+            --out "$RUNNER_TEMP/run" >>"$GITHUB_STEP_SUMMARY"
+      - name: Keep the result files
+        id: keep
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v6
+        with:
+          name: run
+          path: ${{ runner.temp }}/run/**/*.json*
+
+  # Also after a regression, which is when the page is most wanted.
+  publish:
+    needs: measure
+    if: ${{ !cancelled() && needs.measure.outputs.artifact && github.ref == 'refs/heads/main' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          name: run
+          path: ${{ runner.temp }}/run
+      - name: Render this run beside the published ones
+        run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install .
+          "$RUNNER_TEMP/venv/bin/contend-report" render results "$RUNNER_TEMP/run" --out site
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: site
+      - id: deploy
+        uses: actions/deploy-pages@v4
