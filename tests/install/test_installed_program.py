@@ -1,0 +1,72 @@
+"""`cmake --install` and the archive give a program that needs only the C library and a driver."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+C_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread)\.so|.*ld-linux")
+
+
+@pytest.fixture(scope="module", params=["installed", "unpacked"])
+def prefix(request, run, built, version, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "installed":
+        first = folder / "first"
+        run("cmake", "--install", built, "--prefix", first)
+    else:
+        run("cpack", "--config", built / "CPackConfig.cmake", "-B", folder)
+        (archive,) = folder.glob(f"contend-{version}-linux-*.tar.gz")
+        run("tar", "-xf", archive, "-C", folder)
+        first = folder / archive.name.removesuffix(".tar.gz")
+    return first.rename(folder / "moved since")
+
+
+def loaded_libraries(run, program, **environment):
+    """Where the dynamic loader finds each library but the C library, by name."""
+    listing = run(program, LD_TRACE_LOADED_OBJECTS="1", **environment).stdout
+    found = re.findall(r"(\S+) => (.+?)(?: \(0x\w+\))?$", listing, re.MULTILINE)
+    return {name: Path(path).resolve() for name, path in found if not C_LIBRARY.match(name)}
+
+
+def test_it_loads_its_own_copy_of_every_library(run, prefix):
+    libraries = loaded_libraries(run, prefix / "bin/contend")
+    assert "libstdc++.so.6" in libraries
+    assert sorted(libraries.values()) == sorted(prefix.resolve().glob("lib*/**/contend/*.so*"))
+
+
+def test_a_library_path_does_not_displace_the_bundled_libraries(run, prefix, tmp_path):
+    libraries = loaded_libraries(run, prefix / "bin/contend")
+    for name in libraries:
+        (tmp_path / name).write_text("not a library")
+    path = str(tmp_path)
+    assert loaded_libraries(run, prefix / "bin/contend", LD_LIBRARY_PATH=path) == libraries
+
+
+def test_it_measures(run, prefix, version, tmp_path):
+    out = tmp_path / "run.json"
+    case = run(prefix / "bin/contend", "list", "--filter=^host/").stdout.split()[0]
+    run(prefix / "bin/contend", "run", "--device=cpu", f"--filter=^{case}$", "--out", out)
+    result = json.loads(out.read_text())
+    assert {(row["name"], row["verified"]) for row in result["benchmarks"]} == {(case, 1)}
+    assert result["context"]["contend_version"] == version
+
+
+def test_it_has_the_one_version(run, prefix, version):
+    assert run(prefix / "bin/contend", "--version").stdout == f"contend {version}\n"
+
+
+def test_the_library_and_the_slurm_scripts_come_with_it(run, prefix):
+    assert (prefix / "include/contend/histogram.cuh").is_file()
+    assert (prefix / "share/cmake/contend/contendConfig.cmake").is_file()
+    assert "--gpu TYPE" in run(prefix / "share/contend/slurm-submit.sh", "--help").stdout
+
+
+def test_a_bundled_library_brings_the_systems_notice(prefix):
+    system = Path("/usr/share/doc/libstdc++6/copyright")
+    if not system.is_file():
+        pytest.skip("this system keeps no notice for libstdc++")
+    notices = prefix / "share/doc/contend/licenses/libstdc++6"
+    assert (notices / "copyright").read_bytes() == system.read_bytes()
+    assert (notices / "GPL-3").is_file()
