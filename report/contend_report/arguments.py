@@ -8,7 +8,7 @@ from textwrap import fill
 from .compare.changes import CONFIRMING_ROUNDS
 from .compare.formats import FORMATS
 from .compare.suspects import SUSPECTS_SUFFIX
-from .runs import UNPUBLISHED_FOLDER
+from .reading.files import UNPUBLISHED_FOLDER
 from .version import version
 
 EXIT_STATUS = "Exit status: 0 fine, 1 a case failed or regressed, 2 the command or input is wrong."
@@ -42,9 +42,10 @@ def make_parser() -> argparse.ArgumentParser:
     render = command(
         "render",
         "write a page of tables and plots",
-        "Writes DIR/README.md and DIR/plots/ from the newest run of each device and "
-        "label, and DIR/results.csv from every run. Removes the plots of earlier renders "
-        "that the page no longer has.",
+        "Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
+        "files, Contend's or any other's: the newest run of each device and label in full, and "
+        "older runs as history. DIR/results.csv has every run. Removes the plots of earlier "
+        "renders that the page no longer has.",
     )
     _add_render_arguments(render)
     compare = command(

@@ -13,8 +13,9 @@ from .compare.formats import FORMATS, coloured
 from .compare.gate import compare
 from .compare.suspects import write_suspects
 from .errors import InputError
+from .page.selection import split_newest
 from .publish import publish
-from .runs import load_runs, split_newest
+from .reading.files import load_runs
 from .text import counted, one_line
 
 FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
@@ -46,16 +47,19 @@ def _run(options: argparse.Namespace) -> int:
 
 def _render(paths: Sequence[Path], out: Path) -> int:
     # Imported here, so that the other commands do not wait for matplotlib.
-    from .output import write_page
-    from .overview import summary
-    from .page import page_of
+    from .page.contents import page_of
+    from .page.overview import summary
+    from .writing.output import write_page
 
     shown, older = split_newest(load_runs(paths))
-    page = write_page(page_of(shown, older), out)
+    contents = page_of(shown, older)
+    page = write_page(contents, out)
     for run in shown:
         print(*summary(run), sep="\n")
+    for note in contents.slow_twins:
+        print(f"Warning: {note}")
     if older:
-        print(f"{counted(len(older), 'older run')} listed on the page, but not shown.")
+        print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
     print(f"Wrote {one_line(str(page))}")
     return CASE_FAILED if any(run.failures for run in shown) else FINE
 

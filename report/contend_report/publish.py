@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from .compare.provenance import Provenance
-from .compare.read import read_timings
-from .compare.timings import Timings
 from .errors import InputError
 from .model import Status
+from .reading.provenance import Provenance
+from .reading.read import read_timings
+from .reading.timings import Timings
 from .text import counted, listing, slug
 
 OPTIMISED_BUILDS = ("release", "relwithdebinfo")

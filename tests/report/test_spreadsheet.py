@@ -3,14 +3,14 @@ import io
 
 import pytest
 
-from contend_report.output import write_page
-from contend_report.page import page_of
-from contend_report.spreadsheet import to_csv
+from contend_report.page.contents import page_of
+from contend_report.writing.output import write_page
+from contend_report.writing.spreadsheet import to_csv
 from result_files import document, failed, load, rows, simple, skipped
 
 
 def records(*contents):
-    return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)))))
+    return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)).decode())))
 
 
 def test_a_case_is_one_row_with_the_median_of_its_rounds():

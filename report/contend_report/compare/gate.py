@@ -9,13 +9,13 @@ from pathlib import Path
 from statistics import fmean
 
 from ..errors import InputError
-from ..runs import is_folder
+from ..reading.files import is_folder
+from ..reading.timings import Timings
 from ..text import counted
 from .baselines import Match, match_runs
 from .changes import Change, changes_of
 from .notes import notes_on
 from .suspects import with_remeasured
-from .timings import Timings
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
+from ..reading.timings import Timings
 from ..text import counted, listing
 from .baselines import Match
 from .changes import CONFIRMING_ROUNDS, Change
-from .timings import Timings
 
 CLOCK_TOLERANCE = 0.01
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..reading.read import read_timings
+from ..reading.timings import Timings
 from .baselines import Match
 from .changes import Change
-from .read import read_timings
-from .timings import Timings
 
 SUSPECTS_SUFFIX = ".suspects"
 
