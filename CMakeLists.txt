@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS VERSION contend_VERSION)
+file(STRINGS VERSION contend_version)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS VERSION)
 
 # Inside another project, this one is its header library and nothing else.
@@ -22,14 +22,14 @@ if(NOT CONTEND_BUILD_BENCHMARKS)
   if(CONTEND_BUILD_TESTS)
     message(FATAL_ERROR "CONTEND_BUILD_TESTS needs CONTEND_BUILD_BENCHMARKS: they share a harness.")
   endif()
-  project(contend VERSION ${contend_VERSION} LANGUAGES NONE)
+  project(contend VERSION ${contend_version} LANGUAGES NONE)
   include(cmake/Library.cmake)
   include(cmake/InstallLibrary.cmake)
   return()
 endif()
 
 include(cmake/Architectures.cmake)
-project(contend VERSION ${contend_VERSION} LANGUAGES CXX CUDA)
+project(contend VERSION ${contend_version} LANGUAGES CXX CUDA)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -13,6 +13,6 @@ install(EXPORT contend NAMESPACE contend:: FILE contendConfig.cmake
   DESTINATION "${package_folder}" COMPONENT contend_library)
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/contendConfigVersion.cmake"
-  VERSION ${contend_VERSION} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+  VERSION ${contend_version} COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/contendConfigVersion.cmake"
   DESTINATION "${package_folder}" COMPONENT contend_library)

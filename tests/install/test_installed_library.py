@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -52,10 +53,15 @@ def test_each_header_compiles_alone_and_in_two_files_of_a_program(run, prefix, t
     assert len(headers) > 1
     includes = {header.stem: f"#include <contend/{header.name}>\n" for header in headers}
     includes["main"] = "".join(includes.values()) + "int main() {}\n"
-    for name, text in includes.items():
-        (tmp_path / f"{name}.cu").write_text(text)
     nvcc = [os.environ.get("CUDACXX", "nvcc"), "-std=c++17", "-arch=sm_75", "-Werror=all-warnings"]
-    run(*nvcc, f"-I{prefix}/include", *tmp_path.glob("*.cu"), "-o", tmp_path / "program")
+
+    def compile_one(name):
+        (tmp_path / f"{name}.cu").write_text(includes[name])
+        run(*nvcc, f"-I{prefix}/include", "-c", f"{name}.cu", cwd=tmp_path)
+        return f"{name}.o"
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        run(*nvcc, *pool.map(compile_one, includes), "-o", "program", cwd=tmp_path)
 
 
 def test_find_package_checks_the_version(run, prefix, version, tmp_path):
@@ -82,7 +88,7 @@ def add_to_parent(run, repository, folder, *options):
 
 def test_a_parent_project_gains_one_target_and_nothing_else(run, repository, tmp_path):
     report, installed = add_to_parent(run, repository, tmp_path)
-    assert report == ["targets: contend_headers", "folders: ", "languages: CXX;NONE"]
+    assert report == ["targets: contend_headers", "folders: ", "languages: CXX"]
     assert not installed
 
 
