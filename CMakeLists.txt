@@ -30,6 +30,10 @@ endif()
 
 include(cmake/Architectures.cmake)
 project(contend VERSION ${contend_version} LANGUAGES CXX CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
+  message(FATAL_ERROR "The benchmarks need nvcc 12.4 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
+    "For the header library alone, set CONTEND_BUILD_BENCHMARKS=OFF.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,4 +1,5 @@
 // What does a lock around a few sums cost beside a reduction?
+#include <thrust/iterator/transform_iterator.h>
 #include <cub/device/device_reduce.cuh>
 
 #include "harness/family.hpp"
@@ -65,9 +66,16 @@ Launch by_block(Reduce& w, i64 n) {
 
 Launch cub_reduce(Reduce& w) {
   return with_temp_storage([&w](void* temp, std::size_t& bytes) {
+#if CUB_VERSION < 200500  // Older ones may lack TransformReduce; this is the same job.
+    const auto figures = thrust::make_transform_iterator(w.errors.data(), FiguresOf{});
+    return cub::DeviceReduce::Reduce(temp, bytes, figures, w.total.data(),
+                                     static_cast<int>(w.items), cuda::std::plus<>{}, Figures{},
+                                     stream());
+#else
     return cub::DeviceReduce::TransformReduce(temp, bytes, w.errors.data(), w.total.data(),
                                               static_cast<int>(w.items), cuda::std::plus<>{},
                                               FiguresOf{}, Figures{}, stream());
+#endif
   });
 }
 

@@ -23,8 +23,8 @@ check_prerequisites() {
   if ! have nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
     PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH
   fi
-  at_least 12.0 "$(version_of "${CUDACXX:-nvcc}" --version)" ||
-    missing+=("nvcc 12 or later: sudo apt-get install cuda-toolkit
+  at_least 12.4 "$(version_of "${CUDACXX:-nvcc}" --version)" ||
+    missing+=("nvcc 12.4 or later: sudo apt-get install cuda-toolkit
       (from NVIDIA's repository; see https://developer.nvidia.com/cuda-downloads)")
   at_least 11.0 "$(version_of "${CXX:-g++}" --version)" ||
     missing+=("g++ 11 or later: sudo apt-get install g++")
