@@ -13,6 +13,7 @@ macro(contend_need package version debian_package repository tag)
   endif()
 endmacro()
 
+set(BUILD_SHARED_LIBS OFF)
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_INSTALL OFF)
 set(BENCHMARK_ENABLE_WERROR OFF)

@@ -5,7 +5,10 @@ include(GNUInstallDirs)
 set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/contend")
 file(RELATIVE_PATH bundle_from_program
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/contend")
-set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_program}")
+# Linked in from the start. CMake would otherwise reserve room for it with empty entries, and the
+# built program would look for libraries in the current folder.
+set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_program}"
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 # RPATH, not RUNPATH: it also serves the libraries' own needs, and comes before LD_LIBRARY_PATH,
 # where a cluster's compiler module may have put an older libstdc++.
 target_link_options(contend PRIVATE LINKER:--disable-new-dtags)

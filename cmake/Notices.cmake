@@ -6,7 +6,9 @@ function(contend_find_notices path)
   set(notices "")
   if(IS_DIRECTORY "${path}")
     cmake_path(GET path FILENAME owner)
-    file(GLOB notices LIST_DIRECTORIES false "${path}/LICENSE*" "${path}/EULA*")
+    # The last is where a CUDA toolkit made of NVIDIA's wheels has it.
+    file(GLOB notices LIST_DIRECTORIES false "${path}/LICENSE*" "${path}/EULA*"
+      "${path}/*/nvidia_cuda_runtime-*/licenses/*")
   else()
     # dpkg knows a file by one of its two names where /lib is a link to /usr/lib.
     file(REAL_PATH "${path}" path)

@@ -44,6 +44,11 @@ def test_a_library_path_does_not_displace_the_bundled_libraries(run, prefix, tmp
     assert loaded_libraries(run, prefix / "bin/contend", LD_LIBRARY_PATH=path) == libraries
 
 
+def test_the_built_program_takes_no_library_from_the_current_folder(run, built, tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("not a library")
+    assert "contend" in run(built / "contend", "--version", cwd=tmp_path, LD_LIBRARY_PATH="").stdout
+
+
 def test_it_measures(run, prefix, version, tmp_path):
     out = tmp_path / "run.json"
     case = run(prefix / "bin/contend", "list", "--filter=^host/").stdout.split()[0]
