@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(parent LANGUAGES CXX)
 
 get_directory_property(names VARIABLES)
+list(FILTER names EXCLUDE REGEX "_DEPRECATED$")  # CMake 4 warns when these are read.
 foreach(name IN LISTS names)
   set("was_${name}" "${${name}}")
 endforeach()
@@ -10,7 +11,7 @@ endforeach()
 add_subdirectory("${CONTEND_CHECKOUT}" contend)
 
 get_directory_property(names VARIABLES)
-list(FILTER names EXCLUDE REGEX "^(was_|names?$|contend_|CONTEND_)")
+list(FILTER names EXCLUDE REGEX "^(was_|names?$|contend_|CONTEND_)|_DEPRECATED$")
 foreach(name IN LISTS names)
   if(NOT "${${name}}" STREQUAL "${was_${name}}")
     message("changed: ${name}=${${name}}")
