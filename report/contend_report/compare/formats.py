@@ -116,7 +116,7 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 
     def stands_out(change: Change) -> bool:
         drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
-        changed = change.verdict is not Verdict.SAME and not change.unselected
+        changed = change.verdict is not Verdict.SAME and not change.expected
         return changed or drifted or change.first_ratio is not None
 
     listed = sorted((each for each in comparison.changes if stands_out(each[1])), key=urgency)
@@ -138,6 +138,8 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 def _summary(comparison: Comparison) -> list[str]:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in comparison.counts.items())
     lines = [f"{counted(len(comparison.changes), 'case')}: {counts}."]
+    if ungated := sum(c.verdict is Verdict.SLOWER and not c.gated for _, c in comparison.changes):
+        lines.append(f"Slower, but not gated: {counted(ungated, 'case')}.")
     if comparison.geometric_mean is not None:
         lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
     return lines
