@@ -4,38 +4,10 @@
 #include "harness/family.hpp"
 #include "support/ceiling.hpp"
 #include "support/sorting.hpp"
-#include "workloads/scatter.cuh"
+#include "workloads/scatter_types.cuh"
 
 namespace contend::bench {
 namespace {
-
-// Signed and unsigned integers add by the same instructions.
-template <class Visit>
-auto visit_type(const std::string& type, Visit visit) {
-  if (type == "f32") return visit(std::type_identity<float>{});
-  if (type == "f64") return visit(std::type_identity<double>{});
-  if (type == "f16") return visit(std::type_identity<__half>{});
-  if (type == "bf16") return visit(std::type_identity<__nv_bfloat16>{});
-  if (type == "u32" || type == "i32") return visit(std::type_identity<u32>{});
-  if (type == "u64" || type == "i64") return visit(std::type_identity<u64>{});
-  throw std::logic_error("no type of value is named " + type);
-}
-
-std::unique_ptr<Workload> build(const Axes& axes) {
-  return visit_type(axes.text("type"), [&](auto type) -> std::unique_ptr<Workload> {
-    return std::make_unique<ScatterOf<typename decltype(type)::type>>(axes);
-  });
-}
-
-// Calls `prepare` with the input in its own type.
-template <class Prepare>
-auto typed(Prepare prepare) {
-  return [=](Scatter& w) {
-    return visit_type(w.type, [&](auto type) -> Launch {
-      return prepare(static_cast<ScatterOf<typename decltype(type)::type>&>(w));
-    });
-  };
-}
 
 // Applies `update` to each item: stored ones at work:0, and else as the kernel makes them.
 template <class Value, class Update>
@@ -124,7 +96,7 @@ const auto declared =
                                    "Relative error against a double sum, on untimed values in (0, "
                                    "1]; a float sum of those stalls at 2^24"},
                                   {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
-                      .build = build})
+                      .build = build_scatter})
         .strategy({"global", "One atomicAdd an item"}, typed(directly<AddAtomically>))
         .strategy({"lock", "A lock a cell around a plain add"}, typed(lock_a_cell))
         .strategy({"cas_loop", "A compare-and-swap loop"}, typed(cas_loop))
