@@ -42,8 +42,9 @@ Json describe(const Ranking& ranking, const Family& family) {
 void add_notes(Json& notes, const Job& job, const Profile& profile, const Json& context) {
   if (is_small(job)) {
     notes.push_back(
-        "The file is small, so launch cost dominates. More keys of the same kind may rank "
-        "differently.");
+        fmt::format("The {} is small, so launch cost dominates. More keys of the same kind may "
+                    "rank differently.",
+                    job.keys < profile.count ? "part that was measured" : "file"));
   }
   if (job.keys < profile.count) {
     notes.push_back(fmt::format(
@@ -88,6 +89,11 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
                  {"type", job.type},
                  {"measured_keys", job.keys}});
   answer.update(describe(own, family));
+  if (answer["renumbered"]) {
+    answer["notes"].push_back(
+        "The times and the code are for the renumbered keys. Your program must renumber its own "
+        "first, which was not timed.");
+  }
   add_notes(answer["notes"], job, profile, record.context);
   for (const auto& [field, order, done] :
        {std::tuple("shuffled", kShuffled, "Shuffled"), std::tuple("sorted", kSorted, "Sorted")}) {

@@ -67,10 +67,9 @@ Family family_for(const Job& job, const KeyFile& file) {
   for (auto& [n, sweep] : by_length) {
     const std::string title =
         n == file.profile.count ? "The file's keys" : fmt::format("The file's first {} keys", n);
-    family.add({title,
-                Preset::quick,
-                {input(kFileOrder, n), input(kShuffled, n), input(kSorted, n)},
-                sweep.strategies});
+    family.add({title, Preset::quick, {input(kFileOrder, n)}, sweep.strategies});
+    family.add({title + ", shuffled", Preset::quick, {input(kShuffled, n)}, sweep.strategies});
+    family.add({title + ", sorted", Preset::quick, {input(kSorted, n)}, sweep.strategies});
   }
   if (!retrying.strategies.empty()) family.add(retrying);
   return family;

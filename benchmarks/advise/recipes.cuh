@@ -43,6 +43,40 @@ __global__ void count_by_warp(const Key* keys, size_t n, unsigned* counts) {
   }
 }
 
+// recipe histogram/sort_runs
+#include <cub/cub.cuh>
+
+// Gives each of the `*runs` distinct keys and its count. `sorted` has room for n keys.
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+inline cudaError_t count_by_sorting(void* temp, size_t& bytes, const unsigned* keys, int n,
+                                    int key_bits, unsigned* sorted, unsigned* distinct,
+                                    unsigned* counts, int* runs) {
+  size_t sort = bytes, encode = bytes;
+  const auto status = cub::DeviceRadixSort::SortKeys(temp, sort, keys, sorted, n, 0, key_bits);
+  const auto next =
+      cub::DeviceRunLengthEncode::Encode(temp, encode, sorted, distinct, counts, runs, n);
+  bytes = sort > encode ? sort : encode;
+  return status != cudaSuccess ? status : next;
+}
+
+// recipe scatter/sort_reduce
+#include <cub/cub.cuh>
+
+// Gives each of the `*runs` distinct keys and its sum. The sorted arrays have room for n items.
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Value>
+cudaError_t add_by_sorting(void* temp, size_t& bytes, const unsigned* keys, const Value* values,
+                           int n, int key_bits, unsigned* sorted_keys, Value* sorted_values,
+                           unsigned* distinct, Value* sums, int* runs) {
+  size_t sort = bytes, reduce = bytes;
+  const auto status = cub::DeviceRadixSort::SortPairs(temp, sort, keys, sorted_keys, values,
+                                                      sorted_values, n, 0, key_bits);
+  const auto next = cub::DeviceReduce::ReduceByKey(
+      temp, reduce, sorted_keys, distinct, sorted_values, sums, runs, cuda::std::plus<>{}, n);
+  bytes = sort > reduce ? sort : reduce;
+  return status != cudaSuccess ? status : next;
+}
+
 // recipe scatter/global
 // A thread an item. For 64-bit integers, use unsigned long long.
 template <class Value>

@@ -13,6 +13,8 @@ namespace {
 
 std::string spoken(const Job& job, const std::string& strategy) {
   if (strategy == "cub") return "CUB";
+  if (strategy == "sort_runs") return "CUB's sort and run-length encoding";
+  if (strategy == "sort_reduce") return "CUB's sort and reduce-by-key";
   if (strategy == "global") return "plain atomicAdd";
   if (strategy == "warp_merged") return "contend::warp_add";
   if (strategy != "tuned") return strategy;
@@ -34,14 +36,14 @@ std::string technique(const Job& job, const std::string& strategy) {
       {"cas_loop", "seldom has to retry"},
   };
   if (const auto known = techniques.find(strategy); known != techniques.end()) return known->second;
-  return job.name == "scatter" ? "merges runs and sums the hot keys in shared memory first"
-                               : "counts in shared memory first";
+  return job.name == "scatter" ? "sums in shared memory first" : "counts in shared memory first";
 }
 
 }  // namespace
 
 std::string strategy_to_call(const Job& job, const Ranking& ranking) {
-  for (const char* strategy : {"global", "cub", "tuned", "warp_merged"}) {
+  for (const char* strategy :
+       {"global", "cub", "tuned", "warp_merged", "sort_runs", "sort_reduce"}) {
     if (ranking.wins(strategy)) return strategy;
   }
   for (const Standing& one : ranking.standings) {
@@ -76,10 +78,15 @@ std::string reason(const Job& job, const Ranking& ranking, const Profile& profil
   const std::string collisions =
       fmt::format("{} of a block's keys repeat and the hottest key has {} of all",
                   percent(profile.block_collisions), percent(profile.hottest_share));
-  if (winner == "global") {
-    return fmt::format("{}{}, too little for merging to repay its cost.",
-                       is_small(job) ? "There are few keys, " : "Only ", collisions);
+  constexpr double kClose = 1.25;
+  const Standing* plain = ranking.find("global");
+  if (is_small(job) && plain != nullptr &&
+      plain->seconds < kClose * ranking.find(winner)->seconds) {
+    return fmt::format("{}, but with so few keys that costs too little to repay much extra work.",
+                       collisions);
   }
+  if (winner == "global")
+    return fmt::format("Only {}, too little for merging to repay its cost.", collisions);
   // Below both, few atomics ever wait for another on their address.
   constexpr double kFewRepeats = 0.1;
   constexpr double kCoolKey = 0.01;

@@ -10,6 +10,7 @@
 #include "cli/child.hpp"
 #include "cli/recorder.hpp"
 #include "cli/status_line.hpp"
+#include "cli/tell.hpp"
 #include "harness/context.hpp"
 
 namespace contend::bench {
@@ -49,7 +50,7 @@ Record measure_keys(const Plan& plan, const Json& profile, const std::string& ou
     return record;
   }
   Recorder recorder(out, context, plan, false);
-  fmt::print(stderr, "Result file: {}\n", recorder.run().string());
+  tell("Result file: {}\n", recorder.run().string());
   return recorder.record();
 }
 

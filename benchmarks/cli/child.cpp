@@ -64,7 +64,8 @@ Child::~Child() {
 
 std::optional<std::string> Child::read_line(std::chrono::duration<double> patience) {
   constexpr int kPollMilliseconds = 100;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  // Polls are counted, and the clock is not read, so that a suspended run loses no case.
+  double polls_left = patience / std::chrono::milliseconds(kPollMilliseconds);
   while (!interrupted()) {
     if (const std::size_t end = unread_.find('\n'); end != std::string::npos) {
       std::string line = unread_.substr(0, end);
@@ -77,7 +78,7 @@ std::optional<std::string> Child::read_line(std::chrono::duration<double> patien
       const ssize_t size = read(output_, buffer.data(), buffer.size());
       if (size <= 0) break;
       unread_.append(buffer.data(), size);
-    } else if (std::chrono::steady_clock::now() > deadline) {
+    } else if (--polls_left <= 0) {
       silent_seconds_ = patience.count();
       break;
     }

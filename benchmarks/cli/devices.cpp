@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "cli/child.hpp"
+#include "cli/tell.hpp"
 #include "harness/usage_error.hpp"
 
 namespace contend::bench {
@@ -47,7 +48,7 @@ std::vector<Device> choose_devices(const std::string& asked) {
   const std::string first_reason = devices.front().no_gpu_reason();
   std::erase_if(devices, [&](const Device& device) {
     if (!device.is_gpu() && all && count > 1) {
-      fmt::print(stderr, "Leaving out GPU {}: {}.\n", device.index, device.no_gpu_reason());
+      tell("Leaving out GPU {}: {}.\n", device.index, device.no_gpu_reason());
     }
     return !device.is_gpu();
   });

@@ -31,20 +31,14 @@ std::string line_of(const char* kind, const Json& value) {
   return one_line({{kind, value}}) + "\n";
 }
 
-}  // namespace
-
-Journal::Journal(const fs::path& result) : path_(path_for(result)), file_(open_locked(result)) {}
-
-Journal::~Journal() {
-  std::error_code ignored;
-  if (fs::file_size(path_, ignored) == 0) fs::remove(path_, ignored);
+std::string whole_lines(const fs::path& path) {
+  std::string text = read_file(path);
+  text.erase(text.rfind('\n') + 1);
+  return text;
 }
 
-fs::path Journal::path_for(const fs::path& result) { return result.string() + ".journal"; }
-
-std::optional<Record> Journal::recover() const {
-  std::string text = read_file(path_);
-  text.erase(text.rfind('\n') + 1);
+std::optional<Record> parse(const std::string& text, const fs::path& path) {
+  if (text.empty()) return std::nullopt;
   Record record{Json::object()};
   std::istringstream lines(text);
   std::string line;
@@ -56,11 +50,33 @@ std::optional<Record> Journal::recover() const {
       record.rows.push_back(std::move(entry["row"]));
     } else {
       throw UsageError(
-          fmt::format("{}, line {}: neither a row nor a context", path_.string(), number));
+          fmt::format("{}, line {}: neither a row nor a context", path.string(), number));
     }
   }
+  return record;
+}
+
+}  // namespace
+
+Journal::Journal(const fs::path& result) : path_(path_for(result)), file_(open_locked(result)) {}
+
+Journal::~Journal() {
+  std::error_code ignored;
+  if (fs::file_size(path_, ignored) == 0) fs::remove(path_, ignored);
+}
+
+fs::path Journal::path_for(const fs::path& result) { return result.string() + ".journal"; }
+
+std::optional<Record> Journal::peek(const fs::path& result) {
+  const fs::path path = path_for(result);
+  std::error_code absent;
+  return fs::exists(path, absent) ? parse(whole_lines(path), path) : std::nullopt;
+}
+
+std::optional<Record> Journal::recover() const {
+  const std::string text = whole_lines(path_);
+  std::optional<Record> record = parse(text, path_);
   file_.truncate(text.size());
-  if (text.empty()) return std::nullopt;
   return record;
 }
 

@@ -24,6 +24,9 @@ class Journal {
   // What a run that was killed left here. A last line that was cut short is dropped.
   [[nodiscard]] std::optional<Record> recover() const;
 
+  // The same for a journal that this run does not hold, if there is one. It changes nothing.
+  static std::optional<Record> peek(const std::filesystem::path& result);
+
   void start(const Record& record) const;
   void add_row(const Json& row) const;
   // Merges `changes` into the context, and waits for the disk.

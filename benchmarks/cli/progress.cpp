@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "cli/tell.hpp"
+
 namespace contend::bench {
 
 double seconds_left(const std::vector<double>& step_seconds, std::size_t cases, std::size_t steps) {
@@ -43,7 +45,7 @@ void Progress::step() {
 
 void Progress::note(const std::string& line) {
   end();
-  fmt::print(stderr, "{}\n", line);
+  tell("{}\n", line);
   if (line_.redraws()) draw();
 }
 

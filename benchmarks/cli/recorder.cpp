@@ -7,6 +7,7 @@
 
 #include "cli/result_names.hpp"
 #include "cli/resume.hpp"
+#include "cli/tell.hpp"
 
 namespace contend::bench {
 namespace {
@@ -20,20 +21,33 @@ bool is_there(const fs::path& path) {
 
 fs::path beside(fs::path path) { return path.replace_extension(".partial.json"); }
 
+// The newest run that is this very one, whole or not, so that a fleet's finished cards are left
+// alone. Failing that, the newest unfinished one of this label, which will then be refused.
+std::optional<fs::path> run_to_resume(const fs::path& folder, const Json& context,
+                                      const Plan& plan) {
+  std::optional<fs::path> unfinished;
+  for (const fs::path& path : earlier_names(folder, context)) {
+    std::optional<Record> earlier = Journal::peek(path);
+    if (!earlier && is_there(path)) earlier = read_result_file(path);
+    if (!earlier || earlier->context["label"] != context["label"]) continue;
+    if (why_not_resume(*earlier, context, plan).empty()) return path;
+    if (earlier->partial() && !unfinished) unfinished = path;
+  }
+  return unfinished;
+}
+
 fs::path choose_path(const fs::path& out, const Json& context, const Plan& plan, bool resume) {
-  if (names_a_file(out)) {
-    make_folder_for(out);
-    return out;
+  if (!names_a_file(out)) {
+    const auto earlier = resume ? run_to_resume(out, context, plan) : std::nullopt;
+    return earlier ? *earlier : reserve_name(out, context);
   }
-  if (resume) {
-    for (const fs::path& path : earlier_names(out, context)) {
-      if (is_there(Journal::path_for(path))) return path;
-      // A whole run counts if it is this very one, so that a fleet's finished cards are left alone.
-      const Record earlier = read_result_file(path);
-      if (earlier.partial() || why_not_resume(earlier, context, plan).empty()) return path;
-    }
+  if (out.stem().extension() == ".partial") {
+    const fs::path whole = (out.parent_path() / out.stem()).replace_extension(".json");
+    throw UsageError(fmt::format("{} is where half a run of {} is kept, so give that as --out",
+                                 out.string(), whole.string()));
   }
-  return reserve_name(out, context);
+  make_folder_for(out);
+  return out;
 }
 
 // Whether `path` is free, or holds only an earlier part of this very run.
@@ -66,7 +80,7 @@ bool Recorder::take_up_earlier_run() {
     if (!earlier && is_there(path)) earlier = read_result_file(path);
   }
   if (!earlier) {
-    fmt::print(stderr, "There is nothing to resume, so this is a new run.\n");
+    tell("There is nothing to resume, so this is a new run.\n");
     return false;
   }
   if (const std::string why = why_not_resume(*earlier, record_.context, plan_); !why.empty()) {
@@ -78,19 +92,19 @@ bool Recorder::take_up_earlier_run() {
   const Json count = {{"resumed", record_.context.value("resumed", 0) + 1}};
   record_.context.update(count);
   journal_.update_context(count);
-  fmt::print(stderr, "Resuming: {} of {} rows are done.\n", record_.rows.size(), plan_.rows());
+  tell("Resuming: {} of {} rows are done.\n", record_.rows.size(), plan_.rows());
   return true;
 }
 
 fs::path Recorder::run() {
   if (!record_.partial()) {
-    fmt::print(stderr, "The run is already whole.\n");
+    tell("The run is already whole.\n");
     return path_;
   }
   fs::path written = path_;
   try {
     supervise(plan_, record_, &journal_);
-    if (record_.rows.size() == plan_.rows()) record_.context = mark_finished(record_.context);
+    if (record_.rows.size() == plan_.rows()) record_.context.erase("partial");
     if (record_.partial() && !may_take_part_of(record_, path_)) written = beside(path_);
     write_result_file(written, record_);
   } catch (const UsageError& error) {

@@ -52,21 +52,22 @@ Json mark_unfinished(Json context, const Plan& plan) {
   return context;
 }
 
-Json mark_finished(Json context) {
-  context.erase("card_digest");
-  context.erase("partial");
-  return context;
-}
-
 std::string why_not_resume(const Record& earlier, const Json& context, const Plan& plan) {
   if (std::string field = differing_field(earlier.context, context); !field.empty()) return field;
   const auto was = [&](const char* field) { return earlier.context.value(field, Json()); };
   if (was("build_digest") != context["build_digest"]) return "it was measured by another build";
   if (was("cases_digest") != context["cases_digest"]) return "it has another selection of cases";
-  if (earlier.partial() && was("card_digest") != card_digest(earlier.context, plan)) {
+  if (was("card_digest") != card_digest(earlier.context, plan)) {
     return "it was measured on another card of the same model";
   }
-  return rows_fit(earlier.rows, plan) ? "" : "its rows are not those of its cases and rounds";
+  if (!rows_fit(earlier.rows, plan) || (!earlier.partial() && earlier.rows.size() < plan.rows())) {
+    return "its rows are not those of its cases and rounds";
+  }
+  for (const char* field : {"duration_s", "resumed", "other_processes"}) {
+    if (!earlier.context.value(field, Json(0)).is_number())
+      return fmt::format("its {} is not a number", field);
+  }
+  return {};
 }
 
 }  // namespace contend::bench

@@ -9,8 +9,6 @@ namespace contend::bench {
 
 // A context marked partial, with the digests of the program, the cases and the card.
 Json mark_unfinished(Json context, const Plan& plan);
-// Without the mark and the card's digest.
-Json mark_finished(Json context);
 
 // Why `earlier` cannot go on as the run that `context` and `plan` describe. Empty if it can.
 std::string why_not_resume(const Record& earlier, const Json& context, const Plan& plan);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <map>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "cli/progress.hpp"
 #include "cli/recorder.hpp"
 #include "cli/result_names.hpp"
+#include "cli/tell.hpp"
 #include "harness/context.hpp"
 
 namespace contend::bench {
@@ -21,8 +23,8 @@ std::vector<Case> cases_for(const Device& device, std::vector<Case> cases) {
   const auto dropped =
       std::erase_if(cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
   if (cases.empty()) throw UsageError("every selected case needs a GPU, and " + reason);
-  fmt::print(stderr, "No GPU: {}.\n{}What follows are CPU figures.\n", reason,
-             dropped > 0 ? fmt::format("Leaving out {} GPU cases. ", dropped) : "");
+  tell("No GPU: {}.\n{}What follows are CPU figures.\n", reason,
+       dropped > 0 ? fmt::format("Leaving out {} GPU cases. ", dropped) : "");
   return cases;
 }
 
@@ -49,14 +51,12 @@ std::size_t print_summary(const Record& record) {
   }
   std::map<Kind, std::size_t> count;
   for (const auto& [name, kind] : cases) ++count[kind];
-  fmt::print(
-      stderr, "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
-      minutes_and_seconds(record.context.value("duration_s", 0.0)), count[verified],
-      count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
-      count[skipped], count[failed]);
+  tell("{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
+       minutes_and_seconds(record.context.value("duration_s", 0.0)), count[verified],
+       count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
+       count[skipped], count[failed]);
   if (!throttled.empty()) {
-    fmt::print(stderr, "Warning: {} cases ran at a low clock, and are marked throttled.\n",
-               throttled.size());
+    tell("Warning: {} cases ran at a low clock, and are marked throttled.\n", throttled.size());
   }
   return count[failed];
 }
@@ -71,12 +71,12 @@ bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptio
   if (!selection.filter.empty() || !selection.cases_file.empty()) context["filtered"] = true;
   Recorder recorder(options.out, context, plan, options.resume);
 
-  fmt::print(stderr, "Measuring {} cases on {}.\n", plan.cases.size(),
-             context[device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
+  tell("Measuring {} cases on {}.\n", plan.cases.size(),
+       context[device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
   const auto path = recorder.run();
   const bool partial = recorder.record().partial();
   if (partial) {
-    fmt::print(stderr, "Interrupted. The file is marked partial, and --resume finishes it.\n");
+    tell("Interrupted. The file is marked partial, and --resume finishes it.\n");
   }
   const std::size_t failed = print_summary(recorder.record());
   fmt::print("{}\n", path.string());
@@ -87,6 +87,7 @@ bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptio
 }  // namespace
 
 int run(const RunOptions& options) {
+  std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C also ends whatever reads the progress
   const std::vector<Case> cases = select_cases(options.selection);
   if (options.device == "all" && names_a_file(options.out)) {
     throw UsageError("--device all writes a file for each GPU, so --out must be a folder");

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "cli/tell.hpp"
+
 namespace contend::bench {
 namespace {
 
@@ -26,15 +28,15 @@ void StatusLine::show(double fraction, const std::string& text) const {
   constexpr int kWidth = 24;
   const int percent = static_cast<int>(100 * std::clamp(fraction, 0.0, 1.0));
   if (redraws_) {
-    fmt::print(stderr, "\r\033[K[{:{}}] {:3}%  {}", std::string(kWidth * percent / 100, '#'),
-               kWidth, percent, text);
+    tell("\r\033[K[{:{}}] {:3}%  {}", std::string(kWidth * percent / 100, '#'), kWidth, percent,
+         text);
   } else {
-    fmt::print(stderr, "{:3}%  {}\n", percent, text);
+    tell("{:3}%  {}\n", percent, text);
   }
 }
 
 void StatusLine::erase() const {
-  if (redraws_) fmt::print(stderr, "\r\033[K");
+  if (redraws_) tell("\r\033[K");
 }
 
 }  // namespace contend::bench

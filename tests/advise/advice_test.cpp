@@ -73,6 +73,12 @@ TEST(Advice, SaysCubWhenCubWinsOrTies) {
             "Use CUB. Within the noise it ties with tuned.");
 }
 
+TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
+  const Json answer = advice_for("scatter", {{"sort_reduce", {100}}, {"tuned", {200}}});
+  EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");
+  EXPECT_TRUE(says(answer["code"], "ReduceByKey"));
+}
+
 TEST(Advice, TiesWithinBothSpreadsButNotWithinOne) {
   EXPECT_EQ(
       advice_for("histogram", {{"cub", {100, 105, 110}}, {"tuned", {95, 100, 106}}})["winners"]

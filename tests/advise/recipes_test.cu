@@ -44,5 +44,25 @@ TEST(Recipes, AddValues) {
   EXPECT_EQ(cells.to_host(), (std::vector<float>{6, 0, 39, 0, 48}));
 }
 
+TEST(Recipes, TotalBySorting) {
+  const DeviceArray<unsigned> keys(kKeys), sorted(5), distinct(3), counts(3);
+  const DeviceArray<float> values(std::vector<float>{1, 2, 4, 8, 16}), sorted_values(5), sums(3);
+  const DeviceArray<int> runs(1);
+  const Launch counting = with_temp_storage([&](void* temp, size_t& bytes) {
+    return count_by_sorting(temp, bytes, keys.data(), 5, 3, sorted.data(), distinct.data(),
+                            counts.data(), runs.data());
+  });
+  const Launch adding = with_temp_storage([&](void* temp, size_t& bytes) {
+    return add_by_sorting(temp, bytes, keys.data(), values.data(), 5, 3, sorted.data(),
+                          sorted_values.data(), distinct.data(), sums.data(), runs.data());
+  });
+  counting.run();
+  adding.run();
+  EXPECT_EQ(runs.at(0), 3);
+  EXPECT_EQ(distinct.to_host(), (std::vector<unsigned>{0, 2, 4}));
+  EXPECT_EQ(counts.to_host(), (std::vector<unsigned>{1, 3, 1}));
+  EXPECT_EQ(sums.to_host(), (std::vector<float>{2, 13, 16}));
+}
+
 }  // namespace
 }  // namespace contend::bench

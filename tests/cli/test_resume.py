@@ -3,6 +3,7 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -94,6 +95,57 @@ def test_resume_refuses_another_card_or_run(fleet, how, change, gpus, cause):
     assert done.returncode == 2
     assert cause in done.stderr
     assert {path: path.read_bytes() for path in fleet.folder.iterdir()} == before
+
+
+def test_another_cards_whole_run_is_not_taken_for_this_ones(fleet):
+    for out in ["--out=run.json", "--out=runs"]:
+        fleet(*RUN, out, MOCK_GPUS="A:1")
+    assert fleet(*RUN, "--out=run.json", "--resume", MOCK_GPUS="A:2").returncode == 2
+    assert fleet(*RUN, "--out=runs", "--resume", MOCK_GPUS="A:2").stdout.endswith(".2.json\n")
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_resume_finds_its_own_run_behind_a_newer_one(faulty, how):
+    cut_short(faulty, how, "--out=runs")
+    cut_short(faulty, how, "--out=runs", "--quick")
+    done = faulty(*RUN, "--out=runs", "--resume")
+    assert faulty.result(done.stdout.strip())["context"]["resumed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [('"was_partial": true', "its rows are not"), ('"partial": 1, "resumed": "x"', "not a number")],
+)
+def test_resume_refuses_a_damaged_file(faulty, damage, cause):
+    cut_short(faulty, signal.SIGTERM, "--out=run.json")
+    path = faulty.folder / "run.json"
+    path.write_text(path.read_text().replace('"partial": true', damage))
+    done = faulty(*RUN, "--out=run.json", "--resume")
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_the_name_for_half_a_run_is_no_place_for_a_run(faulty):
+    done = faulty(*RUN, "--out=run.partial.json", "--resume")
+    assert done.returncode == 2
+    assert "half a run of run.json" in done.stderr
+
+
+def test_a_suspended_run_loses_no_case(faulty):
+    with faulty.held(*RUN, "--out=run.json", "--timeout=2") as run:
+        run.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        run.send_signal(signal.SIGCONT)
+        time.sleep(0.15)
+    assert run.returncode == 0
+
+
+def test_a_run_outlasts_the_reader_of_its_progress(faulty):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [faulty.path, *RUN, "--device=cpu", "--out=run.json"]
+    assert subprocess.run(command, cwd=faulty.folder, stderr=writer, check=False).returncode == 0
+    os.close(writer)
 
 
 def test_resume_refuses_other_cases(faulty):

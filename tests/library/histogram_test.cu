@@ -166,8 +166,8 @@ TEST(Histogram, BadArgumentsAreErrors) {
   EXPECT_EQ(call(4, 0), cudaErrorInvalidValue);
   EXPECT_EQ(call(4, (int64_t{1} << 31) + 1), cudaErrorInvalidValue);
   EXPECT_EQ(call(kLong, 300'000), cudaErrorInvalidValue) << "too little temporary storage";
-  for (const even_bins bins :
-       {even_bins{4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
+  for (const even_bins bins : std::initializer_list<even_bins>{
+           {4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
     EXPECT_EQ(histogram(nullptr, bytes, nullptr, 0, words.data(), bins), cudaErrorInvalidValue);
   }
 }
