@@ -102,7 +102,7 @@ void expect_right_when_split(double exact_up_to) {
 
 TEST(SplitScatter, AddsFloats) { expect_right_when_split<int, float>(0x1p24); }
 TEST(SplitScatter, AddsInts) { expect_right_when_split<int64_t, int>(0x1p30); }
-TEST(SplitScatter, AddsHalves) { expect_right_when_split<int64_t, __half>(2048); }
+TEST(SplitScatter, AddsHalves) { expect_right_when_split<int, __half>(2048); }
 
 TEST(SplitScatter, HotKeysGoThroughTheCacheInstead) {
   expect_right<float>(make_keys<int>(Shape::skewed, kLongEnoughToSplit, 300'001, 1), 300'001,

@@ -19,24 +19,24 @@ constexpr int kStagedPerThread = 8;
 using ItemPartition = Partition<kCacheThreads * kStagedPerThread, 4>;
 
 template <class Value>
-using SumPack = Vector<SumOf<Value>, ItemPartition::kPackItems>;
+using ValuePack = Vector<Value, ItemPartition::kPackItems>;
 
 template <class Value>
 struct Staging {
   TileSorter<ItemPartition, kCacheThreads> sorter;
-  SumPack<Value> sums[ItemPartition::kTilePacks];
+  ValuePack<Value> values[ItemPartition::kTilePacks];
 };
 
 // Whole tiles only.
 template <class Key, class Value>
 __device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_of,
-                            const ItemPartition& to, SumPack<Value>* sums) {
+                            const ItemPartition& to, ValuePack<Value>* staged) {
   constexpr int N = kScatterPerLoad<Key, Value>;
   constexpr int kTile = ItemPartition::kTileItems;
   Staging<Value>& staging = *dynamic_shared<Staging<Value>>();
   for (std::int64_t tile = blockIdx.x; tile < to.tiles; tile += gridDim.x) {
     unsigned cells[kStagedPerThread];
-    SumOf<Value> amounts[kStagedPerThread];
+    Value amounts[kStagedPerThread];
 #pragma unroll
     for (int row = 0; row < kStagedPerThread / N; ++row) {
       const std::int64_t first = tile * kTile + (row * kCacheThreads + threadIdx.x) * N;
@@ -45,16 +45,16 @@ __device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_
 #pragma unroll
       for (int i = 0; i < N; ++i) {
         cells[row * N + i] = cell_of(row_keys.items[i]);
-        amounts[row * N + i] = static_cast<SumOf<Value>>(row_values.items[i]);
+        amounts[row * N + i] = row_values.items[i];
       }
     }
     prefetch_tile(keys, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
     prefetch_tile(values, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
     __syncthreads();  // the last tile has left the staging
     const unsigned packs = staging.sorter.sort(cells, cell_of.bins, to, [&](int i, unsigned entry) {
-      reinterpret_cast<SumOf<Value>*>(staging.sums)[entry] = amounts[i];
+      reinterpret_cast<Value*>(staging.values)[entry] = amounts[i];
     });
-    staging.sorter.copy_out(staging.sums, packs, tile, sums);
+    staging.sorter.copy_out(staging.values, packs, tile, staged);
     staging.sorter.publish(packs, tile, to);
   }
 }
@@ -74,11 +74,11 @@ __device__ inline bool try_add_shared(unsigned* sum, unsigned amount) {
 }
 
 template <class Value>
-__device__ void sum_buckets(const ItemPartition& from, const SumPack<Value>* sums, Value* output,
-                            unsigned cells) {
+__device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* staged,
+                            Value* output, unsigned cells) {
   struct Items {
     ItemPartition::Pack entries;
-    SumPack<Value> amounts;
+    ValuePack<Value> amounts;
   };
   constexpr int N = ItemPartition::kPackItems;
   auto& walker = *dynamic_shared<SegmentWalker<ItemPartition>>();
@@ -88,16 +88,16 @@ __device__ void sum_buckets(const ItemPartition& from, const SumPack<Value>* sum
   walker.walk(
       from, walker.start(from),
       [&](std::int64_t pack) {
-        return Items{load_once<N>(from.packs[pack].items), load_once<N>(sums[pack].items)};
+        return Items{load_once<N>(from.packs[pack].items), load_once<N>(staged[pack].items)};
       },
       [&](int bucket, const Items& items) {
 #pragma unroll
         for (int i = 0; i < N; ++i) {
           const unsigned entry = items.entries.items[i];
           if (entry >= width) continue;
-          if (!try_add_shared(copy + entry, items.amounts.items[i])) {
-            atomic_add(output + bucket * width + entry, items.amounts.items[i]);
-          }
+          const auto amount = static_cast<SumOf<Value>>(items.amounts.items[i]);
+          if (!try_add_shared(copy + entry, amount))
+            atomic_add(output + bucket * width + entry, amount);
         }
       },
       [&](int bucket) {
@@ -111,7 +111,8 @@ __device__ void sum_buckets(const ItemPartition& from, const SumPack<Value>* sum
 template <class Key, class Value>
 __global__ void __launch_bounds__(kCacheThreads)
     scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
-                      Value* output, int slot_bits, ItemPartition partition, SumPack<Value>* sums) {
+                      Value* output, int slot_bits, ItemPartition partition,
+                      ValuePack<Value>* staged) {
   if (!keys_are_spread(keys, n, cell_of)) {
     return add_through_cache(keys, values, n, cell_of, output, slot_bits);
   }
@@ -123,17 +124,17 @@ __global__ void __launch_bounds__(kCacheThreads)
     if (cell < cell_of.bins) atomic_add(output + cell, static_cast<SumOf<Value>>(values[i]));
   }
   grid.sync();
-  split_items(keys, values, cell_of, partition, sums);
+  split_items(keys, values, cell_of, partition, staged);
   grid.sync();
-  sum_buckets(partition, sums, output, cell_of.bins);
+  sum_buckets(partition, staged, output, cell_of.bins);
 }
 
 template <class Key, class Value>
 class SplitPlan {
  public:
-  // Wider sums would move so many bytes that two passes gain nothing, and narrower items would
+  // Wider sums would move so many bytes that two passes gain nothing, and narrower keys would
   // grow.
-  static constexpr bool kSuitsTypes = sizeof(SumOf<Value>) == 4 && sizeof(Key) + sizeof(Value) > 6;
+  static constexpr bool kSuitsTypes = sizeof(SumOf<Value>) == 4 && sizeof(Key) >= 4;
 
   SplitPlan(std::int64_t n, std::int64_t cells, const Device& device)
       : layout_(n - n % ItemPartition::kTileItems, cells, widest_bucket<ItemPartition>(device)),
@@ -141,20 +142,20 @@ class SplitPlan {
               kLeastSharedBytes <= std::size_t(device.shared_bytes)) {}
 
   bool pays() const { return pays_; }
-  std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(SumPack<Value>); }
+  std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(ValuePack<Value>); }
 
   cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n, Value* output,
                   unsigned cells, const Device& device, cudaStream_t stream) const {
     ItemPartition partition = layout_;
     partition.place_in(temp);
-    auto* sums = reinterpret_cast<SumPack<Value>*>(partition.packs + packs());
+    auto* staged = reinterpret_cast<ValuePack<Value>*>(partition.packs + packs());
     auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
     const std::size_t second_pass =
         sizeof(SegmentWalker<ItemPartition>) + shared_words_bytes(partition.width());
     grid = {device.sm_count, kCacheThreads,
             std::max({grid.shared_bytes, kLeastSharedBytes, second_pass}), Start::cooperative};
     return launch(scatter_by_sample<Key, Value>, grid, stream, keys, values, n, KeyIsBin{cells},
-                  output, slot_bits, partition, sums);
+                  output, slot_bits, partition, staged);
   }
 
  private:
