@@ -1,8 +1,10 @@
 # Installs the headers, and the package that find_package(contend) reads.
-if(NOT DEFINED CMAKE_INSTALL_LIBDIR AND NOT DEFINED CMAKE_SIZEOF_VOID_P)
-  set(CMAKE_INSTALL_LIBDIR lib)  # Unused here, but GNUInstallDirs warns if no compiler can tell it.
+if(DEFINED CMAKE_SIZEOF_VOID_P)
+  include(GNUInstallDirs)
+else()  # With no compiler it would warn about a folder that is not used here.
+  set(CMAKE_INSTALL_INCLUDEDIR include CACHE STRING "Where headers are installed")
+  set(CMAKE_INSTALL_DATADIR share CACHE STRING "Where the CMake package is installed")
 endif()
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/contend")
