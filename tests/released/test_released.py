@@ -1,0 +1,41 @@
+"""What a release has promised. The files beside this one may be added to, and never changed."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from contend_report.cli import main
+
+HERE = Path(__file__).parent
+BUILD = Path(os.environ.get("CONTEND_BUILD_DIR", HERE.parents[1] / "build"))
+SCHEMA_1 = HERE / "schema-1.json"
+
+
+def test_no_released_case_name_has_gone():
+    command = [BUILD / "contend", "list", "--full"]
+    names = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    released = (HERE / "case_names.txt").read_text().split()
+    assert len(released) > 1000
+    assert sorted(set(released) - set(names)) == []
+
+
+def test_a_file_of_schema_1_renders_whole(tmp_path):
+    times = {}
+    for row in json.loads(SCHEMA_1.read_text())["benchmarks"]:
+        times.setdefault(row["name"], []).append(row)
+    assert main(["render", str(SCHEMA_1), "--out", str(tmp_path)]) == 0
+    with (tmp_path / "results.csv").open(encoding="utf-8-sig") as file:
+        table = {row["name"]: row for row in csv.DictReader(file)}
+    assert table.keys() == times.keys()
+    for name, rounds in times.items():
+        if all(row.get("verified") for row in rounds):
+            microseconds = sorted(row["real_time"] for row in rounds)[1]
+            assert abs(float(table[name]["seconds"]) * 1e6 / microseconds - 1) < 1e-5
+
+
+def test_a_file_of_schema_1_compares_with_itself(capsys):
+    assert main(["compare", str(SCHEMA_1), str(SCHEMA_1), "--format=json"]) == 0
+    names = {row["name"] for row in json.loads(SCHEMA_1.read_text())["benchmarks"]}
+    assert {case["name"] for case in json.loads(capsys.readouterr().out)["cases"]} == names
