@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("CONTEND_BUILD_DIR", ROOT / "build"))
 
 
 class Program:
@@ -58,33 +57,28 @@ class Program:
         return json.loads((self.folder / name).read_text(), parse_constant=refuse)
 
 
-@pytest.fixture(scope="session")
-def build_folder():
-    return BUILD
+@pytest.fixture
+def contend(build_folder, tmp_path):
+    return Program(build_folder / "contend", tmp_path)
 
 
 @pytest.fixture
-def contend(tmp_path):
-    return Program(BUILD / "contend", tmp_path)
+def faulty(build_folder, tmp_path):
+    return Program(build_folder / "tests" / "contend_faulty", tmp_path)
 
 
 @pytest.fixture
-def faulty(tmp_path):
-    return Program(BUILD / "tests" / "contend_faulty", tmp_path)
-
-
-@pytest.fixture
-def fleet(tmp_path):
+def fleet(build_folder, tmp_path):
     """The faulty family on mock GPUs."""
-    program = Program(BUILD / "tests" / "contend_fleet", tmp_path)
-    libraries = [str(BUILD / "tests" / "mock"), os.environ.get("LD_LIBRARY_PATH", "")]
+    program = Program(build_folder / "tests" / "contend_fleet", tmp_path)
+    libraries = [str(build_folder / "tests" / "mock"), os.environ.get("LD_LIBRARY_PATH", "")]
     program.environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
     return program
 
 
 @pytest.fixture(scope="session")
-def no_gpu_reason():
-    probe = subprocess.run([BUILD / "contend", "probe"], capture_output=True, check=True)
+def no_gpu_reason(build_folder):
+    probe = subprocess.run([build_folder / "contend", "probe"], capture_output=True, check=True)
     return json.loads(probe.stdout)["facts"].get("no_gpu_reason")
 
 

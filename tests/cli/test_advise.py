@@ -2,10 +2,10 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 
 
 def advise(contend, keys, *arguments):
@@ -17,7 +17,7 @@ def advise(contend, keys, *arguments):
 
 def report(*arguments):
     command = [sys.executable, "-m", "contend_report", *map(str, arguments)]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "report")}
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2] / "report")}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 

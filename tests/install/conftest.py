@@ -43,11 +43,6 @@ def version():
 
 
 @pytest.fixture(scope="session")
-def built():
-    return Path(os.environ.get("CONTEND_BUILD_DIR", ROOT / "build")).resolve()
-
-
-@pytest.fixture(scope="session")
 def repository(run, tmp_path_factory):
     """The sources as they are now, committed on `main`: the checkout may have no history."""
     folder = tmp_path_factory.mktemp("repository")

@@ -10,13 +10,13 @@ C_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread)\.so|.*ld-linux")
 
 
 @pytest.fixture(scope="module", params=["installed", "unpacked"])
-def prefix(request, run, built, version, tmp_path_factory):
+def prefix(request, run, build_folder, version, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "installed":
         first = folder / "first"
-        run("cmake", "--install", built, "--prefix", first)
+        run("cmake", "--install", build_folder, "--prefix", first)
     else:
-        run("cpack", "--config", built / "CPackConfig.cmake", "-B", folder)
+        run("cpack", "--config", build_folder / "CPackConfig.cmake", "-B", folder)
         (archive,) = folder.glob(f"contend-{version}-linux-*.tar.gz")
         run("tar", "-xf", archive, "-C", folder)
         first = folder / archive.name.removesuffix(".tar.gz")
@@ -44,9 +44,10 @@ def test_a_library_path_does_not_displace_the_bundled_libraries(run, prefix, tmp
     assert loaded_libraries(run, prefix / "bin/contend", LD_LIBRARY_PATH=path) == libraries
 
 
-def test_the_built_program_takes_no_library_from_the_current_folder(run, built, tmp_path):
+def test_the_built_program_takes_no_library_from_the_current_folder(run, build_folder, tmp_path):
     (tmp_path / "libstdc++.so.6").write_text("not a library")
-    assert "contend" in run(built / "contend", "--version", cwd=tmp_path, LD_LIBRARY_PATH="").stdout
+    done = run(build_folder / "contend", "--version", cwd=tmp_path, LD_LIBRARY_PATH="")
+    assert "contend" in done.stdout
 
 
 def test_it_measures(run, prefix, version, tmp_path):

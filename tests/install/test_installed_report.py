@@ -52,9 +52,10 @@ def test_it_has_the_one_version(run, report, version):
     assert run(report, "--version").stdout == f"contend-report {version}\n"
 
 
-def test_it_renders_and_compares_a_result(run, report, built, tmp_path):
+def test_it_renders_and_compares_a_result(run, report, build_folder, tmp_path):
     result = tmp_path / "run.json"
-    run(built / "contend", "run", "--quick", "--device=cpu", "--filter=^host/", "--out", result)
+    program = build_folder / "contend"
+    run(program, "run", "--quick", "--device=cpu", "--filter=^host/", "--out", result)
     run(report, "render", result, "--out", tmp_path / "page")
     for page in ("README.md", "index.html"):
         assert "cpu_threads" in (tmp_path / "page" / page).read_text()

@@ -2,19 +2,17 @@
 
 import csv
 import json
-import os
 import subprocess
 from pathlib import Path
 
 from contend_report.cli import main
 
 HERE = Path(__file__).parent
-BUILD = Path(os.environ.get("CONTEND_BUILD_DIR", HERE.parents[1] / "build"))
 SCHEMA_1 = HERE / "schema-1.json"
 
 
-def test_no_released_case_name_has_gone():
-    command = [BUILD / "contend", "list", "--full"]
+def test_no_released_case_name_has_gone(build_folder):
+    command = [build_folder / "contend", "list", "--full"]
     names = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     released = (HERE / "case_names.txt").read_text().split()
     assert len(released) > 1000
