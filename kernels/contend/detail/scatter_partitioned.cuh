@@ -6,7 +6,7 @@
 
 #include <cooperative_groups.h>
 
-#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/block_copy.cuh"
 #include "contend/detail/partition_segments.cuh"
 #include "contend/detail/partition_tiles.cuh"
 #include "contend/detail/scatter_cached.cuh"
