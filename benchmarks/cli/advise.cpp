@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 
 #include "advise/answer.hpp"
 #include "advise/text.hpp"
@@ -63,6 +64,8 @@ int measure_and_advise(const AdviseOptions& options, const Device& device, KeyFi
   const std::size_t key_bytes = bytes_of(file).size() / file.profile.count;
   file.keys = {};  // before the workers need their share of memory
 
+  // A worker uses one stream, and each of the driver's eight queues takes 6 MiB of host memory.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   Plan plan{cases_of(family, Preset::quick), device};
   plan.worker_arguments = {"--keys", std::to_string(shared.descriptor()), "--key-bytes",
                            std::to_string(key_bytes)};
