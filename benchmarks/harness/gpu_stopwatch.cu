@@ -1,5 +1,5 @@
-// The stream during one sample:  [flush L2] [gate] start [the launch] stop [clock probe]
-// The host opens the gate once all of that is queued, so the events see no launch latency.
+// The stream during one sample:  [empty launches] [flush L2] [gate] start [the launch] stop [clock
+// probe] The host opens the gate once all of that is queued, so the events see no launch latency.
 #include <cuda/atomic>
 #include <memory>
 
@@ -19,6 +19,8 @@ constexpr std::uint64_t kClockProbeNs = 20'000;
 constexpr double kThrottledBelow = 0.9;
 // The cache does not evict strictly the oldest line, so read several times its size.
 constexpr std::size_t kFlushCaches = 3;
+// A call takes up to a microsecond more or less, by the number of launches before it, modulo this.
+constexpr int kLaunchCycle = 4;
 
 // In pinned host memory, where both sides see it.
 struct Mailbox {
@@ -59,6 +61,8 @@ __global__ void evict_by_reading(uint4* zeros, std::int64_t size) {
   if ((word.x | word.y | word.z | word.w) != 0) zeros[i] = {};  // never, but it keeps the load
 }
 
+__global__ void do_nothing() {}
+
 using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
 
 Event make_event() {
@@ -96,6 +100,10 @@ class GpuStopwatch : public Stopwatch {
   }
 
   Sample time(const std::function<void()>& run, Cache cache, Timing timing) override {
+    // 0, 1, 2 and 3 in turn bring eight samples to each place of the cycle twice, however many
+    // launches a sample makes.
+    for (int i = 0; i < padding_; ++i) launch(do_nothing, {1, 1});
+    padding_ = (padding_ + 1) % kLaunchCycle;
     if (cache == Cache::cold) {
       launch(evict_by_reading, grid_for(zeros_.size()), zeros_.data(), zeros_.size());
     }
@@ -130,6 +138,7 @@ class GpuStopwatch : public Stopwatch {
   std::shared_ptr<Mailbox> mailbox_ = pinned<Mailbox>();
   Event start_ = make_event();
   Event stop_ = make_event();
+  int padding_ = 0;
 };
 
 }  // namespace

@@ -15,13 +15,13 @@ struct WrongAnswer : std::runtime_error {
 };
 
 struct Measurement {
-  double seconds = 0;  // of one launch: the median of the samples
+  double seconds = 0;  // of one launch: the mean of the middle half of the samples
   int samples = 0;
   double sm_clock_mhz = 0;
   bool throttled = false;  // the clock stayed low through the retakes
   Shape shape;
   std::map<std::string, double> counters;  // the checks': medians, but the worst of mistakes
-  Detail detail;  // the launch's, and that of the sample nearest the median
+  Detail detail;                           // the launch's, and that of the sample nearest that time
 };
 
 // Warms up, takes samples and checks the answer of each. Throws WrongAnswer at the first wrong one.

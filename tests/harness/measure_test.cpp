@@ -41,6 +41,17 @@ TEST_F(Measure, OneSlowSampleDoesNotMoveTheTime) {
   EXPECT_GE(result.samples, 3);
 }
 
+TEST_F(Measure, SamplesThatAlternateGiveATimeBetweenTheTwoWhicheverComesFirst) {
+  for (const std::size_t slow : {0, 1}) {
+    ScriptedStopwatch stopwatch{};
+    for (std::size_t i = 0; i < 26; ++i) stopwatch.script.push_back({i % 2 == slow ? 8e-6 : 7e-6});
+    const Measurement result = measure(workload, right, stopwatch);
+    if (result.samples < 25) GTEST_SKIP() << "the test was held up past the time for samples";
+    EXPECT_NEAR(result.seconds, slow == 1 ? (6 * 7e-6 + 7 * 8e-6) / 13 : (7 * 7e-6 + 6 * 8e-6) / 13,
+                1e-12);
+  }
+}
+
 TEST_F(Measure, WarmsUpWithNoGateAndSamplesBehindIt) {
   ScriptedStopwatch stopwatch{{0.001}};
   const Measurement result = measure(workload, right, stopwatch);
