@@ -45,23 +45,25 @@ Launch block_copy(Histogram& w) {
 
 // One of the library's kernels that keep a copy a block, by itself.
 template <class Key, class Kernel>
-Launch library_copy(Histogram& w, const Key* keys, Kernel kernel, std::size_t bytes) {
-  const Grid grid = detail::grid_of_copies<Key>(w.items, require_shared(bytes), library_device());
+Launch library_copy(Histogram& w, const Key* keys, Kernel kernel, const Grid& grid) {
+  require_shared(grid.shared_bytes);
   return w.counting(kernel, grid, keys, KeyIsBin{u32(w.bins)}, w.counts.data());
 }
 
 template <int kColumns>
 Launch wide_copy(Histogram& w) {
   return w.visit([&]<class Key>(const Key* keys) {
+    const std::size_t bytes = detail::shared_copy_bytes<kColumns>(w.bins);
     return library_copy(w, keys, detail::count_in_shared<kColumns, Key, KeyIsBin, u32>,
-                        detail::shared_copy_bytes<kColumns>(w.bins));
+                        detail::grid_of_copies<Key>(w.items, bytes, library_device()));
   });
 }
 
-template <bool kMergeRuns>
+template <int kParts, bool kMergeRuns>
 Launch packed_copy(Histogram& w) {
-  return library_copy(w, w.words().data(), detail::count_packed<kMergeRuns, u32, KeyIsBin, u32>,
-                      detail::packed_copy_bytes(w.bins));
+  return library_copy(
+      w, w.words().data(), detail::count_packed<kParts, kMergeRuns, u32, KeyIsBin, u32>,
+      detail::grid_of_packed_copies<kParts, u32>(w.items, w.bins, library_device()));
 }
 
 Launch cluster_copy(Histogram& w) {
@@ -86,13 +88,11 @@ Launch partitioned(Histogram& w) {
   const detail::Device device = library_device();
   const detail::PartitionPlan<u32> plan(w.items, w.bins, device);
   if (!plan.possible()) throw Skip("needs more buckets than this GPU's shared memory allows");
-  return preceded_by([&w] { w.counts.clear(); },
-                     with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
-                       bytes = plan.temp_bytes();
-                       if (temp == nullptr) return cudaSuccess;
-                       return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(),
-                                       device, stream());
-                     }));
+  return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+    bytes = plan.temp_bytes();
+    if (temp == nullptr) return cudaSuccess;
+    return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), device, stream());
+  });
 }
 
 Launch cub_histogram(Histogram& w) {
@@ -145,8 +145,12 @@ const auto declared =
         .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
         .strategy({"shared_wide", "The same, with four 16-byte loads in flight"}, wide_copy<1>)
         .strategy({"lane_private", "The same, with a copy for each lane"}, wide_copy<32>)
-        .strategy({"packed", "A copy a block, with two 16-bit counters a word"}, packed_copy<false>)
-        .strategy({"packed_runs", "The same, merging runs first"}, packed_copy<true>)
+        .strategy({"packed", "A copy a block, with two 16-bit counters a word"},
+                  packed_copy<1, false>)
+        .strategy({"packed_runs", "The same, merging runs first"}, packed_copy<1, true>)
+        .strategy(
+            {"packed_halves", "The same, with two blocks reading each key for half the bins each"},
+            packed_copy<2, true>)
         .strategy({"cluster", "A copy spread over two blocks' shared memory"}, cluster_copy)
         .strategy({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"},
                   hot_cache)
@@ -169,6 +173,10 @@ const auto declared =
                 Preset::standard,
                 words({"bins", {65536}}),
                 {"global", "cluster", "packed", "packed_runs", "cub", "tuned"}})
+        .sweep({"The ladder at 200,000 bins",
+                Preset::standard,
+                words({"bins", {200'000}}),
+                {"global", "packed_halves", "hot_cache", "partitioned", "cub", "tuned"}})
         .sweep({"The ladder at a million bins",
                 Preset::standard,
                 words({"bins", {1 << 20}}),

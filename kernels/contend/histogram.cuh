@@ -40,11 +40,11 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
     return copy_pays && bytes <= std::size_t(device.shared_bytes);
   };
   const std::size_t plain_bytes = shared_copy_bytes<kCopyColumns<Sample>>(bin_of.bins);
-  const std::size_t packed_bytes = packed_copy_bytes(bin_of.bins);
+  const bool halves_fit = fits(packed_copy_bytes<2>(bin_of.bins));
   const PartitionPlan<Sample> plan(n, bin_of.bins, device);
   // Narrow keys would grow by partitioning.
   const bool partition =
-      sizeof(Sample) >= 4 && !fits(packed_bytes) && plan.possible() && n >= kLeastKeysToPartition;
+      sizeof(Sample) >= 4 && !halves_fit && plan.possible() && n >= kLeastKeysToPartition;
 
   const std::size_t needed = partition ? plan.temp_bytes() : 1;
   if (temp == nullptr) {
@@ -55,6 +55,10 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
     return cudaErrorInvalidValue;
   }
 
+  if constexpr (sizeof(Sample) >= 4) {
+    // Such keys reach every bin, so it clears them all.
+    if (partition) return plan.run(temp, samples, n, bin_of, counts, device, stream);
+  }
   CONTEND_TRY(clear(counts, bins, device, stream));
   if (n == 0) return cudaSuccess;
   if (fits(plain_bytes)) {
@@ -62,14 +66,16 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
                   grid_of_copies<Sample>(n, plain_bytes, device), stream, samples, n, bin_of,
                   counts);
   }
-  if constexpr (sizeof(Sample) >= 4) {
-    if (partition) return plan.run(temp, samples, n, bin_of, counts, device, stream);
-  }
   if constexpr (sizeof(Sample) >= 2) {
-    if (fits(packed_bytes)) {
-      return launch(count_packed<true, Sample, Rule, Counter>,
-                    grid_of_copies<Sample>(n, packed_bytes, device), stream, samples, n, bin_of,
-                    counts);
+    if (fits(packed_copy_bytes<1>(bin_of.bins))) {
+      return launch(count_packed<1, true, Sample, Rule, Counter>,
+                    grid_of_packed_copies<1, Sample>(n, bin_of.bins, device), stream, samples, n,
+                    bin_of, counts);
+    }
+    if (halves_fit) {
+      return launch(count_packed<2, true, Sample, Rule, Counter>,
+                    grid_of_packed_copies<2, Sample>(n, bin_of.bins, device), stream, samples, n,
+                    bin_of, counts);
     }
     return launch_cached(samples, n, bin_of, counts, device, stream);
   } else {

@@ -67,8 +67,9 @@ TEST(Histogram, TakesAnySizeAtAnyAlignment) {
 }
 
 TEST(Histogram, TakesBinCountsOnBothSidesOfEveryLimit) {
-  for (const int64_t bins : {1, 16'383, 16'384, 32'767, 32'768, 58'111, 58'112, 64'000, 100'000,
-                             116'223, 116'224, 1 << 21, (1 << 21) + 1, 14'234'160}) {
+  for (const int64_t bins :
+       {1, 16'383, 16'384, 32'767, 32'768, 58'111, 58'112, 64'000, 65'472, 65'473, 100'000, 116'223,
+        116'224, 232'384, 232'385, 1 << 21, (1 << 21) + 1, 14'234'160}) {
     for (const Shape shape : {Shape::uniform, Shape::stray}) {
       EXPECT_TRUE(counts_right(make_keys<u32>(shape, kLong, bins, 2), bins, 1));
     }
@@ -77,7 +78,7 @@ TEST(Histogram, TakesBinCountsOnBothSidesOfEveryLimit) {
 
 TEST(Histogram, OneBinHoldsMoreThanAFloatCanCount) {
   const std::vector<u32> keys((1 << 24) + 1000, 2);
-  for (const int64_t bins : {3, 30'000, 100'000, 1 << 20, 14'234'160}) {
+  for (const int64_t bins : {3, 30'000, 100'000, 200'000, 1 << 20, 14'234'160}) {
     EXPECT_TRUE(counts_right(keys, bins));
   }
 }
@@ -89,6 +90,45 @@ TEST(Histogram, PackedCountersWrapWithoutLoss) {
   // 20,001 and 60,001 bins pack on a GPU with 64 KiB and with 227 KiB. In the first, the last bin
   // shares its word with the spare counter.
   for (const int64_t bins : {20'001, 30'000, 60'001}) EXPECT_TRUE(counts_right<u64>(keys, bins));
+}
+
+TEST(Histogram, PackedHalvesWrapWithoutLossWhereTheyMeetAndEnd) {
+  // These are counted in halves on a GPU with 64 KiB and with 227 KiB.
+  for (const int64_t bins : {40'001, 200'001}) {
+    const auto second = static_cast<u32>(detail::packed_part_bins<2>(bins));
+    const u32 hot[] = {second - 1, second, second + 1, u32(bins - 1), u32(bins)};
+    std::vector<u32> keys = make_keys<u32>(Shape::uniform, 1 << 26, 5, 3);
+    for (u32& key : keys) key = hot[key];
+    EXPECT_TRUE(counts_right<u64>(keys, bins));
+  }
+}
+
+TEST(Histogram, TilesOfCloseKeysAndOfFarOnesAddUp) {
+  constexpr int kBins = 500'000;
+  constexpr int kTile = detail::KeyPartition::kTileItems;
+  constexpr int kWindow = detail::kWindowBins;
+  std::mt19937 random(5);
+  std::vector<int> keys;
+  while (keys.size() < kLong) {
+    // Around either end of the bins too, and so in part ignored.
+    const int middles[] = {0, kBins - 2, int(random() % (kBins / 2) * 2)};
+    const int middle = middles[random() % 3];
+    for (int i = 0; i < kTile; ++i) keys.push_back(middle - kWindow / 2 + random() % kWindow);
+    keys[keys.size() - kTile] = keys.back() = middle;
+    // One key just inside the window, just outside it, far away or ignored.
+    const int strays[] = {-kWindow / 2 - 1, -kWindow / 2, kWindow / 2 - 1,
+                          kWindow / 2,      99'999,       -kBins};
+    keys[keys.size() - 2 - random() % (kTile - 2)] = middle + strays[random() % 6];
+  }
+  for (const int offset : {0, 1}) EXPECT_TRUE(counts_right(keys, kBins, offset));
+}
+
+TEST(Histogram, TakesLengthsOnBothSidesOfShort) {
+  for (const int64_t n : lengths_around_short()) {
+    for (const Shape shape : kShapes) {
+      EXPECT_TRUE(counts_right(make_keys<u32>(shape, n, 300'000, 6), 300'000, 1));
+    }
+  }
 }
 
 template <class Key>
@@ -105,6 +145,7 @@ void expect_counts_past_2_to_the_31(int64_t bins) {
 }
 
 TEST(HugeHistogram, CountsBytes) { expect_counts_past_2_to_the_31<std::uint8_t>(256); }
+TEST(HugeHistogram, CountsInHalves) { expect_counts_past_2_to_the_31<u32>(200'000); }
 TEST(HugeHistogram, CountsInPartitions) { expect_counts_past_2_to_the_31<u32>(300'000); }
 
 std::vector<u32> in_even_bins(const std::vector<float>& samples, even_bins bins) {

@@ -6,6 +6,9 @@
 #include <random>
 #include <vector>
 
+#include "contend/detail/short_input.cuh"
+#include "library/buffer.cuh"
+
 namespace contend::test {
 
 enum class Shape { uniform, skewed, runs, one_bin, stray };
@@ -43,6 +46,15 @@ bool in_range(Key key, std::int64_t bins) {
 // From one item to `most`, spread evenly over the orders of magnitude.
 inline std::int64_t any_size(std::mt19937& random, std::int64_t most) {
   return static_cast<std::int64_t>(std::pow(most, random() * 0x1p-32));
+}
+
+// Where a short input's blocks get one more row, and where it stops being short.
+inline std::vector<std::int64_t> lengths_around_short() {
+  using namespace detail;
+  Device device;
+  ok(current_device(device));
+  const std::int64_t row = std::int64_t{kCacheThreads} * kShortBlocksPerSm * device.sm_count;
+  return {row, row + 1, 3 * row - 1, kMostShortRows * row, kMostShortRows * row + 1};
 }
 
 }  // namespace contend::test

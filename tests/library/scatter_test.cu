@@ -68,6 +68,24 @@ TEST(Scatter, AddsDoubles) { expect_right_on_random_inputs<int64_t, double>(0x1p
 TEST(Scatter, AddsHalves) { expect_right_on_random_inputs<int, __half>(2048); }
 TEST(Scatter, AddsBfloats) { expect_right_on_random_inputs<int, __nv_bfloat16>(256); }
 
+TEST(Scatter, TakesLengthsOnBothSidesOfShort) {
+  unsigned seed = 0;
+  for (const int64_t n : lengths_around_short()) {
+    for (const Shape shape : kShapes) {
+      expect_right<double>(make_keys<int>(shape, n, 300'000, seed), 300'000, 0x1p53, seed);
+      ++seed;
+    }
+  }
+}
+
+TEST(Scatter, AFewCellsThatEveryWarpFightsOverLoseNothing) {
+  for (const int64_t n : {100'001, 3'000'001}) {
+    const auto keys = make_keys<std::uint32_t>(Shape::uniform, n, 3, 7);
+    expect_right<float>(keys, 3, 0x1p24, 7);
+    expect_right<int64_t>(std::vector<std::uint8_t>(keys.begin(), keys.end()), 3, 0x1p53, 7);
+  }
+}
+
 constexpr int64_t kLongEnoughToSplit = (1 << 23) + 8191;
 
 __global__ void sample_keys(const int* keys, unsigned cells, bool* spread) {

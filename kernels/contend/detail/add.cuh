@@ -1,9 +1,10 @@
-// One atomic add for every type that the library sums.
+// Atomic adds for every type that the library sums.
 #pragma once
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <cstring>
 #include <type_traits>
 
 namespace contend::detail {
@@ -45,6 +46,26 @@ __device__ void atomic_add(T* address, SumOf<T> amount) {
   } else {
     atomicAdd(address, static_cast<T>(amount));
   }
+}
+
+// Shared memory adds all but 32-bit integers by compare-and-swap. This is one attempt, so that the
+// caller can go elsewhere if it collides. Relaxed: only the barrier before a flush needs the sums.
+template <class Sum>
+__device__ bool try_add_shared(Sum* sum, Sum amount) {
+  using Word = std::conditional_t<sizeof(Sum) == 4, unsigned, unsigned long long>;
+  auto* word = reinterpret_cast<Word*>(sum);
+  const Word seen = *static_cast<volatile Word*>(word);
+  Sum total;
+  memcpy(&total, &seen, sizeof(Sum));
+  total += amount;
+  Word wanted;
+  memcpy(&wanted, &total, sizeof(Sum));
+  return atomicCAS(word, seen, wanted) == seen;
+}
+
+__device__ inline bool try_add_shared(unsigned* sum, unsigned amount) {
+  atomicAdd(sum, amount);
+  return true;
 }
 
 }  // namespace contend::detail

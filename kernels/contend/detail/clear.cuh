@@ -6,22 +6,34 @@
 namespace contend::detail {
 
 template <class T>
-__global__ void clear_kernel(T* items, std::int64_t n) {
-  release_next_kernel();
-  const std::int64_t stride = std::int64_t{gridDim.x} * blockDim.x;
-  for (std::int64_t i = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x; i < n; i += stride) {
-    items[i] = T{};
+struct Zeros {
+  T* items;
+  std::int64_t n;
+
+  __device__ void write() const {
+    const std::int64_t stride = std::int64_t{gridDim.x} * blockDim.x;
+    for (std::int64_t i = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x; i < n; i += stride) {
+      items[i] = T{};
+    }
   }
+};
+
+template <class... T>
+__global__ void clear_kernel(Zeros<T>... arrays) {
+  release_next_kernel();
+  (arrays.write(), ...);
 }
 
-template <class T>
-cudaError_t clear(T* items, std::int64_t n, const Device& device, cudaStream_t stream) {
+// `more` are short arrays to clear as well, for which a launch of their own would be all cost.
+template <class T, class... More>
+cudaError_t clear(T* items, std::int64_t n, const Device& device, cudaStream_t stream,
+                  Zeros<More>... more) {
   // Small enough to share each SM with the kernel that follows.
   constexpr int kThreads = 256;
   constexpr int kBlocksPerSm = 2;
   const std::int64_t blocks =
       std::min<std::int64_t>(ceil_div(n, kThreads), kBlocksPerSm * device.sm_count);
-  return launch(clear_kernel<T>, {blocks, kThreads}, stream, items, n);
+  return launch(clear_kernel<T, More...>, {blocks, kThreads}, stream, Zeros<T>{items, n}, more...);
 }
 
 }  // namespace contend::detail

@@ -1,12 +1,12 @@
 // Global atomics behind a cache of hot keys, with runs merged. It takes any number of bins and
-// needs no temporary storage. It wins on any skew, and on uniform keys matches plain atomics
-// once the input is long enough to pay for the cache.
+// needs no temporary storage. It wins on any skew, and on uniform keys matches plain atomics.
 #pragma once
 
 #include "contend/detail/bins.cuh"
 #include "contend/detail/hot_cache.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
+#include "contend/detail/short_input.cuh"
 
 namespace contend::detail {
 
@@ -14,6 +14,15 @@ template <class Counter>
 struct SpillCount {
   Counter* counts;
   __device__ void operator()(unsigned bin, unsigned count) const { add_count(counts + bin, count); }
+};
+
+template <class Sample, class Rule>
+struct SamplesToCount {
+  const Sample* samples;
+  Rule key_of;
+
+  __device__ Sample load(unsigned i) const { return samples[i]; }
+  __device__ static unsigned amount_of(Sample) { return 1; }
 };
 
 template <class Sample, class Rule, class Counter>
@@ -40,6 +49,10 @@ __global__ void __launch_bounds__(kCacheThreads)
 template <class Sample, class Rule, class Counter>
 cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                           const Device& device, cudaStream_t stream) {
+  if (is_short(n, device)) {
+    return launch_short<unsigned>(SamplesToCount<Sample, Rule>{samples, bin_of}, n, bin_of.bins,
+                                  SpillCount<Counter>{counts}, Start::early, device, stream);
+  }
   using Cache = HotCache<unsigned, SpillCount<Counter>>;
   auto [grid, slot_bits] = plan_cache<Cache>(n, kLoadsInFlight * kItemsPerLoad<Sample>, device);
   grid.start = Start::early;

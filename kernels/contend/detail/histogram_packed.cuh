@@ -1,5 +1,8 @@
 // A copy for each block with two 16-bit counters a word. It wins where only that fits in shared
 // memory. The hardware does not merge these adds, so runs of equal keys are merged first.
+//
+// Twice as many bins still fit in halves: two blocks read the same keys, and each counts its own
+// half. The second read comes from the L2 cache.
 #pragma once
 
 #include "contend/detail/histogram_shared.cuh"
@@ -7,8 +10,15 @@
 
 namespace contend::detail {
 
+// Of each part but the last. Parts start on a cache line of the output.
+template <int kParts>
+__host__ __device__ constexpr std::int64_t packed_part_bins(std::int64_t bins) {
+  return kParts == 1 ? bins : ceil_div(bins, kParts * kWarp) * kWarp;
+}
+
+template <int kParts>
 constexpr std::size_t packed_copy_bytes(std::int64_t bins) {
-  return shared_words_bytes(bins / 2 + 1);
+  return shared_words_bytes(packed_part_bins<kParts>(bins) / 2 + 1);
 }
 
 // Counters are allowed to wrap. The one add that wraps a counter sees so in the old word, and
@@ -57,26 +67,45 @@ struct PackedCopy {
   }
 };
 
-template <bool kMergeRuns, class Sample, class Rule, class Counter>
+template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
 __global__ void __launch_bounds__(kHistogramThreads)
     count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   constexpr int N = kItemsPerLoad<Sample>;
-  const PackedCopy<Counter> copy{dynamic_shared<unsigned>(), counts, bin_of.bins};
-  clear_shared(copy.words, bin_of.bins / 2 + 1);
+  const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));
+  const unsigned first = min(blockIdx.x % kParts * part_bins, bin_of.bins);
+  const PackedCopy<Counter> copy{dynamic_shared<unsigned>(), counts + first,
+                                 min(part_bins, bin_of.bins - first)};
+  clear_shared(copy.words, copy.bins / 2 + 1);
+  // A whole copy has a spare counter for ignored keys. The other part's keys would crowd it.
+  const auto is_own = [&](unsigned bin) { return kParts == 1 || bin < copy.bins; };
 
   const auto on_vector = [&](const Vector<Sample, N>& vector) {
     auto [bins, amounts] = bin_each(vector, bin_of);
+    unsigned own = 0;
+#pragma unroll
+    for (int i = 0; i < N; ++i) own |= unsigned{is_own(bins[i] -= first)} << i;
     // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
     if (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1])) {
       const unsigned live = merge_runs(bins, amounts);
-      copy.add(bins, amounts, live);
+      copy.add(bins, amounts, live & own);
     } else {
-      copy.add(bins, amounts, ~0U);
+      copy.add(bins, amounts, own);
     }
   };
-  read_vectors(samples, n, on_vector, [&](Sample sample) { copy.add({bin_of(sample)}, {1U}, 1); });
+  read_vectors<kParts>(samples, n, on_vector, [&](Sample sample) {
+    const unsigned bin = bin_of(sample) - first;
+    copy.add({bin}, {1U}, is_own(bin));
+  });
   __syncthreads();
   copy.flush();
+}
+
+template <int kParts, class Sample>
+Grid grid_of_packed_copies(std::int64_t n, std::int64_t bins, Device device) {
+  device.sm_count = std::max(device.sm_count / kParts, 1);
+  Grid grid = grid_of_copies<Sample>(n, packed_copy_bytes<kParts>(bins), device);
+  grid.blocks *= kParts;
+  return grid;
 }
 
 }  // namespace contend::detail

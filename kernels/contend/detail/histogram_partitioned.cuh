@@ -1,6 +1,7 @@
 // Two passes for more bins than shared memory holds: split the keys into buckets whose bins do
 // fit, then count each bucket there. It moves twice the bytes, and wins because no key needs a
-// global atomic.
+// global atomic. A tile whose keys lie close together, as sorted ones do, is counted in the first
+// pass, and costs one read.
 #pragma once
 
 #include "contend/detail/clear.cuh"
@@ -15,12 +16,12 @@ constexpr int kSplitThreads = 512;
 constexpr int kSplitItemsPerThread = 32;
 using KeyPartition = Partition<kSplitThreads * kSplitItemsPerThread, 8>;
 
+// `tile` is the index of its first sample, which is negative where the samples are misaligned.
 template <class Sample, class Rule>
-__device__ void load_tile_bins(const Sample* samples, std::int64_t n, Rule bin_of,
-                               unsigned (&bins)[kSplitItemsPerThread]) {
+__device__ void load_tile_bins(const Sample* samples, std::int64_t n, std::int64_t tile,
+                               Rule bin_of, unsigned (&bins)[kSplitItemsPerThread]) {
   constexpr int N = kItemsPerLoad<Sample>;
   constexpr int kTile = KeyPartition::kTileItems;
-  const std::int64_t tile = blockIdx.x * std::int64_t{kTile} - misalignment<N>(samples);
   prefetch_tile(samples, n, tile + kPartitionPrefetchBytes / sizeof(Sample), kTile);
   if (tile >= 0 && tile + kTile <= n) {
 #pragma unroll
@@ -38,13 +39,56 @@ __device__ void load_tile_bins(const Sample* samples, std::int64_t n, Rule bin_o
   }
 }
 
-template <class Sample, class Rule>
+// As many as the sorter's shared memory holds.
+constexpr unsigned kWindowBins = 8192;
+
+// Counts the tile if all its bins below `end` lie in a window around those of its first and last
+// key. Those two alone rule out nearly every other tile.
+template <class Counter>
+__device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], unsigned end,
+                                unsigned first, unsigned last, unsigned* window, Counter* counts) {
+  if (max(first, last) - min(first, last) >= kWindowBins) return false;
+  const unsigned start = max(first / 2 + last / 2, kWindowBins / 2) - kWindowBins / 2;
+  bool outside = false;
+#pragma unroll
+  for (int i = 0; i < kSplitItemsPerThread; ++i)
+    outside |= bins[i] < end && bins[i] - start >= kWindowBins;
+  fill_shared(window, kWindowBins * sizeof(unsigned), 0);
+  if (__syncthreads_or(outside)) return false;
+
+#pragma unroll
+  for (int i = 0; i < kSplitItemsPerThread; ++i) {
+    if (bins[i] < end) atomicAdd(window + (bins[i] - start), 1U);
+  }
+  __syncthreads();
+  wait_for_previous_kernel();
+#pragma unroll 4
+  for (unsigned i = threadIdx.x; i < kWindowBins; i += kSplitThreads) {
+    if (window[i] != 0) add_count(counts + start + i, window[i]);
+  }
+  return true;
+}
+
+template <class Sample, class Rule, class Counter>
 __global__ void __launch_bounds__(kSplitThreads)
-    partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to) {
-  __shared__ TileSorter<KeyPartition, kSplitThreads> sorter;
+    partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to,
+                    Counter* counts) {
+  __shared__ union {
+    TileSorter<KeyPartition, kSplitThreads> sorter;
+    unsigned window[kWindowBins];
+  } shared;
+  constexpr std::int64_t kTile = KeyPartition::kTileItems;
+  const std::int64_t tile = blockIdx.x * kTile - misalignment<kItemsPerLoad<Sample>>(samples);
+  const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];
+  const Sample last = samples[min(tile + kTile, n) - 1];
   unsigned bins[kSplitItemsPerThread];
-  load_tile_bins(samples, n, bin_of, bins);
-  sorter.publish(sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {}), blockIdx.x, to);
+  load_tile_bins(samples, n, tile, bin_of, bins);
+  if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts)) {
+    if (threadIdx.x <= to.buckets) to.starts[threadIdx.x * to.tiles + blockIdx.x] = 0;  // no packs
+    return;
+  }
+  const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
+  shared.sorter.publish(packs, blockIdx.x, to);
 }
 
 template <class Counter>
@@ -81,15 +125,17 @@ class PartitionPlan {
   bool possible() const { return layout_.possible(); }
   std::size_t temp_bytes() const { return layout_.bytes(); }
 
+  // It clears the counts too.
   template <class Rule, class Counter>
   cudaError_t run(void* temp, const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                   const Device& device, cudaStream_t stream) const {
     KeyPartition partition = layout_;
     partition.place_in(temp);
-    CONTEND_TRY(clear(partition.totals, partition.buckets, device, stream));
-    CONTEND_TRY(launch(partition_tiles<Sample, Rule>,
+    CONTEND_TRY(clear(counts, bin_of.bins, device, stream,
+                      Zeros<unsigned long long>{partition.totals, partition.buckets}));
+    CONTEND_TRY(launch(partition_tiles<Sample, Rule, Counter>,
                        {partition.tiles, kSplitThreads, 0, Start::early}, stream, samples, n,
-                       bin_of, partition));
+                       bin_of, partition, counts));
     Grid grid = grid_of_copies<Sample>(n, shared_copy_bytes<1>(partition.width()), device);
     grid.blocks =
         std::max<std::int64_t>(grid.blocks, device.sm_count);  // each bucket needs a flush

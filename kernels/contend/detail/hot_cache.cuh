@@ -1,11 +1,12 @@
 // A block's cache of sums in shared memory, in front of global atomics. A slot goes to the first
 // key that asks for it, and a hot key asks early. Keys that get none pass through to the output.
 //
-// Shared memory adds floats by a compare-and-swap loop, which lets one thread through per round
-// trip. So a key first tries a small table with a column for each lane, which spreads the hottest
-// keys 32 ways, and only then the block's common table.
+// Shared memory adds all but 32-bit integers by compare-and-swap, which lets one thread through per
+// round trip. So a key whose add collides moves to a small table with a column for each lane, which
+// spreads it 32 ways. If it collides there too, the warp sums it first.
 #pragma once
 
+#include "contend/detail/add.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
 
@@ -15,12 +16,18 @@ namespace contend::detail {
 template <class Sum, class Spill>
 class HotCache {
  public:
-  // More slots catch more keys, and take longer to clear and to flush.
-  static constexpr int kMostBits = 14;
-  static constexpr int kLeastBits = 9;
-
   static constexpr std::size_t bytes(int bits) {
     return (sizeof(Sum) + sizeof(unsigned)) * slots(bits);
+  }
+
+  // For no more than `wanted` slots, unless that is fewer than the least.
+  static int bits_for(std::int64_t wanted, const Device& device) {
+    int bits = kLeastBits;
+    while (bits < kMostBits && 2 << bits <= wanted &&
+           bytes(bits + 1) <= static_cast<std::size_t>(device.shared_bytes)) {
+      ++bits;
+    }
+    return bits;
   }
 
   // The whole block constructs it, with bytes(bits) of dynamic shared memory.
@@ -35,27 +42,27 @@ class HotCache {
   }
 
   __device__ void add(unsigned key, Sum amount) const {
-    const unsigned row = key * 0x9E3779B1U >> (32 - (bits_ - kLaneTableShift - 5));
-    unsigned slot = (1U << bits_) + row * kWarp + threadIdx.x % kWarp;
-    if (!claim(slot, key) && !claim(slot = common_slot(key), key)) return spill_(key, amount);
-    atomicAdd(sums_ + slot, amount);
+    if constexpr (!kAddsCollide) {
+      add_to_common(key, amount);
+    } else {
+      unsigned slot = lane_slot(key);
+      if (owner(slot) != key) {
+        const unsigned common = common_slot(key);
+        if (!claim(common, key)) return spill_(key, amount);
+        if (try_add_shared(sums_ + common, amount)) return;
+        if (!claim(slot, key)) slot = common;
+      }
+      if (try_add_shared(sums_ + slot, amount)) return;
+      const unsigned active = __activemask();
+      const unsigned peers = __match_any_sync(active, key);
+      amount = sum_at_first_peer(active, peers, amount);
+      if (rank_in(peers) == 0) atomicAdd(sums_ + slot, amount);
+    }
   }
 
   __device__ void flush() const {
     __syncthreads();
-    // A warp takes a row, where most lanes hold the same key if it is hot.
-    for (unsigned slot = (1U << bits_) + threadIdx.x; slot < slots(bits_); slot += blockDim.x) {
-      const unsigned key = keys_[slot];
-      const unsigned peers = __match_any_sync(kAllLanes, key);
-      const Sum sum = sum_at_first_peer(kAllLanes, peers, sums_[slot]);
-      if (key == kFree || rank_in(peers) != 0) continue;
-      if (claim(common_slot(key), key)) {
-        atomicAdd(sums_ + common_slot(key), sum);
-      } else {
-        spill_(key, sum);
-      }
-    }
-    __syncthreads();
+    if constexpr (kAddsCollide) empty_lane_table();
 #pragma unroll 4
     for (unsigned slot = threadIdx.x; slot < 1U << bits_; slot += blockDim.x) {
       if (sums_[slot] != 0) spill_(keys_[slot], sums_[slot]);
@@ -63,12 +70,16 @@ class HotCache {
   }
 
  private:
+  // More slots catch more keys, and take longer to clear and to flush.
+  static constexpr int kMostBits = 14;
+  static constexpr int kLeastBits = 9;
   static constexpr unsigned kFree = 0xFFFFFFFFU;
+  static constexpr bool kAddsCollide = !std::is_same_v<Sum, unsigned>;
   // The lanes' table follows the common one, and is this many times halved from its size.
   static constexpr int kLaneTableShift = 3;
 
   __host__ __device__ static constexpr unsigned slots(int bits) {
-    return (1U << bits) + (1U << (bits - kLaneTableShift));
+    return (1U << bits) + (kAddsCollide ? 1U << (bits - kLaneTableShift) : 0);
   }
 
   // Neighbours stay neighbours, so a small output is cached whole and flushed in full lines.
@@ -76,11 +87,38 @@ class HotCache {
     return (key + ((key >> bits_) * 0x85EBCA6BU >> 16)) & ((1U << bits_) - 1);
   }
 
+  __device__ unsigned lane_slot(unsigned key) const {
+    const unsigned row = key * 0x9E3779B1U >> (32 - (bits_ - kLaneTableShift - 5));
+    return (1U << bits_) + row * kWarp + threadIdx.x % kWarp;
+  }
+
   // Relaxed: a slot's key changes once, from kFree, and the compare-and-swap decides to what.
+  __device__ unsigned owner(unsigned slot) const {
+    return *static_cast<volatile unsigned*>(keys_ + slot);
+  }
+
   __device__ bool claim(unsigned slot, unsigned key) const {
-    unsigned owner = *static_cast<volatile unsigned*>(keys_ + slot);
-    if (owner == kFree) owner = atomicCAS(keys_ + slot, kFree, key);
-    return owner == key || owner == kFree;
+    unsigned found = owner(slot);
+    if (found == kFree) found = atomicCAS(keys_ + slot, kFree, key);
+    return found == key || found == kFree;
+  }
+
+  __device__ void add_to_common(unsigned key, Sum amount) const {
+    const unsigned slot = common_slot(key);
+    if (!claim(slot, key)) return spill_(key, amount);
+    atomicAdd(sums_ + slot, amount);
+  }
+
+  // A warp takes a row, where most lanes hold the same key if it is hot.
+  __device__ void empty_lane_table() const {
+    for (unsigned slot = (1U << bits_) + threadIdx.x; slot < slots(bits_); slot += blockDim.x) {
+      const unsigned key = keys_[slot];
+      if (__all_sync(kAllLanes, key == kFree)) continue;
+      const unsigned peers = __match_any_sync(kAllLanes, key);
+      const Sum sum = sum_at_first_peer(kAllLanes, peers, sums_[slot]);
+      if (key != kFree && rank_in(peers) == 0) add_to_common(key, sum);
+    }
+    __syncthreads();
   }
 
   Sum* sums_;
@@ -96,25 +134,17 @@ struct CachePlan {
   int bits;
 };
 
-// A block an SM, with fewer threads for a short input so that it still spreads over all of them.
+// A block an SM, with fewer threads if the input would not otherwise spread over all of them.
 template <class Cache>
 CachePlan plan_cache(std::int64_t n, int items_per_thread, const Device& device) {
-  constexpr std::int64_t kLeastWarps = 4;
-  const std::int64_t warps = ceil_div(n, items_per_thread * kWarp);
-  const std::int64_t block_warps = std::clamp<std::int64_t>(ceil_div(warps, device.sm_count),
-                                                            kLeastWarps, kCacheThreads / kWarp);
   // A block's share must also fit 32-bit counters.
-  const std::int64_t blocks =
-      std::max(std::min<std::int64_t>(ceil_div(warps, block_warps), device.sm_count),
-               ceil_div(n, INT32_MAX));
-  // In a short input only the hottest keys repeat, and a few slots hold those.
-  constexpr std::int64_t kItemsPerSlot = 4;
-  int bits = Cache::kLeastBits;
-  while (bits < Cache::kMostBits && kItemsPerSlot << (bits + 1) <= n / blocks &&
-         Cache::bytes(bits + 1) <= static_cast<std::size_t>(device.shared_bytes)) {
-    ++bits;
-  }
-  return {{blocks, static_cast<int>(block_warps * kWarp), Cache::bytes(bits)}, bits};
+  const std::int64_t blocks = std::max<std::int64_t>(device.sm_count, ceil_div(n, INT32_MAX));
+  const std::int64_t warps = ceil_div(n, blocks * items_per_thread * kWarp);
+  const auto threads = static_cast<int>(std::min<std::int64_t>(warps * kWarp, kCacheThreads));
+  // Only keys that repeat need a slot.
+  constexpr std::int64_t kItemsPerSlot = 2;
+  const int bits = Cache::bits_for(n / blocks / kItemsPerSlot, device);
+  return {{blocks, threads, Cache::bytes(bits)}, bits};
 }
 
 }  // namespace contend::detail

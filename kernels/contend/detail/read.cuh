@@ -13,13 +13,15 @@ struct alignas(N == 1 ? alignof(T) : sizeof(T) * N) Vector {
   T items[N];
 };
 
-// One load instruction, marked as data that is read once, so that it leaves the cache first.
-template <int N, class T>
+// One load instruction, marked as data that is read once, so that it leaves the cache first. With
+// several readers it is left in the L2 cache for the others.
+template <int N, int kReaders = 1, class T>
 __device__ Vector<T, N> load_once(const T* aligned) {
   using V = Vector<T, N>;
   V vector;
   const auto load_as = [&](auto word) {
-    word = __ldcs(reinterpret_cast<const decltype(word)*>(aligned));
+    const auto* source = reinterpret_cast<const decltype(word)*>(aligned);
+    word = kReaders == 1 ? __ldcs(source) : __ldcg(source);
     memcpy(&vector, &word, sizeof(V));
   };
   if constexpr (sizeof(V) == 16 && alignof(V) == 16) {
@@ -62,13 +64,14 @@ constexpr int kItemsPerLoad = 16 / sizeof(T);
 
 // Shares `items` among the grid. Whole warps call `on_vector` together, with neighbouring vectors
 // in neighbouring lanes. The few items before and after those go to `on_item`.
-template <class T, class OnVector, class OnItem>
+// With several teams, a block is in team blockIdx.x % kTeams, and each team reads all the items.
+template <int kTeams = 1, class T, class OnVector, class OnItem>
 __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector, OnItem on_item) {
   constexpr int N = kItemsPerLoad<T>;
   constexpr int kRow = kWarp * N;
   constexpr int kChunk = kRow * kLoadsInFlight;
-  const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
-  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
+  const std::int64_t thread = blockIdx.x / kTeams * std::int64_t{blockDim.x} + threadIdx.x;
+  const std::int64_t threads = std::int64_t{gridDim.x / kTeams} * blockDim.x;
   const std::int64_t head = min(std::int64_t{(N - misalignment<N>(items)) % N}, n);
   const std::int64_t body = (n - head) / kChunk * kChunk;
 
@@ -77,11 +80,14 @@ __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector,
     Vector<T, N> rows[kLoadsInFlight];
 #pragma unroll
     for (int row = 0; row < kLoadsInFlight; ++row)
-      rows[row] = load_once<N>(first + at + row * kRow);
+      rows[row] = load_once<N, kTeams>(first + at + row * kRow);
 #pragma unroll
     for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row]);
   }
-  for (std::int64_t i = thread; i < n - body; i += threads) on_item(items[i < head ? i : i + body]);
+  // The last threads take these, since they have the least else to do.
+  for (std::int64_t i = threads - 1 - thread; i < n - body; i += threads) {
+    on_item(items[i < head ? i : i + body]);
+  }
 }
 
 template <class T, class OnItem>

@@ -26,6 +26,10 @@ __device__ unsigned merge_runs(const unsigned (&keys)[N], Amount (&amounts)[N]) 
   const unsigned before = __shfl_up_sync(kAllLanes, keys[N - 1], 1);
   const unsigned joined = __ballot_sync(kAllLanes, live == kLast && lane > 0 && before == keys[0]);
   if (joined == 0) return live;
+  if (joined == kAllLanes << 1) {
+    amounts[N - 1] = warp_sum(amounts[N - 1]);
+    return lane == kWarp - 1 ? live : live & ~kLast;
+  }
 
   const int lanes_behind = __clz(~(joined << (kWarp - 1 - lane)));
 #pragma unroll

@@ -6,12 +6,11 @@
 #include "contend/detail/hot_cache.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
+#include "contend/detail/short_input.cuh"
 
 namespace contend::detail {
 
 constexpr int kScatterRows = 2;  // in flight, of keys and of values each
-// A shorter input is all latency, and ends sooner with a thread for each item.
-constexpr std::int64_t kLeastItemsInRows = 1 << 16;
 
 template <class Key, class Value>
 constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
@@ -21,6 +20,24 @@ struct SpillSum {
   Value* output;
   __device__ void operator()(unsigned cell, SumOf<Value> sum) const {
     atomic_add(output + cell, sum);
+  }
+};
+
+template <class Key, class Value>
+struct ItemsToAdd {
+  struct Item {
+    Key key;
+    Value value;
+  };
+
+  const Key* keys;
+  const Value* values;
+  KeyIsBin cell_of;
+
+  __device__ Item load(unsigned i) const { return {keys[i], values[i]}; }
+  __device__ unsigned key_of(Item item) const { return cell_of(item.key); }
+  __device__ static SumOf<Value> amount_of(Item item) {
+    return static_cast<SumOf<Value>>(item.value);
   }
 };
 
@@ -44,7 +61,7 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
   const HotCache<Sum, SpillSum<Value>> cache(slot_bits, {output});
   const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-  const std::int64_t body = n < kLeastItemsInRows ? 0 : n / kChunk * kChunk;
+  const std::int64_t body = n / kChunk * kChunk;
 
   for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
     Vector<Key, N> key_rows[kScatterRows];
@@ -88,8 +105,7 @@ __global__ void __launch_bounds__(kCacheThreads)
 template <class Key, class Value>
 CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
   using Cache = HotCache<SumOf<Value>, SpillSum<Value>>;
-  return plan_cache<Cache>(
-      n, n < kLeastItemsInRows ? 1 : kScatterRows * kScatterPerLoad<Key, Value>, device);
+  return plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
 }
 
 }  // namespace contend::detail

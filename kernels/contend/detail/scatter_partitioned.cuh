@@ -59,20 +59,6 @@ __device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_
   }
 }
 
-// Shared memory adds floats by compare-and-swap. A loop of those is slower even where nothing
-// collides, and far slower than global atomics on a hot cell that the sample has missed. So there
-// is one attempt. Relaxed: only the barrier before the flush needs the sums.
-__device__ inline bool try_add_shared(float* sum, float amount) {
-  auto* word = reinterpret_cast<unsigned*>(sum);
-  const unsigned seen = *static_cast<volatile unsigned*>(word);
-  return atomicCAS(word, seen, __float_as_uint(__uint_as_float(seen) + amount)) == seen;
-}
-
-__device__ inline bool try_add_shared(unsigned* sum, unsigned amount) {
-  atomicAdd(sum, amount);
-  return true;
-}
-
 template <class Value>
 __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* staged,
                             Value* output, unsigned cells) {
@@ -96,6 +82,8 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
           const unsigned entry = items.entries.items[i];
           if (entry >= width) continue;
           const auto amount = static_cast<SumOf<Value>>(items.amounts.items[i]);
+          // A loop here is slower even where nothing collides, and far slower than global atomics
+          // on a hot cell that the sample has missed.
           if (!try_add_shared(copy + entry, amount))
             atomic_add(output + bucket * width + entry, amount);
         }
