@@ -37,6 +37,7 @@ def write_trials(folder: Path) -> Iterator[Trial]:
     yield Trial("2^26 distinct i64, renumbered", path, ("--renumber",))
     np.save(path, skewed.astype("u1"))
     yield Trial("2^26 u8", path)
+    yield Trial("The same, renumbered, scatter", path, ("--renumber", "--job=scatter"))
 
     path = folder / "keys.csv"
     rows = "".join(f"{row},{key},0.5\n" for row, key in enumerate(skewed[:MIB].tolist()))

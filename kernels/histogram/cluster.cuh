@@ -27,9 +27,11 @@ static __global__ void CONTEND_CLUSTER_OF_TWO count_in_cluster([[maybe_unused]] 
     atomicAdd(cluster.map_shared_rank(own, key >> share_bits) + (key & (share - 1)), 1U);
   });
   cluster.sync();
-  detail::for_each_bin_staggered(share, [&](u32 bin) {
-    if (own[bin] != 0) atomicAdd(counts + cluster.block_rank() * share + bin, own[bin]);
-  });
+  detail::flush_staggered(
+      share, [&](u32 bin) { return own[bin]; },
+      [&](std::size_t bin, u32 count) {
+        atomicAdd(counts + cluster.block_rank() * share + bin, count);
+      });
 #endif
 }
 

@@ -6,6 +6,8 @@
 
 namespace contend::detail {
 
+constexpr int kCopyThreads = 1024;
+
 // Rounded up to the vectors that clear_shared() writes.
 constexpr std::size_t shared_words_bytes(std::int64_t words) { return ceil_div(words, 4) * 16; }
 
@@ -14,14 +16,39 @@ __device__ inline void clear_shared(unsigned* words, unsigned size) {
   __syncthreads();
 }
 
-// Shares the bins among a block's threads. Each block starts somewhere else, so that blocks which
-// flush at the same time do not queue at the same cache lines.
-template <class Visit>
-__device__ void for_each_bin_staggered(unsigned bins, Visit visit) {
+// Leaves zero in its place.
+template <class T>
+__device__ T take(T& total) {
+  const T taken = total;
+  total = 0;
+  return taken;
+}
+
+// A block of kCopyThreads calls `add(bin, total)` for each bin whose `read(bin)` is not zero. Each
+// block starts somewhere else, so that blocks which flush at the same time do not queue at the same
+// cache lines.
+template <class Read, class Add>
+__device__ void flush_staggered(unsigned bins, Read read, Add add) {
+  // Their reads overlap, and their addresses are constant offsets from one.
+  constexpr int kBatch = 4;
   const unsigned start = bins / kWarp * blockIdx.x / gridDim.x * kWarp;
-#pragma unroll 4
-  for (unsigned i = start + threadIdx.x; i < start + bins; i += blockDim.x) {
-    visit(i < bins ? i : i - bins);
+  unsigned bin = start + threadIdx.x;
+#pragma unroll 1
+  for (int lap = 0; lap < 2; ++lap, bin -= bins) {
+    const unsigned end = lap == 0 ? bins : start;
+    for (; bin + (kBatch - 1) * kCopyThreads < end; bin += kBatch * kCopyThreads) {
+      decltype(read(bin)) totals[kBatch];
+#pragma unroll
+      for (int i = 0; i < kBatch; ++i) totals[i] = read(std::size_t{bin} + i * kCopyThreads);
+#pragma unroll
+      for (int i = 0; i < kBatch; ++i) {
+        if (totals[i] != 0) add(std::size_t{bin} + i * kCopyThreads, totals[i]);
+      }
+    }
+#pragma unroll 1
+    for (; bin < end; bin += kCopyThreads) {
+      if (const auto total = read(bin); total != 0) add(bin, total);
+    }
   }
 }
 

@@ -60,15 +60,14 @@ struct PackedCopy {
 
   __device__ void flush() const {
     wait_for_previous_kernel();
-    for_each_bin_staggered(bins, [&](unsigned bin) {
-      const unsigned count = words[bin / 2] >> (bin % 2 * 16) & kFull;
-      if (count != 0) add_count(counts + bin, count);
-    });
+    flush_staggered(
+        bins, [&](unsigned bin) { return reinterpret_cast<const std::uint16_t*>(words)[bin]; },
+        [&](std::size_t bin, unsigned count) { add_count(counts + bin, count); });
   }
 };
 
 template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kHistogramThreads)
+__global__ void __launch_bounds__(kCopyThreads)
     count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   constexpr int N = kItemsPerLoad<Sample>;
   const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));

@@ -107,10 +107,11 @@ __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
         for (const std::uint16_t entry : pack.items) atomicAdd(copy + entry, 1U);
       },
       [&](int bucket) {
-        for_each_bin_staggered(min(width, bins - bucket * width), [&](unsigned bin) {
-          if (copy[bin] != 0) add_count(counts + bucket * width + bin, copy[bin]);
-          copy[bin] = 0;
-        });
+        flush_staggered(
+            min(width, bins - bucket * width), [&](unsigned bin) { return take(copy[bin]); },
+            [&](std::size_t bin, unsigned count) {
+              add_count(counts + bucket * width + bin, count);
+            });
       });
 }
 

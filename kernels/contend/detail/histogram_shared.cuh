@@ -8,8 +8,6 @@
 
 namespace contend::detail {
 
-constexpr int kHistogramThreads = 1024;
-
 template <int kColumns>
 constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
   return shared_words_bytes((bins + 1) * kColumns);
@@ -18,7 +16,7 @@ constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
 // With 32 columns each lane has a bank to itself. That pays when keys are so narrow that bank
 // conflicts, not memory, set the pace.
 template <int kColumns, class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kHistogramThreads)
+__global__ void __launch_bounds__(kCopyThreads)
     count_in_shared(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   unsigned* copy = dynamic_shared<unsigned>();
   clear_shared(copy, (bin_of.bins + 1) * kColumns);
@@ -27,23 +25,25 @@ __global__ void __launch_bounds__(kHistogramThreads)
   __syncthreads();
 
   wait_for_previous_kernel();
-  for_each_bin_staggered(bin_of.bins, [&](unsigned bin) {
-    unsigned total = 0;
-    // Each thread starts at its own column, to keep the banks apart.
-    for (int i = 0; i < kColumns; ++i) total += copy[bin * kColumns + (bin + i) % kColumns];
-    if (total != 0) add_count(counts + bin, total);
-  });
+  flush_staggered(
+      bin_of.bins,
+      [&](unsigned bin) {
+        unsigned total = 0;
+        // Each thread starts at its own column, to keep the banks apart.
+        for (int i = 0; i < kColumns; ++i) total += copy[bin * kColumns + (bin + i) % kColumns];
+        return total;
+      },
+      [&](std::size_t bin, unsigned total) { add_count(counts + bin, total); });
 }
 
 // A block an SM, as each further block is a further copy to add up. Fewer if the input is short,
 // and more if a block's share could overflow its 32-bit counters.
 template <class Sample>
 Grid grid_of_copies(std::int64_t n, std::size_t shared_bytes, const Device& device) {
-  const std::int64_t useful =
-      ceil_div(n, kHistogramThreads * kLoadsInFlight * kItemsPerLoad<Sample>);
+  const std::int64_t useful = ceil_div(n, kCopyThreads * kLoadsInFlight * kItemsPerLoad<Sample>);
   const std::int64_t blocks =
       std::max(std::min<std::int64_t>(useful, device.sm_count), ceil_div(n, INT32_MAX));
-  return {blocks, kHistogramThreads, shared_bytes, Start::early};
+  return {blocks, kCopyThreads, shared_bytes, Start::early};
 }
 
 }  // namespace contend::detail

@@ -89,10 +89,9 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
         }
       },
       [&](int bucket) {
-        for_each_bin_staggered(min(width, cells - bucket * width), [&](unsigned cell) {
-          if (copy[cell] != 0) atomic_add(output + bucket * width + cell, copy[cell]);
-          copy[cell] = 0;
-        });
+        flush_staggered(
+            min(width, cells - bucket * width), [&](unsigned cell) { return take(copy[cell]); },
+            [&](std::size_t cell, auto sum) { atomic_add(output + bucket * width + cell, sum); });
       });
 }
 
