@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/median.hpp"
+#include "harness/averages.hpp"
 
 namespace contend::bench {
 namespace {

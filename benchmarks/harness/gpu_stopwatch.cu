@@ -1,5 +1,5 @@
-// The stream during one sample:  [empty launches] [flush L2] [gate] start [the launch] stop [clock
-// probe] The host opens the gate once all of that is queued, so the events see no launch latency.
+// The stream during one sample:  [padding] [flush L2] [gate] start [the launch] stop [clock probe]
+// The host opens the gate once all of that is queued, so the events see no launch latency.
 #include <cuda/atomic>
 #include <memory>
 
@@ -100,8 +100,8 @@ class GpuStopwatch : public Stopwatch {
   }
 
   Sample time(const std::function<void()>& run, Cache cache, Timing timing) override {
-    // 0, 1, 2 and 3 in turn bring eight samples to each place of the cycle twice, however many
-    // launches a sample makes.
+    // Padding by 0, 1, 2 and 3 in turn brings eight samples to each place of the cycle twice,
+    // however many launches a sample makes.
     for (int i = 0; i < padding_; ++i) launch(do_nothing, {1, 1});
     padding_ = (padding_ + 1) % kLaunchCycle;
     if (cache == Cache::cold) {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "harness/median.hpp"
+#include "harness/averages.hpp"
 
 namespace contend::bench {
 namespace {
@@ -14,7 +14,8 @@ using Clock = std::chrono::steady_clock;
 
 // Three is the fewest whose result one slow sample cannot move.
 constexpr std::size_t kLeastSamples = 3;
-constexpr std::size_t kMostSamples = 25;
+// A multiple of the eight that go evenly through the GPU stopwatch's cycle of launches.
+constexpr std::size_t kMostSamples = 24;
 // Counts the untimed reset and check too, so a short kernel with a long reset is capped as well.
 constexpr std::chrono::milliseconds kWallBudget{12};
 // A launch this long averages its own noise, and gets one sample a round.
@@ -84,15 +85,6 @@ std::vector<double> sorted(const std::vector<CheckedSample>& samples, Read read)
   return values;
 }
 
-// Not the median: where the samples fall in two groups, that would jump from one to the other.
-double mean_of_middle_half(const std::vector<double>& sorted) {
-  const std::size_t dropped = (sorted.size() + 1) / 4;
-  double excess = 0;  // over the least that is kept, so that equal values give that very value
-  for (std::size_t i = dropped; i < sorted.size() - dropped; ++i)
-    excess += sorted[i] - sorted[dropped];
-  return sorted[dropped] + excess / static_cast<double>(sorted.size() - 2 * dropped);
-}
-
 }  // namespace
 
 Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwatch) {
@@ -101,7 +93,7 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
   const std::vector<CheckedSample> samples = take_samples(workload, launch, stopwatch);
   result.samples = static_cast<int>(samples.size());
   result.seconds =
-      mean_of_middle_half(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
+      trimmed_mean_of_sorted(sorted(samples, [](const auto& one) { return one.sample.seconds; }));
   result.sm_clock_mhz =
       median_of_sorted(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
   result.throttled = std::any_of(samples.begin(), samples.end(),

@@ -15,7 +15,7 @@ struct WrongAnswer : std::runtime_error {
 };
 
 struct Measurement {
-  double seconds = 0;  // of one launch: the mean of the middle half of the samples
+  double seconds = 0;  // of one launch: a trimmed mean of the samples
   int samples = 0;
   double sm_clock_mhz = 0;
   bool throttled = false;  // the clock stayed low through the retakes

@@ -41,15 +41,8 @@ cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys, co
       static_cast<void>(cudaGetLastError());
     }
   }
-  const KeyIsBin cell_of{static_cast<unsigned>(cells)};
-  if (is_short(n, device)) {
-    return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value>{keys, values, cell_of}, n,
-                                      cell_of.bins, SpillSum<Value>{output}, Start::in_order,
-                                      device, stream);
-  }
-  const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
-  return launch(scatter_through_cache<Key, Value>, grid, stream, keys, values, n, cell_of, output,
-                slot_bits);
+  return launch_scatter_cached(keys, values, n, KeyIsBin{static_cast<unsigned>(cells)}, output,
+                               device, stream);
 }
 
 }  // namespace contend

@@ -6,7 +6,8 @@
 
 #include "common/cluster.cuh"
 #include "common/index.cuh"
-#include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/block_copy.cuh"
+#include "contend/detail/read.cuh"
 
 namespace contend::bench {
 

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <vector>
+
+#include "harness/averages.hpp"
 
 namespace contend::bench {
 namespace {
@@ -41,15 +44,31 @@ TEST_F(Measure, OneSlowSampleDoesNotMoveTheTime) {
   EXPECT_GE(result.samples, 3);
 }
 
-TEST_F(Measure, SamplesThatAlternateGiveATimeBetweenTheTwoWhicheverComesFirst) {
-  for (const std::size_t slow : {0, 1}) {
-    ScriptedStopwatch stopwatch{};
-    for (std::size_t i = 0; i < 26; ++i) stopwatch.script.push_back({i % 2 == slow ? 8e-6 : 7e-6});
-    const Measurement result = measure(workload, right, stopwatch);
-    if (result.samples < 25) GTEST_SKIP() << "the test was held up past the time for samples";
-    EXPECT_NEAR(result.seconds, slow == 1 ? (6 * 7e-6 + 7 * 8e-6) / 13 : (7 * 7e-6 + 6 * 8e-6) / 13,
-                1e-12);
+TEST(TrimmedMean, WeighsTwoGroupsOfSamples) {
+  std::vector<double> times(24, 8);
+  std::fill_n(times.begin(), 12, 7);
+  EXPECT_EQ(trimmed_mean_of_sorted(times), 7.5);
+  std::fill_n(times.begin(), 18, 7);
+  EXPECT_DOUBLE_EQ(trimmed_mean_of_sorted(times), 7 + 3.0 / 18);
+}
+
+TEST(TrimmedMean, IgnoresOneStrayAtEitherEndOfThreeOrMore) {
+  for (std::size_t count = 3; count <= 24; ++count) {
+    std::vector<double> times(count, 0.1);
+    times.front() = 0;
+    times.back() = 1e9;
+    EXPECT_EQ(trimmed_mean_of_sorted(times), 0.1) << count;
   }
+}
+
+TEST_F(Measure, SamplesThatAlternateGiveATimeBetweenTheTwo) {
+  ScriptedStopwatch stopwatch{};
+  while (stopwatch.script.size() < 30)
+    stopwatch.script.insert(stopwatch.script.end(), {{8e-6}, {7e-6}});
+  const Measurement result = measure(workload, right, stopwatch);
+  std::vector<double> taken(result.samples, 8e-6);
+  std::fill_n(taken.begin(), (result.samples + 1) / 2, 7e-6);
+  EXPECT_EQ(result.seconds, trimmed_mean_of_sorted(taken));
 }
 
 TEST_F(Measure, WarmsUpWithNoGateAndSamplesBehindIt) {

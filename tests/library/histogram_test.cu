@@ -132,21 +132,31 @@ TEST(Histogram, TakesLengthsOnBothSidesOfShort) {
 }
 
 template <class Key>
-void expect_counts_past_2_to_the_31(int64_t bins) {
+__global__ void set_every(int64_t stride, Key* keys, Key key) {
+  keys[blockIdx.x * stride] = key;
+}
+
+// Nearly all keys are 0. One in every `stride` is the last bin's.
+template <class Key>
+void expect_counts_past_2_to_the_31(int64_t bins, int64_t stride) {
   constexpr int64_t n = (int64_t{1} << 31) + 5;
   if (!gpu_has_free(2 * n * sizeof(Key))) GTEST_SKIP() << "too little GPU memory";
   const Buffer<Key> keys(n);
   keys.clear();
+  const int64_t far = n / stride;
+  ok(detail::launch(set_every<Key>, {far}, nullptr, stride, keys.data(), Key(bins - 1)));
   const Key last[] = {1, 2, 2};
   ok(cudaMemcpy(keys.data() + n - 3, last, sizeof(last), cudaMemcpyHostToDevice));
-  std::vector<u64> expected{n - 3, 1, 2};
+  std::vector<u64> expected{u64(n - 3 - far), 1, 2};
   expected.resize(bins);
+  expected.back() = far;
   EXPECT_TRUE(same(on_gpu<u64>(keys, bins, bins), expected));
 }
 
-TEST(HugeHistogram, CountsBytes) { expect_counts_past_2_to_the_31<std::uint8_t>(256); }
-TEST(HugeHistogram, CountsInHalves) { expect_counts_past_2_to_the_31<u32>(200'000); }
-TEST(HugeHistogram, CountsInPartitions) { expect_counts_past_2_to_the_31<u32>(300'000); }
+TEST(HugeHistogram, CountsBytes) { expect_counts_past_2_to_the_31<std::uint8_t>(256, 1 << 30); }
+TEST(HugeHistogram, CountsInHalves) { expect_counts_past_2_to_the_31<u32>(200'000, 1 << 30); }
+TEST(HugeHistogram, CountsCloseKeys) { expect_counts_past_2_to_the_31<u32>(300'000, 1 << 30); }
+TEST(HugeHistogram, CountsInPartitions) { expect_counts_past_2_to_the_31<u32>(300'000, 1 << 12); }
 
 std::vector<u32> in_even_bins(const std::vector<float>& samples, even_bins bins) {
   return on_gpu<u32>(Buffer<float>(samples), bins, bins.count);
@@ -173,16 +183,21 @@ TEST(EvenBins, ASampleOnAnEdgeCountsAboveItAndTheFloatBeforeItBelow) {
 
 TEST(EvenBins, MatchTheCpuOnRandomSamples) {
   std::mt19937 random(4);
-  for (int trial = 0; trial < 20; ++trial) {
-    const int64_t count = trial == 0 ? 500'000 : any_size(random, 1 << 21);
+  const int64_t long_trials[] = {40'001, 200'001, 500'000, 500'000};
+  for (int trial = 0; trial < 23; ++trial) {
+    const int64_t count = trial < 4 ? long_trials[trial] : any_size(random, 1 << 21);
     const even_bins bins{count, -0.01F * (random() % 500), 0.1F + 0.01F * (random() % 500)};
-    std::vector<float> samples(trial == 0 ? kLong : 100'000);
+    std::vector<float> samples(trial < 4 ? kLong : 100'000);
     std::vector<u32> expected(count);
     for (float& sample : samples) {
       sample = std::uniform_real_distribution<float>(-6, 6)(random);
       const long double at = (static_cast<long double>(sample) - bins.lower) * count /
                              (static_cast<long double>(bins.upper) - bins.lower);
       if (at >= 0 && at < count) ++expected[static_cast<int64_t>(at)];
+    }
+    if (trial == 3) {
+      std::sort(samples.begin(), samples.end());
+      for (int i = 1; i < 10; ++i) samples.insert(samples.begin() + i * (kLong / 10), NAN);
     }
     EXPECT_TRUE(same(in_even_bins(samples, bins), expected)) << "trial " << trial;
   }

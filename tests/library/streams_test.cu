@@ -17,9 +17,11 @@ struct IsOdd {
 // Each call reads what the one before it wrote, and all share one temporary storage.
 struct Pipeline {
   static constexpr std::int64_t kKeys = 9'000'000;
-  static constexpr std::int64_t kBins = 200'000;
+  static constexpr std::int64_t kBins = 300'000;
 
   explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {
+    // Partitioned, but for the sorted tiles, which the first pass adds to the cleared counts.
+    std::sort(host_keys.begin(), host_keys.begin() + kKeys / 8);
     for (const u32 key : host_keys) ++expected_counts[key];
     for (std::int64_t i = 0; i < kKeys; ++i) expected_spread[host_spread[i]] += host_keys[i];
     for (const u32 count : expected_counts) {

@@ -39,7 +39,7 @@ __device__ void load_tile_bins(const Sample* samples, std::int64_t n, std::int64
   }
 }
 
-// As many as the sorter's shared memory holds.
+// Fits in the sorter's shared memory. More would take longer to clear and to flush.
 constexpr unsigned kWindowBins = 8192;
 
 // Counts the tile if all its bins below `end` lie in a window around those of its first and last
@@ -69,14 +69,16 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
   return true;
 }
 
+// Two blocks an SM, so that one loads while the other sorts.
 template <class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kSplitThreads)
+__global__ void __launch_bounds__(kSplitThreads, 2)
     partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to,
                     Counter* counts) {
   __shared__ union {
     TileSorter<KeyPartition, kSplitThreads> sorter;
     unsigned window[kWindowBins];
   } shared;
+  static_assert(sizeof(shared) == sizeof(shared.sorter));
   constexpr std::int64_t kTile = KeyPartition::kTileItems;
   const std::int64_t tile = blockIdx.x * kTile - misalignment<kItemsPerLoad<Sample>>(samples);
   const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];

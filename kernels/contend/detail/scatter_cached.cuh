@@ -108,4 +108,18 @@ CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
   return plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
 }
 
+template <class Key, class Value>
+cudaError_t launch_scatter_cached(const Key* keys, const Value* values, std::int64_t n,
+                                  KeyIsBin cell_of, Value* output, const Device& device,
+                                  cudaStream_t stream) {
+  if (is_short(n, device)) {
+    return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value>{keys, values, cell_of}, n,
+                                      cell_of.bins, SpillSum<Value>{output}, Start::in_order,
+                                      device, stream);
+  }
+  const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
+  return launch(scatter_through_cache<Key, Value>, grid, stream, keys, values, n, cell_of, output,
+                slot_bits);
+}
+
 }  // namespace contend::detail

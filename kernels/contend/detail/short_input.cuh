@@ -9,6 +9,7 @@ namespace contend::detail {
 
 // Beyond these, wide loads and one larger cache an SM win.
 constexpr int kMostShortRows = 4;
+// Where an SM holds under 2,048 threads, the longest inputs run in two waves.
 constexpr int kShortBlocksPerSm = 2;
 
 // `items` has load(index), and key_of() and amount_of() for what that returns. Keys of `end` or
