@@ -19,9 +19,14 @@ struct Pipeline {
   static constexpr std::int64_t kKeys = 9'000'000;
   static constexpr std::int64_t kBins = 300'000;
 
-  explicit Pipeline(unsigned seed) : host_keys(make_keys<u32>(Shape::skewed, kKeys, kBins, seed)) {
-    // Partitioned, but for the sorted tiles, which the first pass adds to the cleared counts.
-    std::sort(host_keys.begin(), host_keys.begin() + kKeys / 8);
+  // The histogram's first pass partitions most tiles, and counts the sorted ones itself.
+  static std::vector<u32> partly_sorted_keys(unsigned seed) {
+    std::vector<u32> keys = make_keys<u32>(Shape::skewed, kKeys, kBins, seed);
+    std::sort(keys.begin(), keys.begin() + kKeys / 8);
+    return keys;
+  }
+
+  explicit Pipeline(unsigned seed) : host_keys(partly_sorted_keys(seed)) {
     for (const u32 key : host_keys) ++expected_counts[key];
     for (std::int64_t i = 0; i < kKeys; ++i) expected_spread[host_spread[i]] += host_keys[i];
     for (const u32 count : expected_counts) {
