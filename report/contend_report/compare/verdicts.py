@@ -15,8 +15,8 @@ SAME_DOUBT = 0.05
 # A case found slower stays so if a second measurement shows this share of the threshold.
 CONFIRMING_SHARE = 0.5
 # What a GPU's rounds do not show, as seen between runs on one H100. A run's rounds share an error,
-# with this share of one round's variance. And a short launch can take up to 1 us more in one process
-# than in another, so a change must be larger than that.
+# with this share of one round's variance. And a short launch can take up to 1 us more in one
+# process than in another, so a change must be larger than that.
 GPU_SHARED_VARIANCE = 1 / 3
 GPU_LEAST_SECONDS = 1.5e-6
 GPU_LARGEST_JUMP = log(1.5)  # no launch is so short that a microsecond is this much of it
