@@ -32,8 +32,8 @@ jobs:
           persist-credentials: false
       - name: Measure, and compare with results/
         run: |
-          ./run_all.sh --device all --baseline results --format markdown \
-            --out "$RUNNER_TEMP/run" >>"$GITHUB_STEP_SUMMARY"
+          ./run_all.sh --device all --baseline results --strict \
+            --format markdown --out "$RUNNER_TEMP/run" >>"$GITHUB_STEP_SUMMARY"
       - name: Keep the result files
         id: keep
         if: ${{ !cancelled() }}

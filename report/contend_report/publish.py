@@ -42,6 +42,8 @@ def _flaws(run: Timings, made: Provenance) -> Iterator[str]:
         yield "it is advice on one data set"
     if made.shared:
         yield "another process was using the card"
+    if run.ran_at_low_clock:
+        yield f"{run.throttled_cases:,} of {counted(len(run.cases), 'case')} ran at a low clock"
     if made.build_type.lower() not in OPTIMISED_BUILDS:
         yield f"its build type is {made.build_type}, not Release"
     if made.dirty:

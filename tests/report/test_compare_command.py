@@ -1,50 +1,13 @@
 """Verdicts, exit statuses, folders and formats, through the command."""
 
-import json
 import sys
 from pathlib import Path
 
 import pytest
 
+from comparisons import OTHERS, SLOW, STEADY, case, dated, outcome, run_of
 from contend_report.cli import main
 from result_files import document, failed, rows, skipped, write
-
-STEADY, SLOW = (99.5, 100, 100.5), (119.5, 120, 120.5)
-OTHERS = [rows(f"other/n:{n}", *STEADY) for n in range(20)]
-
-
-def run_of(*cases, **context):
-    return document(*cases, *OTHERS, context=context)
-
-
-def case(*times, **extra):
-    return rows("tuned/n:1", *times, **extra)
-
-
-@pytest.fixture
-def compare(tmp_path, capsys):
-    """Each side is a document, or a list of them for a folder."""
-
-    def place(name, content):
-        if isinstance(content, dict):
-            return write(tmp_path / f"{name}.json", content)
-        for index, each in enumerate(content):
-            write(tmp_path / name / f"{index}.json", each)
-        return tmp_path / name
-
-    def run(base, new, *flags, form="json"):
-        paths = map(str, (place("base", base), place("new", new)))
-        status = main(["compare", *paths, "--format", form, *flags])
-        out, error = capsys.readouterr()
-        return status, error or (json.loads(out) if form == "json" else out)
-
-    return run
-
-
-def outcome(result, name="sum/tuned/n:1"):
-    status, report = result
-    found = next(each for each in report["cases"] if each["name"] == name)
-    return status, found["verdict"], found["ratio"] and round(found["ratio"], 2)
 
 
 @pytest.mark.parametrize(
@@ -167,10 +130,6 @@ def test_no_case_in_common_is_refused(compare):
     assert (status, "no case in common" in error) == (2, True)
 
 
-def dated(day, time, **context):
-    return run_of(case(time - 0.5, time, time + 0.5), date=f"2026-01-{day:02}T00:00:00Z", **context)
-
-
 def test_one_lucky_run_is_not_the_baseline(compare):
     history = [dated(1, 100), dated(2, 100), dated(3, 80)]
     assert outcome(compare(history, dated(9, 100))) == (0, "same", 1.0)
@@ -247,9 +206,7 @@ def test_markdown_fits_a_comment_and_counts_the_rest(compare):
     assert "And 200 more rows" in text
 
 
-@pytest.mark.parametrize(
-    "flaw", [{"other_processes": 1}, {"throttle_reasons": ["power cap"]}, {"filtered": True}]
-)
+@pytest.mark.parametrize("flaw", [{"other_processes": 1}, {"filtered": True}])
 def test_disturbed_and_filtered_runs_do_not_push_a_sound_one_out(compare, flaw):
     history = [dated(1, 100, other_processes=0), *(dated(day, 50, **flaw) for day in range(2, 8))]
     assert outcome(compare(history, dated(9, 100))) == (0, "same", 1.0)

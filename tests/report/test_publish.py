@@ -1,7 +1,7 @@
 import pytest
 
 from contend_report.cli import main
-from result_files import document, failed, simple, write
+from result_files import document, failed, rows, simple, write
 
 
 def publish(tmp_path, *runs):
@@ -17,6 +17,7 @@ def publish(tmp_path, *runs):
         (simple(context={"device": "cpu"}), "a CPU run"),
         (simple(context={"filtered": True}), "--filter or --cases"),
         (simple(context={"other_processes": 1}), "another process"),
+        (document(rows("cub/n:1", 100, throttled=1)), "1 of 1 case ran at a low clock"),
         (simple(context={"build_type": "Debug"}), "build type is Debug"),
         (simple(context={"dirty": True}), "uncommitted changes"),
         (simple(context={"commit": "unknown"}), "CONTEND_COMMIT"),
@@ -31,6 +32,10 @@ def test_one_unfit_run_is_refused_with_the_cause_and_nothing_is_copied(
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "results").exists()
     assert (tmp_path / "1" / "run.json").exists()
+
+
+def test_a_power_cap_that_left_the_clock_alone_is_no_flaw(tmp_path):
+    assert publish(tmp_path, simple(context={"throttle_reasons": ["power cap"]})) == 0
 
 
 def test_no_run_is_overwritten_or_added_twice(tmp_path):

@@ -13,7 +13,6 @@ from ..reading.timings import Timings
 from ..text import listing
 
 RUNS_POOLED = 5
-DISTURBED_SHARE = 0.1  # of a run's cases, throttled
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,11 @@ class Match:
     @property
     def baseline(self) -> Sequence[Timings]:
         return self.history[-RUNS_POOLED:]
+
+    @property
+    def from_another_card(self) -> bool:
+        """Whether any of the baseline is. Two files that do not name their card count as one's."""
+        return any(_card(run) != _card(self.new) for run in self.baseline)
 
     @property
     def is_selection(self) -> bool:
@@ -92,11 +96,21 @@ def _from_history(new: Timings, earlier: Sequence[Timings]) -> Match:
         lambda run: _overlap(run, new),
         lambda run: not (run.provenance and run.provenance.filtered),
         lambda run: 2 * len(new.cases.keys() & run.cases.keys()) >= len(new.cases),
+        lambda run: method_of(run) == method_of(new),
         lambda run: run.label == new.label,
+        lambda run: _card(run) == _card(new),
     ]
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
     return Match(new, history, [run for run in same if not _is_sound(run)])
+
+
+def method_of(run: Timings) -> int:
+    return run.provenance.method if run.provenance else 1
+
+
+def _card(run: Timings) -> str:
+    return run.provenance.card if run.provenance else ""
 
 
 def _overlap(one: Timings, other: Timings) -> bool:
@@ -108,10 +122,7 @@ def _is_advice(run: Timings) -> bool:
 
 
 def _is_sound(run: Timings) -> bool:
-    if run.provenance and (run.provenance.shared or run.provenance.throttle_reasons):
-        return False
-    throttled = sum(case.throttled for case in run.cases.values())
-    return not run.partial and throttled <= DISTURBED_SHARE * len(run.cases)
+    return not (run.partial or run.ran_at_low_clock or (run.provenance and run.provenance.shared))
 
 
 def _devices(runs: Sequence[Timings]) -> str:

@@ -12,6 +12,9 @@ from .samples import Sample, pooled
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CONFIRMING_ROUNDS = 10
+# Why a case with a verdict does not fail the comparison.
+NEW_METHOD = "method changed, not gated"
+OTHER_MACHINE = "times the host of another card, not gated"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Change:
     @property
     def drift(self) -> float | None:
         return _ratio(self.new, self.oldest)
+
+    @property
+    def lost(self) -> bool:
+        """Whether the baseline has it, and the new run should have it but does not."""
+        return self.newly_skipped or (self.verdict is Verdict.REMOVED and not self.expected)
 
     @property
     def suspect(self) -> bool:
@@ -98,9 +106,16 @@ def _second_sample(name: str, match: Match) -> Sample | None:
 def _unjudged(name: str, match: Match) -> Change:
     """A case with a time on both sides is `noisy` until the model has seen it."""
     earlier = [run.cases[name] for run in match.baseline if name in run.cases]
-    samples = [each.sample for each in earlier if each.sample]
     new = match.new.cases.get(name)
+    timed = [each for each in earlier if each.sample]
+    alike = [each for each in timed if new and each.method == new.method]
+    samples = [each.sample for each in alike or timed if each.sample]
     exemption = _exemption(new or earlier[-1])
+    if new and new.sample and timed and not exemption:
+        if not alike:
+            exemption = NEW_METHOD
+        elif match.from_another_card and any(each.times_host for each in (new, *alike)):
+            exemption = OTHER_MACHINE
     change = Change(
         name,
         Verdict.NOISY,
@@ -127,7 +142,9 @@ def _unjudged(name: str, match: Match) -> Change:
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
     oldest = match.history[0].cases.get(name)
-    return replace(change, oldest=oldest.sample) if oldest and len(match.history) > 1 else change
+    if oldest and oldest.method == new.method and len(match.history) > 1:
+        return replace(change, oldest=oldest.sample)
+    return change
 
 
 def _exemption(timing: Timing) -> str:

@@ -32,7 +32,7 @@ def as_table(comparison: Comparison) -> str:
         ).rstrip()
         for row in rows
     ]
-    notes = map(one_line, comparison.notes)
+    notes = [*_loss(comparison), *map(one_line, comparison.notes)]
     return _paragraphs(notes, lines if body else [], [*_summary(comparison), _outcome(comparison)])
 
 
@@ -58,7 +58,7 @@ def as_markdown(comparison: Comparison) -> str:
     rule = line("--:" if title in NUMERIC else ":--" for title in header)
     more = len(body) - len(lines)
     head = _paragraphs(
-        [f"**{escape(_outcome(comparison))}**"],
+        [f"**{escape(' '.join([_outcome(comparison), *_loss(comparison)]))}**"],
         map(escape, _summary(comparison)),
         (f"- {escape(one_line(note))}" for note in comparison.notes),
     )
@@ -92,7 +92,7 @@ def as_json(comparison: Comparison) -> str:
         "threshold_percent": comparison.threshold_percent,
         "counts": comparison.counts,
         "geometric_mean": comparison.geometric_mean,
-        "notes": comparison.notes,
+        "notes": [*_loss(comparison), *comparison.notes],
         "cases": cases,
     }
     return json.dumps(document, indent=2, allow_nan=False)
@@ -143,6 +143,14 @@ def _summary(comparison: Comparison) -> list[str]:
     if comparison.geometric_mean is not None:
         lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
     return lines
+
+
+def _loss(comparison: Comparison) -> list[str]:
+    """It goes in the first line: a lost case can hide a regression, and fails only --strict."""
+    if not comparison.lost:
+        return []
+    lost = counted(comparison.lost, "case")
+    return [f"The new run lost {lost} of the baseline, now missing or skipped."]
 
 
 def _outcome(comparison: Comparison) -> str:

@@ -41,6 +41,10 @@ class Comparison:
         return [(run.name, change) for run in self.runs for change in run.changes]
 
     @property
+    def lost(self) -> int:
+        return sum(change.lost for _, change in self.changes)
+
+    @property
     def counts(self) -> Mapping[str, int]:
         counts = Counter(change.verdict for _, change in self.changes)
         return {verdict.value: counts[verdict] for verdict in Verdict}

@@ -5,8 +5,8 @@ from statistics import geometric_mean
 
 from ..reading.timings import Timings
 from ..text import counted, listing
-from .baselines import Match
-from .changes import CONFIRMING_ROUNDS, Change
+from .baselines import Match, method_of
+from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_MACHINE, Change
 
 CLOCK_TOLERANCE = 0.01
 
@@ -38,8 +38,8 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
 def _flaws(run: Timings) -> Iterator[str]:
     if run.partial:
         yield "is partial"
-    if throttled := sum(case.throttled for case in run.cases.values()):
-        yield f"was throttled in {counted(throttled, 'case')}"
+    if run.throttled_cases:
+        yield f"was throttled in {counted(run.throttled_cases, 'case')}"
     if run.provenance and run.provenance.throttle_reasons:
         yield f"was throttled by the driver: {listing(run.provenance.throttle_reasons)}"
     if run.provenance and run.provenance.shared:
@@ -47,6 +47,19 @@ def _flaws(run: Timings) -> Iterator[str]:
 
 
 def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
+    if changed := sum(change.note == NEW_METHOD for change in changes):
+        before, after = method_of(match.baseline[-1]), method_of(match.new)
+        yield (
+            f"The method of measuring changed from {before} to {after} for "
+            f"{counted(changed, 'case')}: shown, but not gated. Take a new baseline."
+        )
+    if match.from_another_card:
+        hosts = sum(change.note == OTHER_MACHINE for change in changes)
+        yield "The baseline is from another card" + (
+            f". Shown, but not gated, because they time the host: {counted(hosts, 'case')}."
+            if hosts
+            else "."
+        )
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
         oldest = match.history[0].path.name
         yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."

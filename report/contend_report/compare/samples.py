@@ -19,6 +19,7 @@ class Sample:
     rounds: int
     squares: float  # the sum of squared distances from the mean
     freedom: int  # the degrees of freedom of `squares`
+    extremes: tuple[float, float] | None  # the fastest and slowest round, where the file has them
     run_variance: float = 0.0  # what separate runs differ by, where several were pooled
 
 
@@ -26,13 +27,15 @@ def from_rounds(seconds: Sequence[float]) -> Sample:
     logs = [log(each) for each in seconds]
     middle = median(logs)
     kept = _without_wild_round(logs, middle)
-    return Sample(middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1)
+    return Sample(
+        middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1, (min(kept), max(kept))
+    )
 
 
 def from_aggregates(middle: float, mean: float, deviation: float, rounds: int) -> Sample:
     # The spread of the logarithm is, to first order, the relative spread.
     squares = min(deviation / mean, rounds) ** 2 * (rounds - 1)
-    return Sample(log(middle), log(mean), rounds, squares, rounds - 1)
+    return Sample(log(middle), log(mean), rounds, squares, rounds - 1, None)
 
 
 def pooled(runs: Sequence[Sample]) -> Sample:
@@ -45,12 +48,14 @@ def pooled(runs: Sequence[Sample]) -> Sample:
         between = variance(medians)
     else:
         between = (MAD_TO_DEVIATION * median(abs(each - middle) for each in medians)) ** 2
+    extremes = [each for run in runs for each in run.extremes or ()]
     return Sample(
         median=middle,
         mean=median(run.mean for run in runs),
         rounds=sum(run.rounds for run in runs),
         squares=sum(run.squares for run in runs),
         freedom=sum(run.freedom for run in runs),
+        extremes=(min(extremes), max(extremes)) if len(extremes) == 2 * len(runs) else None,
         run_variance=between * (1 + 1 / len(runs)),
     )
 

@@ -19,6 +19,11 @@ CONFIRMING_SHARE = 0.5
 # process than in another, so a change must be larger than that.
 GPU_SHARED_VARIANCE = 1 / 3
 GPU_LEAST_SECONDS = 1.5e-6
+# A change needs no noise model when every round of one side is this far from every round of the
+# other. A CPU's rounds can be far apart by themselves, so there the gap must also be several times
+# the baseline's range.
+CLEAR_GAP = log(1.2)
+CLEAR_RANGES = 3
 GPU_LARGEST_JUMP = log(1.5)  # no launch is so short that a microsecond is this much of it
 
 
@@ -63,6 +68,8 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
         seconds = abs(exp(new.median) - exp(base.median))
         if single or (seconds < least_seconds and abs(change) < GPU_LARGEST_JUMP):
             return Verdict.NOISY
+        if _clearly_apart(base, new, standard):
+            return Verdict.SLOWER if change > 0 else Verdict.FASTER
         # The model describes means, and the median resists a stray round: both must show it.
         shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))
         if model.chance(case, shown) > allowed:
@@ -70,6 +77,15 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
         return Verdict.SLOWER if change > 0 else Verdict.FASTER
 
     return [verdict(case, *pair) for case, pair in enumerate(pairs)]
+
+
+def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
+    """An uneven slowdown widens the new rounds' spread, and must not pass for noise by that."""
+    if not (base.extremes and new.extremes):
+        return False
+    (base_least, base_most), (new_least, new_most) = base.extremes, new.extremes
+    gap = max(new_least - base_most, base_least - new_most)
+    return gap > max(CLEAR_GAP, 0 if standard.on_gpu else CLEAR_RANGES * (base_most - base_least))
 
 
 def judge_again(

@@ -5,9 +5,9 @@ from statistics import median
 
 from ..model import UNDATED
 from ..text import listing, one_line
-from .fields import Fields, is_number
+from .fields import Fields
 from .provenance import Provenance, read_provenance
-from .rows import read_cases
+from .rows import has_clock, read_cases
 from .source import Source, opened
 from .timings import Timings
 
@@ -36,8 +36,7 @@ def read_timings(path: Path) -> Timings:
 def _timings(source: Source, path: Path) -> Timings:
     context, rows, contend = source.context, source.rows, source.contend
     provenance = read_provenance(context) if contend else None
-    on_gpu = bool(provenance and provenance.gpu_name)
-    clocks = [row.number("sm_clock_mhz") for row in rows if _has_clock(row)]
+    clocks = [row.number("sm_clock_mhz") for row in rows if has_clock(row)]
     return Timings(
         path=path,
         device=_device(context, provenance),
@@ -51,12 +50,8 @@ def _timings(source: Source, path: Path) -> Timings:
             if context.has(key)
         },
         sm_clock_mhz=median(clocks) if clocks else None,
-        cases=read_cases(rows, contend=contend, on_gpu=on_gpu),
+        cases=read_cases(rows, provenance),
     )
-
-
-def _has_clock(row: Fields) -> bool:
-    return is_number(row.values.get("sm_clock_mhz")) and row.number("sm_clock_mhz") > 0
 
 
 def _device(context: Fields, provenance: Provenance | None) -> str:

@@ -7,15 +7,43 @@ from ..compare.samples import Sample, from_aggregates, from_rounds
 from ..model import Status
 from .fields import Fields, is_number
 from .groups import Group, distrust, groups_of, seconds_of
+from .provenance import Provenance
 from .timings import Timing
 
+LOW_CLOCK_SHARE = 0.9  # of the peak, as in the program's own `throttled`
 
-def read_cases(rows: Sequence[Fields], *, contend: bool, on_gpu: bool) -> dict[str, Timing]:
-    timing = _contend_timing if contend else _timing
+
+def read_cases(rows: Sequence[Fields], made: Provenance | None) -> dict[str, Timing]:
     return {
-        name: replace(timing(group), host=on_gpu and name.startswith("host/"))
+        name: _with_conditions(name, group.rounds, _contend_timing(group), made)
+        if made
+        else _timing(group)
         for name, group in groups_of(rows).items()
     }
+
+
+def has_clock(row: Fields) -> bool:
+    return is_number(row.values.get("sm_clock_mhz")) and row.number("sm_clock_mhz") > 0
+
+
+def _with_conditions(name: str, rows: Sequence[Fields], timing: Timing, made: Provenance) -> Timing:
+    def low_clock(row: Fields) -> bool:
+        return has_clock(row) and row.number("sm_clock_mhz") < LOW_CLOCK_SHARE * made.peak_clock_mhz
+
+    def times_host(row: Fields) -> bool:
+        said = row.has("times_host")
+        return row.flag("times_host") if said else row.text("timing", "") == "end_to_end"
+
+    return replace(
+        timing,
+        host=bool(made.gpu_name) and name.startswith("host/"),
+        throttled=any(row.flag("throttled") or low_clock(row) for row in rows),
+        times_host=any(map(times_host, rows)),
+        # A skipped round does not say.
+        method=min(
+            (row.optional_count("method") or made.method for row in rows), default=made.method
+        ),
+    )
 
 
 def _timing(group: Group) -> Timing:
@@ -34,7 +62,7 @@ def _contend_timing(group: Group) -> Timing:
         return Timing(Status.FAILED, reason=reason)
     if timing.sample is None:
         return Timing(Status.FAILED, reason="Its real_time is not above zero.")
-    return replace(timing, throttled=any(row.flag("throttled") for row in ran))
+    return timing
 
 
 def _sample(group: Group) -> Sample | None:

@@ -1,0 +1,26 @@
+import json
+
+import pytest
+
+from contend_report.cli import main
+from result_files import write
+
+
+@pytest.fixture
+def compare(tmp_path, capsys):
+    """Each side is a document, or a list of them for a folder."""
+
+    def place(name, content):
+        if isinstance(content, dict):
+            return write(tmp_path / f"{name}.json", content)
+        for index, each in enumerate(content):
+            write(tmp_path / name / f"{index}.json", each)
+        return tmp_path / name
+
+    def run(base, new, *flags, form="json"):
+        paths = map(str, (place("base", base), place("new", new)))
+        status = main(["compare", *paths, "--format", form, *flags])
+        out, error = capsys.readouterr()
+        return status, error or (json.loads(out) if form == "json" else out)
+
+    return run
