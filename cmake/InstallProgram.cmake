@@ -9,6 +9,13 @@ file(RELATIVE_PATH bundle_from_program
 # built program would look for libraries in the current folder.
 set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_program}"
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake leaves folders of the build out of that path. They are added relative to the built program,
+# so that the installed one does not depend on where it was built.
+file(GLOB unpacked_libraries RELATIVE "${PROJECT_BINARY_DIR}" "${contend_unpacked}/*/usr/lib/*/*.so")
+foreach(library IN LISTS unpacked_libraries)
+  cmake_path(GET library PARENT_PATH folder)
+  set_property(TARGET contend APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${folder}")
+endforeach()
 # RPATH, not RUNPATH: it also serves the libraries' own needs, and comes before LD_LIBRARY_PATH,
 # where a cluster's compiler module may have put an older libstdc++.
 target_link_options(contend PRIVATE LINKER:--disable-new-dtags)
@@ -17,12 +24,9 @@ install(TARGETS contend RUNTIME COMPONENT contend_program)
 # What is compiled into the program: a downloaded library's source folder, or a file of its package.
 list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 toolkit_headers)
 set(compiled_in "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}" "${toolkit_headers}/cuda_runtime.h")
-foreach(package IN ITEMS benchmark CLI11 nlohmann_json fmt)
-  if(${package}_FOUND)
-    list(APPEND compiled_in "${${package}_CONFIG}")
-  else()
-    FetchContent_GetProperties(${package} SOURCE_DIR source)
-    list(APPEND compiled_in "${source}")
+foreach(package IN LISTS contend_libraries)
+  if(NOT package STREQUAL "GTest")
+    list(APPEND compiled_in "${contend_${package}_origin}")
   endif()
 endforeach()
 

@@ -1,7 +1,8 @@
 # Included when installing.
 cmake_policy(VERSION 3.25...4.3)
 
-# Sets `owner` and `notices` for a source folder, or for a file of a Debian package.
+# Sets `owner` and `notices` for a source folder, or for a file of a Debian package that is
+# installed or unpacked.
 function(contend_find_notices path)
   set(notices "")
   if(IS_DIRECTORY "${path}")
@@ -10,13 +11,18 @@ function(contend_find_notices path)
     file(GLOB notices LIST_DIRECTORIES false "${path}/LICENSE*" "${path}/EULA*"
       "${path}/*/nvidia_cuda_runtime-*/licenses/*")
   else()
-    # dpkg knows a file by one of its two names where /lib is a link to /usr/lib.
     file(REAL_PATH "${path}" path)
-    string(REGEX REPLACE "^/usr/" "/" other_name "${path}")
-    execute_process(COMMAND dpkg-query --search "${path}" "${other_name}"
-      OUTPUT_VARIABLE owners ERROR_QUIET)
-    string(REGEX MATCH "^[^:,]+" owner "${owners}")
-    set(copyright "/usr/share/doc/${owner}/copyright")
+    if(path MATCHES "^(.*/unpacked/([^/]+))/usr/")  # Where Acquire.cmake unpacks a package.
+      set(owner "${CMAKE_MATCH_2}")
+      set(copyright "${CMAKE_MATCH_1}/usr/share/doc/${owner}/copyright")
+    else()
+      # dpkg knows a file by one of its two names where /lib is a link to /usr/lib.
+      string(REGEX REPLACE "^/usr/" "/" other_name "${path}")
+      execute_process(COMMAND dpkg-query --search "${path}" "${other_name}"
+        OUTPUT_VARIABLE owners ERROR_QUIET)
+      string(REGEX MATCH "^[^:,]+" owner "${owners}")
+      set(copyright "/usr/share/doc/${owner}/copyright")
+    endif()
     if(owner AND EXISTS "${copyright}")
       # Debian's notices point to the well-known licences instead of quoting them.
       file(READ "${copyright}" text)

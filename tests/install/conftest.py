@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "VERSION", "pyproject.toml", "README.md"]
-SOURCES += ["benchmarks", "cmake", "examples", "fleet", "kernels", "report", "tests"]
+SOURCES += ["benchmarks", "cmake", "examples", "fleet", "kernels", "report", "scripts", "tests"]
 
 
 @pytest.fixture(scope="session")
