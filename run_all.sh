@@ -114,11 +114,16 @@ out=${out:-$root/results/local}
 exec 3>&1
 if [[ $format != table ]]; then exec >&2; fi
 
-check_prerequisites
+find_build_tools
 # shellcheck disable=SC2119  # the report alone, with no extras
 find_python
-if [[ -n $baseline ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
-build_release contend
+# The disassembler is optional, so only the first build tries to download it.
+find_disassembler || [[ -e $build/contend ]] || get_disassembler ||
+  echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
+if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
+# shellcheck disable=SC2119  # no CMake options
+configure_release
+build_target contend
 
 paths=$("$build/contend" run "${options[@]}" "${limit[@]}" --out="$out") || status=$?
 [[ -n $paths ]] || exit "$status"

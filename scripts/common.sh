@@ -1,15 +1,19 @@
 # shellcheck shell=bash
-# Shared by run_all.sh and tests/run.sh: prerequisites, Python and the build.
+# Shared by run_all.sh and tests/run.sh: finds or downloads the prerequisites, and builds.
+# Whatever cannot be had is collected, so that one message names all of it.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=${CONTEND_BUILD_DIR:-$root/build}
+[[ $build == /* ]] || build=$PWD/$build
+# shellcheck source=scripts/python.sh
+source "$root/scripts/python.sh"
 
 die() {
   printf '%s: %s\n' "$(basename "$0")" "$1" >&2
   exit 2
 }
 
-have() { command -v "$1" >/dev/null; }
+have() { [[ -x $(command -v "$1") ]]; }
 
 # at_least WANTED FOUND
 at_least() { [[ -n $2 && $(printf '%s\n' "$1" "$2" | sort -V | head -n 1) == "$1" ]]; }
@@ -17,50 +21,121 @@ at_least() { [[ -n $2 && $(printf '%s\n' "$1" "$2" | sort -V | head -n 1) == "$1
 # The first dotted number that a command prints; nothing if the command is missing.
 version_of() { { "$@" 2>/dev/null || true; } | grep -oE '[0-9]+(\.[0-9]+)+' | head -n 1 || true; }
 
-# Names everything that is missing, not only the first.
-check_prerequisites() {
-  local missing=()
+lacking=() apt_packages=() pip_packages=() can_configure=true
+
+# lacks DESCRIPTION DEBIAN_PACKAGE
+lacks() { lacking+=("$1") apt_packages+=("$2"); }
+
+lacks_build_tool() { lacks "$@" && can_configure=false; }
+
+# lacks_python LIST...: records the packages of these lists in pyproject.toml.
+lacks_python() {
+  local wanted
+  have_python || return 0 # Python itself is recorded then, and nothing can read the lists.
+  mapfile -t wanted < <(requirements "$@")
+  lacking+=("Python packages: ${wanted[*]}") pip_packages+=("${wanted[@]}")
+}
+
+# Reads lines of "PACKAGE VERSION DEBIAN_PACKAGE".
+lacks_libraries() {
+  local name version package
+  while read -r name version package; do lacks "$name $version or later" "$package"; done
+}
+
+stop_if_lacking() {
+  ((${#lacking[@]})) || return 0
+  local command='' message log
+  if ((${#pip_packages[@]})) && ! python3 -c 'import ensurepip' 2>/dev/null; then
+    apt_packages+=(python3-venv)
+  fi
+  if ((${#apt_packages[@]})); then
+    command="sudo apt-get update && sudo apt-get install ${apt_packages[*]}"
+  fi
+  if ((${#pip_packages[@]})); then
+    command+="${command:+ && }python3 -m venv ${venv@Q} && ${venv@Q}/bin/python -m pip install"
+    command+=" ${pip_packages[*]@Q}"
+  fi
+  message="these are missing:$(printf '\n  - %s' "${lacking[@]}")"
+  message+=$'\nInstall them with:\n  '$command
+  for log in "$build"/{pip.log,unpacked/apt.log,sources/download.log}; do
+    if [[ -s $log ]]; then message+=$'\nDownload log: '$log; fi
+  done
+  die "$message"
+}
+
+# use_tool NAME FOLDER: puts a folder of the download $build/tools/NAME on PATH, if it is there.
+use_tool() { [[ -d $build/tools/$1 ]] && PATH=$build/tools/$1/$2:$PATH; }
+
+find_build_tools() {
   if ! have nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
     PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH
   fi
   at_least 12.4 "$(version_of "${CUDACXX:-nvcc}" --version)" ||
-    missing+=("nvcc 12.4 or later: sudo apt-get install cuda-toolkit
-      (from NVIDIA's repository; see https://developer.nvidia.com/cuda-downloads)")
-  at_least 11.0 "$(version_of "${CXX:-g++}" --version)" ||
-    missing+=("g++ 11 or later: sudo apt-get install g++")
+    lacks_build_tool "nvcc 12.4 or later (first add NVIDIA's repository; see
+    https://developer.nvidia.com/cuda-downloads)" cuda-toolkit
+  at_least 11.0 "$(version_of "${CXX:-g++}" --version)" || lacks_build_tool "g++ 11 or later" g++
   at_least 3.25 "$(version_of cmake --version)" ||
-    missing+=("CMake 3.25 or later: sudo apt-get install cmake (or: pip install cmake)")
-  have ninja || have make ||
-    missing+=("Ninja or make: sudo apt-get install ninja-build")
-  at_least 3.10 "$(version_of python3 --version)" ||
-    missing+=("Python 3.10 or later: sudo apt-get install python3 python3-venv")
-  if ((${#missing[@]})); then
-    die "install these first:$(printf '\n  - %s' "${missing[@]}")"
+    { download_tool cmake 'cmake>=3.25,<5' && use_tool cmake cmake/data/bin; } ||
+    lacks_build_tool "CMake 3.25 or later" cmake
+  have ninja || use_tool ninja bin || have make ||
+    { download_tool ninja 'ninja>=1.11.1.2' && use_tool ninja bin; } ||
+    lacks_build_tool "Ninja or make" ninja-build
+}
+
+# Some toolkits lack cuobjdump, and NVIDIA also ships it on PyPI.
+find_disassembler() {
+  local folder folders=("${CUDA_HOME:-/usr/local/cuda}/bin" "$build/tools/disassembler/nvidia/cu13/bin")
+  have cuobjdump && return
+  if [[ -n $python ]]; then
+    folders+=("$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin")
   fi
-}
-
-# find_python [EXTRA...]: sets $python to an interpreter with the report's packages and those of
-# pyproject.toml's EXTRAs. That is python3 if it has them, and else an environment in the build.
-find_python() {
-  local wanted
-  for python in python3 "$build/venv/bin/python"; do
-    if have "$python" && "$python" "$root/scripts/requirements.py" --check "$@"; then return; fi
+  for folder in "${folders[@]}"; do
+    if [[ -x $folder/cuobjdump ]]; then PATH=$PATH:$folder && return; fi
   done
-  mapfile -t wanted < <(python3 "$root/scripts/requirements.py" "$@")
-  echo "Installing Python packages into $build/venv: ${wanted[*]}" >&2
-  python3 -m venv "$build/venv" ||
-    die "Python cannot make an environment: sudo apt-get install python3-venv"
-  "$python" -m pip install --quiet --disable-pip-version-check "${wanted[@]}" >&2 ||
-    die "could not download them. Install them with: python3 -m pip install ${wanted[*]@Q}"
+  return 1
 }
 
-# build_release TARGET [CMAKE_OPTION...]
-build_release() {
-  local target=$1 generator=()
-  shift
+get_disassembler() {
+  local wanted
+  have_python && mapfile -t wanted < <(requirements disassembler) &&
+    download_tool disassembler "${wanted[@]}" && find_disassembler
+}
+
+# uninstalled_libraries [CMAKE_OPTION...]: asks dpkg, for when CMake cannot run and look for them.
+uninstalled_libraries() {
+  local indent='' name version package
+  if [[ $* == *-DCONTEND_BUILD_TESTS=ON* ]]; then indent=' *'; fi
+  sed -n "s/^${indent}contend_need(//p" "$root/cmake/Dependencies.cmake" |
+    while read -r name version package _; do
+      [[ -d $build/unpacked/$package ]] ||
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' installed' ]] ||
+        echo "$name $version $package"
+    done
+}
+
+# configure_release [CMAKE_OPTION...]: also gets the libraries, and stops if anything is missing.
+configure_release() {
+  local generator=() log=$build/configure.log missing=$build/missing-libraries.txt failed=false
+  if ! $can_configure; then
+    lacks_libraries < <(uninstalled_libraries "$@")
+    stop_if_lacking
+  fi
   if have ninja && [[ ! -e $build/CMakeCache.txt ]]; then generator=(-G Ninja); fi
-  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=NOTICE \
-    -DCMAKE_BUILD_TYPE=Release "$@" >&2 || die "CMake could not configure the build; see above"
-  cmake --build "$build" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2 ||
+  mkdir -p "$build" || die "cannot make the build folder $build"
+  rm -f "$missing"
+  # An error is held back until it is known not to be about missing libraries.
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=NOTICE -DCMAKE_BUILD_TYPE=Release \
+    "$@" 2>&1 | tee "$log" | sed -u '/^CMake Error/,$d' >&2 || failed=true
+  if [[ -f $missing ]]; then
+    lacks_libraries <"$missing"
+  elif $failed; then
+    sed -n '/^CMake Error/,$p' "$log" >&2
+  fi
+  stop_if_lacking
+  ! $failed || die "CMake could not configure the build; see above"
+}
+
+build_target() {
+  cmake --build "$build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2 ||
     die "the build failed; see above"
 }

@@ -8,7 +8,9 @@ cd "$root"
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
+for tool in git clang-format clang-tidy shellcheck; do have "$tool" || lacks "$tool" "$tool"; done
 find_python test lint
+stop_if_lacking
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$python" -m ruff check .

@@ -37,9 +37,9 @@ def installed(requirement: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="exit 1 if any is missing")
-    parser.add_argument("extras", nargs="*")
+    parser.add_argument("lists", nargs="+", help="'dependencies', or the name of an extra")
     arguments = parser.parse_args()
-    wanted = [one for key in ["dependencies", *arguments.extras] for one in listed(key)]
+    wanted = [one for key in arguments.lists for one in listed(key)]
     if arguments.check:
         return 0 if all(map(installed, wanted)) else 1
     print("\n".join(wanted))

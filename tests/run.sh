@@ -4,15 +4,12 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(readlink -f "$0")")/../scripts/common.sh"
 
-check_prerequisites
-if have cuobjdump; then
-  find_python test
-else
-  # Some toolkits lack it, and NVIDIA also ships it on PyPI.
-  find_python test disassembler
-  PATH=$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin:$PATH
-fi
-build_release all -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
+find_build_tools
+have git || lacks git git
+find_python test
+find_disassembler || get_disassembler || lacks_python disassembler
+configure_release -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
+build_target all
 
 status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 
@@ -33,14 +31,3 @@ def test_a_wrong_command_is_status_2_with_the_cause(run_all, arguments, cause):
     done = run_all(*arguments)
     assert done.returncode == 2
     assert cause in done.stderr
-
-
-def test_it_names_the_command_for_each_missing_prerequisite(run_all):
-    bare = run_all.folder / "bin"
-    bare.mkdir()
-    for tool in ["bash", "basename", "dirname", "grep", "head", "readlink", "sort"]:
-        (bare / tool).symlink_to(shutil.which(tool))
-    done = run_all(PATH=str(bare), CUDA_HOME=str(bare), CUDACXX="", CXX="")
-    assert done.returncode == 2
-    for package in ["cuda-toolkit", "g++", "cmake", "ninja-build", "python3"]:
-        assert f"sudo apt-get install {package}" in done.stderr

@@ -18,7 +18,10 @@ def python(run, tmp_path_factory):
         probe = run(sys.executable, *PIP, *fetch, status=None)
         if probe.returncode != 0:
             pytest.skip(f"pip cannot download: {probe.stderr.strip()[-200:]}")
-    run(sys.executable, "-m", "venv", folder / "venv")
+    # Debian's Python cannot put pip into a new environment unless python3-venv is installed.
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    (packages,) = folder.glob("venv/lib/python*/site-packages")
+    run(sys.executable, *PIP, "install", "--target", packages, "pip")
     return folder / "venv/bin/python"
 
 
