@@ -9,6 +9,7 @@ from functools import cached_property
 from .units import Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
+Input = frozenset[tuple[str, str]]  # the same pairs, in no order
 Matrix = Sequence[Sequence[float]]
 PLAIN = "global"  # the strategy that is one plain atomic an item
 ADVICE_PRESET = "advise"
@@ -53,6 +54,9 @@ class Round:
     lost_updates: int | None = None
     gave_up: bool = False
     detail: Detail = Detail()
+    placements: int | None = None  # how many addresses the contended words were tried at
+    placement_spread: float | None = None  # None unless there were several
+    method: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +74,7 @@ class Case:
         return self.name.partition("/")[0]
 
     @property
-    def input(self) -> frozenset[tuple[str, str]]:
+    def input(self) -> Input:
         return frozenset(self.axes)
 
     @property
@@ -87,12 +91,19 @@ class Case:
     def throttled(self) -> bool:
         return any(each.throttled for each in self.rounds)
 
+    @property
+    def method(self) -> int:
+        """The method that last changed how it is measured. Times compare only within one."""
+        return max((each.method for each in self.rounds), default=1)
+
 
 @dataclass(frozen=True)
 class Strategy:
     name: str
     about: str = ""
-    caveat: str = ""
+    caveat: str = ""  # what it asks of its caller
+    note: str = ""  # a fact to show beside its ratios
+    library: bool | None = None  # None if the file does not say
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,11 @@ class Sweep:
     along: str
     strategies: tuple[str, ...]
     grid: tuple[str, str] | None  # the axes of a pivot table: rows, then columns
+
+    def covers(self, axes: Input) -> bool:
+        return len(axes) == len(self.axes) and all(
+            value in self.axes.get(name, ()) for name, value in axes
+        )
 
 
 @dataclass(frozen=True)
@@ -116,6 +132,7 @@ class Family:
     counter_titles: Mapping[str, str]
     sweeps: tuple[Sweep, ...]
     cases: tuple[Case, ...] = ()
+    declared_calls: tuple[str, ...] = ()  # the file's `peer_calls`
 
     def strategy(self, name: str) -> Strategy:
         return next((each for each in self.strategies if each.name == name), Strategy(name))
@@ -123,6 +140,22 @@ class Family:
     def role_of(self, strategy: str) -> Role:
         """The role that all its measured cases share; where they differ, it competes."""
         return self._roles.get(strategy, Role.COMPETITOR)
+
+    @cached_property
+    def peer_calls(self) -> tuple[str, ...]:
+        """The strategies that are calls of the peer. Any whose name starts with cub calls CUB."""
+        names = [*(each.name for each in self.strategies), *(c.strategy for c in self.cases)]
+        of_cub = (name for name in names if name.startswith("cub") and self.peer.startswith("cub"))
+        return self.declared_calls or tuple(filter(None, dict.fromkeys([self.peer, *of_cub])))
+
+    @cached_property
+    def by_input(self) -> Mapping[Input, Sequence[Case]]:
+        """The cases that have figures, in whichever sweep they were declared."""
+        found: dict[Input, list[Case]] = {}
+        for case in self.cases:
+            if case.figures:
+                found.setdefault(case.input, []).append(case)
+        return found
 
     @cached_property
     def _roles(self) -> dict[str, Role]:
@@ -172,6 +205,8 @@ class Run:
     other_processes: int = 0
     throttle_reasons: tuple[str, ...] = ()
     mig: bool = False
+    method: int = 1
+    card: str = ""  # a stable hash of the card
 
     @property
     def advice(self) -> bool:

@@ -72,6 +72,10 @@ class Fields:
     def optional_count(self, key: str) -> int | None:
         return self.count(key) if self.has(key) else None
 
+    def positive_count(self, key: str, default: int) -> int:
+        value = self.count(key) if self.has(key) else default
+        return value or self.refuse(key, "a whole number above zero")
+
     def flag(self, key: str) -> bool:
         if self.values.get(key) not in (None, False, True):
             self.refuse(key, "true, false, 0 or 1")

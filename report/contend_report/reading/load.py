@@ -22,6 +22,7 @@ def load_run(path: Path, file_name: str | None = None) -> Run:
 def _run(source: Source, file_name: str) -> Run:
     context = source.context
     on_gpu = context.choice("device", PROCESSORS) == "gpu"
+    method = context.positive_count("method", 1)
     return Run(
         file_name=file_name,
         version=context.text("contend_version", ""),
@@ -45,8 +46,16 @@ def _run(source: Source, file_name: str) -> Run:
         other_processes=context.optional_count("other_processes") or 0,
         throttle_reasons=context.texts("throttle_reasons", required=False),
         mig=context.flag("mig"),
-        families=_families(context, source.rows),
+        method=method,
+        card=_card(context),
+        families=_families(context, source.rows, method),
     )
+
+
+def _card(context: Fields) -> str:
+    if not context.has("card"):
+        return ""
+    return context.matching("card", "[0-9a-fA-F]{8}", "8 hexadecimal digits")
 
 
 def _gpu(context: Fields) -> Gpu:
@@ -63,13 +72,13 @@ def _gpu(context: Fields) -> Gpu:
     )
 
 
-def _families(context: Fields, rows: Sequence[Fields]) -> tuple[Family, ...]:
+def _families(context: Fields, rows: Sequence[Fields], method: int) -> tuple[Family, ...]:
     families: dict[str, Family] = {}
     for fields in context.objects("families"):
         family = _family(fields)
         if families.setdefault(family.name, family) is not family:
             fields.refuse("name", "a name that no other family has")
-    cases = read_cases(rows, families)
+    cases = read_cases(rows, families, method)
     return tuple(
         replace(family, cases=tuple(cases[name]))
         for name, family in families.items()
@@ -78,22 +87,33 @@ def _families(context: Fields, rows: Sequence[Fields]) -> tuple[Family, ...]:
 
 
 def _family(fields: Fields) -> Family:
+    peer, calls = fields.text("peer", ""), fields.texts("peer_calls", required=False)
+    if calls and peer not in calls:
+        fields.refuse("peer_calls", "a list that includes the peer")
     return Family(
         name=fields.text("name"),
         question=fields.text("question", ""),
         processor=fields.choice("processor", PROCESSORS),
         unit=UNITS[fields.choice("unit", UNITS)],
         item=fields.text("item", "") or "item",
-        peer=fields.text("peer", ""),
-        strategies=tuple(
-            Strategy(each.text("name"), each.text("about", ""), each.text("caveat", ""))
-            for each in fields.objects("strategies")
-        ),
+        peer=peer,
+        declared_calls=calls,
+        strategies=tuple(map(_strategy, fields.objects("strategies"))),
         counter_titles={
             each.text("counter"): each.text("title")
             for each in fields.objects("figures", required=False)
         },
         sweeps=tuple(map(_sweep, fields.objects("sweeps"))),
+    )
+
+
+def _strategy(fields: Fields) -> Strategy:
+    return Strategy(
+        name=fields.text("name"),
+        about=fields.text("about", ""),
+        caveat=fields.text("caveat", ""),
+        note=fields.text("note", ""),
+        library=fields.flag("library") if fields.has("library") else None,
     )
 
 

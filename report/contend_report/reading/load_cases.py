@@ -16,7 +16,9 @@ class _UntrustedError(Exception):
     """A well-formed row that supports no figure. It fails its case, not the whole file."""
 
 
-def read_cases(rows: Sequence[Fields], families: Mapping[str, Family]) -> dict[str, list[Case]]:
+def read_cases(
+    rows: Sequence[Fields], families: Mapping[str, Family], method: int
+) -> dict[str, list[Case]]:
     """The cases of each family, in the order in which the file first names them."""
     groups: dict[tuple[str, str, frozenset[tuple[str, str]]], dict[int, Fields]] = {}
     for row in rows:
@@ -30,7 +32,8 @@ def read_cases(rows: Sequence[Fields], families: Mapping[str, Family]) -> dict[s
 
     cases: dict[str, list[Case]] = {name: [] for name in families}
     for (family, _, _), group in groups.items():
-        cases[family].append(_case([group[index] for index in sorted(group)], families[family]))
+        rounds = [group[index] for index in sorted(group)]
+        cases[family].append(_case(rounds, families[family], method))
     return cases
 
 
@@ -48,7 +51,7 @@ def _parts(name: str) -> tuple[str, str, Axes]:
     return family, strategy, tuple(part.partition(":")[::2] for part in parts)
 
 
-def _case(rows: Sequence[Fields], family: Family) -> Case:
+def _case(rows: Sequence[Fields], family: Family, method: int) -> Case:
     role = _role(rows)
     rounds, errors, skips = [], [], []
     for row, detail in zip(rows, _details(rows), strict=True):
@@ -58,7 +61,7 @@ def _case(rows: Sequence[Fields], family: Family) -> Case:
             skips.append(row.text("skip_message", "") or "No reason was given.")
         else:
             try:
-                rounds.append(_round(row, detail, role, family))
+                rounds.append(_round(row, detail, role, family, method))
             except _UntrustedError as error:
                 errors.append(str(error))
 
@@ -89,12 +92,16 @@ def _role(rows: Sequence[Fields]) -> Role:
     return Role.YARDSTICK if any(row.flag("reference") for row in rows) else Role.COMPETITOR
 
 
-def _round(row: Fields, detail: Detail, role: Role, family: Family) -> Round:
+def _round(row: Fields, detail: Detail, role: Role, family: Family, method: int) -> Round:
     seconds = row.number("real_time") * SECONDS[row.choice("time_unit", SECONDS)]
     lost_updates, gave_up = row.optional_count("lost_updates"), row.flag("gave_up")
     went_wrong = bool(lost_updates) or gave_up
     if role is not Role.DEMONSTRATION and (reason := distrust(row)):
         raise _UntrustedError(reason)
+    placements = row.positive_count("placements", 1) if row.has("placements") else None
+    spread = row.optional_number("placement_spread")
+    if spread is not None and spread < 0:
+        row.refuse("placement_spread", "zero or more")
     return Round(
         seconds=seconds,
         figure=None if went_wrong else _figure(row, seconds, family),
@@ -107,6 +114,9 @@ def _round(row: Fields, detail: Detail, role: Role, family: Family) -> Round:
         lost_updates=lost_updates,
         gave_up=gave_up,
         detail=detail,
+        placements=placements,
+        placement_spread=None if placements == 1 else spread,
+        method=row.positive_count("method", method),
     )
 
 
