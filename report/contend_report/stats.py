@@ -42,6 +42,10 @@ def tied(first: Case, second: Case) -> bool:
     return figure(high) <= figure(low) * (1 + TIE_SHARE) or min(high.figures) <= max(low.figures)
 
 
+def fastest(cases: Iterable[Case], unit: Unit) -> Case | None:
+    return (max if unit.higher_is_better else min)(cases, key=figure, default=None)
+
+
 def leaders(cases: Iterable[Case], unit: Unit) -> tuple[Case, ...]:
     """The fastest competitor, then the next ones for as long as they tie with it."""
     competitors = (case for case in cases if case.competes)

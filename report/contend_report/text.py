@@ -27,6 +27,11 @@ def listing(parts: Iterable[object], separator: str = ", ") -> str:
     return separator.join(str(part) for part in parts if part)
 
 
+def joined(parts: Iterable[str]) -> str:
+    *first, last = parts
+    return listing([listing(first), last], " and ")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

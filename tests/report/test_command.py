@@ -30,8 +30,10 @@ def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
     assert render(simple(sweeps=[sweep("A", n=[1]), sweep("B")])) == 0
     assert capsys.readouterr().out.splitlines() == [
         "Test GPU, label 0: 2 cases: 2 verified, 0 skipped, 0 failed.",
-        "  sum: A: tuned is 2.00× as fast as cub.",
-        "  sum: B: tuned is 2.00× as fast as cub (1 of 2 inputs).",
+        "  sum: A: tuned is 2.00× as fast as cub, "
+        "and 2.00× as fast as the best alternative: cub. For n = 1.",
+        "  sum: B: tuned is 2.00× as fast as cub (1 of 2 inputs), "
+        "and 2.00× as fast as the best alternative: cub. For n = 1.",
         "Wrote out/README.md",
     ]
     assert b"(plots/test-gpu-0/sum.png)" in files("out")["README.md"]

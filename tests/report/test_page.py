@@ -14,28 +14,31 @@ WIN_AND_LOSS = [
 
 def headline(content):
     (row,) = table(markdown(content), "Headlines")
-    return [row[column] for column in ["Speed", "Inputs", "Range"]]
+    return [row[column] for column in ["Over the peer", "Inputs"]]
 
 
 @pytest.mark.parametrize("unit", ["GB/s", "us"])
 def test_the_headline_is_the_geometric_mean_of_speed_ratios(unit):
-    assert headline(document(*WIN_AND_LOSS, unit=unit)) == ["2.00×", "2", "0.500× to 8.00×"]
+    assert headline(document(*WIN_AND_LOSS, unit=unit)) == ["2.00× (0.500× to 8.00×)", "2"]
 
 
 def test_of_many_sweeps_the_headline_uses_only_the_first_that_has_both():
     sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1]), sweep("D")]
-    assert headline(document(*WIN_AND_LOSS, sweeps=sweeps)) == ["0.500×", "1", "–"]
+    assert headline(document(*WIN_AND_LOSS, sweeps=sweeps)) == ["0.500×", "1"]
 
 
 def test_of_few_sweeps_each_that_has_both_has_a_headline():
     sweeps = [sweep("A", ["tuned"]), sweep("B", n=[2]), sweep("C", n=[1])]
     found = table(markdown(document(*WIN_AND_LOSS, sweeps=sweeps)), "Headlines")
-    assert [(row["Sweep"][0], row["Speed"]) for row in found] == [("B", "0.500×"), ("C", "8.00×")]
+    assert [(row["Conditions"][0], row["Over the peer"]) for row in found] == [
+        ("B", "0.500×"),
+        ("C", "8.00×"),
+    ]
 
 
 def test_the_headline_owns_up_to_missing_inputs():
-    assert headline(document(*WIN_AND_LOSS[:3], failed("tuned/n:2")))[:2] == ["8.00×", "1 of 2"]
-    assert headline(document(rows("tuned/n:1", 1)))[:2] == ["–", "0"]
+    assert headline(document(*WIN_AND_LOSS[:3], failed("tuned/n:2"))) == ["8.00×", "1 of 2"]
+    assert headline(document(rows("tuned/n:1", 1))) == ["–", "0"]
 
 
 def test_each_loss_to_the_peer_is_listed_once():
@@ -53,7 +56,8 @@ def test_a_caveat_follows_its_strategy_everywhere():
     assert "In sum, † tuned: Unordered." in page
     assert page_of([run], []).plots[0].charts[0].notes == ["† tuned: Unordered."]
     assert summary(run)[1:] == [
-        "  sum: tuned† is 2.00× as fast as cub (geometric mean of 2, 0.500× to 8.00×).",
+        "  sum: tuned† is 2.00× as fast as cub (geometric mean of 2, 0.500× to 8.00×), "
+        "and 2.00× as fast as the best alternative: cub. For n = 1 and 2.",
         "  † asks more of its caller; the page says what.",
     ]
 

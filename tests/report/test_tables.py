@@ -132,8 +132,8 @@ def test_cases_measured_unlike_their_neighbours_are_marked():
     odd = rows("tuned/n:1", 50, timing="end_to_end", cache="warm", throttled=1)
     page = markdown(document(rows("cub/n:1", 100), odd))
     assert table(page, "Sizes")[0]["tuned"] == "**80.0 (warm, end to end, throttled)**"
-    assert table(page, "Headlines")[0]["Sweep"] == (
-        "Sizes: warm cache for tuned, else cold; timed end to end with no gate for tuned; "
+    assert table(page, "Headlines")[0]["Conditions"] == (
+        "Sizes: n = 1; warm cache for tuned, else cold; timed end to end with no gate for tuned; "
         "1 case throttled."
     )
 

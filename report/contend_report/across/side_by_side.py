@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from ..charts.plots import Album, Plot, claim, main_chart
 from ..model import Family, Run
 from ..tables.arrange import Table, tables_of
-from ..tables.captions import run_title
+from ..tables.captions import missing_calls, run_title
 from ..tables.grids import Cell, Grid, results_grid
 from ..text import DASH, listing, slug, times
 from .costs import Costs, costs_of, differences, time_ratios
@@ -114,9 +114,20 @@ def _contrasts(cards: dict[str, Run]) -> list[Contrast]:
     for name, families in versions.items():
         if merged := _merged(families):
             album = Album(f"{name} on {listing(families)}", ANCHOR, claim(slug(name), stems), stems)
-            plot = album.part("first sweep", main_chart(*merged))
-            contrasts.append(Contrast(f"{name}: {merged[1].title}", plot, results_grid(*merged)))
+            remarks, chart = _remarks(families, merged[1]), main_chart(*merged)
+            plot = album.part("first sweep", replace(chart, notes=[*chart.notes, *remarks]))
+            grid = results_grid(*merged, remarks)
+            contrasts.append(Contrast(f"{name}: {merged[1].title}", plot, grid))
     return contrasts
+
+
+def _remarks(families: dict[str, Family], table: Table) -> list[str]:
+    """Why the GPUs' figures in a merged table may not compare."""
+    remarks = []
+    for card, family in families.items():
+        inputs = [axes - {(AXIS, card)} for axes in table.inputs if (AXIS, card) in axes]
+        remarks += [f"{card}: {gap}" for gap in missing_calls(family, inputs)]
+    return remarks
 
 
 def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
@@ -124,6 +135,8 @@ def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
     first = next(iter(families.values()))
     family = replace(
         first,
+        strategies=tuple(strategy for each in families.values() for strategy in each.strategies),
+        declared_calls=tuple(dict.fromkeys(n for f in families.values() for n in f.peer_calls)),
         sweeps=tuple(replace(s, axes={**s.axes, AXIS: tuple(families)}) for s in first.sweeps),
         cases=tuple(
             replace(case, name=f"{case.name}/{AXIS}:{card}", axes=(*case.axes, (AXIS, card)))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from .. import stats
 from ..model import PLAIN, Case, Family, Role
+from ..peers import is_tuned
 from ..tables import captions
 from ..tables.arrange import Table
-from ..tables.headlines import is_tuned
 from ..text import axis_name, listing
 from .sweeps import SEPARATOR, Chart, Panel, Point, Series, row_label
 
@@ -27,7 +27,7 @@ def _bars(family: Family, table: Table) -> Chart | None:
             for place, row in enumerate(rows)
             if (case := row.cases.get(name)) and case.competes
         ]
-        if found and (name in (PLAIN, family.peer) or is_tuned(name)):
+        if found and (name in (PLAIN, *family.peer_calls) or is_tuned(name)):
             label = captions.strategy_label(family, name, Role.COMPETITOR)
             points[Series(name, Role.COMPETITOR, label)] = found
     if not points:
@@ -37,7 +37,7 @@ def _bars(family: Family, table: Table) -> Chart | None:
         caption=captions.caption(family, table, "median and range over rounds"),
         notes=[
             "The ceiling only streams the bytes that the job must read and write.",
-            *captions.caveats(family, (each.strategy for each in points)),
+            *captions.footnotes(family, (each.strategy for each in points)),
             *captions.throttling(table.cases),
         ],
         series=list(points),

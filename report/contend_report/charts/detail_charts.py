@@ -46,7 +46,7 @@ def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
         title=details.matrix_title(case),
         caption=f"{captions.strategy_label(family, case.strategy, case.role)}: {caption} "
         f"Least {least}, median {middle}, most {most}.",
-        notes=[*captions.caveats(family, [case.strategy]), *captions.throttling([case])],
+        notes=[*captions.footnotes(family, [case.strategy]), *captions.throttling([case])],
         values=matrix,
         scale=_scale(values),
         limits=(min(values), max(values)),
@@ -69,7 +69,7 @@ def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
         notes=[
             "A box holds the middle half, with a line at the median. "
             "The whiskers run from the least to the most.",
-            *captions.caveats(family, table.strategies),
+            *captions.footnotes(family, table.strategies),
             *captions.throttling(cases),
         ],
         label_title=listing(["strategy", *map(axis_name, table.varying)], SEPARATOR),

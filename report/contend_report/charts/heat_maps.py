@@ -55,7 +55,7 @@ def heat_map_of(family: Family, table: Table, pivots: Sequence[Pivot]) -> HeatMa
     }
     notes = [
         listing((words for words, applies in legend.items() if applies), " "),
-        *captions.caveats(family, table.strategies),
+        *captions.footnotes(family, table.strategies),
         *captions.throttling(table.cases),
     ]
     return HeatMap(

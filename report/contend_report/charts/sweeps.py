@@ -95,7 +95,10 @@ def chart_of(family: Family, table: Table) -> Chart:
     return Chart(
         title=table.title,
         caption=captions.caption(family, table, subject),
-        notes=[*captions.caveats(family, (each.strategy for each in series)), *_gaps(table, shown)],
+        notes=[
+            *captions.footnotes(family, (each.strategy for each in series)),
+            *_gaps(table, shown),
+        ],
         series=series,
         panels=panels,
         layout=layout,

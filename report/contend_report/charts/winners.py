@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from .. import stats
 from ..model import Case, Family, Role
+from ..peers import best_call, is_tuned
 from ..tables import captions
 from ..tables.arrange import Table
-from ..tables.headlines import is_tuned
 from ..text import axis_name, axis_settings, axis_value, listing, times
 from .sweeps import Series
 
@@ -47,10 +47,16 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
 
     None where one strategy wins everywhere, which the tables say as well.
     """
-    rivals: dict[frozenset[tuple[str, str]], list[Case]] = {}
-    for case in family.cases:
-        if case.competes:
-            rivals.setdefault(case.input, []).append(case)
+    # The peer enters once, with its best call.
+    rivals = {
+        axes: [
+            case
+            for case in cases
+            if case.competes
+            and (case.strategy not in family.peer_calls or case is best_call(family, axes))
+        ]
+        for axes, cases in family.by_input.items()
+    }
 
     def contests(table: Table) -> list[list[Case]]:
         found = (rivals.get(frozenset(row.axes + table.constants), []) for row in table.rows)
@@ -93,7 +99,11 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     return WinnerMap(
         title="Which strategy wins where",
         caption=listing([axis_settings(table.constants), subject], "; ") + ".",
-        notes=[*ties, *captions.caveats(family, named)],
+        notes=[
+            *ties,
+            *captions.footnotes(family, named),
+            *captions.missing_calls(family, table.inputs),
+        ],
         panels=wins,
         row_title=axis_name(down),
         column_title=axis_name(across),

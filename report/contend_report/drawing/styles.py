@@ -8,7 +8,7 @@ from ..charts.plots import Plot
 from ..charts.sweeps import Chart, Series
 from ..charts.winners import WinnerMap
 from ..model import Role
-from ..tables.headlines import is_tuned
+from ..peers import is_tuned
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """Answers about atomics: beside stores, and under sorted input."""
 
-from ..text import listing
+from ..text import joined, listing
 from .evidence import Evidence, Pair
 from .phrases import (
     NOT_RUN,
     Answer,
     Series,
     inputs,
-    joined,
     present,
     relation,
     span,
@@ -76,14 +75,16 @@ def sorted_keys(evidence: Evidence) -> Answer:
         strategy: {str(bins): sorting(strategy, bins) for bins in (256, 2048, 16384, 65536, 2**20)}
         for strategy in ("global", "cub", "tuned")
     }
+    ran = [strategy for strategy, series in strategies.items() if present(series)]
     spans = listing(
-        f"{time_span(series)} as long with {evidence.strategy(strategy)}"
-        for strategy, series in strategies.items()
-        if present(series)
+        time_span(strategies[strategy])
+        + " as long as shuffled ones" * (strategy == ran[0])
+        + f" with {evidence.strategy(strategy)}"
+        for strategy in ran
     )
     sparse = sorting("global", 2**20, 20 * 2**20)
     return (
-        spans and f"Beside shuffled keys, sorted ones take {spans}.",
+        spans and f"Sorted keys take {spans}.",
         "With 2^26 u32 keys in 256 to 2^20 bins, sorted instead of shuffled, "
         f"{joined(effect(*each) for each in strategies.items())}. "
         f"With twenty keys a bin in 2^20 bins, global on sorted keys {relation(sparse)}.",

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from .. import stats
-from ..model import Case, Family, Role, Run, Status
+from .. import peers, stats
+from ..model import Case, Family, Input, Role, Run, Status
 from ..tables import captions
 from ..text import counted, three_digits
 
@@ -32,6 +32,7 @@ class Evidence:
         self._families = {family.name: family for family in run.families}
         self._lacking: dict[str, Case] = {}
         self._named: dict[str, list[str]] = {}
+        self._peer_inputs: dict[str, set[Input]] = {}  # by family, where its peer was quoted
         self._incomplete = bool(run.excerpt) or run.preset == "quick"
         self._ranked = False
         self.quoted: dict[str, Case] = {}
@@ -63,6 +64,12 @@ class Evidence:
     ) -> dict[str, Pair | None]:
         return {key: self.versus(family, subject, base, axes) for key, axes in inputs.items()}
 
+    def everywhere(self, family: str, subject: str, base: str) -> list[Pair]:
+        """On each input on which both have a figure."""
+        cases = self._families[family].cases if family in self._families else ()
+        inputs = ("/".join(map(":".join, c.axes)) for c in cases if c.strategy == base and c.axes)
+        return list(filter(None, (self.versus(family, subject, base, axes) for axes in inputs)))
+
     def leaders(self, family: str, axes: str) -> tuple[Case, ...]:
         """The fastest and those that tie with it. A lone competitor has beaten nobody."""
         cases = self._measured(self.on_input(family, axes).values())
@@ -84,6 +91,10 @@ class Evidence:
 
     def strategy(self, strategy: str) -> str:
         """As `name`, for a strategy that may have no case among those quoted so far."""
+        for name, inputs in self._peer_inputs.items():
+            if (family := self._families[name]).peer == strategy:
+                self._named.setdefault(name, []).extend(family.peer_calls)
+                return captions.peer_label(family, inputs)
         quoted = (case for case in self.quoted.values() if case.strategy == strategy)
         return next(map(self.name, quoted), strategy)
 
@@ -93,10 +104,12 @@ class Evidence:
 
     def notes(self) -> list[str]:
         notes = [
-            caveat
+            note
             for family, strategies in self._named.items()
-            for caveat in captions.caveats(self._families[family], strategies)
+            for note in captions.footnotes(self._families[family], strategies)
         ]
+        for family, inputs in self._peer_inputs.items():
+            notes += captions.missing_calls(self._families[family], inputs)
         for status in (Status.FAILED, Status.SKIPPED):
             if count := sum(case.status is status for case in self._lacking.values()):
                 notes.append(f"This leaves out {counted(count, f'{status.value} case')}.")
@@ -105,8 +118,15 @@ class Evidence:
         return notes + captions.throttling(list(self.quoted.values()))
 
     def _with_figure(self, name: str) -> Case | None:
-        family, strategy, axes = name.split("/", 2)
-        case = self.on_input(family, axes).get(strategy)
+        """The name of a family's peer stands for its best call."""
+        family_name, strategy, axes = name.split("/", 2)
+        cases = self.on_input(family_name, axes)
+        if cases and (family := self._families[family_name]).peer == strategy:
+            self._measured(cases[call] for call in family.peer_calls if call in cases)
+            if best := peers.best_call(family, next(iter(cases.values())).input):
+                self._peer_inputs.setdefault(family_name, set()).add(best.input)
+            return best
+        case = cases.get(strategy)
         return case if case and self._measured([case]) and case.figures else None
 
     def _measured(self, cases: Iterable[Case]) -> list[Case]:

@@ -1,8 +1,8 @@
 """Answers about jobs that atomics can do: selecting, scattering and reducing."""
 
-from ..text import listing
+from ..text import joined, listing
 from .evidence import Evidence, Pair
-from .phrases import Answer, Series, crossover, fastest, inputs, joined, present, relation, span
+from .phrases import Answer, Series, crossover, fastest, inputs, present, relation, span
 
 
 def append_or_scan(evidence: Evidence) -> Answer:

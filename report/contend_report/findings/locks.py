@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from ..model import Case, Round
-from ..text import axis_settings, listing
+from ..text import axis_settings, counted, joined, listing, times
 from .evidence import Evidence
 from .phrases import (
     Answer,
     fastest,
     inputs,
-    joined,
     sides,
     span,
     time_span,
@@ -42,14 +41,43 @@ def lock_patterns(evidence: Evidence) -> Answer:
         hanging += " (in lock step)"
     block = fastest(evidence, "progress", template.format("threads", "independent"))
     line = f"Hang: {hanging}. Lose updates: {losing}. Fastest in one block: {block}."
-    everyone = "contenders:threads/locks:1/work:0/memory:global/n:32768"
+    everyone = inputs("contenders:threads/locks:1/work:0/memory:global/n:{}", "n", [32768, 4096])
+    mutexes = (
+        f"with {count} threads, {fastest(evidence, 'mutex', axes, 'libcudacxx')}"
+        for count, axes in everyone.items()
+    )
     details = [
         *(f"{name} hangs {where}." for name, where in hang.items()),
         *(f"{name} loses updates {where}." for name, where in lose.items()),
-        "Fastest mutex with every thread on one lock: "
-        f"{fastest(evidence, 'mutex', everyone, 'libcudacxx')}.",
+        f"Fastest mutex on one lock: {'; '.join(mutexes)}.",
+        _ticket_or_plain(evidence),
     ]
-    return line if by_strategy else "", " ".join(details)
+    return line if by_strategy else "", listing(details, " ")
+
+
+def _ticket_or_plain(evidence: Evidence) -> str:
+    """Every input on which the ticket lock wins, the largest lead first."""
+    pairs = evidence.everywhere("mutex", "ticket", "tuned_plain")
+    if not pairs:
+        return ""
+    wins = sorted((pair for pair in pairs if pair.lead > 0), key=lambda pair: -pair.speed)
+    count = (
+        f"The textbook {evidence.name(pairs[0].subject)} lock beats the library's plain lock, "
+        f"{evidence.name(pairs[0].base)}, on {len(wins)} of the {counted(len(pairs), 'input')} "
+        "that both ran on."
+    )
+    if not wins:
+        return count
+    shared = tuple(each for each in wins[0].base.axes if all(each in w.base.axes for w in wins))
+    leads = (
+        times(win.speed)
+        + " as fast" * (win is wins[0])
+        + (len(wins) > 1)
+        * f" at {axis_settings(tuple(a for a in win.base.axes if a not in shared))}"
+        for win in wins
+    )
+    subject = f"With {axis_settings(shared)}, it" if shared else "It"
+    return f"{count} {subject} is {'; '.join(leads)}."
 
 
 def _where(cases: Sequence[Case], settings: int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
-from ..text import axis_value, listing, times
+from ..text import axis_value, joined, listing, times
 from .evidence import Evidence, Pair
 
 NOT_RUN = "not run"
@@ -18,11 +18,6 @@ def inputs(template: str, axis: str, values: Iterable[object]) -> dict[str, str]
 
 def present(series: Series) -> dict[str, Pair]:
     return {key: pair for key, pair in series.items() if pair}
-
-
-def joined(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return listing([listing(first), last], " and ")
 
 
 def span(ratios: Iterable[float]) -> str:

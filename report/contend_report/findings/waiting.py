@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from itertools import product
 
-from ..text import axis_settings, listing
+from ..text import axis_settings, joined, listing
 from .evidence import Evidence, Pair
 from .phrases import (
     Answer,
     fastest,
-    joined,
     present,
     relation,
     sides,

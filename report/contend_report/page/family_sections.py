@@ -8,7 +8,7 @@ from ..model import Case, Family, Status
 from ..tables import captions
 from ..tables.arrange import tables_of
 from ..tables.grids import Grid, losses_grid
-from ..tables.headlines import losses, rivals
+from ..tables.headlines import losses
 from ..text import listing
 from .sweep_sections import SweepSection, sweep_section
 
@@ -52,9 +52,7 @@ def family_section(family: Family, album: Album) -> FamilySection:
             if any(case.status is not Status.SKIPPED for case in table.cases)
         ],
         strategies=_descriptions(family),
-        losses=[
-            losses_grid(family, lost) for name in rivals(family) if (lost := losses(family, name))
-        ],
+        losses=[losses_grid(family, lost) for lost in losses(family)],
         omissions=_omissions(family.cases),
     )
 
@@ -63,7 +61,12 @@ def _descriptions(family: Family) -> dict[str, str]:
     attempted = {case.strategy for case in family.cases if case.status is not Status.SKIPPED}
     return {
         captions.strategy_label(family, each.name): listing(
-            [each.about.rstrip("."), each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}"], ". "
+            [
+                each.about.rstrip("."),
+                each.note.rstrip("."),
+                each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}",
+            ],
+            ". ",
         )
         for each in family.strategies
         if each.name in attempted

@@ -9,7 +9,14 @@ GLOSSARY = {
     "is noise.",
     "Overtakes": "One strategy overtakes another between two measured values if it is behind at "
     "the first and ahead at the second, and ties at neither.",
-    "Ratio": "2.00× is a speed over the peer's speed on the same input, whatever the unit.",
+    "Peer": "What a family's ratios are taken to, usually the vendor's library. Where there are "
+    "several ways to call it, such as cub and cub_float, the peer on each input is its best call: "
+    "the fastest there. Its name follows the ratio. A note says where a call was not measured.",
+    "Alternative": "A strategy that does the job and is not part of Contend's library: the "
+    "vendor's calls and the textbook kernels. The best one is the fastest of those measured on an "
+    "input, in any sweep. One with a caveat counts only against a strategy that has a caveat too.",
+    "Ratio": "2.00× is a speed over that of the peer's best call on the same input, whatever the "
+    "unit.",
     "Spread": "(max – min) / median of the rounds' times: the winner's, then the worst in the row. "
     "The whiskers of a plot run from the least round to the greatest.",
     "Yardstick": "Shows what the hardware can do, but does not do the job. It cannot win.",

@@ -1,39 +1,58 @@
 """The headline figures in words: a table for the page, and a line a family for the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .. import stats
 from ..model import Family, Run
 from ..tables import captions
 from ..tables.arrange import Table, tables_of
 from ..tables.grids import Cell, Grid
-from ..tables.headlines import MOST_HEADLINE_SWEEPS, Headline, headlines, tuned_strategies
-from ..text import DASH, counted, listing, three_digits, times
+from ..tables.headlines import (
+    MOST_HEADLINE_SWEEPS,
+    SIZE,
+    Headline,
+    Lead,
+    at_other_sizes,
+    headlines,
+    tuned_strategies,
+)
+from ..text import DASH, axis_name, axis_value, counted, joined, listing, three_digits, times
 from . import facts
+
+UNMARKED_KERNELS = (
+    "This result file does not say which kernels are inside the library, so every strategy but "
+    "the tuned ones counts as an alternative."
+)
 
 
 def headline_grid(run: Run) -> Grid | None:
     rows, notes = [], []
     for family in run.families:
-        tables = tables_of(family)
-        tuned = tuned_strategies(family)
-        for name in tuned:
-            found = [
-                _headline_cells(family, name, each) for each in headlines(family, tables, name)
+        found = _headlines(family, tables_of(family))
+        for name, some in found.items():
+            rows += [_headline_cells(family, name, each) for each in some] or [
+                _headline_cells(family, name, None)
             ]
-            rows += found or [_headline_cells(family, name, None)]
-        caveats = captions.caveats(family, [*tuned, family.peer]) if tuned else []
-        notes += [f"In {family.name}, {caveat}" for caveat in caveats]
+        every = [each for some in found.values() for each in some]
+        best = (name for each in every if each.alternative for name in each.alternative.rivals)
+        footnotes = captions.footnotes(family, [*found, *family.peer_calls, *best]) if found else []
+        notes += [f"In {family.name}, {note}" for note in footnotes]
+        notes += [f"In {family.name}: {gap}" for gap in _missing_calls(family, every)]
     if not rows:
         return None
+    unmarked = all(each.library is None for family in run.families for each in family.strategies)
     return Grid(
         title="Headlines",
-        caption="Speed over the peer's, as the geometric mean over the inputs of a sweep that has "
-        f"both. A family with more than {MOST_HEADLINE_SWEEPS} sweeps shows only the first such. "
-        "Above 1× is faster.",
-        header=["Family", "Strategy", "Peer", "Speed", "Inputs", "Range", "Sweep"],
+        caption="Speed over the peer's and over the best alternative's, as the geometric mean and "
+        "range over the inputs of a sweep. Above 1× is faster. A number after a name says on how "
+        f"many inputs it was the best. A family with more than {MOST_HEADLINE_SWEEPS} sweeps shows "
+        "only the first that has both the strategy and the peer.",
+        header=[
+            *("Family", "Strategy", "Peer", "Over the peer"),
+            *("Best alternative", "Over the best alternative", "Inputs", "Conditions"),
+        ],
         rows=rows,
-        notes=notes,
+        notes=notes + [UNMARKED_KERNELS] * unmarked,
     )
 
 
@@ -52,57 +71,96 @@ def summary(run: Run) -> list[str]:
     return lines
 
 
+def _headlines(family: Family, tables: Sequence[Table]) -> dict[str, list[Headline]]:
+    return {name: headlines(family, tables, name) for name in tuned_strategies(family)}
+
+
+def _missing_calls(family: Family, results: Iterable[Headline]) -> list[str]:
+    return captions.missing_calls(family, {axes for each in results for axes in each.peer.inputs})
+
+
 def _headline_cells(family: Family, strategy: str, result: Headline | None) -> list[Cell]:
-    names = [
-        captions.family_title(family),
-        captions.strategy_label(family, strategy),
-        captions.strategy_label(family, family.peer) or DASH,
-    ]
-    figures, remarks = [DASH, "0", DASH], "No sweep has a figure for both."
-    if result:
-        figures = [times(result.mean), _coverage(result), _range(result) or DASH]
-        remarks = _remarks(result)
-    return [*map(Cell, names), *(Cell(text, numeric=True) for text in figures), Cell(remarks)]
+    cells = [Cell(captions.family_title(family)), Cell(captions.strategy_label(family, strategy))]
+    for lead in (result.peer, result.alternative) if result else (None, None):
+        speed = captions.marked(times(lead.mean), [_range(lead)]) if lead else DASH
+        cells += [Cell(_rivals(family, lead) if lead else DASH), Cell(speed, numeric=True)]
+    if not result:
+        return [*cells, Cell("0", numeric=True), Cell("No sweep has a figure for it and the peer.")]
+    return [*cells, Cell(_coverage(result), numeric=True), Cell(_conditions(family, result))]
 
 
-def _range(result: Headline) -> str:
-    ratios = result.ratios
+def _range(lead: Lead) -> str:
+    ratios = lead.ratios
     return f"{times(min(ratios))} to {times(max(ratios))}" if len(ratios) > 1 else ""
+
+
+def _rivals(family: Family, lead: Lead) -> str:
+    return listing(
+        captions.strategy_label(family, name) + f" ({count})" * (len(lead.rivals) > 1)
+        for name, count in lead.rivals.items()
+    )
 
 
 def _coverage(result: Headline) -> str:
     """Says so when inputs are missing, since a mean over the survivors may flatter."""
-    used, planned = len(result.matches), result.table.planned_inputs
+    used, planned = len(result.peer.matches), result.table.planned_inputs
     return str(used) if used == planned else f"{used} of {planned}"
 
 
-def _remarks(result: Headline) -> str:
-    cases = [case for match in result.matches for case in (match.tuned, match.peer)]
-    throttled = sum(case.throttled for case in cases)
-    parts = [*captions.conditions(cases), throttled and f"{counted(throttled, 'case')} throttled"]
-    return f"{result.table.title}: {listing(parts, '; ')}."
+def _settings(lead: Lead) -> str:
+    """Every value of every axis that the ratio was measured at."""
+    values: dict[str, dict[str, None]] = {}
+    for match in lead.matches:
+        for name, value in match.tuned.axes:
+            values.setdefault(axis_name(name), {})[axis_value(name, value)] = None
+    return listing((f"{name} = {joined(some)}" for name, some in values.items()), "; ")
+
+
+def _conditions(family: Family, result: Headline) -> str:
+    leads = filter(None, [result.peer, result.alternative])
+    cases = {c.name: c for lead in leads for m in lead.matches for c in (m.tuned, m.rival)}
+    throttled = sum(case.throttled for case in cases.values())
+    parts = [
+        _settings(result.peer),
+        *captions.conditions(list(cases.values())),
+        throttled and f"{counted(throttled, 'case')} throttled",
+    ]
+    # A family with few sweeps has a headline for each of its sizes already.
+    sizes = at_other_sizes(family, result) if len(family.sweeps) > MOST_HEADLINE_SWEEPS else {}
+    return f"{result.table.title}: {listing(parts, '; ')}." + "".join(
+        f" With {SIZE} = {axis_value(SIZE, size)} it is {times(lead.mean)} over the peer."
+        for size, lead in sizes.items()
+    )
 
 
 def _family_lines(family: Family) -> list[str]:
     tables = tables_of(family)
-    claims = []
-    for strategy in tuned_strategies(family):
-        found = headlines(family, tables, strategy)
-        claims += [
-            listing([len(found) > 1 and each.table.title, _claim(family, each)], ": ")
-            for each in found
-        ]
-    return claims or [_range_of_winners(family, tables)]
+    found = _headlines(family, tables).values()
+    claims = [
+        listing([len(some) > 1 and each.table.title, _claim(family, each)], ": ")
+        for some in found
+        for each in some
+    ]
+    if not claims:
+        return [_range_of_winners(family, tables)]
+    notes = captions.footnotes(family, family.peer_calls)
+    return [*claims, *notes, *_missing_calls(family, (each for some in found for each in some))]
 
 
 def _claim(family: Family, result: Headline) -> str:
-    tuned, peer = (captions.strategy_label(family, name) for name in (result.strategy, family.peer))
-    claim = f"{tuned} is {times(result.mean)} as fast as {peer}"
-    if len(result.matches) > 1:
-        return f"{claim} (geometric mean of {_coverage(result)}, {_range(result)})."
-    return (
-        f"{claim} ({_coverage(result)} inputs)." if result.table.planned_inputs > 1 else f"{claim}."
-    )
+    tuned = captions.strategy_label(family, result.strategy)
+    peer = captions.peer_label(family, result.peer.inputs)
+    claim = f"{tuned} is {times(result.peer.mean)} as fast as {peer}"
+    if len(result.peer.matches) > 1:
+        claim += f" (geometric mean of {_coverage(result)}, {_range(result.peer)})"
+    elif result.table.planned_inputs > 1:
+        claim += f" ({_coverage(result)} inputs)"
+    if best := result.alternative:
+        claim += (
+            f", and {times(best.mean)} as fast as the best alternative: {_rivals(family, best)}"
+        )
+    settings = _settings(result.peer)
+    return f"{claim}. For {settings}." if settings else f"{claim}."
 
 
 def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:

@@ -7,6 +7,7 @@ from .. import details
 from ..charts.detail_charts import matrix_map_of, strips_of
 from ..charts.plots import Album, Plot
 from ..model import Family
+from ..tables import captions
 from ..tables.arrange import Table
 from ..tables.detail_grids import distribution_grid, instructions_grid
 from ..tables.grids import Grid, counter_grid, results_grid
@@ -44,6 +45,7 @@ def sweep_section(
     family: Family, table: Table, anchor: str, plot: Plot | None, album: Album
 ) -> SweepSection:
     pivots = pivots_of(family, table)
+    missing = captions.missing_calls(family, table.inputs)
     names = family.counter_titles
     if pivots:
         counters = [counter_pivot(family, pivot, name) for name in names for pivot in pivots]
@@ -54,7 +56,7 @@ def sweep_section(
         anchor=anchor,
         case_names=frozenset(case.name for case in table.cases),
         plot=plot,
-        results=None if pivots else results_grid(family, table),
+        results=None if pivots else results_grid(family, table, missing),
         pivots=[results_pivot(family, pivot) for pivot in pivots],
         folded=list(filter(None, [*counters, instructions_grid(family, table)])),
         exhibits=_exhibits(family, table, album),

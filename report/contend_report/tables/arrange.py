@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 
-from ..model import Axes, Case, Family, Sweep
+from ..model import Axes, Case, Family, Input, Sweep
+from ..peers import best_call
 
 
 @dataclass(frozen=True)
 class Row:
     axes: Axes  # only those that vary within the table
     cases: Mapping[str, Case]  # by strategy
-    peer: Case | None  # if it has a figure on this input, whether or not the table shows it
+    peer: Case | None  # its best call on this input, whether or not the table shows it
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Table:
     @property
     def cases(self) -> list[Case]:
         return [case for row in self.rows for case in row.cases.values()]
+
+    @property
+    def inputs(self) -> list[Input]:
+        return list(dict.fromkeys(case.input for case in self.cases))
 
     @property
     def planned_inputs(self) -> int:
@@ -68,10 +73,9 @@ def tables_of(family: Family) -> list[Table]:
 
 
 def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | None = None) -> Table:
-    inputs: dict[frozenset[tuple[str, str]], dict[str, Case]] = {}
+    inputs: dict[Input, dict[str, Case]] = {}
     for case in cases:
         inputs.setdefault(case.input, {})[case.strategy] = case
-    peers = {c.input: c for c in family.cases if c.strategy == family.peer and c.figures}
 
     names = tuple(sweep.axes if sweep else dict.fromkeys(n for c in cases for n, _ in c.axes))
     constants = _in_order(frozenset.intersection(*inputs), names)
@@ -81,16 +85,14 @@ def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | No
     declared = sweep.strategies if sweep else [strategy.name for strategy in family.strategies]
     strategies = tuple(name for name in dict.fromkeys([*declared, *present]) if name in present)
 
-    rows = tuple(Row(_in_order(key, varying), row, peers.get(key)) for key, row in inputs.items())
+    rows = tuple(
+        Row(_in_order(key, varying), row, best_call(family, key)) for key, row in inputs.items()
+    )
     return Table(title, sweep, constants, varying, strategies, rows)
 
 
 def _belongs(case: Case, sweep: Sweep) -> bool:
-    return (
-        case.strategy in sweep.strategies
-        and len(case.axes) == len(sweep.axes)
-        and all(value in sweep.axes.get(name, ()) for name, value in case.axes)
-    )
+    return case.strategy in sweep.strategies and sweep.covers(case.input)
 
 
 def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
@@ -101,6 +103,6 @@ def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
     return sorted(cases, key=position)
 
 
-def _in_order(pairs: frozenset[tuple[str, str]], names: Sequence[str]) -> Axes:
+def _in_order(pairs: Input, names: Sequence[str]) -> Axes:
     values = dict(pairs)
     return tuple((name, values[name]) for name in names if name in values)

@@ -1,10 +1,11 @@
 """The words that must go with a figure wherever it is quoted: table, plot or terminal."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from .. import details, stats
-from ..model import Case, Family, Role, Run
-from ..text import axis_name, axis_settings, axis_value, counted, listing, percent
+from .. import details, peers, stats
+from ..model import Case, Family, Input, Role, Run
+from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, percent
 from .arrange import Table
 
 CAVEAT_MARK = "†"
@@ -27,13 +28,46 @@ def strategy_label(family: Family, strategy: str, role: Role | None = None) -> s
     return strategy + mark + ("" if role is Role.COMPETITOR else f" ({role.value})")
 
 
-def caveats(family: Family, strategies: Iterable[str]) -> list[str]:
-    """Each caveat once, after the strategies that have it."""
-    names: dict[str, list[str]] = {}
+def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
+    """Each caveat and each note once, after the strategies that have it."""
+    names: dict[tuple[str, str], list[str]] = {}
     for each in map(family.strategy, dict.fromkeys(strategies)):
         if each.caveat:
-            names.setdefault(each.caveat, []).append(each.name)
-    return [f"{CAVEAT_MARK} {listing(some)}: {caveat}" for caveat, some in names.items()]
+            names.setdefault((f"{CAVEAT_MARK} ", each.caveat), []).append(each.name)
+        if each.note:
+            names.setdefault(("", each.note.rstrip(".") + "."), []).append(each.name)
+    return [f"{mark}{listing(some)}: {text}" for (mark, text), some in names.items()]
+
+
+def peer_label(family: Family, inputs: Iterable[Input]) -> str:
+    """It says "best call" only where several calls were measured."""
+    first, *others = peers.calls_among(family, inputs) or [family.peer]
+    label = strategy_label(family, family.peer if others else first)
+    return f"{label}'s best call" if others else label
+
+
+def call_mark(family: Family, call: Case, inputs: Iterable[Input]) -> str:
+    """Which call was the best on its input, unless the peer's label for `inputs` names it."""
+    if len(peers.calls_among(family, inputs)) < 2:
+        return ""
+    alone = len(peers.measured_calls(family, call.input)) == 1
+    return "only " * alone + strategy_label(family, call.strategy)
+
+
+def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
+    """Says where the ratios on these inputs may not be over the peer's best call."""
+    gaps = Counter(
+        (joined(peers.calls_among(family, [axes])), joined(missing))
+        for axes in inputs
+        if (missing := peers.missing_calls(family, axes))
+    )
+    later = peers.later_call(family)
+    return [
+        ("The" if count == len(inputs) else f"On {count} of {len(inputs)} inputs, the")
+        + f" peer was measured only as {marked(measured, [later.instead] if later else [])}, "
+        f"not as {missing}, which may be faster."
+        for (measured, missing), count in sorted(gaps.items())
+    ]
 
 
 def no_figure(case: Case) -> str:

@@ -42,7 +42,7 @@ def distribution_grid(family: Family, title: str, cases: Sequence[Case]) -> Grid
         caption=captions.caption(family, table, "pooled over rounds"),
         header=["Strategy", *map(axis_name, table.varying), "Least", "Median", "Most", "Values"],
         rows=[_name_cells(family, table, case) + cells(case) for case in cases],
-        notes=captions.caveats(family, table.strategies),
+        notes=captions.footnotes(family, table.strategies),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import details, stats
-from ..model import Case, Family, Role
+from ..model import Case, Family, Input, Role
 from ..text import (
     DASH,
     axis_name,
@@ -42,10 +42,10 @@ class Grid:
     findings: Sequence[str] = ()
 
 
-def results_grid(family: Family, table: Table) -> Grid:
-    neighbours = table.cases
+def results_grid(family: Family, table: Table, remarks: Sequence[str]) -> Grid:
+    neighbours, inputs = table.cases, table.inputs
     contenders = list(dict.fromkeys(case.strategy for case in neighbours if _may_win(family, case)))
-    verdicts = {row.axes: _verdict(family, row, contenders) for row in table.rows}
+    verdicts = {row.axes: _verdict(family, row, contenders, inputs) for row in table.rows}
     headings = [
         heading
         for heading in verdicts[table.rows[0].axes]
@@ -65,7 +65,7 @@ def results_grid(family: Family, table: Table) -> Grid:
     header, rows = _lay_out(family, table, headings, cells)
     subject = captions.measure(family) if any(case.figures for case in neighbours) else ""
     caption = captions.caption(family, table, subject)
-    notes = captions.caveats(family, [*table.strategies, family.peer])
+    notes = [*captions.footnotes(family, [*table.strategies, *family.peer_calls]), *remarks]
     return Grid(table.title, caption, header, rows, notes, crossings(family, table))
 
 
@@ -88,19 +88,28 @@ def counter_grid(family: Family, whole: Table, counter: str) -> Grid | None:
 
     header, rows = _lay_out(family, table, [], cells)
     caption = captions.caption(family, table, f"median {counter} over rounds")
-    return Grid(table.title, caption, header, rows, captions.caveats(family, table.strategies))
+    return Grid(table.title, caption, header, rows, captions.footnotes(family, table.strategies))
 
 
 def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
-    table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.peer)])
-    peer = captions.strategy_label(family, losses[0].peer.strategy)
+    table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.rival)])
+    rival, inputs = losses[0].rival.strategy, table.inputs
+    to_peer = rival in family.peer_calls
+    peer = (
+        captions.peer_label(family, inputs) if to_peer else captions.strategy_label(family, rival)
+    )
+
+    def rival_cell(case: Case) -> Cell:
+        marks = [captions.call_mark(family, case, inputs)] * to_peer
+        return Cell(captions.marked(outcome(family, case, table.cases), marks), numeric=True)
+
     rows = [
         [
             Cell(captions.strategy_label(family, loss.tuned.strategy)),
             *axis_cells(table, dict(loss.tuned.axes)),
             Cell(outcome(family, loss.tuned, table.cases), numeric=True),
-            Cell(outcome(family, loss.peer, table.cases), numeric=True),
-            Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.peer), numeric=True),
+            rival_cell(loss.rival),
+            Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.rival), numeric=True),
         ]
         for loss in losses
     ]
@@ -109,7 +118,10 @@ def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
         caption=captions.caption(family, table, captions.measure(family)),
         header=["Strategy", *map(axis_name, table.varying), "Its figure", peer, f"vs {peer}"],
         rows=rows,
-        notes=captions.caveats(family, table.strategies),
+        notes=[
+            *captions.footnotes(family, [*table.strategies, *family.peer_calls * to_peer]),
+            *captions.missing_calls(family, inputs) * to_peer,
+        ],
     )
 
 
@@ -148,22 +160,27 @@ def _may_win(family: Family, case: Case) -> bool:
     return (case.role if case.rounds else family.role_of(case.strategy)) is Role.COMPETITOR
 
 
-def _verdict(family: Family, row: Row, contenders: Sequence[str]) -> dict[str, Cell]:
+def _verdict(
+    family: Family, row: Row, contenders: Sequence[str], inputs: Sequence[Input]
+) -> dict[str, Cell]:
     """By heading. Where only one strategy could win, none is said to."""
     leaders = stats.leaders(row.cases.values(), family.unit)
     best = leaders[0] if leaders else None
-    ratio = stats.speed_ratio(best, row.peer, family.unit) if best and row.peer else None
-    versus = f"vs {captions.strategy_label(family, family.peer)}"
+    ratio = DASH
+    if best and row.peer:
+        speed = stats.speed_ratio(best, row.peer, family.unit)
+        ratio = captions.marked(times(speed), [captions.call_mark(family, row.peer, inputs)])
+    versus = f"vs {captions.peer_label(family, inputs)}"
     worst = stats.worst_spread(row.cases.values())
     if len(contenders) > 1:
         spreads = listing(map(percent, [stats.spread(best) if best else None, worst]))
         return {
             "Winner": Cell(_winners(family, leaders)),
-            f"Winner {versus}": Cell(times(ratio), numeric=True),
+            f"Winner {versus}": Cell(ratio, numeric=True),
             "Spread: winner, worst": Cell(DASH if worst is None else spreads, numeric=True),
         }
     alone = {
-        f"{captions.strategy_label(family, name)} {versus}": Cell(times(ratio), numeric=True)
+        f"{captions.strategy_label(family, name)} {versus}": Cell(ratio, numeric=True)
         for name in contenders
         if name != family.peer
     }

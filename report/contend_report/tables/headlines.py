@@ -1,27 +1,29 @@
-"""How the library's own strategies fare against a family's peer: overall, and where they lose."""
+"""How the library's own strategies fare against their rivals: overall, and where they lose."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .. import stats
-from ..model import PLAIN, Case, Family
+from .. import peers, stats
+from ..model import PLAIN, Case, Family, Input
 from .arrange import Table
 
 MOST_HEADLINE_SWEEPS = 3  # a row for each of any more would bury the other families
+SIZE = "n"  # the axis
 
 
 @dataclass(frozen=True)
 class Match:
     tuned: Case
-    peer: Case
+    rival: Case
     ratio: float  # above 1 where the tuned strategy is the faster
 
 
 @dataclass(frozen=True)
-class Headline:
-    strategy: str
-    table: Table
+class Lead:
+    """One strategy's speed over its rival's, on at least one input."""
+
     matches: tuple[Match, ...]
 
     @property
@@ -32,49 +34,92 @@ class Headline:
     def mean(self) -> float:
         return geometric_mean(self.ratios)
 
+    @property
+    def inputs(self) -> list[Input]:
+        return [match.tuned.input for match in self.matches]
 
-def is_tuned(strategy: str) -> bool:
-    return strategy.startswith("tuned")
+    @property
+    def rivals(self) -> dict[str, int]:
+        """On how many inputs each strategy was the rival, the most frequent first."""
+        return dict(Counter(match.rival.strategy for match in self.matches).most_common())
+
+
+@dataclass(frozen=True)
+class Headline:
+    strategy: str
+    table: Table
+    peer: Lead
+    alternative: Lead | None  # on the same inputs
+
+
+def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
+    """Over the peer's best call on each case's input."""
+    return _lead(family, cases, lambda case: peers.best_call(family, case.input))
+
+
+def over_alternatives(family: Family, cases: Iterable[Case]) -> Lead | None:
+    """Over the best alternative on each case's input."""
+    return _lead(family, cases, lambda case: peers.best_alternative(family, case))
+
+
+def over_strategy(family: Family, cases: Iterable[Case], rival: str) -> Lead | None:
+    theirs = {case.input: case for case in family.cases if case.strategy == rival and case.figures}
+    return _lead(family, cases, lambda case: theirs.get(case.input))
 
 
 def tuned_strategies(family: Family) -> list[str]:
-    names = (case.strategy for case in family.cases if case.strategy != family.peer)
-    return sorted(set(filter(is_tuned, names)))
+    names = (case.strategy for case in family.cases if case.strategy not in family.peer_calls)
+    return sorted(set(filter(peers.is_tuned, names)))
 
 
 def headlines(family: Family, tables: Sequence[Table], strategy: str) -> list[Headline]:
-    """From the sweeps in which both have a figure: all, or the first if the family has many."""
+    """From the sweeps in which it and the peer have a figure: all, or the first of many."""
     found = [
-        Headline(strategy, table, matches)
+        Headline(strategy, table, peer, over_alternatives(family, (m.tuned for m in peer.matches)))
         for table in tables
         if table.sweep
-        and family.peer in table.strategies
-        and (matches := _matches(family, table, strategy))
+        and set(family.peer_calls) & set(table.strategies)
+        and (peer := over_peer(family, (c for c in table.cases if c.strategy == strategy)))
     ]
     return found if len(family.sweeps) <= MOST_HEADLINE_SWEEPS else found[:1]
 
 
-def rivals(family: Family) -> list[str]:
-    """What a user would otherwise write: the peer, and the plain atomic where it does the job."""
-    plain = any(case.strategy == PLAIN and case.competes for case in family.cases)
-    return [name for name in dict.fromkeys([family.peer, PLAIN * plain]) if name]
+def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
+    """The lead over the peer at each other size at which all of a headline's inputs ran too."""
+    size = dict(headline.table.constants).get(SIZE)
+    if size is None:
+        return {}
+    wanted = {axes - {(SIZE, size)} for axes in headline.peer.inputs}
+    cases: dict[str, list[Case]] = {}
+    for case in family.cases:
+        other = dict(case.axes).get(SIZE, size)
+        if case.strategy == headline.strategy and case.input - {(SIZE, other)} in wanted:
+            cases.setdefault(other, []).append(case)
+    leads = {other: over_peer(family, some) for other, some in cases.items() if other != size}
+    return {
+        other: lead for other, lead in leads.items() if lead and len(lead.matches) == len(wanted)
+    }
 
 
-def losses(family: Family, rival: str) -> list[Match]:
-    """Each input on which the rival beats a tuned strategy, the worst first."""
-    theirs = {case.input: case for case in family.cases if case.strategy == rival and case.figures}
-    tuned = tuned_strategies(family)
-    matches = (
-        Match(case, other, stats.speed_ratio(case, other, family.unit))
-        for case in family.cases
-        if case.strategy in tuned and case.competes and (other := theirs.get(case.input))
+def losses(family: Family) -> list[list[Match]]:
+    """Where a tuned strategy loses, the worst first: to the peer, then to the plain atomic."""
+    names = tuned_strategies(family)
+    tuned = [case for case in family.cases if case.strategy in names]
+    leads = [over_peer(family, tuned)]
+    if PLAIN not in family.peer_calls and any(
+        c.strategy == PLAIN and c.competes for c in family.cases
+    ):
+        leads.append(over_strategy(family, tuned, PLAIN))
+    lost = ([match for match in lead.matches if match.ratio < 1] for lead in leads if lead)
+    return [sorted(some, key=lambda match: match.ratio) for some in lost if some]
+
+
+def _lead(
+    family: Family, cases: Iterable[Case], rival_of: Callable[[Case], Case | None]
+) -> Lead | None:
+    matches = tuple(
+        Match(case, rival, stats.speed_ratio(case, rival, family.unit))
+        for case in cases
+        if case.competes and (rival := rival_of(case))
     )
-    return sorted((match for match in matches if match.ratio < 1), key=lambda match: match.ratio)
-
-
-def _matches(family: Family, table: Table, strategy: str) -> tuple[Match, ...]:
-    return tuple(
-        Match(case, row.peer, stats.speed_ratio(case, row.peer, family.unit))
-        for row in table.rows
-        if row.peer and (case := row.cases.get(strategy)) and case.competes
-    )
+    return Lead(matches) if matches else None

@@ -47,5 +47,5 @@ def _grid(
             [Cell(label), *(Cell(text(case) if case else "", numeric=True) for case in cases)]
             for label, cases in zip(pivot.row_labels, pivot.cells, strict=True)
         ],
-        notes=captions.caveats(family, pivot.table.strategies),
+        notes=captions.footnotes(family, pivot.table.strategies),
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from statistics import median
 
-from .. import stats
+from .. import peers, stats
 from ..model import UNDATED, Case, Family, Run
-from ..text import one_line
+from ..text import listing, one_line
 
 Value = str | float | None
 
@@ -18,6 +18,8 @@ CASE_COLUMNS = (
     *("seconds", "min_seconds", "max_seconds", "spread", "figure", "unit"),
     *("cache", "throttled", "lost_updates", "gave_up", "caveat", "reason"),
 )
+# These follow the axes, so that no earlier column moves.
+LAST_COLUMNS = ("peer_call", "speed_over_peer", "missing_peer_calls")
 AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -25,9 +27,14 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 def to_csv(runs: Iterable[Run]) -> bytes:
     ordered = sorted(runs, key=lambda run: (run.device_name, run.label, run.date, run.file_name))
     axes = sorted({name for run in ordered for case in run.cases for name, _ in case.axes})
-    header = [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes)]
+    header = [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes), *LAST_COLUMNS]
     rows = (
-        [*_run_values(run), *_case_values(family, case), *map(dict(case.axes).get, axes)]
+        [
+            *_run_values(run),
+            *_case_values(family, case),
+            *map(dict(case.axes).get, axes),
+            *_last_values(family, case),
+        ]
         for run in ordered
         for family in run.families
         for case in family.cases
@@ -69,6 +76,15 @@ def _case_values(family: Family, case: Case) -> list[Value]:
         any(each.gave_up for each in case.rounds) if ran else None,
         family.strategy(case.strategy).caveat,
         case.reason,
+    ]
+
+
+def _last_values(family: Family, case: Case) -> list[Value]:
+    call = peers.best_call(family, case.input) if case.figures else None
+    return [
+        call.strategy if call else None,
+        stats.speed_ratio(case, call, family.unit) if call else None,
+        listing(peers.missing_calls(family, case.input), " ") if call else None,
     ]
 
 
