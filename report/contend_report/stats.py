@@ -1,6 +1,6 @@
 """Every statistic of the report, as pure functions of cases that have figures."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from statistics import median
 
@@ -21,9 +21,17 @@ def spread(case: Case) -> float | None:
     return (max(seconds) - min(seconds)) / median(seconds) if len(seconds) > 1 else None
 
 
-def worst_spread(cases: Iterable[Case]) -> float | None:
-    spreads = (spread(case) for case in cases if case.figures)
+def worst_spread(
+    cases: Iterable[Case], measure: Callable[[Case], float | None] = spread
+) -> float | None:
+    spreads = (measure(case) for case in cases if case.figures)
     return max((value for value in spreads if value is not None), default=None)
+
+
+def placement_spread(case: Case) -> float | None:
+    """(max - min) / mean of the time over the addresses of a round: the median over rounds."""
+    spreads = [each.placement_spread for each in case.rounds if each.placement_spread is not None]
+    return median(spreads) if spreads and case.figures else None
 
 
 def counter(case: Case, name: str) -> float | None:

@@ -108,3 +108,8 @@ def table(page, title):
     lines = re.search(r"(^\|.*\n)+", after, re.MULTILINE)[0].splitlines()
     header, _, *body = (line[2:-2].split(" | ") for line in lines)
     return [dict(zip(header, cells, strict=True)) for cells in body]
+
+
+def placed(spread, method=2):
+    """The fields of a row that was measured at several addresses."""
+    return {"placements": 16, "placement_spread": spread, "method": method}

@@ -10,6 +10,11 @@ from ..tables.arrange import arrange
 from ..text import DASH, axis_name, axis_value, detail_value, listing
 from .sweeps import SEPARATOR, Scale, scale_for
 
+BOX_NOTE = (
+    "A box holds the middle half, with a line at the median. "
+    "The whiskers run from the least to the most."
+)
+
 
 @dataclass(frozen=True)
 class MatrixMap:
@@ -67,8 +72,7 @@ def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
         title=title,
         caption=captions.caption(family, table, "pooled over rounds"),
         notes=[
-            "A box holds the middle half, with a line at the median. "
-            "The whiskers run from the least to the most.",
+            BOX_NOTE,
             *captions.footnotes(family, table.strategies),
             *captions.throttling(cases),
         ],

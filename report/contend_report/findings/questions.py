@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..model import Case, Run
-from ..text import listing
+from ..placement import MOVES, Placed, placed_families
+from ..tables.captions import throttling
+from ..text import counted, joined, listing, percent
 from . import atomics, jobs, locks, waiting
 from .evidence import Evidence
 from .phrases import NOT_RUN, Answer
@@ -50,4 +52,24 @@ def findings_of(run: Run) -> list[Finding]:
             line, detail = "Not run.", ""
         line = line or f"Its main cases were {NOT_RUN}."
         findings.append(Finding(question, line, detail, evidence.notes(), cases))
+    if families := placed_families(run):
+        findings.append(_addresses(families))
     return findings
+
+
+def _addresses(families: Sequence[Placed]) -> Finding:
+    """Unlike the other findings, this rests on whichever cases the run tried at several."""
+    tried, worst = sum(len(each.spreads) for each in families), families[0]
+    shares = joined(
+        f"{each.moved:,} of {len(each.spreads):,} in {each.family}" for each in families
+    )
+    return Finding(
+        question="How much does the address matter?",
+        answer=f"Of {counted(tried, 'case')} tried at several addresses, "
+        f"{sum(each.moved for each in families):,} moved by over {MOVES:.0%}, "
+        f"and the worst by {percent(max(worst.spreads))}.",
+        detail=f"The worst is {worst.worst.name}. Those that moved are {shares}. "
+        "A case's figure comes from its mean time over the addresses.",
+        notes=throttling([worst.worst]),
+        cases=[worst.worst],
+    )

@@ -16,6 +16,8 @@ from . import facts
 from .family_sections import FamilySection, family_section
 from .links import Link, links_to
 from .overview import headline_grid
+from .placement_section import placement_section
+from .sweep_sections import Exhibit
 
 NEEDS_GPU = "There are no findings: their questions need a GPU, and this run had none."
 
@@ -30,6 +32,7 @@ class RunSection:
     findings: Sequence[tuple[Finding, Sequence[Link]]]
     no_findings: str  # why not, where a reader would miss them
     headlines: Grid | None
+    placement: Exhibit | None
     families: Sequence[FamilySection]
 
 
@@ -49,6 +52,7 @@ class Page:
         contrasts = self.side_by_side.contrasts if self.side_by_side else ()
         return [
             *(plot for run in self.runs for family in run.families for plot in family.plots),
+            *(run.placement.plot for run in self.runs if run.placement),
             *(each.plot for each in contrasts),
             *(each.plot for each in self.histories),
         ]
@@ -102,5 +106,6 @@ def _run_section(run: Run, folder: str) -> RunSection:
         ],
         no_findings="" if run.gpu or run.foreign or run.advice else NEEDS_GPU,
         headlines=headline_grid(run),
+        placement=placement_section(run, folder, stems),
         families=families,
     )

@@ -17,8 +17,14 @@ GLOSSARY = {
     "input, in any sweep. One with a caveat counts only against a strategy that has a caveat too.",
     "Ratio": "2.00× is a speed over that of the peer's best call on the same input, whatever the "
     "unit.",
-    "Spread": "(max – min) / median of the rounds' times: the winner's, then the worst in the row. "
-    "The whiskers of a plot run from the least round to the greatest.",
+    "Spread": "How much the time differs between rounds: (max – min) / median of the rounds' "
+    "times. A table gives the winner's, then the worst in the row. The whiskers of a plot run from "
+    "the least round to the greatest.",
+    "Placement spread": "How much the time differs between addresses within one round. An atomic's "
+    "cost depends on where its word lies in memory, so a case with few contended words is tried at "
+    "several addresses, and the round's time is the mean. The placement spread is (max – min) / "
+    "mean of those times, as the median over rounds. It shows how much a program with one fixed "
+    "address may differ from the figure. It is not the figure's noise.",
     "Yardstick": "Shows what the hardware can do, but does not do the job. It cannot win.",
     "Demonstration": "Makes a mistake on purpose, and cannot win. It shows its worst round's lost "
     "updates, and no speed if it lost any or gave up.",

@@ -96,6 +96,11 @@ def worst_spread(cases: Sequence[Case]) -> str:
     return f"median over rounds, worst spread {percent(worst)}"
 
 
+def worst_placement_spread(cases: Sequence[Case]) -> str:
+    worst = stats.worst_spread(cases, stats.placement_spread)
+    return "" if worst is None else f"worst placement spread {percent(worst)}"
+
+
 def throttling(cases: Sequence[Case]) -> list[str]:
     count = sum(case.throttled for case in cases)
     return [f"The GPU was throttled during {counted(count, 'case')}."] if count else []

@@ -171,20 +171,30 @@ def _verdict(
         speed = stats.speed_ratio(best, row.peer, family.unit)
         ratio = captions.marked(times(speed), [captions.call_mark(family, row.peer, inputs)])
     versus = f"vs {captions.peer_label(family, inputs)}"
-    worst = stats.worst_spread(row.cases.values())
+    spreads = {}
+    for name, measure in {
+        "spread": stats.spread,
+        "placement spread": stats.placement_spread,
+    }.items():
+        worst = stats.worst_spread(row.cases.values(), measure)
+        if len(contenders) > 1:
+            both = listing(map(percent, [measure(best) if best else None, worst]))
+            heading = f"{name.capitalize()}: winner, worst"
+            spreads[heading] = Cell(DASH if worst is None else both, numeric=True)
+        else:
+            spreads[f"Worst {name}"] = Cell(percent(worst), numeric=True)
     if len(contenders) > 1:
-        spreads = listing(map(percent, [stats.spread(best) if best else None, worst]))
         return {
             "Winner": Cell(_winners(family, leaders)),
             f"Winner {versus}": Cell(ratio, numeric=True),
-            "Spread: winner, worst": Cell(DASH if worst is None else spreads, numeric=True),
+            **spreads,
         }
     alone = {
         f"{captions.strategy_label(family, name)} {versus}": Cell(ratio, numeric=True)
         for name in contenders
         if name != family.peer
     }
-    return {**alone, "Worst spread": Cell(percent(worst), numeric=True)}
+    return {**alone, **spreads}
 
 
 def _winners(family: Family, leaders: Sequence[Case]) -> str:

@@ -13,7 +13,8 @@ from .pivots import Pivot
 def results_pivot(family: Family, pivot: Pivot) -> Grid:
     cases = pivot.table.cases
     measured = any(case.figures for case in cases)
-    subject = listing([measured and captions.measure(family), captions.worst_spread(cases)], "; ")
+    spreads = captions.worst_spread(cases), captions.worst_placement_spread(cases)
+    subject = listing([measured and captions.measure(family), *spreads], "; ")
     return _grid(
         family,
         pivot,

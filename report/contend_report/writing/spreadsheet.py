@@ -19,7 +19,10 @@ CASE_COLUMNS = (
     *("cache", "throttled", "lost_updates", "gave_up", "caveat", "reason"),
 )
 # These follow the axes, so that no earlier column moves.
-LAST_COLUMNS = ("peer_call", "speed_over_peer", "missing_peer_calls")
+LAST_COLUMNS = (
+    *("placements", "placement_spread"),
+    *("peer_call", "speed_over_peer", "missing_peer_calls"),
+)
 AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -82,6 +85,8 @@ def _case_values(family: Family, case: Case) -> list[Value]:
 def _last_values(family: Family, case: Case) -> list[Value]:
     call = peers.best_call(family, case.input) if case.figures else None
     return [
+        max((each.placements for each in case.rounds if each.placements), default=None),
+        stats.placement_spread(case),
         call.strategy if call else None,
         stats.speed_ratio(case, call, family.unit) if call else None,
         listing(peers.missing_calls(family, case.input), " ") if call else None,

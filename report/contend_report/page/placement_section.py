@@ -1,0 +1,46 @@
+"""The table and plot of a run's placement spreads."""
+
+from statistics import median
+
+from ..charts.detail_charts import BOX_NOTE, Strips
+from ..charts.plots import PLOTS_FOLDER, Plot, claim
+from ..model import Run
+from ..placement import MOVES, placed_families
+from ..tables.grids import Cell, Grid
+from ..text import percent
+from .sweep_sections import Exhibit
+
+TITLE = "Placement spread by family"
+CAPTION = "How much a case's time differs between the addresses of its contended words."
+
+
+def placement_section(run: Run, folder: str, taken: set[str]) -> Exhibit | None:
+    families = placed_families(run)
+    if not families:
+        return None
+    chart = Strips(
+        title="Placement spread, %",
+        caption=CAPTION,
+        notes=[BOX_NOTE],
+        label_title="family (cases)",
+        labels=[f"{each.family} ({len(each.spreads):,})" for each in families],
+        values=[[100 * spread for spread in each.spreads] for each in families],
+        scale="linear",
+    )
+    grid = Grid(
+        title=TITLE,
+        caption=f"{CAPTION} Only cases that were tried at several addresses are counted.",
+        header=["Family", "Cases", f"Over {MOVES:.0%}", "Median", "Worst", "Worst case"],
+        rows=[
+            [
+                Cell(each.family),
+                *(Cell(f"{count:,}", numeric=True) for count in (len(each.spreads), each.moved)),
+                Cell(percent(median(each.spreads)), numeric=True),
+                Cell(percent(max(each.spreads)), numeric=True),
+                Cell(each.worst.name),
+            ]
+            for each in families
+        ],
+    )
+    path = f"{PLOTS_FOLDER}/{folder}/{claim('placement-spread', taken)}.png"
+    return Exhibit(TITLE, Plot(f"{TITLE} on {run.device_name}", [chart], path), grid=grid)
