@@ -17,6 +17,7 @@ class Cost:
     least: float
     most: float
     rounds: int
+    method: int  # costs compare only within one
 
 
 Costs = Mapping[str, Cost]  # by case name
@@ -34,12 +35,17 @@ def costs_of(run: Run) -> Costs:
 
 
 def time_ratios(new: Costs, base: Costs) -> dict[str, dict[str, float]]:
-    """New over base for the cases that both have, by family and then by name."""
+    """New over base for the cases that both measured by one method, by family and name."""
     ratios: dict[str, dict[str, float]] = {}
     for name, cost in new.items():
-        if name in base:
+        if name in base and cost.method == base[name].method:
             ratios.setdefault(cost.family, {})[name] = cost.median / base[name].median
     return ratios
+
+
+def method_changes(new: Costs, base: Costs) -> int:
+    """How many cases both have, but measured by different methods."""
+    return sum(name in base and cost.method != base[name].method for name, cost in new.items())
 
 
 def settings(run: Run) -> dict[str, str]:
@@ -47,6 +53,7 @@ def settings(run: Run) -> dict[str, str]:
     power = run.gpu and run.gpu.power_limit_w
     return {
         "commit": run.commit[:7] + " (dirty)" * run.dirty,
+        "method": str(run.method),
         "driver": run.driver,
         "toolkit": run.toolkit,
         "build type": run.build_type,
@@ -69,4 +76,4 @@ def _cost(family: Family, case: Case) -> Cost:
         costs = [each.seconds for each in case.rounds]
     else:
         costs = [family.unit.speed_ratio(1, figure) for figure in case.figures]
-    return Cost(family.name, median(costs), min(costs), max(costs), len(costs))
+    return Cost(family.name, median(costs), min(costs), max(costs), len(costs), case.method)

@@ -11,7 +11,7 @@ from ..model import UNDATED, Run
 from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid
 from ..text import DASH, counted, listing, slug, times
-from .costs import Costs, costs_of, settings, time_ratios
+from .costs import Costs, costs_of, method_changes, settings, time_ratios
 from .steps import THRESHOLD, WINDOW, Step, steps_of
 
 FOLDER = "history"
@@ -52,14 +52,14 @@ def _history(runs: Sequence[Run], stem: str) -> History | None:
     timeline = Timeline(
         title="Time by family",
         caption="Time over the first run's, as the geometric mean over a family's cases, chained "
-        "from run to run. Lower is better.",
+        "from run to run. A case is left out where its method changes. Lower is better.",
         notes=[f"Only the first {MOST_TRACKS} families are drawn."] * (len(tracks) > MOST_TRACKS),
         labels=[run.commit[:7] or _day(run) for run in runs],
         new_drivers=[at for at, (a, b) in enumerate(pairwise(runs), 1) if a.driver != b.driver],
         tracks=tracks[:MOST_TRACKS],
     )
     plot = Plot(title, [timeline], f"{PLOTS_FOLDER}/{FOLDER}/{stem}.png")
-    return History(title, f"{FOLDER}-{stem}", plot, _grids(runs, steps))
+    return History(title, f"{FOLDER}-{stem}", plot, _grids(runs, costs, steps))
 
 
 def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Track]:
@@ -89,8 +89,13 @@ def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Tra
     ]
 
 
-def _grids(runs: Sequence[Run], steps: Sequence[Sequence[Step]]) -> list[Grid]:
-    changes = ["", *(_changes(*pair) for pair in pairwise(runs))]
+def _grids(
+    runs: Sequence[Run], costs: Sequence[Costs], steps: Sequence[Sequence[Step]]
+) -> list[Grid]:
+    changes = [""] + [
+        _changes(runs[at - 1], runs[at], method_changes(costs[at], costs[at - 1]))
+        for at in range(1, len(runs))
+    ]
     # Of a long history, the runs with steps come before those that only came last.
     newest = range(len(runs) - 1, -1, -1)
     ranked = sorted(newest, key=lambda at: not (steps[at] or changes[at] or at == newest[0]))
@@ -134,13 +139,14 @@ def _grids(runs: Sequence[Run], steps: Sequence[Sequence[Step]]) -> list[Grid]:
     return [table, largest] if largest.rows else [table]
 
 
-def _changes(before: Run, after: Run) -> str:
-    old = settings(before)
-    return listing(
+def _changes(before: Run, after: Run, not_compared: int) -> str:
+    old, new = (settings(run) | {"card": run.card} for run in (before, after))
+    changes = (
         f"{name} from {old[name] or 'unknown'} to {value or 'unknown'}"
-        for name, value in settings(after).items()
+        for name, value in new.items()
         if name != "commit" and value != old[name]
     )
+    return listing([*changes, not_compared and f"{counted(not_compared, 'case')} not compared"])
 
 
 def _day(run: Run) -> str:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from ..charts.plots import Album, Plot, claim, main_chart
-from ..model import Family, Run
+from ..model import Family, Input, Run
 from ..tables.arrange import Table, tables_of
 from ..tables.captions import missing_calls, run_title
 from ..tables.grids import Cell, Grid, results_grid
-from ..text import DASH, listing, slug, times
-from .costs import Costs, costs_of, differences, time_ratios
+from ..text import DASH, counted, joined, listing, slug, times
+from .costs import Costs, costs_of, differences, method_changes, time_ratios
 
 ANCHOR = "side-by-side"
 AXIS = "GPU"
@@ -50,7 +50,7 @@ def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
         models.setdefault(run.device_name, (name, run))
     cards = dict(list(models.values())[:MOST_MODELS])
     extremes = [_extremes(names[0], name, speeds[name]) for name in cards if speeds.get(name)]
-    return SideBySide([_summary(runs, names[0], costs[0], speeds), *extremes], _contrasts(cards))
+    return SideBySide([_summary(runs, names[0], costs, speeds), *extremes], _contrasts(cards))
 
 
 def short_names(runs: Sequence[Run]) -> list[str]:
@@ -63,7 +63,9 @@ def short_names(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def _summary(runs: Sequence[Run], base: str, costs: Costs, speeds: dict[str, Ratios]) -> Grid:
+def _summary(
+    runs: Sequence[Run], base: str, costs: Sequence[Costs], speeds: dict[str, Ratios]
+) -> Grid:
     def cell(some: Sequence[float]) -> Cell:
         if not some:
             return Cell(DASH, numeric=True)
@@ -78,10 +80,15 @@ def _summary(runs: Sequence[Run], base: str, costs: Costs, speeds: dict[str, Rat
         header=["Family", *speeds],
         rows=[
             [Cell(family), *(cell(list(each.get(family, {}).values())) for each in speeds.values())]
-            for family in dict.fromkeys(cost.family for cost in costs.values())
+            for family in dict.fromkeys(cost.family for cost in costs[0].values())
         ],
         notes=[
             *[f"The runs also differ in {differing}."] * bool(differing),
+            *(
+                f"For {name}, this leaves out {counted(count, 'case')} measured by another method."
+                for name, theirs in zip(speeds, costs[1:], strict=True)
+                if (count := method_changes(theirs, costs[0]))
+            ),
             *(
                 f"Another process was using {run_title(run)}."
                 for run in runs
@@ -127,6 +134,16 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
     for card, family in families.items():
         inputs = [axes - {(AXIS, card)} for axes in table.inputs if (AXIS, card) in axes]
         remarks += [f"{card}: {gap}" for gap in missing_calls(family, inputs)]
+    methods: dict[tuple[str, Input], set[int]] = {}
+    for case in table.cases:
+        if case.figures:
+            axes = frozenset(pair for pair in case.axes if pair[0] != AXIS)
+            methods.setdefault((case.strategy, axes), set()).add(case.method)
+    if mixed := [strategy for (strategy, _), some in methods.items() if len(some) > 1]:
+        remarks.append(
+            f"Do not compare the GPUs' times in {len(mixed)} of {counted(len(methods), 'case')} "
+            f"({joined(dict.fromkeys(mixed))}): they were measured by different methods."
+        )
     return remarks
 
 

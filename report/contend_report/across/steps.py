@@ -19,12 +19,13 @@ class Step:
 
 def steps_of(history: Sequence[Costs]) -> list[list[Step]]:
     """For each run, oldest first, the steps that it is the first to show; the largest first."""
-    tracks: dict[str, dict[int, Cost]] = {}
+    # A case starts anew when its method changes.
+    tracks: dict[tuple[str, int], dict[int, Cost]] = {}
     for index, costs in enumerate(history):
         for name, cost in costs.items():
-            tracks.setdefault(name, {})[index] = cost
+            tracks.setdefault((name, cost.method), {})[index] = cost
     steps: list[list[Step]] = [[] for _ in history]
-    for name, track in tracks.items():
+    for (name, _), track in tracks.items():
         indices, values = list(track), list(track.values())
         start = 0  # of the level that the case is on
         for at in range(1, len(values)):

@@ -25,17 +25,19 @@ def slow_twins(runs: Sequence[Run]) -> list[str]:
     for cards in models.values():
         for run, costs in cards:
             twins = [(twin, theirs) for twin, theirs in cards if twin is not run]
-            if lag := _lag(time_ratios(costs, _typical([theirs for _, theirs in twins]))):
+            if lag := _lag(time_ratios(costs, _typical(costs, [theirs for _, theirs in twins]))):
                 notes.append(_note(run, [twin for twin, _ in twins], lag))
     return notes
 
 
-def _typical(twins: Sequence[Costs]) -> Costs:
-    cases = {name: cost for costs in twins for name, cost in costs.items()}
-    return {
-        name: replace(cost, median=median(each[name].median for each in twins if name in each))
-        for name, cost in cases.items()
-    }
+def _typical(own: Costs, twins: Sequence[Costs]) -> Costs:
+    """For each case, the median over the twins that measured it by the same method."""
+    typical = {}
+    for name, cost in own.items():
+        theirs = (each[name] for each in twins if name in each)
+        if times_taken := [each.median for each in theirs if each.method == cost.method]:
+            typical[name] = replace(cost, median=median(times_taken))
+    return typical
 
 
 def _lag(ratios: dict[str, dict[str, float]]) -> str:

@@ -20,10 +20,16 @@ def case_list(runs: Sequence[Run]) -> Grid:
     first: dict[str, tuple[Family, Case]] = {}
     for cases in found:
         first = cases | first
+    mixed = {
+        name
+        for name in first
+        if len({each[name][1].method for each in found if name in each and each[name][1].figures})
+        > 1
+    }
     rows = [
         [
             Cell(name + _marks(family, case)),
-            *(_figure(cases.get(name), family) for cases in found),
+            *(_figure(cases.get(name), family, name in mixed) for cases in found),
             Cell(family.unit.label(family.item)),
             *(_speed(name, costs[at], costs[cards[0]]) for at in cards[1:]),
         ]
@@ -44,7 +50,7 @@ def _marks(family: Family, case: Case) -> str:
     return captions.CAVEAT_MARK * bool(family.strategy(case.strategy).caveat) + role
 
 
-def _figure(found: tuple[Family, Case] | None, listed: Family) -> Cell:
+def _figure(found: tuple[Family, Case] | None, listed: Family, name_method: bool) -> Cell:
     if not found:
         return Cell(DASH, numeric=True)
     family, case = found
@@ -52,9 +58,10 @@ def _figure(found: tuple[Family, Case] | None, listed: Family) -> Cell:
         return Cell(captions.no_figure(case), numeric=True)
     unit = family.unit.label(family.item)
     marks = [unit * (unit != listed.unit.label(listed.item)), "throttled" * case.throttled]
+    marks += [f"method {case.method}"] * name_method
     return Cell(captions.marked(three_digits(stats.figure(case)), marks), numeric=True)
 
 
 def _speed(name: str, costs: Costs, base: Costs) -> Cell:
-    both = name in costs and name in base
+    both = name in costs and name in base and costs[name].method == base[name].method
     return Cell(times(base[name].median / costs[name].median if both else None), numeric=True)

@@ -18,6 +18,7 @@ def facts(run: Run) -> dict[str, str]:
             gpu.sm_count and counted(gpu.sm_count, "SM"),
             gpu.memory_bytes and f"{three_digits(gpu.memory_bytes / 2**30)} GiB",
             gpu.l2_bytes and f"{byte_size(gpu.l2_bytes)} L2",
+            run.card and f"card {run.card}",
         ]
         state: list[object] = [
             gpu.peak_sm_clock_mhz and f"peak SM clock {gpu.peak_sm_clock_mhz:.0f} MHz",
@@ -39,6 +40,7 @@ def facts(run: Run) -> dict[str, str]:
         "Contend": [run.version, f"commit {run.commit[:12]}", f"{run.build_type} build"],
         "Run": [
             run_settings(run),
+            f"method {run.method}",
             counted(run.rounds, "round"),
             run.duration_s and f"{three_digits(run.duration_s)} s",
         ],

@@ -25,6 +25,9 @@ GLOSSARY = {
     "several addresses, and the round's time is the mean. The placement spread is (max – min) / "
     "mean of those times, as the median over rounds. It shows how much a program with one fixed "
     "address may differ from the figure. It is not the figure's noise.",
+    "Method": "A number that rises when the way of measuring changes the figures. Each case has "
+    "the last method that changed it, and its times compare only between runs in which that is the "
+    "same.",
     "Yardstick": "Shows what the hardware can do, but does not do the job. It cannot win.",
     "Demonstration": "Makes a mistake on purpose, and cannot win. It shows its worst round's lost "
     "updates, and no speed if it lost any or gave up.",

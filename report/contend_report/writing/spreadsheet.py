@@ -20,7 +20,7 @@ CASE_COLUMNS = (
 )
 # These follow the axes, so that no earlier column moves.
 LAST_COLUMNS = (
-    *("placements", "placement_spread"),
+    *("placements", "placement_spread", "method", "card"),
     *("peer_call", "speed_over_peer", "missing_peer_calls"),
 )
 AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
@@ -36,7 +36,7 @@ def to_csv(runs: Iterable[Run]) -> bytes:
             *_run_values(run),
             *_case_values(family, case),
             *map(dict(case.axes).get, axes),
-            *_last_values(family, case),
+            *_last_values(run, family, case),
         ]
         for run in ordered
         for family in run.families
@@ -82,11 +82,13 @@ def _case_values(family: Family, case: Case) -> list[Value]:
     ]
 
 
-def _last_values(family: Family, case: Case) -> list[Value]:
+def _last_values(run: Run, family: Family, case: Case) -> list[Value]:
     call = peers.best_call(family, case.input) if case.figures else None
     return [
         max((each.placements for each in case.rounds if each.placements), default=None),
         stats.placement_spread(case),
+        case.method if case.rounds else None,
+        run.card,
         call.strategy if call else None,
         stats.speed_ratio(case, call, family.unit) if call else None,
         listing(peers.missing_calls(family, case.input), " ") if call else None,
