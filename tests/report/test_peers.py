@@ -113,6 +113,7 @@ def test_an_older_histogram_says_that_it_has_only_integer_levels():
     for title in ["Headlines", "Sizes", "Where cub is faster"]:
         assert INTEGER_ONLY in page.split(f"# {title}\n")[1].split("\n#")[0]
     assert "cub's best call" not in page
+    assert table(page, "Headlines")[0]["Peer"] == "only cub"
     assert any(INTEGER_ONLY in line for line in summary(load(content)))
     assert INTEGER_ONLY in sorting(ONE_CALL).small_print
     assert "measured only" not in markdown(result(name="histogram"))

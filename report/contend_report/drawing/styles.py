@@ -21,13 +21,14 @@ class Style:
 
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
-# for the library, strong blue for its peers, black for the plain atomic or
+# for the library, blue for its peers, black for the plain atomic or
 # launch, and grey for yardsticks.
 FIXED = {
     "tuned": Style("#D55E00", "o"),
     "tuned_ordered": Style("#E69F00", "p"),
     "tuned_delegated": Style("#E69F00", "h"),
     "cub": Style("#0072B2", "s"),
+    "cub_float": Style("#56B4E9", "s"),
     "libcudacxx": Style("#0072B2", "D"),
     "cooperative_groups": Style("#0072B2", "P"),
     "relaunch": Style("#000000", "X"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from .. import stats
+from .. import peers, stats
 from ..model import Family, Run
 from ..tables import captions
 from ..tables.arrange import Table, tables_of
@@ -83,10 +83,17 @@ def _headline_cells(family: Family, strategy: str, result: Headline | None) -> l
     cells = [Cell(captions.family_title(family)), Cell(captions.strategy_label(family, strategy))]
     for lead in (result.peer, result.alternative) if result else (None, None):
         speed = captions.marked(times(lead.mean), [_range(lead)]) if lead else DASH
-        cells += [Cell(_rivals(family, lead) if lead else DASH), Cell(speed, numeric=True)]
+        rivals = _rivals(family, lead) if lead else DASH
+        if result and lead is result.peer and _lacks_a_call(family, result.peer):
+            rivals = f"only {rivals}"
+        cells += [Cell(rivals), Cell(speed, numeric=True)]
     if not result:
         return [*cells, Cell("0", numeric=True), Cell("No sweep has a figure for it and the peer.")]
     return [*cells, Cell(_coverage(result), numeric=True), Cell(_conditions(family, result))]
+
+
+def _lacks_a_call(family: Family, lead: Lead) -> bool:
+    return all(peers.missing_calls(family, axes) for axes in lead.inputs)
 
 
 def _range(lead: Lead) -> str:
