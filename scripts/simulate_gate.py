@@ -14,7 +14,7 @@ from contend_report.compare.samples import Sample, from_rounds
 from contend_report.compare.verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CASES, ROUNDS = 2000, 3
-STANDARD = Standard(threshold=0.05, on_gpu=True)
+STANDARD = Standard(threshold=0.05, on_gpu=True, method=2)
 QUIET, LOUD = 0.01, 0.06  # standard deviations of a round's log time
 
 

@@ -43,6 +43,18 @@ def test_a_gpus_jump_of_a_microsecond_is_no_regression(compare, device, times, v
     assert outcome(compare(*runs))[1] == verdict
 
 
+@pytest.mark.parametrize(
+    ("methods", "time", "verdict"),
+    [((2, 2), 7.4, "slower"), ((2, 2), 7.07, "noisy"), ((1, 2), 7.4, "noisy")],
+)
+def test_the_newer_method_shows_a_smaller_change_in_a_short_launch(compare, methods, time, verdict):
+    runs = (
+        run_of(case(each, each, each + 0.03, method=1), method=method)
+        for each, method in zip((6.7, time), methods, strict=True)
+    )
+    assert outcome(compare(*runs))[1] == verdict
+
+
 def test_a_gpus_allowances_do_not_cover_its_runs_host_timings(compare):
     runs = [run_of(rows("a/n:1", t, t, t + 0.03, family="host")) for t in (6.7, 7.7)]
     assert outcome(compare(*runs), "host/a/n:1") == (0, "slower", 1.15)

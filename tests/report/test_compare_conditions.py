@@ -56,6 +56,8 @@ def test_runs_of_an_older_method_do_not_count_beside_one_of_the_same(compare):
         ({"timing": "end_to_end"}, ("a", "b"), 0),
         ({"timing": "end_to_end", "times_host": 0}, ("a", "b"), 1),
         ({"times_host": 1}, ("a", "a"), 1),
+        ({"depends_on_card": 1}, ("a", "b"), 0),
+        ({"depends_on_card": 1}, ("a", "a"), 1),
         ({"timing": "end_to_end"}, (None, None), 1),
         ({}, ("a", "b"), 1),
     ],

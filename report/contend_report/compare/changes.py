@@ -7,7 +7,7 @@ from math import exp
 
 from ..model import Status
 from ..reading.timings import Timing
-from .baselines import Match
+from .baselines import Match, method_of
 from .samples import Sample, pooled
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
@@ -15,6 +15,7 @@ CONFIRMING_ROUNDS = 10
 # Why a case with a verdict does not fail the comparison.
 NEW_METHOD = "method changed, not gated"
 OTHER_MACHINE = "times the host of another card, not gated"
+OTHER_CARD = "differs between cards of one model, not gated"
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,11 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
     on_gpu = bool(match.new.provenance and match.new.provenance.gpu_name)
     hosts = {name for name, timing in match.new.cases.items() if timing.host}
+    method = min(map(method_of, (match.new, *match.baseline)))
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
-        standard = Standard(threshold, runs, on_gpu and not host)
+        standard = Standard(threshold, runs, on_gpu and not host, method)
         changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
@@ -116,6 +118,8 @@ def _unjudged(name: str, match: Match) -> Change:
             exemption = NEW_METHOD
         elif match.from_another_card and any(each.times_host for each in (new, *alike)):
             exemption = OTHER_MACHINE
+        elif match.from_another_card and new.depends_on_card:
+            exemption = OTHER_CARD
     change = Change(
         name,
         Verdict.NOISY,

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 from ..reading.timings import Timings
 from ..text import counted, listing
 from .baselines import Match, method_of
-from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_MACHINE, Change
+from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_CARD, OTHER_MACHINE, Change
 
 CLOCK_TOLERANCE = 0.01
 
@@ -54,10 +54,11 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
             f"{counted(changed, 'case')}: shown, but not gated. Take a new baseline."
         )
     if match.from_another_card:
-        hosts = sum(change.note == OTHER_MACHINE for change in changes)
+        tied = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
         yield "The baseline is from another card" + (
-            f". Shown, but not gated, because they time the host: {counted(hosts, 'case')}."
-            if hosts
+            ". Shown, but not gated, because they time the host or differ between cards: "
+            f"{counted(tied, 'case')}."
+            if tied
             else "."
         )
     if drifts := [change.drift for change in changes if change.gated and change.drift]:

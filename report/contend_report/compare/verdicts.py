@@ -15,10 +15,11 @@ SAME_DOUBT = 0.05
 # A case found slower stays so if a second measurement shows this share of the threshold.
 CONFIRMING_SHARE = 0.5
 # What a GPU's rounds do not show, as seen between runs on one H100. A run's rounds share an error,
-# with this share of one round's variance. And a short launch can take up to 1 us more in one
-# process than in another, so a change must be larger than that.
+# with this share of one round's variance. And a short launch can take a little longer in one
+# process than in another, so a change must be larger than that. Method 1 took fewer samples.
 GPU_SHARED_VARIANCE = 1 / 3
-GPU_LEAST_SECONDS = 1.5e-6
+GPU_LEAST_SECONDS = 0.4e-6
+GPU_LEAST_SECONDS_OF_METHOD_1 = 1.5e-6
 # A change needs no noise model when every round of one side is this far from every round of the
 # other. A CPU's rounds can be far apart by themselves, so there the gap must also be several times
 # the baseline's range.
@@ -48,11 +49,17 @@ class Standard:
     threshold: float  # as a share
     runs: int = 1  # how many such comparisons share one exit status
     on_gpu: bool = False
+    method: int = 1  # the oldest way of measuring on either side
+
+    @property
+    def least_seconds(self) -> float:
+        if not self.on_gpu:
+            return 0
+        return GPU_LEAST_SECONDS if self.method > 1 else GPU_LEAST_SECONDS_OF_METHOD_1
 
 
 def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Verdict]:
     model = NoiseModel(pairs, GPU_SHARED_VARIANCE if standard.on_gpu else 0)
-    least_seconds = GPU_LEAST_SECONDS if standard.on_gpu else 0
     limit = log1p(standard.threshold)
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
@@ -66,7 +73,7 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
                 return Verdict.SAME
             return Verdict.NOISY
         seconds = abs(exp(new.median) - exp(base.median))
-        if single or (seconds < least_seconds and abs(change) < GPU_LARGEST_JUMP):
+        if single or (seconds < standard.least_seconds and abs(change) < GPU_LARGEST_JUMP):
             return Verdict.NOISY
         if _clearly_apart(base, new, standard):
             return Verdict.SLOWER if change > 0 else Verdict.FASTER

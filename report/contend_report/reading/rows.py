@@ -39,6 +39,7 @@ def _with_conditions(name: str, rows: Sequence[Fields], timing: Timing, made: Pr
         host=bool(made.gpu_name) and name.startswith("host/"),
         throttled=any(row.flag("throttled") or low_clock(row) for row in rows),
         times_host=any(map(times_host, rows)),
+        depends_on_card=any(row.flag("depends_on_card") for row in rows),
         # A skipped round does not say.
         method=min(
             (row.optional_count("method") or made.method for row in rows), default=made.method

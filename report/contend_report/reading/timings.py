@@ -21,6 +21,7 @@ class Timing:
     host: bool = False  # timed on the CPU, beside a GPU's cases
     throttled: bool = False  # its measured clock was low
     times_host: bool = False  # a GPU's case whose time depends on the machine around the card
+    depends_on_card: bool = False  # its time differs between cards of one model
     method: int = 1  # the last way of measuring that changed its figure
 
 
