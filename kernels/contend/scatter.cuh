@@ -10,6 +10,10 @@ namespace contend {
 // Adds values[i] to output[keys[i]] for each i. It does not clear `output`. An item whose key is
 // outside [0, cells) is ignored. Floats are added in no fixed order, so the last bits may differ
 // between runs. With `temp` null it only sets `temp_bytes`.
+//
+// Sums of __half and __nv_bfloat16 can be far too small: each of a cell's many partial sums is
+// rounded as it is added to the output, and is lost if it is small beside the total. Where a cell
+// gets hundreds of values, sum in float and convert afterwards.
 template <class Key, class Value>
 cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys, const Value* values,
                         std::int64_t n, Value* output, std::int64_t cells,
