@@ -38,12 +38,12 @@ Launch store(SharedCells& w) { return w.updating<PlainStore>(w.items / w.cells);
 Launch load(SharedCells& w) { return w.reading(w.updating<PlainLoad>(), w.items, 1, 1); }
 
 Launch bulk(SharedCells& w) {
-  return w.visit([&]<class T>(T* cells) {
+  return w.visit([&]<class T>(T*) {
     require_sm(90, add_in_bulk<T>, "the bulk reduction");
     return Launch{.run =
                       [=, &w] {
-                        launch(add_in_bulk<T>, {w.items / kBlockUpdates, kUpdateThreads}, cells,
-                               Coalesced{w.bits});
+                        launch(add_in_bulk<T>, {w.items / kBlockUpdates, kUpdateThreads},
+                               reinterpret_cast<T*>(w.words.data()), Coalesced{w.bits});
                       },
                   .detail = instructions_of(add_in_bulk<T>, w.axes)};
   });

@@ -16,6 +16,7 @@ struct Barrier : Workload {
     items = axes.number("n");
     contenders = grid.blocks;
     cache = Cache::warm;
+    placements = kPlacements;
     timing = Timing::end_to_end;  // the launches of `relaunch` are the cost in question
   }
 
@@ -47,7 +48,7 @@ struct Barrier : Workload {
   DeviceArray<Line> posts;
   DeviceArray<u32> right_reads;
   // The same for every barrier, since latency depends on the address.
-  DeviceArray<TreeBarrier::storage> memory{1};
+  DeviceArray<TreeBarrier::storage> memory{1, kContended};
   SpinGuard guard;
 };
 
@@ -93,7 +94,7 @@ const auto declared =
         .strategy({"cooperative_groups", "grid_group::sync"}, grid_sync)
         .strategy({"relaunch", "A launch a step"}, relaunch)
         .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
-        .strategy({"tuned", "contend::grid_barrier"},
+        .strategy(in_library({"tuned", "contend::grid_barrier"}),
                   [](Barrier& w) { return w.stepping(step_with_library); })
         .fault("waits_only_for_its_own_block",
                [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })

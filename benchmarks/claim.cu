@@ -12,28 +12,33 @@ namespace {
 
 struct Claiming : Workload {
   explicit Claiming(const Axes& axes)
-      : flags(axes.number("targets")),
-        locks(flags.size()),
-        results(flags.size()),
-        effects(flags.size()),
+      : flags(axes.number("targets"), kContended),
+        locks(flags.size(), kContended),
+        results(flags.size(), kContended),
+        effects(flags.size(), kContended),
         expected(flags.size()),
-        computed(axes.number("n") / kClaimThreads) {
+        computed(axes.number("n") / kClaimThreads, kContended),
+        work(axes.number("work")) {
     items = axes.number("n");
     cache = Cache::warm;
-    claims = {std::countr_zero(u64(items)),
-              u32(flags.size()),
-              u32(axes.number("work")),
-              flags.data(),
-              locks.data(),
-              results.data(),
-              effects.data(),
-              computed.data(),
-              guard.limit()};
+    placements = kPlacements;
     expect_results();
   }
 
+  Claims claims() const {
+    return {std::countr_zero(u64(items)),
+            u32(flags.size()),
+            work,
+            flags.data(),
+            locks.data(),
+            results.data(),
+            effects.data(),
+            computed.data(),
+            guard.limit()};
+  }
+
   void expect_results() const {
-    for_each_index(expected.size(), [to = expected.data(), work = claims.work] __device__(i64 i) {
+    for_each_index(expected.size(), [to = expected.data(), work = work] __device__(i64 i) {
       to[i] = churn(i, work);
     });
   }
@@ -48,7 +53,7 @@ struct Claiming : Workload {
 
   Check check_targets() const {
     Check check = check_each(flags.size(), "targets",
-                             [c = claims, right = expected.data()] __device__(i64 i) {
+                             [c = claims(), right = expected.data()] __device__(i64 i) {
                                return c.effects[i] != 1 || c.results[i] != right[i];
                              });
     const u64 total = sum_over(computed.size(),
@@ -58,20 +63,23 @@ struct Claiming : Workload {
   }
 
   DeviceArray<u32> flags, locks, results, effects, expected, computed;
+  u32 work;
   SpinGuard guard;
-  Claims claims;
 };
 
 template <auto... kKernels>
 Launch claiming(Claiming& w) {
-  return {[&w] { (launch(kKernels, grid_for(w.items, kClaimThreads), w.claims), ...); }};
+  return {[&w] { (launch(kKernels, grid_for(w.items, kClaimThreads), w.claims()), ...); }};
 }
 
 struct DepthTest : Workload {
   explicit DepthTest(const Axes& axes)
-      : pixels(axes.number("pixels")), expected(pixels.size()), locks(pixels.size()) {
+      : pixels(axes.number("pixels"), kContended),
+        expected(pixels.size()),
+        locks(pixels.size(), kContended) {
     items = axes.number("n");
     cache = Cache::warm;
+    placements = kPlacements;
     draw_in_two_passes();
   }
 
@@ -110,6 +118,14 @@ Launch drawing(DepthTest& w) {
   }};
 }
 
+// With few targets, its time is that of the losing claims: of all the threads that look before the
+// first claim lands. Their number differs between cards.
+Launch claiming_first(Claiming& w) {
+  Launch launch = claiming<claim_first>(w);
+  launch.depends_on_card = w.flags.size() <= 32;
+  return launch;
+}
+
 Launch under_lock(Workload& w) {
   if (auto* depth_test = dynamic_cast<DepthTest*>(&w))
     return drawing<depth_under_lock>(*depth_test);
@@ -140,7 +156,7 @@ const auto declared =
         .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"},
                             claiming<claim_optimistically<true>>)
         .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"},
-                            claiming<claim_first>)
+                            claiming_first)
         .strategy({"lock", "A lock a target or pixel, tried only while there is something to do"},
                   under_lock)
         .strategy<Claiming>({"in_block", "A block picks one thread a target, which claims first"},

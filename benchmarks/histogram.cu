@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cub/device/device_histogram.cuh>
+#include <limits>
 
 #include "harness/family.hpp"
 #include "histogram/baselines.cuh"
@@ -20,7 +21,7 @@ template <class Key>
 Launch in_global(Histogram& w, void (*kernel)(const Key*, i64, u32*), const Key* keys) {
   Grid grid = resident_grid(kernel, 256);
   grid.blocks = std::min(grid.blocks, grid_for(w.items).blocks);
-  return w.counting(kernel, grid, keys, w.counts.data());
+  return w.counting(kernel, grid, keys, w.counts);
 }
 
 Launch global(Histogram& w) {
@@ -39,7 +40,7 @@ Launch run_merged(Histogram& w) { return in_global<u32>(w, count_merging_runs, w
 Launch block_copy(Histogram& w) {
   return w.visit([&]<class Key>(const Key* keys) {
     const Grid grid = resident_grid(count_in_block_copy<Key>, 1024, w.counts.bytes());
-    return w.counting(count_in_block_copy<Key>, grid, keys, w.counts.data(), w.bins);
+    return w.counting(count_in_block_copy<Key>, grid, keys, w.counts, w.bins);
   });
 }
 
@@ -47,7 +48,7 @@ Launch block_copy(Histogram& w) {
 template <class Key, class Kernel>
 Launch library_copy(Histogram& w, const Key* keys, Kernel kernel, const Grid& grid) {
   require_shared(grid.shared_bytes);
-  return w.counting(kernel, grid, keys, KeyIsBin{u32(w.bins)}, w.counts.data());
+  return w.counting(kernel, grid, keys, KeyIsBin{u32(w.bins)}, w.counts);
 }
 
 template <int kColumns>
@@ -71,8 +72,7 @@ Launch cluster_copy(Histogram& w) {
   const u64 share = std::bit_ceil<u64>(ceil_div(w.bins, kClusterBlocks));
   const Grid grid{gpu().sm_count / kClusterBlocks * kClusterBlocks, detail::kCopyThreads,
                   require_shared(share * sizeof(u32))};
-  return w.counting(count_in_cluster, grid, w.words().data(), w.counts.data(),
-                    std::countr_zero(share));
+  return w.counting(count_in_cluster, grid, w.words().data(), w.counts, std::countr_zero(share));
 }
 
 Launch hot_cache(Histogram& w) {
@@ -95,12 +95,18 @@ Launch partitioned(Histogram& w) {
   });
 }
 
+// With integer levels CUB finds a key's bin by a 64-bit division, and with float ones by a
+// multiplication. Neither is faster on every input.
+template <class Level>
 Launch cub_histogram(Histogram& w) {
+  if (w.bins > i64{1} << std::numeric_limits<Level>::digits)
+    throw Skip("needs more bins than a float counts exactly");
   return w.visit([&w](const auto* keys) {
     const auto call = [=, &w](void* temp, std::size_t& bytes) {
       const int bins = static_cast<int>(w.bins);
-      return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, w.counts.data(), bins + 1, 0,
-                                                 bins, static_cast<int>(w.items), stream());
+      return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, w.counts.data(), bins + 1,
+                                                 Level{0}, static_cast<Level>(bins),
+                                                 static_cast<int>(w.items), stream());
     };
     std::size_t bytes = 0;
     check(call(nullptr, bytes));
@@ -136,64 +142,77 @@ const auto declared =
                         .question = "How should keys be counted, and what do collisions cost?",
                         .unit = "GB/s",
                         .item = "key",
-                        .peer = "cub"})
+                        .peer = "cub",
+                        .peer_calls = {"cub", "cub_float"}})
         .strategy({"global", "One global atomic a key"}, global)
         .strategy({"warp_merged", "One global atomic for each distinct key in a warp"}, warp_merged)
         .strategy({"run_merged", "One global atomic for each run of equal keys"}, run_merged)
         .strategy({"sort_runs", "CUB's radix sort, then its run-length encoding"},
                   [](Histogram& w) { return sort_and_count_runs(w.words(), w.counts); })
         .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
-        .strategy({"shared_wide", "The same, with four 16-byte loads in flight"}, wide_copy<1>)
-        .strategy({"lane_private", "The same, with a copy for each lane"}, wide_copy<32>)
-        .strategy({"packed", "A copy a block, with two 16-bit counters a word"},
+        .strategy(in_library({"shared_wide", "The same, with four 16-byte loads in flight"}),
+                  wide_copy<1>)
+        .strategy(in_library({"lane_private", "The same, with a copy for each lane"}),
+                  wide_copy<32>)
+        .strategy(in_library({"packed", "A copy a block, with two 16-bit counters a word"}),
                   packed_copy<1, false>)
-        .strategy({"packed_runs", "The same, merging runs first"}, packed_copy<1, true>)
-        .strategy(
-            {"packed_halves", "The same, with two blocks reading each key for half the bins each"},
-            packed_copy<2, true>)
+        .strategy(in_library({"packed_runs", "The same, merging runs first"}), packed_copy<1, true>)
+        .strategy(in_library({"packed_halves",
+                              "The same, with two blocks reading each key for half the bins each"}),
+                  packed_copy<2, true>)
         .strategy({"cluster", "A copy spread over two blocks' shared memory"}, cluster_copy)
-        .strategy({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"},
-                  hot_cache)
-        .strategy({"partitioned", "Splits by the high bits, then counts in shared memory"},
-                  partitioned)
-        .strategy({"cub", "cub::DeviceHistogram::HistogramEven"}, cub_histogram)
-        .strategy({"tuned", "contend::histogram"},
+        .strategy(
+            in_library({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"}),
+            hot_cache)
+        .strategy(
+            in_library({"partitioned", "Splits by the high bits, then counts in shared memory"}),
+            partitioned)
+        .strategy({.name = "cub",
+                   .about = "cub::DeviceHistogram::HistogramEven, with int levels",
+                   .note = "CUB counts in shared memory only up to 256 bins, and in global memory "
+                           "beyond that."},
+                  cub_histogram<int>)
+        .strategy({"cub_float", "The same, with float levels"}, cub_histogram<float>)
+        .strategy(in_library({"tuned", "contend::histogram"}),
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
         .sweep({"The twenty cases",
                 Preset::quick,
                 words(kFiveSizes),
-                {"global", "cub", "tuned", "ceiling"}})
+                {"global", "cub", "cub_float", "tuned", "ceiling"}})
         .sweep({"The ladder where the bins fit in shared memory",
                 Preset::standard,
                 words({"bins", {256, 2048, 16384}}),
-                {"global", "warp_merged", "shared", "shared_wide", "cub", "tuned"}})
+                {"global", "warp_merged", "run_merged", "sort_runs", "shared", "shared_wide", "cub",
+                 "cub_float", "tuned"}})
         .sweep({"The ladder at 65,536 bins",
                 Preset::standard,
                 words({"bins", {65536}}),
-                {"global", "cluster", "packed", "packed_runs", "cub", "tuned"}})
+                {"global", "warp_merged", "run_merged", "sort_runs", "cluster", "packed",
+                 "packed_runs", "cub", "cub_float", "tuned"}})
         .sweep({"The ladder at 200,000 bins",
                 Preset::standard,
                 words({"bins", {200'000}}),
-                {"global", "packed_halves", "hot_cache", "partitioned", "cub", "tuned"}})
+                {"global", "run_merged", "sort_runs", "packed_halves", "hot_cache", "partitioned",
+                 "cub", "cub_float", "tuned"}})
         .sweep({"The ladder at a million bins",
                 Preset::standard,
                 words({"bins", {1 << 20}}),
                 {"global", "warp_merged", "run_merged", "sort_runs", "hot_cache", "partitioned",
-                 "cub", "tuned"}})
+                 "cub", "cub_float", "tuned"}})
         .sweep({"Byte keys",
                 Preset::standard,
                 cross({{"type", {"u8"}}, {"bins", {256}}, kDistributions, {"n", {1 << 28}}}),
-                {"shared", "shared_wide", "lane_private", "cub", "tuned", "ceiling"}})
+                {"shared", "shared_wide", "lane_private", "cub", "cub_float", "tuned", "ceiling"}})
         .sweep({"A megapixel",
                 Preset::standard,
                 words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
-                {"global", "cub", "tuned"}})
+                {"global", "cub", "cub_float", "tuned"}})
         .sweep({"Twenty keys a bin, shuffled and sorted",
                 Preset::quick,
                 words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
-                {"global", "cub", "tuned"}})
+                {"global", "cub", "cub_float", "tuned"}})
         .sweep({"By skew: Zipf's exponent, in percent",
                 Preset::standard,
                 cross({{"type", {"u32"}},
@@ -201,13 +220,13 @@ const auto declared =
                        {"keys", {"zipf"}},
                        {"skew_percent", {0, 75, 100, 125, 200}},
                        {"n", {1 << 24}}}),
-                {"global", "hot_cache", "partitioned", "cub", "tuned"},
+                {"global", "hot_cache", "partitioned", "cub", "cub_float", "tuned"},
                 "skew_percent"})
         .sweep({"By bins",
                 Preset::standard,
                 words({"bins", {16, 256, 2048, 16384, 65536, 1 << 18, 1 << 20, 1 << 21}},
                       {"keys", {"uniform"}}),
-                {"global", "sort_runs", "cub", "tuned"},
+                {"global", "sort_runs", "cub", "cub_float", "tuned"},
                 "bins"})
         .sweep({"By bins, where CUB's temporary storage would pass 6 GiB",
                 Preset::standard,
@@ -218,7 +237,7 @@ const auto declared =
                 Preset::standard,
                 words({"bins", {1 << 20}}, {"keys", {"uniform"}},
                       {"n", {1 << 14, 1 << 17, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26}}),
-                {"global", "partitioned", "cub", "tuned"},
+                {"global", "partitioned", "cub", "cub_float", "tuned"},
                 "n"});
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace contend::bench {
 namespace {
 
 Launch chained(Chained& w, void (*kernel)(Chain), Grid grid = {1, 1}) {
-  return {.run = [=, &w] { launch(kernel, grid, w.chain); },
+  return {.run = [=, &w] { launch(kernel, grid, w.chain()); },
           .detail = instructions_of(kernel, w.axes)};
 }
 
@@ -31,7 +31,7 @@ Launch under_load(Chained& w) {
   const DeviceArray<Line> stop(grid.blocks);
   const DeviceArray<u64> adds(1);
   const Background load{cells.data(), stop.data(), adds.data(), w.guard.limit()};
-  return {.run = [=, &w] { launch(chain_under_load, grid, w.chain, load); },
+  return {.run = [=, &w] { launch(chain_under_load, grid, w.chain(), load); },
           .reset =
               [=] {
                 cells.clear();
@@ -90,11 +90,11 @@ Launch host_trips(HostTrips& w, u32 trips) {
   return {.run = run, .shape = Shape{1, 1}};
 }
 
-// A right launch, and then a wrong value in `word`.
-Launch spoiled(Launch launch, void* word) {
+// A right launch, and then a wrong value in `word()`.
+Launch spoiled(Launch launch, std::function<void*()> word) {
   launch.run = [=, right = launch.run] {
     right();
-    check(cudaMemsetAsync(word, 0, sizeof(u32), stream()));
+    check(cudaMemsetAsync(word(), 0, sizeof(u32), stream()));
   };
   return launch;
 }
@@ -127,10 +127,11 @@ const auto declared =
         .fault<Chained>("loses_one_cell",
                         [](Chained& w) {
                           return spoiled(w.axes.is("op", "fence") ? fence(w) : chain(w),
-                                         w.chain.cells);
+                                         [&w] { return w.chain().cells; });
                         })
-        .fault<SmPairs>("loses_one_word",
-                        [](SmPairs& w) { return spoiled(sm_pairs(w), w.words.data()); })
+        .fault<SmPairs>(
+            "loses_one_word",
+            [](SmPairs& w) { return spoiled(sm_pairs(w), [&w] { return w.words.data(); }); })
         .fault<HostTrips>("drops_the_last_trip",
                           [](HostTrips& w) { return host_trips(w, w.items - 1); })
         .sweep({"A dependent chain, by operation and memory",

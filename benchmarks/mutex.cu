@@ -63,7 +63,8 @@ const auto declared =
          .item = "section",
          .peer = "libcudacxx",
          .figures = {{"wait_spread", "Fairness: the standard deviation of waits over their mean"},
-                     {"longest_wait", "Fairness: the longest wait over the mean"}}})
+                     {"longest_wait", "Fairness: the longest wait over the mean"}},
+         .peer_calls = {"libcudacxx", "libcudacxx_try"}})
         .strategy({"exchange", "Spins on an acquiring exchange"},
                   with<Plainly<ExchangeLock<>>, Plainly<ExchangeLock<kBlock>>>)
         .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"},
@@ -85,16 +86,19 @@ const auto declared =
                   relaxed_only)
         .strategy({"libcudacxx", "cuda::binary_semaphore, at the narrowest scope that is right"},
                   with<Plainly<SemaphoreLock<>>, Plainly<SemaphoreLock<kBlock>>>)
-        .strategy({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction},
+        .strategy({"libcudacxx_try", "The same, with try_acquire and the section in a retry loop"},
+                  with<TrySemaphore<>, TrySemaphore<kBlock>>)
+        .strategy(in_library({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}),
                   with<TunedLock<>, TunedLock<kBlock>>)
-        .strategy({"tuned_plain", "contend::mutex's lock and unlock"},
+        .strategy(in_library({"tuned_plain", "contend::mutex's lock and unlock"}),
                   with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
-        .strategy({"tuned_block", "contend::mutex::with_lock for a whole block", Role::contender,
-                   kWholeBlock},
+        .strategy(in_library({"tuned_block", "contend::mutex::with_lock for a whole block",
+                              Role::contender, kWholeBlock}),
                   with<TunedBlockLock>)
-        .strategy({"tuned_delegated", "contend::delegated_mutex", Role::contender,
-                   "The section is passed as a function, and may run on another thread."},
-                  with<DelegatedLock>)
+        .strategy(
+            in_library({"tuned_delegated", "contend::delegated_mutex", Role::contender,
+                        "The section is passed as a function, and may run on another thread."}),
+            with<DelegatedLock>)
         .strategy({"global", "One atomic add in place of the section", Role::reference}, one_atomic)
         .fault("skips_one_section", skip_one_section)
         .sweep({"One lock, every thread contending",
@@ -105,12 +109,13 @@ const auto declared =
         .sweep({"One lock, fewer contenders",
                 Preset::quick,
                 inputs(kFewer, 8192),
-                {"cas", "libcudacxx", "tuned", "tuned_plain", "tuned_delegated", "global"}})
+                {"cas", "ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_plain",
+                 "tuned_delegated", "global"}})
         .sweep({"The classic locks",
                 Preset::standard,
                 inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096),
                 {"exchange", "cas", "test_first", "back_off", "ticket", "mcs", "try_in_loop",
-                 "relaxed", "libcudacxx", "tuned"}})
+                 "relaxed", "libcudacxx", "libcudacxx_try", "tuned"}})
         .sweep({"From a naive lock to a block's, with every thread contending",
                 Preset::standard,
                 inputs(kThreads, 32768),
@@ -119,27 +124,34 @@ const auto declared =
                 Preset::standard,
                 inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock,
                        {"work", {0, 16, 128, 512}}),
-                {"ticket", "libcudacxx", "tuned", "tuned_delegated"},
+                {"ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_delegated"},
                 "work"})
         .sweep({"Many locks, picked at random",
                 Preset::quick,
                 inputs(kThreads, 1 << 20, {"locks", {1024, 1 << 20}}, {"work", {0, 128}}),
-                {"try_in_loop", "libcudacxx", "tuned", "tuned_plain", "global"}})
+                {"ticket", "try_in_loop", "libcudacxx", "libcudacxx_try", "tuned", "tuned_plain",
+                 "global"}})
         .sweep({"By the number of locks",
                 Preset::standard,
                 inputs(kThreads, 32768, {"locks", {1, 32, 1024, 32768, 1 << 20}}),
                 {"ticket", "libcudacxx", "tuned", "tuned_plain"},
                 "locks"})
+        .sweep({"The semaphore's two calls, by the number of locks",
+                Preset::standard,
+                inputs(kThreads, 32768, {"locks", {32, 1024, 32768, 1 << 20}}),
+                {"try_in_loop", "libcudacxx", "libcudacxx_try", "tuned"},
+                "locks"})
         .sweep({"In shared memory, within one block",
                 Preset::standard,
                 inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork,
                        {"memory", {"shared"}}),
-                {"exchange", "ticket", "try_in_loop", "libcudacxx", "tuned", "tuned_plain"}})
+                {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try", "tuned",
+                 "tuned_plain"}})
         .sweep({"In shared memory, by the number of locks and the work",
                 Preset::standard,
                 inputs(kThreads, 4096, {"locks", {1, 16, 256, 1024}}, {"work", {0, 64}},
                        {"memory", {"shared"}}),
-                {"try_in_loop", "libcudacxx", "tuned"},
+                {"try_in_loop", "libcudacxx", "libcudacxx_try", "tuned"},
                 "locks"});
 
 }  // namespace

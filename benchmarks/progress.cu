@@ -11,6 +11,7 @@ namespace {
 struct Counter : Workload {
   explicit Counter(const Axes& axes) : axes(axes) {
     cache = Cache::warm;
+    placements = kPlacements;
     if (axes.has("blocks_per_sm")) {
       shape = {axes.number("blocks_per_sm") * gpu().sm_count, 1024};
       items = contenders = shape.grid;
@@ -31,8 +32,9 @@ struct Counter : Workload {
   }
 
   Launch counting(const char* kernel, u64 limit_ns = SpinGuard::kDefaultNs) const {
-    return scheduled_launch(axes, kernel, shape,
-                            Counting{counter.data(), lock.data(), guard.limit(limit_ns)});
+    return scheduled_launch(axes, kernel, shape, [=, this] {
+      return Counting{counter.data(), lock.data(), guard.limit(limit_ns)};
+    });
   }
 
   Launch demonstrating(const char* kernel) const {
@@ -43,8 +45,8 @@ struct Counter : Workload {
 
   Axes axes;
   Shape shape;
-  DeviceArray<u32> counter{1};
-  DeviceArray<u32> lock{1};
+  DeviceArray<u32> counter{1, kContended};
+  DeviceArray<u32> lock{1, kContended};
   SpinGuard guard;
 };
 

@@ -19,7 +19,7 @@ Grid workers(Kernel kernel, int blocks_per_sm) {
 Launch relaunch(Queue& w) {
   constexpr int kMostLevels = 4096;
   const DeviceArray<u32> levels(2 * w.items);
-  const DeviceArray<u32> sizes(kMostLevels);
+  const DeviceArray<u32> sizes(kMostLevels, kContended);
   const std::shared_ptr<u32> size = pinned<u32>();  // pinned, or the copy back would be slower
   const auto run = [=, &w] {
     sizes.clear();
@@ -41,6 +41,20 @@ Launch relaunch(Queue& w) {
           .shape = Shape{grid_for(w.tasks.roots).blocks, kQueueThreads}};
 }
 
+Launch level_by_level(Queue& w) {
+  const DeviceArray<u32> levels(2 * w.items);
+  const DeviceArray<Line> sizes(3, kContended);
+  // More blocks make each barrier slower, and pay only where a level has work for them.
+  const int blocks_per_sm = w.tasks.fan_out > 1 && w.tasks.edges == nullptr ? 4 : 1;
+  return {.run =
+              [=, &w, grid = workers(run_levels_in_one_kernel, blocks_per_sm)] {
+                sizes.clear();
+                launch(run_levels_in_one_kernel, grid, w.tasks, w.roots.data(), levels.data(),
+                       sizes.data());
+              },
+          .temp_bytes = levels.bytes()};
+}
+
 Launch own_flag(Queue& w) {
   const DeviceArray<u32> ready(w.items);
   return {.run =
@@ -53,7 +67,7 @@ Launch own_flag(Queue& w) {
 
 template <auto kKernel>
 Launch shared_queue(Queue& w) {
-  const DeviceArray<SharedQueue::State> state(1);
+  const DeviceArray<SharedQueue::State> state(1, kContended);
   const DeviceArray<u32> slots(w.most_pushes());
   return {.run =
               [=, &w, grid = workers(kKernel, kPollingBlocksPerSm)] {
@@ -68,7 +82,7 @@ Launch shared_queue(Queue& w) {
 Launch stealing(Queue& w) {
   const Grid grid = workers(run_by_stealing, kPollingBlocksPerSm);
   const DeviceArray<Deque> deques(grid.blocks * grid.threads / 32);
-  const DeviceArray<Outstanding> outstanding(1);
+  const DeviceArray<Outstanding> outstanding(1, kContended);
   return {.run =
               [=, &w] {
                 deques.clear();
@@ -138,7 +152,8 @@ const auto declared =
                   shared_queue<run_by_warp>)
         .strategy({"stealing", "A deque a warp, and idle warps steal"}, stealing)
         .strategy({"relaunch", "A launch a level, with the count read back"}, relaunch)
-        .strategy({"tuned", "contend::work_queue"}, tuned)
+        .strategy({"grid_sync", "One kernel, with grid_group::sync between levels"}, level_by_level)
+        .strategy(in_library({"tuned", "contend::work_queue"}), tuned)
         .fault("runs_one_task_twice", run_one_twice)
         .fault("has_a_worker_that_leaves_early", leave_early)
         .sweep({"1,024 chains of 256 tasks", Preset::quick, inputs({"shape", {"deep"}}, 1 << 18)})
@@ -147,7 +162,7 @@ const auto declared =
         .sweep({"Breadth-first search",
                 Preset::standard,
                 inputs({"shape", {"grid", "power_law"}}, 1 << 16),
-                {"persistent", "persistent_warp", "relaunch", "tuned"}});
+                {"persistent", "persistent_warp", "relaunch", "grid_sync", "tuned"}});
 
 }  // namespace
 }  // namespace contend::bench

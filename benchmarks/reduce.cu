@@ -22,11 +22,14 @@ Figures fill_errors(float* errors, i64 n) {
           double(sum_over(n, [] __device__(i64 i) { return error_of(i) * error_of(i); })), u64(n)};
 }
 
+constexpr i64 kMostUnderLock = 8192;
+
 struct Reduce : Workload {
   explicit Reduce(const Axes& axes)
       : errors(axes.number("n")), expected(fill_errors(errors.data(), errors.size())) {
     items = errors.size();
     bytes = errors.bytes();
+    if (items <= kMostUnderLock) placements = kPlacements;  // only the lock's address matters
   }
 
   void reset() override { total.poison(); }
@@ -48,14 +51,15 @@ struct Reduce : Workload {
 
   DeviceArray<float> errors;
   Figures expected;
-  DeviceArray<Figures> total{1};
+  DeviceArray<Figures> total{1, kContended};
 };
 
 Launch under_semaphore(Reduce& w) {
-  const DeviceArray<FiguresLock> lock(1);
-  Launch launch = w.adding(add_under_semaphore, grid_for(w.items), w.items, lock.data());
-  launch.reset = [=] { construct_each(lock.data(), 1, 1); };
-  return launch;
+  const DeviceArray<FiguresLock> lock(1, kContended);
+  return {
+      .run = [=,
+              &w] { w.adding(add_under_semaphore, grid_for(w.items), w.items, lock.data()).run(); },
+      .reset = [=] { construct_each(lock.data(), 1, 1); }};
 }
 
 Launch by_block(Reduce& w, i64 n) {
@@ -64,19 +68,27 @@ Launch by_block(Reduce& w, i64 n) {
   return w.adding(add_by_block, grid, n);
 }
 
+template <class Item>
 Launch cub_reduce(Reduce& w) {
-  return with_temp_storage([&w](void* temp, std::size_t& bytes) {
+  const auto* items = reinterpret_cast<const Item*>(w.errors.data());
+  const int n = static_cast<int>(w.errors.bytes() / sizeof(Item));
+  return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
 #if CUB_VERSION < 200500  // Older ones may lack TransformReduce; this is the same job.
-    const auto figures = thrust::make_transform_iterator(w.errors.data(), FiguresOf{});
-    return cub::DeviceReduce::Reduce(temp, bytes, figures, w.total.data(),
-                                     static_cast<int>(w.items), cuda::std::plus<>{}, Figures{},
-                                     stream());
+    const auto figures = thrust::make_transform_iterator(items, FiguresOf{});
+    return cub::DeviceReduce::Reduce(temp, bytes, figures, w.total.data(), n, cuda::std::plus<>{},
+                                     Figures{}, stream());
 #else
-    return cub::DeviceReduce::TransformReduce(temp, bytes, w.errors.data(), w.total.data(),
-                                              static_cast<int>(w.items), cuda::std::plus<>{},
-                                              FiguresOf{}, Figures{}, stream());
+    return cub::DeviceReduce::TransformReduce(temp, bytes, items, w.total.data(), n,
+                                              cuda::std::plus<>{}, FiguresOf{}, Figures{},
+                                              stream());
 #endif
   });
+}
+
+// CUB reads through a transform one item at a time, so this gives it items of 16 bytes.
+Launch cub_reduce_vectors(Reduce& w) {
+  if (w.items % 4 != 0) throw Skip("needs a multiple of four errors");
+  return cub_reduce<float4>(w);
 }
 
 constexpr const char* kAnyOrder = "Sums are added in no fixed order, so their last bits may vary.";
@@ -86,7 +98,8 @@ const auto declared =
                      .question = "What does a lock around a few sums cost beside a reduction?",
                      .unit = "us",
                      .item = "error",
-                     .peer = "cub"})
+                     .peer = "cub",
+                     .peer_calls = {"cub", "cub_vector"}})
         .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender,
                    kAnyOrder},
                   under_semaphore)
@@ -98,13 +111,15 @@ const auto declared =
         .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics",
                    Role::contender, kAnyOrder},
                   [](Reduce& w) { return by_block(w, w.items); })
-        .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce)
+        .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce<float>)
+        .strategy({"cub_vector", "The same, over the errors as float4"}, cub_reduce_vectors)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })
-        .sweep({"At a size that the lock can finish", Preset::standard, cross({{"n", {8192}}})})
+        .sweep({"At a size that the lock can finish", Preset::standard,
+                cross({{"n", {kMostUnderLock}}})})
         .sweep({"Without the lock",
                 Preset::standard,
                 cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
-                {"global", "warp_sum", "block_sum", "cub"},
+                {"global", "warp_sum", "block_sum", "cub", "cub_vector"},
                 "n"});
 
 }  // namespace

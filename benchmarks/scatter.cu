@@ -20,26 +20,39 @@ void update_each(const ScatterOf<Value>& w, Update update) {
   }
 }
 
-template <class Value, class Update>
-Launch updating(ScatterOf<Value>& w, Update update) {
+// The update is made for each launch, because the cells may have moved.
+template <class Value, class MakeUpdate>
+Launch updating(ScatterOf<Value>& w, MakeUpdate make_update) {
   return {[=, &w] {
     w.cells.clear();
-    update_each(w, update);
+    update_each(w, make_update());
   }};
 }
 
 template <template <class> class Update>
 const auto directly = []<class Value>(ScatterOf<Value>& w) {
-  return w.with_trial(updating(w, Update<Value>{w.cells.data()}));
+  return w.with_trial(updating(w, [&w] { return Update<Value>{w.cells.data()}; }));
+};
+
+const auto paired = []<class Value>(ScatterOf<Value>& w) -> Launch {
+  if constexpr (detail::kIsHalf<Value>) {
+    return updating(w, [&w] { return AddPaired<Value>{w.cells.data(), u32(w.cells.size())}; });
+  } else {
+    throw Skip("is a way to add 16-bit floats");
+  }
 };
 
 const auto cas_loop = []<class Value>(ScatterOf<Value>& w) {
-  return w.with_trial(updating(w, AddByCasLoop<Value>{w.cells.data(), w.guard.limit()}));
+  return w.with_trial(updating(w, [&w] {
+    return AddByCasLoop<Value>{w.cells.data(), w.guard.limit()};
+  }));
 };
 
 const auto lock_a_cell = []<class Value>(ScatterOf<Value>& w) {
-  const DeviceArray<u32> locks(w.cells.size());
-  Launch launch = updating(w, AddUnderLock<Value>{w.cells.data(), locks.data(), w.guard.limit()});
+  const DeviceArray<u32> locks(w.cells.size(), kContended);
+  Launch launch = updating(w, [=, &w] {
+    return AddUnderLock<Value>{w.cells.data(), locks.data(), w.guard.limit()};
+  });
   launch.reset = [=] { locks.clear(); };
   launch.temp_bytes = locks.bytes();
   return w.with_trial(launch);
@@ -48,7 +61,7 @@ const auto lock_a_cell = []<class Value>(ScatterOf<Value>& w) {
 Launch fixed_point(Scatter& any) {
   if (any.type != "f32") throw Skip("is a way to add 32-bit floats");
   auto& w = static_cast<ScatterOf<float>&>(any);
-  const DeviceArray<u64> sums(w.cells.size());
+  const DeviceArray<u64> sums(w.cells.size(), kContended);
   return w.with_trial({.run =
                            [=, &w] {
                              sums.clear();
@@ -73,7 +86,12 @@ Launch tuned_on_first(ScatterOf<Value>& w, i64 n) {
   // Both passes are timed, and the items in between count as temporary storage.
   launch.reset = [&w] { w.input.poison(); };
   launch.temp_bytes += w.input.bytes();
-  return preceded_by(updating(w, WriteOut<Value>{w.keys(), w.values()}).run, launch);
+  return preceded_by(updating(w,
+                              [&w] {
+                                return WriteOut<Value>{w.keys(), w.values()};
+                              })
+                         .run,
+                     launch);
 }
 
 const auto ceiling = [](auto& w) {
@@ -96,8 +114,11 @@ const auto declared =
                                    "Relative error against a double sum, on untimed values in (0, "
                                    "1]; a float sum of those stalls at 2^24"},
                                   {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
-                      .build = build_scatter})
+                      .build = build_scatter,
+                      .peer_calls = {"global", "global_paired"}})
         .strategy({"global", "One atomicAdd an item"}, typed(directly<AddAtomically>))
+        .strategy({"global_paired", "One atomicAdd of a 16-bit pair, with a zero beside the value"},
+                  typed(paired))
         .strategy({"lock", "A lock a cell around a plain add"}, typed(lock_a_cell))
         .strategy({"cas_loop", "A compare-and-swap loop"}, typed(cas_loop))
         .strategy({"warp_merged", "contend::warp_add"}, typed(directly<AddByWarp>))
@@ -105,8 +126,10 @@ const auto declared =
         .strategy({"fixed_point", "64-bit integer atomics, converted at the end", Role::contender,
                    "The caller must know the range of the sums."},
                   fixed_point)
-        .strategy({"tuned", "contend::scatter_add; with work, after a pass that writes the items"},
-                  typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
+        .strategy(
+            in_library(
+                {"tuned", "contend::scatter_add; with work, after a pass that writes the items"}),
+            typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
         .strategy(ceiling_strategy(), typed(ceiling))
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
         .sweep({"Stored items",
@@ -132,7 +155,7 @@ const auto declared =
                        {"keys", {"uniform", "sorted"}},
                        {"work", {0}},
                        {"n", {1 << 24}}}),
-                {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
+                {"global", "global_paired", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
         .sweep({"Locks and retry loops where every cell gets few updates",
                 Preset::standard,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24),

@@ -95,8 +95,9 @@ const auto declared =
                   append<append_by_block<IsKept>>)
         .strategy({"scan", "Three passes: flags, cub::DeviceScan, scatter"}, flags_scan_scatter)
         .strategy({"cub", "cub::DeviceSelect::If, a scan in one pass"}, cub_select)
-        .strategy({"tuned", "contend::select_if", Role::contender, kUnordered}, tuned<order::any>)
-        .strategy({"tuned_ordered", "contend::select_if<order::stable>"},
+        .strategy(in_library({"tuned", "contend::select_if", Role::contender, kUnordered}),
+                  tuned<order::any>)
+        .strategy(in_library({"tuned_ordered", "contend::select_if<order::stable>"}),
                   [](Selecting& w) { return w.in_order(tuned<order::stable>(w)); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("overwrites_one_item", overwrite_one)

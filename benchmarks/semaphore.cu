@@ -15,6 +15,7 @@ struct Permits : Workload {
     items = axes.number("n");
     contenders = grid.blocks * grid.threads / 32;
     cache = Cache::warm;
+    placements = kPlacements;
   }
 
   void reset() override {
@@ -37,22 +38,22 @@ struct Permits : Workload {
   u32 permits;
   u32 work;
   Grid grid;
-  DeviceArray<Holders> holders{1};
-  DeviceArray<Line> memory{
-      2};  // the same for every semaphore, since latency depends on the address
+  DeviceArray<Holders> holders{1, kContended};
+  // The same for every semaphore, since latency depends on the address.
+  DeviceArray<Line> memory{2, kContended};
   SpinGuard guard;
 };
 
 template <class Semaphore, u32 kExtraPermits = 0>
 Launch with(Permits& w) {
   static_assert(sizeof(Semaphore) <= 2 * sizeof(Line));
-  auto* semaphore = reinterpret_cast<Semaphore*>(w.memory.data());
+  const auto semaphore = [&w] { return reinterpret_cast<Semaphore*>(w.memory.data()); };
   return {.run =
               [=, &w] {
-                launch(hold_permits<Semaphore>, w.grid, semaphore, w.holders.data(), w.items,
+                launch(hold_permits<Semaphore>, w.grid, semaphore(), w.holders.data(), w.items,
                        w.work, 0, w.guard.limit());
               },
-          .reset = [=, &w] { construct_each(semaphore, 1, w.permits + kExtraPermits); }};
+          .reset = [=, &w] { construct_each(semaphore(), 1, w.permits + kExtraPermits); }};
 }
 
 const auto declared =

@@ -14,6 +14,7 @@ struct Spinners : Workload {
   explicit Spinners(const Axes& axes) : same_line(axes.is("line", "same")) {
     items = axes.number("n");
     cache = Cache::warm;
+    placements = kPlacements;
     const std::string& place = axes.text("place");
     crowd.place = place == "warp" ? Place::warp : place == "sm" ? Place::sm : Place::other_sms;
     const i64 room = place == "warp" ? 31 : place == "sm" ? kThreads - 32 : kThreads;
@@ -42,9 +43,9 @@ struct Spinners : Workload {
   }
 
   Launch working(u32 steps, Crowd spinning, u32 sleep_ns) const {
-    u32* flag = same_line ? &bench.data()->near_flag : far_flag.data();
     const Grid spread = cooperative(work_among_spinners, {grid.blocks, kThreads, most_of_an_sm()});
     return {[=, this] {
+      u32* flag = same_line ? &bench.data()->near_flag : far_flag.data();
       launch(work_among_spinners, spread, bench.data(), flag, steps, 0, spinning, sleep_ns,
              guard.limit());
     }};
@@ -55,8 +56,8 @@ struct Spinners : Workload {
   Grid grid;
   u32 waiting;
   u32 expected_state = 0;
-  DeviceArray<Bench> bench{1};
-  DeviceArray<u32> far_flag{1};
+  DeviceArray<Bench> bench{1, kContended};
+  DeviceArray<u32> far_flag{1, kContended};
   SpinGuard guard;
 };
 

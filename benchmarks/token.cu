@@ -18,28 +18,27 @@ __device__ u32 cell_value(i64 i) {
 struct Token : Workload {
   explicit Token(const Axes& axes)
       : axes(axes),
-        cells(axes.number("rows") * axes.number("n")),
+        rows(axes.number("rows")),
+        cells(rows * axes.number("n"), kContended),
         expected(cells.size()),
-        rows_done(axes.number("n")),
-        matrix{cells.data(), u32(axes.number("rows")), u32(axes.number("n"))} {
-    items = matrix.columns;
+        rows_done(axes.number("n"), kContended) {
+    items = axes.number("n");
+    placements = kPlacements;
     cache = Cache::warm;
     // With many rows, `relaunch` takes part, and its launches are the cost in question.
-    if (matrix.rows > 1) timing = Timing::end_to_end;
+    if (rows > 1) timing = Timing::end_to_end;
     const std::string& who = axes.text("contenders");
     runners = who == "blocks" ? Shape{std::min(gpu().sm_count, 10), 1}
                               : Shape{1, who == "warps" ? 320 : 10};
-    if (matrix.rows == 1) contenders = runners.grid * runners.block / relay().thread_stride;
+    if (rows == 1) contenders = runners.grid * runners.block / relay().thread_stride;
     sum_each_row();
   }
 
   void sum_each_row() const {
-    for_each_index(matrix.rows,
-                   [to = Matrix{expected.data(), matrix.rows, matrix.columns}] __device__(i64 row) {
-                     u32 sum = 0;
-                     for (u32 y = 0; y < to.columns; ++y)
-                       to.at(row, y) = sum += cell_value(y * to.rows + row);
-                   });
+    for_each_index(rows, [to = Matrix{expected.data(), rows, u32(items)}] __device__(i64 row) {
+      u32 sum = 0;
+      for (u32 y = 0; y < to.columns; ++y) to.at(row, y) = sum += cell_value(y * to.rows + row);
+    });
   }
 
   void reset() override {
@@ -50,8 +49,10 @@ struct Token : Workload {
 
   Check verify() override { return guard.unless_gave_up(check_equal(cells, expected, "cells")); }
 
+  Matrix matrix() const { return {cells.data(), rows, u32(items)}; }
+
   Relay relay(u64 limit_ns = SpinGuard::kDefaultNs) const {
-    return {cells.data(), &rows_done.data()->word, matrix.columns,
+    return {cells.data(), &rows_done.data()->word, u32(items),
             axes.is("contenders", "warps") ? 32U : 1U, guard.limit(limit_ns)};
   }
 
@@ -62,10 +63,10 @@ struct Token : Workload {
   }
 
   Axes axes;
+  u32 rows;
   DeviceArray<u32> cells;
   DeviceArray<u32> expected;
   DeviceArray<Line> rows_done;
-  Matrix matrix;
   Shape runners;
   SpinGuard guard;
 };
@@ -80,31 +81,32 @@ Launch relay_by(Token& w, u64 limit_ns = SpinGuard::kDefaultNs) {
 template <class Wait>
 Launch old_relay(Token& w, const char* kernel) {
   if (!w.axes.is("scheduling", "lockstep")) return relay_by<Wait>(w);
-  return w.demonstrating(scheduled_launch(w.axes, kernel, w.runners, w.relay(SpinGuard::kShortNs)));
+  return w.demonstrating(
+      scheduled_launch(w.axes, kernel, w.runners, [&w] { return w.relay(SpinGuard::kShortNs); }));
 }
 
 Launch in_chunks(Token& w, u32 chunk) {
   const Grid grid = cooperative(sum_by_chunks, {gpu().sm_count, kColumnThreads});
   return {[=, &w] {
-    launch(sum_by_chunks, grid, w.matrix, chunk, w.rows_done.data(), w.guard.limit());
+    launch(sum_by_chunks, grid, w.matrix(), chunk, w.rows_done.data(), w.guard.limit());
   }};
 }
 
 Launch acquire(Token& w) {
-  return w.matrix.rows == 1 ? relay_by<AcquireWait<0>>(w) : in_chunks(w, w.matrix.rows);
+  return w.rows == 1 ? relay_by<AcquireWait<0>>(w) : in_chunks(w, w.rows);
 }
 
 Launch relaunch(Token& w, u32 columns) {
-  const Grid grid = grid_for(w.matrix.rows);
+  const Grid grid = grid_for(w.rows);
   return {.run =
               [=, &w] {
-                for (u32 y = 1; y < columns; ++y) launch(sum_one_column, grid, w.matrix, y);
+                for (u32 y = 1; y < columns; ++y) launch(sum_one_column, grid, w.matrix(), y);
               },
           .shape = Shape{grid.blocks, grid.threads}};
 }
 
 Launch scan(Token& w) {
-  return {[&w] { launch(sum_by_scan, {ceil_div(w.matrix.rows, 32), kColumnThreads}, w.matrix); }};
+  return {[&w] { launch(sum_by_scan, {ceil_div(w.rows, 32), kColumnThreads}, w.matrix()); }};
 }
 
 Inputs inputs(Axis contenders, Axis scheduling, Axis rows) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "advise/figures.hpp"
 #include "advise/ranking.hpp"
 #include "advise/recipes.hpp"
@@ -16,7 +18,11 @@ Json speed_beside(const Standing& one, const Standing* peer) {
 
 Json describe(const Ranking& ranking, const Family& family) {
   const Standing* ceiling = ranking.ceiling ? &*ranking.ceiling : nullptr;
-  const Standing* cub = ranking.find(family.name == "scatter" ? "sort_reduce" : "cub");
+  // A scatter's peer is atomicAdd, and a histogram's CUB. Either counts with its best call.
+  const bool scatter = family.name == "scatter";
+  const Standing* peer = ranking.best_of(family.peer_calls);
+  const Standing* global = scatter ? peer : ranking.find("global");
+  const Standing* cub = scatter ? ranking.find("sort_reduce") : peer;
   Json strategies = Json::array();
   for (const Standing& one : ranking.standings) {
     const Strategy& declared = family.strategy(one.strategy);
@@ -24,22 +30,24 @@ Json describe(const Ranking& ranking, const Family& family) {
                           {"about", declared.about},
                           {"seconds", one.seconds},
                           {"spread", (one.most_seconds - one.least_seconds) / one.seconds},
-                          {"speedup_over_global", speed_beside(one, ranking.find("global"))},
+                          {"speedup_over_global", speed_beside(one, global)},
                           {"speedup_over_cub", speed_beside(one, cub)},
                           {"share_of_ceiling", speed_beside(one, ceiling)},
                           {"temp_bytes", one.temp_bytes},
                           {"measured_keys", one.keys},
                           {"prefix", one.on_prefix}});
     if (!declared.caveat.empty()) strategies.back()["caveat"] = declared.caveat;
+    if (!declared.note.empty()) strategies.back()["note"] = declared.note;
   }
   return {{"strategies", strategies},
           {"winners", ranking.winners},
+          {"best_peer_call", peer == nullptr ? Json() : Json(peer->strategy)},
           {"ceiling_seconds", ceiling == nullptr ? Json() : Json(ceiling->seconds)},
           {"skipped", ranking.skipped},
           {"failed", ranking.failed}};
 }
 
-void add_notes(Json& notes, const Job& job, const Profile& profile, const Json& context) {
+void add_notes(Json& notes, const Job& job, const Profile& profile, const Record& record) {
   if (is_small(job)) {
     notes.push_back(
         fmt::format("The {} is small, so launch cost dominates. More keys of the same kind may "
@@ -52,9 +60,11 @@ void add_notes(Json& notes, const Job& job, const Profile& profile, const Json& 
         "exactly, so the answer could not be checked. Consider summing in f32.",
         grouped(job.keys), job.type));
   }
-  if (context.value("other_processes", 0) > 0)
+  if (record.context.value("other_processes", 0) > 0)
     notes.push_back("Another process was using the GPU, so times may be wrong.");
-  if (context.contains("throttle_reasons")) notes.push_back("The GPU was throttled.");
+  const auto throttled = [](const Json& row) { return row.contains("throttled"); };
+  if (std::any_of(record.rows.begin(), record.rows.end(), throttled))
+    notes.push_back("The GPU was throttled.");
 }
 
 }  // namespace
@@ -94,7 +104,7 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
         "The times and the code are for the renumbered keys. Your program must renumber its own "
         "first, which was not timed.");
   }
-  add_notes(answer["notes"], job, profile, record.context);
+  add_notes(answer["notes"], job, profile, record);
   for (const auto& [field, order, done] :
        {std::tuple("shuffled", kShuffled, "Shuffled"), std::tuple("sorted", kSorted, "Sorted")}) {
     const Ranking reordered = rank(cases, record.rows, order, job.keys);

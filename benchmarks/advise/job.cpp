@@ -24,7 +24,7 @@ std::int64_t most_exact_updates(std::int64_t largest) { return (largest / 8) * (
 bool retries(const std::string& strategy) { return strategy == "lock" || strategy == "cas_loop"; }
 
 bool sends_every_key_to_memory(const std::string& strategy) {
-  return strategy == "global" || strategy == "fixed_point";
+  return strategy == "global" || strategy == "global_paired" || strategy == "fixed_point";
 }
 
 }  // namespace

@@ -42,9 +42,12 @@ void place(const Case& one, const std::vector<Json>& rows, std::int64_t keys, Ra
 
 }  // namespace
 
-const Standing* Ranking::find(const std::string& strategy) const {
-  const auto found = std::find_if(standings.begin(), standings.end(),
-                                  [&](const Standing& one) { return one.strategy == strategy; });
+const Standing* Ranking::find(const std::string& strategy) const { return best_of({strategy}); }
+
+const Standing* Ranking::best_of(const std::vector<std::string>& strategies) const {
+  const auto found = std::find_first_of(
+      standings.begin(), standings.end(), strategies.begin(), strategies.end(),
+      [](const Standing& one, const std::string& name) { return one.strategy == name; });
   return found == standings.end() ? nullptr : &*found;
 }
 

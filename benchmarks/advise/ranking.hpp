@@ -26,6 +26,8 @@ struct Standing {
 struct Ranking {
   // Null if it was not measured.
   [[nodiscard]] const Standing* find(const std::string& strategy) const;
+  // The fastest of those that were measured, or null.
+  [[nodiscard]] const Standing* best_of(const std::vector<std::string>& strategies) const;
   [[nodiscard]] bool wins(const std::string& strategy) const;
 
   std::vector<Standing> standings;   // the fastest first

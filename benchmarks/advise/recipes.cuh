@@ -21,6 +21,18 @@ cudaError_t count_with_cub(void* temp, size_t& bytes, const Key* keys, int n, un
   return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, counts, bins + 1, 0, bins, n);
 }
 
+// recipe histogram/cub_float
+#include <cub/device/device_histogram.cuh>
+
+// Float levels spare CUB a 64-bit division per key, and are exact up to 2^24 bins.
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key>
+cudaError_t count_with_float_levels(void* temp, size_t& bytes, const Key* keys, int n,
+                                    unsigned* counts, int bins) {
+  return cub::DeviceHistogram::HistogramEven(temp, bytes, keys, counts, bins + 1, 0.0F,
+                                             static_cast<float>(bins), n);
+}
+
 // recipe histogram/tuned
 #include <contend/histogram.cuh>
 
@@ -84,6 +96,20 @@ __global__ void add_with_atomics(const unsigned* keys, const Value* values, size
                                  Value* cells) {
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
   if (i < n) atomicAdd(cells + keys[i], values[i]);
+}
+
+// recipe scatter/global_paired
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+// One thread per item. Pair is __half2 or __nv_bfloat162, so allocate an even number of cells.
+template <class Pair, class Value>
+__global__ void add_in_pairs(const unsigned* keys, const Value* values, size_t n, Value* cells) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i >= n) return;
+  const Value zero(0.0F);
+  atomicAdd(reinterpret_cast<Pair*>(cells) + keys[i] / 2,
+            keys[i] % 2 == 0 ? Pair(values[i], zero) : Pair(zero, values[i]));
 }
 
 // recipe scatter/tuned

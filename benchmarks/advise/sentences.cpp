@@ -13,6 +13,8 @@ namespace {
 
 std::string spoken(const Job& job, const std::string& strategy) {
   if (strategy == "cub") return "CUB";
+  if (strategy == "cub_float") return "CUB with float levels";
+  if (strategy == "global_paired") return "atomicAdd on pairs";
   if (strategy == "sort_runs") return "CUB's sort and run-length encoding";
   if (strategy == "sort_reduce") return "CUB's sort and reduce-by-key";
   if (strategy == "global") return "plain atomicAdd";
@@ -32,6 +34,8 @@ std::string technique(const Job& job, const std::string& strategy) {
       {"hot_cache", "merges runs and counts the hot keys in shared memory"},
       {"partitioned", "splits the keys until each part is counted in shared memory"},
       {"cub", "merges runs and counts in a copy of the bins for each block"},
+      {"cub_float", "merges runs and counts in a copy of the bins for each block"},
+      {"global_paired", "adds pairs, which need no compare-and-swap loop"},
       {"lock", "adds under a lock that is seldom taken"},
       {"cas_loop", "seldom has to retry"},
   };
@@ -42,8 +46,8 @@ std::string technique(const Job& job, const std::string& strategy) {
 }  // namespace
 
 std::string strategy_to_call(const Job& job, const Ranking& ranking) {
-  for (const char* strategy :
-       {"global", "cub", "tuned", "warp_merged", "sort_runs", "sort_reduce"}) {
+  for (const char* strategy : {"global", "global_paired", "cub", "cub_float", "tuned",
+                               "warp_merged", "sort_runs", "sort_reduce"}) {
     if (ranking.wins(strategy)) return strategy;
   }
   for (const Standing& one : ranking.standings) {

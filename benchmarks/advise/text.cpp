@@ -76,9 +76,16 @@ std::string table(const Json& answer) {
       footnotes += fmt::format("~ {} would take too long: scaled from the first {} keys.\n", name,
                                grouped(one["measured_keys"]));
     if (one.contains("caveat")) footnotes += paragraph(name + ": " + text_of(one["caveat"]));
+    if (one.contains("note")) footnotes += paragraph(text_of(one["note"]));
   }
-  if (answer["job"] == "scatter")
+  const Json& peer = answer["best_peer_call"];
+  if (answer["job"] == "scatter") {
     footnotes += "CUB has no scatter-add, so its column is sort_reduce.\n";
+    if (peer.is_string() && peer != "global")
+      footnotes += "\"vs global\" is against the faster atomicAdd here: " + text_of(peer) + ".\n";
+  } else if (peer.is_string()) {
+    footnotes += "\"vs CUB\" is against its faster call here: " + text_of(peer) + ".\n";
+  }
   return text + "\n* The fastest, within the noise. Above 1x is faster.\n" + footnotes;
 }
 

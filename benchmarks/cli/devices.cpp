@@ -7,6 +7,7 @@
 
 #include "cli/child.hpp"
 #include "cli/tell.hpp"
+#include "harness/digest.hpp"
 #include "harness/usage_error.hpp"
 
 namespace contend::bench {
@@ -32,6 +33,9 @@ Device probe(int index, int& device_count) {
   }
   Json answer = Json::parse(*line);
   device_count = answer["device_count"];
+  // Short, so that it tells cards apart without giving away their identifiers.
+  if (answer.contains("uuid"))
+    answer["facts"]["card"] = digest(answer["uuid"].get<std::string>()).substr(0, 8);
   return {index, answer["facts"], answer.value("bus_id", ""), answer.value("uuid", "")};
 }
 

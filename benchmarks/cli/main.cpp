@@ -119,9 +119,11 @@ int run_command(int argc, char** argv) {
 
   // The supervisor's children. An empty group hides them from the help.
   int device = 0;
+  unsigned round = 0;
   int keys = -1;
   int key_bytes = 0;
   CLI::App& worker = *app.add_subcommand("worker")->group("");
+  worker.add_option("--round", round);
   worker.add_option("--keys", keys);
   worker.add_option("--key-bytes", key_bytes);
   CLI::App& probe = *app.add_subcommand("probe")->group("");
@@ -135,7 +137,7 @@ int run_command(int argc, char** argv) {
   }
   if (worker.parsed()) {
     use_shared_keys(keys, key_bytes);
-    return run_worker(device);
+    return run_worker(device, round);
   }
   if (probe.parsed()) return run_probe(device);
   if (measuring.parsed()) return run(run_options);

@@ -10,6 +10,7 @@
 #include "harness/device_facts.hpp"
 #include "harness/fixture.hpp"
 #include "harness/gpu.hpp"
+#include "harness/placement.hpp"
 #include "harness/result_file.hpp"
 
 namespace contend::bench {
@@ -84,8 +85,9 @@ void pin_benchmark_flags() {
 
 }  // namespace
 
-int run_worker(int device) {
+int run_worker(int device, unsigned round) {
   use_device(device);
+  MovableMemory::seed(round);
   pin_benchmark_flags();
   EventReporter reporter;
   std::vector<Case> cases;

@@ -5,7 +5,7 @@ namespace contend::bench {
 
 // Runs the cases named on standard input, and prints {"started": name} and then {"row": ...} for
 // each. It stops early after a CUDA error.
-int run_worker(int device);
+int run_worker(int device, unsigned round);
 
 // Prints probe_device(), so that the supervisor itself never touches CUDA.
 int run_probe(int device);

@@ -49,6 +49,8 @@ Json describe(const Family& family, Preset preset) {
     if (strategy.role == Role::fault) continue;
     strategies.push_back({{"name", strategy.name}, {"about", strategy.about}});
     if (!strategy.caveat.empty()) strategies.back()["caveat"] = strategy.caveat;
+    if (!strategy.note.empty()) strategies.back()["note"] = strategy.note;
+    if (strategy.library) strategies.back()["library"] = true;
   }
   Json figures = Json::array();
   for (const Figure& figure : family.figures) {
@@ -69,6 +71,7 @@ Json describe(const Family& family, Preset preset) {
           {"unit", family.unit},
           {"item", family.item},
           {"peer", family.peer},
+          {"peer_calls", family.peer_calls.empty() ? std::vector{family.peer} : family.peer_calls},
           {"strategies", strategies},
           {"figures", figures},
           {"sweeps", sweeps}};
@@ -96,6 +99,7 @@ Json make_context(const RunSettings& settings, const Json& gpu_facts,
       {"preset", preset_name(settings.preset)},
       {"label", settings.label},
       {"rounds", settings.rounds},
+      {"method", kMethod},
       {"families", Json::array()},
   });
   const Family* last = nullptr;

@@ -11,6 +11,8 @@
 namespace contend::bench {
 
 constexpr int kSchema = 1;
+// Rises when the way of measuring changes the figures. 2 brought placements.
+constexpr int kMethod = 2;
 
 struct RunSettings {
   Preset preset = Preset::standard;

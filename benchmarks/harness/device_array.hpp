@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/gpu.hpp"
+#include "harness/placement.hpp"
 
 namespace contend::bench {
 
@@ -24,6 +25,11 @@ std::shared_ptr<T> pinned(std::size_t count = 1) {
   return {static_cast<T*>(memory), cudaFreeHost};
 }
 
+// Marks an array whose words threads contend for. If the workload has `placements`, it moves before
+// each reset(), and loses its contents. So call data() in `run`, and keep no pointer into it.
+inline constexpr struct Contended {
+} kContended;
+
 // Uninitialised, and ordered on stream(). Copies share the memory, so that a Launch's functions
 // can own their storage.
 template <class T>
@@ -31,13 +37,17 @@ class DeviceArray {
  public:
   DeviceArray() = default;
   explicit DeviceArray(std::int64_t size) : size_(size), memory_(allocate(bytes())) {}
+  DeviceArray(std::int64_t size, Contended /*tag*/)
+      : size_(size), movable_(std::make_shared<MovableMemory>(bytes())) {}
   explicit DeviceArray(const std::vector<T>& values)
       : DeviceArray(static_cast<std::int64_t>(values.size())) {
     check(cudaMemcpyAsync(data(), values.data(), bytes(), cudaMemcpyHostToDevice, stream()));
     synchronize();
   }
 
-  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(movable_ ? movable_->address() : memory_.get());
+  }
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(size_) * sizeof(T); }
 
@@ -63,6 +73,7 @@ class DeviceArray {
  private:
   std::int64_t size_ = 0;
   std::shared_ptr<void> memory_;
+  std::shared_ptr<MovableMemory> movable_;  // in place of memory_
 };
 
 }  // namespace contend::bench

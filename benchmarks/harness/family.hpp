@@ -35,7 +35,15 @@ struct Strategy {
   Role role = Role::contender;
   std::string caveat{};  // what it asks of its caller that the peer does not
   std::function<Launch(Workload&)> prepare{};
+  bool library =
+      false;           // a call of Contend's library, or a kernel inside one: no alternative to it
+  std::string note{};  // a fact to show beside ratios to it
 };
+
+inline Strategy in_library(Strategy strategy) {
+  strategy.library = true;
+  return strategy;
+}
 
 struct Sweep {
   std::string title;
@@ -63,6 +71,8 @@ struct Family {
   std::vector<Strategy> strategies{};
   std::vector<Sweep> sweeps{};
   std::function<std::unique_ptr<Workload>(const Axes&)> build{};
+  // If the peer can be called in several ways, each of them. A ratio is to the best on its input.
+  std::vector<std::string> peer_calls{};
 
   [[nodiscard]] const Strategy& strategy(const std::string& strategy_name) const;
   void add(Sweep sweep);

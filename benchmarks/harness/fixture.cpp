@@ -108,6 +108,16 @@ class CaseFixture : public benchmark::Fixture {
       count("block_size", result.shape.block);
       count("gpu_bytes", take_peak_bytes());
     }
+    if (result.placements > 0) {
+      count("placements", result.placements);
+      count("placement_spread", std::round(result.placement_spread * 1e4) / 1e4);
+    } else {
+      count("method", 1);  // measured as ever, so it can be compared with files of that method
+    }
+    // Written as 0 too where a reader would otherwise assume it.
+    if (result.times_host || workload.timing == Timing::end_to_end)
+      count("times_host", result.times_host);
+    if (launch.depends_on_card) count("depends_on_card", 1);
     if (result.throttled) count("throttled", 1);
     if (case_.strategy->role == Role::reference) count("reference", 1);
 

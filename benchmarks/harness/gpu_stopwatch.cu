@@ -1,5 +1,6 @@
 // The stream during one sample:  [padding] [flush L2] [gate] start [the launch] stop [clock probe]
 // The host opens the gate once all of that is queued, so the events see no launch latency.
+#include <chrono>
 #include <cuda/atomic>
 #include <memory>
 
@@ -99,6 +100,10 @@ class GpuStopwatch : public Stopwatch {
     return launch.shape ? *launch.shape : captured_shape(launch.run);
   }
 
+  void place(int placement, int placements) override {
+    MovableMemory::move_all(placement, placements);
+  }
+
   Sample time(const std::function<void()>& run, Cache cache, Timing timing) override {
     // Padding by 0, 1, 2 and 3 in turn brings eight samples to each place of the cycle twice,
     // however many launches a sample makes.
@@ -108,12 +113,13 @@ class GpuStopwatch : public Stopwatch {
       launch(evict_by_reading, grid_for(zeros_.size()), zeros_.data(), zeros_.size());
     }
     mailbox_->gate_expired = 0;
+    std::chrono::duration<double> queueing{0};
     if (timing == Timing::gated) {
       const Gate gate(*mailbox_);
       queue_between_events(run);
     } else {
       synchronize();
-      queue_between_events(run);
+      queueing = queue_between_events(run);
     }
     synchronize();
     if (mailbox_->gate_expired != 0) {
@@ -122,15 +128,20 @@ class GpuStopwatch : public Stopwatch {
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
     const double clock = mailbox_->sm_clock_mhz;
-    return {milliseconds * 1e-3, clock, clock < kThrottledBelow * gpu().peak_clock_mhz};
+    return {milliseconds * 1e-3, clock, clock < kThrottledBelow * gpu().peak_clock_mhz,
+            queueing.count()};
   }
 
  private:
-  void queue_between_events(const std::function<void()>& run) {
+  // Returns how long the host spent in `run`.
+  std::chrono::duration<double> queue_between_events(const std::function<void()>& run) {
     check(cudaEventRecord(start_.get(), stream()));
+    const auto entered = std::chrono::steady_clock::now();
     run();
+    const auto left = std::chrono::steady_clock::now();
     check(cudaEventRecord(stop_.get(), stream()));
     launch(probe_clock, {1, 1}, mailbox_.get());
+    return left - entered;
   }
 
   DeviceArray<uint4> zeros_{

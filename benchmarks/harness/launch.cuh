@@ -76,7 +76,7 @@ template <class Call>
 Launch with_temp_storage(Call call) {
   std::size_t bytes = 0;
   check(call(nullptr, bytes));
-  const DeviceArray<char> temp(static_cast<std::int64_t>(bytes));
+  const DeviceArray<char> temp(static_cast<std::int64_t>(bytes), kContended);
   return {.run =
               [=] {
                 std::size_t size = bytes;

@@ -64,6 +64,9 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Enough that a mean over them repeats within a few percent.
+constexpr int kPlacements = 16;
+
 // One input and its expected answer. It is built once for all the strategies that run on it.
 class Workload {
  public:
@@ -82,6 +85,9 @@ class Workload {
   std::int64_t contenders = 0;  // 0: every thread of the launch
   Cache cache = Cache::cold;
   Timing timing = Timing::gated;
+  // At how many addresses of its contended arrays each strategy is measured: 0, or a power of two.
+  int placements = 0;
+  bool uses_host_memory = false;  // or orders at system scope, so that its time is the machine's
 };
 
 struct Shape {
@@ -97,6 +103,7 @@ struct Launch {
   std::size_t temp_bytes = 0;
   std::optional<Shape> shape{};  // only where `run` cannot be captured in a CUDA graph
   Detail detail{};
+  bool depends_on_card = false;  // its time differs between cards of one model
 };
 
 }  // namespace contend::bench

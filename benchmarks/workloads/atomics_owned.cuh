@@ -40,6 +40,8 @@ struct OwnedCells : Workload {
     const i64 footprint = axes.number("footprint");
     memory = axes.is("memory", "host") ? std::shared_ptr<void>(pinned<char>(footprint))
                                        : allocate(footprint);
+    uses_host_memory =
+        axes.is("memory", "host") || axes.is("scope", "system") || axes.is("scope", "default");
     passes = {int(axes.number("passes")), axes.has("bank_ways") ? int(axes.number("bank_ways")) : 1,
               sums.data()};
     items = cells * passes.count;

@@ -31,10 +31,12 @@ struct SharedCells : Workload {
         stride(axes.has("stride") ? axes.number("stride") / 4 : 1),
         cells(axes.has("addresses") ? axes.number("addresses") : axes.number("footprint") / 4),
         bits(std::countr_zero(u64(cells))),
-        words(cells * stride) {
+        words(cells * stride, kContended) {
     // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
     sums = DeviceArray<u32>(items / kBlockUpdates * (kUpdateThreads / 32));
+    // An array that fits in one page costs the same in any page.
+    if (axes.has("addresses") && words.bytes() > 2 << 20) placements = kPlacements;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
   }
 
@@ -56,12 +58,13 @@ struct SharedCells : Workload {
 
   template <class Operation, class Address>
   Launch updating(Address address, i64 value) const {
-    return visit([&]<class T>(T* data) {
+    return visit([&]<class T>(T*) {
       const auto kernel = update_cells<Operation, T, Address>;
       return Launch{.run =
                         [=, this] {
-                          launch(kernel, {items / kBlockUpdates, kUpdateThreads}, data, T(value),
-                                 address, sums.data());
+                          launch(kernel, {items / kBlockUpdates, kUpdateThreads},
+                                 reinterpret_cast<T*>(words.data()), T(value), address,
+                                 sums.data());
                         },
                     .detail = instructions_of(kernel, axes)};
     });

@@ -15,14 +15,23 @@ inline DeviceArray<u8> narrowed(const DeviceArray<u32>& words) {
   return bytes;
 }
 
+template <class T>
+T for_kernel(const T& argument) {
+  return argument;
+}
+
+inline u32* for_kernel(const DeviceArray<u32>& array) { return array.data(); }
+
 struct Histogram : Workload {
   explicit Histogram(const Axes& axes)
       : bins(axes.number("bins")),
         keys(make_keys(axes, axes.number("n"), bins)),
         expected(count_keys(keys, bins)),
-        counts(bins) {
+        counts(bins, kContended) {
     if (axes.is("type", "u8")) byte_keys = narrowed(keys);
     items = keys.size();
+    // Up to 256 bins the address makes no difference. `advise` tries only one, to be quick.
+    if (bins > 256 && !axes.has("data")) placements = kPlacements;
     bytes = byte_keys.size() > 0 ? byte_keys.bytes() : keys.bytes();
   }
 
@@ -41,14 +50,15 @@ struct Histogram : Workload {
     return byte_keys.size() > 0 ? prepare(byte_keys.data()) : prepare(keys.data());
   }
 
-  // A launch that clears the counts and then runs `kernel(keys, n, arguments...)`.
+  // A launch that clears the counts and then runs `kernel(keys, n, arguments...)`. Among the
+  // arguments, `counts` stands for its address at that time.
   template <class Key, class... Params, class... Arguments>
   Launch counting(void (*kernel)(const Key*, i64, Params...), Grid grid, const Key* of,
                   Arguments... arguments) const {
     grid.start = detail::Start::in_order;
     return {[=, this] {
       counts.clear();
-      launch(kernel, grid, of, items, arguments...);
+      launch(kernel, grid, of, items, for_kernel(arguments)...);
     }};
   }
 

@@ -18,13 +18,16 @@ struct Chained : Workload {
   static constexpr u32 kStride = 33 * 32;
 
   explicit Chained(const Axes& axes) : axes(axes) {
-    constexpr i64 kBytes = kChainCells * kStride * sizeof(u32);
-    memory =
-        axes.is("memory", "host") ? std::shared_ptr<void>(pinned<char>(kBytes)) : allocate(kBytes);
-    chain = {static_cast<u32*>(memory.get()), kStride, 0, cycles.data(), sum.data()};
+    if (axes.is("memory", "host")) host_cells = pinned<u32>(cells.size());
+    uses_host_memory = host_cells || axes.is("scope", "system");
+    if (axes.is("memory", "global") || axes.is("op", "fence")) placements = kPlacements;
     items = kChainCells * kChainLinks;
     contenders = 1;
     cache = Cache::warm;
+  }
+
+  Chain chain() const {
+    return {host_cells ? host_cells.get() : cells.data(), kStride, 0, cycles.data(), sum.data()};
   }
 
   void reset() override {
@@ -34,11 +37,11 @@ struct Chained : Workload {
   }
 
   void start_cells() const {
-    for_each_index(kChainCells, [c = chain] __device__(i64 i) { c.cells[i * c.stride] = 1; });
+    for_each_index(kChainCells, [c = chain()] __device__(i64 i) { c.cells[i * c.stride] = 1; });
   }
 
   Check check_cells(u32 expected) const {
-    return check_each(kChainCells, "cells", [=, c = chain] __device__(i64 i) {
+    return check_each(kChainCells, "cells", [=, c = chain()] __device__(i64 i) {
       return c.cells[i * c.stride] != expected;
     });
   }
@@ -57,17 +60,20 @@ struct Chained : Workload {
   }
 
   Axes axes;
-  std::shared_ptr<void> memory;
+  DeviceArray<u32> cells{kChainCells * kStride, kContended};
+  std::shared_ptr<u32> host_cells;  // in their place
   DeviceArray<u32> cycles{kChainCells};
   DeviceArray<u32> sum{1};
   SpinGuard guard;
-  Chain chain;
 };
 
 // Every pair of SMs. Pairs play at the same time, so an item is one trip of each round.
 struct SmPairs : Workload {
   explicit SmPairs(const Axes&)
-      : sms(gpu().sm_count), words(sms * Tournament::kLines), cycles(sms * sms), sm_ids(sms) {
+      : sms(gpu().sm_count),
+        words(sms * Tournament::kLines, kContended),
+        cycles(sms * sms),
+        sm_ids(sms) {
     items = sms * Tournament::kTrips;
     contenders = sms;
     cache = Cache::warm;
@@ -121,6 +127,7 @@ struct HostTrips : Workload {
     items = axes.number("n");
     contenders = 2;
     cache = Cache::warm;
+    uses_host_memory = true;
     timing = Timing::end_to_end;  // the host plays while the kernel runs
   }
 

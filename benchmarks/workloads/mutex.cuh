@@ -12,12 +12,15 @@
 namespace contend::bench {
 
 struct Mutex : Workload {
+  static constexpr i64 kLargestLock = 1 << 16;  // in bytes; only those of up to 8 come in numbers
+
   explicit Mutex(const Axes& axes)
       : in_shared(axes.is("memory", "shared")),
-        cells(axes.number("locks")),
+        cells(axes.number("locks"), kContended),
         expected(cells.size()) {
     items = axes.number("n");
     cache = Cache::warm;
+    if (!in_shared) placements = kPlacements;
     const std::string& who = axes.text("contenders");
     const u32 thread_stride = who == "warps" ? 32 : 1;
     grid.threads = who == "one" || who == "blocks" ? 1 : 256;
@@ -25,9 +28,9 @@ struct Mutex : Workload {
     grid.blocks = who == "one" || in_shared ? 1 : std::min<i64>(gpu().sm_count, items / per_block);
     contenders = grid.blocks * per_block;
     waits = DeviceArray<Waits>(contenders);
-    nodes = DeviceArray<Line>(2 * contenders);
+    nodes = DeviceArray<Line>(2 * contenders, kContended);
     sections = {u32(items), thread_stride, u32(cells.size()), u32(axes.number("work")),
-                0,          waits.data(),  nodes.data(),      guard.limit()};
+                0,          waits.data(),  nullptr,           guard.limit()};
     expect_sums();
   }
 
@@ -80,18 +83,23 @@ struct Mutex : Workload {
   // One array for every kind of lock, since an atomic's latency depends on its address.
   template <class Lock>
   Launch running(void (*kernel)(Lock*, Cell*, Sections)) {
+    static_assert(sizeof(Lock) <= kLargestLock);
     const std::size_t bytes = cells.size() * sizeof(Lock);
-    if (bytes > lock_memory.bytes()) lock_memory = DeviceArray<char>(bytes);
-    Lock* locks = reinterpret_cast<Lock*>(lock_memory.data());
-    return {.run = [=, this, own = sections] { launch(kernel, grid, locks, cells.data(), own); },
-            .reset = [=, this] { construct_each(locks, cells.size()); },
+    if (bytes > lock_memory.bytes()) throw std::logic_error("the locks do not fit their array");
+    const auto locks = [this] { return reinterpret_cast<Lock*>(lock_memory.data()); };
+    return {.run =
+                [=, this, own = sections]() mutable {
+                  own.nodes = nodes.data();
+                  launch(kernel, grid, locks(), cells.data(), own);
+                },
+            .reset = [=, this] { construct_each(locks(), cells.size()); },
             .temp_bytes = bytes};
   }
 
   bool in_shared;
   DeviceArray<Cell> cells;
   DeviceArray<Cell> expected;
-  DeviceArray<char> lock_memory{8 * std::max<i64>(cells.size(), 1 << 17)};
+  DeviceArray<char> lock_memory{std::max<i64>(8 * cells.size(), kLargestLock), kContended};
   DeviceArray<Waits> waits;
   DeviceArray<Line> nodes;
   SpinGuard guard;

@@ -19,6 +19,7 @@ struct Queue : Workload {
       : depths(axes.number("n")), runs(depths.size()), pushes(depths.size()) {
     items = depths.size();
     cache = Cache::warm;
+    placements = kPlacements;
     timing = Timing::end_to_end;  // `relaunch` needs the host between launches
     const bool deep = axes.is("shape", "deep");
     tasks = {u32(items),    deep ? 1024U : 1U, deep ? 1U : 4U, nullptr,    nullptr,

@@ -62,12 +62,14 @@ struct ScatterOf : Scatter {
   static constexpr i64 kWordsPerLine = 32;
 
   explicit ScatterOf(const Axes& axes)
-      : cells(axes.number("bins")),
+      : cells(axes.number("bins"), kContended),
         made{axes.is("keys", "rays"), u32(cells.size() / 2), u32(axes.number("work")), 0},
         key_words(ceil_div(axes.number("n"), kWordsPerLine) * kWordsPerLine),
         input(key_words + key_words * sizeof(Value) / sizeof(u32)) {
     type = axes.text("type");
     items = axes.number("n");
+    if (axes.is("keys", "zipf") || axes.is("keys", "rays") || axes.is("keys", "one_bin"))
+      placements = kPlacements;
     input.clear();
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
     check(

@@ -59,6 +59,7 @@ struct Selecting : Workload {
     items = input.size();
     bytes = input.bytes();
     cache = axes.is("cache", "warm") ? Cache::warm : Cache::cold;
+    placements = kPlacements;
   }
 
   void reset() override {
@@ -87,7 +88,7 @@ struct Selecting : Workload {
   i64 kept;
   DeviceArray<u32> output;
   DeviceArray<u32> seen;
-  DeviceArray<i64> count{1};
+  DeviceArray<i64> count{1, kContended};
 };
 
 }  // namespace contend::bench

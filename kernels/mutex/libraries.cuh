@@ -21,6 +21,20 @@ struct SemaphoreLock {
   __device__ void unlock() { semaphore.release(); }
 };
 
+// acquire() sleeps between its polls. This never does, which wins where a lock has few contenders.
+template <cuda::thread_scope Scope = kDevice>
+struct TrySemaphore : SemaphoreLock<Scope> {
+  template <class Section>
+  __device__ bool run(const Sections& sections, Section section) {
+    return spin_until(sections.limit, [&] {
+      if (!this->semaphore.try_acquire()) return false;
+      section();
+      this->unlock();
+      return true;
+    });
+  }
+};
+
 template <cuda::thread_scope Scope = kDevice>
 struct TunedLock {
   basic_mutex<Scope> mutex;

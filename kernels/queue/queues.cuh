@@ -1,6 +1,8 @@
 // Ways to run tasks as they become ready, from no queue at all to a shared one.
 #pragma once
 
+#include <cooperative_groups.h>
+
 #include "common/patience.cuh"
 #include "queue/tasks.cuh"
 
@@ -13,6 +15,32 @@ static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* n
                                  u32* next_size) {
   if (thread_index() >= size) return;
   tasks.run(level[thread_index()], [&](u32 task) { next[atomicAdd(next_size, 1U)] = task; });
+}
+
+// The same levels with a grid barrier in place of each launch, so the host is not needed. `levels`
+// has room for two. Of the three `sizes`, one is being read, one filled and one cleared. They are
+// relaxed: the barrier orders them, and the tasks.
+static __global__ void run_levels_in_one_kernel(Tasks tasks, const u32* roots, u32* levels,
+                                                Line* sizes) {
+  const auto grid = cooperative_groups::this_grid();
+  const u32* level = roots;
+  for (u32 depth = 0, size = tasks.roots; size > 0; ++depth) {
+    u32* next = levels + depth % 2 * tasks.n;
+    u32* next_size = &sizes[depth % 3].word;
+    if (thread_index() == 0) sizes[(depth + 1) % 3].word = 0;
+    // Each warp's worth of a short level goes to another SM.
+    const u32 first = (threadIdx.x / 32 * gridDim.x + blockIdx.x) * 32 + threadIdx.x % 32;
+    // The compiler merges a warp's adds in run_level, but cannot tell that it may do so here.
+    const auto push = [&](u32 task) {
+      const auto lanes = cooperative_groups::coalesced_threads();
+      const u32 start = lanes.thread_rank() == 0 ? atomicAdd(next_size, lanes.size()) : 0;
+      next[lanes.shfl(start, 0) + lanes.thread_rank()] = task;
+    };
+    for (u32 i = first; i < size; i += thread_count()) tasks.run(level[i], push);
+    grid.sync();
+    size = *next_size;
+    level = next;
+  }
 }
 
 // No queue: a thread waits for its own task's flag. A parent comes before its children, so some

@@ -23,6 +23,9 @@ struct FiguresOf {
   __host__ __device__ Figures operator()(float error) const {
     return {fabsf(error), double{error} * error, 1};
   }
+  __host__ __device__ Figures operator()(float4 errors) const {
+    return ((*this)(errors.x) + (*this)(errors.y)) + ((*this)(errors.z) + (*this)(errors.w));
+  }
 };
 
 // Relaxed: the figures are read only after the kernel.

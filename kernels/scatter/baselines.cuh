@@ -38,6 +38,22 @@ struct AddAtomically {
   }
 };
 
+// A 16-bit atomicAdd is a compare-and-swap loop, but the hardware adds an aligned pair. So add a
+// zero to the neighbour, as PyTorch does. A last cell with no neighbour takes the slow way.
+template <class Half>
+struct AddPaired {
+  using Pair = std::conditional_t<std::is_same_v<Half, __half>, __half2, __nv_bfloat162>;
+  Half* cells;  // at a multiple of four bytes
+  u32 size;
+
+  __device__ void operator()(i64, Item<Half> item) const {
+    if ((item.key | 1) >= size) return detail::atomic_add(cells + item.key, item.value);
+    const Half zero(0.0F);
+    atomicAdd(reinterpret_cast<Pair*>(cells) + item.key / 2,
+              item.key % 2 == 0 ? Pair(item.value, zero) : Pair(zero, item.value));
+  }
+};
+
 // It wins where a warp holds few distinct keys.
 template <class Value>
 struct AddByWarp {

@@ -73,6 +73,27 @@ TEST(Advice, SaysCubWhenCubWinsOrTies) {
             "Use CUB. Within the noise it ties with tuned.");
 }
 
+TEST(Advice, ComparesWithTheFasterOfCubsCalls) {
+  for (const auto& [with_int, with_float] : {std::pair(300.0, 150.0), std::pair(150.0, 300.0)}) {
+    const Json answer = advice_for(
+        "histogram", {{"cub", {with_int}}, {"cub_float", {with_float}}, {"tuned", {100}}});
+    EXPECT_DOUBLE_EQ(answer["strategies"][0]["speedup_over_cub"], 1.5);
+    EXPECT_TRUE(
+        says(answer_as_text(answer), with_int < with_float ? "here: cub." : "here: cub_float."));
+  }
+  const Json answer =
+      advice_for("histogram", {{"cub", {150}}, {"cub_float", {100}}, {"tuned", {100}}});
+  EXPECT_EQ(answer["call"], "cub_float");
+  EXPECT_TRUE(says(answer["code"], "static_cast<float>(bins)"));
+}
+
+TEST(Advice, ComparesAScatterWithPairedAddsWhereTheyAreFaster) {
+  const Json answer =
+      advice_for("scatter", {{"global", {600}}, {"global_paired", {300}}, {"tuned", {200}}});
+  EXPECT_DOUBLE_EQ(answer["strategies"][0]["speedup_over_global"], 1.5);
+  EXPECT_TRUE(says(answer_as_text(answer), "here: global_paired."));
+}
+
 TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
   const Json answer = advice_for("scatter", {{"sort_reduce", {100}}, {"tuned", {200}}});
   EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");

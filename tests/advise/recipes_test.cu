@@ -19,7 +19,8 @@ TEST(Recipes, CountKeys) {
     launch(kernel, {1, 2}, keys.data(), 5, counts.data());
     EXPECT_EQ(counts.to_host(), expected);
   }
-  for (const auto call : {count_with_cub<unsigned>, count_with_contend<unsigned>}) {
+  for (const auto call : {count_with_cub<unsigned>, count_with_float_levels<unsigned>,
+                          count_with_contend<unsigned>}) {
     counts.poison();
     const Launch counting = with_temp_storage([&](void* temp, size_t& bytes) {
       return call(temp, bytes, keys.data(), 5, counts.data(), 5);
@@ -42,6 +43,15 @@ TEST(Recipes, AddValues) {
   });
   adding.run();
   EXPECT_EQ(cells.to_host(), (std::vector<float>{6, 0, 39, 0, 48}));
+}
+
+TEST(Recipes, AddHalvesInPairs) {
+  const DeviceArray<unsigned> keys(std::vector<unsigned>{2, 1, 2, 3, 1});
+  const DeviceArray<__half> values(std::vector<__half>{1.0F, 2.0F, 4.0F, 8.0F, 16.0F}), cells(4);
+  cells.clear();
+  launch(add_in_pairs<__half2, __half>, {1, 32}, keys.data(), values.data(), 5, cells.data());
+  const std::vector<__half> sums = cells.to_host();
+  EXPECT_EQ(std::vector<float>(sums.begin(), sums.end()), (std::vector<float>{0, 18, 5, 8}));
 }
 
 TEST(Recipes, TotalBySorting) {

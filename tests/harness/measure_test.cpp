@@ -63,7 +63,7 @@ TEST(TrimmedMean, IgnoresOneStrayAtEitherEndOfThreeOrMore) {
 
 TEST_F(Measure, SamplesThatAlternateGiveATimeBetweenTheTwo) {
   ScriptedStopwatch stopwatch{};
-  while (stopwatch.script.size() < 30)
+  while (stopwatch.script.size() < 70)
     stopwatch.script.insert(stopwatch.script.end(), {{8e-6}, {7e-6}});
   const Measurement result = measure(workload, right, stopwatch);
   std::vector<double> taken(result.samples, 8e-6);

@@ -1,0 +1,30 @@
+// Which addresses each array takes in each placement.
+//
+// An array's possible addresses are sorted by latency and cut into as many equal groups (strata) as
+// there are placements. Each array visits each stratum once. So near and far addresses always have
+// their true shares, which a few addresses drawn at random would not.
+#pragma once
+
+#include <bit>
+
+namespace contend::bench {
+
+// `placements` is a power of two. Rotating its bits by the array's number makes near and far meet
+// in every combination, for up to log2(placements) arrays. Any value of `shift` keeps all that.
+inline unsigned stratum_of(unsigned array, unsigned placement, unsigned placements,
+                           unsigned shift) {
+  if (placements == 1) return 0;
+  const unsigned bits = std::countr_zero(placements);
+  const unsigned turn = array % bits;
+  return ((placement << turn | placement >> (bits - turn)) ^ shift) & (placements - 1);
+}
+
+// The placement to try at each turn. After two turns, and again after four, every array has been
+// near as often as far, so a case may stop there.
+inline int placement_in_turn(int turn, int placements) {
+  if (placements == 1) return 0;
+  const int pattern = turn / 2 * 0b10101 % (placements / 2);
+  return turn % 2 == 0 ? pattern : placements - 1 - pattern;
+}
+
+}  // namespace contend::bench
