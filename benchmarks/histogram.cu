@@ -35,7 +35,11 @@ Launch warp_merged(Histogram& w) {
       [&]<class Key>(const Key* keys) { return in_global(w, count_merging_warps<Key>, keys); });
 }
 
-Launch run_merged(Histogram& w) { return in_global<u32>(w, count_merging_runs, w.words().data()); }
+Launch run_merged(Histogram& w) {
+  Launch launch = in_global<u32>(w, count_merging_runs, w.words().data());
+  launch.depends_on_card = w.one_bin;
+  return launch;
+}
 
 Launch block_copy(Histogram& w) {
   return w.visit([&]<class Key>(const Key* keys) {
@@ -114,7 +118,9 @@ Launch cub_histogram(Histogram& w) {
       throw Skip("needs " + std::to_string(bytes >> 30) +
                  " GiB for a copy of the bins a block, more than CUB's 32-bit index reaches");
     }
-    return with_temp_storage(call);
+    Launch launch = with_temp_storage(call);
+    launch.depends_on_card = w.one_bin && w.bins > 256;  // a hot word per block, in global memory
+    return launch;
   });
 }
 

@@ -53,12 +53,23 @@ Launch chain(Chained& w) {
   return w.axes.is("op", "exchange") ? in_memory<LinkByExchange>(w) : in_memory<LinkByCas>(w);
 }
 
+// What a system fence costs an SM changes with each process, and no array of ours decides it. So
+// each placement also takes another SM. Consecutive blocks go to different parts of the chip.
+Launch fencing(Chained& w, void (*kernel)(Chain, u32)) {
+  const int sms = gpu().sm_count;
+  return {.run =
+              [=, &w] {
+                launch(kernel, {sms, 1}, w.chain(), (sms / 2 + w.placement) % sms);
+              },
+          .detail = instructions_of(kernel, w.axes)};
+}
+
 template <cuda::memory_order kOrder>
 Launch fence_at_scope(Chained& w) {
   if (w.axes.is("scope", "block"))
-    return chained(w, store_and_fence<kOrder, cuda::thread_scope_block>);
-  if (w.axes.is("scope", "device")) return chained(w, store_and_fence<kOrder, kDevice>);
-  return chained(w, store_and_fence<kOrder, cuda::thread_scope_system>);
+    return fencing(w, store_and_fence<kOrder, cuda::thread_scope_block>);
+  if (w.axes.is("scope", "device")) return fencing(w, store_and_fence<kOrder, kDevice>);
+  return fencing(w, store_and_fence<kOrder, cuda::thread_scope_system>);
 }
 
 Launch fence(Chained& w) {

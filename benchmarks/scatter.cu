@@ -43,9 +43,11 @@ const auto paired = []<class Value>(ScatterOf<Value>& w) -> Launch {
 };
 
 const auto cas_loop = []<class Value>(ScatterOf<Value>& w) {
-  return w.with_trial(updating(w, [&w] {
+  Launch launch = updating(w, [&w] {
     return AddByCasLoop<Value>{w.cells.data(), w.guard.limit()};
-  }));
+  });
+  launch.depends_on_card = w.one_cell;  // by how many retries each add takes
+  return w.with_trial(launch);
 };
 
 const auto lock_a_cell = []<class Value>(ScatterOf<Value>& w) {

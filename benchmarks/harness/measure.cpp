@@ -34,7 +34,8 @@ struct EarlyStop {
   std::size_t placements;
   double spread;
 };
-constexpr std::array kEarlyStops{EarlyStop{0.25, 2, 1}, EarlyStop{0.01, 4, 0.01}};
+constexpr std::array kEarlyStops{EarlyStop{0.25, 2, 1}, EarlyStop{0.002, 4, 0.005},
+                                 EarlyStop{0.002, 8, 0.04}};
 // The slowest address of a shorter launch is measured again, until one keeps this share of its
 // time.
 constexpr double kConfirmBelowSeconds = 0.01;
@@ -136,7 +137,8 @@ class Sampler {
   }
 
   Samples in_turn(int turn, int least) {
-    stopwatch_.place(placement_in_turn(turn, workload_.placements), workload_.placements);
+    workload_.placement = placement_in_turn(turn, workload_.placements);
+    stopwatch_.place(workload_.placement, workload_.placements);
     return at_one_address(workload_.placements, least);
   }
 

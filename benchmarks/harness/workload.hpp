@@ -87,6 +87,7 @@ class Workload {
   Timing timing = Timing::gated;
   // At how many addresses of its contended arrays each strategy is measured: 0, or a power of two.
   int placements = 0;
+  int placement = 0;  // the one being measured, for a workload that varies something else with it
   bool uses_host_memory = false;  // or orders at system scope, so that its time is the machine's
 };
 

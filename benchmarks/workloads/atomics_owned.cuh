@@ -73,7 +73,9 @@ struct OwnedCells : Workload {
         return passing<Add, T, kUsesResult>(passes_in_shared<Add, T, kUsesResult>, true);
       if (axes.is("memory", "cluster")) {
         require_sm(90, passes_in_cluster<Add, T, kUsesResult>, "clusters");
-        return passing<Add, T, kUsesResult>(passes_in_cluster<Add, T, kUsesResult>, true);
+        Launch launch = passing<Add, T, kUsesResult>(passes_in_cluster<Add, T, kUsesResult>, true);
+        launch.depends_on_card = true;  // cards differ in how their SMs are grouped
+        return launch;
       }
     }
     return passing<Add, T, kUsesResult>();

@@ -27,7 +27,8 @@ struct Histogram : Workload {
       : bins(axes.number("bins")),
         keys(make_keys(axes, axes.number("n"), bins)),
         expected(count_keys(keys, bins)),
-        counts(bins, kContended) {
+        counts(bins, kContended),
+        one_bin(axes.is("keys", "one_bin")) {
     if (axes.is("type", "u8")) byte_keys = narrowed(keys);
     items = keys.size();
     // Up to 256 bins the address makes no difference. `advise` tries only one, to be quick.
@@ -67,6 +68,7 @@ struct Histogram : Workload {
   DeviceArray<u8> byte_keys;
   DeviceArray<u32> expected;
   DeviceArray<u32> counts;
+  bool one_bin;
 };
 
 }  // namespace contend::bench

@@ -53,6 +53,7 @@ struct MadeItems {
 
 struct Scatter : Workload {
   std::string type;
+  bool one_cell = false;  // every key is the same
 };
 
 template <class Value>
@@ -68,8 +69,8 @@ struct ScatterOf : Scatter {
         input(key_words + key_words * sizeof(Value) / sizeof(u32)) {
     type = axes.text("type");
     items = axes.number("n");
-    if (axes.is("keys", "zipf") || axes.is("keys", "rays") || axes.is("keys", "one_bin"))
-      placements = kPlacements;
+    one_cell = axes.is("keys", "one_bin");
+    if (one_cell || axes.is("keys", "zipf") || axes.is("keys", "rays")) placements = kPlacements;
     input.clear();
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
     check(

@@ -123,8 +123,10 @@ static __global__ void chain_under_load(Chain chain, Background load) {
 }
 
 // A store to each cell in turn, with a fence after each. A fence waits for the store before it.
+// Only one block works.
 template <cuda::memory_order kOrder, cuda::thread_scope kScope>
-__global__ void store_and_fence(Chain chain) {
+__global__ void store_and_fence(Chain chain, u32 block) {
+  if (blockIdx.x != block) return;
   for (u32 k = 1; k <= kChainLinks; ++k) {
     for (int i = 0; i < kChainCells; ++i) {
       static_cast<volatile u32*>(chain.cells)[i * chain.stride] = k + 1;

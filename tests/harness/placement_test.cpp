@@ -53,12 +53,12 @@ TEST_F(Placed, TheTimeIsTheMeanOverAllPlacements) {
 }
 
 TEST_F(Placed, SlowFirstSamplesAreNotTakenForASlowAddress) {
-  NearAndFar stopwatch(0.004);
+  NearAndFar stopwatch(0.001);
   placements = 16;
   stopwatch.far_factor = 1;
   stopwatch.slow_samples = 4;
   const Measurement result = measure(*this, right, stopwatch);
-  EXPECT_DOUBLE_EQ(result.seconds, 0.004);
+  EXPECT_DOUBLE_EQ(result.seconds, 0.001);
   EXPECT_EQ(result.placement_spread, 0);
 }
 
@@ -85,8 +85,11 @@ TEST_F(Placed, AVeryLongLaunchGetsOneNearAddressAndOneFar) {
 
 TEST_F(Placed, ALongLaunchStopsEarlyOnlyIfItsAddressMakesNoDifference) {
   NearAndFar stopwatch(0.02);
+  placements = 16;
+  EXPECT_EQ(measure(*this, right, stopwatch).placements, 16);
+  stopwatch.far_factor = 1.03;
   EXPECT_EQ(measure(*this, right, stopwatch).placements, 8);
-  stopwatch.far_factor = 1.005;
+  stopwatch.far_factor = 1.004;
   EXPECT_EQ(measure(*this, right, stopwatch).placements, 4);
 }
 

@@ -70,6 +70,15 @@ def test_a_case_that_times_the_host_is_gated_only_on_the_same_card(compare, row,
     assert outcome(compare(base, new)) == (status, "slower", 1.2)
 
 
+@pytest.mark.parametrize(
+    ("card", "time", "verdict"), [("a", 106, "slower"), ("b", 106, "noisy"), ("b", 108, "slower")]
+)
+def test_a_change_from_another_card_must_pass_the_threshold_further(compare, card, time, verdict):
+    base = run_of(case(100, 100.01, 100.02), card="a")
+    new = run_of(case(time, time + 0.01, time + 0.02), card=card)
+    assert outcome(compare(base, new))[1] == verdict
+
+
 def test_the_same_cards_runs_are_preferred(compare):
     history = [dated(1, 100, card="a"), dated(2, 150, card="b"), dated(3, 150, card="b")]
     assert outcome(compare(history, dated(9, 120, card="a"))) == (1, "slower", 1.2)

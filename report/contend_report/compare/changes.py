@@ -64,7 +64,7 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
-        standard = Standard(threshold, runs, on_gpu and not host, method)
+        standard = Standard(threshold, runs, on_gpu and not host, method, match.from_another_card)
         changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
@@ -118,7 +118,7 @@ def _unjudged(name: str, match: Match) -> Change:
             exemption = NEW_METHOD
         elif match.from_another_card and any(each.times_host for each in (new, *alike)):
             exemption = OTHER_MACHINE
-        elif match.from_another_card and new.depends_on_card:
+        elif match.from_another_card and any(each.depends_on_card for each in (new, *alike)):
             exemption = OTHER_CARD
     change = Change(
         name,

@@ -20,6 +20,8 @@ CONFIRMING_SHARE = 0.5
 GPU_SHARED_VARIANCE = 1 / 3
 GPU_LEAST_SECONDS = 0.4e-6
 GPU_LEAST_SECONDS_OF_METHOD_1 = 1.5e-6
+# Cards of one model differ a little in many cases, so a change must pass the threshold by this.
+CARD_MARGIN = log(1.02)
 # A change needs no noise model when every round of one side is this far from every round of the
 # other. A CPU's rounds can be far apart by themselves, so there the gap must also be several times
 # the baseline's range.
@@ -50,6 +52,7 @@ class Standard:
     runs: int = 1  # how many such comparisons share one exit status
     on_gpu: bool = False
     method: int = 1  # the oldest way of measuring on either side
+    another_card: bool = False
 
     @property
     def least_seconds(self) -> float:
@@ -74,6 +77,8 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
             return Verdict.NOISY
         seconds = abs(exp(new.median) - exp(base.median))
         if single or (seconds < standard.least_seconds and abs(change) < GPU_LARGEST_JUMP):
+            return Verdict.NOISY
+        if standard.another_card and abs(change) < limit + CARD_MARGIN:
             return Verdict.NOISY
         if _clearly_apart(base, new, standard):
             return Verdict.SLOWER if change > 0 else Verdict.FASTER
