@@ -79,6 +79,12 @@ def test_a_change_from_another_card_must_pass_the_threshold_further(compare, car
     assert outcome(compare(base, new))[1] == verdict
 
 
+def test_a_case_that_begins_to_wait_for_the_host_is_still_gated(compare):
+    base = run_of(case(*STEADY, times_host=0), card="a", method=2)
+    new = run_of(case(*SLOW, times_host=1), card="b", method=2)
+    assert outcome(compare(base, new)) == (1, "slower", 1.2)
+
+
 def test_the_same_cards_runs_are_preferred(compare):
     history = [dated(1, 100, card="a"), dated(2, 150, card="b"), dated(3, 150, card="b")]
     assert outcome(compare(history, dated(9, 120, card="a"))) == (1, "slower", 1.2)

@@ -116,7 +116,7 @@ def _unjudged(name: str, match: Match) -> Change:
     if new and new.sample and timed and not exemption:
         if not alike:
             exemption = NEW_METHOD
-        elif match.from_another_card and any(each.times_host for each in (new, *alike)):
+        elif match.from_another_card and _times_host(match, new, alike):
             exemption = OTHER_MACHINE
         elif match.from_another_card and any(each.depends_on_card for each in (new, *alike)):
             exemption = OTHER_CARD
@@ -149,6 +149,12 @@ def _unjudged(name: str, match: Match) -> Change:
     if oldest and oldest.method == new.method and len(match.history) > 1:
         return replace(change, oldest=oldest.sample)
     return change
+
+
+def _times_host(match: Match, new: Timing, earlier: Sequence[Timing]) -> bool:
+    """The baseline decides if it can, or a case could escape by starting to wait for the host."""
+    recorded = method_of(match.baseline[-1]) > 1
+    return any(each.times_host for each in (earlier if recorded else (new, *earlier)))
 
 
 def _exemption(timing: Timing) -> str:

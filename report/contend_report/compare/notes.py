@@ -55,7 +55,8 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
         )
     if match.from_another_card:
         tied = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
-        yield "The baseline is from another card" + (
+        named = all(run.provenance and run.provenance.card for run in (match.new, *match.baseline))
+        yield f"The baseline {'is' if named else 'may be'} from another card" + (
             ". Shown, but not gated, because they time the host or differ between cards: "
             f"{counted(tied, 'case')}."
             if tied

@@ -14,12 +14,6 @@ SAME_MARGIN = 0.05
 SAME_DOUBT = 0.05
 # A case found slower stays so if a second measurement shows this share of the threshold.
 CONFIRMING_SHARE = 0.5
-# What a GPU's rounds do not show, as seen between runs on one H100. A run's rounds share an error,
-# with this share of one round's variance. And a short launch can take a little longer in one
-# process than in another, so a change must be larger than that. Method 1 took fewer samples.
-GPU_SHARED_VARIANCE = 1 / 3
-GPU_LEAST_SECONDS = 0.4e-6
-GPU_LEAST_SECONDS_OF_METHOD_1 = 1.5e-6
 # Cards of one model differ a little in many cases, so a change must pass the threshold by this.
 CARD_MARGIN = log(1.02)
 # A change needs no noise model when every round of one side is this far from every round of the
@@ -47,6 +41,20 @@ SUSPECT = (Verdict.SLOWER, Verdict.NOISY)
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """What a run's rounds do not show, as seen between runs on H100s."""
+
+    shared_variance: float  # of an error common to all rounds, as a share of one round's variance
+    least_seconds: float  # by which a short launch can differ between two runs
+
+
+NO_ALLOWANCE = Allowance(0, 0)
+GPU_ALLOWANCE = Allowance(0.1, 0.4e-6)
+# Its rounds all had the same addresses, and its short launches few samples.
+GPU_ALLOWANCE_OF_METHOD_1 = Allowance(1 / 3, 1.5e-6)
+
+
+@dataclass(frozen=True)
 class Standard:
     threshold: float  # as a share
     runs: int = 1  # how many such comparisons share one exit status
@@ -55,14 +63,15 @@ class Standard:
     another_card: bool = False
 
     @property
-    def least_seconds(self) -> float:
+    def allowance(self) -> Allowance:
         if not self.on_gpu:
-            return 0
-        return GPU_LEAST_SECONDS if self.method > 1 else GPU_LEAST_SECONDS_OF_METHOD_1
+            return NO_ALLOWANCE
+        return GPU_ALLOWANCE if self.method > 1 else GPU_ALLOWANCE_OF_METHOD_1
 
 
 def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Verdict]:
-    model = NoiseModel(pairs, GPU_SHARED_VARIANCE if standard.on_gpu else 0)
+    allowance = standard.allowance
+    model = NoiseModel(pairs, allowance.shared_variance)
     limit = log1p(standard.threshold)
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
@@ -76,7 +85,7 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
                 return Verdict.SAME
             return Verdict.NOISY
         seconds = abs(exp(new.median) - exp(base.median))
-        if single or (seconds < standard.least_seconds and abs(change) < GPU_LARGEST_JUMP):
+        if single or (seconds < allowance.least_seconds and abs(change) < GPU_LARGEST_JUMP):
             return Verdict.NOISY
         if standard.another_card and abs(change) < limit + CARD_MARGIN:
             return Verdict.NOISY
@@ -109,7 +118,7 @@ def judge_again(
     """The verdicts of the pairs, by index, whose new side was measured again.
 
     The two measurements are never averaged. The first was picked for being extreme. The second ran
-    in another order and memory layout than the baseline, which alone moves some cases by 10%.
+    in another order and memory layout than the baseline, which alone can move a case.
     The baseline's luck is in both, so the whole run's count of cases still applies.
     """
 
