@@ -91,7 +91,11 @@ const auto declared =
                   [](Barrier& w) { return w.stepping(step_with<CentralBarrier>); })
         .strategy({"tree", "A counter for every 32 blocks, and one above those"},
                   [](Barrier& w) { return w.stepping(step_with<TreeBarrier>); })
-        .strategy({"cooperative_groups", "grid_group::sync"}, grid_sync)
+        .strategy({.name = "cooperative_groups",
+                   .about = "grid_group::sync",
+                   .note = "The driver owns this barrier's word, so it stays at one address in all "
+                           "placements."},
+                  grid_sync)
         .strategy({"relaunch", "A launch a step"}, relaunch)
         .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
         .strategy(in_library({"tuned", "contend::grid_barrier"}),

@@ -125,11 +125,14 @@ Launch cub_histogram(Histogram& w) {
 }
 
 Launch tuned_on_first(Histogram& w, i64 n) {
-  return w.visit([=, &w](const auto* keys) {
+  Launch launch = w.visit([=, &w](const auto* keys) {
     return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
       return contend::histogram(temp, bytes, keys, n, w.counts.data(), w.bins, stream());
     });
   });
+  // One H100 takes a tenth less than others here, for a reason that is not known.
+  launch.depends_on_card = w.bins == 65536 && n == 1 << 20;
+  return launch;
 }
 
 Launch ceiling(Histogram& w) {

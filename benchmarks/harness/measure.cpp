@@ -127,10 +127,10 @@ class Sampler {
   // With few samples at each address, a stray one would pass for a slow address. So would a case's
   // first samples, which can take a fifth longer.
   void confirm_slowest(Taken& taken) {
+    if (taken.least() > kConfirmBelowSeconds) return;
     for (int tries = 0; tries < kMostConfirmations; ++tries) {
       const int turn = taken.slowest();
       const double before = taken.times[turn];
-      if (before > kConfirmBelowSeconds) return;
       taken.set(turn, in_turn(turn, kLeastSamples));
       if (taken.times[turn] > kConfirmingShare * before) return;
     }

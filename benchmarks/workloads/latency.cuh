@@ -70,10 +70,7 @@ struct Chained : Workload {
 // Every pair of SMs. Pairs play at the same time, so an item is one trip of each round.
 struct SmPairs : Workload {
   explicit SmPairs(const Axes&)
-      : sms(gpu().sm_count),
-        words(sms * Tournament::kLines, kContended),
-        cycles(sms * sms),
-        sm_ids(sms) {
+      : sms(gpu().sm_count), words(sms * Tournament::kLines), cycles(sms * sms), sm_ids(sms) {
     items = sms * Tournament::kTrips;
     contenders = sms;
     cache = Cache::warm;

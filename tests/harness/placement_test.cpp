@@ -23,7 +23,7 @@ struct NearAndFar : Stopwatch {
     run();
     ++samples_at[current];
     const double usual = far ? far_factor * seconds : seconds;
-    return {.seconds = slow_samples-- > 0 ? 1.2 * usual : usual, .host_seconds = host_seconds};
+    return {.seconds = slow_samples-- > 0 ? 20 * usual : usual, .host_seconds = host_seconds};
   }
 
   double seconds;
