@@ -66,7 +66,9 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   command.add_option("--device", options.device, "Default: GPU 0 if there is one, else the CPU")
       ->type_name("N|all|cpu");
   command.add_option("--label", options.label, "Names the run; default: the device's index");
-  command.add_option("--rounds", options.rounds, "Each runs in fresh processes; default: 3")
+  command
+      .add_option("--rounds", options.rounds,
+                  "Each runs in fresh processes; default: 3, or 2 if quick")
       ->check(CLI::Range(1, 1000));
   command.add_option("--timeout", options.timeout_seconds, "Seconds for a case; default: 60")
       ->check(CLI::Range(0.1, 1e6));

@@ -61,9 +61,15 @@ std::size_t print_summary(const Record& record) {
   return count[failed];
 }
 
+// Two rounds keep the quick preset under a minute.
+int rounds_for(const RunOptions& options) {
+  if (options.rounds > 0) return options.rounds;
+  return options.selection.searched_preset() == Preset::quick ? 2 : 3;
+}
+
 // True if the run is whole and no case failed.
 bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptions& options) {
-  const Plan plan{cases_for(device, cases), device, options.rounds, options.timeout_seconds};
+  const Plan plan{cases_for(device, cases), device, rounds_for(options), options.timeout_seconds};
   const Selection& selection = options.selection;
   Json context =
       make_context({selection.searched_preset(), label_for(device, options), plan.rounds},

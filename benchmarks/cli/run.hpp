@@ -12,7 +12,7 @@ struct RunOptions {
   std::string device;  // as choose_devices() takes it
   std::string label;
   std::string out;
-  int rounds = 3;
+  int rounds = 0;  // 0: the preset's
   double timeout_seconds = 60;
   bool resume = false;
 };

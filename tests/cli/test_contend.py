@@ -52,6 +52,15 @@ def test_an_unknown_name_is_refused_with_its_line(contend, line_end):
     assert "names, line 2" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("flags", "rounds"), [([], 3), (["--quick"], 2), (["--quick", "--rounds=3"], 3)]
+)
+def test_a_quick_run_has_two_rounds_unless_told(contend, flags, rounds):
+    name = contend("list", "--filter", "^host/").stdout.split()[0]
+    contend("run", *flags, f"--filter=^{name}$", "--out=run.json")
+    assert [row["repetitions"] for row in contend.result()["benchmarks"]] == [rounds] * rounds
+
+
 def test_with_no_gpu_it_says_why_and_measures_the_cpu(contend):
     done = contend("run", "--quick", "--rounds", "1", "--out", "run.json")
     assert done.returncode == 0
