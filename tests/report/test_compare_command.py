@@ -288,6 +288,12 @@ def test_a_second_measurement_settles_the_suspects(compare, again, first, second
     assert outcome(compare(run_of(case(*STEADY)), run_of(case(*first)), again(second))) == expected
 
 
+@pytest.mark.parametrize(("card", "verdict"), [("a", "slower"), ("b", "noisy")])
+def test_against_another_card_a_second_measurement_must_be_as_clear(compare, again, card, verdict):
+    base, new = run_of(case(*STEADY), card="a"), run_of(case(*SLOW), card=card)
+    assert outcome(compare(base, new, again(case(106, 106.2, 106.4) * 4)))[1] == verdict
+
+
 @pytest.mark.parametrize(("others", "verdict"), [(0, "slower"), (2000, "noisy")])
 def test_a_second_measurement_allows_for_every_case_of_the_run(compare, again, others, verdict):
     rest = [rows(f"other/n:{n}", 97, 100, 103) for n in range(others)]

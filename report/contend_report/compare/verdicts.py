@@ -49,7 +49,7 @@ class Allowance:
 
 
 NO_ALLOWANCE = Allowance(0, 0)
-GPU_ALLOWANCE = Allowance(0.1, 0.4e-6)
+GPU_ALLOWANCE = Allowance(0.15, 0.4e-6)
 # Its rounds all had the same addresses, and its short launches few samples.
 GPU_ALLOWANCE_OF_METHOD_1 = Allowance(1 / 3, 1.5e-6)
 
@@ -128,9 +128,13 @@ def judge_again(
     both = {case: with_spread_of_both(pairs[case][1], second) for case, second in again.items()}
     whole, alone = (judged_with({case: both[case][side] for case in both}) for side in (0, 1))
 
+    limit = log1p(standard.threshold)
+    # Measuring again does not average out what two cards differ by.
+    confirming = limit + CARD_MARGIN if standard.another_card else CONFIRMING_SHARE * limit
+
     def verdict(case: int) -> Verdict:
         change = again[case].median - pairs[case][0].median
-        if first[case] is Verdict.SLOWER and change > CONFIRMING_SHARE * log1p(standard.threshold):
+        if first[case] is Verdict.SLOWER and change > confirming:
             return Verdict.SLOWER
         return alone[case] if alone[case] in (Verdict.SAME, whole[case]) else Verdict.NOISY
 
