@@ -28,12 +28,8 @@ if(NOT CONTEND_BUILD_BENCHMARKS)
   return()
 endif()
 
-include(cmake/Architectures.cmake)
-project(contend VERSION ${contend_version} LANGUAGES CXX CUDA)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
-  message(FATAL_ERROR "The benchmarks need nvcc 12.4 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
-    "For the header library alone, set CONTEND_BUILD_BENCHMARKS=OFF.")
-endif()
+project(contend VERSION ${contend_version} LANGUAGES CXX)
+include(cmake/Cuda.cmake)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -41,13 +37,6 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has C++20
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
-endif()
-# Static, and never libcuda, so that the program starts where there is no driver.
-set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 
 include(cmake/Library.cmake)
 
@@ -57,21 +46,21 @@ target_compile_definitions(contend_options INTERFACE CONTEND_WAIT_LIMIT_MS=10000
 target_compile_options(contend_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
   $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda -Xcompiler=-Wall,-Wextra>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # A false alarm inside fmt 9's formatting of floats, which shows although it is a system header.
+  target_compile_options(contend_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>)
+endif()
 if(CONTEND_WERROR)
   target_compile_options(contend_options INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror>
     $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings -Xcompiler=-Werror>)
 endif()
 
-add_library(contend_toolkit_headers INTERFACE)
-foreach(directory IN LISTS CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES)
-  # nvcc finds these by itself; the C++ compiler must be told. CUDA 13 moved CCCL into a folder.
-  target_include_directories(contend_toolkit_headers SYSTEM INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:${directory}/cccl>" "$<$<COMPILE_LANGUAGE:CXX>:${directory}>")
-endforeach()
-
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+add_subdirectory(harness)
 add_subdirectory(benchmarks)
+add_subdirectory(program)
 if(CONTEND_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,7 +1,7 @@
 // What does it cost for every block to wait for every other?
 #include "barrier/barriers.cuh"
+#include "harness/cuda/launch_shape.hpp"
 #include "harness/family.hpp"
-#include "harness/launch_shape.hpp"
 #include "support/each.cuh"
 #include "support/spin_guard.cuh"
 

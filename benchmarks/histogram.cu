@@ -154,10 +154,22 @@ const auto declared =
                         .peer = "cub",
                         .peer_calls = {"cub", "cub_float"}})
         .strategy({"global", "One global atomic a key"}, global)
+        .advice({.title = "plain atomicAdd",
+                 .technique = "",
+                 .preference = 1,
+                 .column = Advice::Column::atomics,
+                 .limit = Advice::Limit::hot_cell})
         .strategy({"warp_merged", "One global atomic for each distinct key in a warp"}, warp_merged)
+        .advice({.title = "contend::warp_add",
+                 .technique = "sends one atomic for each distinct key of a warp",
+                 .preference = 5})
         .strategy({"run_merged", "One global atomic for each run of equal keys"}, run_merged)
+        .advice({.technique = "sends one atomic for each run of equal keys"})
         .strategy({"sort_runs", "CUB's radix sort, then its run-length encoding"},
                   [](Histogram& w) { return sort_and_count_runs(w.words(), w.counts); })
+        .advice({.title = "CUB's sort and run-length encoding",
+                 .technique = "sorts the keys and needs no atomic on the output",
+                 .preference = 6})
         .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
         .strategy(in_library({"shared_wide", "The same, with four 16-byte loads in flight"}),
                   wide_copy<1>)
@@ -173,17 +185,28 @@ const auto declared =
         .strategy(
             in_library({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"}),
             hot_cache)
+        .advice({.technique = "merges runs and counts the hot keys in shared memory"})
         .strategy(
             in_library({"partitioned", "Splits by the high bits, then counts in shared memory"}),
             partitioned)
+        .advice({.technique = "splits the keys until each part is counted in shared memory"})
         .strategy({.name = "cub",
                    .about = "cub::DeviceHistogram::HistogramEven, with int levels",
                    .note = "CUB counts in shared memory only up to 256 bins, and in global memory "
                            "beyond that."},
                   cub_histogram<int>)
+        .advice({.title = "CUB",
+                 .technique = "merges runs and counts in a copy of the bins for each block",
+                 .preference = 2,
+                 .column = Advice::Column::cub})
         .strategy({"cub_float", "The same, with float levels"}, cub_histogram<float>)
+        .advice({.title = "CUB with float levels",
+                 .technique = "merges runs and counts in a copy of the bins for each block",
+                 .preference = 3,
+                 .column = Advice::Column::cub})
         .strategy(in_library({"tuned", "contend::histogram"}),
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
+        .advice({.title = "contend::histogram", .preference = 4})
         .strategy(ceiling_strategy(), ceiling)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
         .sweep({"The twenty cases",

@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "harness/cpu.hpp"
 #include "harness/family.hpp"
+#include "harness/system.hpp"
 #include "support/thread_team.hpp"
 
 namespace contend::bench {

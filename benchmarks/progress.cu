@@ -1,6 +1,6 @@
 // Does it finish, and with the right count?
+#include "harness/cuda/launch.cuh"
 #include "harness/family.hpp"
-#include "harness/launch.cuh"
 #include "progress/counting.cuh"
 #include "support/scheduling.hpp"
 #include "support/spin_guard.cuh"

@@ -119,19 +119,44 @@ const auto declared =
                       .build = build_scatter,
                       .peer_calls = {"global", "global_paired"}})
         .strategy({"global", "One atomicAdd an item"}, typed(directly<AddAtomically>))
+        .advice({.title = "plain atomicAdd",
+                 .technique = "",
+                 .preference = 1,
+                 .column = Advice::Column::atomics,
+                 .limit = Advice::Limit::hot_cell})
         .strategy({"global_paired", "One atomicAdd of a 16-bit pair, with a zero beside the value"},
                   typed(paired))
+        .advice({.title = "atomicAdd on pairs",
+                 .technique = "adds pairs, which need no compare-and-swap loop",
+                 .preference = 2,
+                 .column = Advice::Column::atomics,
+                 .limit = Advice::Limit::hot_cell})
         .strategy({"lock", "A lock a cell around a plain add"}, typed(lock_a_cell))
+        .advice({.technique = "adds under a lock that is seldom taken",
+                 .limit = Advice::Limit::retries})
         .strategy({"cas_loop", "A compare-and-swap loop"}, typed(cas_loop))
+        .advice({.technique = "seldom has to retry", .limit = Advice::Limit::retries})
         .strategy({"warp_merged", "contend::warp_add"}, typed(directly<AddByWarp>))
+        .advice({.title = "contend::warp_add",
+                 .technique = "sends one atomic for each distinct key of a warp",
+                 .preference = 4})
         .strategy({"sort_reduce", "CUB's radix sort, then its reduce-by-key"}, typed(sort_reduce))
+        .advice({.title = "CUB's sort and reduce-by-key",
+                 .technique = "sorts the items and needs no atomic on the output",
+                 .preference = 5,
+                 .column = Advice::Column::cub})
         .strategy({"fixed_point", "64-bit integer atomics, converted at the end", Role::contender,
                    "The caller must know the range of the sums."},
                   fixed_point)
+        .advice({.technique = "adds integers, which the GPU does faster than floats",
+                 .limit = Advice::Limit::hot_cell})
         .strategy(
             in_library(
                 {"tuned", "contend::scatter_add; with work, after a pass that writes the items"}),
             typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
+        .advice({.title = "contend::scatter_add",
+                 .technique = "sums in shared memory first",
+                 .preference = 3})
         .strategy(ceiling_strategy(), typed(ceiling))
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
         .sweep({"Stored items",

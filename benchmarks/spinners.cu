@@ -1,8 +1,8 @@
 // Do waiting threads slow a working one?
 #include "spinners/spinners.cuh"
 
+#include "harness/cuda/launch.cuh"
 #include "harness/family.hpp"
-#include "harness/launch.cuh"
 #include "support/spin_guard.cuh"
 
 namespace contend::bench {

@@ -22,8 +22,11 @@ target_link_options(contend PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS contend RUNTIME COMPONENT contend_program)
 
 # What is compiled into the program: a downloaded library's source folder, or a file of its package.
-list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 toolkit_headers)
-set(compiled_in "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}" "${toolkit_headers}/cuda_runtime.h")
+set(compiled_in "")
+if(contend_has_cuda)
+  list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 toolkit_headers)
+  set(compiled_in "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}" "${toolkit_headers}/cuda_runtime.h")
+endif()
 foreach(package IN LISTS contend_libraries)
   if(NOT package STREQUAL "GTest")
     list(APPEND compiled_in "${contend_${package}_origin}")

@@ -7,20 +7,43 @@ function(contend_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
+# The `contend` program with a family of real faults in place of the benchmarks, on the mock back
+# end. A mock of the driver's NVML describes its cards.
+contend_layer(faulty_family SOURCES cli/faulty_family.cpp USES contend_cpu)
+add_executable(contend_fleet cli/mock_backend.cpp ../harness/cuda/card_watch.cpp)
+target_link_libraries(contend_fleet PRIVATE contend_main contend_faulty_family ${CMAKE_DL_LIBS})
+add_library(mock_nvml MODULE cli/mock_nvml.cpp)
+set_target_properties(mock_nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock)
+
+add_subdirectory(keyfile)
+
+file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
+contend_test(harness_test SOURCES ${host_tests} families/cpu_checks_test.cpp
+  LIBRARIES contend_program contend_families GTest::gtest_main)
+if(NOT contend_has_cuda)
+  return()
+endif()
+
+# These need CUDA's families or headers, but no GPU.
+target_sources(harness_test PRIVATE advise/advice_test.cpp families/disassembly_test.cpp
+  families/no_gpu_test.cpp)
+
+# The faulty program again, on CUDA.
+add_executable(contend_faulty cli/faulty_gpu_family.cu)
+target_link_libraries(contend_faulty PRIVATE contend_main contend_faulty_family contend_support)
+
 add_library(gpu_test_main OBJECT gpu_main.cpp)
-target_link_libraries(gpu_test_main PRIVATE contend_harness GTest::gtest)
+target_link_libraries(gpu_test_main PRIVATE contend_cuda GTest::gtest)
 
 function(contend_gpu_test name)
   contend_test(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gpu_test_main)
-  target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_harness>)
+  target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_cuda>)
 endfunction()
 
-file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp advise/*.cpp)
-contend_test(harness_test SOURCES ${harness_tests} families/cpu_checks_test.cpp
-  LIBRARIES contend_families GTest::gtest_main)
 contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/inputs_test.cpp
-  advise/recipes_test.cu LIBRARIES contend_families)
+  advise/recipes_test.cu LIBRARIES contend_families contend_program)
 
 # The library alone, as C++17.
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)
@@ -53,20 +76,5 @@ function(contend_take_example page)
 endfunction()
 contend_take_example(library)
 contend_take_example(adding-a-benchmark)
-contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_harness)
+contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_support)
 target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-
-# The `contend` program with a family of real faults in place of the benchmarks.
-add_library(faulty_family OBJECT cli/faulty_family.cpp)
-target_link_libraries(faulty_family PUBLIC contend_harness)
-add_executable(contend_faulty cli/faulty_gpu_family.cu)
-target_link_libraries(contend_faulty PRIVATE contend_main faulty_family)
-
-# The same on mock GPUs, which a mock of the driver's NVML describes.
-add_executable(contend_fleet cli/mock_gpus.cpp)
-target_link_libraries(contend_fleet PRIVATE contend_main faulty_family)
-add_library(mock_nvml MODULE cli/mock_nvml.cpp)
-set_target_properties(mock_nvml PROPERTIES
-  OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock)
-
-add_subdirectory(keyfile)

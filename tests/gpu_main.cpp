@@ -5,7 +5,7 @@
 #include <iostream>
 #include <string_view>
 
-#include "harness/no_gpu.hpp"
+#include "harness/cuda/no_gpu.hpp"
 
 int main(int argc, char** argv) {
   constexpr int kSkippedStatus = 77;

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <vector>
 
-#include "harness/gpu.hpp"
+#include "harness/cuda/gpu.hpp"
 
 namespace contend::bench {
 

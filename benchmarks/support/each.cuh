@@ -5,7 +5,7 @@
 
 #include "common/index.cuh"
 #include "contend/detail/warp.cuh"
-#include "harness/launch.cuh"
+#include "harness/cuda/launch.cuh"
 
 namespace contend::bench {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "harness/axes.hpp"
-#include "harness/device_array.hpp"
+#include "harness/cuda/device_array.hpp"
 
 namespace contend::bench {
 

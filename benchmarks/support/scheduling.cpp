@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "harness/gpu.hpp"
+#include "harness/cuda/gpu.hpp"
 
 namespace contend::bench {
 

@@ -6,11 +6,10 @@
 #include <stdexcept>
 #include <vector>
 
+#include "harness/shared_keys.hpp"
+
 namespace contend::bench {
 namespace {
-
-int shared_file = -1;
-int shared_key_bytes = 0;
 
 // A piece at a time, so that the worker holds no second copy.
 template <class Key>
@@ -21,7 +20,8 @@ void upload(const DeviceArray<std::uint32_t>& keys) {
   for (std::int64_t at = 0; at < keys.size(); at += kPiece) {
     const std::int64_t count = std::min(kPiece, keys.size() - at);
     const auto bytes = static_cast<ssize_t>(count * sizeof(Key));
-    if (pread(shared_file, stored.data(), bytes, static_cast<off_t>(at * sizeof(Key))) != bytes) {
+    if (pread(shared_keys.file, stored.data(), bytes, static_cast<off_t>(at * sizeof(Key))) !=
+        bytes) {
       throw std::runtime_error("the worker was not given the file's keys");
     }
     std::copy_n(stored.begin(), count, words.begin());
@@ -33,14 +33,9 @@ void upload(const DeviceArray<std::uint32_t>& keys) {
 
 }  // namespace
 
-void use_shared_keys(int file, int key_bytes) {
-  shared_file = file;
-  shared_key_bytes = key_bytes;
-}
-
 void upload_shared_keys(const DeviceArray<std::uint32_t>& keys) {
-  if (shared_key_bytes == 1) return upload<std::uint8_t>(keys);
-  if (shared_key_bytes == 2) return upload<std::uint16_t>(keys);
+  if (shared_keys.key_bytes == 1) return upload<std::uint8_t>(keys);
+  if (shared_keys.key_bytes == 2) return upload<std::uint16_t>(keys);
   upload<std::uint32_t>(keys);
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "harness/device_array.hpp"
+#include "harness/cuda/device_array.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/patience.cuh"
-#include "harness/device_array.hpp"
+#include "harness/cuda/device_array.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench {

@@ -3,10 +3,11 @@
 
 #include <numeric>
 
-#include "advise/answer.hpp"
-#include "advise/figures.hpp"
-#include "advise/prefixes.hpp"
-#include "advise/text.hpp"
+#include "program/advise/answer.hpp"
+#include "program/advise/figures.hpp"
+#include "program/advise/prefixes.hpp"
+#include "program/advise/recipes.hpp"
+#include "program/advise/text.hpp"
 
 namespace contend::bench {
 namespace {
@@ -98,6 +99,14 @@ TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
   const Json answer = advice_for("scatter", {{"sort_reduce", {100}}, {"tuned", {200}}});
   EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");
   EXPECT_TRUE(says(answer["code"], "ReduceByKey"));
+}
+
+TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
+  for (const char* job : {"histogram", "scatter"}) {
+    for (const Strategy& one : family_named(job).strategies)
+      EXPECT_EQ(one.advice.preference > 0, !recipe(job, one.name).empty())
+          << job << "/" << one.name;
+  }
 }
 
 TEST(Advice, TiesWithinBothSpreadsButNotWithinOne) {

@@ -1,9 +1,9 @@
 // The code that `contend advise` prints gives the right answer.
-#include "advise/recipes.cuh"
+#include "program/advise/recipes.cuh"
 
 #include <gtest/gtest.h>
 
-#include "harness/launch.cuh"
+#include "harness/cuda/launch.cuh"
 
 namespace contend::bench {
 namespace {

@@ -1,6 +1,6 @@
 // A family whose kernels really fail, each between two that do not.
+#include "harness/cuda/launch.cuh"
 #include "harness/family.hpp"
-#include "harness/launch.cuh"
 #include "support/spin_guard.cuh"
 
 namespace contend::bench {

@@ -3,8 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/family.hpp"
-#include "harness/measure.hpp"
+#include "harness/backend.hpp"
 
 namespace contend::bench {
 
@@ -16,14 +15,13 @@ inline int count_rejections(const Family& family, const Strategy& fault, Stopwat
     for (const Axes& axes : {sweep.inputs.front(), sweep.inputs.back()}) {
       try {
         const auto workload = family.build(axes);
+        if (!fault.takes(*workload)) continue;
         measure(*workload, fault.prepare(*workload), stopwatch);
         ADD_FAILURE() << family.name << "/" << fault.name << axes.path() << " passed its check";
       } catch (const WrongAnswer&) {
         ++rejections;
       } catch (const Skip&) {
         continue;
-      } catch (const std::bad_cast&) {
-        continue;  // a fault for the family's other kind of input
       }
     }
   }

@@ -1,5 +1,5 @@
 #include "families/faults.hpp"
-#include "harness/device_array.hpp"
+#include "harness/cuda/device_array.hpp"
 
 namespace contend::bench {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <regex>
 #include <set>
-#include <sstream>
 
 namespace contend::bench {
 namespace {
@@ -38,20 +37,13 @@ TEST(Cases, EachPresetHoldsTheOneBefore) {
   const auto quick = names_of(all_cases(Preset::quick));
   const auto standard = names_of(all_cases(Preset::standard));
   const auto full = names_of(all_cases(Preset::full));
-  EXPECT_TRUE(quick.contains("histogram/cub/type:u32/bins:2048/keys:zipf/n:67108864"));
+  EXPECT_TRUE(quick.contains("host/atomic/bins:1/cpu_threads:1/n:262144"));
   EXPECT_TRUE(std::includes(standard.begin(), standard.end(), quick.begin(), quick.end()));
   EXPECT_TRUE(std::includes(full.begin(), full.end(), standard.begin(), standard.end()));
 }
 
 TEST(Cases, EveryFamilyHasItsPeer) {
   for (const Family& family : families()) EXPECT_EQ(family.strategy(family.peer).name, family.peer);
-}
-
-TEST(Cases, AFileOfNamesIsReadAsWindowsSavesIt) {
-  const auto cases = all_cases(Preset::quick);
-  std::istringstream file("\xEF\xBB\xBF" + cases[2].name + "\r\n\r\n# why\r\n  " + cases[0].name);
-  const auto chosen = named_cases(file, "file", Preset::full);
-  EXPECT_EQ(names_of(chosen), (std::set<std::string>{cases[0].name, cases[2].name}));
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "VERSION", "pyproject.toml", "README.md"]
-SOURCES += ["benchmarks", "cmake", "examples", "fleet", "kernels", "report", "scripts", "tests"]
+SOURCES += ["benchmarks", "cmake", "examples", "fleet", "harness", "kernels", "program", "report"]
+SOURCES += ["scripts", "tests"]
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ source "$(dirname "$(readlink -f "$0")")/../../scripts/common.sh"
 mkdir -p "$build/fuzz/corpus"
 cd "$build/fuzz"
 
-clang++ -std=c++20 -O1 -g -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -I "$root/benchmarks" \
+clang++ -std=c++20 -O1 -g -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -iquote "$root" \
   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  "$root"/benchmarks/keyfile/*.cpp "$root/tests/keyfile/fuzz.cpp" -lfmt -o fuzz
+  "$root"/program/advise/keyfile/*.cpp "$root/tests/keyfile/fuzz.cpp" -lfmt -o fuzz
 
 # One seed for each format. The first byte picks the options.
 printf '\xc1\xef\xbb\xbfsep=;\nTitle\n# note\nname;key\r\n"a\n""b";7,0\n\nc;-1.5e+19\n' >corpus/csv

@@ -3,8 +3,8 @@
 
 #include <sstream>
 
-#include "keyfile/keys.hpp"
-#include "keyfile/source.hpp"
+#include "program/advise/keyfile/keys.hpp"
+#include "program/advise/keyfile/source.hpp"
 
 namespace contend::bench {
 

@@ -1,0 +1,27 @@
+// The host's processor, timed by the steady clock.
+#include "harness/backend.hpp"
+
+#include <chrono>
+
+namespace contend::bench {
+namespace {
+
+class CpuBackend : public Backend, Stopwatch {
+ public:
+  CpuBackend() : Backend("cpu", Processor::cpu) {}
+
+  Stopwatch& stopwatch() override { return *this; }
+
+ private:
+  Shape shape_of(const Launch& /*launch*/) override { return {}; }
+
+  Sample time(const std::function<void()>& run, Cache /*cache*/, Timing /*timing*/) override {
+    const auto start = std::chrono::steady_clock::now();
+    run();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    return {.seconds = elapsed.count()};
+  }
+} cpu_backend;
+
+}  // namespace
+}  // namespace contend::bench

@@ -1,0 +1,155 @@
+// How a family declares itself. All of it is plain data, built without a CUDA call.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "harness/axes.hpp"
+#include "harness/workload.hpp"
+
+namespace contend::bench {
+
+// Each preset holds the ones before it.
+enum class Preset { quick, standard, full };
+
+enum class Processor { gpu, cpu };
+
+inline const char* processor_name(Processor processor) {
+  return processor == Processor::gpu ? "gpu" : "cpu";
+}
+
+enum class Role {
+  contender,
+  reference,  // a yardstick that does not do the job
+  fault,      // deliberately wrong and in no preset: a test proves that the check rejects it
+};
+
+// What `contend advise` knows of a strategy.
+struct Advice {
+  // The column of ratios that it belongs to. A ratio is to the fastest of a column's strategies.
+  enum class Column { none, atomics, cub };
+  // What can make it too slow to run on all of a file's keys.
+  enum class Limit { none, hot_cell, retries };
+
+  std::string title{};  // what a user knows it as, where that is not its name
+  // What it does in place of one global atomic per key. Empty for plain atomics themselves.
+  std::string technique = "counts in shared memory first";
+  int preference = 0;  // if a user can call it: 1 for the one with least to adopt, and so on
+  Column column = Column::none;
+  Limit limit = Limit::none;
+};
+
+struct Strategy {
+  std::string name;
+  std::string about;
+  Role role = Role::contender;
+  std::string caveat{};  // what it asks of its caller that the peer does not
+  std::function<Launch(Workload&)> prepare{};
+  bool library =
+      false;           // a call of Contend's library, or a kernel inside one: no alternative to it
+  std::string note{};  // a fact to show beside ratios to it
+  Advice advice{};
+  // Whether the input is of the kind that `prepare` takes.
+  std::function<bool(const Workload&)> takes = [](const Workload&) { return true; };
+};
+
+inline Strategy in_library(Strategy strategy) {
+  strategy.library = true;
+  return strategy;
+}
+
+struct Sweep {
+  std::string title;
+  Preset preset = Preset::standard;
+  Inputs inputs;
+  std::vector<std::string> strategies{};  // none: all that were declared before the sweep
+  std::string along{};                    // the numeric axis to draw curves over, if any
+  std::vector<std::string> grid{};        // or the two axes of a heat map: rows, then columns
+};
+
+// A counter that the family's check reports and the report shows in a table of its own.
+struct Figure {
+  std::string counter;
+  std::string title;
+};
+
+struct Family {
+  std::string name;
+  std::string question;
+  std::string unit;  // GB/s, Gop/s, Mop/s, us (a launch) or ns (an item)
+  std::string item;
+  std::string peer;  // the strategy that ratios are taken to
+  Processor processor = Processor::gpu;
+  std::vector<Figure> figures{};
+  std::vector<Strategy> strategies{};
+  std::vector<Sweep> sweeps{};
+  std::function<std::unique_ptr<Workload>(const Axes&)> build{};
+  // If the peer can be called in several ways, each of them. A ratio is to the best on its input.
+  std::vector<std::string> peer_calls{};
+
+  [[nodiscard]] const Strategy& strategy(const std::string& strategy_name) const;
+  void add(Sweep sweep);
+};
+
+// Every family linked into this program.
+std::deque<Family>& families();
+
+// A `build` that makes a `With` of inputs that have the axis, and a `Without` of the rest.
+template <class With, class Without>
+auto by_axis(const char* axis) {
+  return [axis](const Axes& axes) -> std::unique_ptr<Workload> {
+    if (axes.has(axis)) return std::make_unique<With>(axes);
+    return std::make_unique<Without>(axes);
+  };
+}
+
+// Registers a family whose inputs are built by `W(const Axes&)`. A family with several kinds of
+// input gives its own `build`, and each strategy takes the kind that it runs on.
+template <class W = Workload>
+class Declare {
+ public:
+  explicit Declare(Family family) : family_(&families().emplace_back(std::move(family))) {
+    if constexpr (!std::is_abstract_v<W>) {
+      family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
+    }
+  }
+
+  template <class Kind = W>
+  Declare& strategy(Strategy strategy, std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
+    strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
+      return prepare(dynamic_cast<Kind&>(workload));
+    };
+    strategy.takes = [](const Workload& workload) {
+      return dynamic_cast<const Kind*>(&workload) != nullptr;
+    };
+    family_->strategies.push_back(std::move(strategy));
+    return *this;
+  }
+
+  template <class Kind = W>
+  Declare& fault(const std::string& name,
+                 std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
+    return strategy<Kind>({name, "", Role::fault}, std::move(prepare));
+  }
+
+  // Of the strategy that was declared last.
+  Declare& advice(Advice advice) {
+    family_->strategies.back().advice = std::move(advice);
+    return *this;
+  }
+
+  Declare& sweep(Sweep sweep) {
+    family_->add(std::move(sweep));
+    return *this;
+  }
+
+ private:
+  Family* family_;
+};
+
+}  // namespace contend::bench

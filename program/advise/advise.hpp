@@ -1,0 +1,23 @@
+// `contend advise`: from a file of keys to the strategy to call.
+#pragma once
+
+#include <string>
+
+#include "program/advise/keyfile/keys.hpp"
+
+namespace contend::bench {
+
+struct AdviseOptions {
+  KeyOptions keys;
+  std::string job = "histogram";
+  std::string type;    // of a scatter's values; f32 if empty
+  std::string device;  // an index, or empty for GPU 0 if there is one
+  std::string out;
+  bool profile_only = false;
+  bool json = false;
+};
+
+// Prints the answer on standard output, and progress on standard error.
+int advise(AdviseOptions options);
+
+}  // namespace contend::bench

@@ -1,0 +1,120 @@
+#include "program/advise/answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "program/advise/figures.hpp"
+#include "program/advise/ranking.hpp"
+#include "program/advise/recipes.hpp"
+#include "program/advise/sentences.hpp"
+
+namespace contend::bench {
+namespace {
+
+Json speed_beside(const Standing& one, const Standing* peer) {
+  return peer == nullptr ? Json() : Json(peer->seconds / one.seconds);
+}
+
+Json describe(const Ranking& ranking, const Family& family) {
+  const Standing* ceiling = ranking.ceiling ? &*ranking.ceiling : nullptr;
+  const Standing* global = ranking.best_of(Advice::Column::atomics);
+  const Standing* cub = ranking.best_of(Advice::Column::cub);
+  const Standing* peer = ranking.best_of(family.strategy(family.peer).advice.column);
+  Json strategies = Json::array();
+  for (const Standing& one : ranking.standings) {
+    const Strategy& declared = family.strategy(one.strategy);
+    strategies.push_back({{"name", one.strategy},
+                          {"about", declared.about},
+                          {"seconds", one.seconds},
+                          {"spread", (one.most_seconds - one.least_seconds) / one.seconds},
+                          {"speedup_over_global", speed_beside(one, global)},
+                          {"speedup_over_cub", speed_beside(one, cub)},
+                          {"share_of_ceiling", speed_beside(one, ceiling)},
+                          {"temp_bytes", one.temp_bytes},
+                          {"measured_keys", one.keys},
+                          {"prefix", one.on_prefix}});
+    if (!declared.caveat.empty()) strategies.back()["caveat"] = declared.caveat;
+    if (!declared.note.empty()) strategies.back()["note"] = declared.note;
+  }
+  return {{"strategies", strategies},
+          {"winners", ranking.winners},
+          {"best_peer_call", peer == nullptr ? Json() : Json(peer->strategy)},
+          {"ceiling_seconds", ceiling == nullptr ? Json() : Json(ceiling->seconds)},
+          {"skipped", ranking.skipped},
+          {"failed", ranking.failed}};
+}
+
+void add_notes(Json& notes, const Job& job, const Profile& profile, const Record& record) {
+  if (is_small(job)) {
+    notes.push_back(
+        fmt::format("The {} is small, so launch cost dominates. More keys of the same kind may "
+                    "rank differently.",
+                    job.keys < profile.count ? "part that was measured" : "file"));
+  }
+  if (job.keys < profile.count) {
+    notes.push_back(fmt::format(
+        "Everything ran on the first {} keys. With more, a cell's sum outgrows what {} adds "
+        "exactly, so the answer could not be checked. Consider summing in f32.",
+        grouped(job.keys), job.type));
+  }
+  if (record.context.value("other_processes", 0) > 0)
+    notes.push_back("Another process was using the GPU, so times may be wrong.");
+  const auto throttled = [](const Json& row) { return row.contains("throttled"); };
+  if (std::any_of(record.rows.begin(), record.rows.end(), throttled))
+    notes.push_back("The GPU was throttled.");
+}
+
+}  // namespace
+
+Json profile_answer(const KeyFile& file) {
+  const Profile& profile = file.profile;
+  return {{"count", profile.count},
+          {"distinct", profile.distinct},
+          {"min", Json::parse(profile.min)},
+          {"max", Json::parse(profile.max)},
+          {"entropy_bits", profile.entropy_bits},
+          {"hottest_share", profile.hottest_share},
+          {"mean_run_length", profile.mean_run_length},
+          {"warp_collisions", profile.warp_collisions},
+          {"block_collisions", profile.block_collisions},
+          {"warp_depth", profile.warp_depth},
+          {"collisions_sampled", profile.collisions_sampled},
+          {"bins", file.bins > 0 ? Json(file.bins) : Json()},
+          {"renumbered", file.renumbered},
+          {"format", file.format},
+          {"notes", file.notes},
+          {"measured", false}};
+}
+
+void add_advice(Json& answer, const Job& job, const Profile& profile,
+                const std::vector<Case>& cases, const Record& record) {
+  const Family& family = *cases.front().family;
+  const Ranking own = rank(cases, record.rows, kFileOrder, job.keys);
+  answer.update({{"measured", true},
+                 {"gpu_name", record.context["gpu_name"]},
+                 {"job", job.name},
+                 {"type", job.type},
+                 {"measured_keys", job.keys}});
+  answer.update(describe(own, family));
+  if (answer["renumbered"]) {
+    answer["notes"].push_back(
+        "The times and the code are for the renumbered keys. Your program must renumber its own "
+        "first, which was not timed.");
+  }
+  add_notes(answer["notes"], job, profile, record);
+  for (const auto& [field, order, done] :
+       {std::tuple("shuffled", kShuffled, "Shuffled"), std::tuple("sorted", kSorted, "Sorted")}) {
+    const Ranking reordered = rank(cases, record.rows, order, job.keys);
+    answer[field] = describe(reordered, family);
+    if (!own.winners.empty()) answer[field]["effect"] = effect_of_order(own, reordered, done);
+  }
+  if (own.winners.empty()) return;
+  const std::string call = strategy_to_call(own);
+  answer.update({{"call", call.empty() ? Json() : Json(call)},
+                 {"verdict", verdict(job, own)},
+                 {"why", reason(job, own, profile)},
+                 {"code", recipe(job.name, call)}});
+}
+
+}  // namespace contend::bench

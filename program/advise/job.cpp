@@ -1,0 +1,81 @@
+#include "program/advise/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/cases.hpp"
+#include "harness/digest.hpp"
+#include "program/advise/prefixes.hpp"
+
+namespace contend::bench {
+namespace {
+
+// An H100 adds to one address 0.6 to 1.4 billion times a second, so this is at most 60 ms.
+constexpr std::int64_t kMostAtomicsOnACell = 1 << 25;
+// Each pair of rivals for a lock costs an H100 up to a nanosecond.
+constexpr std::int64_t kMostRivalPairs = 1 << 27;
+
+// Sums of random signs are exact up to `largest`. Allowing eight standard deviations makes a
+// wrongly failed check rarer than one in 10^14 cells.
+std::int64_t most_exact_updates(std::int64_t largest) { return (largest / 8) * (largest / 8); }
+
+}  // namespace
+
+Job make_job(const std::string& name, const std::string& value_type, const KeyFile& file) {
+  Job job{name, value_type, file.bins, file.profile.count};
+  if (name == "histogram") job.type = file.bytes && file.bins <= 256 ? "u8" : "u32";
+  if (job.type == "f16") job.keys = prefix_with_hits(file, most_exact_updates(2048));
+  if (job.type == "bf16") job.keys = prefix_with_hits(file, most_exact_updates(256));
+  return job;
+}
+
+Family family_for(const Job& job, const KeyFile& file) {
+  Family family = family_named(job.name);
+  const bool scatter = job.name == "scatter";
+  const std::int64_t for_atomics = std::min(job.keys, prefix_with_hits(file, kMostAtomicsOnACell));
+  const std::int64_t for_retries =
+      scatter ? std::min(for_atomics, prefix_with_rivals(file, kMostRivalPairs)) : 0;
+  const std::string data = digest(bytes_of(file)).substr(0, 8);
+  const auto input = [&](const char* order, std::int64_t n) {
+    Axes axes =
+        Axes().with("type", job.type).with("bins", std::to_string(job.bins)).with("keys", order);
+    if (scatter) axes = axes.with("work", "0");
+    return axes.with("data", data).with("n", std::to_string(n));
+  };
+
+  std::map<std::int64_t, Sweep, std::greater<>> by_length;
+  Sweep retrying{"Locks and retry loops", Preset::quick, {input(kFileOrder, for_retries)}};
+  for (const Strategy& strategy : family.strategies) {
+    if (strategy.role == Role::fault) continue;
+    // Their prefix holds for the file's order only, and sorting is the worst that can befall them.
+    if (strategy.advice.limit == Advice::Limit::retries) {
+      retrying.strategies.push_back(strategy.name);
+    } else {
+      by_length[strategy.advice.limit == Advice::Limit::hot_cell ? for_atomics : job.keys]
+          .strategies.push_back(strategy.name);
+    }
+  }
+  family.sweeps.clear();
+  for (auto& [n, sweep] : by_length) {
+    const std::string title =
+        n == file.profile.count ? "The file's keys" : fmt::format("The file's first {} keys", n);
+    family.add({title, Preset::quick, {input(kFileOrder, n)}, sweep.strategies});
+    family.add({title + ", shuffled", Preset::quick, {input(kShuffled, n)}, sweep.strategies});
+    family.add({title + ", sorted", Preset::quick, {input(kSorted, n)}, sweep.strategies});
+  }
+  if (!retrying.strategies.empty()) family.add(retrying);
+  return family;
+}
+
+std::string_view bytes_of(const KeyFile& file) {
+  return std::visit(
+      [](const auto& keys) {
+        return std::string_view(reinterpret_cast<const char*>(keys.data()),
+                                keys.size() * sizeof(keys[0]));
+      },
+      file.keys);
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,83 @@
+#include "program/advise/keyfile/rows.hpp"
+
+namespace contend::bench::keyfile {
+
+Rows::Rows(char delimiter) : delimiter_(delimiter) {
+  kinds_[' '] = kinds_['\t'] = delimiter == ' ' ? space | ends_cell : space;
+  if (delimiter != ' ') kinds_[static_cast<unsigned char>(delimiter)] = ends_cell;
+  kinds_['\n'] = kinds_['\r'] = ends_cell | ends_line;
+}
+
+inline const char* Rows::skip_spaces(const char* at) const {
+  while (is(space, *at)) ++at;
+  return at;
+}
+
+// Adds the cell that began at `start`, and returns its end, which is at `at` or later.
+inline const char* Rows::plain_cell(const char* start, const char* at, Row& row) const {
+  while (!is(ends_cell, *at)) ++at;
+  const char* last = at;
+  while (last > start && is(space, last[-1])) --last;
+  row.cells.emplace_back(start, last - start);
+  return at;
+}
+
+// The same for a cell that starts with a quote; null if it is not closed before `end`.
+const char* Rows::quoted_cell(const char* start, const char* end, Row& row,
+                              std::int64_t& line) const {
+  const std::int64_t first_line = line;
+  const char* close = start + 1;
+  for (; *close != '"' || close[1] == '"'; ++close) {
+    if (*close == '"') ++close;
+    if (close + 1 == end) return nullptr;
+    if (*close == '\n' || (*close == '\r' && close[1] != '\n')) ++line;
+  }
+  if (!is(ends_cell, close[1]) && !is(ends_cell, *skip_spaces(close + 1))) {
+    // Text follows, as in a title. The cell keeps its quotes, so it is never taken for a number.
+    row.stray_quote |= line > first_line;
+    return plain_cell(start, close, row);
+  }
+  const char* first = skip_spaces(start + 1);
+  const char* last = close;
+  while (last > first && is(space, last[-1])) --last;
+  row.cells.emplace_back(first, last - first);
+  return close + 1;
+}
+
+bool Rows::next(std::string_view& lines, Row& row) {
+  if (lines.empty()) return false;
+  const char* const end = lines.data() + lines.size();
+  const char* at = skip_spaces(lines.data());
+  std::int64_t line = line_;
+  row.cells.clear();
+  row.stray_quote = false;
+  // Only before a space, because #N/A and #ff0000 are cells.
+  if (*at == '#' && is(space | ends_line, at[1])) {
+    while (!is(ends_line, *at)) ++at;
+  } else {
+    for (;;) {
+      at = *at == '"' ? quoted_cell(at, end, row, line) : plain_cell(at, at, row);
+      if (at == nullptr) return false;
+      at = skip_spaces(at);
+      if (is(ends_line, *at)) break;
+      if (delimiter_ != ' ') at = skip_spaces(at + 1);
+    }
+  }
+  row.text = {lines.data(), at};
+  row.line = line_;
+  row.spans_lines = line > line_;
+  line_ = line + 1;
+  if (*at++ == '\r' && at != end && *at == '\n') ++at;
+  lines = {at, end};
+  return true;
+}
+
+std::vector<std::string> cells_of_comment(const Row& comment, char delimiter) {
+  const std::string text = std::string(comment.text.substr(comment.text.find('#') + 1)) + '\n';
+  std::string_view line = text;
+  Row row;
+  if (!Rows(delimiter).next(line, row)) return {};
+  return {row.cells.begin(), row.cells.end()};
+}
+
+}  // namespace contend::bench::keyfile

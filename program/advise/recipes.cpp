@@ -1,0 +1,19 @@
+#include "program/advise/recipes.hpp"
+
+#include <string_view>
+
+namespace contend::bench {
+
+extern const char* const recipes_text;  // recipes.cuh
+
+std::string recipe(const std::string& job, const std::string& strategy) {
+  const std::string mark = "\n// recipe ";
+  const std::string heading = mark + job + "/" + strategy + "\n";
+  std::string_view text = recipes_text;
+  const std::size_t start = text.find(heading);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + heading.size());
+  return std::string(text.substr(0, text.find(mark)));
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,133 @@
+#include "program/advise/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "program/advise/figures.hpp"
+
+namespace contend::bench {
+namespace {
+
+std::string text_of(const Json& value) { return value.get<std::string>(); }
+
+std::string paragraph(const std::string& text) {
+  constexpr std::size_t kWidth = 80;
+  std::istringstream words(text);
+  std::string lines;
+  std::string line;
+  for (std::string word; words >> word;) {
+    if (!line.empty() && line.size() + 1 + word.size() > kWidth)
+      lines += std::exchange(line, "") + "\n";
+    line += line.empty() ? word : " " + word;
+  }
+  return lines + line + "\n";
+}
+
+std::string profile(const Json& answer) {
+  std::string text;
+  const auto line = [&](const char* title, const std::string& value) {
+    text += fmt::format("{:<13}{}\n", title, value);
+  };
+  line("Format", text_of(answer["format"]));
+  line("Keys", fmt::format("{}, from {} to {}", grouped(answer["count"]), answer["min"].dump(),
+                           answer["max"].dump()));
+  line("Distinct",
+       grouped(answer["distinct"]) + (answer["renumbered"] ? ", renumbered from 0" : ""));
+  line("Entropy", fmt::format("{:.2f} bits", answer["entropy_bits"].get<double>()));
+  line("Hottest key", percent(answer["hottest_share"]) + " of all");
+  line("Mean run", three_digits(answer["mean_run_length"]) + " equal keys");
+  line("In a warp",
+       fmt::format("{} of keys repeat an earlier one; {} share the busiest address",
+                   percent(answer["warp_collisions"]), three_digits(answer["warp_depth"])));
+  line("In a block",
+       percent(answer["block_collisions"]) + " repeat" +
+           (answer["collisions_sampled"] ? " (both from a sample of the blocks)" : ""));
+  return text;
+}
+
+std::string table(const Json& answer) {
+  const auto row = [](const auto&... cells) {
+    return fmt::format("{:<15}{:>10}{:>8}{:>10}{:>10}{:>12}{:>11}\n", cells...);
+  };
+  const auto ratio = [](const Json& value) -> std::string {
+    if (value.is_null()) return "-";
+    return value < 0.01 ? "<0.01x" : three_digits(value) + "x";
+  };
+  const auto share = [](const Json& value) {
+    return value.is_null() ? "-" : fmt::format("{:.1f}%", 100 * value.get<double>());
+  };
+  const Json& winners = answer["winners"];
+  std::string text =
+      row("  Strategy", "Time", "Spread", "vs global", "vs CUB", "Of ceiling", "Temporary");
+  std::string footnotes;
+  for (const Json& one : answer["strategies"]) {
+    const std::string name = text_of(one["name"]);
+    const bool wins = std::find(winners.begin(), winners.end(), name) != winners.end();
+    text +=
+        row((wins ? "* " : "  ") + name,
+            fmt::format("{}{}", one["prefix"] ? "~" : "", duration(one["seconds"])),
+            share(one["spread"]), ratio(one["speedup_over_global"]), ratio(one["speedup_over_cub"]),
+            share(one["share_of_ceiling"]), byte_size(one["temp_bytes"]));
+    if (one["prefix"])
+      footnotes += fmt::format("~ {} would take too long: scaled from the first {} keys.\n", name,
+                               grouped(one["measured_keys"]));
+    if (one.contains("caveat")) footnotes += paragraph(name + ": " + text_of(one["caveat"]));
+    if (one.contains("note")) footnotes += paragraph(text_of(one["note"]));
+  }
+  const Json& peer = answer["best_peer_call"];
+  if (answer["job"] == "scatter") {
+    footnotes += "CUB has no scatter-add, so its column is sort_reduce.\n";
+    if (peer.is_string() && peer != "global")
+      footnotes += "\"vs global\" is against the faster atomicAdd here: " + text_of(peer) + ".\n";
+  } else if (peer.is_string()) {
+    footnotes += "\"vs CUB\" is against its faster call here: " + text_of(peer) + ".\n";
+  }
+  return text + "\n* The fastest, within the noise. Above 1x is faster.\n" + footnotes;
+}
+
+std::string left_out(const Json& answer) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& skip : answer["skipped"].items())
+    by_reason[text_of(skip.value())].push_back(skip.key());
+  std::string text;
+  for (const auto& [reason, names] : by_reason)
+    text += paragraph(fmt::format("Not run: {} ({}).", fmt::join(names, ", "), reason));
+  for (const Json* order : {&answer, &answer["shuffled"], &answer["sorted"]}) {
+    for (const auto& failure : (*order)["failed"].items()) {
+      text +=
+          paragraph(fmt::format("FAILED{}: {}: {}", order == &answer ? "" : " on reordered keys",
+                                failure.key(), text_of(failure.value())));
+    }
+  }
+  return text;
+}
+
+std::string advice(const Json& answer) {
+  std::string text =
+      fmt::format("\nA {} of {} {} {} into {} bins, on {}:\n\n", text_of(answer["job"]),
+                  grouped(answer["measured_keys"]), text_of(answer["type"]),
+                  answer["job"] == "scatter" ? "values" : "keys", grouped(answer["bins"]),
+                  text_of(answer["gpu_name"]));
+  text += table(answer) + left_out(answer);
+  if (!answer.contains("verdict"))
+    return text + "\nNo strategy ran on all the keys, so there is no advice.\n";
+  return text + "\n" + paragraph(text_of(answer["verdict"])) +
+         paragraph("Why: " + text_of(answer["why"])) +
+         paragraph(text_of(answer["shuffled"]["effect"])) +
+         paragraph(text_of(answer["sorted"]["effect"])) + "\n" + text_of(answer["code"]);
+}
+
+}  // namespace
+
+std::string answer_as_text(const Json& answer) {
+  std::string text = profile(answer);
+  if (!answer["notes"].empty()) text += "\n";
+  for (const Json& note : answer["notes"]) text += paragraph("Note: " + text_of(note));
+  return answer["measured"] ? text + advice(answer) : text;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,178 @@
+// The `contend` program: its commands and flags.
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <sstream>
+#include <string_view>
+
+#include "harness/fixture.hpp"
+#include "harness/shared_keys.hpp"
+#include "program/advise/advise.hpp"
+#include "program/output.hpp"
+#include "program/record/build_info.hpp"
+#include "program/run/devices.hpp"
+#include "program/run/run.hpp"
+#include "program/run/worker.hpp"
+
+namespace contend::bench {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+constexpr const char* kExamples = R"(Examples:
+  contend devices
+  contend list --filter '^histogram/cub/'
+  contend run --quick --out results/local
+  contend advise keys.npy
+  contend --benchmark_filter='^select/tuned/'    as a plain Google Benchmark program
+
+Exit status: 0 fine; 1 a case failed; 2 the command or its input is wrong.)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  contend run --filter '^mutex/' --out mutex.json
+  contend run --device all --label node7 --out runs
+  contend run --device all --label node7 --out runs --resume)";
+
+constexpr const char* kAdviseExamples = R"(Examples:
+  contend advise pixels.npy
+  contend advise edges.csv --column target --job scatter --type f64
+  contend advise hashes.bin --dtype u64 --renumber --profile-only --json)";
+
+int run_as_google_benchmark(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  register_cases(all_cases(Preset::full), nullptr);
+  benchmark::RunSpecifiedBenchmarks();
+  release_input();
+  benchmark::Shutdown();
+  return 0;
+}
+
+void add_selection(CLI::App& command, Selection& selection) {
+  auto* quick = command.add_flag_callback(
+      "--quick", [&] { selection.preset = Preset::quick; }, "The headline cases only");
+  command
+      .add_flag_callback(
+          "--full", [&] { selection.preset = Preset::full; }, "Every case")
+      ->excludes(quick);
+  command.add_option("--filter", selection.filter, "Only cases whose name matches")
+      ->type_name("REGEX");
+  command.add_option("--cases", selection.cases_file, "Only the cases named there, one a line")
+      ->type_name("FILE");
+}
+
+CLI::App& add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& command = *app.add_subcommand("run", "Measure, check and write a result file");
+  command.footer(kRunExamples);
+  add_selection(command, options.selection);
+  command.add_option("--device", options.device, "Default: GPU 0 if there is one, else the CPU")
+      ->type_name("N|all|cpu");
+  command.add_option("--label", options.label, "Names the run; default: the device's index");
+  command
+      .add_option("--rounds", options.rounds,
+                  "Each runs in fresh processes; default: 3, or 2 if quick")
+      ->check(CLI::Range(1, 1000));
+  command.add_option("--timeout", options.timeout_seconds, "Seconds for a case; default: 60")
+      ->check(CLI::Range(0.1, 1e6));
+  command.add_flag("--resume", options.resume, "Finish the run that was cut short at --out");
+  command.add_option("--out", options.out, "A .json file, or a folder to name one in")
+      ->type_name("FILE_OR_DIR")
+      ->required();
+  return command;
+}
+
+CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
+  CLI::App& command = *app.add_subcommand("advise", "Find the fastest strategy for your own keys");
+  command.footer(kAdviseExamples);
+  command.add_option("FILE", options.keys.path, "Keys: .npy, text, CSV, or raw with --dtype")
+      ->required();
+  command.add_option("--job", options.job, "Default: histogram")
+      ->check(CLI::IsMember({"histogram", "scatter"}));
+  command.add_option("--type", options.type, "A scatter's values; default: f32")
+      ->check(CLI::IsMember({"f16", "bf16", "f32", "f64", "i32", "u32", "i64", "u64"}));
+  command.add_option_function<std::int64_t>(
+      "--bins", [&](std::int64_t bins) { options.keys.bins = bins; },
+      "Default: the greatest key plus one");
+  command.add_option("--column", options.keys.column, "A name, or a number from 1");
+  command.add_option("--dtype", options.keys.dtype, "A raw file's keys: u8, i32, >u2 and so on");
+  command.add_flag("--renumber", options.keys.renumber,
+                   "Map sparse or negative keys to dense ones");
+  auto* profile_only = command.add_flag("--profile-only", options.profile_only, "Measure nothing");
+  command.add_flag("--json", options.json, "Print the answer as JSON");
+  command.add_option("--device", options.device, "Default: GPU 0")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1023).description(""));
+  command.add_option("--out", options.out, "Also write a result file")
+      ->type_name("FILE")
+      ->excludes(profile_only);
+  return command;
+}
+
+int run_command(int argc, char** argv) {
+  CLI::App app("Measures what atomics, locks and waiting cost on this GPU.", "contend");
+  app.set_version_flag("--version", std::string("contend ") + build::version);
+  app.require_subcommand(1);
+
+  RunOptions run_options;
+  CLI::App& list = *app.add_subcommand("list", "Print case names; needs no GPU");
+  list.footer("Example:\n  contend list --full --filter '^mutex/' > names.txt");
+  add_selection(list, run_options.selection);
+  bool devices_as_json = false;
+  CLI::App& devices = *app.add_subcommand("devices", "Print the devices that --device can name");
+  devices.add_flag("--json", devices_as_json, "Print them as JSON, with their facts");
+  const CLI::App& measuring = add_run(app, run_options);
+  AdviseOptions advise_options;
+  const CLI::App& advising = add_advise(app, advise_options);
+
+  // The supervisor's children. An empty group hides them from the help.
+  int device = 0;
+  unsigned round = 0;
+  CLI::App& worker = *app.add_subcommand("worker")->group("");
+  worker.add_option("--round", round);
+  worker.add_option("--keys", shared_keys.file);
+  worker.add_option("--key-bytes", shared_keys.key_bytes);
+  CLI::App& probe = *app.add_subcommand("probe")->group("");
+  for (CLI::App* child : {&worker, &probe}) child->add_option("--device", device);
+  app.footer(kExamples);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    std::ostringstream text;
+    if (app.exit(error, text, text) != 0) {
+      print_message("{}", text.str());
+      return kUsageStatus;
+    }
+    print_output(text.str());
+    return 0;
+  }
+  if (worker.parsed()) return run_worker(device, round);
+  if (probe.parsed()) return run_probe(device);
+  if (measuring.parsed()) return run(run_options);
+  if (advising.parsed()) return advise(advise_options);
+  if (devices.parsed()) print_devices(devices_as_json);
+  if (list.parsed()) {
+    for (const Case& one : select_cases(run_options.selection)) print_output(one.name + "\n");
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace contend::bench
+
+int main(int argc, char** argv) {
+  using namespace contend::bench;
+  reserve_standard_streams();
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error with a message
+  try {
+    if (argc > 1 && std::string_view(argv[1]).starts_with("--benchmark_")) {
+      return run_as_google_benchmark(argc, argv);
+    }
+    return run_command(argc, argv);
+  } catch (const std::exception& error) {
+    print_message("contend: {}\n", error.what());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageStatus : 1;
+  }
+}

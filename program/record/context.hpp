@@ -1,0 +1,27 @@
+// The `context` of a result file: the machine, the build, and what the report needs to know of
+// each family.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cases.hpp"
+#include "harness/json.hpp"
+
+namespace contend::bench {
+
+constexpr int kSchema = 1;
+// Rises when the way of measuring changes the figures. 2 brought placements.
+constexpr int kMethod = 2;
+
+struct RunSettings {
+  Preset preset = Preset::standard;
+  std::string label;
+  int rounds = 3;
+};
+
+// `gpu_facts` are those of Backend::probe(), or empty for a run on the CPU by choice.
+Json make_context(const RunSettings& settings, const Json& gpu_facts,
+                  const std::vector<Case>& cases);
+
+}  // namespace contend::bench

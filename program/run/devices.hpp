@@ -1,0 +1,31 @@
+// What `--device` stands for. Children ask the driver, so that this process never starts a GPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/json.hpp"
+
+namespace contend::bench {
+
+struct Device {
+  [[nodiscard]] bool is_gpu() const { return facts.contains("gpu_name"); }
+  [[nodiscard]] std::string no_gpu_reason() const {
+    return facts.value("no_gpu_reason", "--device cpu was given");
+  }
+
+  int index = 0;
+  Json facts = Json::object();  // its part of a result file's context
+  std::string bus_id{};
+  std::string uuid{};
+};
+
+// `asked` is an index, "all", "cpu", or empty for GPU 0 if there is one and else the CPU. Never
+// empty: a GPU that was asked for and cannot be used is a UsageError.
+std::vector<Device> choose_devices(const std::string& asked);
+
+// `contend devices`: each device with the value of --device that names it, or why it cannot be
+// used.
+void print_devices(bool as_json);
+
+}  // namespace contend::bench

@@ -1,0 +1,115 @@
+#include "program/run/run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+#include <set>
+
+#include "program/output.hpp"
+#include "program/record/context.hpp"
+#include "program/record/recorder.hpp"
+#include "program/record/result_names.hpp"
+#include "program/run/child.hpp"
+#include "program/run/progress.hpp"
+
+namespace contend::bench {
+namespace {
+
+// Where there is no GPU to use, says so and leaves only the CPU's cases.
+std::vector<Case> cases_for(const Device& device, std::vector<Case> cases) {
+  if (device.is_gpu()) return cases;
+  const std::string reason = device.no_gpu_reason();
+  const auto dropped =
+      std::erase_if(cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
+  if (cases.empty()) throw UsageError("every selected case needs a GPU, and " + reason);
+  print_message("No GPU: {}.\n{}What follows are CPU figures.\n", reason,
+                dropped > 0 ? fmt::format("Leaving out {} GPU cases. ", dropped) : "");
+  return cases;
+}
+
+std::string label_for(const Device& device, const RunOptions& options) {
+  std::string index = device.is_gpu() ? std::to_string(device.index) : "cpu";
+  if (options.label.empty()) return index;
+  return options.device == "all" ? options.label + "-" + index : options.label;
+}
+
+// Returns how many cases failed.
+std::size_t print_summary(const Record& record) {
+  // In rising order of concern: a case counts as its worst round.
+  enum Kind { verified, demonstration, skipped, failed };
+  std::map<std::string, Kind> cases;
+  std::set<std::string> throttled;
+  for (const Json& row : record.rows) {
+    if (row.contains("throttled")) throttled.insert(row["name"].get<std::string>());
+    const Kind kind = row.contains("error_occurred")  ? failed
+                      : row.contains("skipped")       ? skipped
+                      : row.contains("demonstration") ? demonstration
+                                                      : verified;
+    Kind& worst = cases[row["name"]];
+    worst = std::max(worst, kind);
+  }
+  std::map<Kind, std::size_t> count;
+  for (const auto& [name, kind] : cases) ++count[kind];
+  print_message(
+      "{} cases in {}: {} verified, {}{} skipped, {} failed.\n", cases.size(),
+      minutes_and_seconds(record.context.value("duration_s", 0.0)), count[verified],
+      count[demonstration] > 0 ? fmt::format("{} demonstrations, ", count[demonstration]) : "",
+      count[skipped], count[failed]);
+  if (!throttled.empty()) {
+    print_message("Warning: {} cases ran at a low clock, and are marked throttled.\n",
+                  throttled.size());
+  }
+  return count[failed];
+}
+
+// Two rounds keep the quick preset under a minute.
+int rounds_for(const RunOptions& options) {
+  if (options.rounds > 0) return options.rounds;
+  return options.selection.searched_preset() == Preset::quick ? 2 : 3;
+}
+
+// True if the run is whole and no case failed.
+bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptions& options) {
+  const Plan plan{cases_for(device, cases), device, rounds_for(options), options.timeout_seconds};
+  const Selection& selection = options.selection;
+  Json context =
+      make_context({selection.searched_preset(), label_for(device, options), plan.rounds},
+                   device.facts, plan.cases);
+  if (!selection.filter.empty() || !selection.cases_file.empty()) context["filtered"] = true;
+  Recorder recorder(options.out, context, plan, options.resume);
+
+  print_message("Measuring {} cases on {}.\n", plan.cases.size(),
+                context[device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
+  const auto path = recorder.run();
+  const bool partial = recorder.record().partial();
+  if (partial) {
+    print_message("Interrupted. The file is marked partial, and --resume finishes it.\n");
+  }
+  const std::size_t failed = print_summary(recorder.record());
+  // A script needs the very name.
+  print_output((isatty(STDOUT_FILENO) != 0 ? printable(path.string()) : path.string()) + "\n");
+  return failed == 0 && !partial;
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+  std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C also ends whatever reads the progress
+  const std::vector<Case> cases = select_cases(options.selection);
+  if (Json::parse(one_line(options.label)) != options.label) {
+    throw UsageError("--label is not UTF-8 text, so a result file could not hold it");
+  }
+  if (options.device == "all" && names_a_file(options.out)) {
+    throw UsageError("--device all writes a file for each GPU, so --out must be a folder");
+  }
+  bool fine = true;
+  // One after another: cards share a power supply, and the `host` cases share the CPU.
+  for (const Device& device : choose_devices(options.device)) {
+    fine = !interrupted() && run_on(device, cases, options) && fine;
+  }
+  return fine ? 0 : 1;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,28 @@
+// The user's choice of cases.
+#pragma once
+
+#include <istream>
+#include <optional>
+
+#include "harness/cases.hpp"
+
+namespace contend::bench {
+
+struct Selection {
+  // With no preset given, a file may name any case.
+  [[nodiscard]] Preset searched_preset() const {
+    return preset.value_or(cases_file.empty() ? Preset::standard : Preset::full);
+  }
+
+  std::optional<Preset> preset;
+  std::string filter;
+  std::string cases_file;
+};
+
+// The cases named in `names`, one a line, in the suite's order. Messages call the stream `source`.
+std::vector<Case> named_cases(std::istream& names, const std::string& source, Preset preset);
+
+// Never empty: a selection that leaves nothing is a UsageError.
+std::vector<Case> select_cases(const Selection& selection);
+
+}  // namespace contend::bench

@@ -1,0 +1,137 @@
+#include "program/run/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "harness/backend.hpp"
+#include "program/output.hpp"
+#include "program/run/child.hpp"
+#include "program/run/progress.hpp"
+
+namespace contend::bench {
+namespace {
+
+class Supervisor {
+ public:
+  Supervisor(const Plan& plan, Record& record, const Journal* journal)
+      : plan_(plan),
+        record_(record),
+        journal_(journal),
+        progress_(plan.cases.size(), plan.rounds, record.rows.size()),
+        earlier_seconds_(record.context.value("duration_s", 0.0)) {
+    for (Json& row : record.rows) rows_[row["name"]].push_back(std::move(row));
+    record.rows.clear();
+    if (plan.device.is_gpu()) watch_ = backend_for(Processor::gpu)->watch(plan.device.bus_id);
+  }
+
+  void run() {
+    if (plan_.device.facts.contains("mig")) {
+      progress_.note("Warning: this is a MIG slice, so its times are not those of the whole GPU.");
+    }
+    take_stock();
+    for (round_ = 0; round_ < plan_.rounds; ++round_) {
+      for (auto cases = next_batch(); !cases.empty() && !interrupted(); cases = next_batch()) {
+        run_worker(cases);
+        take_stock();
+      }
+    }
+    erase_status();
+    for (const Case& one : plan_.cases) {
+      for (Json& row : rows_[one.name]) record_.rows.push_back(std::move(row));
+    }
+  }
+
+ private:
+  // The first family's cases that lack this round.
+  std::vector<const Case*> next_batch() {
+    std::vector<const Case*> cases;
+    for (const Case& one : plan_.cases) {
+      if (!cases.empty() && one.family != cases.front()->family) break;
+      if (std::ssize(rows_[one.name]) <= round_) cases.push_back(&one);
+    }
+    return cases;
+  }
+
+  // At least one of the cases gets its row, unless the user interrupts.
+  void run_worker(const std::vector<const Case*>& cases) {
+    const Family& family = *cases.front()->family;
+    progress_.begin(family.name + (family.processor == Processor::cpu ? " (CPU)" : ""));
+    std::string names;
+    for (const Case* one : cases) names += one->name + "\n";
+    std::vector<std::string> arguments{"worker", "--device", std::to_string(plan_.device.index),
+                                       "--round", std::to_string(round_)};
+    arguments.insert(arguments.end(), plan_.worker_arguments.begin(), plan_.worker_arguments.end());
+
+    Child worker(arguments, names);
+    std::size_t next = 0;
+    bool in_case = false;
+    while (next < cases.size()) {
+      const auto line = worker.read_line(std::chrono::duration<double>(plan_.timeout_seconds));
+      if (!line) break;
+      const Json event = Json::parse(*line, nullptr, false);
+      if (event.contains("started")) {
+        if (event["started"] != cases[next]->name) {
+          throw std::logic_error("a worker ran its cases out of order, at " + *line);
+        }
+        in_case = true;
+      } else if (event.contains("row")) {
+        in_case = false;
+        add_row(*cases[next++], event["row"]);
+      } else {
+        progress_.note(*line);  // a kernel's printf, say
+      }
+    }
+    const std::string ending = worker.finish();
+    // A worker that left between two cases did so on purpose, after reporting a DeviceError.
+    if (!interrupted() && (in_case || next == 0)) {
+      add_row(*cases[next], failed_result("the worker " + ending));
+    }
+  }
+
+  void add_row(const Case& one, const Json& result) {
+    const Json& row = rows_[one.name].emplace_back(make_row(one, round_, plan_.rounds, result));
+    if (journal_ != nullptr) journal_->add_row(row);
+    if (result.contains("error_message")) {
+      progress_.note(
+          fmt::format("FAILED {}: {}", one.name, result["error_message"].get<std::string>()));
+    }
+    // Only then, so that the driver is not asked while a case is timed on a healthy card.
+    if (watch_ && result.contains("throttled")) warn(watch_->look_for_throttling(record_.context));
+    progress_.step();
+  }
+
+  // Between workers.
+  void take_stock() {
+    Json changes = {{"duration_s", std::round((earlier_seconds_ + progress_.seconds()) * 10) / 10}};
+    record_.context.update(changes);
+    if (watch_) warn(watch_->look_while_idle(record_.context));
+    for (const char* field : {"other_processes", "throttle_reasons"}) {
+      if (record_.context.contains(field)) changes[field] = record_.context[field];
+    }
+    if (journal_ != nullptr) journal_->update_context(changes);
+  }
+
+  void warn(const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) progress_.note(warning);
+  }
+
+  const Plan& plan_;
+  Record& record_;
+  const Journal* journal_;
+  Progress progress_;
+  double earlier_seconds_;
+  std::unique_ptr<Watch> watch_;
+  std::map<std::string, std::vector<Json>> rows_;  // by case, then round
+  int round_ = 0;
+};
+
+}  // namespace
+
+void supervise(const Plan& plan, Record& record, const Journal* journal) {
+  catch_interrupts();
+  Supervisor(plan, record, journal).run();
+}
+
+}  // namespace contend::bench

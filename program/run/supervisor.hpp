@@ -1,0 +1,29 @@
+// Runs cases in worker processes: one for each family and round, and a new one after each death.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cases.hpp"
+#include "program/record/journal.hpp"
+#include "program/record/result_file.hpp"
+#include "program/run/devices.hpp"
+
+namespace contend::bench {
+
+struct Plan {
+  [[nodiscard]] std::size_t rows() const { return cases.size() * rounds; }
+
+  std::vector<Case> cases;
+  Device device;
+  int rounds = 3;
+  double timeout_seconds = 60;  // for one round of one case
+  std::vector<std::string> worker_arguments{};
+};
+
+// Measures each round of each case that `record` lacks, until the user interrupts, and leaves a
+// case's rounds together. Adds the time and the card's disturbances to the context. All that also
+// goes to `journal` as it happens, unless that is null.
+void supervise(const Plan& plan, Record& record, const Journal* journal);
+
+}  // namespace contend::bench
