@@ -23,11 +23,13 @@ Examples:
   ./run_all.sh --filter '^histogram/.*/bins:2048/'
   ./run_all.sh --device all --baseline results --format markdown > comment.md
 
+With no nvcc, or with CONTEND_CUDA=OFF in the environment, only the CPU is measured.
+
 Exit status: 0 fine; 1 a case failed or regressed; 2 the command or its input is wrong.
 TEXT
 }
 
-options=() limit=() gate=() out='' baseline='' format=table publish=false filtered=false
+options=() limit=() gate=() planned=() out='' baseline='' format=table publish=false
 confirming_rounds=10
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
@@ -45,7 +47,7 @@ while (($#)); do
         --format) gate+=("$1=$2") format=$2 ;;
         --threshold) gate+=("$1=$2") ;;
         --timeout) limit=("$1=$2") ;;
-        --filter | --cases) options+=("$1=$2") filtered=true ;;
+        --filter | --cases) options+=("$1=$2") planned=(--filtered) ;;
         *) options+=("$1=$2") ;;
       esac
       if [[ $1 == --rounds && $2 =~ ^[1-9][0-9]+$ ]]; then confirming_rounds=$2; fi
@@ -56,10 +58,6 @@ while (($#)); do
   shift
 done
 
-# The rules of cmake/BuildInfo.cmake: a tree with no history counts as clean.
-has_history() { [[ -e $root/.git ]] && git -C "$root" rev-parse --verify --quiet HEAD &>/dev/null; }
-is_dirty() { has_history && [[ -n $(git -C "$root" status --porcelain -- . ':!results') ]]; }
-
 asked_for() { [[ " ${options[*]} " == *" $1 "* ]]; }
 
 report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
@@ -68,12 +66,21 @@ report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
 status=0
 step() { "$@" || status=$((status ? status : $?)); }
 
+# Refuses at once what could not be published after minutes of measuring.
+check_publish() {
+  local state commit
+  read -r state commit < <("$root/scripts/revision.sh")
+  if [[ $state == dirty ]]; then planned+=(--dirty); fi
+  if asked_for --device=cpu || ! uses_cuda; then planned+=(--cpu); fi
+  report check-publish "${planned[@]}" --commit="$commit"
+}
+
 # The result is kept under a name that is not *.json, so that nothing takes it for a run.
 measure_again() {
   local result=$1 device scratch
   read -r _ device <"$result.suspects"
   scratch=$(mktemp -d)
-  echo "Measuring the suspects of $result again." >&2
+  say "Measuring the suspects of $result again." >&2
   step "$build/contend" run --cases="$result.suspects" "$device" --rounds="$confirming_rounds" \
     "${limit[@]}" --out="$scratch/again.json" >/dev/null
   if [[ -f $scratch/again.json ]]; then
@@ -97,14 +104,7 @@ compare_with_baseline() {
   step report compare "${gate[@]}" -- "$baseline" "${results[@]}"
 }
 
-if $publish; then
-  [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
-  ! $filtered || die "--publish needs a whole run, so it takes no --filter or --cases"
-  ! asked_for --device=cpu || die "--publish takes no CPU run"
-  ! is_dirty || die "--publish takes no uncommitted changes; see git status"
-  has_history || [[ -n ${CONTEND_COMMIT:-} ]] ||
-    die "--publish needs a commit, and this tree has no git history: set CONTEND_COMMIT"
-fi
+! $publish || [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
 [[ -n $baseline || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline"
 [[ -z $baseline || -e $baseline ]] || die "--baseline $baseline: no such file or folder"
 out=${out:-$root/results/local}
@@ -114,21 +114,22 @@ out=${out:-$root/results/local}
 exec 3>&1
 if [[ $format != table ]]; then exec >&2; fi
 
+# shellcheck disable=SC2119  # nvcc is optional
 find_build_tools
 # shellcheck disable=SC2119  # the report alone, with no extras
 find_python
 # The disassembler is optional, so only the first build tries to download it.
-find_disassembler || [[ -e $build/contend ]] || get_disassembler ||
+! uses_cuda || find_disassembler || [[ -e $build/contend ]] || get_disassembler ||
   echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
 if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
-# shellcheck disable=SC2119  # no CMake options
-configure_release
+if $publish && [[ -n $python ]]; then check_publish; fi
+configure_release ${CONTEND_CUDA:+"-DCONTEND_CUDA=$CONTEND_CUDA"}
 build_target contend
 
 paths=$("$build/contend" run "${options[@]}" "${limit[@]}" --out="$out") || status=$?
 [[ -n $paths ]] || exit "$status"
 mapfile -t results <<<"$paths"
-printf 'Result file: %s\n' "${results[@]}"
+for result in "${results[@]}"; do say "Result file: $result"; done
 
 # Before publishing, or a baseline of results/ would hold the run itself.
 if [[ -n $baseline ]]; then compare_with_baseline >&3; fi

@@ -55,7 +55,7 @@ struct Strategy {
   std::string note{};  // a fact to show beside ratios to it
   Advice advice{};
   // Whether the input is of the kind that `prepare` takes.
-  std::function<bool(const Workload&)> takes = [](const Workload&) { return true; };
+  std::function<bool(const Workload*)> takes = [](const Workload*) { return true; };
 };
 
 inline Strategy in_library(Strategy strategy) {
@@ -124,8 +124,8 @@ class Declare {
     strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
       return prepare(dynamic_cast<Kind&>(workload));
     };
-    strategy.takes = [](const Workload& workload) {
-      return dynamic_cast<const Kind*>(&workload) != nullptr;
+    strategy.takes = [](const Workload* workload) {
+      return dynamic_cast<const Kind*>(workload) != nullptr;
     };
     family_->strategies.push_back(std::move(strategy));
     return *this;

@@ -8,8 +8,11 @@ build=${CONTEND_BUILD_DIR:-$root/build}
 # shellcheck source=scripts/python.sh
 source "$root/scripts/python.sh"
 
+# Prints a line, with "?" for each control character, so that a file's name cannot drive a terminal.
+say() { printf '%s\n' "$1" | sed 's/[[:cntrl:]]/?/g'; }
+
 die() {
-  printf '%s: %s\n' "$(basename "$0")" "$1" >&2
+  say "$(basename "$0"): $1" >&2
   exit 2
 }
 
@@ -28,10 +31,9 @@ lacks() { lacking+=("$1") apt_packages+=("$2"); }
 
 lacks_build_tool() { lacks "$@" && can_configure=false; }
 
-# lacks_python LIST...: records the packages of these lists in pyproject.toml.
+# lacks_python LIST...: records the packages of these lists in requirements/.
 lacks_python() {
   local wanted
-  have_python || return 0 # Python itself is recorded then, and nothing can read the lists.
   mapfile -t wanted < <(requirements "$@")
   lacking+=("Python packages: ${wanted[*]}") pip_packages+=("${wanted[@]}")
 }
@@ -66,13 +68,18 @@ stop_if_lacking() {
 # use_tool NAME FOLDER: puts a folder of the download $build/tools/NAME on PATH, if it is there.
 use_tool() { [[ -d $build/tools/$1 ]] && PATH=$build/tools/$1/$2:$PATH; }
 
+uses_cuda() { [[ ${CONTEND_CUDA:-} != OFF ]] && { [[ -n ${CUDACXX:-} ]] || have nvcc; }; }
+
+# find_build_tools [--need-nvcc]: otherwise CMake leaves CUDA out where there is no nvcc, and says so.
 find_build_tools() {
   if ! have nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
     PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH
   fi
-  at_least 12.4 "$(version_of "${CUDACXX:-nvcc}" --version)" ||
-    lacks_build_tool "nvcc 12.4 or later (first add NVIDIA's repository; see
+  if uses_cuda || [[ ${1:-} == --need-nvcc ]]; then
+    at_least 12.4 "$(version_of "${CUDACXX:-nvcc}" --version)" ||
+      lacks_build_tool "nvcc 12.4 or later (first add NVIDIA's repository; see
     https://developer.nvidia.com/cuda-downloads)" cuda-toolkit
+  fi
   at_least 11.0 "$(version_of "${CXX:-g++}" --version)" || lacks_build_tool "g++ 11 or later" g++
   at_least 3.25 "$(version_of cmake --version)" ||
     { download_tool cmake 'cmake>=3.25,<5' && use_tool cmake cmake/data/bin; } ||
@@ -97,8 +104,8 @@ find_disassembler() {
 
 get_disassembler() {
   local wanted
-  have_python && mapfile -t wanted < <(requirements disassembler) &&
-    download_tool disassembler "${wanted[@]}" && find_disassembler
+  mapfile -t wanted < <(requirements disassembler)
+  download_tool disassembler "${wanted[@]}" && find_disassembler
 }
 
 # uninstalled_libraries [CMAKE_OPTION...]: asks dpkg, for when CMake cannot run and look for them.

@@ -7,8 +7,16 @@ pip_failed=false
 
 have_python() { at_least 3.10 "$(version_of python3 --version)"; }
 
-# requirements LIST...: prints the packages of these lists in pyproject.toml.
-requirements() { python3 "${root:?}/scripts/requirements.py" "$@"; }
+# requirements LIST...: prints the packages in requirements/LIST.txt.
+requirements() { for list; do echo "$(<"${root:?}/requirements/$list.txt")"; done; }
+
+# satisfies PYTHON REQUIREMENT...: asks its pip, which installs nothing and uses no network. Without
+# --report, pip refuses even a dry run on a Python that the distribution manages.
+satisfies() {
+  local report
+  report=$("$1" -m pip install --dry-run --no-index --quiet --report - "${@:2}" 2>/dev/null) &&
+    [[ $report == *'"install": []'* ]]
+}
 
 make_venv() {
   local wheels
@@ -42,8 +50,8 @@ download_tool() {
   pip_install --only-binary=:all: --target "$folder.partial" "$@" && mv "$folder.partial" "$folder"
 }
 
-# find_python [EXTRA...]: sets $python to an interpreter with the report's packages and those of
-# pyproject.toml's EXTRAs. That is python3 if it has them, and else an environment in the build.
+# find_python [LIST...]: sets $python to an interpreter with the report's packages and those of
+# the other lists. That is python3 if it has them, and else an environment in the build.
 # If there is none, $python is empty and the lack is recorded.
 find_python() {
   local wanted unfinished=$build/venv.unfinished
@@ -53,18 +61,16 @@ find_python() {
   fi
   # An interrupted pip may leave a package that looks installed but lacks files.
   if [[ -e $unfinished ]]; then rm -rf "$venv" "$unfinished"; fi
+  mapfile -t wanted < <(requirements report "$@")
   for python in python3 "$venv/bin/python"; do
-    if have "$python" && "$python" "$root/scripts/requirements.py" --check dependencies "$@"; then
-      return
-    fi
+    if satisfies "$python" "${wanted[@]}"; then return; fi
   done
-  mapfile -t wanted < <(requirements dependencies "$@")
   $pip_failed || echo "Installing Python packages into $venv: ${wanted[*]}" >&2
   { mkdir -p "$build" && : >"$unfinished"; } || die "cannot write in the build folder $build"
   trap 'exit 130' INT # pip turns Ctrl-C into an ordinary failure.
   if ! pip_install "${wanted[@]}"; then
     python=''
-    lacks_python dependencies "$@"
+    lacks_python report "$@"
   fi
   trap - INT
   rm "$unfinished"

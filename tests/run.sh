@@ -4,11 +4,11 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(readlink -f "$0")")/../scripts/common.sh"
 
-find_build_tools
+find_build_tools --need-nvcc
 have git || lacks git git
 find_python test
 find_disassembler || get_disassembler || lacks_python disassembler
-configure_release -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
+configure_release -DCONTEND_CUDA=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 build_target all
 
 status=0

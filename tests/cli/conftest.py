@@ -30,12 +30,12 @@ class Program:
         )
 
     @contextmanager
-    def held(self, *arguments):
+    def held(self, *arguments, **options):
         """Starts a run of the faulty family, and keeps it inside its `held` case."""
         hold, waiting = self.folder / "hold", self.folder / "waiting"
         hold.touch()
         command = [self.path, *arguments]
-        with subprocess.Popen(command, cwd=self.folder, env=self.environment) as run:
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment, **options) as run:
             try:
                 while not (waiting.exists() and waiting.read_text() and self.caught_up()):
                     assert run.poll() is None

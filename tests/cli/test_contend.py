@@ -66,7 +66,8 @@ def test_with_no_gpu_it_says_why_and_measures_the_cpu(contend):
     assert done.returncode == 0
     assert re.search("No GPU: .*driver", done.stderr)
     result = contend.result()
-    assert (result["context"]["device"], result["context"]["gpu_name"]) == ("cpu", None)
+    context = result["context"]
+    assert (context["device"], context["backend"], context["gpu_name"]) == ("cpu", "cpu", None)
     rows = result["benchmarks"]
     assert [row["name"] for row in rows] == contend("list", "--filter", "^host/").stdout.split()
     assert {row["processor"] for row in rows} == {"cpu"}

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -17,6 +18,36 @@ def test_all_gives_each_usable_gpu_a_file_of_its_own(fleet):
     assert "Leaving out GPU 0: it is too old" in done.stderr
     found = [(c["gpu_name"], c["label"], c["device_index"]) for c in contexts(fleet, done)]
     assert found == [("A", "1", 1), ("A", "2", 2), ("B", "3", 3)]
+
+
+def test_a_gpu_case_runs_on_its_back_end_and_a_lost_device_costs_one_case(fleet):
+    run = ["run", "--filter=^fragile/", "--rounds=2", "--device=1", "--out=run.json"]
+    assert fleet(*run, MOCK_GPUS="A:1,B:2").returncode == 1
+    result = fleet.result()
+    assert result["context"]["backend"] == "mock"
+    fields = ["mock_device", "mock_round", "error_message"]
+    fine, lost = [[1, 0, None], [1, 1, None]], [[None, None, "the device is lost"]] * 2
+    assert [[row.get(each) for each in fields] for row in result["benchmarks"]] == fine + lost + fine
+
+
+def test_devices_lists_what_can_be_used_and_why_the_rest_cannot(fleet):
+    lines = fleet("devices", MOCK_GPUS="too old,A:1").stdout.splitlines()
+    assert lines[1:3] == ["0       mock      Cannot be used: it is too old", "1       mock      A"]
+    assert lines[3].startswith("cpu     cpu       ")
+    listed = json.loads(fleet("devices", "--json", MOCK_GPUS="too old,A:secret").stdout)
+    assert [(each["device"], each["backend"], each["usable"]) for each in listed] == [
+        ("0", "mock", False),
+        ("1", "mock", True),
+        ("cpu", "cpu", True),
+    ]
+    assert (listed[1]["name"], "secret" in str(listed)) == ("A", False)
+
+
+def test_devices_says_why_cuda_has_none(contend):
+    done = contend("devices")
+    assert done.returncode == 0
+    assert "0       cuda      Cannot be used: " in done.stdout
+    assert "driver" in done.stdout
 
 
 def test_a_label_still_tells_twins_apart(fleet):

@@ -138,6 +138,8 @@ def test_a_suspended_run_loses_no_case(faulty):
         run.send_signal(signal.SIGCONT)
         time.sleep(0.15)
     assert run.returncode == 0
+    rows = rows_by_round(faulty.result()["benchmarks"])
+    assert [row.get("verified") for row in rows.values()] == [1] * ROWS
 
 
 def test_a_run_outlasts_the_reader_of_its_progress(faulty):
@@ -146,6 +148,7 @@ def test_a_run_outlasts_the_reader_of_its_progress(faulty):
     command = [faulty.path, *RUN, "--device=cpu", "--out=run.json"]
     assert subprocess.run(command, cwd=faulty.folder, stderr=writer, check=False).returncode == 0
     os.close(writer)
+    assert [row.get("verified") for row in faulty.result()["benchmarks"]] == [1] * ROWS
 
 
 def test_resume_refuses_other_cases(faulty):

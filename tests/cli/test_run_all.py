@@ -16,10 +16,11 @@ def test_it_measures_and_renders_from_any_folder(run_all):
     ("arguments", "cause"),
     [
         (["--fast"], "unknown option '--fast'"),
+        (["--\033[2J"], "unknown option '--?[2J'"),
         (["--filter"], "--filter needs a value"),
         (["--publish", "--out=x"], "takes no --out"),
-        (["--publish", "--filter=host"], "takes no --filter or --cases"),
-        (["--publish", "--device", "cpu"], "takes no CPU run"),
+        (["--publish", "--filter=host"], "--filter or --cases"),
+        (["--publish", "--device", "cpu"], "CPU run"),
         (["--strict"], "--strict needs --baseline"),
         (["--baseline", "nowhere"], "nowhere: no such file or folder"),
         (["--baseline", "a folder"], "no *.json file"),

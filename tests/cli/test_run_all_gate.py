@@ -15,9 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.fixture
 def tree(tmp_path, run_all, build_folder):
     """Runs the copy's run_all.sh. Its cmake builds nothing, and its `contend` is scripted."""
-    for name in ["run_all.sh", "pyproject.toml"]:
-        shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "report").symlink_to(ROOT / "report")
+    shutil.copy(ROOT / "run_all.sh", tmp_path)
+    for name in ["report", "requirements"]:
+        (tmp_path / name).symlink_to(ROOT / name)
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     build = tmp_path / "build"
     build.mkdir()
@@ -93,7 +93,7 @@ def test_the_only_gpu_of_device_all_is_new_if_it_has_no_baseline(tree):
 def test_publish_refuses_an_unknown_commit_before_measuring(tree, run_all, tmp_path):
     del run_all.environment["CONTEND_COMMIT"]
     done = tree("--publish")
-    assert (done.returncode, "set CONTEND_COMMIT" in done.stderr) == (2, True)
+    assert (done.returncode, "CONTEND_COMMIT" in done.stderr) == (2, True)
     assert not (tmp_path / "calls").exists()
 
 

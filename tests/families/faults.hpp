@@ -15,7 +15,7 @@ inline int count_rejections(const Family& family, const Strategy& fault, Stopwat
     for (const Axes& axes : {sweep.inputs.front(), sweep.inputs.back()}) {
       try {
         const auto workload = family.build(axes);
-        if (!fault.takes(*workload)) continue;
+        if (!fault.takes(workload.get())) continue;
         measure(*workload, fault.prepare(*workload), stopwatch);
         ADD_FAILURE() << family.name << "/" << fault.name << axes.path() << " passed its check";
       } catch (const WrongAnswer&) {

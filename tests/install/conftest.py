@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "VERSION", "pyproject.toml", "README.md"]
 SOURCES += ["benchmarks", "cmake", "examples", "fleet", "harness", "kernels", "program", "report"]
-SOURCES += ["scripts", "tests"]
+SOURCES += ["requirements", "run_all.sh", "scripts", "tests"]
 
 
 @pytest.fixture(scope="session")

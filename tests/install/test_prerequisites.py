@@ -21,7 +21,7 @@ echo 'CMake Error at Acquire.cmake' >&2; echo 'Call Stack' >&2; exit 1"""
 
 # Has the packages if $MACHINE/packages exists. Its pip runs $PIP.
 PYTHON = f"""case $* in
-*--check*) [ -e "$MACHINE/packages" ] ;;
+*--dry-run*) [ -e "$MACHINE/packages" ] && echo '"install": []' ;;
 '-m venv'*) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" ;;
 '-m pip --version' | '-c import ensurepip') ;;
 '-m pip install'*) echo "$*" >>"$MACHINE/pip-calls"; eval "$PIP" ;;
@@ -100,9 +100,16 @@ def test_one_message_names_libraries_and_python_packages_with_no_cmake_trace(mac
 def test_on_a_bare_machine_one_command_installs_tools_and_libraries(machine, script, testing):
     machine.remove("nvcc", "g++", "cmake", "ninja", "python3", "git")
     packages = set(install_command(machine.start(script)).split())
-    assert {"cuda-toolkit", "g++", "cmake", "ninja-build", "python3"} <= packages
+    assert {"g++", "cmake", "ninja-build", "python3"} <= packages
     assert {"libbenchmark-dev", "libcli11-dev", "libfmt-dev", "nlohmann-json3-dev"} <= packages
-    assert ("git" in packages, "libgtest-dev" in packages) == (testing, testing)
+    for only_for_tests in ["git", "libgtest-dev", "cuda-toolkit"]:
+        assert (only_for_tests in packages) == testing
+
+
+def test_an_old_nvcc_is_named_unless_cuda_is_turned_off(machine):
+    (machine.bin / "nvcc").write_text("#!/bin/sh\necho 11.8\n")
+    assert "nvcc 12.4 or later" in machine.start()
+    assert machine.start(CONTEND_CUDA="OFF", CONFIGURE='echo "$@"').count("CUDA=OFF") == 1
 
 
 def test_any_other_cmake_error_is_shown(machine):
