@@ -140,7 +140,10 @@ const auto declared =
         .advice({.title = "contend::warp_add",
                  .technique = "sends one atomic for each distinct key of a warp",
                  .preference = 4})
-        .strategy({"sort_reduce", "CUB's radix sort, then its reduce-by-key"}, typed(sort_reduce))
+        .strategy({.name = "sort_reduce",
+                   .about = "CUB's radix sort, then its reduce-by-key",
+                   .note = "CUB has no scatter-add, so sort_reduce stands for it."},
+                  typed(sort_reduce))
         .advice({.title = "CUB's sort and reduce-by-key",
                  .technique = "sorts the items and needs no atomic on the output",
                  .preference = 5,

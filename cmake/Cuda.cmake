@@ -31,6 +31,9 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
 endif()
+# This is the level of a .cu file's host code, which only queues launches and is slow to compile at
+# -O3. Device code is fully optimised at any level.
+string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 # Static, and never libcuda, so that the program starts where there is no driver.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 

@@ -52,13 +52,16 @@ void construct_each(T* objects, i64 n, Arguments... arguments) {
   launch(construct_kernel<T, Arguments...>, grid_for(n), objects, n, arguments...);
 }
 
-// Wrong if `is_wrong(i)` for any i. `things` names them in the message.
-template <class IsWrong>
-Check check_each(i64 n, const std::string& things, IsWrong is_wrong) {
-  const u64 wrong = sum_over(n, is_wrong);
+inline Check check_none_wrong(u64 wrong, i64 n, const std::string& things) {
   if (wrong == 0) return {};
   return Check::wrong(std::to_string(wrong) + " of " + std::to_string(n) + " " + things +
                       " are wrong");
+}
+
+// Wrong if `is_wrong(i)` for any i. `things` names them in the message.
+template <class IsWrong>
+Check check_each(i64 n, const std::string& things, IsWrong is_wrong) {
+  return check_none_wrong(sum_over(n, is_wrong), n, things);
 }
 
 template <class T>

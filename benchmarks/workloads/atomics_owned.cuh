@@ -55,14 +55,22 @@ struct OwnedCells : Workload {
   template <class Operation, class T, bool kUsesResult>
   Launch passing(void (*kernel)(T*, Passes) = passes_in_global<Operation, T, kUsesResult>,
                  bool in_shared = false) const {
-    if (kLeastSm < T >> 0) require_sm(kLeastSm<T>, kernel, "atomics on " + axes.text("type"));
+    return launching(kernel, start_cells<Operation, T>, check_passes<Operation, T>, kUsesResult,
+                     in_shared);
+  }
+
+  // The operation is in the arguments, so that this is compiled per type and not per table entry.
+  template <class T>
+  Launch launching(void (*kernel)(T*, Passes), void (*start)(T*, i64),
+                   Check (*check_cells)(const T*, i64, Passes, bool), bool uses_result,
+                   bool in_shared) const {
+    if (kLeastSm<T> != 0) require_sm(kLeastSm<T>, kernel, "atomics on " + axes.text("type"));
     T* data = static_cast<T*>(memory.get());
     const Grid grid{cells / kBlockCells, kPassThreads, in_shared ? kBlockCells * sizeof(T) : 0};
-    return {
-        .run = [=, this] { launch(kernel, grid, data, passes); },
-        .reset = [=, this] { start_cells<Operation>(data, cells); },
-        .verify = [=, this] { return check_passes<Operation>(data, cells, passes, kUsesResult); },
-        .detail = instructions_of(kernel, axes)};
+    return {.run = [=, this] { launch(kernel, grid, data, passes); },
+            .reset = [=, this] { start(data, cells); },
+            .verify = [=, this] { return check_cells(data, cells, passes, uses_result); },
+            .detail = instructions_of(kernel, axes)};
   }
 
   // An add, in the memory that the input names.

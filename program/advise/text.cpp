@@ -80,7 +80,6 @@ std::string table(const Json& answer) {
   }
   const Json& peer = answer["best_peer_call"];
   if (answer["job"] == "scatter") {
-    footnotes += "CUB has no scatter-add, so its column is sort_reduce.\n";
     if (peer.is_string() && peer != "global")
       footnotes += "\"vs global\" is against the faster atomicAdd here: " + text_of(peer) + ".\n";
   } else if (peer.is_string()) {

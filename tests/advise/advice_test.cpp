@@ -99,6 +99,7 @@ TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
   const Json answer = advice_for("scatter", {{"sort_reduce", {100}}, {"tuned", {200}}});
   EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");
   EXPECT_TRUE(says(answer["code"], "ReduceByKey"));
+  EXPECT_TRUE(says(answer_as_text(answer), "CUB has no scatter-add"));
 }
 
 TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
