@@ -1,6 +1,6 @@
 """Tables and plots from Contend's result files.
 
-Data flows one way. `load` turns a file into the dataclasses of `model`; `tables`, `pivots`,
-`stats`, `details` and `headlines` decide what the figures say; `page` and `plots` put that into
-words; `markdown` and `pictures` give it a format; and `output` writes it.
+Data flows one way. `reading` turns a file into the dataclasses of `model`. For `render`, `stats`,
+`tables`, `charts`, `findings` and `across` decide what the figures say, `page` puts that in order,
+and `drawing` and `writing` give it a format. `compare` and `publish` use the same dataclasses.
 """

@@ -4,11 +4,13 @@ import argparse
 import math
 from pathlib import Path
 from textwrap import fill
+from typing import NoReturn
 
 from .compare.changes import CONFIRMING_ROUNDS
 from .compare.formats import FORMATS
 from .compare.suspects import SUSPECTS_SUFFIX
 from .reading.files import UNPUBLISHED_FOLDER
+from .text import one_line
 from .version import version
 
 EXIT_STATUS = "Exit status: 0 fine, 1 a case failed or regressed, 2 the command or input is wrong."
@@ -17,11 +19,17 @@ EXAMPLES = {
     "compare": ["before.json after.json", "results tonight/ --strict --format markdown"],
     "check-baseline": ["results"],
     "publish": ["run.json --into results"],
+    "check-publish": ['--commit="$(git rev-parse HEAD)"'],
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(one_line(message))  # it may quote an argument
+
+
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="contend-report",
         description="Makes tables and plots from Contend's result files, and compares runs.",
         epilog=_epilog(*EXAMPLES),
@@ -43,9 +51,9 @@ def make_parser() -> argparse.ArgumentParser:
         "render",
         "write a page of tables and plots",
         "Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
-        "files, Contend's or any other's: the newest run of each device and label in full, and "
-        "older runs as history. DIR/results.csv has every run. Removes the plots of earlier "
-        "renders that the page no longer has.",
+        "files, Contend's or any other's: the newest run of each device, back end and label in "
+        "full, and older runs as history. DIR/results.csv has every run. Replaces only files that "
+        "an earlier render wrote, and removes its plots that the page no longer has.",
     )
     _add_render_arguments(render)
     compare = command(
@@ -70,6 +78,15 @@ def make_parser() -> argparse.ArgumentParser:
     )
     publish.add_argument("paths", metavar="FILE", nargs="+", type=_path, help="a result file")
     publish.add_argument("--into", metavar="DIR", required=True, type=_path, help="where to copy")
+    plan = command(
+        "check-publish",
+        "check a planned run before measuring",
+        "Says why publish would refuse a run with these properties, or else prints nothing.",
+    )
+    plan.add_argument("--filtered", action="store_true", help="it has --filter or --cases")
+    plan.add_argument("--cpu", action="store_true", help="it runs on the CPU")
+    plan.add_argument("--dirty", action="store_true", help="the tree has uncommitted changes")
+    plan.add_argument("--commit", metavar="TEXT", default="", help="empty or absent: unknown")
     return parser
 
 

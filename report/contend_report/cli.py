@@ -1,11 +1,14 @@
 """The contend-report command."""
 
 import argparse
+import errno
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
+from typing import TextIO
 
 from .arguments import make_parser
 from .compare.baselines import devices_with_baseline
@@ -14,7 +17,7 @@ from .compare.gate import compare
 from .compare.suspects import write_suspects
 from .errors import InputError
 from .page.selection import split_newest
-from .publish import publish
+from .publish import check_plan, publish
 from .reading.files import load_runs
 from .text import counted, one_line
 
@@ -22,26 +25,62 @@ FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal has a × or a †
-    options = make_parser().parse_args(arguments)
+    colour = _wants_colour()
+    # Output is held back and written in one place, so that a failure to write is never status 1.
+    output = io.StringIO()
     try:
-        return _run(options)
+        try:
+            with redirect_stdout(output):
+                return _run(make_parser().parse_args(arguments), colour)
+        finally:
+            if output.getvalue():
+                _print(output.getvalue())
     except InputError as error:
-        print(f"contend-report: {one_line(str(error))}", file=sys.stderr)
+        with suppress(OSError):
+            _write(sys.stderr, f"contend-report: {one_line(str(error))}\n")
         return WRONG_INPUT
 
 
-def _run(options: argparse.Namespace) -> int:
-    if options.command == "render":
-        return _render(options.paths, options.out)
-    if options.command == "compare":
-        return _compare(options)
-    if options.command == "publish":
-        for path in publish(options.paths, options.into):
-            print(f"Published {one_line(str(path))}")
-    else:
-        print(f"There is a baseline for {devices_with_baseline(options.base)}.")
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has a × or a †
+    try:
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        pass  # the reader, such as `head`, has had enough
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        raise OSError(errno.EBADF, "it is closed")
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError:
+        # Python flushes once more as it exits, and that must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+def _run(options: argparse.Namespace, colour: bool) -> int:
+    match options.command:
+        case "render":
+            return _render(options.paths, options.out)
+        case "compare":
+            return _compare(options, colour)
+        case "check-baseline":
+            print(f"There is a baseline for {devices_with_baseline(options.base)}.")
+        case "publish":
+            for path in publish(options.paths, options.into):
+                print(f"Published {one_line(str(path))}")
+        case "check-publish":
+            check_plan(
+                cpu=options.cpu,
+                filtered=options.filtered,
+                dirty=options.dirty,
+                commit=options.commit,
+            )
     return FINE
 
 
@@ -56,7 +95,7 @@ def _render(paths: Sequence[Path], out: Path) -> int:
     page = write_page(contents, out)
     for run in shown:
         print(*summary(run), sep="\n")
-    for note in contents.slow_twins:
+    for note in contents.slow_cards:
         print(f"Warning: {note}")
     if older:
         print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
@@ -64,7 +103,7 @@ def _render(paths: Sequence[Path], out: Path) -> int:
     return CASE_FAILED if any(run.failures for run in shown) else FINE
 
 
-def _compare(options: argparse.Namespace) -> int:
+def _compare(options: argparse.Namespace, colour: bool) -> int:
     comparison = compare(
         options.base,
         options.new,
@@ -76,15 +115,12 @@ def _compare(options: argparse.Namespace) -> int:
     )
     if options.write_suspects:
         for run in comparison.runs:
-            write_suspects(run.timings, run.changes)
+            write_suspects(run.new, run.changes)
     text = FORMATS[options.format](comparison)
-    try:
-        print(coloured(text) if options.format == "table" and _wants_colour() else text, flush=True)
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print(coloured(text) if colour and options.format == "table" else text)
     return CASE_FAILED if comparison.objections else FINE
 
 
 def _wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+    terminal = sys.stdout is not None and sys.stdout.isatty()
+    return terminal and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum
 from functools import cached_property
+from pathlib import Path
 
-from .units import Unit
+from .grouping import grouped
+from .units import UNITS, Unit
 
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
 Input = frozenset[tuple[str, str]]  # the same pairs, in no order
 Matrix = Sequence[Sequence[float]]
-PLAIN = "global"  # the strategy that is one plain atomic an item
 ADVICE_PRESET = "advise"
 UNKNOWN_COMMIT = "unknown"
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
+BACKEND_TITLES = {"cuda": "", "cpu": "", "vulkan": "Vulkan", "pytorch": "PyTorch"}
+MOST_THROTTLED_SHARE = 0.1  # of the cases of a run that counts as undisturbed
 
 
 class Status(Enum):
@@ -29,45 +32,64 @@ class Role(Enum):
     DEMONSTRATION = "demonstration"
 
 
+class Kind(Enum):
+    """What a strategy is to its family."""
+
+    PLAIN = "plain"  # one plain atomic per item
+    TUNED = "tuned"  # a call of the library, as opposed to a kernel inside one
+    CEILING = "ceiling"  # only streams the bytes that the job must read and write
+    OTHER = "other"
+
+
 @dataclass(frozen=True, slots=True)
 class Detail:
-    """What is not one number. Whatever a row does not give is empty."""
+    """What is not one number. Whatever no round gives is empty."""
 
     implementation: str = ""
     instruction: str = ""
-    matrix: Matrix = ()
+    matrices: Sequence[Matrix] = ()  # one per round
     matrix_title: str = ""
-    distribution: Sequence[float] = ()
+    distribution: Sequence[float] = ()  # pooled over rounds
     distribution_title: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
-    seconds: float
-    figure: float | None  # in the family's unit; None where a demonstration did not do the job
-    counters: Mapping[str, float] = field(default_factory=dict)
-    processor: str = ""
-    cache: str = ""
-    end_to_end: bool = False
-    throttled: bool = False
-    sm_clock_mhz: float | None = None
-    lost_updates: int | None = None
-    gave_up: bool = False
-    detail: Detail = Detail()
-    placements: int | None = None  # how many addresses the contended words were tried at
-    placement_spread: float | None = None  # None unless there were several
-    method: int = 1
+class Aggregates:
+    """What a file without rounds says of them, in seconds."""
+
+    mean: float
+    deviation: float
+    rounds: int
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
     name: str
-    strategy: str
-    axes: Axes
-    role: Role
     status: Status
     reason: str  # why it failed, or why some or all of its rounds were skipped
-    rounds: tuple[Round, ...]  # empty unless measured
+    seconds: tuple[float, ...]  # one per round; empty unless measured; 0 where not a positive time
+    aggregates: Aggregates | None = None  # their median or mean is then the one round
+    clocks_mhz: tuple[float, ...] = ()
+    role: Role = Role.COMPETITOR
+    processor: str = ""
+    throttled: bool = False
+    times_host: bool = False  # its time depends on the machine around the card
+    depends_on_card: bool = False  # its time differs between cards of one model
+    method: int = 1  # the last that changed how it is measured; times compare only within one
+    # The rest is read only for the page.
+    strategy: str = ""
+    axes: Axes = ()
+    unit: Unit = UNITS["us"]
+    figures: tuple[float, ...] = ()  # one per round, or none if a round did not do the job
+    counters: Mapping[str, float] = field(default_factory=dict)  # medians over rounds
+    warm: bool = False
+    end_to_end: bool = False
+    lost_updates: int | None = None  # in the worst round
+    gave_up: bool = False
+    miscounted: bool = False  # a round lost updates without giving up
+    detail: Detail = Detail()
+    placements: int | None = None  # how many addresses the contended words were tried at
+    placement_spread: float | None = None  # the median over rounds; None for one address
 
     @property
     def family(self) -> str:
@@ -78,32 +100,39 @@ class Case:
         return frozenset(self.axes)
 
     @property
-    def figures(self) -> tuple[float, ...]:
-        """One a round, or none at all: a case that went wrong even once has no speed."""
-        figures = tuple(each.figure for each in self.rounds if each.figure is not None)
-        return figures if len(figures) == len(self.rounds) else ()
+    def rounds(self) -> int:
+        return len(self.seconds)
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.seconds) and all(self.seconds)
 
     @property
     def competes(self) -> bool:
         return self.role is Role.COMPETITOR and bool(self.figures)
 
     @property
-    def throttled(self) -> bool:
-        return any(each.throttled for each in self.rounds)
-
-    @property
-    def method(self) -> int:
-        """The method that last changed how it is measured. Times compare only within one."""
-        return max((each.method for each in self.rounds), default=1)
+    def emulated(self) -> bool:
+        return self.detail.implementation == "emulated"
 
 
 @dataclass(frozen=True)
 class Strategy:
     name: str
+    kind: Kind = Kind.OTHER
+    library: bool = False  # part of Contend's library, and so no alternative to it
     about: str = ""
     caveat: str = ""  # what it asks of its caller
     note: str = ""  # a fact to show beside its ratios
-    library: bool | None = None  # None if the file does not say
+
+
+@dataclass(frozen=True)
+class LaterCall:
+    """A call of a peer that an older result file neither measured nor names."""
+
+    name: str
+    instead: str  # what the file measured
+    types: tuple[str, ...] = ()  # the only values of the axis `type` that it applies to
 
 
 @dataclass(frozen=True)
@@ -124,46 +153,40 @@ class Sweep:
 class Family:
     name: str
     question: str
-    processor: str
     unit: Unit
     item: str
-    peer: str  # empty if there is none
-    strategies: tuple[Strategy, ...]
-    counter_titles: Mapping[str, str]
-    sweeps: tuple[Sweep, ...]
+    processor: str = ""
+    peer: str = ""
+    peer_calls: tuple[str, ...] = ()
+    later_call: LaterCall | None = None
+    strategies: tuple[Strategy, ...] = ()
+    marks_library: bool = False  # whether the file says which strategies are in the library
+    counter_titles: Mapping[str, str] = field(default_factory=dict)
+    sweeps: tuple[Sweep, ...] = ()
     cases: tuple[Case, ...] = ()
-    declared_calls: tuple[str, ...] = ()  # the file's `peer_calls`
 
     def strategy(self, name: str) -> Strategy:
         return next((each for each in self.strategies if each.name == name), Strategy(name))
 
+    def first_of(self, kind: Kind) -> str:
+        return next((each.name for each in self.strategies if each.kind is kind), "")
+
+    def is_tuned(self, strategy: str) -> bool:
+        return self.strategy(strategy).kind is Kind.TUNED
+
     def role_of(self, strategy: str) -> Role:
         """The role that all its measured cases share; where they differ, it competes."""
-        return self._roles.get(strategy, Role.COMPETITOR)
-
-    @cached_property
-    def peer_calls(self) -> tuple[str, ...]:
-        """The strategies that are calls of the peer. Any whose name starts with cub calls CUB."""
-        names = [*(each.name for each in self.strategies), *(c.strategy for c in self.cases)]
-        of_cub = (name for name in names if name.startswith("cub") and self.peer.startswith("cub"))
-        return self.declared_calls or tuple(filter(None, dict.fromkeys([self.peer, *of_cub])))
+        roles = set(self._roles.get(strategy, ()))
+        return roles.pop() if len(roles) == 1 else Role.COMPETITOR
 
     @cached_property
     def by_input(self) -> Mapping[Input, Sequence[Case]]:
         """The cases that have figures, in whichever sweep they were declared."""
-        found: dict[Input, list[Case]] = {}
-        for case in self.cases:
-            if case.figures:
-                found.setdefault(case.input, []).append(case)
-        return found
+        return grouped((case.input, case) for case in self.cases if case.figures)
 
     @cached_property
-    def _roles(self) -> dict[str, Role]:
-        roles: dict[str, set[Role]] = {}
-        for case in self.cases:
-            if case.rounds:
-                roles.setdefault(case.strategy, set()).add(case.role)
-        return {strategy: some.pop() for strategy, some in roles.items() if len(some) == 1}
+    def _roles(self) -> dict[str, list[Role]]:
+        return grouped({(case.strategy, case.role) for case in self.cases if case.rounds})
 
 
 @dataclass(frozen=True)
@@ -181,19 +204,25 @@ class Gpu:
 
 @dataclass(frozen=True)
 class Run:
+    path: Path = field(compare=False)
     file_name: str
     date: datetime
-    cpu_name: str
     num_cpus: int | None
-    label: str
-    version: str
-    build_type: str
-    families: tuple[Family, ...]  # only those that have cases
+    conditions: Mapping[str, str]  # by title: what a comparison shows where it has changed
+    cases: tuple[Case, ...] = ()
+    families: tuple[Family, ...] = ()  # those that have cases; read only for the page
+    cpu_name: str = ""
+    label: str = ""
+    version: str = ""
+    build_type: str = ""
     foreign: bool = False  # another project's file, which says nothing of what follows
+    backend: str = ""
     gpu: Gpu | None = None
+    device_index: int = 0
     no_gpu_reason: str = ""
     toolkit: str = ""
     cccl_version: str = ""
+    build_digest: str = ""
     commit: str = ""
     dirty: bool = False
     preset: str = ""
@@ -227,9 +256,32 @@ class Run:
         return self.gpu.name if self.gpu else self.cpu_name
 
     @property
-    def cases(self) -> tuple[Case, ...]:
-        return tuple(case for family in self.families for case in family.cases)
+    def backend_title(self) -> str:
+        """Empty for CUDA and the CPU, which go without saying."""
+        return BACKEND_TITLES.get(self.backend, self.backend)
+
+    @property
+    def platform(self) -> str:
+        """The device and the back end. With the label, this is what a run is known by."""
+        return self.device_name + f" ({self.backend_title})" * bool(self.backend_title)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Case]:
+        return {case.name: case for case in self.cases}
 
     @property
     def failures(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if case.status is Status.FAILED)
+
+    @property
+    def throttled_cases(self) -> int:
+        return sum(case.throttled for case in self.cases)
+
+    @property
+    def ran_at_low_clock(self) -> bool:
+        """By the measured clock. The driver also reports a power cap that slows nothing."""
+        return self.throttled_cases > MOST_THROTTLED_SHARE * len(self.cases)
+
+    def beside_gpu(self, case: Case) -> bool:
+        """Whether it is one of the CPU's cases in a GPU's run."""
+        return bool(self.gpu) and case.processor == "cpu"

@@ -1,25 +1,9 @@
 """What a case is compared with: the peer's best call, and the best of all alternatives."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from . import stats
 from .model import Case, Family, Input
-
-
-@dataclass(frozen=True)
-class LaterCall:
-    """A call of a peer that older result files neither measured nor name."""
-
-    name: str
-    instead: str  # what those files measured
-    types: tuple[str, ...] = ()  # the only values of the axis `type` that it applies to
-
-
-LATER_CALLS = {  # by family and peer
-    ("histogram", "cub"): LaterCall("cub_float", "the call with integer levels"),
-    ("scatter", "global"): LaterCall("global_paired", "the scalar 16-bit add", ("f16", "bf16")),
-}
 
 
 def measured_calls(family: Family, axes: Input) -> list[Case]:
@@ -28,7 +12,7 @@ def measured_calls(family: Family, axes: Input) -> list[Case]:
 
 def best_call(family: Family, axes: Input) -> Case | None:
     """The base of every ratio over the peer."""
-    return stats.fastest(measured_calls(family, axes), family.unit)
+    return stats.fastest(measured_calls(family, axes))
 
 
 def missing_calls(family: Family, axes: Input) -> list[str]:
@@ -40,25 +24,10 @@ def missing_calls(family: Family, axes: Input) -> list[str]:
         if name not in measured
         and any(name in sweep.strategies and sweep.covers(axes) for sweep in family.sweeps)
     ]
-    later = later_call(family)
+    later = family.later_call
     if later and (not later.types or dict(axes).get("type") in later.types):
         missing.append(later.name)
     return missing if measured else []
-
-
-def later_call(family: Family) -> LaterCall | None:
-    later = LATER_CALLS.get((family.name, family.peer))
-    return later if later and later.name not in family.peer_calls else None
-
-
-def is_tuned(strategy: str) -> bool:
-    """Whether it is a call of the library, as opposed to a kernel inside one or a rival."""
-    return strategy.startswith("tuned")
-
-
-def in_library(family: Family, strategy: str) -> bool:
-    declared = family.strategy(strategy).library
-    return is_tuned(strategy) if declared is None else declared
 
 
 def best_alternative(family: Family, case: Case) -> Case | None:
@@ -68,10 +37,10 @@ def best_alternative(family: Family, case: Case) -> Case | None:
         other
         for other in family.by_input.get(case.input, ())
         if other.competes
-        and not in_library(family, other.strategy)
+        and not family.strategy(other.strategy).library
         and (lenient or not family.strategy(other.strategy).caveat)
     )
-    return stats.fastest(alternatives, family.unit)
+    return stats.fastest(alternatives)
 
 
 def calls_among(family: Family, inputs: Iterable[Input]) -> list[str]:

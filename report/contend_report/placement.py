@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from . import stats
 from .model import Case, Run
 
 MOVES = 0.05  # the placement spread above which a case is said to move
@@ -25,10 +24,9 @@ def placed_families(run: Run) -> list[Placed]:
     """The family with the worst case comes first."""
     found = []
     for family in run.families:
-        cases = [
-            (s, case) for case in family.cases if (s := stats.placement_spread(case)) is not None
-        ]
-        if cases:
-            _, worst = max(cases, key=lambda pair: pair[0])
-            found.append(Placed(family.name, tuple(spread for spread, _ in cases), worst))
+        if spreads := {
+            c.name: c.placement_spread for c in family.cases if c.placement_spread is not None
+        }:
+            worst = run.by_name[max(spreads, key=spreads.__getitem__)]
+            found.append(Placed(family.name, tuple(spreads.values()), worst))
     return sorted(found, key=lambda placed: -max(placed.spreads))

@@ -6,10 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from .errors import InputError
-from .model import ADVICE_PRESET, UNKNOWN_COMMIT, Status
-from .reading.provenance import Provenance
-from .reading.read import read_timings
-from .reading.timings import Timings
+from .model import UNKNOWN_COMMIT, Run
+from .reading.load import load_run
 from .text import counted, listing, slug
 
 OPTIMISED_BUILDS = ("release", "relwithdebinfo")
@@ -17,39 +15,48 @@ OPTIMISED_BUILDS = ("release", "relwithdebinfo")
 
 def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
     """Copies all of the files, or none if one is unfit."""
-    targets, refusals = [], []
-    for run in map(read_timings, paths):
-        if run.provenance is None:
+    runs, refusals = list(map(load_run, paths)), []
+    for run in runs:
+        if run.foreign:
             raise InputError(f"{run.path}: not a Contend result file")
-        if flaws := listing(_flaws(run, run.provenance), "; "):
+        if flaws := listing(_flaws(run), "; "):
             refusals.append(f"The run stays in {run.path}: {flaws}.")
-        targets.append(folder / slug(run.provenance.gpu_name))
     if refusals:
         raise InputError(f"nothing was published. {' '.join(refusals)}")
-    return [_copy(path, target) for path, target in zip(paths, targets, strict=True)]
+    return [_copy(run.path, folder / slug(run.device_name, device_folder=True)) for run in runs]
 
 
-def _flaws(run: Timings, made: Provenance) -> Iterator[str]:
+def check_plan(*, cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:
+    """Refuses a run that `publish` would refuse, as far as that is known before it is measured."""
+    if flaws := listing(_flaws_of_plan(cpu, filtered, dirty, commit), "; "):
+        raise InputError(f"this run cannot be published: {flaws}.")
+
+
+def _flaws_of_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> Iterator[str]:
+    if cpu:
+        yield "it is a CPU run"
+    if filtered:
+        yield "it is limited by --filter or --cases"
+    if dirty:
+        yield "it is built with uncommitted changes"
+    if commit.strip() in ("", UNKNOWN_COMMIT):
+        yield "its commit is unknown (without git history, build with CONTEND_COMMIT set)"
+
+
+def _flaws(run: Run) -> Iterator[str]:
     if run.partial:
         yield "it is partial"
-    if failed := sum(case.status is Status.FAILED for case in run.cases.values()):
-        yield f"{counted(failed, 'case')} failed"
-    if not made.gpu_name:
-        yield "it is a CPU run"
-    if made.filtered:
-        yield "it was limited by --filter or --cases"
-    if made.preset == ADVICE_PRESET:
+    if run.failures:
+        yield f"{counted(len(run.failures), 'case')} failed"
+    yield from _flaws_of_plan(not run.gpu, run.filtered, run.dirty, run.commit)
+    if run.advice:
         yield "it is advice on one data set"
-    if made.shared:
+    if run.other_processes:
         yield "another process was using the card"
     if run.ran_at_low_clock:
         yield f"{run.throttled_cases:,} of {counted(len(run.cases), 'case')} ran at a low clock"
-    if made.build_type.lower() not in OPTIMISED_BUILDS:
-        yield f"its build type is {made.build_type}, not Release"
-    if made.dirty:
-        yield "it was built with uncommitted changes"
-    if made.commit == UNKNOWN_COMMIT:
-        yield "its commit is unknown (without git history, build with CONTEND_COMMIT set)"
+    if run.build_type.lower() not in OPTIMISED_BUILDS:
+        yield f"its build type is {run.build_type}, not Release"
 
 
 def _copy(source: Path, folder: Path) -> Path:

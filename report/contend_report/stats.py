@@ -1,14 +1,13 @@
 """Every statistic of the report, as pure functions of cases that have figures."""
 
-from collections.abc import Callable, Iterable
-from itertools import takewhile
-from statistics import median
+from collections.abc import Callable, Iterable, Sequence
+from statistics import median, quantiles
 
 from .model import Case
-from .units import Unit
 
-# Separate runs differ by about this much, however closely the few rounds of one run agree.
-TIE_SHARE = 0.01
+# A few rounds can agree by luck, so these are the least noise that is assumed.
+TIE_SHARE = 0.02
+TIE_SECONDS = 0.5e-6
 
 
 def figure(case: Case) -> float:
@@ -17,8 +16,7 @@ def figure(case: Case) -> float:
 
 def spread(case: Case) -> float | None:
     """(max - min) / median of the rounds' times. One round has no spread, rather than one of 0."""
-    seconds = [each.seconds for each in case.rounds]
-    return (max(seconds) - min(seconds)) / median(seconds) if len(seconds) > 1 else None
+    return _range(case.seconds) / median(case.seconds) if case.rounds > 1 else None
 
 
 def worst_spread(
@@ -29,33 +27,67 @@ def worst_spread(
 
 
 def placement_spread(case: Case) -> float | None:
-    """(max - min) / mean of the time over the addresses of a round: the median over rounds."""
-    spreads = [each.placement_spread for each in case.rounds if each.placement_spread is not None]
-    return median(spreads) if spreads and case.figures else None
+    return case.placement_spread
 
 
-def counter(case: Case, name: str) -> float | None:
-    values = [each.counters[name] for each in case.rounds if name in each.counters]
-    return median(values) if values else None
-
-
-def speed_ratio(case: Case, base: Case, unit: Unit) -> float:
+def speed_ratio(case: Case, base: Case) -> float:
     """From the figures that the page shows, so that a reader can check it."""
-    return unit.speed_ratio(figure(case), figure(base))
+    return case.unit.speed_ratio(figure(case), figure(base))
 
 
-def tied(first: Case, second: Case) -> bool:
-    """Whether the medians are close, or the ranges over rounds overlap."""
-    low, high = sorted([first, second], key=figure)
-    return figure(high) <= figure(low) * (1 + TIE_SHARE) or min(high.figures) <= max(low.figures)
+def costs(case: Case) -> Sequence[float]:
+    """Each round's time for a unit of work. A launch may do more or less work than another."""
+    if case.unit.source == "real_time":
+        return case.seconds
+    return [case.unit.speed_ratio(1, each) for each in case.figures]
 
 
-def fastest(cases: Iterable[Case], unit: Unit) -> Case | None:
-    return (max if unit.higher_is_better else min)(cases, key=figure, default=None)
+def tied(one: Case, other: Case) -> bool:
+    """The rule of `contend advise`, on the times that both take for the larger launch's work."""
+    work = max(median(case.seconds) / median(costs(case)) for case in (one, other))
+    first, second = ([cost * work for cost in costs(case)] for case in (one, other))
+    faster, slower = sorted([median(first), median(second)])
+    # The lesser of the two ranges, so that one stray round does not make a slow strategy a winner.
+    noise = min(_range(first), _range(second))
+    return slower - faster <= max(noise, TIE_SHARE * faster, TIE_SECONDS)
 
 
-def leaders(cases: Iterable[Case], unit: Unit) -> tuple[Case, ...]:
-    """The fastest competitor, then the next ones for as long as they tie with it."""
-    competitors = (case for case in cases if case.competes)
-    ranked = sorted(competitors, key=figure, reverse=unit.higher_is_better)
-    return tuple(takewhile(lambda case: tied(case, ranked[0]), ranked))
+def ranked(cases: Iterable[Case]) -> list[Case]:
+    """The fastest first."""
+    return sorted(cases, key=lambda c: -figure(c) if c.unit.higher_is_better else figure(c))
+
+
+def fastest(cases: Iterable[Case]) -> Case | None:
+    return next(iter(ranked(cases)), None)
+
+
+def leaders(cases: Iterable[Case]) -> tuple[Case, ...]:
+    """The fastest competitor, then all that tie with it."""
+    order = ranked(case for case in cases if case.competes)
+    return tuple(case for case in order if case is order[0] or tied(case, order[0]))
+
+
+def matrix(case: Case) -> list[list[float | None]]:
+    """The median over rounds of each element. A zero on the diagonal is no value."""
+    matrices = case.detail.matrices
+
+    def element(row: int, column: int) -> float | None:
+        value = median(each[row][column] for each in matrices)
+        return None if row == column and value == 0 else value
+
+    indices = range(len(matrices[0]) if matrices else 0)
+    return [[element(row, column) for column in indices] for row in indices]
+
+
+def least_median_most(values: Sequence[float]) -> tuple[float, float, float]:
+    return min(values), median(values), max(values)
+
+
+def five_numbers(values: Sequence[float]) -> list[float]:
+    """The least, the three quartiles and the most."""
+    quartiles = quantiles(values, method="inclusive") if len(values) > 1 else [values[0]] * 3
+    return [min(values), *quartiles, max(values)]
+
+
+def _range(values: Sequence[float]) -> float:
+    return max(values) - min(values)

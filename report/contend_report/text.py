@@ -17,9 +17,16 @@ def one_line(text: str) -> str:
     return line if line.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in line)
 
 
-def slug(text: str) -> str:
-    """A name that is safe as part of a path or a link."""
-    return re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-") or "unnamed"
+def slug(text: str, *, device_folder: bool = False) -> str:
+    """A name that is safe as part of a path or a link.
+
+    A device's folder is named as `contend run` names it: from the first 64 bytes, with no
+    underscore. Anchors and plots keep theirs and are cut at 60 characters, as links to them expect.
+    """
+    if device_folder:
+        text = text.encode()[:64].decode("ascii", "replace").replace("_", " ")
+    name = re.sub(r"[^a-z0-9_]+", "-", text.lower())
+    return (name if device_folder else name[:60]).strip("-") or "unnamed"
 
 
 def listing(parts: Iterable[object], separator: str = ", ") -> str:

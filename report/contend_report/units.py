@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -30,8 +32,12 @@ UNITS = {
 }
 
 
+def time_scale(seconds: float) -> tuple[str, float]:
+    """The name and size of the unit in which a time of about this size reads best."""
+    return next((each for each in SECONDS.items() if seconds >= each[1]), ("ns", SECONDS["ns"]))
+
+
 def time_unit(seconds: float) -> Unit:
-    """The unit in which another project's time of about this size reads best."""
-    sizes = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
-    name, size = next((each for each in sizes.items() if seconds >= each[1]), ("ns", 1e-9))
-    return Unit(f"{name} {{item}}", False, "real_time", lambda time: time / size)
+    """For another project's times."""
+    name, size = time_scale(seconds)
+    return Unit(f"{name.replace('u', 'µ')} {{item}}", False, "real_time", lambda time: time / size)

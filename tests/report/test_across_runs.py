@@ -1,7 +1,7 @@
 import pytest
 
 from contend_report.across.history import histories
-from contend_report.across.twins import slow_twins
+from contend_report.across.slow_cards import slow_cards
 from contend_report.page.contents import page_of
 from contend_report.page.selection import split_newest
 from contend_report.writing import markdown
@@ -42,14 +42,16 @@ def test_a_sweep_is_shown_with_the_gpu_as_an_axis():
 
 def test_the_slow_card_alone_is_pointed_out():
     cards = [run(100, label="0"), run(101, label="1"), run(110, label="2"), run(300, gpu_name="Z")]
-    (note,) = slow_twins(cards)
-    assert note.startswith("Test GPU, label 2 is slower than its twins, labels 0, 1: ")
+    (note,) = slow_cards(cards)
+    assert note.startswith(
+        "Test GPU, label 2 is slower than the other cards of its model, labels 0, 1: "
+    )
     assert "6 cases takes 1.09× as long" in note
     assert note in text_of(*cards)
 
 
-def test_a_slow_twin_on_another_commit_is_not_blamed():
-    (note,) = slow_twins([run(), run(120, day=2, label="1")])
+def test_a_slow_card_on_another_commit_is_not_blamed():
+    (note,) = slow_cards([run(), run(120, day=2, label="1")])
     assert note.endswith("differ in commit (c2, c1), so it may not be the card.")
 
 

@@ -48,6 +48,16 @@ def test_the_librarys_own_kernels_are_no_alternatives(library, best):
     assert ("does not say which kernels are inside the library" in page) != bool(library)
 
 
+def test_a_strategys_declared_kind_counts_and_not_its_name():
+    kinds = {"mine": "tuned", "tuned": "other", "naive": "plain"}
+    strategies = [{"name": name, "kind": kind} for name, kind in kinds.items()]
+    cases = BASE[0], BASE[2], rows("mine/n:1", 400), rows("naive/n:1", 200)
+    page = markdown(document(*cases, strategies=strategies, sweeps=[sweep("A", ["cub", *kinds])]))
+    (row,) = table(page, "Headlines")
+    assert (row["Strategy"], row["Best alternative"], row[OVER]) == ("mine", "tuned", "0.250×")
+    assert table(page, "Where naive is faster")[0]["vs naive"] == "0.500×"
+
+
 def test_with_no_alternative_there_is_no_second_ratio():
     row = headline(rows("cub/n:1", 800, reference=1), BASE[2])
     assert (row["Over the peer"], row["Best alternative"], row[OVER]) == ("8.00×", "–", "–")

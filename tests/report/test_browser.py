@@ -100,7 +100,7 @@ def test_columns_sort_by_value_both_ways_with_words_last(seen):
 
 
 def test_search_keeps_only_what_has_every_word(seen):
-    assert seen["searched"] == [["2,048"], []]
+    assert seen["searched"] == [["sum", "2,048"], []]  # the headline names the size too
     assert seen["found"] == [["Do atomics coalesce?"], []]
     assert seen["nothing"] == ["No matches"]
     assert seen["cleared"] == len(SIZES)

@@ -78,6 +78,35 @@ def test_only_stale_plots_of_an_earlier_render_are_removed():
     assert set(files("out/plots")) == {"test-gpu-0/kept.png", "test-gpu-0/mine.png"}
 
 
+@pytest.mark.parametrize(
+    "name", ["README.md", "index.html", "results.csv", "plots/test-gpu-0/sum-headline.png"]
+)
+def test_a_users_own_file_is_refused_and_nothing_changes(capsys, name):
+    Path("out", name).parent.mkdir(parents=True)
+    Path("out", name).write_text("file,date\n# My notes\n")
+    assert render(simple()) == 2
+    assert f"out/{name} was not written by contend-report" in capsys.readouterr().err
+    assert files("out") == {name: b"file,date\n# My notes\n"}
+
+
+def test_a_users_picture_in_place_of_a_plot_keeps_the_earlier_page_too():
+    render(simple())
+    Image.new("RGB", (4, 4)).save("out/plots/test-gpu-0/sum.png")
+    before = files("out")
+    assert render(simple(context={"commit": "other"})) == 2
+    assert files("out") == before
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_the_published_page_can_be_rendered_over(line_end):
+    Path("out").mkdir()
+    for name in ["README.md", "index.html", "results.csv"]:
+        start = (Path(__file__).parents[2] / "results" / name).read_bytes()[:2000]
+        Path("out", name).write_bytes(start.replace(b"\n", line_end))
+    assert render(document()) == render(document(), "fresh") == 0
+    assert files("out") == files("fresh")
+
+
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_odd_names_are_drawn_as_they_are():
     name = r"_$\nonsense$ 中 " + "long" * 50

@@ -56,7 +56,9 @@ def test_the_newer_method_shows_a_smaller_change_in_a_short_launch(compare, meth
 
 
 def test_a_gpus_allowances_do_not_cover_its_runs_host_timings(compare):
-    runs = [run_of(rows("a/n:1", t, t, t + 0.03, family="host")) for t in (6.7, 7.7)]
+    runs = [
+        run_of(rows("a/n:1", t, t, t + 0.03, family="host", processor="cpu")) for t in (6.7, 7.7)
+    ]
     assert outcome(compare(*runs), "host/a/n:1") == (0, "slower", 1.15)
     assert "Slower, but not gated: 1 case." in compare(*runs, form="table")[1]
 
@@ -101,7 +103,10 @@ def test_a_threshold_that_is_no_percentage_is_refused(threshold):
 
 @pytest.mark.parametrize(("device", "status"), [("gpu", 0), ("cpu", 1)])
 def test_host_timings_gate_only_a_cpu_run(compare, device, status):
-    runs = (run_of(case(*times, family="host"), device=device) for times in (STEADY, SLOW))
+    runs = (
+        run_of(case(*times, family="host", processor="cpu"), device=device)
+        for times in (STEADY, SLOW)
+    )
     assert outcome(compare(*runs), "host/tuned/n:1") == (status, "slower", 1.2)
 
 
@@ -259,7 +264,7 @@ def again(tmp_path):
 def test_the_suspects_are_the_gated_slower_and_noisy_cases(compare, tmp_path):
     def run(slow, loud):
         gated = case(*slow), rows("loud/n:1", *loud), rows("fast/n:1", *(1e4 / t for t in slow))
-        return run_of(*gated, case(*slow, family="host"), device_index=3)
+        return run_of(*gated, case(*slow, family="host", processor="cpu"), device_index=3)
 
     suspects = tmp_path / "new.json.suspects"
     compare(run(STEADY, STEADY), run(SLOW, (90, 110, 130)), "--write-suspects")

@@ -5,10 +5,11 @@ from math import exp, inf, nan
 
 import pytest
 
+from contend_report.compare.samples import sample_of
 from contend_report.errors import InputError
 from contend_report.model import Status
 from contend_report.reading import decode
-from contend_report.reading.read import read_timings
+from contend_report.reading.load import load_run
 
 
 def row(name="a", time=100, **extra):
@@ -24,13 +25,13 @@ def read(tmp_path):
     def cases(content):
         path = tmp_path / "run.json"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_timings(path).cases
+        return load_run(path, for_page=False).by_name
 
     return cases
 
 
 def nanoseconds(cases):
-    return {name: exp(case.sample.median) * 1e9 for name, case in cases.items()}
+    return {name: exp(sample_of(case).median) * 1e9 for name, case in cases.items()}
 
 
 @pytest.mark.parametrize(
@@ -43,13 +44,27 @@ def nanoseconds(cases):
         text(row(rate=nan, other=inf, third=-inf)),
         text(row(rate=nan)).replace("NaN", "-nan"),
         b"[info] {caf\xe9} Running\n" + text(row()).encode(),
+        '{"level": "info"}\n{"context": {"pid": 7}, "text": "5\\" {"}\n' + text(row()),
+        'a 5" disk [\n' + text(row(rate=nan)).replace("NaN", "nan") + '\n{"level": "done"}\n} "',
+        text(row()) + "\nBye.",
+        json.dumps({"tag": 1, "old": {"benchmarks": [row(time=5)]}, "benchmarks": [row()]}),
         text(row(time=1e-4, time_unit="ms")),
         text(row(), {"name": "a_BigO", "big_o": "N"}, {"name": "a_RMS", "rms": 0.1}),
         text(row(time=99), row(time=101), row(), row("a_mean"), row("a_stddev", 1)),
     ],
-    ids=["bom", "utf16", "crlf", "path", "nan", "c_nan", "console", "ms", "big_o", "suffixes"],
+    ids=[
+        *("bom", "utf16", "crlf", "path", "nan", "c_nan", "console", "log", "both_sides", "after"),
+        *("nested", "ms", "big_o", "suffixes"),
+    ],
 )
 def test_each_way_of_writing_a_file_gives_the_same_time(read, content):
+    assert nanoseconds(read(content)) == pytest.approx({"a": 100})
+
+
+@pytest.mark.parametrize("name", ["threads", "real_time", "name", "skipped", "error_occurred"])
+@pytest.mark.parametrize("value", [1.0, 8.0])
+def test_a_counter_named_like_a_field_leaves_the_field_alone(read, name, value):
+    content = text(row(threads=2, counter=value)).replace('"counter"', f'"{name}"')
     assert nanoseconds(read(content)) == pytest.approx({"a": 100})
 
 
@@ -64,7 +79,10 @@ def test_aggregates_alone_give_the_median_and_the_spread(read):
     ]
     cases = read(text(*rows))
     assert nanoseconds(cases) == pytest.approx({"a": 98})
-    assert (cases["a"].sample.rounds, cases["a"].sample.squares) == (10, pytest.approx(9 * 0.02**2))
+    assert (sample_of(cases["a"]).rounds, sample_of(cases["a"]).squares) == (
+        10,
+        pytest.approx(9 * 0.02**2),
+    )
 
 
 def test_a_name_that_only_ends_like_an_aggregate_is_a_case(read):
@@ -78,12 +96,12 @@ def test_two_benchmarks_of_one_name_stay_apart(read):
 
 @pytest.mark.parametrize("time", [0, -1, nan, inf, None])
 def test_a_time_with_no_logarithm_gives_no_sample(read, time):
-    assert read(text(row(time=time)))["a"].sample is None
+    assert sample_of(read(text(row(time=time)))["a"]) is None
 
 
 def test_one_error_row_fails_its_case(read):
     case = read(text(row(), row(time=0, error_occurred=True, error_message="Oh.")))["a"]
-    assert (case.status, case.sample, case.reason) == (Status.FAILED, None, "Oh.")
+    assert (case.status, sample_of(case), case.reason) == (Status.FAILED, None, "Oh.")
 
 
 @pytest.mark.parametrize(
@@ -91,13 +109,15 @@ def test_one_error_row_fails_its_case(read):
     [
         ("", "empty"),
         (text(row())[:-20], "cut short"),
+        (text(row()) + text(row(time=5)), "it holds 2 reports"),
+        ("Starting\n" + text(row())[:-20], "cut short"),
         ("[1, 2]", "not a Google Benchmark file"),
         ('{"context": {"contend_schema": 2}, "benchmarks": []}', "contend_schema 2 is newer"),
         ("[" * 100_000, "nested deeper than the limit of 64"),
         (text(row(time="fast")), "real_time must be a number"),
         (text(row(time_unit="days")), "time_unit must be one of"),
     ],
-    ids=["empty", "cut", "other_json", "newer", "deep", "time", "unit"],
+    ids=["empty", "cut", "two", "cut_after_log", "other_json", "newer", "deep", "time", "unit"],
 )
 def test_a_refusal_names_the_file_and_the_cause(read, content, cause):
     with pytest.raises(InputError, match=rf"run\.json: .*{cause}"):

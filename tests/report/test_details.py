@@ -1,9 +1,14 @@
-import pytest
+import io
 
-from contend_report.details import five_numbers
+import pytest
+from PIL import Image
+
+from contend_report.drawing.maps import draw_matrix
 from contend_report.drawing.pictures import pictures_of
+from contend_report.drawing.strips import draw_strips
 from contend_report.errors import InputError
 from contend_report.page.contents import page_of
+from contend_report.stats import five_numbers
 from result_files import document, load, markdown, rows, table
 
 
@@ -59,10 +64,18 @@ def test_distributions_in_different_units_do_not_share_a_picture():
     assert plots[0].path != plots[1].path
 
 
-def test_details_without_any_range_are_drawn_and_always_alike():
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_details_without_any_range_are_drawn_on_a_scale_that_holds_them():
     content = document(matrices([[0, 5], [5, 0]]), cycles("cub/n:2", [0]))
-    plots = page_of([load(content)], []).plots
-    assert pictures_of(plots) == pictures_of(plots)
+    _, matrix, strips = page_of([load(content)], []).plots
+    (image,) = draw_matrix(matrix.charts[0]).axes[0].images
+    assert image.get_array().tolist() == [[None, 5], [5, None]]
+    assert image.norm.vmin < 5 < image.norm.vmax
+    assert draw_strips(strips.charts[0]).axes[0].get_xlim() == (0, 1)
+    with Image.open(io.BytesIO(pictures_of([matrix])[matrix.path])) as picture:
+        colour = image.to_rgba(5, bytes=True)[:3]
+        counts = {each: count for count, each in picture.getcolors(1 << 24)}
+        assert counts[colour] > picture.width * picture.height / 5
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 import json
-from contextlib import suppress
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -82,8 +82,13 @@ def test_any_one_wrong_value_gives_a_page_or_an_input_error(data, value):
     content = simple()
     node, key = data.draw(st.sampled_from(list(slots(content))))
     node[key] = value
-    with suppress(InputError):
-        assert "## Reading the tables" in markdown(content)
+    try:
+        outcome = markdown(content)
+    except InputError as error:
+        outcome = str(error)
+    assert "## Reading the tables" in outcome or re.search(
+        r"run\.json: .*(must be|newer|no )", outcome
+    )
 
 
 @pytest.mark.parametrize(
@@ -100,6 +105,12 @@ def test_one_bad_round_fails_the_case_and_leaves_no_figure(change, reason):
     rounds[1].update(change)
     (case,) = load(document(rounds)).cases
     assert (case.status, case.reason, case.figures) == (Status.FAILED, reason, ())
+
+
+def test_times_are_read_without_what_only_the_page_needs(tmp_path):
+    content = document(rows("odd name", 7, 9, cache=None), context={"families": None, "date": None})
+    (case,) = load_run(write(tmp_path / "run.json", content), for_page=False).cases
+    assert (case.name, case.seconds) == ("sum/odd name", pytest.approx((7e-6, 9e-6)))
 
 
 def test_a_folder_is_searched_in_depth_but_not_in_local(tmp_path):

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from contend_report.across.history import histories
-from contend_report.across.twins import slow_twins
+from contend_report.across.slow_cards import slow_cards
 from contend_report.errors import InputError
 from contend_report.page.case_list import case_list
 from contend_report.page.contents import page_of
@@ -75,10 +75,10 @@ def test_the_list_of_cases_marks_the_method_and_gives_no_speed():
     ]
 
 
-def test_a_card_is_compared_only_with_twins_of_its_method():
+def test_a_card_is_compared_only_with_cards_of_its_method():
     old = [run(label=label) for label in "01"]
-    assert slow_twins([*old, run(200, label="2", method=2), run(200, label="3", method=2)]) == []
-    (note,) = slow_twins([run(200, label="2", method=2), run(100, label="3", method=2), *old])
+    assert slow_cards([*old, run(200, label="2", method=2), run(200, label="3", method=2)]) == []
+    (note,) = slow_cards([run(200, label="2", method=2), run(100, label="3", method=2), *old])
     assert note.startswith("Test GPU, label 2 is slower")
 
 

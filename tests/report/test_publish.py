@@ -38,6 +38,45 @@ def test_a_power_cap_that_left_the_clock_alone_is_no_flaw(tmp_path):
     assert publish(tmp_path, simple(context={"throttle_reasons": ["power cap"]})) == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("NVIDIA H100 80GB HBM3", "nvidia-h100-80gb-hbm3"),
+        ("_GRID A100_4C (MIG)", "grid-a100-4c-mig"),
+        ("x" * 70, "x" * 64),
+        ("é" * 30 + "abcdef", "abcd"),  # the limit is in bytes
+        ("\u212a80", "80"),  # the Kelvin sign, whose lower case is an ASCII letter
+        ("显卡", "unnamed"),
+    ],
+)
+def test_a_devices_folder_is_the_one_that_the_program_makes(tmp_path, name, folder):
+    assert publish(tmp_path, simple(context={"gpu_name": name})) == 0
+    assert [each.name for each in (tmp_path / "results").iterdir()] == [folder]
+
+
+def test_a_fit_plan_passes_silently(capsys):
+    assert main(["check-publish", "--commit=0123abc"]) == 0
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("flags", "context"),
+    [
+        (["--commit=a", "--cpu"], {"device": "cpu"}),
+        (["--commit=a", "--filtered"], {"filtered": True}),
+        (["--commit=a", "--dirty"], {"dirty": True}),
+        (["--commit=unknown"], {"commit": "unknown"}),
+        (["--commit="], {"commit": ""}),
+        (["--dirty", "--filtered"], {"commit": None, "dirty": True, "filtered": True}),
+    ],
+)
+def test_a_plan_is_refused_for_the_causes_that_its_run_would_be(tmp_path, capsys, flags, context):
+    assert publish(tmp_path, simple(context=context)) == 2
+    causes = capsys.readouterr().err.partition("run.json: ")[2]
+    assert main(["check-publish", *flags]) == 2
+    assert capsys.readouterr() == ("", f"contend-report: this run cannot be published: {causes}")
+
+
 def test_no_run_is_overwritten_or_added_twice(tmp_path):
     assert publish(tmp_path, simple(), simple(context={"other_processes": 0}), simple()) == 0
     copies = {path.name: path.read_bytes() for path in tmp_path.glob("results/test-gpu/*")}

@@ -32,16 +32,6 @@ def test_every_unit_gives_the_median_and_the_same_verdict(unit, peer, tuned, cap
     ]
 
 
-def test_overlapping_ranges_are_a_tie():
-    row = first_row(rows("cub/n:1", 99, 102, 104), rows("tuned/n:1", 97, 98, 100))
-    assert row["Winner"] == "tie: tuned, cub"
-
-
-@pytest.mark.parametrize(("time", "winner"), [(100.9, "tie: tuned, cub"), (101.1, "tuned")])
-def test_a_lead_within_one_percent_is_a_tie(time, winner):
-    assert first_row(rows("cub/n:1", time), rows("tuned/n:1", 100))["Winner"] == winner
-
-
 def test_a_wide_tie_is_counted_and_keeps_the_caveat_mark():
     cases = (rows(f"{name}/n:1", 100) for name in ["global", "cub", "tuned"])
     assert first_row(*cases, caveat="Unordered.")["Winner"] == "tie of the 3 in bold†"
@@ -57,7 +47,7 @@ def test_a_yardstick_never_wins():
     assert first_row(*cases)["Winner"] == "global"
 
 
-def test_a_lone_contender_is_compared_but_is_no_winner():
+def test_a_lone_competitor_is_compared_but_is_no_winner():
     cases = rows("global/n:1", 100, 100), rows("ceiling/n:1", 25, 25, reference=1)
     assert first_row(*cases, peer="ceiling") == {
         "global": "40.0",

@@ -61,6 +61,7 @@ def test_axis_values_are_readable_and_exact(axis, value, text):
 @given(st.text())
 def test_any_name_is_safe_in_a_path_and_a_terminal(name):
     assert re.fullmatch(r"[a-z0-9_][a-z0-9_-]{0,59}", slug(name))
+    assert re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", slug(name, device_folder=True))
     assert one_line(name).isprintable()
 
 

@@ -1,1 +1,1 @@
-"""What only several runs can show: GPUs side by side, twins, and history."""
+"""What only several runs can show: GPUs side by side, slow cards, and history."""

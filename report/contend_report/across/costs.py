@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import median
 
-from ..model import Case, Family, Role, Run
+from .. import stats
+from ..grouping import grouped
+from ..model import Case, Role, Run
 from ..text import listing
 
 
@@ -26,11 +28,10 @@ Costs = Mapping[str, Cost]  # by case name
 def costs_of(run: Run) -> Costs:
     """Without demonstrations, or the CPU's cases beside a GPU's."""
     return {
-        case.name: _cost(family, case)
+        case.name: _cost(family.name, case)
         for family in run.families
-        if not (run.gpu and family.processor == "cpu")
         for case in family.cases
-        if case.figures and case.role is not Role.DEMONSTRATION
+        if case.figures and case.role is not Role.DEMONSTRATION and not run.beside_gpu(case)
     }
 
 
@@ -53,6 +54,7 @@ def settings(run: Run) -> dict[str, str]:
     power = run.gpu and run.gpu.power_limit_w
     return {
         "commit": run.commit[:7] + " (dirty)" * run.dirty,
+        "back end": run.backend,
         "method": str(run.method),
         "driver": run.driver,
         "toolkit": run.toolkit,
@@ -63,17 +65,11 @@ def settings(run: Run) -> dict[str, str]:
 
 def differences(runs: Iterable[Run]) -> str:
     """The settings in which the runs differ, each with its values in the runs' order."""
-    values: dict[str, dict[str, None]] = {}
-    for run in runs:
-        for name, value in settings(run).items():
-            values.setdefault(name, {})[value or "unknown"] = None
+    pairs = ((name, value or "unknown") for run in runs for name, value in settings(run).items())
+    values = grouped(dict.fromkeys(pairs))
     return listing(f"{name} ({listing(some)})" for name, some in values.items() if len(some) > 1)
 
 
-def _cost(family: Family, case: Case) -> Cost:
-    # A launch that fills the GPU does more work on a larger one, which a rate allows for.
-    if family.unit.source == "real_time":
-        costs = [each.seconds for each in case.rounds]
-    else:
-        costs = [family.unit.speed_ratio(1, figure) for figure in case.figures]
-    return Cost(family.name, median(costs), min(costs), max(costs), len(costs), case.method)
+def _cost(family: str, case: Case) -> Cost:
+    costs = stats.costs(case)
+    return Cost(family, median(costs), min(costs), max(costs), case.rounds, case.method)

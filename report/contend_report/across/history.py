@@ -7,6 +7,7 @@ from statistics import geometric_mean
 
 from ..charts.plots import PLOTS_FOLDER, Plot, claim
 from ..charts.timelines import Timeline, Track
+from ..grouping import grouped
 from ..model import UNDATED, Run
 from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid
@@ -29,11 +30,11 @@ class History:
 
 
 def histories(runs: Iterable[Run]) -> list[History]:
-    """Of each device and label that has two whole runs that nothing else disturbed."""
-    cards: dict[tuple[str, str], list[Run]] = {}
-    for run in sorted(runs, key=lambda run: (run.date, run.file_name)):
-        if not (run.excerpt or run.other_processes):
-            cards.setdefault((run.device_name, run.label), []).append(run)
+    """Of each device, back end and label that has two whole runs that nothing else disturbed."""
+    ordered = sorted(runs, key=lambda run: (run.date, run.file_name))
+    cards = grouped(
+        ((r.platform, r.label), r) for r in ordered if not (r.excerpt or r.other_processes)
+    )
     stems: set[str] = set()
     found = (
         _history(some, claim(f"{slug(device)}-{slug(label)}", stems))

@@ -47,7 +47,7 @@ def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
         return None
     models: dict[str, tuple[str, Run]] = {}
     for name, run in zip(names, runs, strict=True):
-        models.setdefault(run.device_name, (name, run))
+        models.setdefault(run.platform, (name, run))
     cards = dict(list(models.values())[:MOST_MODELS])
     extremes = [_extremes(names[0], name, speeds[name]) for name in cards if speeds.get(name)]
     return SideBySide([_summary(runs, names[0], costs, speeds), *extremes], _contrasts(cards))
@@ -55,7 +55,7 @@ def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
 
 def short_names(runs: Sequence[Run]) -> list[str]:
     """Distinct, and with the label only where the model alone is not."""
-    models = [run.device_name.removeprefix("NVIDIA ") for run in runs]
+    models = [run.platform.removeprefix("NVIDIA ") for run in runs]
     taken: set[str] = set()
     return [
         claim(listing([model, models.count(model) > 1 and run.label, run.excerpt], " · "), taken)
@@ -150,10 +150,14 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
 def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
     """The first sweep that has figures from several GPUs, with the GPU as one more axis."""
     first = next(iter(families.values()))
+    calls = tuple(dict.fromkeys(name for each in families.values() for name in each.peer_calls))
     family = replace(
         first,
         strategies=tuple(strategy for each in families.values() for strategy in each.strategies),
-        declared_calls=tuple(dict.fromkeys(n for f in families.values() for n in f.peer_calls)),
+        peer_calls=calls,
+        later_call=first.later_call
+        if first.later_call and first.later_call.name not in calls
+        else None,
         sweeps=tuple(replace(s, axes={**s.axes, AXIS: tuple(families)}) for s in first.sweeps),
         cases=tuple(
             replace(case, name=f"{case.name}/{AXIS}:{card}", axes=(*case.axes, (AXIS, card)))

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 from .. import stats
-from ..model import PLAIN, Case, Family, Role
-from ..peers import is_tuned
+from ..model import Case, Family, Kind
 from ..tables import captions
 from ..tables.arrange import Table
 from ..text import axis_name, listing
 from .sweeps import SEPARATOR, Chart, Panel, Point, Series, row_label
-
-CEILING = "ceiling"
 
 
 def ceiling_bars_of(family: Family, tables: Sequence[Table]) -> Chart | None:
@@ -19,17 +16,18 @@ def ceiling_bars_of(family: Family, tables: Sequence[Table]) -> Chart | None:
 
 
 def _bars(family: Family, table: Table) -> Chart | None:
-    rows = [row for row in table.rows if CEILING in row.cases and row.cases[CEILING].figures]
+    ceiling = family.first_of(Kind.CEILING)
+    rows = [row for row in table.rows if ceiling in row.cases and row.cases[ceiling].figures]
     points: dict[Series, Sequence[Point]] = {}
     for name in table.strategies:
         found = [
-            _share(family, place, case, row.cases[CEILING])
+            _share(place, case, row.cases[ceiling])
             for place, row in enumerate(rows)
             if (case := row.cases.get(name)) and case.competes
         ]
-        if found and (name in (PLAIN, *family.peer_calls) or is_tuned(name)):
-            label = captions.strategy_label(family, name, Role.COMPETITOR)
-            points[Series(name, Role.COMPETITOR, label)] = found
+        kind = family.strategy(name).kind
+        if found and (name in family.peer_calls or kind in (Kind.PLAIN, Kind.TUNED)):
+            points[Series.of(family, name)] = found
     if not points:
         return None
     return Chart(
@@ -51,8 +49,8 @@ def _bars(family: Family, table: Table) -> Chart | None:
     )
 
 
-def _share(family: Family, place: int, case: Case, ceiling: Case) -> Point:
+def _share(place: int, case: Case, ceiling: Case) -> Point:
     base = stats.figure(ceiling)
-    shares = [100 * family.unit.speed_ratio(figure, base) for figure in case.figures]
-    middle = 100 * stats.speed_ratio(case, ceiling, family.unit)
+    shares = [100 * case.unit.speed_ratio(figure, base) for figure in case.figures]
+    middle = 100 * stats.speed_ratio(case, ceiling)
     return Point(place, middle, min(shares), max(shares))

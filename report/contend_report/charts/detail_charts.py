@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import details
+from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import arrange
@@ -40,15 +40,15 @@ class Strips:
 
 
 def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
-    matrix = details.matrix(case)
+    matrix = stats.matrix(case)
     values = [value for line in matrix for value in line if value is not None]
     if not values:
         return None
-    least, middle, most = map(detail_value, details.least_median_most(values))
-    source = "each element's median over rounds" if len(case.rounds) > 1 else "one round"
+    least, middle, most = map(detail_value, stats.least_median_most(values))
+    source = "each element's median over rounds" if case.rounds > 1 else "one round"
     caption = captions.caption(family, arrange(family, "", [case]), source)
     return MatrixMap(
-        title=details.matrix_title(case),
+        title=case.detail.matrix_title,
         caption=f"{captions.strategy_label(family, case.strategy, case.role)}: {caption} "
         f"Least {least}, median {middle}, most {most}.",
         notes=[*captions.footnotes(family, [case.strategy]), *captions.throttling([case])],
@@ -67,7 +67,7 @@ def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
         strategy = captions.strategy_label(family, case.strategy, case.role)
         return listing([strategy, *values], SEPARATOR)
 
-    values = list(map(details.distribution, cases))
+    values = [case.detail.distribution for case in cases]
     return Strips(
         title=title,
         caption=captions.caption(family, table, "pooled over rounds"),

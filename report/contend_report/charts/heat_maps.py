@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import details, stats
+from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import Table
@@ -80,4 +80,4 @@ def _tile(case: Case | None) -> Tile:
     if not case.figures:
         return Tile(text=captions.no_figure(case))
     figure = stats.figure(case)
-    return Tile(figure, three_digits(figure), details.implementation(case) == "emulated")
+    return Tile(figure, three_digits(figure), case.emulated)

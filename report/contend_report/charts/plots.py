@@ -55,7 +55,7 @@ class Album:
 
 
 def album_of(run: Run, family: Family, folder: str, taken: set[str]) -> Album:
-    device = run.cpu_name if family.processor == "cpu" else run.device_name
+    device = run.cpu_name if family.processor == "cpu" else run.platform
     title = f"{captions.family_title(family)} on {device}"
     return Album(title, folder, claim(slug(family.name), taken), taken)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import stats
+from ..grouping import grouped
 from ..model import Case, Family, Role
 from ..tables import captions
 from ..tables.arrange import Row, Table
@@ -35,6 +36,12 @@ class Series:
     strategy: str
     role: Role
     label: str
+    tuned: bool
+
+    @classmethod
+    def of(cls, family: Family, strategy: str, role: Role = Role.COMPETITOR) -> "Series":
+        label = captions.strategy_label(family, strategy, role)
+        return cls(strategy, role, label, family.is_tuned(strategy))
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ def chart_of(family: Family, table: Table) -> Chart:
     plotted = {case.strategy for case in shown if case.figures}
     drawn = {(c.strategy, c.role) for c in shown if c.figures or c.strategy not in plotted}
     series = [
-        Series(name, role, captions.strategy_label(family, name, role))
+        Series.of(family, name, role)
         for name in table.strategies
         for role in Role
         if (name, role) in drawn
@@ -90,7 +97,7 @@ def chart_of(family: Family, table: Table) -> Chart:
     else:
         labels = {}
         panels = [_ladder_panel(row, series) for row in table.rows]
-    several_rounds = any(len(case.rounds) > 1 for case in table.cases)
+    several_rounds = any(case.rounds > 1 for case in table.cases)
     subject = "median and range over rounds" if several_rounds else "one round"
     return Chart(
         title=table.title,
@@ -159,11 +166,11 @@ def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
 
 def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
     """A plot may be shown without its table, so it owns up to what it lacks."""
-    missing: dict[str, list[str]] = {}
-    for case in table.cases:
-        if case not in shown:
-            why = "gave up or lost updates" if case.rounds else case.status.value
-            missing.setdefault(why, []).append(case.strategy)
+    missing = grouped(
+        ("gave up or lost updates" if case.rounds else case.status.value, case.strategy)
+        for case in table.cases
+        if case not in shown
+    )
     notes = []
     if missing:
         parts = (

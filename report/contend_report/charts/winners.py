@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import stats
-from ..model import Case, Family, Role
-from ..peers import best_call, is_tuned
+from ..model import Case, Family
+from ..peers import best_call
 from ..tables import captions
 from ..tables.arrange import Table
 from ..text import axis_name, axis_settings, axis_value, listing, times
@@ -86,7 +86,9 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
         return _win(family, cases, values[down].index(axes[down]), column)
 
     panels = {"Every strategy": contests(table)}
-    plain = [[case for case in some if not is_tuned(case.strategy)] for some in contests(table)]
+    plain = [
+        [case for case in some if not family.is_tuned(case.strategy)] for some in contests(table)
+    ]
     if plain != contests(table):
         panels["Without the tuned ones"] = [cases for cases in plain if len(cases) > 1]
     wins: dict[str, Sequence[Win]] = {name: list(map(win, some)) for name, some in panels.items()}
@@ -113,15 +115,8 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
 
 
 def _win(family: Family, cases: Sequence[Case], row: int, column: int) -> Win:
-    best, second, *_ = sorted(cases, key=stats.figure, reverse=family.unit.higher_is_better)
-    tie = stats.tied(best, second)
-    name, runner_up = (captions.strategy_label(family, c.strategy, c.role) for c in (best, second))
-    lead = "ties" if tie else times(stats.speed_ratio(best, second, family.unit))
-    return Win(
-        row,
-        column,
-        Series(best.strategy, Role.COMPETITOR, name),
-        second.strategy,
-        tie,
-        f"{lead} {runner_up}",
-    )
+    best, *tied = stats.leaders(cases)
+    second = tied[0] if tied else stats.ranked(cases)[1]
+    lead = "ties" if tied else times(stats.speed_ratio(best, second))
+    remark = f"{lead} {captions.strategy_label(family, second.strategy, second.role)}"
+    return Win(row, column, Series.of(family, best.strategy), second.strategy, bool(tied), remark)

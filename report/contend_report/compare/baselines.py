@@ -1,41 +1,40 @@
 """Which earlier runs each new run is compared with."""
 
-import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..model import ADVICE_PRESET
-from ..reading.files import is_folder, result_files
-from ..reading.read import read_timings
-from ..reading.timings import Timings
+from ..model import Run
+from ..reading.files import is_folder, load_runs
 from ..text import listing
+from .origins import as_rounds, device_of, reruns_among
 
 RUNS_POOLED = 5
 
 
 @dataclass(frozen=True)
 class Match:
-    new: Timings
-    history: Sequence[Timings]  # oldest first; empty for a device that has no baseline
-    left_out: Sequence[Timings] = ()
-    again: Timings | None = None  # the new run's suspects, measured once more
+    new: Run
+    files: Sequence[Path]  # several where reruns are its rounds
+    history: Sequence[Run]  # oldest first; empty for a device that has no baseline
+    left_out: Sequence[Run] = ()
+    again: Run | None = None  # the new run's suspects, measured once more
 
     @property
-    def baseline(self) -> Sequence[Timings]:
+    def baseline(self) -> Sequence[Run]:
         return self.history[-RUNS_POOLED:]
 
     @property
     def from_another_card(self) -> bool:
         """Whether any of the baseline is. Two files that do not name their card count as one's."""
-        return any(_card(run) != _card(self.new) for run in self.baseline)
+        return any(run.card != self.new.card for run in self.baseline)
 
     @property
     def is_selection(self) -> bool:
         """Whether the new run lacks cases because it was not asked for them."""
-        new, base = self.new.provenance, self.baseline[-1].provenance
-        if not (new and base):
+        new, base = self.new, self.baseline[-1]
+        if new.foreign or base.foreign:
             return False
         return new.filtered or (new.preset != base.preset and new.preset != "full")
 
@@ -52,18 +51,20 @@ def match_runs(
         earlier = [run for run in earlier if run.path.resolve() not in fresh]
         if not earlier:
             raise InputError(f"{base}: it holds no run other than the new ones")
-        matches = [_from_history(run, earlier) for run in runs]
-    else:
-        matches = [
-            Match(run, earlier if across_devices or run.device == earlier[0].device else [])
-            for run in runs
-        ]
+    matches = []
+    for reruns in reruns_among(runs):
+        match = Match(as_rounds(reruns), [run.path for run in reruns], [])
+        if is_folder(base):
+            match = _with_history(match, earlier)
+        elif across_devices or device_of(match.new) == device_of(earlier[0]):
+            match = replace(match, history=earlier)
+        matches.append(match)
     if allow_new or len(new) > 1 or is_folder(new[0]) or matches[0].history:
         return matches
-    device = runs[0].device
+    device = device_of(runs[0])
     if matches[0].left_out:
         raise InputError(f"every baseline of {device} is partial or disturbed: name one file")
-    if any(run.device == device for run in earlier):
+    if any(device_of(run) == device for run in earlier):
         raise InputError(f"{base}: no run of {device} there has a case in common with {new[0]}")
     raise InputError(
         f"the devices differ: {new[0]} is from {device}, and {base} from {_devices(earlier)}. "
@@ -73,7 +74,7 @@ def match_runs(
 
 def devices_with_baseline(base: Path) -> str:
     """Refuses a BASE that no run of Contend could be compared with."""
-    runs = [run for run in _read([base]) if run.provenance]
+    runs = [run for run in _read([base]) if not run.foreign]
     if not runs:
         raise InputError(f"{base}: no run of Contend is there")
     usable = [run for run in runs if _is_sound(run)] if is_folder(base) else runs
@@ -82,53 +83,40 @@ def devices_with_baseline(base: Path) -> str:
     return _devices(usable)
 
 
-def _from_history(new: Timings, earlier: Sequence[Timings]) -> Match:
+def _with_history(match: Match, earlier: Sequence[Run]) -> Match:
+    new = match.new
+
+    def shared(run: Run) -> int:
+        return len(new.by_name.keys() & run.by_name.keys())
+
     # Advice has one data set's cases, so it says nothing of a suite or of other data.
     same = [
         run
         for run in earlier
-        if run.device == new.device
-        and (_overlap(run, new) or not (_is_advice(run) or _is_advice(new)))
+        if device_of(run) == device_of(new) and (shared(run) or not (run.advice or new.advice))
     ]
     history = [run for run in same if _is_sound(run)]
     # In falling order of weight. One that no run meets is passed over.
-    preferences: list[Callable[[Timings], bool]] = [
-        lambda run: _overlap(run, new),
-        lambda run: not (run.provenance and run.provenance.filtered),
-        lambda run: 2 * len(new.cases.keys() & run.cases.keys()) >= len(new.cases),
-        lambda run: method_of(run) == method_of(new),
-        lambda run: run.label == new.label,
-        lambda run: _card(run) == _card(new),
+    preferences: list[Callable[[Run], bool]] = [
+        lambda run: shared(run) > 0,
+        lambda run: not run.filtered,
+        lambda run: 2 * shared(run) >= len(new.cases),
+        lambda run: run.method == new.method,
+        lambda run: run.foreign or run.label == new.label,
+        lambda run: run.card == new.card,
     ]
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
-    return Match(new, history, [run for run in same if not _is_sound(run)])
+    return replace(match, history=history, left_out=[run for run in same if not _is_sound(run)])
 
 
-def method_of(run: Timings) -> int:
-    return run.provenance.method if run.provenance else 1
+def _is_sound(run: Run) -> bool:
+    return not (run.partial or run.ran_at_low_clock or run.other_processes)
 
 
-def _card(run: Timings) -> str:
-    return run.provenance.card if run.provenance else ""
+def _devices(runs: Sequence[Run]) -> str:
+    return listing(dict.fromkeys(map(device_of, runs)), "; ")
 
 
-def _overlap(one: Timings, other: Timings) -> bool:
-    return not one.cases.keys().isdisjoint(other.cases)
-
-
-def _is_advice(run: Timings) -> bool:
-    return bool(run.provenance and run.provenance.preset == ADVICE_PRESET)
-
-
-def _is_sound(run: Timings) -> bool:
-    return not (run.partial or run.ran_at_low_clock or (run.provenance and run.provenance.shared))
-
-
-def _devices(runs: Sequence[Timings]) -> str:
-    return listing(dict.fromkeys(run.device for run in runs), "; ")
-
-
-def _read(paths: Sequence[Path]) -> list[Timings]:
-    files = {os.path.realpath(file): file for path in paths for file, _ in result_files(path)}
-    return sorted(map(read_timings, files.values()), key=lambda run: run.date)
+def _read(paths: Sequence[Path]) -> list[Run]:
+    return sorted(load_runs(paths, for_page=False), key=lambda run: run.date)

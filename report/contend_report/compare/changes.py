@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from math import exp
 
-from ..model import Status
-from ..reading.timings import Timing
-from .baselines import Match, method_of
-from .samples import Sample, pooled
+from ..model import Case, Role, Run, Status
+from .baselines import Match
+from .samples import Sample, pooled, sample_of
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CONFIRMING_ROUNDS = 10
@@ -56,11 +55,11 @@ def _ratio(new: Sample | None, old: Sample | None) -> float | None:
 
 def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Only the latest run says what is removed, or a case would stay so for several runs more.
-    latest = match.baseline[-1].cases if match.baseline else {}
-    changes = {name: _unjudged(name, match) for name in {**match.new.cases, **latest}}
-    on_gpu = bool(match.new.provenance and match.new.provenance.gpu_name)
-    hosts = {name for name, timing in match.new.cases.items() if timing.host}
-    method = min(map(method_of, (match.new, *match.baseline)))
+    latest = match.baseline[-1].by_name if match.baseline else {}
+    changes = {name: _unjudged(name, match) for name in {**match.new.by_name, **latest}}
+    on_gpu = bool(match.new.gpu)
+    hosts = {case.name for case in match.new.cases if match.new.beside_gpu(case)}
+    method = min(run.method for run in (match.new, *match.baseline))
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
@@ -99,21 +98,20 @@ def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
 
 
 def _second_sample(name: str, match: Match) -> Sample | None:
-    timing = match.again.cases.get(name) if match.again else None
-    sample = timing.sample if timing else None
+    sample = sample_of(match.again.by_name.get(name)) if match.again else None
     # One of the rounds may have been set aside as wild.
     return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
 
 
 def _unjudged(name: str, match: Match) -> Change:
     """A case with a time on both sides is `noisy` until the model has seen it."""
-    earlier = [run.cases[name] for run in match.baseline if name in run.cases]
-    new = match.new.cases.get(name)
-    timed = [each for each in earlier if each.sample]
+    earlier = [run.by_name[name] for run in match.baseline if name in run.by_name]
+    new = match.new.by_name.get(name)
+    timed = [each for each in earlier if each.timed]
     alike = [each for each in timed if new and each.method == new.method]
-    samples = [each.sample for each in alike or timed if each.sample]
-    exemption = _exemption(new or earlier[-1])
-    if new and new.sample and timed and not exemption:
+    samples = list(filter(None, map(sample_of, alike or timed)))
+    exemption = _exemption(new or earlier[-1], match.new if new else match.baseline[-1])
+    if new and new.timed and timed and not exemption:
         if not alike:
             exemption = NEW_METHOD
         elif match.from_another_card and _times_host(match, new, alike):
@@ -126,14 +124,14 @@ def _unjudged(name: str, match: Match) -> Change:
         gated=not exemption,
         note=exemption,
         base=pooled(samples) if samples else None,
-        new=new.sample if new else None,
+        new=sample_of(new),
     )
     if new is None:
         return replace(change, verdict=Verdict.REMOVED, expected=match.is_selection)
     if new.status is Status.FAILED:
         # A wrong answer or a crash is not a timing, so nothing is exempt.
         return replace(change, verdict=Verdict.FAILED, gated=True, note=new.reason)
-    again = match.again.cases.get(name) if match.again else None
+    again = match.again.by_name.get(name) if match.again else None
     if again and again.status is Status.FAILED:
         note = f"when measured again: {again.reason}"
         return replace(change, verdict=Verdict.FAILED, gated=True, note=note, new=None)
@@ -145,19 +143,19 @@ def _unjudged(name: str, match: Match) -> Change:
         return replace(change, verdict=Verdict.ADDED, note=note, expected=not match.baseline)
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
-    oldest = match.history[0].cases.get(name)
+    oldest = match.history[0].by_name.get(name)
     if oldest and oldest.method == new.method and len(match.history) > 1:
-        return replace(change, oldest=oldest.sample)
+        return replace(change, oldest=sample_of(oldest))
     return change
 
 
-def _times_host(match: Match, new: Timing, earlier: Sequence[Timing]) -> bool:
+def _times_host(match: Match, new: Case, earlier: Sequence[Case]) -> bool:
     """The baseline decides if it can, or a case could escape by starting to wait for the host."""
-    recorded = method_of(match.baseline[-1]) > 1
+    recorded = match.baseline[-1].method > 1
     return any(each.times_host for each in (earlier if recorded else (new, *earlier)))
 
 
-def _exemption(timing: Timing) -> str:
-    if timing.demonstration:
+def _exemption(case: Case, run: Run) -> str:
+    if case.role is Role.DEMONSTRATION:
         return "demonstration, not gated"
-    return "host timing, not gated" if timing.host else ""
+    return "host timing, not gated" if run.beside_gpu(case) else ""

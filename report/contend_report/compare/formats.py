@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from math import exp, log
 
 from ..text import DASH, counted, one_line, three_digits
-from ..writing.markdown import escape
+from ..units import time_scale
+from ..writing.markdown import escape, table_row
 from .changes import Change
 from .gate import Comparison
 from .samples import Sample
@@ -18,7 +19,6 @@ LONGEST_MARKDOWN_CELL = 200
 MARKDOWN_TABLE_CHARACTERS = 45_000
 MARKDOWN_TEXT_CHARACTERS = 15_000
 NUMERIC = ("Ratio", "Base", "New", "Drift")
-TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
 ANSI_COLOURS = {"failed": 31, "slower": 31, "noisy": 33, "faster": 32, "passed": 32}
 
 
@@ -45,17 +45,16 @@ def coloured(table: str) -> str:
 
 
 def as_markdown(comparison: Comparison) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(cells) + " |"
-
     def shortened(text: str, longest: int = LONGEST_MARKDOWN_CELL) -> str:
         return text if len(text) <= longest else text[:longest] + "..."
 
     header, *body = _rows(comparison)
-    lines = [line(escape(shortened(cell)) for cell in row) for row in body[:MOST_MARKDOWN_ROWS]]
+    lines = [
+        table_row(escape(shortened(cell)) for cell in row) for row in body[:MOST_MARKDOWN_ROWS]
+    ]
     while sum(map(len, lines)) > MARKDOWN_TABLE_CHARACTERS:
         lines.pop()
-    rule = line("--:" if title in NUMERIC else ":--" for title in header)
+    rule = table_row("--:" if title in NUMERIC else ":--" for title in header)
     more = len(body) - len(lines)
     head = _paragraphs(
         [f"**{escape(' '.join([_outcome(comparison), *_loss(comparison)]))}**"],
@@ -64,7 +63,7 @@ def as_markdown(comparison: Comparison) -> str:
     )
     return _paragraphs(
         [shortened(head, MARKDOWN_TEXT_CHARACTERS)],
-        [line(header), rule, *lines] if lines else [],
+        [table_row(header), rule, *lines] if lines else [],
         [f"And {counted(more, 'more row')}, which `--format table` lists."] if more else [],
     )
 
@@ -178,5 +177,5 @@ def _time(sample: Sample | None) -> str:
     if seconds is None:
         return DASH
     # The margin keeps what rounds to 1,000 out of the smaller unit.
-    unit, size = next((each for each in TIME_UNITS if seconds >= each[1] * 0.9995), TIME_UNITS[-1])
+    unit, size = time_scale(seconds / 0.9995)
     return f"{three_digits(seconds / size)} {unit}"

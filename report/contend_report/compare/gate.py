@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 from ..errors import InputError
+from ..model import Run
 from ..reading.files import is_folder
-from ..reading.timings import Timings
 from ..text import counted
 from .baselines import Match, match_runs
 from .changes import Change, changes_of
@@ -24,7 +24,7 @@ MOST_NOISY_SHARE = 0.1
 @dataclass(frozen=True)
 class ComparedRun:
     name: str  # enough of its path to tell it from the other new files
-    timings: Timings
+    new: Run
     changes: Sequence[Change]
 
 
@@ -84,8 +84,8 @@ def compare(
 
 
 def _require_common_case(match: Match) -> None:
-    names = match.new.cases.keys()
-    if match.baseline and all(names.isdisjoint(run.cases) for run in match.baseline):
+    names = match.new.by_name.keys()
+    if match.baseline and all(names.isdisjoint(run.by_name) for run in match.baseline):
         raise InputError(f"{match.baseline[-1].path} and {match.new.path} have no case in common")
 
 

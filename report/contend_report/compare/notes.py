@@ -1,32 +1,35 @@
 """What a reader should know before trusting the verdicts."""
 
 from collections.abc import Iterator, Sequence
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
-from ..reading.timings import Timings
+from ..model import Run
 from ..text import counted, listing
-from .baselines import Match, method_of
+from .baselines import Match
 from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_CARD, OTHER_MACHINE, Change
+from .origins import device_of
 
 CLOCK_TOLERANCE = 0.01
 
 
 def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
-    new = match.new
+    new, device = match.new, device_of(match.new)
     if match.left_out:
         yield f"Left out as partial or disturbed: {listing(r.path.name for r in match.left_out)}."
+    if len(match.files) > 1:
+        yield f"Reruns, taken as rounds: {listing(file.name for file in match.files)}."
     if not match.baseline:
-        yield f"{new.device} is new: it has no baseline. Its added cases are listed only in JSON."
+        yield f"{device} is new: it has no baseline. Its added cases are listed only in JSON."
         yield from (f"The new run {flaw}." for flaw in _flaws(new))
         return
     base = match.baseline[-1]
     yield f"Baseline: {listing(run.path.name for run in match.baseline)}. New: {new.path.name}."
-    if base.device != new.device:
-        yield f"The device changed from {base.device} to {new.device}."
+    if device_of(base) != device:
+        yield f"The device changed from {device_of(base)} to {device}."
     for title, value in new.conditions.items():
         if base.conditions.get(title, value) != value:
             yield f"The {title} changed from {base.conditions[title]} to {value}."
-    before, after = base.sm_clock_mhz, new.sm_clock_mhz
+    before, after = _clock_mhz(base), _clock_mhz(new)
     if before and after and abs(after / before - 1) > CLOCK_TOLERANCE:
         yield f"The measured SM clock changed from {before:.0f} to {after:.0f} MHz."
     for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
@@ -35,27 +38,31 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     yield from _on_cases(match, changes)
 
 
-def _flaws(run: Timings) -> Iterator[str]:
+def _clock_mhz(run: Run) -> float:
+    return median([clock for case in run.cases for clock in case.clocks_mhz] or [0])
+
+
+def _flaws(run: Run) -> Iterator[str]:
     if run.partial:
         yield "is partial"
     if run.throttled_cases:
         yield f"was throttled in {counted(run.throttled_cases, 'case')}"
-    if run.provenance and run.provenance.throttle_reasons:
-        yield f"was throttled by the driver: {listing(run.provenance.throttle_reasons)}"
-    if run.provenance and run.provenance.shared:
+    if run.throttle_reasons:
+        yield f"was throttled by the driver: {listing(run.throttle_reasons)}"
+    if run.other_processes:
         yield "shared its card with another process"
 
 
 def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     if changed := sum(change.note == NEW_METHOD for change in changes):
-        before, after = method_of(match.baseline[-1]), method_of(match.new)
+        before, after = match.baseline[-1].method, match.new.method
         yield (
             f"The method of measuring changed from {before} to {after} for "
             f"{counted(changed, 'case')}: shown, but not gated. Take a new baseline."
         )
     if match.from_another_card:
         tied = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
-        named = all(run.provenance and run.provenance.card for run in (match.new, *match.baseline))
+        named = all(run.card for run in (match.new, *match.baseline))
         yield f"The baseline {'is' if named else 'may be'} from another card" + (
             ". Shown, but not gated, because they time the host or differ between cards: "
             f"{counted(tied, 'case')}."

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import log, sqrt
+from math import exp, log, sqrt
 from statistics import fmean, median, variance
+
+from ..model import Aggregates, Case
 
 # A round is wild when it is this far from the median, both in itself and beside the others' spread.
 WILD_DISTANCE = log(1.25)
@@ -23,6 +25,14 @@ class Sample:
     run_variance: float = 0.0  # what separate runs differ by, where several were pooled
 
 
+def sample_of(case: Case | None) -> Sample | None:
+    if not (case and case.timed):
+        return None
+    if case.aggregates:
+        return _from_aggregates(case.seconds[0], case.aggregates)
+    return from_rounds(case.seconds)
+
+
 def from_rounds(seconds: Sequence[float]) -> Sample:
     logs = [log(each) for each in seconds]
     middle = median(logs)
@@ -32,10 +42,10 @@ def from_rounds(seconds: Sequence[float]) -> Sample:
     )
 
 
-def from_aggregates(middle: float, mean: float, deviation: float, rounds: int) -> Sample:
+def _from_aggregates(middle: float, stated: Aggregates) -> Sample:
     # The spread of the logarithm is, to first order, the relative spread.
-    squares = min(deviation / mean, rounds) ** 2 * (rounds - 1)
-    return Sample(log(middle), log(mean), rounds, squares, rounds - 1, None)
+    squares = min(stated.deviation / stated.mean, stated.rounds) ** 2 * (stated.rounds - 1)
+    return Sample(log(middle), log(stated.mean), stated.rounds, squares, stated.rounds - 1, None)
 
 
 def pooled(runs: Sequence[Sample]) -> Sample:
@@ -43,6 +53,8 @@ def pooled(runs: Sequence[Sample]) -> Sample:
     if len(runs) == 1:
         return runs[0]
     medians = [run.median for run in runs]
+    if all(run.rounds == 1 for run in runs):  # reruns of one repetition each are rounds
+        return from_rounds(list(map(exp, medians)))
     middle = median(medians)
     if len(runs) == 2:
         between = variance(medians)

@@ -5,19 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..reading.read import read_timings
-from ..reading.timings import Timings
+from ..model import Run
+from ..reading.load import load_run
 from .baselines import Match
 from .changes import Change
+from .origins import origin_of
 
 SUSPECTS_SUFFIX = ".suspects"
 
 
-def write_suspects(run: Timings, changes: Sequence[Change]) -> None:
+def write_suspects(run: Run, changes: Sequence[Change]) -> None:
     """Beside the run, as `contend run --cases` reads them. With no suspect there is no file."""
     path = run.path.with_name(run.path.name + SUSPECTS_SUFFIX)
     names = [change.name for change in changes if change.suspect]
-    heading = [f"# --device={run.provenance.device_option}"] if run.provenance else []
+    options = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
+    heading = [] if run.foreign else [f"# --device={options.get(run.backend, run.device_index)}"]
     try:
         # Whoever interrupted a run does not want more of it.
         if names and not run.partial:
@@ -30,18 +32,19 @@ def write_suspects(run: Timings, changes: Sequence[Change]) -> None:
 
 def with_remeasured(matches: Sequence[Match], paths: Sequence[Path]) -> list[Match]:
     joined = list(matches)
-    for again in map(read_timings, paths):
-        index = _owner(again, [match.new for match in matches])
+    for again in (load_run(path, for_page=False) for path in paths):
+        index = _owner(again, matches)
         if earlier := joined[index].again:
             raise InputError(f"{earlier.path} and {again.path} measure the same run again")
         joined[index] = replace(joined[index], again=again)
     return joined
 
 
-def _owner(again: Timings, runs: Sequence[Timings]) -> int:
-    if any(again.path.resolve() == run.path.resolve() for run in runs):
+def _owner(again: Run, matches: Sequence[Match]) -> int:
+    runs = [match.new for match in matches]
+    if any(again.path.resolve() == file.resolve() for match in matches for file in match.files):
         raise InputError(f"{again.path}: it is a new run itself, not a second measurement")
-    owners = [index for index, run in enumerate(runs) if _origin(run) == _origin(again)]
+    owners = [index for index, run in enumerate(runs) if origin_of(run) == origin_of(again)]
     if not owners:
         raise InputError(f"{again.path}: no new run has its device, device index and build")
     if len(owners) > 1:
@@ -49,10 +52,3 @@ def _owner(again: Timings, runs: Sequence[Timings]) -> int:
     if len(owners) != 1:
         raise InputError(f"{again.path}: it fits several new runs; give it the --label of one")
     return owners[0]
-
-
-def _origin(run: Timings) -> tuple[str, ...]:
-    made = run.provenance
-    if not made:
-        return (run.device,)
-    return run.device, made.device_option, made.commit, made.build_type, made.build_digest

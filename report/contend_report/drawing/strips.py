@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from ..charts.detail_charts import Strips
-from ..details import five_numbers
+from ..stats import five_numbers
 from .frames import (
     AXIS_HEIGHT,
     DPI,

@@ -8,7 +8,6 @@ from ..charts.plots import Plot
 from ..charts.sweeps import Chart, Series
 from ..charts.winners import WinnerMap
 from ..model import Role
-from ..peers import is_tuned
 
 
 @dataclass(frozen=True)
@@ -54,9 +53,9 @@ def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
         rivals = {rival for some in gatherings if key in some for rival in some}
         return [chosen[rival] for rival in rivals if rival in chosen]
 
-    for key in dict.fromkeys(key for group in by_plot for key in group):
-        if key not in chosen:
-            chosen[key] = _least_used(key, beside(key, by_plot), beside(key, by_chart))
+    for each in (each for group in groups for each in group):
+        if (key := _key(each)) not in chosen:
+            chosen[key] = _least_used(each, beside(key, by_plot), beside(key, by_chart))
     return {each: _for_role(chosen[_key(each)], each.role) for group in groups for each in group}
 
 
@@ -64,7 +63,7 @@ def _key(series: Series) -> _Key:
     return series.strategy, series.role is Role.YARDSTICK
 
 
-def _least_used(key: _Key, taken: Sequence[Style], nearest: Sequence[Style]) -> Style:
+def _least_used(series: Series, taken: Sequence[Style], nearest: Sequence[Style]) -> Style:
     def clashes(style: Style) -> tuple[int, ...]:
         return (
             taken.count(style),
@@ -73,8 +72,8 @@ def _least_used(key: _Key, taken: Sequence[Style], nearest: Sequence[Style]) -> 
             sum(other.marker == style.marker for other in taken),
         )
 
-    name, yardstick = key
-    colours = GREYS if yardstick else TUNED_COLOURS if is_tuned(name) else COLOURS
+    yardstick = series.role is Role.YARDSTICK
+    colours = GREYS if yardstick else TUNED_COLOURS if series.tuned else COLOURS
     markers = HOLLOW_MARKERS if yardstick else MARKERS
     return min((Style(*pair) for pair in product(colours, markers)), key=clashes)
 

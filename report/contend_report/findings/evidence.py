@@ -54,7 +54,7 @@ class Evidence:
         if not (first and second):
             return None
         self._quote([first, second])
-        return Pair(first, second, stats.speed_ratio(first, second, self.family(first).unit))
+        return Pair(first, second, stats.speed_ratio(first, second))
 
     def versus(self, family: str, subject: str, base: str, axes: str) -> Pair | None:
         return self.pair(f"{family}/{subject}/{axes}", f"{family}/{base}/{axes}")
@@ -76,7 +76,7 @@ class Evidence:
         if sum(case.competes for case in cases) < 2:
             return ()
         self._ranked = True
-        leaders = stats.leaders(cases, self._families[family].unit)
+        leaders = stats.leaders(cases)
         self._quote(leaders)
         return leaders
 

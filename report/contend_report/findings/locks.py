@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from ..model import Case, Round
+from ..grouping import grouped
+from ..model import Case
 from ..text import axis_settings, counted, joined, listing, times
 from .evidence import Evidence
 from .phrases import (
@@ -20,23 +21,23 @@ from .phrases import (
 def lock_patterns(evidence: Evidence) -> Answer:
     template = "contenders:{}/scheduling:{}/n:256"
     settings = list(product(["blocks", "threads"], ["independent", "lockstep"]))
-    by_strategy: dict[str, list[Case]] = {}
-    for setting in settings:
-        for case in evidence.outcomes("progress", template.format(*setting)):
-            by_strategy.setdefault(case.strategy, []).append(case)
+    ran = (
+        case for each in settings for case in evidence.outcomes("progress", template.format(*each))
+    )
+    by_strategy = grouped((case.strategy, case) for case in ran)
 
-    def those_that(went_wrong: Callable[[Round], bool]) -> dict[str, str]:
+    def those_that(went_wrong: Callable[[Case], bool]) -> dict[str, str]:
         return {
             evidence.name(wrong[0]): _where(wrong, len(settings))
             for cases in by_strategy.values()
-            if (wrong := [case for case in cases if any(map(went_wrong, case.rounds))])
+            if (wrong := list(filter(went_wrong, cases)))
         }
 
     hang = those_that(lambda each: each.gave_up)
     # A lock that gave up leaves the count short too, but has not let two holders in.
-    lose = those_that(lambda each: bool(each.lost_updates) and not each.gave_up)
+    lose = those_that(lambda each: each.miscounted)
     hanging, losing = (joined(some) if some else "none that ran" for some in (hang, lose))
-    hung = [c for some in by_strategy.values() for c in some if any(r.gave_up for r in c.rounds)]
+    hung = [c for some in by_strategy.values() for c in some if c.gave_up]
     if hung and all(("scheduling", "lockstep") in case.axes for case in hung):
         hanging += " (in lock step)"
     block = fastest(evidence, "progress", template.format("threads", "independent"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..across import history
 from ..across.side_by_side import ANCHOR, SideBySide, side_by_side
-from ..across.twins import slow_twins
+from ..across.slow_cards import slow_cards
 from ..charts.plots import Plot, album_of, claim
 from ..findings import Finding, findings_of
 from ..model import Run
@@ -40,7 +40,7 @@ class RunSection:
 class Page:
     title: str
     runs: Sequence[RunSection]
-    slow_twins: Sequence[str]
+    slow_cards: Sequence[str]
     side_by_side: SideBySide | None
     histories: Sequence[history.History]
     older: Sequence[str]
@@ -64,7 +64,7 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
     return Page(
         title="Benchmark results" if all(run.foreign for run in shown) else "Contend results",
         runs=[_run_section(run, claim(_folder(run), folders)) for run in shown],
-        slow_twins=slow_twins(cards),
+        slow_cards=slow_cards(cards),
         side_by_side=side_by_side(cards),
         histories=history.histories([*shown, *older]),
         shown=shown,
@@ -78,7 +78,7 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
 
 
 def _folder(run: Run) -> str:
-    return listing([slug(run.device_name), slug(run.label), run.excerpt], "-")
+    return listing([slug(run.platform), slug(run.label), run.excerpt], "-")
 
 
 def _run_section(run: Run, folder: str) -> RunSection:

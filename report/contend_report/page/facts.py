@@ -9,7 +9,7 @@ from ..text import byte_size, counted, listing, three_digits
 def facts(run: Run) -> dict[str, str]:
     if run.foreign:
         return _other_facts(run)
-    clocks = [r.sm_clock_mhz for case in run.cases for r in case.rounds if r.sm_clock_mhz]
+    clocks = [clock for case in run.cases for clock in case.clocks_mhz]
     clock_range = dict.fromkeys(f"{pick(clocks):.0f}" for pick in (min, max) if clocks)
     if gpu := run.gpu:
         device: list[object] = [
@@ -33,6 +33,7 @@ def facts(run: Run) -> dict[str, str]:
         "GPU state": state,
         "CPU": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
         "Software": [
+            run.backend_title and f"{run.backend_title} back end",
             gpu and gpu.driver and f"driver {gpu.driver}",
             run.toolkit and f"CUDA {run.toolkit}",
             run.cccl_version and f"CCCL {run.cccl_version}",
@@ -66,8 +67,8 @@ def run_settings(run: Run) -> str:
 
 def warnings(run: Run) -> list[str]:
     failed = [f.name for f in run.families if any(c.status is Status.FAILED for c in f.cases)]
-    throttled = sum(case.throttled for case in run.cases)
-    short = sum(0 < len(case.rounds) < run.rounds for case in run.cases)
+    throttled = run.throttled_cases
+    short = sum(0 < case.rounds < run.rounds for case in run.cases)
     unoptimised = not run.foreign and run.build_type != "Release"
     reasons = listing(run.throttle_reasons)
     candidates = {

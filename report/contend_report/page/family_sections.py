@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..charts.plots import Album, Plot, plots_of, summaries_of
+from ..grouping import grouped
 from ..model import Case, Family, Status
 from ..tables import captions
 from ..tables.arrange import tables_of
@@ -79,9 +80,10 @@ def _omissions(cases: Sequence[Case]) -> list[Omission]:
         Status.SKIPPED: "Skipped",
         Status.MEASURED: "Skipped in some rounds",
     }
-    groups: dict[tuple[str, str], list[str]] = {}
-    for status, verdict in verdicts.items():
-        for case in cases:
-            if case.status is status and case.reason:
-                groups.setdefault((verdict, case.reason), []).append(case.name)
+    groups = grouped(
+        ((verdict, case.reason), case.name)
+        for status, verdict in verdicts.items()
+        for case in cases
+        if case.status is status and case.reason
+    )
     return [Omission(verdict, reason, names) for (verdict, reason), names in groups.items()]

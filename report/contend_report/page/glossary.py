@@ -1,12 +1,15 @@
 """The terms of the tables, which close the page."""
 
+from ..stats import TIE_SECONDS, TIE_SHARE
+
 GLOSSARY = {
     "Figure": "The median over rounds, to three significant digits. GB is 10^9 bytes. A case that "
     "failed in any round has no figure, and a dash means that there was nothing to measure or "
     "compare.",
-    "Winner": "The fastest on an input, in bold. Two figures tie if they are within 1% or their "
-    "ranges over rounds overlap. A single round has no range, so it cannot show that a larger lead "
-    "is noise.",
+    "Winner": "The fastest on an input and all that tie with it, in bold. Two cases tie if their "
+    f"median times differ by no more than {TIE_SHARE:.0%}, {TIE_SECONDS * 1e6:g} µs per launch, or "
+    "the smaller of their ranges over rounds. A single round has no range, so it cannot show that "
+    "a larger lead is noise.",
     "Overtakes": "One strategy overtakes another between two measured values if it is behind at "
     "the first and ahead at the second, and ties at neither.",
     "Peer": "What a family's ratios are taken to, usually the vendor's library. Where there are "

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from .. import peers, stats
+from ..grouping import grouped
 from ..model import Family, Run
 from ..tables import captions
 from ..tables.arrange import Table, tables_of
@@ -40,7 +41,7 @@ def headline_grid(run: Run) -> Grid | None:
         notes += [f"In {family.name}: {gap}" for gap in _missing_calls(family, every)]
     if not rows:
         return None
-    unmarked = all(each.library is None for family in run.families for each in family.strategies)
+    unmarked = not any(family.marks_library for family in run.families)
     return Grid(
         title="Headlines",
         caption="Speed over the peer's and over the best alternative's, as the geometric mean and "
@@ -116,10 +117,8 @@ def _coverage(result: Headline) -> str:
 
 def _settings(lead: Lead) -> str:
     """Every value of every axis that the ratio was measured at."""
-    values: dict[str, dict[str, None]] = {}
-    for match in lead.matches:
-        for name, value in match.tuned.axes:
-            values.setdefault(axis_name(name), {})[axis_value(name, value)] = None
+    pairs = dict.fromkeys(pair for match in lead.matches for pair in match.tuned.axes)
+    values = grouped((axis_name(name), axis_value(name, value)) for name, value in pairs)
     return listing((f"{name} = {joined(some)}" for name, some in values.items()), "; ")
 
 
@@ -172,7 +171,7 @@ def _claim(family: Family, result: Headline) -> str:
 
 def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
     for table in tables:
-        leaders = (stats.leaders(row.cases.values(), family.unit) for row in table.rows)
+        leaders = (stats.leaders(row.cases.values()) for row in table.rows)
         if winners := [cases[0] for cases in leaders if cases]:
             figures = sorted(map(stats.figure, winners))
             ends = dict.fromkeys(map(three_digits, (figures[0], figures[-1])))

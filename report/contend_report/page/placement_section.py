@@ -43,4 +43,4 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Exhibit | None:
         ],
     )
     path = f"{PLOTS_FOLDER}/{folder}/{claim('placement-spread', taken)}.png"
-    return Exhibit(TITLE, Plot(f"{TITLE} on {run.device_name}", [chart], path), grid=grid)
+    return Exhibit(TITLE, Plot(f"{TITLE} on {run.platform}", [chart], path), grid=grid)

@@ -8,7 +8,7 @@ FULLNESS = {"quick": 0, "default": 1, "full": 2}
 
 
 def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
-    """The newest run of each device and label, GPUs first; and the others, newest first.
+    """The newest run of each device, back end and label, GPUs first; and the rest, newest first.
 
     Of the newest commit's whole runs, that of the largest preset is taken. A filtered or partial
     run never displaces a whole one: it is shown beside it while it is the newer. Advice is about
@@ -17,13 +17,13 @@ def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
     ordered = sorted(runs, key=lambda run: (run.date, run.file_name), reverse=True)
     chosen: dict[tuple[str, str, str, frozenset[object]], Run] = {}
     for run in ordered:
-        card = run.device_name, run.label
+        card = run.platform, run.label
         outdated = run.excerpt and not run.advice and (*card, "", frozenset()) in chosen
         key = *card, run.excerpt, _jobs(run)
         if not outdated and _is_fuller(run, chosen.setdefault(key, run)):
             chosen[key] = run
     shown = sorted(
-        chosen.values(), key=lambda run: (run.gpu is None, run.device_name, run.label, run.excerpt)
+        chosen.values(), key=lambda run: (run.gpu is None, run.platform, run.label, run.excerpt)
     )
     return shown, [run for run in ordered if not any(run is each for each in shown)]
 

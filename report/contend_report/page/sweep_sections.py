@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import details
 from ..charts.detail_charts import matrix_map_of, strips_of
 from ..charts.plots import Album, Plot
+from ..grouping import grouped
 from ..model import Family
 from ..tables import captions
 from ..tables.arrange import Table
@@ -69,12 +69,16 @@ def _exhibits(family: Family, table: Table, album: Album) -> list[Exhibit]:
         for case in table.cases
         if (chart := matrix_map_of(family, case))
     ]
+    # The title holds the unit, so only cases with the same one may share an axis.
+    by_title = grouped(
+        (c.detail.distribution_title, c) for c in table.cases if c.detail.distribution
+    )
     distributions = [
         Exhibit(
             title,
             album.part(f"distribution {table.title}", strips_of(family, title, cases)),
             grid=distribution_grid(family, title, cases),
         )
-        for title, cases in details.by_distribution_title(table.cases).items()
+        for title, cases in by_title.items()
     ]
     return matrices + distributions

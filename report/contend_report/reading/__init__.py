@@ -1,1 +1,1 @@
-"""Reads result files, Contend's and any other Google Benchmark program's, for both commands."""
+"""Reads result files, Contend's and any other Google Benchmark program's, for every command."""

@@ -15,37 +15,54 @@ DEEPEST_NESTING = 64
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 _STRING_OR_C_FLOAT = re.compile(rf"{_STRING}|-?\b(?:nan|NaN|inf)\b(?:\(\w*\))?")
 _VALID_ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})')
-_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_REPORT_START = re.compile(r'\{\s*"(?:context|benchmarks)"\s*:')
+# An object that opens the file, or one that opens as a report does.
+_START = re.compile(r'\A\s*(?=\{\s*")|(?=\{\s*"(?:context"\s*:\s*\{|benchmarks"\s*:\s*\[))')
+# After these, Google Benchmark writes the user's counters and context, whatever their names.
+_LAST_OWN_FIELDS = ("time_unit", "library_build_type")
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {DEEPEST_NESTING}"
 
 
 def read_document(path: Path) -> object:
-    text = _without_console_text(_text(path))
-    _limit_nesting(text)
-    try:
-        return parse_json(text)
-    except InputError:
-        return parse_json(_STRING_OR_C_FLOAT.sub(_repaired, text))
-
-
-def parse_json(text: str) -> object:
+    """The one report in a file, which may have console text or a log before and after it."""
+    text = _text(path)
     if not text.strip():
         raise InputError("the file is empty")
+    reports, end = [], 0
+    while start := _START.search(text, end):
+        document, text, end = _value_at(text, start.end())
+        reports += [document] * ("benchmarks" in document)
+    if len(reports) > 1:
+        raise InputError(f"it holds {len(reports)} reports: put each in a file of its own")
+    return reports[0] if reports else _value_at(text, len(text) - len(text.lstrip()))[0]
+
+
+def _value_at(text: str, start: int) -> tuple[Any, str, int]:
+    """The JSON value, the text with any repairs that it took, and the value's end there."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError:
+            text = text[:start] + _STRING_OR_C_FLOAT.sub(_repaired, text[start:])
+            value, end = decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         never_closed = error.msg.startswith("Unterminated") or "}" not in text[error.pos :]
-        if text.lstrip().startswith("{") and never_closed and error.msg != "Extra data":
+        if text[start] == "{" and never_closed:
             raise InputError(f"the file is cut short at line {error.lineno}") from error
         raise InputError(f"not JSON: {error}") from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise InputError(_TOO_DEEP) from error
+    except ValueError as error:
         raise InputError(f"not readable as JSON: {error}") from error
+    _limit_nesting(text[start:end])
+    return value, text, end
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in pairs:
-        if values.setdefault(key, value) is not value and values[key] != value:
+        repeated = values.setdefault(key, value) is not value and values[key] != value
+        if repeated and values.keys().isdisjoint(_LAST_OWN_FIELDS):
             raise InputError(f'"{key}" is given twice in one object, with different values')
     return values
 
@@ -60,19 +77,11 @@ def _text(path: Path) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def _without_console_text(text: str) -> str:
-    start = None if _JSON_START.match(text) else _REPORT_START.search(text)
-    if start is None:
-        return text
-    # Its line ends stay, so that an error names the right line.
-    return "\n" * text.count("\n", 0, start.start()) + text[start.start() :]
-
-
 def _limit_nesting(text: str) -> None:
     brackets = re.sub(r"[^][{}]+", "", re.sub(_STRING, "", text))
     depths = accumulate(1 if each in "[{" else -1 for each in brackets)
     if any(depth > DEEPEST_NESTING for depth in depths):
-        raise InputError(f"the JSON is nested deeper than the limit of {DEEPEST_NESTING}")
+        raise InputError(_TOO_DEEP)
 
 
 def _repaired(match: re.Match[str]) -> str:

@@ -88,6 +88,11 @@ class Fields:
             self.refuse(key, "a list of strings")
         return tuple(dict.fromkeys(map(one_line, items)))
 
+    def object(self, key: str) -> "Fields":
+        if not isinstance(self.values.get(key), dict):
+            self.refuse(key, "an object")
+        return Fields(self.values[key], f"{self.place}{key}.")
+
     def objects(self, key: str, *, required: bool = True) -> list["Fields"]:
         items = self.values[key] if self.has(key) else None if required else []
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):

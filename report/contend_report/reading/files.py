@@ -12,13 +12,13 @@ from .load import load_run
 UNPUBLISHED_FOLDER = "local"
 
 
-def load_runs(paths: Iterable[Path]) -> list[Run]:
+def load_runs(paths: Iterable[Path], *, for_page: bool = True) -> list[Run]:
     runs: dict[str, Run] = {}
     for path in paths:
-        for file, name in result_files(path):
+        for file, name in _result_files(path):
             identity = os.path.realpath(file)
             if identity not in runs:
-                runs[identity] = load_run(file, name)
+                runs[identity] = load_run(file, name, for_page=for_page)
     return list(runs.values())
 
 
@@ -27,7 +27,7 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
-def result_files(path: Path) -> list[tuple[Path, str]]:
+def _result_files(path: Path) -> list[tuple[Path, str]]:
     """The file itself, or those in the folder, each with its name there."""
     if not is_folder(path):
         return [(path, path.name)]

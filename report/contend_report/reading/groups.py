@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from ..model import Status
-from .fields import LARGEST_NUMBER, Fields
+from ..units import SECONDS
+from .fields import LARGEST_NUMBER, Fields, is_number
 
 AGGREGATES = ("mean", "median", "stddev", "cv", "min", "max")
 COMPLEXITY = ("BigO", "RMS")
-SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
 @dataclass
@@ -19,23 +19,15 @@ class Group:
     aggregates: dict[str, Fields] = field(default_factory=dict)
 
     @property
-    def centre(self) -> Fields | None:
-        return self.aggregates.get("median") or self.aggregates.get("mean")
+    def rows(self) -> list[Fields]:
+        return [*self.rounds, *self.aggregates.values()]
 
-    def outcome(self) -> tuple[Status, str]:
-        rows = [*self.rounds, *self.aggregates.values()]
-        for row in rows:
-            if row.flag("error_occurred"):
-                return Status.FAILED, row.text("error_message", "")
-        if all(row.flag("skipped") for row in self.rounds or rows):
-            return Status.SKIPPED, rows[0].text("skip_message", "")
-        return Status.MEASURED, ""
-
-    def times(self) -> list[float]:
-        """Seconds of each round, or else of the aggregates' centre. Empty if one is unusable."""
-        rows = self.rounds or filter(None, [self.centre])
-        times = [seconds_of(row) for row in rows if not row.flag("skipped")]
-        return times if all(times) else []
+    @cached_property
+    def measured(self) -> list[Fields]:
+        """The rounds that have a time, or else the aggregates' median or mean."""
+        centre = self.aggregates.get("median") or self.aggregates.get("mean")
+        rows = self.rounds or filter(None, [centre])
+        return [row for row in rows if not (error_of(row) or skip_of(row))]
 
 
 def groups_of(rows: Sequence[Fields]) -> dict[str, Group]:
@@ -64,13 +56,19 @@ def groups_of(rows: Sequence[Fields]) -> dict[str, Group]:
     return cases
 
 
-def distrust(row: Fields) -> str:
-    """Contend promises more than a time. This says why one of its rounds has no speed, if so."""
-    if row.flag("gave_up"):
-        return "It gave up."
-    if row.optional_count("lost_updates"):
-        return "It lost updates."
-    return "" if row.flag("verified") else "The answer was not verified."
+def error_of(row: Fields) -> str:
+    return _message(row, "error_occurred", "error_message")
+
+
+def skip_of(row: Fields) -> str:
+    return _message(row, "skipped", "skip_message")
+
+
+def _message(row: Fields, flag: str, key: str) -> str:
+    """Empty unless the flag is set. A number with no message is a counter of the same name."""
+    if flag not in row.values or (is_number(row.values[flag]) and not row.has(key)):
+        return ""
+    return (row.text(key, "") or "No reason was given.") if row.flag(flag) else ""
 
 
 def _case_and_aggregate(row: Fields, name: str, names: Collection[str]) -> tuple[str, str]:

@@ -1,44 +1,129 @@
-"""Reads a file as a run for the page."""
+"""Reads a file as a run."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
+from datetime import datetime, timezone
+from pathlib import Path, PureWindowsPath
 
-from ..model import UNKNOWN_COMMIT, Family, Gpu, Run, Strategy, Sweep
+from ..errors import InputError
+from ..model import UNDATED, UNKNOWN_COMMIT, Gpu, Run
 from ..text import one_line
-from ..units import UNITS
+from .cases import read_cases
+from .decode import read_document
+from .families import declared_families
 from .fields import Fields
-from .load_cases import PROCESSORS, read_cases
-from .load_other import other_run
-from .source import Source, opened
+from .figures import PROCESSORS
+from .groups import groups_of
+from .other_projects import families_by_function
+
+SCHEMA = 1
+CONDITIONS = {
+    "driver": "driver",
+    "toolkit": "toolkit",
+    "cccl_version": "CCCL",
+    "peak_sm_clock_mhz": "peak SM clock in MHz",
+    "power_limit_w": "power limit in W",
+    "ecc": "ECC state",
+    "build_type": "build type",
+    "preset": "preset",
+    "cpu_name": "CPU",
+    "num_cpus": "number of CPUs",
+    "mhz_per_cpu": "CPU clock in MHz",
+    "library_version": "Google Benchmark version",
+    "library_build_type": "Google Benchmark build type",
+}
 
 
-def load_run(path: Path, file_name: str | None = None) -> Run:
-    """`file_name` is what the page calls the file, so that no absolute path gets into it."""
-    with opened(path) as source:
-        return (_run if source.contend else other_run)(source, one_line(file_name or path.name))
+def load_run(path: Path, file_name: str = "", *, for_page: bool = True) -> Run:
+    """`file_name` is what the page calls the file, so that no absolute path gets into it.
+
+    Without `for_page`, the families and the cases' figures are neither read nor required.
+    """
+    try:
+        return _run(read_document(path), path, one_line(file_name or path.name), for_page)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
-def _run(source: Source, file_name: str) -> Run:
-    context = source.context
-    on_gpu = context.choice("device", PROCESSORS) == "gpu"
-    method = context.positive_count("method", 1)
-    return Run(
+def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
+    top = Fields(document if isinstance(document, dict) else {})
+    values = top.values.get("context")
+    context = Fields(values if isinstance(values, dict) else {}, "context.")
+    schema = context.positive_count("contend_schema", SCHEMA)
+    if schema > SCHEMA:
+        raise InputError(
+            f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
+            "update contend-report"
+        )
+    if "benchmarks" not in top.values:
+        raise InputError('not a Google Benchmark file: it has no "benchmarks"')
+    run = Run(
+        path=path,
         file_name=file_name,
+        date=_date(context),
+        num_cpus=context.optional_count("num_cpus"),
+        conditions={
+            title: one_line(str(context.values[key]))
+            for key, title in CONDITIONS.items()
+            if context.has(key)
+        },
+    )
+    run = (_contend_run if context.has("contend_schema") else _foreign_run)(run, context)
+    groups = groups_of(top.objects("benchmarks"))
+    cases = read_cases(groups, run, context)
+    if not for_page:
+        return replace(run, cases=cases)
+    if run.foreign:
+        families = families_by_function(cases)
+    else:
+        _require_facts(run, context)
+        families = declared_families(context, cases, groups)
+    return replace(run, families=families, cases=tuple(c for each in families for c in each.cases))
+
+
+def _date(context: Fields) -> datetime:
+    """In UTC. A date in some locale's format counts as none."""
+    # Python 3.10 does not know the Z.
+    text = str(context.values.get("date")).replace("Z", "+00:00").replace("/", "-")
+    try:
+        date = datetime.fromisoformat(text)
+        return date.replace(tzinfo=date.tzinfo or timezone.utc).astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        return UNDATED
+
+
+def _foreign_run(run: Run, context: Fields) -> Run:
+    return replace(
+        run,
+        foreign=True,
+        cpu_name=context.text("host_name", "") or "Unnamed machine",
+        # This kind of path splits at both kinds of slash.
+        label=PureWindowsPath(context.text("executable", "")).name,
+        version=context.text("library_version", ""),
+        build_type=context.text("library_build_type", ""),
+    )
+
+
+def _contend_run(run: Run, context: Fields) -> Run:
+    on_gpu = context.text("device", "gpu") == "gpu"
+    return replace(
+        run,
         version=context.text("contend_version", ""),
-        date=source.date or context.refuse("date", "a time such as 2026-01-31T12:00:00Z"),
+        backend=context.text("backend", "") or ("cuda" if on_gpu else "cpu"),
         gpu=_gpu(context) if on_gpu else None,
+        device_index=context.optional_count("device_index") or 0,
         no_gpu_reason=context.text("no_gpu_reason", ""),
         cpu_name=context.text("cpu_name", "") or "Unknown CPU",
-        num_cpus=context.optional_count("num_cpus"),
         toolkit=context.text("toolkit", ""),
         cccl_version=context.text("cccl_version", ""),
         build_type=context.text("build_type", "") or "unknown",
-        commit=context.text("commit", UNKNOWN_COMMIT),
+        build_digest=context.text("build_digest", ""),
+        commit=context.text("commit", "") or UNKNOWN_COMMIT,
         dirty=context.flag("dirty"),
-        preset=context.text("preset"),
-        label=context.text("label"),
-        rounds=context.count("rounds"),
+        preset=context.text("preset", ""),
+        label=context.text("label", ""),
+        rounds=context.optional_count("rounds") or 0,
         duration_s=context.optional_number("duration_s"),
         partial=context.flag("partial"),
         filtered=context.flag("filtered"),
@@ -46,16 +131,9 @@ def _run(source: Source, file_name: str) -> Run:
         other_processes=context.optional_count("other_processes") or 0,
         throttle_reasons=context.texts("throttle_reasons", required=False),
         mig=context.flag("mig"),
-        method=method,
-        card=_card(context),
-        families=_families(context, source.rows, method),
+        method=context.positive_count("method", 1),
+        card=context.text("card", ""),
     )
-
-
-def _card(context: Fields) -> str:
-    if not context.has("card"):
-        return ""
-    return context.matching("card", "[0-9a-fA-F]{8}", "8 hexadecimal digits")
 
 
 def _gpu(context: Fields) -> Gpu:
@@ -72,63 +150,13 @@ def _gpu(context: Fields) -> Gpu:
     )
 
 
-def _families(context: Fields, rows: Sequence[Fields], method: int) -> tuple[Family, ...]:
-    families: dict[str, Family] = {}
-    for fields in context.objects("families"):
-        family = _family(fields)
-        if families.setdefault(family.name, family) is not family:
-            fields.refuse("name", "a name that no other family has")
-    cases = read_cases(rows, families, method)
-    return tuple(
-        replace(family, cases=tuple(cases[name]))
-        for name, family in families.items()
-        if cases[name]
-    )
-
-
-def _family(fields: Fields) -> Family:
-    peer, calls = fields.text("peer", ""), fields.texts("peer_calls", required=False)
-    if calls and peer not in calls:
-        fields.refuse("peer_calls", "a list that includes the peer")
-    return Family(
-        name=fields.text("name"),
-        question=fields.text("question", ""),
-        processor=fields.choice("processor", PROCESSORS),
-        unit=UNITS[fields.choice("unit", UNITS)],
-        item=fields.text("item", "") or "item",
-        peer=peer,
-        declared_calls=calls,
-        strategies=tuple(map(_strategy, fields.objects("strategies"))),
-        counter_titles={
-            each.text("counter"): each.text("title")
-            for each in fields.objects("figures", required=False)
-        },
-        sweeps=tuple(map(_sweep, fields.objects("sweeps"))),
-    )
-
-
-def _strategy(fields: Fields) -> Strategy:
-    return Strategy(
-        name=fields.text("name"),
-        about=fields.text("about", ""),
-        caveat=fields.text("caveat", ""),
-        note=fields.text("note", ""),
-        library=fields.flag("library") if fields.has("library") else None,
-    )
-
-
-def _sweep(fields: Fields) -> Sweep:
-    axes = {each.text("name"): each.texts("values") for each in fields.objects("axes")}
-    along = fields.text("along", "")
-    if along and along not in axes:
-        fields.refuse("along", "the name of one of the sweep's axes")
-    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"), _grid(fields, axes))
-
-
-def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:
-    if fields.values.get("grid") in (None, []):
-        return None
-    names = fields.texts("grid")
-    if len(fields.values["grid"]) != 2 or len(names) != 2 or not set(names) <= set(axes):
-        fields.refuse("grid", "the names of two different axes of the sweep")
-    return names[0], names[1]
+def _require_facts(run: Run, context: Fields) -> None:
+    """The page states these of every run of Contend."""
+    context.choice("device", PROCESSORS)
+    context.text("preset")
+    context.text("label")
+    context.count("rounds")
+    if run.date == UNDATED:
+        context.refuse("date", "a time such as 2026-01-31T12:00:00Z")
+    if context.has("card"):
+        context.matching("card", "[0-9a-fA-F]{8}", "8 hexadecimal digits")

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from operator import attrgetter
 
-from .. import details, peers, stats
+from .. import peers, stats
 from ..model import Case, Family, Input, Role, Run
 from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, percent
 from .arrange import Table
 
 CAVEAT_MARK = "†"
+_warm, _end_to_end = attrgetter("warm"), attrgetter("end_to_end")
 
 
 def run_title(run: Run) -> str:
-    device = run.device_name if run.gpu or run.foreign else f"{run.device_name} (CPU only)"
+    device = run.platform if run.gpu or run.foreign else f"{run.platform} (CPU only)"
     # One card may have advice on several data sets.
     kind = f"advice in {run.file_name}" if run.advice else run.excerpt
     return listing([device, run.label and "label " * (not run.foreign) + run.label, kind])
@@ -61,7 +63,7 @@ def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
         for axes in inputs
         if (missing := peers.missing_calls(family, axes))
     )
-    later = peers.later_call(family)
+    later = family.later_call
     return [
         ("The" if count == len(inputs) else f"On {count} of {len(inputs)} inputs, the")
         + f" peer was measured only as {marked(measured, [later.instead] if later else [])}, "
@@ -74,9 +76,7 @@ def no_figure(case: Case) -> str:
     """What happened to a case that has no speed."""
     if not case.rounds:
         return case.status.value
-    if any(each.gave_up for each in case.rounds):
-        return "gave up"
-    return f"lost {counted(max(each.lost_updates or 0 for each in case.rounds), 'update')}"
+    return "gave up" if case.gave_up else f"lost {counted(case.lost_updates or 0, 'update')}"
 
 
 def measure(family: Family) -> str:
@@ -121,7 +121,8 @@ def conditions(cases: Sequence[Case]) -> list[str]:
     measured = [case for case in cases if case.rounds]
     notes = []
     if not any(map(_warm, measured)):
-        notes += ["cold cache"] * any(case.rounds[0].cache for case in measured)
+        # Another project's file says nothing of processors or caches.
+        notes += ["cold cache"] * any(case.processor for case in measured)
     elif all(map(_warm, measured)):
         notes.append("warm cache")
     elif _deciding_axis(measured, _warm) == "cache":
@@ -141,11 +142,10 @@ def exceptions(family: Family, case: Case, neighbours: Sequence[Case]) -> list[s
     def odd(test: Callable[[Case], bool]) -> bool:
         return test(case) and not all(map(test, others)) and not _deciding_axis(others, test)
 
-    processor = case.rounds[0].processor
     marks = {
-        "emulated": details.implementation(case) == "emulated",
+        "emulated": case.emulated,
         case.role.value: case.role is not family.role_of(case.strategy),
-        processor.upper(): processor != family.processor,
+        case.processor.upper(): case.processor != family.processor,
         "warm": odd(_warm),
         "end to end": odd(_end_to_end),
         "throttled": case.throttled,
@@ -171,11 +171,3 @@ def _which(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
     if all(test(case) for case in cases if case.strategy in strategies):
         return listing(strategies, " and ")
     return f"{len(some)} of {len(cases)} cases"
-
-
-def _warm(case: Case) -> bool:
-    return any(each.cache == "warm" for each in case.rounds)
-
-
-def _end_to_end(case: Case) -> bool:
-    return any(each.end_to_end for each in case.rounds)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .. import details
+from .. import stats
 from ..model import Case, Family
 from ..text import DASH, axis_name, detail_value
 from . import captions
@@ -11,7 +11,7 @@ from .grids import Cell, Grid, axis_cells
 
 
 def instructions_grid(family: Family, table: Table) -> Grid | None:
-    cases = [case for case in table.cases if details.instruction(case)]
+    cases = [case for case in table.cases if case.detail.instruction]
     if not cases:
         return None
     return Grid(
@@ -21,8 +21,8 @@ def instructions_grid(family: Family, table: Table) -> Grid | None:
         rows=[
             [
                 *_name_cells(family, table, case),
-                Cell(details.implementation(case) or DASH),
-                Cell(details.instruction(case)),
+                Cell(case.detail.implementation or DASH),
+                Cell(case.detail.instruction),
             ]
             for case in cases
         ],
@@ -33,8 +33,8 @@ def distribution_grid(family: Family, title: str, cases: Sequence[Case]) -> Grid
     table = arrange(family, title, cases)
 
     def cells(case: Case) -> list[Cell]:
-        values = details.distribution(case)
-        figures = [*details.least_median_most(values), len(values)]
+        values = case.detail.distribution
+        figures = [*stats.least_median_most(values), len(values)]
         return [Cell(detail_value(figure), numeric=True) for figure in figures]
 
     return Grid(

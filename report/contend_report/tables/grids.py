@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .. import details, stats
+from .. import stats
 from ..model import Case, Family, Input, Role
 from ..text import (
     DASH,
@@ -44,8 +44,10 @@ class Grid:
 
 def results_grid(family: Family, table: Table, remarks: Sequence[str]) -> Grid:
     neighbours, inputs = table.cases, table.inputs
-    contenders = list(dict.fromkeys(case.strategy for case in neighbours if _may_win(family, case)))
-    verdicts = {row.axes: _verdict(family, row, contenders, inputs) for row in table.rows}
+    competitors = list(
+        dict.fromkeys(case.strategy for case in neighbours if _may_win(family, case))
+    )
+    verdicts = {row.axes: _verdict(family, row, competitors, inputs) for row in table.rows}
     headings = [
         heading
         for heading in verdicts[table.rows[0].axes]
@@ -53,7 +55,7 @@ def results_grid(family: Family, table: Table, remarks: Sequence[str]) -> Grid:
     ]
 
     def cells(row: Row) -> list[Cell]:
-        leaders = stats.leaders(row.cases.values(), family.unit) if len(contenders) > 1 else ()
+        leaders = stats.leaders(row.cases.values()) if len(competitors) > 1 else ()
         figures = [
             Cell(outcome(family, case, neighbours), numeric=True, strong=case in leaders)
             if (case := row.cases.get(name))
@@ -70,17 +72,13 @@ def results_grid(family: Family, table: Table, remarks: Sequence[str]) -> Grid:
 
 
 def counter_grid(family: Family, whole: Table, counter: str) -> Grid | None:
-    values = {
-        c.name: value for c in whole.cases if (value := stats.counter(c, counter)) is not None
-    }
-    cases = [case for case in whole.cases if case.name in values]
+    cases = [case for case in whole.cases if counter in case.counters]
     if not cases:
         return None
     table = arrange(family, family.counter_titles[counter], cases, whole.sweep)
 
     def text(case: Case) -> str:
-        emulated = details.implementation(case) == "emulated"
-        return captions.marked(counter_value(values[case.name]), ["emulated"] * emulated)
+        return captions.marked(counter_value(case.counters[counter]), ["emulated"] * case.emulated)
 
     def cells(row: Row) -> list[Cell]:
         found = map(row.cases.get, table.strategies)
@@ -148,10 +146,9 @@ def outcome(
     text = three_digits(stats.figure(case)) if case.figures else captions.no_figure(case)
     marks = captions.exceptions(family, case, neighbours) if case.rounds else []
     if name_implementation:
-        marks.insert(0, details.implementation(case))
+        marks.insert(0, case.detail.implementation)
     if case.figures and case.role is Role.DEMONSTRATION:
-        counts_losses = any(each.lost_updates is not None for each in case.rounds)
-        marks += ["lost no updates"] * counts_losses
+        marks += ["lost no updates"] * (case.lost_updates is not None)
     return captions.marked(text, marks)
 
 
@@ -161,14 +158,14 @@ def _may_win(family: Family, case: Case) -> bool:
 
 
 def _verdict(
-    family: Family, row: Row, contenders: Sequence[str], inputs: Sequence[Input]
+    family: Family, row: Row, competitors: Sequence[str], inputs: Sequence[Input]
 ) -> dict[str, Cell]:
     """By heading. Where only one strategy could win, none is said to."""
-    leaders = stats.leaders(row.cases.values(), family.unit)
+    leaders = stats.leaders(row.cases.values())
     best = leaders[0] if leaders else None
     ratio = DASH
     if best and row.peer:
-        speed = stats.speed_ratio(best, row.peer, family.unit)
+        speed = stats.speed_ratio(best, row.peer)
         ratio = captions.marked(times(speed), [captions.call_mark(family, row.peer, inputs)])
     versus = f"vs {captions.peer_label(family, inputs)}"
     spreads = {}
@@ -177,13 +174,13 @@ def _verdict(
         "placement spread": stats.placement_spread,
     }.items():
         worst = stats.worst_spread(row.cases.values(), measure)
-        if len(contenders) > 1:
+        if len(competitors) > 1:
             both = listing(map(percent, [measure(best) if best else None, worst]))
             heading = f"{name.capitalize()}: winner, worst"
             spreads[heading] = Cell(DASH if worst is None else both, numeric=True)
         else:
             spreads[f"Worst {name}"] = Cell(percent(worst), numeric=True)
-    if len(contenders) > 1:
+    if len(competitors) > 1:
         return {
             "Winner": Cell(_winners(family, leaders)),
             f"Winner {versus}": Cell(ratio, numeric=True),
@@ -191,7 +188,7 @@ def _verdict(
         }
     alone = {
         f"{captions.strategy_label(family, name)} {versus}": Cell(ratio, numeric=True)
-        for name in contenders
+        for name in competitors
         if name != family.peer
     }
     return {**alone, **spreads}

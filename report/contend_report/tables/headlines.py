@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from .. import peers, stats
-from ..model import PLAIN, Case, Family, Input
+from ..model import Case, Family, Input, Kind
 from .arrange import Table
 
 MOST_HEADLINE_SWEEPS = 3  # a row for each of any more would bury the other families
@@ -54,22 +54,22 @@ class Headline:
 
 def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
     """Over the peer's best call on each case's input."""
-    return _lead(family, cases, lambda case: peers.best_call(family, case.input))
+    return _lead(cases, lambda case: peers.best_call(family, case.input))
 
 
 def over_alternatives(family: Family, cases: Iterable[Case]) -> Lead | None:
     """Over the best alternative on each case's input."""
-    return _lead(family, cases, lambda case: peers.best_alternative(family, case))
+    return _lead(cases, lambda case: peers.best_alternative(family, case))
 
 
 def over_strategy(family: Family, cases: Iterable[Case], rival: str) -> Lead | None:
     theirs = {case.input: case for case in family.cases if case.strategy == rival and case.figures}
-    return _lead(family, cases, lambda case: theirs.get(case.input))
+    return _lead(cases, lambda case: theirs.get(case.input))
 
 
 def tuned_strategies(family: Family) -> list[str]:
     names = (case.strategy for case in family.cases if case.strategy not in family.peer_calls)
-    return sorted(set(filter(peers.is_tuned, names)))
+    return sorted(set(filter(family.is_tuned, names)))
 
 
 def headlines(family: Family, tables: Sequence[Table], strategy: str) -> list[Headline]:
@@ -106,19 +106,18 @@ def losses(family: Family) -> list[list[Match]]:
     names = tuned_strategies(family)
     tuned = [case for case in family.cases if case.strategy in names]
     leads = [over_peer(family, tuned)]
-    if PLAIN not in family.peer_calls and any(
-        c.strategy == PLAIN and c.competes for c in family.cases
+    plain = family.first_of(Kind.PLAIN)
+    if plain not in family.peer_calls and any(
+        c.strategy == plain and c.competes for c in family.cases
     ):
-        leads.append(over_strategy(family, tuned, PLAIN))
+        leads.append(over_strategy(family, tuned, plain))
     lost = ([match for match in lead.matches if match.ratio < 1] for lead in leads if lead)
     return [sorted(some, key=lambda match: match.ratio) for some in lost if some]
 
 
-def _lead(
-    family: Family, cases: Iterable[Case], rival_of: Callable[[Case], Case | None]
-) -> Lead | None:
+def _lead(cases: Iterable[Case], rival_of: Callable[[Case], Case | None]) -> Lead | None:
     matches = tuple(
-        Match(case, rival, stats.speed_ratio(case, rival, family.unit))
+        Match(case, rival, stats.speed_ratio(case, rival))
         for case in cases
         if case.competes and (rival := rival_of(case))
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from .. import details, stats
 from ..model import Case, Family
 from ..text import DASH, counter_value, listing
 from . import captions
@@ -26,12 +25,12 @@ def results_pivot(family: Family, pivot: Pivot) -> Grid:
 
 def counter_pivot(family: Family, pivot: Pivot, counter: str) -> Grid | None:
     def text(case: Case) -> str:
-        value = stats.counter(case, counter)
+        value = case.counters.get(counter)
         if value is None:
             return DASH if case.rounds else case.status.value
-        return captions.marked(counter_value(value), [details.implementation(case)])
+        return captions.marked(counter_value(value), [case.detail.implementation])
 
-    if all(stats.counter(case, counter) is None for case in pivot.table.cases):
+    if all(counter not in case.counters for case in pivot.table.cases):
         return None
     title = f"{family.counter_titles[counter]} ({pivot.table.title})"
     return _grid(family, pivot, title, f"median {counter} over rounds", text)

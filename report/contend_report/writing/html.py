@@ -4,32 +4,19 @@ import io
 from base64 import b64encode
 from collections.abc import Mapping
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image, features
 
 from ..page.case_list import case_list
 from ..page.contents import Page
-from ..page.glossary import GLOSSARY
-from ..text import counted
+from .templates import template
 
 LONGEST_WEBP_SIDE = 16_383  # pixels
 
 
 def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
-    environment = Environment(
-        loader=PackageLoader("contend_report"),
-        undefined=StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        counted=counted,
-        embedded=lambda path: _embedded(pictures[path]),
-    )
-    template = environment.get_template("index.html.j2")
-    return template.render(page=page, cases=case_list(page.shown), glossary=GLOSSARY)
+    filters = {"embedded": lambda path: _embedded(pictures[path])}
+    html = template("index.html.j2", filters, autoescape=True)
+    return html.render(page=page, cases=case_list(page.shown))
 
 
 def _embedded(png: bytes) -> str:

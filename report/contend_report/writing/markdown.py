@@ -4,12 +4,9 @@ import html
 import re
 from collections.abc import Iterable
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from ..page.contents import Page
-from ..page.glossary import GLOSSARY
 from ..tables.grids import Cell, Grid
-from ..text import counted
+from .templates import template
 
 LARGEST_PAGE = 450 << 10  # bytes; GitHub stops at about 500 KiB
 
@@ -34,37 +31,29 @@ def escape(text: str) -> str:
 
 
 def to_markdown(page: Page) -> str:
-    environment = Environment(
-        loader=PackageLoader("contend_report"),
-        undefined=StrictUndefined,
+    markdown = template(
+        "README.md.j2",
+        {"table": _table, "verbatim": _Verbatim, "in_html": lambda t: _Verbatim(html.escape(t))},
         finalize=lambda value: value if isinstance(value, _Verbatim) else escape(str(value)),
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
-    environment.filters.update(
-        table=_table,
-        counted=counted,
-        verbatim=_Verbatim,
-        in_html=lambda text: _Verbatim(html.escape(text)),
-    )
-    template = environment.get_template("README.md.j2")
     # Where GitHub would cut the page short, the last runs give up their tables, then their plots.
     runs = len(page.runs)
     for budget in range(2 * runs, -1, -1):
-        text = template.render(page=page, glossary=GLOSSARY, tabled=budget - runs, plotted=budget)
+        text = markdown.render(page=page, tabled=budget - runs, plotted=budget)
         if len(text.encode()) <= LARGEST_PAGE:
             break
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
-def _table(grid: Grid) -> _Verbatim:
-    def line(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(cells) + " |"
+def table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
 
+
+def _table(grid: Grid) -> _Verbatim:
     def cell(each: Cell) -> str:
         return f"**{escape(each.text)}**" if each.strong else escape(each.text)
 
     columns = zip(*grid.rows, strict=True)
     rule = ("--:" if any(each.numeric for each in column) else ":--" for column in columns)
-    body = (line(map(cell, row)) for row in grid.rows)
-    return _Verbatim("\n".join([line(map(escape, grid.header)), line(rule), *body]))
+    rows = [map(escape, grid.header), rule, *(map(cell, row) for row in grid.rows)]
+    return _Verbatim("\n".join(map(table_row, rows)))

@@ -21,14 +21,14 @@ CASE_COLUMNS = (
 # These follow the axes, so that no earlier column moves.
 LAST_COLUMNS = (
     *("placements", "placement_spread", "method", "card"),
-    *("peer_call", "speed_over_peer", "missing_peer_calls"),
+    *("peer_call", "speed_over_peer", "missing_peer_calls", "backend"),
 )
 AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def to_csv(runs: Iterable[Run]) -> bytes:
-    ordered = sorted(runs, key=lambda run: (run.device_name, run.label, run.date, run.file_name))
+    ordered = sorted(runs, key=lambda run: (run.platform, run.label, run.date, run.file_name))
     axes = sorted({name for run in ordered for case in run.cases for name, _ in case.axes})
     header = [*RUN_COLUMNS, *CASE_COLUMNS, *(AXIS_PREFIX + name for name in axes), *LAST_COLUMNS]
     rows = (
@@ -63,20 +63,18 @@ def _case_values(family: Family, case: Case) -> list[Value]:
     # A demonstration that gave up took as long as its deadline, which is no measurement.
     timing: list[Value] = [None] * 5
     if case.figures:
-        seconds = [each.seconds for each in case.rounds]
-        timing = [median(seconds), min(seconds), max(seconds)]
+        timing = [median(case.seconds), min(case.seconds), max(case.seconds)]
         timing += [stats.spread(case), stats.figure(case)]
-    lost = [each.lost_updates for each in case.rounds if each.lost_updates is not None]
     ran = bool(case.rounds)
     return [
-        *(case.name, family.name, case.strategy, family.processor),
-        *(case.role.value, case.status.value, len(case.rounds)),
+        *(case.name, family.name, case.strategy, case.processor),
+        *(case.role.value, case.status.value, case.rounds),
         *timing,
         family.unit.label(family.item).replace("µ", "u"),  # spreadsheets guess the encoding
-        case.rounds[0].cache if ran else None,
+        ("warm" if case.warm else "cold") if ran and case.processor else None,
         case.throttled if ran else None,
-        max(lost, default=None),
-        any(each.gave_up for each in case.rounds) if ran else None,
+        case.lost_updates,
+        case.gave_up if ran else None,
         family.strategy(case.strategy).caveat,
         case.reason,
     ]
@@ -85,13 +83,14 @@ def _case_values(family: Family, case: Case) -> list[Value]:
 def _last_values(run: Run, family: Family, case: Case) -> list[Value]:
     call = peers.best_call(family, case.input) if case.figures else None
     return [
-        max((each.placements for each in case.rounds if each.placements), default=None),
-        stats.placement_spread(case),
+        case.placements,
+        case.placement_spread,
         case.method if case.rounds else None,
         run.card,
         call.strategy if call else None,
-        stats.speed_ratio(case, call, family.unit) if call else None,
+        stats.speed_ratio(case, call) if call else None,
         listing(peers.missing_calls(family, case.input), " ") if call else None,
+        run.backend,
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
+from ..grouping import grouped
 from ..model import Run
 from ..tables.captions import run_title
 from ..text import counted, listing, times
@@ -15,26 +16,23 @@ SLOW_FAMILY = 1.05
 LEAST_CASES = 5
 
 
-def slow_twins(runs: Sequence[Run]) -> list[str]:
+def slow_cards(runs: Sequence[Run]) -> list[str]:
     """A sentence for each slow card, given one whole run a card."""
-    models: dict[tuple[str, int | None], list[tuple[Run, Costs]]] = {}
-    for run in runs:
-        if run.gpu:
-            models.setdefault((run.gpu.name, run.gpu.sm_count), []).append((run, costs_of(run)))
+    models = grouped(((r.platform, r.gpu.sm_count), (r, costs_of(r))) for r in runs if r.gpu)
     notes = []
     for cards in models.values():
         for run, costs in cards:
-            twins = [(twin, theirs) for twin, theirs in cards if twin is not run]
-            if lag := _lag(time_ratios(costs, _typical(costs, [theirs for _, theirs in twins]))):
-                notes.append(_note(run, [twin for twin, _ in twins], lag))
+            others = [(other, theirs) for other, theirs in cards if other is not run]
+            if lag := _lag(time_ratios(costs, _typical(costs, [theirs for _, theirs in others]))):
+                notes.append(_note(run, [other for other, _ in others], lag))
     return notes
 
 
-def _typical(own: Costs, twins: Sequence[Costs]) -> Costs:
-    """For each case, the median over the twins that measured it by the same method."""
+def _typical(own: Costs, others: Sequence[Costs]) -> Costs:
+    """For each case, the median over the other cards that measured it by the same method."""
     typical = {}
     for name, cost in own.items():
-        theirs = (each[name] for each in twins if name in each)
+        theirs = (each[name] for each in others if name in each)
         if times_taken := [each.median for each in theirs if each.method == cost.method]:
             typical[name] = replace(cost, median=median(times_taken))
     return typical
@@ -53,12 +51,16 @@ def _lag(ratios: dict[str, dict[str, float]]) -> str:
     return listing([overall, worst], ", and ")
 
 
-def _note(run: Run, twins: Sequence[Run], lag: str) -> str:
-    whom = "its twin, label" if len(twins) == 1 else "its twins, labels"
-    differing = differences([run, *twins])
+def _note(run: Run, others: Sequence[Run], lag: str) -> str:
+    whom = (
+        "the other card of its model, label"
+        if len(others) == 1
+        else "the other cards of its model, labels"
+    )
+    differing = differences([run, *others])
     return listing(
         [
-            f"{run_title(run)} is slower than {whom} {listing(t.label for t in twins)}: {lag}.",
+            f"{run_title(run)} is slower than {whom} {listing(o.label for o in others)}: {lag}.",
             run.other_processes and "Another process was using it.",
             differing and f"The runs also differ in {differing}, so it may not be the card.",
         ],

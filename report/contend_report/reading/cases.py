@@ -1,0 +1,94 @@
+"""What became of each case, and how long its rounds took."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..model import Aggregates, Case, Role, Run, Status
+from .fields import Fields, is_number
+from .groups import Group, error_of, seconds_of, skip_of
+
+LOW_CLOCK_SHARE = 0.9  # of the peak, as in the program's own `throttled`
+
+
+def read_cases(groups: Mapping[str, Group], run: Run, context: Fields) -> tuple[Case, ...]:
+    if run.foreign:
+        return tuple(_case(name, group) for name, group in groups.items())
+    families = context.objects("families", required=False)
+    processors = {each.text("name"): each.text("processor", "") for each in families}
+    return tuple(
+        _contend_case(_case(name, group), group, run, processors) for name, group in groups.items()
+    )
+
+
+def failed(case: Case, reason: str) -> Case:
+    """A case that went wrong even once has no time."""
+    return replace(case, status=Status.FAILED, reason=reason, seconds=(), aggregates=None)
+
+
+def _case(name: str, group: Group) -> Case:
+    rows = group.rows
+    skips = list(map(skip_of, group.rounds or rows))
+    clocks = (row.values.get("sm_clock_mhz", 0) for row in rows)
+    case = Case(
+        name=name,
+        status=Status.SKIPPED if all(skips) else Status.MEASURED,
+        reason="; ".join(dict.fromkeys(filter(None, skips))),
+        seconds=tuple(map(seconds_of, group.measured)),
+        aggregates=_aggregates(group),
+        clocks_mhz=tuple(clock for clock in clocks if is_number(clock) and clock > 0),
+    )
+    errors = "; ".join(dict.fromkeys(filter(None, map(error_of, rows))))
+    return failed(case, errors) if errors else case
+
+
+def _aggregates(group: Group) -> Aggregates | None:
+    deviation = group.aggregates.get("stddev")
+    if group.rounds or not (group.measured and deviation):
+        return None
+    (centre,) = group.measured
+    mean = seconds_of(group.aggregates.get("mean", centre))
+    if not (mean and is_number(deviation.values.get("real_time"))):
+        return None
+    # Old versions do not give the count; a deviation takes at least two.
+    return Aggregates(mean, seconds_of(deviation), centre.optional_count("repetitions") or 2)
+
+
+def _contend_case(case: Case, group: Group, run: Run, processors: Mapping[str, str]) -> Case:
+    rows = group.rows
+    low_clock = LOW_CLOCK_SHARE * ((run.gpu and run.gpu.peak_sm_clock_mhz) or 0)
+
+    def flagged(key: str) -> bool:
+        return any(row.flag(key) for row in rows)
+
+    role = Role.YARDSTICK if flagged("reference") else Role.COMPETITOR
+    case = replace(
+        case,
+        role=Role.DEMONSTRATION if flagged("demonstration") else role,
+        processor=rows[0].text("processor", "") or processors.get(case.family, ""),
+        throttled=flagged("throttled") or any(clock < low_clock for clock in case.clocks_mhz),
+        times_host=any(map(_times_host, rows)),
+        depends_on_card=flagged("depends_on_card"),
+        # A skipped round does not say.
+        method=min(row.positive_count("method", run.method) for row in rows),
+    )
+    if case.status is not Status.MEASURED or case.role is Role.DEMONSTRATION:
+        return case
+    reasons = "; ".join(dict.fromkeys(filter(None, map(_distrust, group.measured))))
+    if reasons or not case.timed:
+        return failed(case, reasons or "Its real_time is not above zero.")
+    return case
+
+
+def _times_host(row: Fields) -> bool:
+    if row.has("times_host"):
+        return row.flag("times_host")
+    return row.text("timing", "") == "end_to_end"
+
+
+def _distrust(row: Fields) -> str:
+    """Contend promises more than a time. This says why one of its rounds has no speed, if so."""
+    if row.flag("gave_up"):
+        return "It gave up."
+    if row.optional_count("lost_updates"):
+        return "It lost updates."
+    return "" if row.flag("verified") else "The answer was not verified."

@@ -1,0 +1,90 @@
+"""The families that a Contend file declares, each with its cases."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from ..model import Case, Family, Input, Kind, Strategy, Sweep
+from ..units import UNITS
+from . import undeclared
+from .fields import Fields
+from .figures import PROCESSORS, with_figures
+from .groups import Group
+
+KINDS = [kind.value for kind in Kind]
+
+
+def declared_families(
+    context: Fields, cases: Iterable[Case], groups: Mapping[str, Group]
+) -> tuple[Family, ...]:
+    """Those that have cases, which keep the order in which the file first names them."""
+    families: dict[str, Family] = {}
+    for fields in context.objects("families"):
+        family = _family(fields)
+        if families.setdefault(family.name, family) is not family:
+            fields.refuse("name", "a name that no other family has")
+    members: dict[str, dict[tuple[str, Input], Case]] = {name: {} for name in families}
+    for each in cases:
+        group = groups[each.name]
+        if each.family not in families:
+            group.rows[0].refuse("name", "a case of one of context.families")
+        case = with_figures(each, group, families[each.family])
+        if members[case.family].setdefault((case.strategy, case.input), case) is not case:
+            group.rows[0].refuse("name", "a name with its axes in the order of the earlier rounds")
+    return tuple(
+        undeclared.completed(replace(family, cases=tuple(members[name].values())))
+        for name, family in families.items()
+        if members[name]
+    )
+
+
+def _family(fields: Fields) -> Family:
+    peer, calls = fields.text("peer", ""), fields.texts("peer_calls", required=False)
+    if calls and peer not in calls:
+        fields.refuse("peer_calls", "a list that includes the peer")
+    strategies = fields.objects("strategies")
+    return Family(
+        name=fields.text("name"),
+        question=fields.text("question", ""),
+        processor=fields.choice("processor", PROCESSORS),
+        unit=UNITS[fields.choice("unit", UNITS)],
+        item=fields.text("item", "") or "item",
+        peer=peer,
+        peer_calls=calls,
+        strategies=tuple(map(_strategy, strategies)),
+        marks_library=any(each.has("library") for each in strategies),
+        counter_titles={
+            each.text("counter"): each.text("title")
+            for each in fields.objects("figures", required=False)
+        },
+        sweeps=tuple(map(_sweep, fields.objects("sweeps"))),
+    )
+
+
+def _strategy(fields: Fields) -> Strategy:
+    assumed = undeclared.strategy(fields.text("name"))
+    kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else assumed.kind
+    return Strategy(
+        name=assumed.name,
+        kind=kind,
+        library=fields.flag("library") if fields.has("library") else kind is Kind.TUNED,
+        about=fields.text("about", ""),
+        caveat=fields.text("caveat", ""),
+        note=fields.text("note", ""),
+    )
+
+
+def _sweep(fields: Fields) -> Sweep:
+    axes = {each.text("name"): each.texts("values") for each in fields.objects("axes")}
+    along = fields.text("along", "")
+    if along and along not in axes:
+        fields.refuse("along", "the name of one of the sweep's axes")
+    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"), _grid(fields, axes))
+
+
+def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:
+    if fields.values.get("grid") in (None, []):
+        return None
+    names = fields.texts("grid")
+    if len(fields.values["grid"]) != 2 or len(names) != 2 or not set(names) <= set(axes):
+        fields.refuse("grid", "the names of two different axes of the sweep")
+    return names[0], names[1]

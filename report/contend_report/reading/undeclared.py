@@ -1,0 +1,35 @@
+"""What is assumed from a strategy's name where a file does not declare it."""
+
+from dataclasses import replace
+
+from ..model import Family, Kind, LaterCall, Strategy
+
+KINDS = {"global": Kind.PLAIN, "ceiling": Kind.CEILING}
+LATER_CALLS = {  # by family and peer
+    ("histogram", "cub"): LaterCall("cub_float", "the call with integer levels"),
+    ("scatter", "global"): LaterCall("global_paired", "the scalar 16-bit add", ("f16", "bf16")),
+}
+
+
+def strategy(name: str) -> Strategy:
+    tuned = name.startswith("tuned")
+    return Strategy(name, Kind.TUNED if tuned else KINDS.get(name, Kind.OTHER), library=tuned)
+
+
+def completed(family: Family) -> Family:
+    """With a strategy for every case, and the calls of its peer."""
+    strategies = {each.name: each for each in family.strategies}
+    strategies |= {
+        c.strategy: strategy(c.strategy) for c in family.cases if c.strategy not in strategies
+    }
+    of_cub = (
+        name for name in strategies if name.startswith("cub") and family.peer.startswith("cub")
+    )
+    calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
+    later = LATER_CALLS.get((family.name, family.peer))
+    return replace(
+        family,
+        strategies=tuple(strategies.values()),
+        peer_calls=calls,
+        later_call=later if later and later.name not in calls else None,
+    )
