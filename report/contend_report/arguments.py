@@ -55,7 +55,15 @@ def make_parser() -> argparse.ArgumentParser:
         "full, and older runs as history. DIR/results.csv has every run. Replaces only files that "
         "an earlier render wrote, and removes its plots that the page no longer has.",
     )
-    _add_render_arguments(render)
+    render.add_argument(
+        "paths",
+        metavar="FILE_OR_DIR",
+        nargs="+",
+        type=_path,
+        help="a result file, or a folder to search for *.json "
+        f"(leaving out sub-folders named {UNPUBLISHED_FOLDER})",
+    )
+    render.add_argument("--out", metavar="DIR", required=True, type=_path, help="where to write")
     compare = command(
         "compare",
         "say which cases are slower than in a baseline",
@@ -93,18 +101,6 @@ def make_parser() -> argparse.ArgumentParser:
 def _epilog(*commands: str) -> str:
     lines = [f"  contend-report {name} {each}" for name in commands for each in EXAMPLES[name]]
     return "\n".join(["examples:", *lines, "", EXIT_STATUS])
-
-
-def _add_render_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        metavar="FILE_OR_DIR",
-        nargs="+",
-        type=_path,
-        help="a result file, or a folder to search for *.json "
-        f"(leaving out sub-folders named {UNPUBLISHED_FOLDER})",
-    )
-    parser.add_argument("--out", metavar="DIR", required=True, type=_path, help="where to write")
 
 
 def _add_gate_arguments(parser: argparse.ArgumentParser) -> None:

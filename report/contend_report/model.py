@@ -165,6 +165,10 @@ class Family:
     sweeps: tuple[Sweep, ...] = ()
     cases: tuple[Case, ...] = ()
 
+    @property
+    def unit_label(self) -> str:
+        return self.unit.label(self.item)
+
     def strategy(self, name: str) -> Strategy:
         return next((each for each in self.strategies if each.name == name), Strategy(name))
 

@@ -24,9 +24,8 @@ def placed_families(run: Run) -> list[Placed]:
     """The family with the worst case comes first."""
     found = []
     for family in run.families:
-        if spreads := {
-            c.name: c.placement_spread for c in family.cases if c.placement_spread is not None
-        }:
-            worst = run.by_name[max(spreads, key=spreads.__getitem__)]
-            found.append(Placed(family.name, tuple(spreads.values()), worst))
+        placed = [(s, case) for case in family.cases if (s := case.placement_spread) is not None]
+        if placed:
+            _, worst = max(placed, key=lambda pair: pair[0])
+            found.append(Placed(family.name, tuple(spread for spread, _ in placed), worst))
     return sorted(found, key=lambda placed: -max(placed.spreads))

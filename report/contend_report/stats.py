@@ -1,6 +1,8 @@
 """Every statistic of the report, as pure functions of cases that have figures."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median, quantiles
 
 from .model import Case
@@ -19,15 +21,15 @@ def spread(case: Case) -> float | None:
     return _range(case.seconds) / median(case.seconds) if case.rounds > 1 else None
 
 
+def placement_spread(case: Case) -> float | None:
+    return case.placement_spread
+
+
 def worst_spread(
     cases: Iterable[Case], measure: Callable[[Case], float | None] = spread
 ) -> float | None:
     spreads = (measure(case) for case in cases if case.figures)
     return max((value for value in spreads if value is not None), default=None)
-
-
-def placement_spread(case: Case) -> float | None:
-    return case.placement_spread
 
 
 def speed_ratio(case: Case, base: Case) -> float:
@@ -50,6 +52,31 @@ def tied(one: Case, other: Case) -> bool:
     # The lesser of the two ranges, so that one stray round does not make a slow strategy a winner.
     noise = min(_range(first), _range(second))
     return slower - faster <= max(noise, TIE_SHARE * faster, TIE_SECONDS)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two cases with figures, of one family."""
+
+    subject: Case
+    base: Case
+
+    @property
+    def speed(self) -> float:
+        return speed_ratio(self.subject, self.base)
+
+    @property
+    def lead(self) -> int:
+        """1 if the subject is faster, -1 if it is slower, and 0 for a tie."""
+        return 0 if tied(self.subject, self.base) else 1 if self.speed > 1 else -1
+
+
+def overtakings(pairs: Mapping[str, Pair]) -> Iterator[tuple[str, str, int]]:
+    """Each two keys between which the lead changes, and the new lead. A tie widens the interval."""
+    decided = [(key, lead) for key, pair in pairs.items() if (lead := pair.lead)]
+    for (before, led), (after, lead) in pairwise(decided):
+        if lead != led:
+            yield before, after, lead
 
 
 def ranked(cases: Iterable[Case]) -> list[Case]:

@@ -67,6 +67,11 @@ def times(ratio: float | None) -> str:
     return f"1/{three_digits(1 / ratio)}×" if ratio < 0.01 else f"{three_digits(ratio)}×"
 
 
+def span(ratios: Iterable[float]) -> str:
+    ordered = sorted(ratios)
+    return " to ".join(dict.fromkeys([times(ordered[0]), times(ordered[-1])]))
+
+
 def percent(share: float | None) -> str:
     return DASH if share is None else f"{share:.1%}"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
-from ..charts.plots import Album, Plot, claim, main_chart
+from ..charts.plots import Album, Exhibit, claim, main_chart
 from ..model import Family, Input, Run
 from ..tables.arrange import Table, tables_of
 from ..tables.captions import missing_calls, run_title
@@ -21,18 +21,9 @@ Ratios = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
-class Contrast:
-    """A family's first sweep, on each model of GPU."""
-
-    title: str
-    plot: Plot
-    grid: Grid
-
-
-@dataclass(frozen=True)
 class SideBySide:
     grids: Sequence[Grid]
-    contrasts: Sequence[Contrast]
+    contrasts: Sequence[Exhibit]  # each family's first sweep, on each model of GPU
 
 
 def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
@@ -111,7 +102,7 @@ def _extremes(base: str, other: str, speeds: Ratios) -> Grid:
     )
 
 
-def _contrasts(cards: dict[str, Run]) -> list[Contrast]:
+def _contrasts(cards: dict[str, Run]) -> list[Exhibit]:
     versions: dict[str, dict[str, Family]] = {}
     for card, run in cards.items():
         for family in run.families:
@@ -124,7 +115,7 @@ def _contrasts(cards: dict[str, Run]) -> list[Contrast]:
             remarks, chart = _remarks(families, merged[1]), main_chart(*merged)
             plot = album.part("first sweep", replace(chart, notes=[*chart.notes, *remarks]))
             grid = results_grid(*merged, remarks)
-            contrasts.append(Contrast(f"{name}: {merged[1].title}", plot, grid))
+            contrasts.append(Exhibit(f"{name}: {merged[1].title}", plot, grid=grid))
     return contrasts
 
 
@@ -150,14 +141,11 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
 def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
     """The first sweep that has figures from several GPUs, with the GPU as one more axis."""
     first = next(iter(families.values()))
-    calls = tuple(dict.fromkeys(name for each in families.values() for name in each.peer_calls))
     family = replace(
         first,
         strategies=tuple(strategy for each in families.values() for strategy in each.strategies),
-        peer_calls=calls,
-        later_call=first.later_call
-        if first.later_call and first.later_call.name not in calls
-        else None,
+        peer_calls=tuple(dict.fromkeys(n for f in families.values() for n in f.peer_calls)),
+        later_call=first.later_call if all(f.later_call for f in families.values()) else None,
         sweeps=tuple(replace(s, axes={**s.axes, AXIS: tuple(families)}) for s in first.sweeps),
         cases=tuple(
             replace(case, name=f"{case.name}/{AXIS}:{card}", axes=(*case.axes, (AXIS, card)))

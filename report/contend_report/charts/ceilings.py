@@ -6,8 +6,8 @@ from .. import stats
 from ..model import Case, Family, Kind
 from ..tables import captions
 from ..tables.arrange import Table
-from ..text import axis_name, listing
-from .sweeps import SEPARATOR, Chart, Panel, Point, Series, row_label
+from ..text import listing
+from .sweeps import SEPARATOR, Chart, Panel, Point, Series
 
 
 def ceiling_bars_of(family: Family, tables: Sequence[Table]) -> Chart | None:
@@ -41,8 +41,10 @@ def _bars(family: Family, table: Table) -> Chart | None:
         series=list(points),
         panels=[Panel("", range(len(rows)), points)],
         layout="bars",
-        place_title=listing(map(axis_name, table.varying), SEPARATOR),
-        place_labels={place: row_label(table, row) for place, row in enumerate(rows)},
+        place_title=listing(table.headings, SEPARATOR),
+        place_labels={
+            place: listing(table.labels(row.axes), SEPARATOR) for place, row in enumerate(rows)
+        },
         place_scale="linear",
         figure_title="% of the ceiling's speed",
         figure_scale="linear",

@@ -7,8 +7,8 @@ from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import arrange
-from ..text import DASH, axis_name, axis_value, detail_value, listing
-from .sweeps import SEPARATOR, Scale, scale_for
+from ..text import detail_value, listing
+from .sweeps import SEPARATOR, Captioned, Scale, scale_for
 
 BOX_NOTE = (
     "A box holds the middle half, with a line at the median. "
@@ -17,22 +17,16 @@ BOX_NOTE = (
 
 
 @dataclass(frozen=True)
-class MatrixMap:
-    title: str
-    caption: str
-    notes: Sequence[str]
+class MatrixMap(Captioned):
     values: Sequence[Sequence[float | None]]
     scale: Scale
     limits: tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Strips:
+class Strips(Captioned):
     """Distributions, a row a case."""
 
-    title: str
-    caption: str
-    notes: Sequence[str]
     label_title: str
     labels: Sequence[str]
     values: Sequence[Sequence[float]]
@@ -62,10 +56,8 @@ def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
     table = arrange(family, title, cases)
 
     def label(case: Case) -> str:
-        axes = dict(case.axes)
-        values = (axis_value(name, axes[name]) if name in axes else DASH for name in table.varying)
         strategy = captions.strategy_label(family, case.strategy, case.role)
-        return listing([strategy, *values], SEPARATOR)
+        return listing([strategy, *table.labels(case.axes)], SEPARATOR)
 
     values = [case.detail.distribution for case in cases]
     return Strips(
@@ -76,7 +68,7 @@ def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
             *captions.footnotes(family, table.strategies),
             *captions.throttling(cases),
         ],
-        label_title=listing(["strategy", *map(axis_name, table.varying)], SEPARATOR),
+        label_title=listing(["strategy", *table.headings], SEPARATOR),
         labels=list(map(label, cases)),
         values=values,
         scale=_scale([value for some in values for value in some]),

@@ -7,9 +7,9 @@ from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import Table
-from ..tables.pivots import Pivot
+from ..tables.pivots import Heading, Pivot
 from ..text import listing, three_digits
-from .sweeps import Scale, scale_for
+from .sweeps import Captioned, Scale, scale_for
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,10 @@ class HeatPanel:
 
 
 @dataclass(frozen=True)
-class HeatMap:
-    title: str
-    caption: str
-    notes: Sequence[str]
+class HeatMap(Captioned):
     panels: Sequence[HeatPanel]
-    row_title: str
-    column_title: str
-    row_labels: Sequence[str]
-    column_labels: Sequence[str]
+    rows: Heading
+    columns: Heading
     figure_title: str
     scale: Scale
     limits: tuple[float, float]  # of the colours, in every panel
@@ -63,10 +58,8 @@ def heat_map_of(family: Family, table: Table, pivots: Sequence[Pivot]) -> HeatMa
         caption=captions.caption(family, table, spread),
         notes=list(filter(None, notes)),
         panels=panels,
-        row_title=pivots[0].row_title,
-        column_title=pivots[0].column_title,
-        row_labels=pivots[0].row_labels,
-        column_labels=pivots[0].column_labels,
+        rows=pivots[0].rows,
+        columns=pivots[0].columns,
         figure_title=captions.measure(family),
         scale=scale,
         # Linear colours start at zero, so that noise does not look like a pattern.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..model import Family, Run
 from ..tables import captions
 from ..tables.arrange import Table
+from ..tables.grids import Grid
 from ..tables.pivots import pivots_of
 from ..text import slug
 from .ceilings import ceiling_bars_of
@@ -29,6 +30,16 @@ class Plot:
     charts: Sequence[AnyChart]
     path: str
     headline_path: str = ""  # where its first chart is also written, for other pages to show
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A picture, and its figures as a sentence or a table."""
+
+    title: str
+    plot: Plot
+    text: str = ""
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True)

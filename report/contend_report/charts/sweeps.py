@@ -9,7 +9,7 @@ from ..grouping import grouped
 from ..model import Case, Family, Role
 from ..tables import captions
 from ..tables.arrange import Row, Table
-from ..text import DASH, axis_name, axis_settings, axis_value, counted, listing
+from ..text import axis_name, axis_settings, axis_value, counted, listing
 
 LOG_SPAN = 20  # greatest over least, beyond which a linear axis would hide the small values
 SEPARATOR = " · "  # not a comma, which numbers contain
@@ -21,6 +21,15 @@ Scale = Literal["linear", "log", "symlog"]
 # Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
 # Bars are laid out as dots are, and show shares of the ceiling.
 Layout = Literal["curves", "dots", "ladder", "bars"]
+
+
+@dataclass(frozen=True)
+class Captioned:
+    """The words around every kind of chart."""
+
+    title: str
+    caption: str
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -53,12 +62,9 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Chart:
+class Chart(Captioned):
     """One sweep."""
 
-    title: str
-    caption: str
-    notes: Sequence[str]
     series: Sequence[Series]
     panels: Sequence[Panel]
     layout: Layout
@@ -92,7 +98,10 @@ def chart_of(family: Family, table: Table) -> Chart:
             for axes, rows in tracks.items()
         ]
     elif layout == "dots":
-        labels = {index: row_label(table, row) for index, row in enumerate(table.rows)}
+        labels = {
+            index: listing(table.labels(row.axes), SEPARATOR)
+            for index, row in enumerate(table.rows)
+        }
         panels = [_panel("", dict(enumerate(table.rows)), series)]
     else:
         labels = {}
@@ -109,7 +118,7 @@ def chart_of(family: Family, table: Table) -> Chart:
         series=series,
         panels=panels,
         layout=layout,
-        place_title=axis_name(along) or listing(map(axis_name, table.varying), SEPARATOR),
+        place_title=axis_name(along) or listing(table.headings, SEPARATOR),
         place_labels=dict(sorted(labels.items())),
         place_scale=scale_for(list(labels)) if along else "linear",
         figure_title=captions.measure(family),
@@ -130,11 +139,6 @@ def _layout(table: Table) -> Layout:
     if len(table.rows) <= MOST_LADDER_PANELS and (crowded or went_wrong or not table.varying):
         return "ladder"
     return "curves" if table.along else "dots"
-
-
-def row_label(table: Table, row: Row) -> str:
-    values = {name: axis_value(name, value) for name, value in row.axes}
-    return listing((values.get(name, DASH) for name in table.varying), SEPARATOR)
 
 
 def _panel(title: str, rows: Mapping[float, Row], series: Sequence[Series]) -> Panel:
@@ -171,11 +175,11 @@ def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
         for case in table.cases
         if case not in shown
     )
-    notes = []
-    if missing:
-        parts = (
+    parts = listing(
+        (
             f"{counted(len(names), 'case')} {why} ({listing(dict.fromkeys(names))})"
             for why, names in missing.items()
-        )
-        notes.append(f"Not drawn: {listing(parts, '; ')}.")
-    return notes + captions.throttling(table.cases)
+        ),
+        "; ",
+    )
+    return [f"Not drawn: {parts}."] * bool(missing) + captions.throttling(table.cases)

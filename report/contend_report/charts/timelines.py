@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .sweeps import Captioned
+
 
 @dataclass(frozen=True)
 class Track:
@@ -15,10 +17,7 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Timeline:
-    title: str
-    caption: str
-    notes: Sequence[str]
+class Timeline(Captioned):
     labels: Sequence[str]  # one a run
     new_drivers: Sequence[int]
     tracks: Sequence[Track]

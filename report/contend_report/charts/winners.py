@@ -8,8 +8,9 @@ from ..model import Case, Family
 from ..peers import best_call
 from ..tables import captions
 from ..tables.arrange import Table
-from ..text import axis_name, axis_settings, axis_value, listing, times
-from .sweeps import Series
+from ..tables.pivots import Heading
+from ..text import axis_settings, listing, times
+from .sweeps import Captioned, Series
 
 LEAST_INPUTS = 4
 LEAST_RIVALS = 3
@@ -27,15 +28,10 @@ class Win:
 
 
 @dataclass(frozen=True)
-class WinnerMap:
-    title: str
-    caption: str
-    notes: Sequence[str]
+class WinnerMap(Captioned):
     panels: dict[str, Sequence[Win]]  # by title
-    row_title: str
-    column_title: str
-    row_labels: Sequence[str]
-    column_labels: Sequence[str]
+    rows: Heading
+    columns: Heading
 
     @property
     def series(self) -> list[Series]:
@@ -107,10 +103,8 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
             *captions.missing_calls(family, table.inputs),
         ],
         panels=wins,
-        row_title=axis_name(down),
-        column_title=axis_name(across),
-        row_labels=[axis_value(down, value) for value in values[down]],
-        column_labels=[axis_value(across, value) for value in values.get(across, [""])],
+        rows=Heading.of(down, values[down]),
+        columns=Heading.of(across, values.get(across, [""])),
     )
 
 

@@ -8,14 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from ..charts.sweeps import Chart, Panel, Series
-from .frames import (
-    AXIS_HEIGHT,
-    axis_title,
-    chart_figure,
-    figure_limits,
-    look_of,
-    mark_figures,
-)
+from . import frames
 from .styles import Style
 
 CURVE_HEIGHT = 3.0  # inches
@@ -25,19 +18,21 @@ def draw_curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     count = len(chart.panels)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    figure = chart_figure(chart, rows * CURVE_HEIGHT + AXIS_HEIGHT)
+    figure = frames.chart_figure(chart, rows * CURVE_HEIGHT + frames.AXIS_HEIGHT)
+    limits = frames.figure_limits(chart)
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(rows, columns, index + 1)
         _draw_panel(axes, panel, styles)
         axes.set_title(_broken(panel.title, 84 // columns), fontsize="medium")
         axes.set_yscale(chart.figure_scale)
-        axes.set_ylim(*figure_limits(chart))
-        mark_figures(axes.yaxis, chart, most_ticks=10)
+        axes.set_ylim(*limits)
+        frames.mark_scale(axes.yaxis, chart.figure_scale, limits, most_ticks=10)
+        axes.yaxis.grid(color=frames.GRID)
         _mark_places(axes, chart, characters=78 // columns)
         if index % columns:
             axes.tick_params(labelleft=False)
         else:
-            axes.set_ylabel(axis_title(chart.figure_title, chart.figure_scale, "\n"))
+            axes.set_ylabel(frames.axis_title(chart.figure_title, chart.figure_scale, "\n"))
     return figure
 
 
@@ -46,9 +41,8 @@ def _draw_panel(axes: Axes, panel: Panel, styles: Mapping[Series, Style]) -> Non
         # A gap where a case has no figure: a line across it would claim one.
         known = {point.place: point.figure for point in points}
         figures = [known.get(place, math.nan) for place in panel.places]
-        axes.plot(panel.places, figures, **look_of(styles[each], joined=True))
-        ends = [point.least for point in points], [point.greatest for point in points]
-        axes.vlines(list(known), *ends, colors=styles[each].colour, linewidth=1)
+        axes.plot(panel.places, figures, **frames.look_of(styles[each], joined=True))
+        axes.vlines(list(known), *frames.whiskers(points), colors=styles[each].colour, linewidth=1)
 
 
 def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
@@ -72,7 +66,7 @@ def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
         free_from = position + half_width if fits else free_from
     axes.set_xticks(places, labels)
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlabel(axis_title(chart.place_title, chart.place_scale))
+    axes.set_xlabel(frames.axis_title(chart.place_title, chart.place_scale))
 
 
 def _broken(settings: str, characters: int) -> str:

@@ -1,7 +1,7 @@
 """What the plots share: sizes, scales, labels and bands."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,7 +9,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from ..charts.sweeps import Chart, Scale
+from ..charts.sweeps import Chart, Point, Scale
+from ..tables.pivots import Heading
 from ..text import listing
 from .styles import Style
 
@@ -31,6 +32,28 @@ def label_rows(axes: Axes, heading: str, labels: Iterable[str]) -> None:
     texts = [cut(text) for text in (heading, *labels)]
     axes.set_yticks([-0.5, *range(len(texts) - 1)], texts)
     axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
+
+
+def label_map(axes: Axes, rows: Heading, columns: Heading) -> None:
+    axes.set(xlabel=cut(columns.title), ylabel=cut(rows.title))
+    axes.set_xticks(range(len(columns.labels)), map(cut, columns.labels))
+    axes.set_yticks(range(len(rows.labels)), map(cut, rows.labels))
+    axes.tick_params(which="both", length=0)
+    axes.spines[:].set_visible(False)
+
+
+def frame_rows(
+    axes: Axes, rows: int, scale: Scale, limits: tuple[float, float], panels: int = 1
+) -> None:
+    draw_bands(axes, rows)
+    axes.set_xscale(scale)
+    axes.set_xlim(*limits)
+    mark_scale(axes.xaxis, scale, limits, MOST_TICKS // panels)
+    axes.xaxis.grid(color=GRID)
+
+
+def whiskers(points: Sequence[Point]) -> tuple[list[float], list[float]]:
+    return [point.least for point in points], [point.greatest for point in points]
 
 
 def draw_bands(axes: Axes, rows: int) -> None:
@@ -75,9 +98,12 @@ def cut(label: str) -> str:
     return label if len(label) <= LABEL_CHARACTERS else f"{label[: half - 1]}…{label[-half:]}"
 
 
-def chart_figure(chart: Chart, height: float) -> Figure:
-    height = max(height, LEGEND_LINE * len(chart.series) + 0.2)
+def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+
+
+def chart_figure(chart: Chart, height: float) -> Figure:
+    return new_figure(max(height, LEGEND_LINE * len(chart.series) + 0.2))
 
 
 def figure_limits(chart: Chart) -> tuple[float, float]:
@@ -85,11 +111,6 @@ def figure_limits(chart: Chart) -> tuple[float, float]:
     points = [point for panel in chart.panels for some in panel.points.values() for point in some]
     least, greatest = min(p.least for p in points), max(p.greatest for p in points)
     return limits_for(chart.figure_scale, least, greatest)
-
-
-def mark_figures(axis: Axis, chart: Chart, most_ticks: int) -> None:
-    mark_scale(axis, chart.figure_scale, figure_limits(chart), most_ticks)
-    axis.grid(color=GRID)
 
 
 def look_of(style: Style, joined: bool) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from ..charts.detail_charts import MatrixMap
 from ..charts.heat_maps import HeatMap, Tile
 from ..charts.sweeps import Scale
-from .frames import BAND, DPI, WIDTH, axis_title, cut, mark_scale
+from .frames import BAND, axis_title, label_map, mark_scale, new_figure
 
 COLOURS = "viridis"  # its lightness rises evenly, so it needs no colour vision
 DARK_BELOW = 0.5  # of the colour scale, where white text reads better than black
@@ -27,11 +27,11 @@ MATRIX_HEIGHT = 8.2
 
 
 def draw_heat_map(chart: HeatMap) -> Figure:
-    count, columns = len(chart.panels), len(chart.column_labels)
+    count, columns = len(chart.panels), len(chart.columns.labels)
     across = min(count, 2) if 2 * columns <= MOST_COLUMNS_ACROSS else 1
     down = math.ceil(count / across)
-    height = max(LEAST_HEIGHT, down * (len(chart.row_labels) * TILE_HEIGHT + PANEL_MARGIN))
-    figure = Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+    height = max(LEAST_HEIGHT, down * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
+    figure = new_figure(height)
     norm = _norm(chart.scale, chart.limits)
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(down, across, index + 1)
@@ -47,7 +47,7 @@ def draw_heat_map(chart: HeatMap) -> Figure:
 
 
 def draw_matrix(chart: MatrixMap) -> Figure:
-    figure = Figure(figsize=(WIDTH, MATRIX_HEIGHT), dpi=DPI, layout="constrained")
+    figure = new_figure(MATRIX_HEIGHT)
     axes = figure.add_subplot(xlabel="SM", ylabel="SM")
     image = _image(axes, chart.values, _norm(chart.scale, chart.limits))
     for axis in (axes.xaxis, axes.yaxis):
@@ -67,13 +67,10 @@ def _image(axes: Axes, values: Sequence[Sequence[float | None]], norm: Normalize
 
 
 def _frame(axes: Axes, chart: HeatMap, crowded: bool) -> None:
-    columns, rows = range(len(chart.column_labels)), range(len(chart.row_labels))
-    axes.set_xticks(columns, map(cut, chart.column_labels), fontsize=8.5 if crowded else 10)
-    axes.set_yticks(rows, map(cut, chart.row_labels))
-    axes.set(xlabel=chart.column_title, ylabel=chart.row_title)
-    axes.set_xticks([column - 0.5 for column in columns], minor=True)
-    axes.set_yticks([row - 0.5 for row in rows], minor=True)
-    axes.tick_params(which="both", length=0)
+    label_map(axes, chart.rows, chart.columns)
+    axes.tick_params(axis="x", labelsize=8.5 if crowded else 10)
+    axes.set_xticks([column - 0.5 for column in range(len(chart.columns.labels))], minor=True)
+    axes.set_yticks([row - 0.5 for row in range(len(chart.rows.labels))], minor=True)
     axes.set_axisbelow(False)
     axes.grid(which="minor", color=BAND, linewidth=1)
 

@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from ..charts.sweeps import Series
 from ..charts.winners import Win, WinnerMap
-from .frames import DPI, WIDTH, cut
+from .frames import cut, label_map, new_figure
 from .styles import Style
 
 TILE_HEIGHT = 0.46  # inches
@@ -19,19 +19,15 @@ TIE_STRENGTH = 0.3
 
 
 def draw_winner_map(chart: WinnerMap, styles: Mapping[Series, Style]) -> Figure:
-    count, rows, columns = len(chart.panels), len(chart.row_labels), len(chart.column_labels)
+    count, rows, columns = len(chart.panels), len(chart.rows.labels), len(chart.columns.labels)
     across = count if count * columns <= MOST_COLUMNS_ACROSS else 1
     height = count // across * (rows * TILE_HEIGHT + PANEL_MARGIN)
-    figure = Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+    figure = new_figure(height)
     for index, (title, wins) in enumerate(chart.panels.items()):
         axes = figure.add_subplot(count // across, across, index + 1)
         axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
-        axes.set(xlabel=cut(chart.column_title), ylabel=cut(chart.row_title))
         axes.set_title(title, fontsize="medium")
-        axes.set_xticks(range(columns), map(cut, chart.column_labels))
-        axes.set_yticks(range(rows), map(cut, chart.row_labels))
-        axes.tick_params(length=0)
-        axes.spines[:].set_visible(False)
+        label_map(axes, chart.rows, chart.columns)
         for win in wins:
             _draw_tile(axes, win, styles[win.winner])
     return figure

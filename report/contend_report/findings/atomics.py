@@ -1,18 +1,9 @@
 """Answers about atomics: beside stores, and under sorted input."""
 
-from ..text import joined, listing
-from .evidence import Evidence, Pair
-from .phrases import (
-    NOT_RUN,
-    Answer,
-    Series,
-    inputs,
-    present,
-    relation,
-    span,
-    time_span,
-    verdict,
-)
+from ..stats import Pair
+from ..text import joined, listing, span
+from .evidence import Evidence
+from .phrases import NOT_RUN, Answer, Series, inputs, present, relation, time_span, verdict
 
 
 def _adds(pattern: str) -> dict[str, str]:

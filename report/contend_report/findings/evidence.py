@@ -1,28 +1,12 @@
 """Looks up the cases of one answer, and remembers what the answer rests on."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from .. import peers, stats
 from ..model import Case, Family, Input, Role, Run, Status
+from ..stats import Pair
 from ..tables import captions
 from ..text import counted, three_digits
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Two cases with figures, of one family."""
-
-    subject: Case
-    base: Case
-    speed: float  # the subject's over the base's
-
-    @property
-    def lead(self) -> int:
-        """1 if the subject is faster, -1 if it is slower, and 0 if the tables call it a tie."""
-        if stats.tied(self.subject, self.base):
-            return 0
-        return 1 if self.speed > 1 else -1
 
 
 class Evidence:
@@ -54,7 +38,7 @@ class Evidence:
         if not (first and second):
             return None
         self._quote([first, second])
-        return Pair(first, second, stats.speed_ratio(first, second))
+        return Pair(first, second)
 
     def versus(self, family: str, subject: str, base: str, axes: str) -> Pair | None:
         return self.pair(f"{family}/{subject}/{axes}", f"{family}/{base}/{axes}")
@@ -99,8 +83,7 @@ class Evidence:
         return next(map(self.name, quoted), strategy)
 
     def figure(self, case: Case) -> str:
-        family = self.family(case)
-        return f"{three_digits(stats.figure(case))} {family.unit.label(family.item)}"
+        return f"{three_digits(stats.figure(case))} {self.family(case).unit_label}"
 
     def notes(self) -> list[str]:
         notes = [

@@ -1,8 +1,9 @@
 """Answers about jobs that atomics can do: selecting, scattering and reducing."""
 
-from ..text import joined, listing
-from .evidence import Evidence, Pair
-from .phrases import Answer, Series, crossover, fastest, inputs, present, relation, span
+from ..stats import Pair
+from ..text import joined, listing, span
+from .evidence import Evidence
+from .phrases import Answer, Series, crossover, fastest, inputs, present, relation
 
 
 def append_or_scan(evidence: Evidence) -> Answer:

@@ -5,17 +5,9 @@ from itertools import product
 
 from ..grouping import grouped
 from ..model import Case
-from ..text import axis_settings, counted, joined, listing, times
+from ..text import axis_settings, counted, joined, listing, span, times
 from .evidence import Evidence
-from .phrases import (
-    Answer,
-    fastest,
-    inputs,
-    sides,
-    span,
-    time_span,
-    with_lead,
-)
+from .phrases import Answer, fastest, inputs, sides, time_span, with_lead
 
 
 def lock_patterns(evidence: Evidence) -> Answer:

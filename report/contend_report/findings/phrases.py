@@ -1,10 +1,10 @@
 """Turns comparisons into words. Every winner, direction and crossover is decided here."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
-from ..text import axis_value, joined, listing, times
-from .evidence import Evidence, Pair
+from ..stats import Pair, overtakings
+from ..text import axis_value, joined, listing, span, times
+from .evidence import Evidence
 
 NOT_RUN = "not run"
 Answer = tuple[str, str]  # one line, empty if its cases were not run; and further figures
@@ -18,11 +18,6 @@ def inputs(template: str, axis: str, values: Iterable[object]) -> dict[str, str]
 
 def present(series: Series) -> dict[str, Pair]:
     return {key: pair for key, pair in series.items() if pair}
-
-
-def span(ratios: Iterable[float]) -> str:
-    ordered = sorted(ratios)
-    return " to ".join(dict.fromkeys([times(ordered[0]), times(ordered[-1])]))
 
 
 def time_span(series: Series) -> str:
@@ -74,17 +69,15 @@ def crossover(evidence: Evidence, series: Series, label: str, measure: str) -> s
     some = next(iter(pairs.values()))
     subject, base = evidence.name(some.subject), evidence.name(some.base)
     order = {1: (subject, base), -1: (base, subject)}
-    decided = [(key, pair.lead) for key, pair in pairs.items() if pair.lead]
     changes = [
         f"{' overtakes '.join(order[lead])} between {before} and {after} {measure}"
-        for (before, led), (after, lead) in pairwise(decided)
-        if lead != led
+        for before, after, lead in overtakings(pairs)
     ]
     if changes:
         return ", then ".join(changes)
-    if not decided:
+    if not (lead := next((pair.lead for pair in pairs.values() if pair.lead), 0)):
         return f"{subject} ties with {base} at {joined(pairs)} {measure}"
-    return f"{' is never behind '.join(order[decided[0][1]])} at {joined(pairs)} {measure}"
+    return f"{' is never behind '.join(order[lead])} at {joined(pairs)} {measure}"
 
 
 def fastest(evidence: Evidence, family: str, axes: str, base: str = "") -> str:

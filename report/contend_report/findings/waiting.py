@@ -3,19 +3,10 @@
 from collections.abc import Mapping
 from itertools import product
 
-from ..text import axis_settings, joined, listing
-from .evidence import Evidence, Pair
-from .phrases import (
-    Answer,
-    fastest,
-    present,
-    relation,
-    sides,
-    span,
-    time_span,
-    verdict,
-    with_lead,
-)
+from ..stats import Pair
+from ..text import axis_settings, joined, listing, span
+from .evidence import Evidence
+from .phrases import Answer, fastest, present, relation, sides, time_span, verdict, with_lead
 
 
 def token_hop(evidence: Evidence) -> Answer:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from .. import stats
-from ..across.costs import Costs, costs_of
+from ..across.costs import costs_of, time_ratios
 from ..across.side_by_side import short_names
-from ..model import Case, Family, Role, Run
+from ..model import Case, Family, Run
 from ..tables import captions
 from ..tables.grids import Cell, Grid
 from ..text import DASH, three_digits, times
@@ -17,6 +17,7 @@ def case_list(runs: Sequence[Run]) -> Grid:
     costs = list(map(costs_of, runs))
     # Ratios are between whole runs on GPUs, as in the section on GPUs side by side.
     cards = [at for at, run in enumerate(runs) if run.gpu and not run.excerpt]
+    speeds = [time_ratios(costs[cards[0]], costs[at]) for at in cards[1:]]
     first: dict[str, tuple[Family, Case]] = {}
     for cases in found:
         first = cases | first
@@ -28,10 +29,10 @@ def case_list(runs: Sequence[Run]) -> Grid:
     }
     rows = [
         [
-            Cell(name + _marks(family, case)),
+            Cell(name + captions.marks(family, case.strategy, case.role)),
             *(_figure(cases.get(name), family, name in mixed) for cases in found),
-            Cell(family.unit.label(family.item)),
-            *(_speed(name, costs[at], costs[cards[0]]) for at in cards[1:]),
+            Cell(family.unit_label),
+            *(Cell(times(each.get(family.name, {}).get(name)), numeric=True) for each in speeds),
         ]
         for name, (family, case) in sorted(first.items())
     ]
@@ -45,23 +46,13 @@ def case_list(runs: Sequence[Run]) -> Grid:
     )
 
 
-def _marks(family: Family, case: Case) -> str:
-    role = "" if case.role is Role.COMPETITOR else f" ({case.role.value})"
-    return captions.CAVEAT_MARK * bool(family.strategy(case.strategy).caveat) + role
-
-
 def _figure(found: tuple[Family, Case] | None, listed: Family, name_method: bool) -> Cell:
     if not found:
         return Cell(DASH, numeric=True)
     family, case = found
     if not case.figures:
         return Cell(captions.no_figure(case), numeric=True)
-    unit = family.unit.label(family.item)
-    marks = [unit * (unit != listed.unit.label(listed.item)), "throttled" * case.throttled]
+    unit = family.unit_label
+    marks = [unit * (unit != listed.unit_label), "throttled" * case.throttled]
     marks += [f"method {case.method}"] * name_method
     return Cell(captions.marked(three_digits(stats.figure(case)), marks), numeric=True)
-
-
-def _speed(name: str, costs: Costs, base: Costs) -> Cell:
-    both = name in costs and name in base and costs[name].method == base[name].method
-    return Cell(times(base[name].median / costs[name].median if both else None), numeric=True)

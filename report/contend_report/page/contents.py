@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..across import history
 from ..across.side_by_side import ANCHOR, SideBySide, side_by_side
 from ..across.slow_cards import slow_cards
-from ..charts.plots import Plot, album_of, claim
+from ..charts.plots import Exhibit, Plot, album_of, claim
 from ..findings import Finding, findings_of
 from ..model import Run
 from ..tables import captions
@@ -17,7 +17,6 @@ from .family_sections import FamilySection, family_section
 from .links import Link, links_to
 from .overview import headline_grid
 from .placement_section import placement_section
-from .sweep_sections import Exhibit
 
 NEEDS_GPU = "There are no findings: their questions need a GPU, and this run had none."
 

@@ -7,8 +7,19 @@ from ..text import byte_size, counted, listing, three_digits
 
 
 def facts(run: Run) -> dict[str, str]:
-    if run.foreign:
-        return _other_facts(run)
+    lines = (_foreign_facts if run.foreign else _contend_facts)(run) | {"File": [run.file_name]}
+    return {name: listing(parts) for name, parts in lines.items() if any(parts)}
+
+
+def _foreign_facts(run: Run) -> dict[str, list[object]]:
+    return {
+        "Machine": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
+        "Google Benchmark": [run.version, run.build_type and f"{run.build_type} build"],
+        "Run": [run_settings(run)],
+    }
+
+
+def _contend_facts(run: Run) -> dict[str, list[object]]:
     clocks = [clock for case in run.cases for clock in case.clocks_mhz]
     clock_range = dict.fromkeys(f"{pick(clocks):.0f}" for pick in (min, max) if clocks)
     if gpu := run.gpu:
@@ -28,7 +39,7 @@ def facts(run: Run) -> dict[str, str]:
         ]
     else:
         device, state = [listing(["none", run.no_gpu_reason], ": ")], []
-    lines: dict[str, list[object]] = {
+    return {
         "GPU": device,
         "GPU state": state,
         "CPU": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
@@ -45,19 +56,7 @@ def facts(run: Run) -> dict[str, str]:
             counted(run.rounds, "round"),
             run.duration_s and f"{three_digits(run.duration_s)} s",
         ],
-        "File": [run.file_name],
     }
-    return {name: listing(parts) for name, parts in lines.items() if any(parts)}
-
-
-def _other_facts(run: Run) -> dict[str, str]:
-    lines = {
-        "Machine": listing([run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")]),
-        "Google Benchmark": listing([run.version, run.build_type and f"{run.build_type} build"]),
-        "Run": run_settings(run),
-        "File": run.file_name,
-    }
-    return {name: text for name, text in lines.items() if text}
 
 
 def run_settings(run: Run) -> str:

@@ -15,13 +15,6 @@ from .sweep_sections import SweepSection, sweep_section
 
 
 @dataclass(frozen=True)
-class Omission:
-    verdict: str
-    reason: str
-    names: Sequence[str]
-
-
-@dataclass(frozen=True)
 class FamilySection:
     title: str
     anchor: str
@@ -30,7 +23,7 @@ class FamilySection:
     sweeps: Sequence[SweepSection]
     strategies: Mapping[str, str]
     losses: Sequence[Grid]
-    omissions: Sequence[Omission]
+    omissions: Mapping[tuple[str, str], Sequence[str]]  # the cases, by verdict and reason
 
     @property
     def plots(self) -> list[Plot]:
@@ -74,16 +67,15 @@ def _descriptions(family: Family) -> dict[str, str]:
     }
 
 
-def _omissions(cases: Sequence[Case]) -> list[Omission]:
+def _omissions(cases: Sequence[Case]) -> dict[tuple[str, str], list[str]]:
     verdicts = {
         Status.FAILED: "Failed",
         Status.SKIPPED: "Skipped",
         Status.MEASURED: "Skipped in some rounds",
     }
-    groups = grouped(
+    return grouped(
         ((verdict, case.reason), case.name)
         for status, verdict in verdicts.items()
         for case in cases
         if case.status is status and case.reason
     )
-    return [Omission(verdict, reason, names) for (verdict, reason), names in groups.items()]

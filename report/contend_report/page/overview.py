@@ -111,20 +111,20 @@ def _rivals(family: Family, lead: Lead) -> str:
 
 def _coverage(result: Headline) -> str:
     """Says so when inputs are missing, since a mean over the survivors may flatter."""
-    used, planned = len(result.peer.matches), result.table.planned_inputs
+    used, planned = len(result.peer.pairs), result.table.planned_inputs
     return str(used) if used == planned else f"{used} of {planned}"
 
 
 def _settings(lead: Lead) -> str:
     """Every value of every axis that the ratio was measured at."""
-    pairs = dict.fromkeys(pair for match in lead.matches for pair in match.tuned.axes)
-    values = grouped((axis_name(name), axis_value(name, value)) for name, value in pairs)
+    settings = dict.fromkeys(each for pair in lead.pairs for each in pair.subject.axes)
+    values = grouped((axis_name(name), axis_value(name, value)) for name, value in settings)
     return listing((f"{name} = {joined(some)}" for name, some in values.items()), "; ")
 
 
 def _conditions(family: Family, result: Headline) -> str:
     leads = filter(None, [result.peer, result.alternative])
-    cases = {c.name: c for lead in leads for m in lead.matches for c in (m.tuned, m.rival)}
+    cases = {c.name: c for lead in leads for p in lead.pairs for c in (p.subject, p.base)}
     throttled = sum(case.throttled for case in cases.values())
     parts = [
         _settings(result.peer),
@@ -157,7 +157,7 @@ def _claim(family: Family, result: Headline) -> str:
     tuned = captions.strategy_label(family, result.strategy)
     peer = captions.peer_label(family, result.peer.inputs)
     claim = f"{tuned} is {times(result.peer.mean)} as fast as {peer}"
-    if len(result.peer.matches) > 1:
+    if len(result.peer.pairs) > 1:
         claim += f" (geometric mean of {_coverage(result)}, {_range(result.peer)})"
     elif result.table.planned_inputs > 1:
         claim += f" ({_coverage(result)} inputs)"
@@ -177,7 +177,7 @@ def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
             ends = dict.fromkeys(map(three_digits, (figures[0], figures[-1])))
             caveat = any(family.strategy(case.strategy).caveat for case in winners)
             return (
-                f"{listing(ends, ' to ')} {family.unit.label(family.item)} at best"
+                f"{listing(ends, ' to ')} {family.unit_label} at best"
                 f"{captions.CAVEAT_MARK * caveat} ({table.title})."
             )
     return "no figure to compare."

@@ -3,12 +3,11 @@
 from statistics import median
 
 from ..charts.detail_charts import BOX_NOTE, Strips
-from ..charts.plots import PLOTS_FOLDER, Plot, claim
+from ..charts.plots import PLOTS_FOLDER, Exhibit, Plot, claim
 from ..model import Run
 from ..placement import MOVES, placed_families
 from ..tables.grids import Cell, Grid
 from ..text import percent
-from .sweep_sections import Exhibit
 
 TITLE = "Placement spread by family"
 CAPTION = "How much a case's time differs between the addresses of its contended words."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..charts.detail_charts import matrix_map_of, strips_of
-from ..charts.plots import Album, Plot
+from ..charts.plots import Album, Exhibit, Plot
 from ..grouping import grouped
 from ..model import Family
 from ..tables import captions
@@ -13,16 +13,6 @@ from ..tables.detail_grids import distribution_grid, instructions_grid
 from ..tables.grids import Grid, counter_grid, results_grid
 from ..tables.pivot_grids import counter_pivot, results_pivot
 from ..tables.pivots import pivots_of
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A matrix or some distributions: the picture, and the figures as a sentence or a table."""
-
-    title: str
-    plot: Plot
-    text: str = ""
-    grid: Grid | None = None
 
 
 @dataclass(frozen=True)

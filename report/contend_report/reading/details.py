@@ -15,11 +15,11 @@ def read_detail(rows: Sequence[Fields]) -> Detail:
     details = [row.object("detail") for row in rows if row.has("detail")]
     if not details:
         return NO_DETAIL
-    words = {
-        d.choice("implementation", IMPLEMENTATIONS) for d in details if d.has("implementation")
-    }
+    stated = [each for each in details if each.has("implementation")]
+    words = {each.choice("implementation", IMPLEMENTATIONS) for each in stated}
     # A resumed run may have had a disassembler for only some rounds.
     known = words - {"unknown"}
+    instructions = dict.fromkeys(each.text("instruction", "") for each in details)
     matrices = [each for each in details if each.values.get("matrix") not in (None, [])]
     lists = [each for each in details if each.values.get("distribution") not in (None, [])]
     for each in lists:
@@ -27,9 +27,7 @@ def read_detail(rows: Sequence[Fields]) -> Detail:
             each.refuse("distribution", "a list of numbers, none below zero")
     return Detail(
         implementation=known.pop() if len(known) == 1 else "unknown" if words else "",
-        instruction=listing(
-            dict.fromkeys(each.text("instruction", "") for each in details), " or "
-        ),
+        instruction=listing(instructions, " or "),
         matrices=[_matrix(each, matrices[0]) for each in matrices],
         matrix_title=(matrices and matrices[0].text("matrix_title", "")) or "Matrix",
         distribution=array("d", (value for each in lists for value in each.values["distribution"])),

@@ -13,6 +13,7 @@ from .fields import LARGEST_NUMBER, Fields
 from .groups import Group
 
 PROCESSORS = ("gpu", "cpu")
+TIMINGS = ("gated", "end_to_end", "host")
 
 
 def with_figures(case: Case, group: Group, family: Family) -> Case:
@@ -41,8 +42,7 @@ def with_figures(case: Case, group: Group, family: Family) -> Case:
         figures=tuple(map(family.unit.convert, readings)),
         counters={name: median(values) for name, values in counters.items() if values},
         warm="warm" in {row.choice("cache", ["cold", "warm"]) for row in rows},
-        end_to_end="end_to_end"
-        in {r.choice("timing", ["gated", "end_to_end", "host"]) for r in rows},
+        end_to_end="end_to_end" in {row.choice("timing", TIMINGS) for row in rows},
         lost_updates=max(lost, default=None),
         gave_up=gave_up,
         miscounted=any(r.optional_count("lost_updates") and not r.flag("gave_up") for r in rows),

@@ -19,12 +19,9 @@ def strategy(name: str) -> Strategy:
 def completed(family: Family) -> Family:
     """With a strategy for every case, and the calls of its peer."""
     strategies = {each.name: each for each in family.strategies}
-    strategies |= {
-        c.strategy: strategy(c.strategy) for c in family.cases if c.strategy not in strategies
-    }
-    of_cub = (
-        name for name in strategies if name.startswith("cub") and family.peer.startswith("cub")
-    )
+    for case in family.cases:
+        strategies.setdefault(case.strategy, strategy(case.strategy))
+    of_cub = [name for name in strategies if name.startswith("cub")] * family.peer.startswith("cub")
     calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
     later = LATER_CALLS.get((family.name, family.peer))
     return replace(

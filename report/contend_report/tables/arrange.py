@@ -7,6 +7,7 @@ from math import prod
 
 from ..model import Axes, Case, Family, Input, Sweep
 from ..peers import best_call
+from ..text import DASH, axis_name, axis_value
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ class Table:
     @property
     def inputs(self) -> list[Input]:
         return list(dict.fromkeys(case.input for case in self.cases))
+
+    @property
+    def headings(self) -> list[str]:
+        return list(map(axis_name, self.varying))
+
+    def labels(self, axes: Axes) -> list[str]:
+        """An input's value under each of the headings."""
+        values = {name: axis_value(name, value) for name, value in axes}
+        return [values.get(name, DASH) for name in self.varying]
 
     @property
     def planned_inputs(self) -> int:

@@ -25,9 +25,12 @@ def family_title(family: Family) -> str:
 
 
 def strategy_label(family: Family, strategy: str, role: Role | None = None) -> str:
-    role = role or family.role_of(strategy)
-    mark = CAVEAT_MARK if family.strategy(strategy).caveat else ""
-    return strategy + mark + ("" if role is Role.COMPETITOR else f" ({role.value})")
+    return strategy + marks(family, strategy, role or family.role_of(strategy))
+
+
+def marks(family: Family, strategy: str, role: Role) -> str:
+    caveat = CAVEAT_MARK if family.strategy(strategy).caveat else ""
+    return caveat + ("" if role is Role.COMPETITOR else f" ({role.value})")
 
 
 def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
@@ -81,7 +84,7 @@ def no_figure(case: Case) -> str:
 
 def measure(family: Family) -> str:
     direction = "higher" if family.unit.higher_is_better else "lower"
-    return f"{family.unit.label(family.item)}, {direction} is better"
+    return f"{family.unit_label}, {direction} is better"
 
 
 def marked(text: str, marks: Iterable[str]) -> str:

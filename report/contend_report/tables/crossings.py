@@ -1,7 +1,6 @@
 """Where along a sweep's axis the plain atomic and another strategy change places."""
 
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 
 from .. import stats
 from ..grouping import grouped
@@ -20,30 +19,22 @@ def crossings(family: Family, table: Table) -> list[str]:
         rivals = grouped(
             (change, captions.strategy_label(family, name))
             for name in table.strategies
-            for change in _changes(rows, name, base)
+            for change in stats.overtakings(_pairs(rows, name, base))
         )
         for change in sorted(rivals, key=lambda change: (float(change[0]), float(change[1]))):
-            before, after, rival_leads = change
+            before, after, lead = change
             names = joined(rivals[change])
             verb = "overtake" if len(rivals[change]) > 1 else "overtakes"
-            claim = f"{names} {verb} {plain}" if rival_leads else f"{plain} overtakes {names}"
+            claim = f"{names} {verb} {plain}" if lead > 0 else f"{plain} overtakes {names}"
             ends = (axis_value(table.along, value) for value in (before, after))
             sentence = f"{claim} between {axis_name(table.along)} = {listing(ends, ' and ')}."
             sentences.append(listing([axis_settings(others), sentence], ": "))
     return sentences
 
 
-def _changes(rows: Mapping[str, Row], name: str, base: str) -> Iterator[tuple[str, str, bool]]:
-    """A tie or a missing figure decides nothing, so it widens the interval around it."""
-    leads = [
-        (value, stats.speed_ratio(rival, plain) > 1)
+def _pairs(rows: Mapping[str, Row], name: str, base: str) -> dict[str, stats.Pair]:
+    return {
+        value: stats.Pair(row.cases[name], row.cases[base])
         for value, row in rows.items()
-        if (rival := row.cases.get(name))
-        and (plain := row.cases.get(base))
-        and rival.competes
-        and plain.competes
-        and not stats.tied(rival, plain)
-    ]
-    for (before, led), (after, now_leads) in pairwise(leads):
-        if led != now_leads:
-            yield before, after, now_leads
+        if all(each in row.cases and row.cases[each].competes for each in (name, base))
+    }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import stats
 from ..model import Case, Family
-from ..text import DASH, axis_name, detail_value
+from ..text import DASH, detail_value
 from . import captions
 from .arrange import Table, arrange
 from .grids import Cell, Grid, axis_cells
@@ -17,7 +17,7 @@ def instructions_grid(family: Family, table: Table) -> Grid | None:
     return Grid(
         title="Instructions",
         caption="From the disassembly of the build that was measured.",
-        header=["Strategy", *map(axis_name, table.varying), "Implementation", "Instruction"],
+        header=["Strategy", *table.headings, "Implementation", "Instruction"],
         rows=[
             [
                 *_name_cells(family, table, case),
@@ -40,7 +40,7 @@ def distribution_grid(family: Family, title: str, cases: Sequence[Case]) -> Grid
     return Grid(
         title=title,
         caption=captions.caption(family, table, "pooled over rounds"),
-        header=["Strategy", *map(axis_name, table.varying), "Least", "Median", "Most", "Values"],
+        header=["Strategy", *table.headings, "Least", "Median", "Most", "Values"],
         rows=[_name_cells(family, table, case) + cells(case) for case in cases],
         notes=captions.footnotes(family, table.strategies),
     )
@@ -48,4 +48,4 @@ def distribution_grid(family: Family, title: str, cases: Sequence[Case]) -> Grid
 
 def _name_cells(family: Family, table: Table, case: Case) -> list[Cell]:
     label = captions.strategy_label(family, case.strategy, case.role)
-    return [Cell(label), *axis_cells(table, dict(case.axes))]
+    return [Cell(label), *axis_cells(table, case.axes)]

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .. import stats
-from ..model import Case, Family, Input, Role
+from ..model import Axes, Case, Family, Input, Role
 from ..text import (
     DASH,
-    axis_name,
     axis_settings,
-    axis_value,
     counter_value,
     listing,
     percent,
@@ -19,7 +17,6 @@ from ..text import (
 from . import captions
 from .arrange import Row, Table, arrange
 from .crossings import crossings
-from .headlines import Match
 
 MOST_STRATEGY_COLUMNS = 5  # with the axes and the verdict, about what GitHub shows unscrolled
 MOST_TIED_NAMES = 2  # beyond this the bold figures say who ties, and the column stays narrow
@@ -89,9 +86,9 @@ def counter_grid(family: Family, whole: Table, counter: str) -> Grid | None:
     return Grid(table.title, caption, header, rows, captions.footnotes(family, table.strategies))
 
 
-def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
-    table = arrange(family, "", [case for loss in losses for case in (loss.tuned, loss.rival)])
-    rival, inputs = losses[0].rival.strategy, table.inputs
+def losses_grid(family: Family, losses: Sequence[stats.Pair]) -> Grid:
+    table = arrange(family, "", [case for loss in losses for case in (loss.subject, loss.base)])
+    rival, inputs = losses[0].base.strategy, table.inputs
     to_peer = rival in family.peer_calls
     peer = (
         captions.peer_label(family, inputs) if to_peer else captions.strategy_label(family, rival)
@@ -103,18 +100,18 @@ def losses_grid(family: Family, losses: Sequence[Match]) -> Grid:
 
     rows = [
         [
-            Cell(captions.strategy_label(family, loss.tuned.strategy)),
-            *axis_cells(table, dict(loss.tuned.axes)),
-            Cell(outcome(family, loss.tuned, table.cases), numeric=True),
-            rival_cell(loss.rival),
-            Cell(times(loss.ratio) + " (tie)" * stats.tied(loss.tuned, loss.rival), numeric=True),
+            Cell(captions.strategy_label(family, loss.subject.strategy)),
+            *axis_cells(table, loss.subject.axes),
+            Cell(outcome(family, loss.subject, table.cases), numeric=True),
+            rival_cell(loss.base),
+            Cell(times(loss.speed) + " (tie)" * (not loss.lead), numeric=True),
         ]
         for loss in losses
     ]
     return Grid(
         title=f"Where {peer} is faster",
         caption=captions.caption(family, table, captions.measure(family)),
-        header=["Strategy", *map(axis_name, table.varying), "Its figure", peer, f"vs {peer}"],
+        header=["Strategy", *table.headings, "Its figure", peer, f"vs {peer}"],
         rows=rows,
         notes=[
             *captions.footnotes(family, [*table.strategies, *family.peer_calls * to_peer]),
@@ -129,15 +126,15 @@ def _lay_out(
     """A row an input, or a column an input where that is needed to stay narrow."""
     labels = [captions.strategy_label(family, name) for name in table.strategies] + list(extra)
     if len(table.strategies) <= max(MOST_STRATEGY_COLUMNS, len(table.rows)):
-        rows = [axis_cells(table, dict(row.axes)) + cells(row) for row in table.rows]
-        return [*map(axis_name, table.varying), *labels], rows
+        rows = [axis_cells(table, row.axes) + cells(row) for row in table.rows]
+        return [*table.headings, *labels], rows
     header = ["Strategy", *(axis_settings(row.axes) or "Figure" for row in table.rows)]
     columns = [list(map(Cell, labels)), *map(cells, table.rows)]
     return header, [list(row) for row in zip(*columns, strict=True)]
 
 
-def axis_cells(table: Table, axes: dict[str, str]) -> list[Cell]:
-    return [Cell(axis_value(name, axes[name]) if name in axes else DASH) for name in table.varying]
+def axis_cells(table: Table, axes: Axes) -> list[Cell]:
+    return list(map(Cell, table.labels(axes)))
 
 
 def outcome(
@@ -169,10 +166,8 @@ def _verdict(
         ratio = captions.marked(times(speed), [captions.call_mark(family, row.peer, inputs)])
     versus = f"vs {captions.peer_label(family, inputs)}"
     spreads = {}
-    for name, measure in {
-        "spread": stats.spread,
-        "placement spread": stats.placement_spread,
-    }.items():
+    measures = {"spread": stats.spread, "placement spread": stats.placement_spread}
+    for name, measure in measures.items():
         worst = stats.worst_spread(row.cases.values(), measure)
         if len(competitors) > 1:
             both = listing(map(percent, [measure(best) if best else None, worst]))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .. import peers, stats
+from .. import peers
 from ..model import Case, Family, Input, Kind
+from ..stats import Pair
 from .arrange import Table
 
 MOST_HEADLINE_SWEEPS = 3  # a row for each of any more would bury the other families
@@ -14,21 +15,14 @@ SIZE = "n"  # the axis
 
 
 @dataclass(frozen=True)
-class Match:
-    tuned: Case
-    rival: Case
-    ratio: float  # above 1 where the tuned strategy is the faster
-
-
-@dataclass(frozen=True)
 class Lead:
     """One strategy's speed over its rival's, on at least one input."""
 
-    matches: tuple[Match, ...]
+    pairs: tuple[Pair, ...]
 
     @property
     def ratios(self) -> list[float]:
-        return [match.ratio for match in self.matches]
+        return [pair.speed for pair in self.pairs]
 
     @property
     def mean(self) -> float:
@@ -36,12 +30,12 @@ class Lead:
 
     @property
     def inputs(self) -> list[Input]:
-        return [match.tuned.input for match in self.matches]
+        return [pair.subject.input for pair in self.pairs]
 
     @property
     def rivals(self) -> dict[str, int]:
         """On how many inputs each strategy was the rival, the most frequent first."""
-        return dict(Counter(match.rival.strategy for match in self.matches).most_common())
+        return dict(Counter(pair.base.strategy for pair in self.pairs).most_common())
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ def tuned_strategies(family: Family) -> list[str]:
 def headlines(family: Family, tables: Sequence[Table], strategy: str) -> list[Headline]:
     """From the sweeps in which it and the peer have a figure: all, or the first of many."""
     found = [
-        Headline(strategy, table, peer, over_alternatives(family, (m.tuned for m in peer.matches)))
+        Headline(strategy, table, peer, over_alternatives(family, (p.subject for p in peer.pairs)))
         for table in tables
         if table.sweep
         and set(family.peer_calls) & set(table.strategies)
@@ -96,12 +90,10 @@ def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
         if case.strategy == headline.strategy and case.input - {(SIZE, other)} in wanted:
             cases.setdefault(other, []).append(case)
     leads = {other: over_peer(family, some) for other, some in cases.items() if other != size}
-    return {
-        other: lead for other, lead in leads.items() if lead and len(lead.matches) == len(wanted)
-    }
+    return {other: lead for other, lead in leads.items() if lead and len(lead.pairs) == len(wanted)}
 
 
-def losses(family: Family) -> list[list[Match]]:
+def losses(family: Family) -> list[list[Pair]]:
     """Where a tuned strategy loses, the worst first: to the peer, then to the plain atomic."""
     names = tuned_strategies(family)
     tuned = [case for case in family.cases if case.strategy in names]
@@ -111,14 +103,12 @@ def losses(family: Family) -> list[list[Match]]:
         c.strategy == plain and c.competes for c in family.cases
     ):
         leads.append(over_strategy(family, tuned, plain))
-    lost = ([match for match in lead.matches if match.ratio < 1] for lead in leads if lead)
-    return [sorted(some, key=lambda match: match.ratio) for some in lost if some]
+    lost = ([pair for pair in lead.pairs if pair.speed < 1] for lead in leads if lead)
+    return [sorted(some, key=lambda pair: pair.speed) for some in lost if some]
 
 
 def _lead(cases: Iterable[Case], rival_of: Callable[[Case], Case | None]) -> Lead | None:
-    matches = tuple(
-        Match(case, rival, stats.speed_ratio(case, rival))
-        for case in cases
-        if case.competes and (rival := rival_of(case))
+    pairs = tuple(
+        Pair(case, rival) for case in cases if case.competes and (rival := rival_of(case))
     )
-    return Lead(matches) if matches else None
+    return Lead(pairs) if pairs else None

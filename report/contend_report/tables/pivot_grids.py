@@ -42,10 +42,10 @@ def _grid(
     return Grid(
         title=title,
         caption=captions.caption(family, pivot.table, subject),
-        header=[f"{pivot.row_title} ↓ {pivot.column_title} →", *pivot.column_labels],
+        header=[f"{pivot.rows.title} ↓ {pivot.columns.title} →", *pivot.columns.labels],
         rows=[
             [Cell(label), *(Cell(text(case) if case else "", numeric=True) for case in cases)]
-            for label, cases in zip(pivot.row_labels, pivot.cells, strict=True)
+            for label, cases in zip(pivot.rows.labels, pivot.cells, strict=True)
         ],
         notes=captions.footnotes(family, pivot.table.strategies),
     )

@@ -10,14 +10,24 @@ from .arrange import Table, arrange
 
 
 @dataclass(frozen=True)
+class Heading:
+    """One side of a table or map of one axis by another."""
+
+    title: str
+    labels: Sequence[str]
+
+    @classmethod
+    def of(cls, axis: str, values: Sequence[str]) -> "Heading":
+        return cls(axis_name(axis), [axis_value(axis, value) for value in values])
+
+
+@dataclass(frozen=True)
 class Pivot:
     """One strategy at one setting of the other axes."""
 
     table: Table
-    row_title: str
-    column_title: str
-    row_labels: Sequence[str]
-    column_labels: Sequence[str]
+    rows: Heading
+    columns: Heading
     cells: Sequence[Sequence[Case | None]]  # None where there is no such case
 
 
@@ -44,10 +54,8 @@ def pivots_of(family: Family, table: Table) -> list[Pivot]:
     return [
         Pivot(
             table=arrange(family, title(*key), list(cases.values()), sweep),
-            row_title=axis_name(down),
-            column_title=axis_name(across),
-            row_labels=[axis_value(down, value) for value in rows],
-            column_labels=[axis_value(across, value) for value in columns],
+            rows=Heading.of(down, rows),
+            columns=Heading.of(across, columns),
             cells=[[cases.get((row, column)) for column in columns] for row in rows],
         )
         for key, cases in groups.items()

@@ -15,7 +15,7 @@ LONGEST_WEBP_SIDE = 16_383  # pixels
 
 def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
     filters = {"embedded": lambda path: _embedded(pictures[path])}
-    html = template("index.html.j2", filters, autoescape=True)
+    html = template("index.html.j2", "parts.html.j2", filters)
     return html.render(page=page, cases=case_list(page.shown))
 
 

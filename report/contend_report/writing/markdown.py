@@ -1,8 +1,9 @@
 """The page as GitHub Markdown. Whatever the template prints is escaped unless marked otherwise."""
 
-import html
 import re
 from collections.abc import Iterable
+
+from markupsafe import Markup
 
 from ..page.contents import Page
 from ..tables.grids import Cell, Grid
@@ -22,20 +23,12 @@ _SYNTAX = re.compile(
 _LIST_NUMBER = re.compile(r"^([0-9]+)([.)])(?= |$)")
 
 
-class _Verbatim(str):
-    """Text that is already in its final form."""
-
-
 def escape(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", _SYNTAX.sub(r"\\\g<0>", text))
 
 
 def to_markdown(page: Page) -> str:
-    markdown = template(
-        "README.md.j2",
-        {"table": _table, "verbatim": _Verbatim, "in_html": lambda t: _Verbatim(html.escape(t))},
-        finalize=lambda value: value if isinstance(value, _Verbatim) else escape(str(value)),
-    )
+    markdown = template("README.md.j2", "parts.md.j2", {"table": _table}, finalize=_escaped)
     # Where GitHub would cut the page short, the last runs give up their tables, then their plots.
     runs = len(page.runs)
     for budget in range(2 * runs, -1, -1):
@@ -45,15 +38,19 @@ def to_markdown(page: Page) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
 
+def _escaped(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(escape(str(value)))
+
+
 def table_row(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
-def _table(grid: Grid) -> _Verbatim:
+def _table(grid: Grid) -> Markup:
     def cell(each: Cell) -> str:
         return f"**{escape(each.text)}**" if each.strong else escape(each.text)
 
     columns = zip(*grid.rows, strict=True)
     rule = ("--:" if any(each.numeric for each in column) else ":--" for column in columns)
     rows = [map(escape, grid.header), rule, *(map(cell, row) for row in grid.rows)]
-    return _Verbatim("\n".join(map(table_row, rows)))
+    return Markup("\n".join(map(table_row, rows)))

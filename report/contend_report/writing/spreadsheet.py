@@ -70,7 +70,7 @@ def _case_values(family: Family, case: Case) -> list[Value]:
         *(case.name, family.name, case.strategy, case.processor),
         *(case.role.value, case.status.value, case.rounds),
         *timing,
-        family.unit.label(family.item).replace("µ", "u"),  # spreadsheets guess the encoding
+        family.unit_label.replace("µ", "u"),  # spreadsheets guess the encoding
         ("warm" if case.warm else "cold") if ran and case.processor else None,
         case.throttled if ran else None,
         case.lost_updates,

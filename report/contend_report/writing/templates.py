@@ -9,14 +9,19 @@ from ..page.glossary import GLOSSARY
 from ..text import counted
 
 
-def template(name: str, filters: Mapping[str, Callable[..., str]], **options: Any) -> Template:
+def template(
+    name: str, parts: str, filters: Mapping[str, Callable[..., str]], **options: Any
+) -> Template:
+    """`parts` names the file whose macros give the shared sections their format."""
     environment = Environment(
         loader=PackageLoader("contend_report"),
         undefined=StrictUndefined,
+        autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         **options,
     )
     environment.filters.update(filters, counted=counted)
-    return environment.get_template(name, globals={"glossary": GLOSSARY})
+    environment.globals.update(parts=parts, glossary=GLOSSARY)
+    return environment.get_template(name)
