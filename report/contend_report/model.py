@@ -17,6 +17,7 @@ ADVICE_PRESET = "advise"
 UNKNOWN_COMMIT = "unknown"
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 BACKEND_TITLES = {"cuda": "", "cpu": "", "vulkan": "Vulkan", "pytorch": "PyTorch"}
+CAVEAT_MARK = "†"
 MOST_THROTTLED_SHARE = 0.1  # of the cases of a run that counts as undisturbed
 
 
@@ -143,10 +144,9 @@ class Sweep:
     strategies: tuple[str, ...]
     grid: tuple[str, str] | None  # the axes of a pivot table: rows, then columns
 
-    def covers(self, axes: Input) -> bool:
-        return len(axes) == len(self.axes) and all(
-            value in self.axes.get(name, ()) for name, value in axes
-        )
+    def has(self, strategy: str, axes: Input) -> bool:
+        fits = strategy in self.strategies and len(axes) == len(self.axes)
+        return fits and all(value in self.axes.get(name, ()) for name, value in axes)
 
 
 @dataclass(frozen=True)
@@ -182,6 +182,12 @@ class Family:
         """The role that all its measured cases share; where they differ, it competes."""
         roles = set(self._roles.get(strategy, ()))
         return roles.pop() if len(roles) == 1 else Role.COMPETITOR
+
+    def label(self, strategy: str, role: Role | None = None) -> str:
+        """The name, marked with its caveat and its role."""
+        role = role or self.role_of(strategy)
+        caveat = CAVEAT_MARK if self.strategy(strategy).caveat else ""
+        return strategy + caveat + ("" if role is Role.COMPETITOR else f" ({role.value})")
 
     @cached_property
     def by_input(self) -> Mapping[Input, Sequence[Case]]:

@@ -18,12 +18,8 @@ def best_call(family: Family, axes: Input) -> Case | None:
 def missing_calls(family: Family, axes: Input) -> list[str]:
     """The calls that apply to an input but have no figure there, although another call has."""
     measured = [case.strategy for case in measured_calls(family, axes)]
-    missing = [
-        name
-        for name in family.peer_calls
-        if name not in measured
-        and any(name in sweep.strategies and sweep.covers(axes) for sweep in family.sweeps)
-    ]
+    unmeasured = (name for name in family.peer_calls if name not in measured)
+    missing = [name for name in unmeasured if any(s.has(name, axes) for s in family.sweeps)]
     later = family.later_call
     if later and (not later.types or dict(axes).get("type") in later.types):
         missing.append(later.name)

@@ -21,14 +21,14 @@ def spread(case: Case) -> float | None:
     return _range(case.seconds) / median(case.seconds) if case.rounds > 1 else None
 
 
-def placement_spread(case: Case) -> float | None:
-    return case.placement_spread
+SPREADS: Mapping[str, Callable[[Case], float | None]] = {
+    "spread": spread,
+    "placement spread": lambda case: case.placement_spread,
+}
 
 
-def worst_spread(
-    cases: Iterable[Case], measure: Callable[[Case], float | None] = spread
-) -> float | None:
-    spreads = (measure(case) for case in cases if case.figures)
+def worst_spread(cases: Iterable[Case], kind: str = "spread") -> float | None:
+    spreads = (SPREADS[kind](case) for case in cases if case.figures)
     return max((value for value in spreads if value is not None), default=None)
 
 

@@ -22,7 +22,7 @@ def text_of(*runs):
 
 
 def track_of(runs):
-    ((track,),) = (history.plot.charts[0].tracks for history in histories(runs))
+    ((track,),) = (history.overviews[0].charts[0].tracks for history in histories(runs))
     return track
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contend_report.findings import findings_of
+from contend_report.findings.questions import findings_of
 from contend_report.page.overview import summary
 from result_files import document, load, markdown, rows, sweep, table
 

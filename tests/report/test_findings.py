@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from contend_report.findings import findings_of
+from contend_report.findings.questions import findings_of
 from contend_report.page.contents import page_of
 from contend_report.reading.files import load_runs
 from contend_report.text import times

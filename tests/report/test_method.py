@@ -35,16 +35,16 @@ def test_the_method_and_the_card_are_among_the_facts():
 def test_the_history_has_no_step_at_a_change_of_method_but_finds_a_later_one():
     runs = [run(), run(200, 2, method=2), run(200, 3, method=2), run(400, 4, method=2)]
     (history,) = histories(runs)
-    (track,) = history.plot.charts[0].tracks
+    (track,) = history.overviews[0].charts[0].tracks
     assert track.slower == [3]
     assert list(track.levels.values()) == pytest.approx([1, 1, 1, 2 ** (6 / 8)])
-    changes = [row[3].text for row in history.grids[0].rows]
+    changes = [row[3].text for row in history.parts[0].grid.rows]
     assert changes == ["–", "–", "method from 1 to 2, 6 cases not compared", "–"]
 
 
 def test_the_history_names_a_change_of_card():
     (history,) = histories([run(card="0000000a"), run(day=2, card="0000000b")])
-    assert history.grids[0].rows[0][3].text == "card from 0000000a to 0000000b"
+    assert history.parts[0].grid.rows[0][3].text == "card from 0000000a to 0000000b"
 
 
 def test_side_by_side_leaves_out_or_marks_cases_of_another_method():
@@ -53,8 +53,8 @@ def test_side_by_side_leaves_out_or_marks_cases_of_another_method():
     assert table(text, "Speed by family")[0]["Z"] == "1.00× (1.00× to 1.00×, of 2)"
     assert len(table(text, "Where Z differs most")) == 2
     assert "For Z, this leaves out 6 cases measured by another method." in text
-    (contrast,) = page.side_by_side.contrasts
-    for notes in contrast.grid.notes, contrast.plot.charts[0].notes:
+    (contrast,) = (part for part in page.side_by_side.parts if part.plot)
+    for notes in contrast.figures.notes, contrast.plot.charts[0].notes:
         assert list(notes) == [
             "Do not compare the GPUs' times in 6 of 8 cases (cub): they were measured by "
             "different methods."

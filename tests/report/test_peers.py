@@ -6,7 +6,7 @@ import io
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.findings import findings_of
+from contend_report.findings.questions import findings_of
 from contend_report.page.contents import page_of
 from contend_report.page.overview import summary
 from contend_report.writing.markdown import to_markdown
@@ -143,8 +143,8 @@ def test_side_by_side_says_which_gpu_lacks_a_call(old_first):
         "Old": "8.00× (only cub)",
         "New": "4.00× (cub_float)",
     }
-    (contrast,) = page.side_by_side.contrasts
-    for notes in contrast.grid.notes, contrast.plot.charts[0].notes:
+    (contrast,) = (part for part in page.side_by_side.parts if part.plot)
+    for notes in contrast.figures.notes, contrast.plot.charts[0].notes:
         assert list(notes) == [f"Old: The peer was {INTEGER_ONLY}, which may be faster."]
 
 

@@ -46,7 +46,7 @@ def test_a_counter_is_pivoted_like_the_figure():
 
 def test_a_heat_map_draws_each_figure_where_its_labels_say():
     chart = heat_map(sparse())
-    assert chart.panels[0].tiles[0] == [
+    assert chart.panels[0][1][0] == [
         Tile(),
         Tile(pytest.approx(10), "10.0", emulated=True),
         Tile(text="skipped"),
@@ -69,7 +69,7 @@ def test_each_strategy_and_other_setting_has_a_panel_on_one_scale():
     content = crossed(*cases, keys="ab")
     chart = heat_map(content)
     titles = ["global: keys = a", "global: keys = b", "cub: keys = a"]
-    assert [panel.title for panel in chart.panels] == titles
+    assert [title for title, _ in chart.panels] == titles
     page = markdown(content)
     assert [table(page, title)[0]["u32"] for title in titles] == ["4,000", "400", "40.0"]
     assert chart.scale == "log"

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.findings import findings_of
+from contend_report.findings.questions import findings_of
 from contend_report.page.contents import page_of
 from contend_report.writing.output import write_page
 from contend_report.writing.spreadsheet import to_csv

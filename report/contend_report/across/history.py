@@ -1,7 +1,6 @@
 """One device's runs over time, with the steps in them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import geometric_mean
 
@@ -9,8 +8,9 @@ from ..charts.plots import PLOTS_FOLDER, Plot, claim
 from ..charts.timelines import Timeline, Track
 from ..grouping import grouped
 from ..model import UNDATED, Run
+from ..outline import Section
 from ..tables.captions import run_title
-from ..tables.grids import Cell, Grid
+from ..tables.grids import Cell, Grid, number
 from ..text import DASH, counted, listing, slug, times
 from .costs import Costs, costs_of, method_changes, settings, time_ratios
 from .steps import THRESHOLD, WINDOW, Step, steps_of
@@ -21,15 +21,7 @@ MOST_STEPS = 5  # named for one run
 MOST_TRACKS = 18
 
 
-@dataclass(frozen=True)
-class History:
-    title: str
-    anchor: str
-    plot: Plot
-    grids: Sequence[Grid]
-
-
-def histories(runs: Iterable[Run]) -> list[History]:
+def histories(runs: Iterable[Run]) -> list[Section]:
     """Of each device, back end and label that has two whole runs that nothing else disturbed."""
     ordered = sorted(runs, key=lambda run: (run.date, run.file_name))
     cards = grouped(
@@ -43,7 +35,7 @@ def histories(runs: Iterable[Run]) -> list[History]:
     return list(filter(None, found))
 
 
-def _history(runs: Sequence[Run], stem: str) -> History | None:
+def _history(runs: Sequence[Run], stem: str) -> Section | None:
     costs = list(map(costs_of, runs))
     steps = steps_of(costs)
     tracks = _tracks(costs, steps)
@@ -60,7 +52,8 @@ def _history(runs: Sequence[Run], stem: str) -> History | None:
         tracks=tracks[:MOST_TRACKS],
     )
     plot = Plot(title, [timeline], f"{PLOTS_FOLDER}/{FOLDER}/{stem}.png")
-    return History(title, f"{FOLDER}-{stem}", plot, _grids(runs, costs, steps))
+    parts = [Section.of(grid) for grid in _grids(runs, costs, steps) if grid.rows]
+    return Section(title, f"{FOLDER}-{stem}", overviews=[plot], parts=parts)
 
 
 def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Track]:
@@ -105,10 +98,10 @@ def _grids(
     def run_cells(at: int) -> list[Cell]:
         return [Cell(_day(runs[at])), Cell(settings(runs[at])["commit"] or DASH)]
 
-    def count_cells(at: int) -> list[Cell]:
+    def counts(at: int) -> list[Cell]:
         slower = sum(step.ratio > 1 for step in steps[at])
-        counts = slower, len(steps[at]) - slower
-        return [Cell(f"{count:,}" if at else DASH, True, count > 0) for count in counts]
+        both = slower, len(steps[at]) - slower
+        return [number(f"{count:,}" if at else DASH, strong=count > 0) for count in both]
 
     table = Grid(
         title="Runs",
@@ -118,12 +111,7 @@ def _grids(
         "confirmed a step at the newest.",
         header=["Date", "Commit", "Driver", "Also changed", "Steps slower", "Steps faster"],
         rows=[
-            [
-                *run_cells(at),
-                Cell(runs[at].driver or DASH),
-                Cell(changes[at] or DASH),
-                *count_cells(at),
-            ]
+            [*run_cells(at), Cell(runs[at].driver or DASH), Cell(changes[at] or DASH), *counts(at)]
             for at in listed
         ],
     )
@@ -132,12 +120,12 @@ def _grids(
         caption=f"Up to {MOST_STEPS} for each run above: the time after over the time before.",
         header=["Date", "Commit", "Case", "Time"],
         rows=[
-            [*run_cells(at), Cell(step.case), Cell(times(step.ratio), numeric=True)]
+            [*run_cells(at), Cell(step.case), number(times(step.ratio))]
             for at in listed
             for step in steps[at][:MOST_STEPS]
         ],
     )
-    return [table, largest] if largest.rows else [table]
+    return [table, largest]
 
 
 def _changes(before: Run, after: Run, not_compared: int) -> str:

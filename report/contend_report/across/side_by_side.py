@@ -1,14 +1,15 @@
 """Several GPUs in one table or plot."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import geometric_mean
 
-from ..charts.plots import Album, Exhibit, claim, main_chart
+from ..charts.plots import Album, claim, main_chart
 from ..model import Family, Input, Run
+from ..outline import Section
 from ..tables.arrange import Table, tables_of
 from ..tables.captions import missing_calls, run_title
-from ..tables.grids import Cell, Grid, results_grid
+from ..tables.grids import Cell, Grid, number, results_grid
 from ..text import DASH, counted, joined, listing, slug, times
 from .costs import Costs, costs_of, differences, method_changes, time_ratios
 
@@ -20,13 +21,7 @@ EXTREMES = 8  # cases listed at each end
 Ratios = dict[str, dict[str, float]]
 
 
-@dataclass(frozen=True)
-class SideBySide:
-    grids: Sequence[Grid]
-    contrasts: Sequence[Exhibit]  # each family's first sweep, on each model of GPU
-
-
-def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
+def side_by_side(runs: Sequence[Run]) -> Section | None:
     """Given one whole run a card. The first is the one that ratios are taken to."""
     if len(runs) < 2:
         return None
@@ -41,7 +36,8 @@ def side_by_side(runs: Sequence[Run]) -> SideBySide | None:
         models.setdefault(run.platform, (name, run))
     cards = dict(list(models.values())[:MOST_MODELS])
     extremes = [_extremes(names[0], name, speeds[name]) for name in cards if speeds.get(name)]
-    return SideBySide([_summary(runs, names[0], costs, speeds), *extremes], _contrasts(cards))
+    grids = map(Section.of, [_summary(runs, names[0], costs, speeds), *extremes])
+    return Section("GPUs side by side", ANCHOR, parts=[*grids, *_contrasts(cards)])
 
 
 def short_names(runs: Sequence[Run]) -> list[str]:
@@ -59,9 +55,9 @@ def _summary(
 ) -> Grid:
     def cell(some: Sequence[float]) -> Cell:
         if not some:
-            return Cell(DASH, numeric=True)
+            return number(DASH)
         spread = f"{times(min(some))} to {times(max(some))}, of {len(some):,}"
-        return Cell(f"{times(geometric_mean(some))} ({spread})", numeric=True)
+        return number(f"{times(geometric_mean(some))} ({spread})")
 
     differing = differences(runs)
     return Grid(
@@ -98,25 +94,24 @@ def _extremes(base: str, other: str, speeds: Ratios) -> Grid:
         caption=f"Its speed over that of {base}, in the cases at either end. "
         "A noisy case can get here by chance: see its spread in each GPU's tables.",
         header=["Case", "Speed"],
-        rows=[[Cell(name), Cell(times(-ratio), numeric=True)] for ratio, name in ends],
+        rows=[[Cell(name), number(times(-ratio))] for ratio, name in ends],
     )
 
 
-def _contrasts(cards: dict[str, Run]) -> list[Exhibit]:
+def _contrasts(cards: dict[str, Run]) -> Iterator[Section]:
+    """Each family's first sweep, on each model of GPU."""
     versions: dict[str, dict[str, Family]] = {}
     for card, run in cards.items():
         for family in run.families:
             if family.processor == "gpu":
                 versions.setdefault(family.name, {})[card] = family
-    contrasts, stems = [], set[str]()
+    stems: set[str] = set()
     for name, families in versions.items():
-        if merged := _merged(families):
+        if table := _merged(families):
             album = Album(f"{name} on {listing(families)}", ANCHOR, claim(slug(name), stems), stems)
-            remarks, chart = _remarks(families, merged[1]), main_chart(*merged)
+            remarks, chart = _remarks(families, table), main_chart(table)
             plot = album.part("first sweep", replace(chart, notes=[*chart.notes, *remarks]))
-            grid = results_grid(*merged, remarks)
-            contrasts.append(Exhibit(f"{name}: {merged[1].title}", plot, grid=grid))
-    return contrasts
+            yield Section(f"{name}: {table.title}", plot=plot, figures=results_grid(table, remarks))
 
 
 def _remarks(families: dict[str, Family], table: Table) -> list[str]:
@@ -138,7 +133,7 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
     return remarks
 
 
-def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
+def _merged(families: dict[str, Family]) -> Table | None:
     """The first sweep that has figures from several GPUs, with the GPU as one more axis."""
     first = next(iter(families.values()))
     family = replace(
@@ -156,5 +151,5 @@ def _merged(families: dict[str, Family]) -> tuple[Family, Table] | None:
     )
     for table in tables_of(family):
         if len({dict(case.axes)[AXIS] for case in table.cases if case.figures}) > 1:
-            return family, table
+            return table
     return None

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 
 from .. import stats
-from ..model import Case, Family, Kind
+from ..model import Case, Kind
 from ..tables import captions
 from ..tables.arrange import Table
 from ..text import listing
 from .sweeps import SEPARATOR, Chart, Panel, Point, Series
 
+CEILING_NOTE = "The ceiling only streams the bytes that the job must read and write."
 
-def ceiling_bars_of(family: Family, tables: Sequence[Table]) -> Chart | None:
+
+def ceiling_bars_of(tables: Sequence[Table]) -> Chart | None:
     """For the first sweep that has a ceiling: the library, its peer and the plain atomic."""
-    return next(filter(None, (_bars(family, table) for table in tables)), None)
+    return next(filter(None, map(_bars, tables)), None)
 
 
-def _bars(family: Family, table: Table) -> Chart | None:
+def _bars(table: Table) -> Chart | None:
+    family = table.family
     ceiling = family.first_of(Kind.CEILING)
     rows = [row for row in table.rows if ceiling in row.cases and row.cases[ceiling].figures]
     points: dict[Series, Sequence[Point]] = {}
@@ -32,12 +35,8 @@ def _bars(family: Family, table: Table) -> Chart | None:
         return None
     return Chart(
         title=f"Against the ceiling: {table.title}",
-        caption=captions.caption(family, table, "median and range over rounds"),
-        notes=[
-            "The ceiling only streams the bytes that the job must read and write.",
-            *captions.footnotes(family, (each.strategy for each in points)),
-            *captions.throttling(table.cases),
-        ],
+        caption=captions.caption(table, "median and range over rounds"),
+        notes=[CEILING_NOTE, *captions.notes(table, (each.strategy for each in points))],
         series=list(points),
         panels=[Panel("", range(len(rows)), points)],
         layout="bars",

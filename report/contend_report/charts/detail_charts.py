@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .. import stats
 from ..model import Case, Family
 from ..tables import captions
-from ..tables.arrange import arrange
+from ..tables.arrange import Table, arrange
 from ..text import detail_value, listing
 from .sweeps import SEPARATOR, Captioned, Scale, scale_for
 
@@ -40,36 +40,27 @@ def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
         return None
     least, middle, most = map(detail_value, stats.least_median_most(values))
     source = "each element's median over rounds" if case.rounds > 1 else "one round"
-    caption = captions.caption(family, arrange(family, "", [case]), source)
+    table = arrange(family, "", [case])
+    caption = captions.caption(table, source)
     return MatrixMap(
         title=case.detail.matrix_title,
-        caption=f"{captions.strategy_label(family, case.strategy, case.role)}: {caption} "
+        caption=f"{family.label(case.strategy, case.role)}: {caption} "
         f"Least {least}, median {middle}, most {most}.",
-        notes=[*captions.footnotes(family, [case.strategy]), *captions.throttling([case])],
+        notes=captions.notes(table, table.strategies),
         values=matrix,
         scale=_scale(values),
         limits=(min(values), max(values)),
     )
 
 
-def strips_of(family: Family, title: str, cases: Sequence[Case]) -> Strips:
-    table = arrange(family, title, cases)
-
-    def label(case: Case) -> str:
-        strategy = captions.strategy_label(family, case.strategy, case.role)
-        return listing([strategy, *table.labels(case.axes)], SEPARATOR)
-
-    values = [case.detail.distribution for case in cases]
+def strips_of(table: Table) -> Strips:
+    values = [case.detail.distribution for case in table.cases]
     return Strips(
-        title=title,
-        caption=captions.caption(family, table, "pooled over rounds"),
-        notes=[
-            BOX_NOTE,
-            *captions.footnotes(family, table.strategies),
-            *captions.throttling(cases),
-        ],
+        title=table.title,
+        caption=captions.caption(table, "pooled over rounds"),
+        notes=[BOX_NOTE, *captions.notes(table, table.strategies)],
         label_title=listing(["strategy", *table.headings], SEPARATOR),
-        labels=list(map(label, cases)),
+        labels=[listing(table.case_labels(case), SEPARATOR) for case in table.cases],
         values=values,
         scale=_scale([value for some in values for value in some]),
     )

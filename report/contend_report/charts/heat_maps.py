@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import stats
-from ..model import Case, Family
+from ..model import Case
 from ..tables import captions
 from ..tables.arrange import Table
 from ..tables.pivots import Heading, Pivot
-from ..text import listing, three_digits
+from ..text import listing
 from .sweeps import Captioned, Scale, scale_for
 
 
@@ -20,14 +20,8 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class HeatPanel:
-    title: str
-    tiles: Sequence[Sequence[Tile]]
-
-
-@dataclass(frozen=True)
 class HeatMap(Captioned):
-    panels: Sequence[HeatPanel]
+    panels: Sequence[tuple[str, Sequence[Sequence[Tile]]]]  # each with its title
     rows: Heading
     columns: Heading
     figure_title: str
@@ -35,12 +29,9 @@ class HeatMap(Captioned):
     limits: tuple[float, float]  # of the colours, in every panel
 
 
-def heat_map_of(family: Family, table: Table, pivots: Sequence[Pivot]) -> HeatMap:
-    panels = [
-        HeatPanel(pivot.table.title, [list(map(_tile, cases)) for cases in pivot.cells])
-        for pivot in pivots
-    ]
-    tiles = [tile for panel in panels for line in panel.tiles for tile in line]
+def heat_map_of(table: Table, pivots: Sequence[Pivot]) -> HeatMap:
+    panels = [(p.table.title, [list(map(_tile, cases)) for cases in p.cells]) for p in pivots]
+    tiles = [tile for _, lines in panels for line in lines for tile in line]
     figures = [tile.figure for tile in tiles if tile.figure is not None]
     scale = scale_for(figures)
     spread = captions.worst_spread(table.cases)
@@ -48,19 +39,15 @@ def heat_map_of(family: Family, table: Table, pivots: Sequence[Pivot]) -> HeatMa
         "An emulated operation is a compare-and-swap loop.": any(tile.emulated for tile in tiles),
         "A blank cell has no case.": any(not tile.text for tile in tiles),
     }
-    notes = [
-        listing((words for words, applies in legend.items() if applies), " "),
-        *captions.footnotes(family, table.strategies),
-        *captions.throttling(table.cases),
-    ]
+    key = listing((words for words, applies in legend.items() if applies), " ")
     return HeatMap(
         title=table.title,
-        caption=captions.caption(family, table, spread),
-        notes=list(filter(None, notes)),
+        caption=captions.caption(table, spread),
+        notes=list(filter(None, [key, *captions.notes(table, table.strategies)])),
         panels=panels,
         rows=pivots[0].rows,
         columns=pivots[0].columns,
-        figure_title=captions.measure(family),
+        figure_title=captions.measure(table.family),
         scale=scale,
         # Linear colours start at zero, so that noise does not look like a pattern.
         limits=(min(figures) if scale == "log" else 0, max(figures)),
@@ -71,6 +58,5 @@ def _tile(case: Case | None) -> Tile:
     if not case:
         return Tile()
     if not case.figures:
-        return Tile(text=captions.no_figure(case))
-    figure = stats.figure(case)
-    return Tile(figure, three_digits(figure), case.emulated)
+        return Tile(text=captions.figure(case))
+    return Tile(stats.figure(case), captions.figure(case), case.emulated)

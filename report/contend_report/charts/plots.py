@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ..model import Family, Run
 from ..tables import captions
 from ..tables.arrange import Table
-from ..tables.grids import Grid
 from ..tables.pivots import pivots_of
 from ..text import slug
 from .ceilings import ceiling_bars_of
@@ -30,16 +29,6 @@ class Plot:
     charts: Sequence[AnyChart]
     path: str
     headline_path: str = ""  # where its first chart is also written, for other pages to show
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A picture, and its figures as a sentence or a table."""
-
-    title: str
-    plot: Plot
-    text: str = ""
-    grid: Grid | None = None
 
 
 @dataclass(frozen=True)
@@ -71,12 +60,10 @@ def album_of(run: Run, family: Family, folder: str, taken: set[str]) -> Album:
     return Album(title, folder, claim(slug(family.name), taken), taken)
 
 
-def plots_of(
-    family: Family, tables: Sequence[Table], album: Album
-) -> tuple[Plot | None, dict[int, Plot]]:
+def plots_of(tables: Sequence[Table], album: Album) -> tuple[Plot | None, dict[int, Plot]]:
     """One picture for the family, or else one for each table that has a figure, by its index."""
     charts = {
-        index: main_chart(family, table)
+        index: main_chart(table)
         for index, table in enumerate(tables)
         if any(case.figures for case in table.cases)
     }
@@ -89,7 +76,7 @@ def plots_of(
 
 
 def summaries_of(family: Family, tables: Sequence[Table], album: Album) -> list[Plot]:
-    charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(family, tables)}
+    charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(tables)}
     return [album.part(name, chart) for name, chart in charts.items() if chart]
 
 
@@ -103,6 +90,6 @@ def claim(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def main_chart(family: Family, table: Table) -> Chart | HeatMap:
-    pivots = pivots_of(family, table)
-    return heat_map_of(family, table, pivots) if pivots else chart_of(family, table)
+def main_chart(table: Table) -> Chart | HeatMap:
+    pivots = pivots_of(table)
+    return heat_map_of(table, pivots) if pivots else chart_of(table)

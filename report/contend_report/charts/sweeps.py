@@ -49,7 +49,7 @@ class Series:
 
     @classmethod
     def of(cls, family: Family, strategy: str, role: Role = Role.COMPETITOR) -> "Series":
-        label = captions.strategy_label(family, strategy, role)
+        label = family.label(strategy, role)
         return cls(strategy, role, label, family.is_tuned(strategy))
 
 
@@ -75,8 +75,8 @@ class Chart(Captioned):
     figure_scale: Scale
 
 
-def chart_of(family: Family, table: Table) -> Chart:
-    layout = _layout(table)
+def chart_of(table: Table) -> Chart:
+    family, layout = table.family, _layout(table)
     # A ladder has room to say what became of a demonstration.
     shown = [case for case in table.cases if (case.rounds if layout == "ladder" else case.figures)]
     # A case with no figure needs no marker, so it may share the row of its strategy's others.
@@ -110,7 +110,7 @@ def chart_of(family: Family, table: Table) -> Chart:
     subject = "median and range over rounds" if several_rounds else "one round"
     return Chart(
         title=table.title,
-        caption=captions.caption(family, table, subject),
+        caption=captions.caption(table, subject),
         notes=[
             *captions.footnotes(family, (each.strategy for each in series)),
             *_gaps(table, shown),
@@ -164,7 +164,7 @@ def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
         if own and not case.figures:
             each = next((each for each in own if each.role is case.role), own[0])
             unlabelled = case.role is Role.DEMONSTRATION and each.role is not case.role
-            gaps[each] = captions.marked(captions.no_figure(case), [case.role.value] * unlabelled)
+            gaps[each] = captions.marked(captions.figure(case), [case.role.value] * unlabelled)
     return replace(panel, gaps=gaps)
 
 

@@ -55,7 +55,7 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     }
 
     def contests(table: Table) -> list[list[Case]]:
-        found = (rivals.get(frozenset(row.axes + table.constants), []) for row in table.rows)
+        found = (rivals.get(row.input, []) for row in table.rows)
         return [cases for cases in found if len(cases) >= LEAST_RIVALS]
 
     # The first sweep asks the family's question. If that is about one type, so is the map.
@@ -112,5 +112,5 @@ def _win(family: Family, cases: Sequence[Case], row: int, column: int) -> Win:
     best, *tied = stats.leaders(cases)
     second = tied[0] if tied else stats.ranked(cases)[1]
     lead = "ties" if tied else times(stats.speed_ratio(best, second))
-    remark = f"{lead} {captions.strategy_label(family, second.strategy, second.role)}"
+    remark = f"{lead} {family.label(second.strategy, second.role)}"
     return Win(row, column, Series.of(family, best.strategy), second.strategy, bool(tied), remark)

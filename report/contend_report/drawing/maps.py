@@ -33,13 +33,13 @@ def draw_heat_map(chart: HeatMap) -> Figure:
     height = max(LEAST_HEIGHT, down * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
     figure = new_figure(height)
     norm = _norm(chart.scale, chart.limits)
-    for index, panel in enumerate(chart.panels):
+    for index, (title, tiles) in enumerate(chart.panels):
         axes = figure.add_subplot(down, across, index + 1)
-        image = _image(axes, [[tile.figure for tile in line] for line in panel.tiles], norm)
+        image = _image(axes, [[tile.figure for tile in line] for line in tiles], norm)
         axes.set_aspect("auto")
-        axes.set_title(panel.title, fontsize="medium", wrap=True)
+        axes.set_title(title, fontsize="medium", wrap=True)
         _frame(axes, chart, crowded=columns * across > MOST_COLUMNS_ACROSS // 2)
-        for row, line in enumerate(panel.tiles):
+        for row, line in enumerate(tiles):
             for column, tile in enumerate(line):
                 _annotate(axes, column, row, tile, norm)
     _colour_bar(figure, image, chart.figure_title, chart.scale, chart.limits)

@@ -6,7 +6,7 @@ from .. import peers, stats
 from ..model import Case, Family, Input, Role, Run, Status
 from ..stats import Pair
 from ..tables import captions
-from ..text import counted, three_digits
+from ..text import counted
 
 
 class Evidence:
@@ -71,7 +71,7 @@ class Evidence:
         """The strategy as an answer prints it. Its caveat then follows the answer."""
         family = self.family(case)
         self._named.setdefault(family.name, []).append(case.strategy)
-        return captions.strategy_label(family, case.strategy, Role.COMPETITOR)
+        return family.label(case.strategy, Role.COMPETITOR)
 
     def strategy(self, strategy: str) -> str:
         """As `name`, for a strategy that may have no case among those quoted so far."""
@@ -83,7 +83,7 @@ class Evidence:
         return next(map(self.name, quoted), strategy)
 
     def figure(self, case: Case) -> str:
-        return f"{three_digits(stats.figure(case))} {self.family(case).unit_label}"
+        return f"{captions.figure(case)} {self.family(case).unit_label}"
 
     def notes(self) -> list[str]:
         notes = [

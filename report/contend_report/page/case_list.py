@@ -1,14 +1,15 @@
 """Every case of the shown runs in one table, a column a run."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 
-from .. import stats
 from ..across.costs import costs_of, time_ratios
 from ..across.side_by_side import short_names
-from ..model import Case, Family, Run
+from ..grouping import grouped
+from ..model import CAVEAT_MARK, Case, Family, Run
 from ..tables import captions
-from ..tables.grids import Cell, Grid
-from ..text import DASH, three_digits, times
+from ..tables.grids import Cell, Grid, number
+from ..text import DASH, times
 
 
 def case_list(runs: Sequence[Run]) -> Grid:
@@ -18,21 +19,14 @@ def case_list(runs: Sequence[Run]) -> Grid:
     # Ratios are between whole runs on GPUs, as in the section on GPUs side by side.
     cards = [at for at, run in enumerate(runs) if run.gpu and not run.excerpt]
     speeds = [time_ratios(costs[cards[0]], costs[at]) for at in cards[1:]]
-    first: dict[str, tuple[Family, Case]] = {}
-    for cases in found:
-        first = cases | first
-    mixed = {
-        name
-        for name in first
-        if len({each[name][1].method for each in found if name in each and each[name][1].figures})
-        > 1
-    }
+    first = ChainMap(*found)
+    methods = grouped({(c.name, c.method) for run in runs for c in run.cases if c.figures})
     rows = [
         [
-            Cell(name + captions.marks(family, case.strategy, case.role)),
-            *(_figure(cases.get(name), family, name in mixed) for cases in found),
+            Cell(name + family.label(case.strategy, case.role).removeprefix(case.strategy)),
+            *(_figure(cases.get(name), family, len(methods.get(name, ())) > 1) for cases in found),
             Cell(family.unit_label),
-            *(Cell(times(each.get(family.name, {}).get(name)), numeric=True) for each in speeds),
+            *(number(times(each.get(family.name, {}).get(name))) for each in speeds),
         ]
         for name, (family, case) in sorted(first.items())
     ]
@@ -40,7 +34,7 @@ def case_list(runs: Sequence[Run]) -> Grid:
     return Grid(
         title="Every case",
         caption="Figures of different units or inputs do not compare: search first, then sort. "
-        f"{captions.CAVEAT_MARK} marks a caveat, which the family's section gives." + base,
+        f"{CAVEAT_MARK} marks a caveat, which the family's section gives." + base,
         header=["Case", *names, "Unit", *(f"Speed of {names[at]}" for at in cards[1:])],
         rows=rows,
     )
@@ -48,11 +42,9 @@ def case_list(runs: Sequence[Run]) -> Grid:
 
 def _figure(found: tuple[Family, Case] | None, listed: Family, name_method: bool) -> Cell:
     if not found:
-        return Cell(DASH, numeric=True)
+        return number(DASH)
     family, case = found
-    if not case.figures:
-        return Cell(captions.no_figure(case), numeric=True)
     unit = family.unit_label
     marks = [unit * (unit != listed.unit_label), "throttled" * case.throttled]
     marks += [f"method {case.method}"] * name_method
-    return Cell(captions.marked(three_digits(stats.figure(case)), marks), numeric=True)
+    return number(captions.marked(captions.figure(case), marks if case.figures else []))

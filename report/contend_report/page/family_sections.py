@@ -1,81 +1,90 @@
 """What the page has under one family's heading."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
+from ..charts.detail_charts import matrix_map_of, strips_of
 from ..charts.plots import Album, Plot, plots_of, summaries_of
 from ..grouping import grouped
-from ..model import Case, Family, Status
+from ..model import CAVEAT_MARK, Case, Family, Status
+from ..outline import Section
 from ..tables import captions
-from ..tables.arrange import tables_of
-from ..tables.grids import Grid, losses_grid
+from ..tables.arrange import Table, arrange, tables_of
+from ..tables.detail_grids import distribution_grid, instructions_grid
+from ..tables.grids import counter_grid, losses_grid, results_grid
 from ..tables.headlines import losses
-from ..text import listing
-from .sweep_sections import SweepSection, sweep_section
+from ..tables.pivots import counter_pivot, pivots_of, results_pivot
+from ..text import counted, listing
+
+OMISSIONS = {
+    Status.FAILED: "Failed",
+    Status.SKIPPED: "Skipped",
+    Status.MEASURED: "Skipped in some rounds",
+}
 
 
-@dataclass(frozen=True)
-class FamilySection:
-    title: str
-    anchor: str
-    question: str
-    overviews: Sequence[Plot]  # the sweeps, unless each has its own; winners; the ceiling
-    sweeps: Sequence[SweepSection]
-    strategies: Mapping[str, str]
-    losses: Sequence[Grid]
-    omissions: Mapping[tuple[str, str], Sequence[str]]  # the cases, by verdict and reason
-
-    @property
-    def plots(self) -> list[Plot]:
-        return [*self.overviews, *(plot for sweep in self.sweeps for plot in sweep.plots)]
-
-
-def family_section(family: Family, album: Album) -> FamilySection:
+def family_section(family: Family, album: Album) -> Section:
     tables = tables_of(family)
-    whole, parts = plots_of(family, tables, album)
+    whole, own = plots_of(tables, album)
+    overviews = [*filter(None, [whole]), *summaries_of(family, tables, album)]
     anchor = f"{album.folder}-{album.stem}"
-    return FamilySection(
-        title=captions.family_title(family),
-        anchor=anchor,
-        question=family.question,
-        overviews=[*filter(None, [whole]), *summaries_of(family, tables, album)],
-        sweeps=[
-            # No slug has two hyphens in a row, so this is not another family's anchor.
-            sweep_section(family, table, f"{anchor}--{index + 1}", parts.get(index), album)
-            for index, table in enumerate(tables)
-            if any(case.status is not Status.SKIPPED for case in table.cases)
-        ],
-        strategies=_descriptions(family),
-        losses=[losses_grid(family, lost) for lost in losses(family)],
-        omissions=_omissions(family.cases),
-    )
+    parts = [
+        # No slug has two hyphens in a row, so this is not another family's anchor.
+        _sweep_section(table, f"{anchor}--{index + 1}", own.get(index), album)
+        for index, table in enumerate(tables)
+        if any(case.status is not Status.SKIPPED for case in table.cases)
+    ]
+    if descriptions := _descriptions(family):
+        parts.append(Section("Strategies", terms=descriptions))
+    parts += [Section.of(losses_grid(family, lost)) for lost in losses(family)]
+    if omissions := list(_omissions(family.cases)):
+        parts.append(Section("Failed and skipped cases", parts=omissions, searchable=False))
+    return Section(captions.family_title(family), anchor, family.question, overviews, parts=parts)
+
+
+def _sweep_section(table: Table, anchor: str, plot: Plot | None, album: Album) -> Section:
+    pivots, names = pivots_of(table), table.family.counter_titles
+    if pivots:
+        results = None
+        counters = [counter_pivot(pivot, name) for name in names for pivot in pivots]
+    else:
+        results = results_grid(table, captions.missing_calls(table.family, table.inputs))
+        counters = [counter_grid(table, name) for name in names]
+    parts = [
+        *(Section.of(results_pivot(pivot)) for pivot in pivots),
+        *_details(table, album),
+        *(Section.of(grid, folds=True) for grid in [*counters, instructions_grid(table)] if grid),
+    ]
+    cases = frozenset(case.name for case in table.cases)
+    return Section(table.title, anchor, plot=plot, grid=results, parts=parts, case_names=cases)
+
+
+def _details(table: Table, album: Album) -> Iterator[Section]:
+    for case in table.cases:
+        if chart := matrix_map_of(table.family, case):
+            plot = album.part(f"matrix {table.title}", chart)
+            yield Section(chart.title, plot=plot, text=chart.caption)
+    # The title holds the unit, so only cases with the same one may share an axis.
+    titled = ((c.detail.distribution_title, c) for c in table.cases if c.detail.distribution)
+    for title, cases in grouped(titled).items():
+        pooled = arrange(table.family, title, cases)
+        plot = album.part(f"distribution {table.title}", strips_of(pooled))
+        yield Section(title, plot=plot, grid=distribution_grid(pooled))
 
 
 def _descriptions(family: Family) -> dict[str, str]:
     attempted = {case.strategy for case in family.cases if case.status is not Status.SKIPPED}
-    return {
-        captions.strategy_label(family, each.name): listing(
-            [
-                each.about.rstrip("."),
-                each.note.rstrip("."),
-                each.caveat and f"{captions.CAVEAT_MARK} {each.caveat}",
-            ],
-            ". ",
-        )
-        for each in family.strategies
-        if each.name in attempted
-    }
+    descriptions = {}
+    for each in family.strategies:
+        if each.name in attempted:
+            caveat = each.caveat and f"{CAVEAT_MARK} {each.caveat}"
+            text = listing([each.about.rstrip("."), each.note.rstrip("."), caveat], ". ")
+            descriptions[family.label(each.name)] = text
+    return descriptions
 
 
-def _omissions(cases: Sequence[Case]) -> dict[tuple[str, str], list[str]]:
-    verdicts = {
-        Status.FAILED: "Failed",
-        Status.SKIPPED: "Skipped",
-        Status.MEASURED: "Skipped in some rounds",
-    }
-    return grouped(
-        ((verdict, case.reason), case.name)
-        for status, verdict in verdicts.items()
-        for case in cases
-        if case.status is status and case.reason
-    )
+def _omissions(cases: Sequence[Case]) -> Iterator[Section]:
+    for status, verdict in OMISSIONS.items():
+        reasons = grouped((c.reason, c.name) for c in cases if c.status is status and c.reason)
+        for reason, names in reasons.items():
+            title = f"{verdict}, {counted(len(names), 'case')}: {reason}"
+            yield Section(title, lines=names, folds=True, open=status is Status.FAILED)

@@ -1,22 +1,16 @@
 """The headline figures in words: a table for the page, and a line a family for the terminal."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from .. import peers, stats
 from ..grouping import grouped
-from ..model import Family, Run
+from ..model import CAVEAT_MARK, Family, Run
+from ..outline import Section
 from ..tables import captions
 from ..tables.arrange import Table, tables_of
-from ..tables.grids import Cell, Grid
-from ..tables.headlines import (
-    MOST_HEADLINE_SWEEPS,
-    SIZE,
-    Headline,
-    Lead,
-    at_other_sizes,
-    headlines,
-    tuned_strategies,
-)
+from ..tables.grids import Cell, Grid, number
+from ..tables.headlines import MOST_HEADLINE_SWEEPS, SIZE, Headline, Lead, at_other_sizes, headlines
 from ..text import DASH, axis_name, axis_value, counted, joined, listing, three_digits, times
 from . import facts
 
@@ -26,14 +20,13 @@ UNMARKED_KERNELS = (
 )
 
 
-def headline_grid(run: Run) -> Grid | None:
+def headline_section(run: Run) -> Section | None:
     rows, notes = [], []
     for family in run.families:
-        found = _headlines(family, tables_of(family))
+        found = headlines(family, tables_of(family))
         for name, some in found.items():
-            rows += [_headline_cells(family, name, each) for each in some] or [
-                _headline_cells(family, name, None)
-            ]
+            cells = [_headline_cells(family, name, each) for each in some]
+            rows += cells or [_headline_cells(family, name, None)]
         every = [each for some in found.values() for each in some]
         best = (name for each in every if each.alternative for name in each.alternative.rivals)
         footnotes = captions.footnotes(family, [*found, *family.peer_calls, *best]) if found else []
@@ -42,7 +35,7 @@ def headline_grid(run: Run) -> Grid | None:
     if not rows:
         return None
     unmarked = not any(family.marks_library for family in run.families)
-    return Grid(
+    grid = Grid(
         title="Headlines",
         caption="Speed over the peer's and over the best alternative's, as the geometric mean and "
         "range over the inputs of a sweep. Above 1× is faster. A number after a name says on how "
@@ -55,6 +48,7 @@ def headline_grid(run: Run) -> Grid | None:
         rows=rows,
         notes=notes + [UNMARKED_KERNELS] * unmarked,
     )
+    return Section.of(grid)
 
 
 def summary(run: Run) -> list[str]:
@@ -67,13 +61,9 @@ def summary(run: Run) -> list[str]:
             for line in _family_lines(family)
         ),
     ]
-    if any(captions.CAVEAT_MARK in line for line in lines):
-        lines.append(f"  {captions.CAVEAT_MARK} asks more of its caller; the page says what.")
+    if any(CAVEAT_MARK in line for line in lines):
+        lines.append(f"  {CAVEAT_MARK} asks more of its caller; the page says what.")
     return lines
-
-
-def _headlines(family: Family, tables: Sequence[Table]) -> dict[str, list[Headline]]:
-    return {name: headlines(family, tables, name) for name in tuned_strategies(family)}
 
 
 def _missing_calls(family: Family, results: Iterable[Headline]) -> list[str]:
@@ -81,20 +71,17 @@ def _missing_calls(family: Family, results: Iterable[Headline]) -> list[str]:
 
 
 def _headline_cells(family: Family, strategy: str, result: Headline | None) -> list[Cell]:
-    cells = [Cell(captions.family_title(family)), Cell(captions.strategy_label(family, strategy))]
+    cells = [Cell(captions.family_title(family)), Cell(family.label(strategy))]
+    lacking = partial(peers.missing_calls, family)
     for lead in (result.peer, result.alternative) if result else (None, None):
         speed = captions.marked(times(lead.mean), [_range(lead)]) if lead else DASH
         rivals = _rivals(family, lead) if lead else DASH
-        if result and lead is result.peer and _lacks_a_call(family, result.peer):
+        if result and lead is result.peer and all(map(lacking, result.peer.inputs)):
             rivals = f"only {rivals}"
-        cells += [Cell(rivals), Cell(speed, numeric=True)]
+        cells += [Cell(rivals), number(speed)]
     if not result:
-        return [*cells, Cell("0", numeric=True), Cell("No sweep has a figure for it and the peer.")]
-    return [*cells, Cell(_coverage(result), numeric=True), Cell(_conditions(family, result))]
-
-
-def _lacks_a_call(family: Family, lead: Lead) -> bool:
-    return all(peers.missing_calls(family, axes) for axes in lead.inputs)
+        return [*cells, number("0"), Cell("No sweep has a figure for it and the peer.")]
+    return [*cells, number(_coverage(result)), Cell(_conditions(family, result))]
 
 
 def _range(lead: Lead) -> str:
@@ -104,7 +91,7 @@ def _range(lead: Lead) -> str:
 
 def _rivals(family: Family, lead: Lead) -> str:
     return listing(
-        captions.strategy_label(family, name) + f" ({count})" * (len(lead.rivals) > 1)
+        family.label(name) + f" ({count})" * (len(lead.rivals) > 1)
         for name, count in lead.rivals.items()
     )
 
@@ -131,8 +118,7 @@ def _conditions(family: Family, result: Headline) -> str:
         *captions.conditions(list(cases.values())),
         throttled and f"{counted(throttled, 'case')} throttled",
     ]
-    # A family with few sweeps has a headline for each of its sizes already.
-    sizes = at_other_sizes(family, result) if len(family.sweeps) > MOST_HEADLINE_SWEEPS else {}
+    sizes = at_other_sizes(family, result)
     return f"{result.table.title}: {listing(parts, '; ')}." + "".join(
         f" With {SIZE} = {axis_value(SIZE, size)} it is {times(lead.mean)} over the peer."
         for size, lead in sizes.items()
@@ -141,7 +127,7 @@ def _conditions(family: Family, result: Headline) -> str:
 
 def _family_lines(family: Family) -> list[str]:
     tables = tables_of(family)
-    found = _headlines(family, tables).values()
+    found = headlines(family, tables).values()
     claims = [
         listing([len(some) > 1 and each.table.title, _claim(family, each)], ": ")
         for some in found
@@ -154,7 +140,7 @@ def _family_lines(family: Family) -> list[str]:
 
 
 def _claim(family: Family, result: Headline) -> str:
-    tuned = captions.strategy_label(family, result.strategy)
+    tuned = family.label(result.strategy)
     peer = captions.peer_label(family, result.peer.inputs)
     claim = f"{tuned} is {times(result.peer.mean)} as fast as {peer}"
     if len(result.peer.pairs) > 1:
@@ -178,6 +164,6 @@ def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
             caveat = any(family.strategy(case.strategy).caveat for case in winners)
             return (
                 f"{listing(ends, ' to ')} {family.unit_label} at best"
-                f"{captions.CAVEAT_MARK * caveat} ({table.title})."
+                f"{CAVEAT_MARK * caveat} ({table.title})."
             )
     return "no figure to compare."

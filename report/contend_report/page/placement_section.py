@@ -3,17 +3,18 @@
 from statistics import median
 
 from ..charts.detail_charts import BOX_NOTE, Strips
-from ..charts.plots import PLOTS_FOLDER, Exhibit, Plot, claim
+from ..charts.plots import PLOTS_FOLDER, Plot, claim
 from ..model import Run
+from ..outline import Section
 from ..placement import MOVES, placed_families
-from ..tables.grids import Cell, Grid
+from ..tables.grids import Cell, Grid, number
 from ..text import percent
 
 TITLE = "Placement spread by family"
 CAPTION = "How much a case's time differs between the addresses of its contended words."
 
 
-def placement_section(run: Run, folder: str, taken: set[str]) -> Exhibit | None:
+def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
     families = placed_families(run)
     if not families:
         return None
@@ -33,13 +34,13 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Exhibit | None:
         rows=[
             [
                 Cell(each.family),
-                *(Cell(f"{count:,}", numeric=True) for count in (len(each.spreads), each.moved)),
-                Cell(percent(median(each.spreads)), numeric=True),
-                Cell(percent(max(each.spreads)), numeric=True),
+                *(number(f"{count:,}") for count in (len(each.spreads), each.moved)),
+                number(percent(median(each.spreads))),
+                number(percent(max(each.spreads))),
                 Cell(each.worst.name),
             ]
             for each in families
         ],
     )
     path = f"{PLOTS_FOLDER}/{folder}/{claim('placement-spread', taken)}.png"
-    return Exhibit(TITLE, Plot(f"{TITLE} on {run.platform}", [chart], path), grid=grid)
+    return Section(TITLE, plot=Plot(f"{TITLE} on {run.platform}", [chart], path), grid=grid)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 from ..model import Axes, Case, Family, Input, Sweep
-from ..peers import best_call
 from ..text import DASH, axis_name, axis_value
 
 
@@ -14,11 +14,12 @@ from ..text import DASH, axis_name, axis_value
 class Row:
     axes: Axes  # only those that vary within the table
     cases: Mapping[str, Case]  # by strategy
-    peer: Case | None  # its best call on this input, whether or not the table shows it
+    input: Input
 
 
 @dataclass(frozen=True)
 class Table:
+    family: Family
     title: str
     sweep: Sweep | None
     constants: Axes
@@ -26,13 +27,13 @@ class Table:
     strategies: tuple[str, ...]
     rows: tuple[Row, ...]
 
-    @property
+    @cached_property
     def cases(self) -> list[Case]:
         return [case for row in self.rows for case in row.cases.values()]
 
     @property
     def inputs(self) -> list[Input]:
-        return list(dict.fromkeys(case.input for case in self.cases))
+        return [row.input for row in self.rows]
 
     @property
     def headings(self) -> list[str]:
@@ -42,6 +43,9 @@ class Table:
         """An input's value under each of the headings."""
         values = {name: axis_value(name, value) for name, value in axes}
         return [values.get(name, DASH) for name in self.varying]
+
+    def case_labels(self, case: Case) -> list[str]:
+        return [self.family.label(case.strategy, case.role), *self.labels(case.axes)]
 
     @property
     def planned_inputs(self) -> int:
@@ -74,7 +78,7 @@ def tables_of(family: Family) -> list[Table]:
     """One for each sweep that has cases, then one for the cases of no sweep."""
     tables = []
     for sweep in family.sweeps:
-        if cases := [case for case in family.cases if _belongs(case, sweep)]:
+        if cases := [c for c in family.cases if sweep.has(c.strategy, c.input)]:
             tables.append(arrange(family, sweep.title, _in_sweep_order(cases, sweep), sweep))
     placed = {case.name for table in tables for case in table.cases}
     if others := [case for case in family.cases if case.name not in placed]:
@@ -95,14 +99,8 @@ def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | No
     declared = sweep.strategies if sweep else [strategy.name for strategy in family.strategies]
     strategies = tuple(name for name in dict.fromkeys([*declared, *present]) if name in present)
 
-    rows = tuple(
-        Row(_in_order(key, varying), row, best_call(family, key)) for key, row in inputs.items()
-    )
-    return Table(title, sweep, constants, varying, strategies, rows)
-
-
-def _belongs(case: Case, sweep: Sweep) -> bool:
-    return case.strategy in sweep.strategies and sweep.covers(case.input)
+    rows = tuple(Row(_in_order(key, varying), row, key) for key, row in inputs.items())
+    return Table(family, title, sweep, constants, varying, strategies, rows)
 
 
 def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import attrgetter
 
 from .. import peers, stats
-from ..model import Case, Family, Input, Role, Run
-from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, percent
+from ..model import CAVEAT_MARK, Case, Family, Input, Run
+from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, three_digits
 from .arrange import Table
 
-CAVEAT_MARK = "†"
 _warm, _end_to_end = attrgetter("warm"), attrgetter("end_to_end")
 
 
@@ -22,15 +21,6 @@ def run_title(run: Run) -> str:
 
 def family_title(family: Family) -> str:
     return f"{family.name} (CPU figures)" if family.processor == "cpu" else family.name
-
-
-def strategy_label(family: Family, strategy: str, role: Role | None = None) -> str:
-    return strategy + marks(family, strategy, role or family.role_of(strategy))
-
-
-def marks(family: Family, strategy: str, role: Role) -> str:
-    caveat = CAVEAT_MARK if family.strategy(strategy).caveat else ""
-    return caveat + ("" if role is Role.COMPETITOR else f" ({role.value})")
 
 
 def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
@@ -47,16 +37,16 @@ def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
 def peer_label(family: Family, inputs: Iterable[Input]) -> str:
     """It says "best call" only where several calls were measured."""
     first, *others = peers.calls_among(family, inputs) or [family.peer]
-    label = strategy_label(family, family.peer if others else first)
+    label = family.label(family.peer if others else first)
     return f"{label}'s best call" if others else label
 
 
-def call_mark(family: Family, call: Case, inputs: Iterable[Input]) -> str:
-    """Which call was the best on its input, unless the peer's label for `inputs` names it."""
-    if len(peers.calls_among(family, inputs)) < 2:
+def call_mark(table: Table, call: Case) -> str:
+    """Which call was the best on its input, unless the peer's label for the table names it."""
+    if len(peers.calls_among(table.family, table.inputs)) < 2:
         return ""
-    alone = len(peers.measured_calls(family, call.input)) == 1
-    return "only " * alone + strategy_label(family, call.strategy)
+    alone = len(peers.measured_calls(table.family, call.input)) == 1
+    return "only " * alone + table.family.label(call.strategy)
 
 
 def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
@@ -75,8 +65,10 @@ def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
     ]
 
 
-def no_figure(case: Case) -> str:
-    """What happened to a case that has no speed."""
+def figure(case: Case) -> str:
+    """Or what happened to a case that has none."""
+    if case.figures:
+        return three_digits(stats.figure(case))
     if not case.rounds:
         return case.status.value
     return "gave up" if case.gave_up else f"lost {counted(case.lost_updates or 0, 'update')}"
@@ -96,12 +88,7 @@ def worst_spread(cases: Sequence[Case]) -> str:
     worst = stats.worst_spread(cases)
     if worst is None:
         return "one round, so no spread" * any(case.figures for case in cases)
-    return f"median over rounds, worst spread {percent(worst)}"
-
-
-def worst_placement_spread(cases: Sequence[Case]) -> str:
-    worst = stats.worst_spread(cases, stats.placement_spread)
-    return "" if worst is None else f"worst placement spread {percent(worst)}"
+    return f"median over rounds, worst spread {worst:.1%}"
 
 
 def throttling(cases: Sequence[Case]) -> list[str]:
@@ -109,14 +96,19 @@ def throttling(cases: Sequence[Case]) -> list[str]:
     return [f"The GPU was throttled during {counted(count, 'case')}."] if count else []
 
 
-def caption(family: Family, table: Table, subject: str) -> str:
+def caption(table: Table, subject: str) -> str:
     parts = [
-        "CPU figures" if family.processor == "cpu" else "",
+        "CPU figures" if table.family.processor == "cpu" else "",
         axis_settings(tuple(pair for pair in table.constants if pair[0] != "cache")),
         subject,
         *conditions(table.cases),
     ]
     return listing(parts, "; ") + "."
+
+
+def notes(table: Table, strategies: Iterable[str]) -> list[str]:
+    """For a plot of these strategies, which may be shown without its table."""
+    return [*footnotes(table.family, strategies), *throttling(table.cases)]
 
 
 def conditions(cases: Sequence[Case]) -> list[str]:
@@ -138,9 +130,9 @@ def conditions(cases: Sequence[Case]) -> list[str]:
     return notes
 
 
-def exceptions(family: Family, case: Case, neighbours: Sequence[Case]) -> list[str]:
+def exceptions(table: Table, case: Case) -> list[str]:
     """What sets a measured case apart from the others of its table, unless its input does."""
-    others = [other for other in neighbours if other.rounds]
+    family, others = table.family, [other for other in table.cases if other.rounds]
 
     def odd(test: Callable[[Case], bool]) -> bool:
         return test(case) and not all(map(test, others)) and not _deciding_axis(others, test)

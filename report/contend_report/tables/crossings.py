@@ -4,20 +4,20 @@ from collections.abc import Mapping
 
 from .. import stats
 from ..grouping import grouped
-from ..model import Family, Kind
+from ..model import Kind
 from ..text import axis_name, axis_settings, axis_value, joined, listing
-from . import captions
 from .arrange import Row, Table
 
 
-def crossings(family: Family, table: Table) -> list[str]:
+def crossings(table: Table) -> list[str]:
     """A sentence for each, in the order of the axis. Rivals that cross together share one."""
+    family = table.family
     base = family.first_of(Kind.PLAIN)
-    plain = captions.strategy_label(family, base)
+    plain = family.label(base)
     sentences = []
     for others, rows in table.tracks.items():
         rivals = grouped(
-            (change, captions.strategy_label(family, name))
+            (change, family.label(name))
             for name in table.strategies
             for change in stats.overtakings(_pairs(rows, name, base))
         )

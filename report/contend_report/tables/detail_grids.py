@@ -1,51 +1,28 @@
 """Tables of what is not one number: instructions and distributions."""
 
-from collections.abc import Sequence
-
 from .. import stats
-from ..model import Case, Family
+from ..model import Case
 from ..text import DASH, detail_value
-from . import captions
-from .arrange import Table, arrange
-from .grids import Cell, Grid, axis_cells
+from .arrange import Table
+from .grids import Cell, Grid, grid_of, number
 
 
-def instructions_grid(family: Family, table: Table) -> Grid | None:
-    cases = [case for case in table.cases if case.detail.instruction]
-    if not cases:
-        return None
-    return Grid(
-        title="Instructions",
-        caption="From the disassembly of the build that was measured.",
-        header=["Strategy", *table.headings, "Implementation", "Instruction"],
-        rows=[
-            [
-                *_name_cells(family, table, case),
-                Cell(case.detail.implementation or DASH),
-                Cell(case.detail.instruction),
-            ]
-            for case in cases
-        ],
-    )
+def instructions_grid(table: Table) -> Grid | None:
+    rows = [
+        [*map(Cell, [*table.case_labels(case), detail.implementation or DASH, detail.instruction])]
+        for case in table.cases
+        if (detail := case.detail).instruction
+    ]
+    header = ["Strategy", *table.headings, "Implementation", "Instruction"]
+    caption = "From the disassembly of the build that was measured."
+    return Grid("Instructions", caption, header, rows) if rows else None
 
 
-def distribution_grid(family: Family, title: str, cases: Sequence[Case]) -> Grid:
-    table = arrange(family, title, cases)
-
+def distribution_grid(table: Table) -> Grid:
     def cells(case: Case) -> list[Cell]:
         values = case.detail.distribution
         figures = [*stats.least_median_most(values), len(values)]
-        return [Cell(detail_value(figure), numeric=True) for figure in figures]
+        return [*map(Cell, table.case_labels(case)), *(number(detail_value(f)) for f in figures)]
 
-    return Grid(
-        title=title,
-        caption=captions.caption(family, table, "pooled over rounds"),
-        header=["Strategy", *table.headings, "Least", "Median", "Most", "Values"],
-        rows=[_name_cells(family, table, case) + cells(case) for case in cases],
-        notes=captions.footnotes(family, table.strategies),
-    )
-
-
-def _name_cells(family: Family, table: Table, case: Case) -> list[Cell]:
-    label = captions.strategy_label(family, case.strategy, case.role)
-    return [Cell(label), *axis_cells(table, case.axes)]
+    header = ["Strategy", *table.headings, "Least", "Median", "Most", "Values"]
+    return grid_of(table, "pooled over rounds", header, list(map(cells, table.cases)))

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from statistics import geometric_mean
 
 from .. import peers
@@ -51,37 +53,29 @@ def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
     return _lead(cases, lambda case: peers.best_call(family, case.input))
 
 
-def over_alternatives(family: Family, cases: Iterable[Case]) -> Lead | None:
-    """Over the best alternative on each case's input."""
-    return _lead(cases, lambda case: peers.best_alternative(family, case))
-
-
-def over_strategy(family: Family, cases: Iterable[Case], rival: str) -> Lead | None:
-    theirs = {case.input: case for case in family.cases if case.strategy == rival and case.figures}
-    return _lead(cases, lambda case: theirs.get(case.input))
-
-
-def tuned_strategies(family: Family) -> list[str]:
+def _tuned_strategies(family: Family) -> list[str]:
     names = (case.strategy for case in family.cases if case.strategy not in family.peer_calls)
     return sorted(set(filter(family.is_tuned, names)))
 
 
-def headlines(family: Family, tables: Sequence[Table], strategy: str) -> list[Headline]:
-    """From the sweeps in which it and the peer have a figure: all, or the first of many."""
-    found = [
-        Headline(strategy, table, peer, over_alternatives(family, (p.subject for p in peer.pairs)))
-        for table in tables
-        if table.sweep
-        and set(family.peer_calls) & set(table.strategies)
-        and (peer := over_peer(family, (c for c in table.cases if c.strategy == strategy)))
-    ]
-    return found if len(family.sweeps) <= MOST_HEADLINE_SWEEPS else found[:1]
+def headlines(family: Family, tables: Sequence[Table]) -> dict[str, list[Headline]]:
+    """For each tuned strategy, the sweeps that have it and the peer: all, or the first of many."""
+    found: dict[str, list[Headline]] = {name: [] for name in _tuned_strategies(family)}
+    for name, table in product(found, tables):
+        if found[name] and len(family.sweeps) > MOST_HEADLINE_SWEEPS:
+            continue
+        peer = over_peer(family, (case for case in table.cases if case.strategy == name))
+        if peer and table.sweep and set(family.peer_calls) & set(table.strategies):
+            best = _lead((p.subject for p in peer.pairs), partial(peers.best_alternative, family))
+            found[name].append(Headline(name, table, peer, best))
+    return found
 
 
 def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
     """The lead over the peer at each other size at which all of a headline's inputs ran too."""
     size = dict(headline.table.constants).get(SIZE)
-    if size is None:
+    # A family with few sweeps has a headline for each of its sizes already.
+    if size is None or len(family.sweeps) <= MOST_HEADLINE_SWEEPS:
         return {}
     wanted = {axes - {(SIZE, size)} for axes in headline.peer.inputs}
     cases: dict[str, list[Case]] = {}
@@ -95,14 +89,13 @@ def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
 
 def losses(family: Family) -> list[list[Pair]]:
     """Where a tuned strategy loses, the worst first: to the peer, then to the plain atomic."""
-    names = tuned_strategies(family)
+    names = _tuned_strategies(family)
     tuned = [case for case in family.cases if case.strategy in names]
     leads = [over_peer(family, tuned)]
     plain = family.first_of(Kind.PLAIN)
-    if plain not in family.peer_calls and any(
-        c.strategy == plain and c.competes for c in family.cases
-    ):
-        leads.append(over_strategy(family, tuned, plain))
+    theirs = {c.input: c for c in family.cases if c.strategy == plain and c.figures}
+    if plain not in family.peer_calls and any(case.competes for case in theirs.values()):
+        leads.append(_lead(tuned, lambda case: theirs.get(case.input)))
     lost = ([pair for pair in lead.pairs if pair.speed < 1] for lead in leads if lead)
     return [sorted(some, key=lambda pair: pair.speed) for some in lost if some]
 

@@ -1,12 +1,14 @@
-"""Arranges a sweep that has a grid: a row a value of one axis, a column a value of another."""
+"""Tables of a sweep that has a grid: a row per value of one axis, a column per value of another."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from ..model import Axes, Case, Family
-from ..text import axis_name, axis_settings, axis_value, listing
+from .. import stats
+from ..model import Axes, Case
+from ..text import DASH, axis_name, axis_settings, axis_value, counter_value, listing
 from . import captions
 from .arrange import Table, arrange
+from .grids import Cell, Grid, grid_of, number, outcome
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,9 @@ class Pivot:
     cells: Sequence[Sequence[Case | None]]  # None where there is no such case
 
 
-def pivots_of(family: Family, table: Table) -> list[Pivot]:
+def pivots_of(table: Table) -> list[Pivot]:
     """None unless the sweep has a grid. All have the same rows and columns, so they compare."""
-    sweep = table.sweep
+    family, sweep = table.family, table.sweep
     if not sweep or not sweep.grid:
         return []
     down, across = sweep.grid
@@ -49,7 +51,7 @@ def pivots_of(family: Family, table: Table) -> list[Pivot]:
                 groups.setdefault((strategy, others), {})[settings[down], settings[across]] = case
 
     def title(strategy: str, others: Axes) -> str:
-        return listing([captions.strategy_label(family, strategy), axis_settings(others)], ": ")
+        return listing([family.label(strategy), axis_settings(others)], ": ")
 
     return [
         Pivot(
@@ -60,3 +62,35 @@ def pivots_of(family: Family, table: Table) -> list[Pivot]:
         )
         for key, cases in groups.items()
     ]
+
+
+def results_pivot(pivot: Pivot) -> Grid:
+    table = pivot.table
+    placed = stats.worst_spread(table.cases, "placement spread")
+    parts = [
+        any(case.figures for case in table.cases) and captions.measure(table.family),
+        captions.worst_spread(table.cases),
+        placed is not None and f"worst placement spread {placed:.1%}",
+    ]
+    return _grid(pivot, listing(parts, "; "), lambda c: outcome(table, c, name_implementation=True))
+
+
+def counter_pivot(pivot: Pivot, counter: str) -> Grid | None:
+    def text(case: Case) -> str:
+        if counter not in case.counters:
+            return DASH if case.rounds else case.status.value
+        return captions.marked(counter_value(case.counters[counter]), [case.detail.implementation])
+
+    if all(counter not in case.counters for case in pivot.table.cases):
+        return None
+    title = f"{pivot.table.family.counter_titles[counter]} ({pivot.table.title})"
+    return replace(_grid(pivot, f"median {counter} over rounds", text), title=title)
+
+
+def _grid(pivot: Pivot, subject: str, text: Callable[[Case], str]) -> Grid:
+    header = [f"{pivot.rows.title} ↓ {pivot.columns.title} →", *pivot.columns.labels]
+    rows = [
+        [Cell(label), *(number(text(case) if case else "") for case in cases)]
+        for label, cases in zip(pivot.rows.labels, pivot.cells, strict=True)
+    ]
+    return grid_of(pivot.table, subject, header, rows)

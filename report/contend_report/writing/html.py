@@ -6,8 +6,10 @@ from collections.abc import Mapping
 
 from PIL import Image, features
 
+from ..outline import Section
 from ..page.case_list import case_list
 from ..page.contents import Page
+from ..page.glossary import GLOSSARY
 from .templates import template
 
 LONGEST_WEBP_SIDE = 16_383  # pixels
@@ -16,7 +18,12 @@ LONGEST_WEBP_SIDE = 16_383  # pixels
 def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
     filters = {"embedded": lambda path: _embedded(pictures[path])}
     html = template("index.html.j2", "parts.html.j2", filters)
-    return html.render(page=page, cases=case_list(page.shown))
+    cases = case_list(page.shown)
+    closing = [
+        Section(cases.title, "every-case", grid=cases, searchable=False),
+        Section("Reading the tables", "reading-the-tables", terms=GLOSSARY, searchable=False),
+    ]
+    return html.render(page=page, closing=closing)
 
 
 def _embedded(png: bytes) -> str:
