@@ -13,7 +13,6 @@ from .units import UNITS, Unit
 Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the case's name
 Input = frozenset[tuple[str, str]]  # the same pairs, in no order
 Matrix = Sequence[Sequence[float]]
-ADVICE_PRESET = "advise"
 UNKNOWN_COMMIT = "unknown"
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 BACKEND_TITLES = {"cuda": "", "cpu": "", "vulkan": "Vulkan", "pytorch": "PyTorch"}
@@ -249,7 +248,7 @@ class Run:
 
     @property
     def advice(self) -> bool:
-        return self.preset == ADVICE_PRESET
+        return self.preset == "advise"
 
     @property
     def excerpt(self) -> str:
@@ -282,6 +281,10 @@ class Run:
     @property
     def failures(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if case.status is Status.FAILED)
+
+    @property
+    def clocks_mhz(self) -> list[float]:
+        return [clock for case in self.cases for clock in case.clocks_mhz]
 
     @property
     def throttled_cases(self) -> int:

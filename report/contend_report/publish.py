@@ -23,7 +23,7 @@ def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
             refusals.append(f"The run stays in {run.path}: {flaws}.")
     if refusals:
         raise InputError(f"nothing was published. {' '.join(refusals)}")
-    return [_copy(run.path, folder / slug(run.device_name, device_folder=True)) for run in runs]
+    return [_copy(run.path, folder / slug(run.device_name)) for run in runs]
 
 
 def check_plan(*, cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median, quantiles
+from statistics import median
+
+import numpy as np
 
 from .model import Case
 
@@ -96,24 +98,13 @@ def leaders(cases: Iterable[Case]) -> tuple[Case, ...]:
 
 def matrix(case: Case) -> list[list[float | None]]:
     """The median over rounds of each element. A zero on the diagonal is no value."""
-    matrices = case.detail.matrices
-
-    def element(row: int, column: int) -> float | None:
-        value = median(each[row][column] for each in matrices)
-        return None if row == column and value == 0 else value
-
-    indices = range(len(matrices[0]) if matrices else 0)
-    return [[element(row, column) for column in indices] for row in indices]
+    values = np.median(case.detail.matrices, axis=0)
+    blank = (values == 0) & np.eye(len(values), dtype=bool)
+    return list(np.ma.masked_where(blank, values).tolist())
 
 
 def least_median_most(values: Sequence[float]) -> tuple[float, float, float]:
     return min(values), median(values), max(values)
-
-
-def five_numbers(values: Sequence[float]) -> list[float]:
-    """The least, the three quartiles and the most."""
-    quartiles = quantiles(values, method="inclusive") if len(values) > 1 else [values[0]] * 3
-    return [min(values), *quartiles, max(values)]
 
 
 def _range(values: Sequence[float]) -> float:

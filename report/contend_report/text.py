@@ -1,13 +1,14 @@
 """Numbers, axes and names as plain text, the same in every format."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from .model import Axes
 
 DASH = "–"
 BYTE_AXES = ("footprint", "stride")
+LONGEST_SLUG = 64  # bytes
 SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than the exponent
 
 
@@ -17,21 +18,20 @@ def one_line(text: str) -> str:
     return line if line.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in line)
 
 
-def slug(text: str, *, device_folder: bool = False) -> str:
-    """A name that is safe as part of a path or a link.
-
-    A device's folder is named as `contend run` names it: from the first 64 bytes, with no
-    underscore. Anchors and plots keep theirs and are cut at 60 characters, as links to them expect.
-    """
-    if device_folder:
-        text = text.encode()[:64].decode("ascii", "replace").replace("_", " ")
-    name = re.sub(r"[^a-z0-9_]+", "-", text.lower())
-    return (name if device_folder else name[:60]).strip("-") or "unnamed"
+def slug(text: str) -> str:
+    """A name that is safe in a path or a link, by the rule with which `contend run` names files."""
+    start = text.encode()[:LONGEST_SLUG].lower()
+    return re.sub(rb"[^a-z0-9]+", b"-", start).decode().strip("-") or "unnamed"
 
 
 def listing(parts: Iterable[object], separator: str = ", ") -> str:
     """Joins the parts that are there, so that a caller may write `value and f"{value} W"`."""
     return separator.join(str(part) for part in parts if part)
+
+
+def distinct(parts: Iterable[object], separator: str = ", ") -> str:
+    """A listing with each part once."""
+    return listing(dict.fromkeys(parts), separator)
 
 
 def joined(parts: Iterable[str]) -> str:
@@ -67,9 +67,10 @@ def times(ratio: float | None) -> str:
     return f"1/{three_digits(1 / ratio)}×" if ratio < 0.01 else f"{three_digits(ratio)}×"
 
 
-def span(ratios: Iterable[float]) -> str:
-    ordered = sorted(ratios)
-    return " to ".join(dict.fromkeys([times(ordered[0]), times(ordered[-1])]))
+def span(values: Iterable[float], show: Callable[[float], str] = times) -> str:
+    """From the least to the greatest. Empty for no values."""
+    ordered = sorted(values)
+    return distinct(map(show, ordered[:1] + ordered[-1:]), " to ")
 
 
 def percent(share: float | None) -> str:

@@ -8,7 +8,6 @@ from contend_report.drawing.pictures import pictures_of
 from contend_report.drawing.strips import draw_strips
 from contend_report.errors import InputError
 from contend_report.page.contents import page_of
-from contend_report.stats import five_numbers
 from result_files import document, load, markdown, rows, table
 
 
@@ -54,7 +53,11 @@ def test_distributions_are_pooled_over_rounds():
     ]
     (chart,) = page_of([load(content)], []).plots[1].charts
     assert (chart.labels, chart.scale) == (["cub · 1", "cub · 2"], "log")
-    assert five_numbers(chart.values[0]) == [1, 2, 3, 4, 500]
+    axes = draw_strips(chart).axes[0]
+    (box,) = axes.containers[0]
+    assert list(axes.lines[0].get_xdata()) == [1, 500]
+    assert (box.get_x(), box.get_x() + box.get_width()) == (2, 4)
+    assert axes.collections[0].get_segments()[0][0][0] == 3
 
 
 def test_distributions_in_different_units_do_not_share_a_picture():

@@ -1,6 +1,6 @@
 import pytest
 
-from contend_report.charts.heat_maps import Tile
+from contend_report.charts.kinds import Tile
 from contend_report.drawing.maps import draw_heat_map
 from contend_report.errors import InputError
 from contend_report.page.contents import page_of

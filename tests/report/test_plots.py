@@ -8,7 +8,8 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from contend_report.charts.sweeps import Point, scale_for
+from contend_report.charts.kinds import Point
+from contend_report.charts.sweeps import scale_for
 from contend_report.drawing.series import draw_chart
 from contend_report.drawing.styles import FIXED, styles_for
 from contend_report.page.contents import page_of

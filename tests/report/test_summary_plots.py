@@ -3,9 +3,9 @@
 import pytest
 from matplotlib.colors import to_hex
 
-from contend_report.drawing.bars import draw_bars
+from contend_report.drawing.maps import draw_winner_map
+from contend_report.drawing.series import draw_chart
 from contend_report.drawing.styles import FIXED, styles_for
-from contend_report.drawing.winners import draw_winner_map
 from contend_report.page.contents import page_of
 from result_files import document, load, rows, sweep
 
@@ -49,7 +49,7 @@ def test_a_strategy_keeps_its_colour_in_maps_and_bars():
     winners, bars = plot("winners"), plot("ceiling")
     styles = styles_for([winners, bars])
     tile = draw_winner_map(winners.charts[0], styles).axes[0].patches[-1]
-    bar = draw_bars(bars.charts[0], styles).axes[0].containers[-1][0]
+    bar = draw_chart(bars.charts[0], styles).axes[0].containers[-1][0]
     assert {to_hex(each.get_facecolor()).upper() for each in (tile, bar)} == {FIXED["tuned"].colour}
 
 

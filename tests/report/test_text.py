@@ -60,8 +60,7 @@ def test_axis_values_are_readable_and_exact(axis, value, text):
 @seeded
 @given(st.text())
 def test_any_name_is_safe_in_a_path_and_a_terminal(name):
-    assert re.fullmatch(r"[a-z0-9_][a-z0-9_-]{0,59}", slug(name))
-    assert re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", slug(name, device_folder=True))
+    assert re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", slug(name))
     assert one_line(name).isprintable()
 
 
@@ -79,3 +78,17 @@ def test_any_name_is_safe_in_a_path_and_a_terminal(name):
 )
 def test_markdown_syntax_is_escaped(text, escaped):
     assert escape(text) == escaped
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("NVIDIA H100 80GB HBM3", "nvidia-h100-80gb-hbm3"),
+        ("cuda::atomic_ref", "cuda-atomic-ref"),
+        ("\N{KELVIN SIGN}é", "unnamed"),
+        ("é" * 31 + "abc", "ab"),
+        ("a" * 63 + " b", "a" * 63),
+    ],
+)
+def test_a_slug_is_the_ascii_letters_and_digits_of_the_first_64_bytes(name, expected):
+    assert slug(name) == expected

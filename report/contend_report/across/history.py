@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import geometric_mean
 
+from ..charts.kinds import Timeline, Track
 from ..charts.plots import PLOTS_FOLDER, Plot, claim
-from ..charts.timelines import Timeline, Track
 from ..grouping import grouped
 from ..model import UNDATED, Run
 from ..outline import Section

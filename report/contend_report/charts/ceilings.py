@@ -7,7 +7,8 @@ from ..model import Case, Kind
 from ..tables import captions
 from ..tables.arrange import Table
 from ..text import listing
-from .sweeps import SEPARATOR, Chart, Panel, Point, Series
+from .kinds import Chart, Panel, Point, Series
+from .sweeps import SEPARATOR, row_labels
 
 CEILING_NOTE = "The ceiling only streams the bytes that the job must read and write."
 
@@ -41,9 +42,7 @@ def _bars(table: Table) -> Chart | None:
         panels=[Panel("", range(len(rows)), points)],
         layout="bars",
         place_title=listing(table.headings, SEPARATOR),
-        place_labels={
-            place: listing(table.labels(row.axes), SEPARATOR) for place, row in enumerate(rows)
-        },
+        place_labels=row_labels(table, rows),
         place_scale="linear",
         figure_title="% of the ceiling's speed",
         figure_scale="linear",

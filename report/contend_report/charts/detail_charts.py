@@ -1,14 +1,14 @@
 """Decides what the pictures of matrices and distributions show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import Table, arrange
 from ..text import detail_value, listing
-from .sweeps import SEPARATOR, Captioned, Scale, scale_for
+from .kinds import MatrixMap, Scale, Strips
+from .sweeps import SEPARATOR, scale_for
 
 BOX_NOTE = (
     "A box holds the middle half, with a line at the median. "
@@ -16,25 +16,8 @@ BOX_NOTE = (
 )
 
 
-@dataclass(frozen=True)
-class MatrixMap(Captioned):
-    values: Sequence[Sequence[float | None]]
-    scale: Scale
-    limits: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Strips(Captioned):
-    """Distributions, a row a case."""
-
-    label_title: str
-    labels: Sequence[str]
-    values: Sequence[Sequence[float]]
-    scale: Scale
-
-
 def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
-    matrix = stats.matrix(case)
+    matrix = stats.matrix(case) if case.detail.matrices else []
     values = [value for line in matrix for value in line if value is not None]
     if not values:
         return None

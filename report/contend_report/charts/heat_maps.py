@@ -1,32 +1,15 @@
 """Decides what the heat map of a sweep with a grid shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import stats
 from ..model import Case
 from ..tables import captions
 from ..tables.arrange import Table
-from ..tables.pivots import Heading, Pivot
+from ..tables.pivots import Pivot
 from ..text import listing
-from .sweeps import Captioned, Scale, scale_for
-
-
-@dataclass(frozen=True)
-class Tile:
-    figure: float | None = None
-    text: str = ""
-    emulated: bool = False
-
-
-@dataclass(frozen=True)
-class HeatMap(Captioned):
-    panels: Sequence[tuple[str, Sequence[Sequence[Tile]]]]  # each with its title
-    rows: Heading
-    columns: Heading
-    figure_title: str
-    scale: Scale
-    limits: tuple[float, float]  # of the colours, in every panel
+from .kinds import HeatMap, Tile
+from .sweeps import scale_for
 
 
 def heat_map_of(table: Table, pivots: Sequence[Pivot]) -> HeatMap:

@@ -9,16 +9,13 @@ from ..tables.arrange import Table
 from ..tables.pivots import pivots_of
 from ..text import slug
 from .ceilings import ceiling_bars_of
-from .detail_charts import MatrixMap, Strips
-from .heat_maps import HeatMap, heat_map_of
-from .sweeps import Chart, chart_of
-from .timelines import Timeline
-from .winners import WinnerMap, winner_map_of
+from .heat_maps import heat_map_of
+from .kinds import AnyChart, Chart, HeatMap
+from .sweeps import chart_of
+from .winners import winner_map_of
 
 PLOTS_FOLDER = "plots"
 MOST_PANELS = 6  # in a family's picture; with more, a plot is screens away from its table
-
-AnyChart = Chart | HeatMap | MatrixMap | Strips | WinnerMap | Timeline
 
 
 @dataclass(frozen=True)

@@ -1,78 +1,21 @@
 """Decides what each plot shows: its panels, scales, points and words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
 
 from .. import stats
 from ..grouping import grouped
-from ..model import Case, Family, Role
+from ..model import Case, Role
 from ..tables import captions
 from ..tables.arrange import Row, Table
-from ..text import axis_name, axis_settings, axis_value, counted, listing
+from ..text import axis_name, axis_settings, axis_value, counted, distinct, listing
+from .kinds import Chart, Layout, Panel, Point, Scale, Series
 
 LOG_SPAN = 20  # greatest over least, beyond which a linear axis would hide the small values
 SEPARATOR = " · "  # not a comma, which numbers contain
 MOST_LADDER_PANELS = 4  # any more are too narrow for their scales
 MOST_DOTS = 5  # strategies in one row; more are hard to match with a legend
 MOST_CURVES = 8
-
-Scale = Literal["linear", "log", "symlog"]
-# Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
-# Bars are laid out as dots are, and show shares of the ceiling.
-Layout = Literal["curves", "dots", "ladder", "bars"]
-
-
-@dataclass(frozen=True)
-class Captioned:
-    """The words around every kind of chart."""
-
-    title: str
-    caption: str
-    notes: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Point:
-    place: float  # the value of the axis that a curve runs along, or the row of a dot
-    figure: float
-    least: float
-    greatest: float
-
-
-@dataclass(frozen=True)
-class Series:
-    strategy: str
-    role: Role
-    label: str
-    tuned: bool
-
-    @classmethod
-    def of(cls, family: Family, strategy: str, role: Role = Role.COMPETITOR) -> "Series":
-        label = family.label(strategy, role)
-        return cls(strategy, role, label, family.is_tuned(strategy))
-
-
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    places: Sequence[float]
-    points: Mapping[Series, Sequence[Point]]
-    gaps: Mapping[Series, str] = field(default_factory=dict)  # in a ladder, why there is no point
-
-
-@dataclass(frozen=True)
-class Chart(Captioned):
-    """One sweep."""
-
-    series: Sequence[Series]
-    panels: Sequence[Panel]
-    layout: Layout
-    place_title: str
-    place_labels: Mapping[float, str]
-    place_scale: Scale
-    figure_title: str
-    figure_scale: Scale
 
 
 def chart_of(table: Table) -> Chart:
@@ -89,7 +32,7 @@ def chart_of(table: Table) -> Chart:
         if (name, role) in drawn
     ]
     along = table.along if layout == "curves" else ""
-    labels: dict[float, str]
+    labels: dict[float, str] = {}
     if layout == "curves":
         tracks = table.tracks
         labels = {float(v): axis_value(along, v) for rows in tracks.values() for v in rows}
@@ -98,23 +41,17 @@ def chart_of(table: Table) -> Chart:
             for axes, rows in tracks.items()
         ]
     elif layout == "dots":
-        labels = {
-            index: listing(table.labels(row.axes), SEPARATOR)
-            for index, row in enumerate(table.rows)
-        }
+        labels = row_labels(table, table.rows)
         panels = [_panel("", dict(enumerate(table.rows)), series)]
     else:
-        labels = {}
         panels = [_ladder_panel(row, series) for row in table.rows]
     several_rounds = any(case.rounds > 1 for case in table.cases)
     subject = "median and range over rounds" if several_rounds else "one round"
+    footnotes = captions.footnotes(family, (each.strategy for each in series))
     return Chart(
         title=table.title,
         caption=captions.caption(table, subject),
-        notes=[
-            *captions.footnotes(family, (each.strategy for each in series)),
-            *_gaps(table, shown),
-        ],
+        notes=[*footnotes, *_gaps(table, shown), *captions.throttling(table.cases)],
         series=series,
         panels=panels,
         layout=layout,
@@ -124,6 +61,10 @@ def chart_of(table: Table) -> Chart:
         figure_title=captions.measure(family),
         figure_scale=scale_for([stats.figure(case) for case in table.cases if case.figures]),
     )
+
+
+def row_labels(table: Table, rows: Sequence[Row]) -> dict[float, str]:
+    return {at: listing(table.labels(row.axes), SEPARATOR) for at, row in enumerate(rows)}
 
 
 def scale_for(values: Sequence[float]) -> Scale:
@@ -175,11 +116,5 @@ def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
         for case in table.cases
         if case not in shown
     )
-    parts = listing(
-        (
-            f"{counted(len(names), 'case')} {why} ({listing(dict.fromkeys(names))})"
-            for why, names in missing.items()
-        ),
-        "; ",
-    )
-    return [f"Not drawn: {parts}."] * bool(missing) + captions.throttling(table.cases)
+    parts = (f"{counted(len(of), 'case')} {why} ({distinct(of)})" for why, of in missing.items())
+    return [f"Not drawn: {listing(parts, '; ')}."] * bool(missing)

@@ -1,7 +1,6 @@
 """Decides what the map of which strategy wins where shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import stats
 from ..model import Case, Family
@@ -10,32 +9,11 @@ from ..tables import captions
 from ..tables.arrange import Table
 from ..tables.pivots import Heading
 from ..text import axis_settings, listing, times
-from .sweeps import Captioned, Series
+from .kinds import Series, Win, WinnerMap
 
 LEAST_INPUTS = 4
 LEAST_RIVALS = 3
 MOST_COLUMNS = 6  # with more, a cell is too narrow for a name
-
-
-@dataclass(frozen=True)
-class Win:
-    row: int
-    column: int
-    winner: Series
-    runner_up: str
-    tie: bool
-    remark: str
-
-
-@dataclass(frozen=True)
-class WinnerMap(Captioned):
-    panels: dict[str, Sequence[Win]]  # by title
-    rows: Heading
-    columns: Heading
-
-    @property
-    def series(self) -> list[Series]:
-        return list(dict.fromkeys(win.winner for wins in self.panels.values() for win in wins))
 
 
 def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
@@ -55,7 +33,7 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     }
 
     def contests(table: Table) -> list[list[Case]]:
-        found = (rivals.get(row.input, []) for row in table.rows)
+        found = (rivals.get(axes, []) for axes in table.inputs)
         return [cases for cases in found if len(cases) >= LEAST_RIVALS]
 
     # The first sweep asks the family's question. If that is about one type, so is the map.
@@ -81,27 +59,22 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
         column = values[across].index(axes[across]) if across else 0
         return _win(family, cases, values[down].index(axes[down]), column)
 
-    panels = {"Every strategy": contests(table)}
-    plain = [
-        [case for case in some if not family.is_tuned(case.strategy)] for some in contests(table)
-    ]
-    if plain != contests(table):
-        panels["Without the tuned ones"] = [cases for cases in plain if len(cases) > 1]
-    wins: dict[str, Sequence[Win]] = {name: list(map(win, some)) for name, some in panels.items()}
+    everyone = contests(table)
+    plain = [[case for case in some if not family.is_tuned(case.strategy)] for some in everyone]
+    wins = {"Every strategy": list(map(win, everyone))}
+    if plain != everyone:
+        wins["Without the tuned ones"] = [win(cases) for cases in plain if len(cases) > 1]
     every = [each for some in wins.values() for each in some]
     if len({each.winner for each in every}) < 2:
         return None
     named = (name for each in every for name in (each.winner.strategy, each.runner_up))
     ties = ["A pale cell is a tie."] * any(each.tie for each in every)
+    notes = captions.footnotes(family, named) + captions.missing_calls(family, table.inputs)
     subject = "the fastest of the strategies measured on each input, and its lead over the next"
     return WinnerMap(
         title="Which strategy wins where",
         caption=listing([axis_settings(table.constants), subject], "; ") + ".",
-        notes=[
-            *ties,
-            *captions.footnotes(family, named),
-            *captions.missing_calls(family, table.inputs),
-        ],
+        notes=[*ties, *notes],
         panels=wins,
         rows=Heading.of(down, values[down]),
         columns=Heading.of(across, values.get(across, [""])),

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..model import Run
 from ..reading.files import is_folder, load_runs
-from ..text import listing
+from ..text import distinct
 from .origins import as_rounds, device_of, reruns_among
 
 RUNS_POOLED = 5
@@ -66,8 +66,9 @@ def match_runs(
         raise InputError(f"every baseline of {device} is partial or disturbed: name one file")
     if any(device_of(run) == device for run in earlier):
         raise InputError(f"{base}: no run of {device} there has a case in common with {new[0]}")
+    others = distinct(map(device_of, earlier), "; ")
     raise InputError(
-        f"the devices differ: {new[0]} is from {device}, and {base} from {_devices(earlier)}. "
+        f"the devices differ: {new[0]} is from {device}, and {base} from {others}. "
         "--across-devices gives the ratios of two files and gates nothing"
     )
 
@@ -80,7 +81,7 @@ def devices_with_baseline(base: Path) -> str:
     usable = [run for run in runs if _is_sound(run)] if is_folder(base) else runs
     if not usable:
         raise InputError(f"{base}: every run there is partial or disturbed: name one file")
-    return _devices(usable)
+    return distinct(map(device_of, usable), "; ")
 
 
 def _with_history(match: Match, earlier: Sequence[Run]) -> Match:
@@ -112,10 +113,6 @@ def _with_history(match: Match, earlier: Sequence[Run]) -> Match:
 
 def _is_sound(run: Run) -> bool:
     return not (run.partial or run.ran_at_low_clock or run.other_processes)
-
-
-def _devices(runs: Sequence[Run]) -> str:
-    return listing(dict.fromkeys(map(device_of, runs)), "; ")
 
 
 def _read(paths: Sequence[Path]) -> list[Run]:

@@ -29,17 +29,13 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     for title, value in new.conditions.items():
         if base.conditions.get(title, value) != value:
             yield f"The {title} changed from {base.conditions[title]} to {value}."
-    before, after = _clock_mhz(base), _clock_mhz(new)
+    before, after = (median(run.clocks_mhz or [0]) for run in (base, new))
     if before and after and abs(after / before - 1) > CLOCK_TOLERANCE:
         yield f"The measured SM clock changed from {before:.0f} to {after:.0f} MHz."
     for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
         if run:
             yield from (f"The {side} {flaw}." for flaw in _flaws(run))
     yield from _on_cases(match, changes)
-
-
-def _clock_mhz(run: Run) -> float:
-    return median([clock for case in run.cases for clock in case.clocks_mhz] or [0])
 
 
 def _flaws(run: Run) -> Iterator[str]:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from ..charts.sweeps import Chart, Panel, Series
+from ..charts.kinds import Chart, Panel, Series
 from . import frames
 from .styles import Style
 
@@ -20,10 +20,9 @@ def draw_curves(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     rows = math.ceil(count / columns)
     figure = frames.chart_figure(chart, rows * CURVE_HEIGHT + frames.AXIS_HEIGHT)
     limits = frames.figure_limits(chart)
-    for index, panel in enumerate(chart.panels):
-        axes = figure.add_subplot(rows, columns, index + 1)
-        _draw_panel(axes, panel, styles)
-        axes.set_title(_broken(panel.title, 84 // columns), fontsize="medium")
+    titles = [_broken(panel.title, 84 // columns) for panel in chart.panels]
+    for index, axes in enumerate(frames.panels(figure, titles, columns)):
+        _draw_panel(axes, chart.panels[index], styles)
         axes.set_yscale(chart.figure_scale)
         axes.set_ylim(*limits)
         frames.mark_scale(axes.yaxis, chart.figure_scale, limits, most_ticks=10)

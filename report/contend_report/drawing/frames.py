@@ -1,7 +1,7 @@
 """What the plots share: sizes, scales, labels and bands."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,8 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from ..charts.sweeps import Chart, Point, Scale
-from ..tables.pivots import Heading
+from ..charts.kinds import Chart, Point, Scale
 from ..text import listing
 from .styles import Style
 
@@ -34,14 +33,6 @@ def label_rows(axes: Axes, heading: str, labels: Iterable[str]) -> None:
     axes.get_yticklabels()[0].set(weight="bold", verticalalignment="bottom")
 
 
-def label_map(axes: Axes, rows: Heading, columns: Heading) -> None:
-    axes.set(xlabel=cut(columns.title), ylabel=cut(rows.title))
-    axes.set_xticks(range(len(columns.labels)), map(cut, columns.labels))
-    axes.set_yticks(range(len(rows.labels)), map(cut, rows.labels))
-    axes.tick_params(which="both", length=0)
-    axes.spines[:].set_visible(False)
-
-
 def frame_rows(
     axes: Axes, rows: int, scale: Scale, limits: tuple[float, float], panels: int = 1
 ) -> None:
@@ -49,7 +40,6 @@ def frame_rows(
     axes.set_xscale(scale)
     axes.set_xlim(*limits)
     mark_scale(axes.xaxis, scale, limits, MOST_TICKS // panels)
-    axes.xaxis.grid(color=GRID)
 
 
 def whiskers(points: Sequence[Point]) -> tuple[list[float], list[float]]:
@@ -61,6 +51,7 @@ def draw_bands(axes: Axes, rows: int) -> None:
         axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
     axes.set_ylim(rows - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+    axes.xaxis.grid(color=GRID)
 
 
 def limits_for(scale: Scale, least: float, greatest: float) -> tuple[float, float]:
@@ -102,14 +93,20 @@ def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
 
 
+def panels(figure: Figure, titles: Sequence[str], columns: int) -> Iterator[Axes]:
+    for index, title in enumerate(titles):
+        axes = figure.add_subplot(math.ceil(len(titles) / columns), columns, index + 1)
+        axes.set_title(title, fontsize="medium", wrap=True)
+        yield axes
+
+
 def chart_figure(chart: Chart, height: float) -> Figure:
     return new_figure(max(height, LEGEND_LINE * len(chart.series) + 0.2))
 
 
 def figure_limits(chart: Chart) -> tuple[float, float]:
     """The same for every panel."""
-    points = [point for panel in chart.panels for some in panel.points.values() for point in some]
-    least, greatest = min(p.least for p in points), max(p.greatest for p in points)
+    least, greatest = min(p.least for p in chart.points), max(p.greatest for p in chart.points)
     return limits_for(chart.figure_scale, least, greatest)
 
 

@@ -1,27 +1,33 @@
-"""Draws the charts that show a figure as a colour: heat maps and matrices."""
+"""Draws the charts of coloured tiles: heat maps, matrices and the map of winners."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import LogNorm, Normalize, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ..charts.detail_charts import MatrixMap
-from ..charts.heat_maps import HeatMap, Tile
-from ..charts.sweeps import Scale
-from .frames import BAND, axis_title, label_map, mark_scale, new_figure
+from ..charts.kinds import HeatMap, MatrixMap, Series, Shaded, Tile, Win, WinnerMap
+from .frames import BAND, axis_title, cut, mark_scale, new_figure, panels
+from .styles import Style
 
 COLOURS = "viridis"  # its lightness rises evenly, so it needs no colour vision
 DARK_BELOW = 0.5  # of the colour scale, where white text reads better than black
 MOST_COLUMNS_ACROSS = 12  # of panels side by side; with more, a cell is too narrow for its words
+MOST_WINNERS_ACROSS = 4  # the same, where the words are names
+TIE_STRENGTH = 0.3
+IN_TILE: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
 
 # Lengths are in inches.
 TILE_HEIGHT = 0.4
 PANEL_MARGIN = 0.9
+WINNER_HEIGHT = 0.46
+WINNERS_MARGIN = 0.85
 LEAST_HEIGHT = 2.8  # the colour bar's title must fit
 MATRIX_HEIGHT = 8.2
 
@@ -32,73 +38,86 @@ def draw_heat_map(chart: HeatMap) -> Figure:
     down = math.ceil(count / across)
     height = max(LEAST_HEIGHT, down * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
     figure = new_figure(height)
-    norm = _norm(chart.scale, chart.limits)
-    for index, (title, tiles) in enumerate(chart.panels):
-        axes = figure.add_subplot(down, across, index + 1)
-        image = _image(axes, [[tile.figure for tile in line] for line in tiles], norm)
+    titles = [title for title, _ in chart.panels]
+    for (_, tiles), axes in zip(chart.panels, panels(figure, titles, across), strict=True):
+        image = _image(axes, chart, [[tile.figure for tile in line] for line in tiles])
         axes.set_aspect("auto")
-        axes.set_title(title, fontsize="medium", wrap=True)
-        _frame(axes, chart, crowded=columns * across > MOST_COLUMNS_ACROSS // 2)
+        _label_sides(axes, chart)
+        _rule(axes, chart, crowded=columns * across > MOST_COLUMNS_ACROSS // 2)
         for row, line in enumerate(tiles):
             for column, tile in enumerate(line):
-                _annotate(axes, column, row, tile, norm)
-    _colour_bar(figure, image, chart.figure_title, chart.scale, chart.limits)
+                _annotate(axes, column, row, tile, image)
+    _colour_bar(figure, image, chart.figure_title, chart)
     return figure
 
 
 def draw_matrix(chart: MatrixMap) -> Figure:
     figure = new_figure(MATRIX_HEIGHT)
     axes = figure.add_subplot(xlabel="SM", ylabel="SM")
-    image = _image(axes, chart.values, _norm(chart.scale, chart.limits))
+    image = _image(axes, chart, chart.values)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    _colour_bar(figure, image, chart.title, chart.scale, chart.limits)
+    _colour_bar(figure, image, chart.title, chart)
     return figure
 
 
-def _norm(scale: Scale, limits: tuple[float, float]) -> Normalize:
-    return LogNorm(*limits) if scale == "log" else Normalize(*limits)
+def draw_winner_map(chart: WinnerMap, styles: Mapping[Series, Style]) -> Figure:
+    count, rows, columns = len(chart.panels), len(chart.rows.labels), len(chart.columns.labels)
+    across = count if count * columns <= MOST_WINNERS_ACROSS else 1
+    figure = new_figure(count // across * (rows * WINNER_HEIGHT + WINNERS_MARGIN))
+    for axes in panels(figure, list(chart.panels), across):
+        axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
+        _label_sides(axes, chart)
+        for win in chart.panels[axes.get_title()]:
+            _draw_win(axes, win, styles[win.winner])
+    return figure
 
 
-def _image(axes: Axes, values: Sequence[Sequence[float | None]], norm: Normalize) -> AxesImage:
-    data = [[math.nan if value is None else value for value in line] for line in values]
+def _image(axes: Axes, chart: Shaded, values: Sequence[Sequence[float | None]]) -> AxesImage:
+    norm = (LogNorm if chart.scale == "log" else Normalize)(*chart.limits)
     axes.spines[:].set_visible(False)
-    return axes.imshow(data, cmap=COLOURS, norm=norm, interpolation="nearest")
+    return axes.imshow(np.array(values, float), cmap=COLOURS, norm=norm, interpolation="nearest")
 
 
-def _frame(axes: Axes, chart: HeatMap, crowded: bool) -> None:
-    label_map(axes, chart.rows, chart.columns)
+def _label_sides(axes: Axes, chart: HeatMap | WinnerMap) -> None:
+    for axis, heading in ((axes.xaxis, chart.columns), (axes.yaxis, chart.rows)):
+        axis.set_label_text(cut(heading.title))
+        axis.set_ticks(range(len(heading.labels)), map(cut, heading.labels))
+    axes.tick_params(which="both", length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _rule(axes: Axes, chart: HeatMap, crowded: bool) -> None:
     axes.tick_params(axis="x", labelsize=8.5 if crowded else 10)
-    axes.set_xticks([column - 0.5 for column in range(len(chart.columns.labels))], minor=True)
-    axes.set_yticks([row - 0.5 for row in range(len(chart.rows.labels))], minor=True)
+    axes.set_xticks(np.arange(len(chart.columns.labels)) - 0.5, minor=True)
+    axes.set_yticks(np.arange(len(chart.rows.labels)) - 0.5, minor=True)
     axes.set_axisbelow(False)
     axes.grid(which="minor", color=BAND, linewidth=1)
 
 
-def _annotate(axes: Axes, column: int, row: int, tile: Tile, norm: Normalize) -> None:
+def _annotate(axes: Axes, column: int, row: int, tile: Tile, image: AxesImage) -> None:
     if not tile.text:
         return
     if tile.figure is None:
         axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, color=BAND, linewidth=0))
-    dark = tile.figure is not None and norm(tile.figure) < DARK_BELOW
-    plain = tile.figure is not None and not tile.emulated
-    axes.text(
-        column,
-        row,
-        tile.text + "\nemulated" * tile.emulated,
-        color="white" if dark else "black",
-        fontsize=9 if plain else 8,
-        style="normal" if plain else "italic",
-        ha="center",
-        va="center",
-        in_layout=False,
-    )
+    ink = "white" if tile.figure is not None and image.norm(tile.figure) < DARK_BELOW else "black"
+    size, style = (8, "italic") if tile.figure is None or tile.emulated else (9, "normal")
+    text = tile.text + "\nemulated" * tile.emulated
+    axes.text(column, row, text, color=ink, size=size, style=style, **IN_TILE)
 
 
-def _colour_bar(
-    figure: Figure, image: AxesImage, title: str, scale: Scale, limits: tuple[float, float]
-) -> None:
+def _draw_win(axes: Axes, win: Win, style: Style) -> None:
+    strength = TIE_STRENGTH if win.tie else 1
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(style.colour))
+    corner = win.column - 0.5, win.row - 0.5
+    axes.add_patch(Rectangle(corner, 1, 1, facecolor=(red, green, blue), edgecolor="white", lw=2))
+    ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "black"
+    for text, shift, weight in ((win.winner.label, -0.17, "bold"), (win.remark, 0.2, "normal")):
+        axes.text(win.column, win.row + shift, cut(text), c=ink, size=9, weight=weight, **IN_TILE)
+
+
+def _colour_bar(figure: Figure, image: AxesImage, title: str, chart: Shaded) -> None:
     slimness = 6 * figure.get_figheight()  # keeps the bar's width the same at any height
     bar = figure.colorbar(image, ax=figure.axes, aspect=slimness, pad=0.02)
-    bar.set_label(axis_title(title, scale, "\n"))
-    mark_scale(bar.ax.yaxis, scale, limits, most_ticks=8)
+    bar.set_label(axis_title(title, chart.scale, "\n"))
+    mark_scale(bar.ax.yaxis, chart.scale, chart.limits, most_ticks=8)

@@ -12,20 +12,15 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
-from ..charts.detail_charts import MatrixMap, Strips
-from ..charts.heat_maps import HeatMap
-from ..charts.plots import AnyChart, Plot
-from ..charts.sweeps import Chart, Series
-from ..charts.timelines import Timeline
-from ..charts.winners import WinnerMap
-from .bars import draw_bars
+from ..charts import kinds
+from ..charts.kinds import AnyChart, Series
+from ..charts.plots import Plot
 from .frames import DPI, WIDTH
-from .maps import draw_heat_map, draw_matrix
+from .maps import draw_heat_map, draw_matrix, draw_winner_map
 from .series import draw_chart
 from .strips import draw_strips
 from .styles import Style, styles_for
 from .timelines import draw_timeline
-from .winners import draw_winner_map
 
 PATH_KEY = "contend-report"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
@@ -48,7 +43,7 @@ def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
         for plot in plots:
             title = _words([plot.title], size=14, bold=True, space_above=0.1)
             first, *others = (_chart_strips(chart, styles) for chart in plot.charts)
-            shaded = any(isinstance(chart, HeatMap | MatrixMap) for chart in plot.charts)
+            shaded = any(isinstance(chart, kinds.Shaded) for chart in plot.charts)
             if plot.headline_path:
                 files[plot.headline_path] = _png([title, *first], plot.headline_path, shaded)
             rest = (strip for strips in others for strip in strips)
@@ -67,19 +62,17 @@ def recorded_path(file: Path) -> str | None:
 
 def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
     match chart:
-        case Chart(layout="bars"):
-            return draw_bars(chart, styles)
-        case WinnerMap():
+        case kinds.WinnerMap():
             return draw_winner_map(chart, styles)
-        case Timeline():
+        case kinds.Timeline():
             return draw_timeline(chart)
-        case Chart():
+        case kinds.Chart():
             return draw_chart(chart, styles)
-        case HeatMap():
+        case kinds.HeatMap():
             return draw_heat_map(chart)
-        case MatrixMap():
+        case kinds.MatrixMap():
             return draw_matrix(chart)
-        case Strips():
+        case kinds.Strips():
             return draw_strips(chart)
 
 

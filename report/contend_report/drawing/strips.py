@@ -1,9 +1,9 @@
 """Draws distributions, a box a case."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
-from ..charts.detail_charts import Strips
-from ..stats import five_numbers
+from ..charts.kinds import Strips
 from . import frames
 
 BOX_COLOUR = "#56B4E9"
@@ -15,7 +15,7 @@ def draw_strips(chart: Strips) -> Figure:
     figure = frames.new_figure(rows * frames.ROW_HEIGHT + frames.AXIS_HEIGHT)
     axes = figure.add_subplot()
     for row, values in enumerate(chart.values):
-        least, lower, middle, upper, most = five_numbers(values)
+        least, lower, middle, upper, most = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
         axes.plot([least, most], [row, row], color="black", linewidth=0.8, marker="|")
         axes.barh(row, upper - lower, BOX_HEIGHT, lower, color=BOX_COLOUR, zorder=3)
         axes.vlines(middle, row - BOX_HEIGHT / 2, row + BOX_HEIGHT / 2, colors="black", zorder=4)

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from ..charts.kinds import Chart, Series, WinnerMap
 from ..charts.plots import Plot
-from ..charts.sweeps import Chart, Series
-from ..charts.winners import WinnerMap
 from ..model import Role
 
 

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..charts.timelines import Timeline, Track
-from .frames import DPI, GRID, WIDTH, cut
+from ..charts.kinds import Timeline, Track
+from .frames import GRID, cut, new_figure, panels
 
 COLUMNS = 3
 PANEL_HEIGHT = 1.5  # inches
@@ -22,12 +22,11 @@ def draw_timeline(chart: Timeline) -> Figure:
     count = len(chart.tracks)
     columns = min(count, COLUMNS)
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(WIDTH, rows * PANEL_HEIGHT + 1.4), dpi=DPI, layout="constrained")
+    figure = new_figure(rows * PANEL_HEIGHT + 1.4)
     # Counted from the end, so that the newest run always has its label.
     ticks = range(len(chart.labels))[:: -math.ceil(len(chart.labels) / MOST_LABELS)]
-    for index, track in enumerate(chart.tracks):
-        axes = figure.add_subplot(rows, columns, index + 1)
-        _draw_track(axes, track)
+    for index, axes in enumerate(panels(figure, [cut(t.title) for t in chart.tracks], columns)):
+        _draw_track(axes, chart.tracks[index])
         for at in chart.new_drivers:
             axes.axvline(at - 0.5, color=DRIVER.get_color(), linestyle=DRIVER.get_linestyle())
         margin = 0.03 * len(chart.labels) + 0.2
@@ -49,6 +48,5 @@ def _draw_track(axes: Axes, track: Track) -> None:
         heights = [track.levels[at] + side * offset for at in places]
         axes.plot(places, heights, color=look.get_color(), marker=look.get_marker(), linestyle="")
     axes.set_ylim(least - 2 * offset, most + 2 * offset)
-    axes.set_title(cut(track.title), fontsize="medium")
     axes.yaxis.set_major_formatter("{x:g}×")
     axes.yaxis.grid(color=GRID)

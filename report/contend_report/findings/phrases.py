@@ -22,8 +22,7 @@ def present(series: Series) -> dict[str, Pair]:
 
 def time_span(series: Series) -> str:
     """The subject's time over the base's. Empty if no pair ran."""
-    pairs = present(series).values()
-    return span(1 / pair.speed for pair in pairs) if pairs else ""
+    return span(1 / pair.speed for pair in present(series).values())
 
 
 def with_lead(series: Series, lead: int) -> dict[str, Pair]:

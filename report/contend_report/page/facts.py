@@ -1,51 +1,52 @@
 """What a reader must know of a run before trusting its figures."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from ..model import UNDATED, Role, Run, Status
-from ..text import byte_size, counted, listing, three_digits
+from ..text import byte_size, counted, listing, span, three_digits
+
+Facts = Mapping[str, Sequence[object]]  # by title, the parts that `listing` joins
 
 
 def facts(run: Run) -> dict[str, str]:
-    lines = (_foreign_facts if run.foreign else _contend_facts)(run) | {"File": [run.file_name]}
-    return {name: listing(parts) for name, parts in lines.items() if any(parts)}
-
-
-def _foreign_facts(run: Run) -> dict[str, list[object]]:
-    return {
-        "Machine": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
+    cpu = [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")]
+    foreign: Facts = {
+        "Machine": cpu,
         "Google Benchmark": [run.version, run.build_type and f"{run.build_type} build"],
         "Run": [run_settings(run)],
     }
+    lines = foreign if run.foreign else {**_gpu_facts(run), "CPU": cpu, **_contend_facts(run)}
+    stated = {name: listing(parts) for name, parts in lines.items() if any(parts)}
+    return stated | {"File": run.file_name}
 
 
-def _contend_facts(run: Run) -> dict[str, list[object]]:
-    clocks = [clock for case in run.cases for clock in case.clocks_mhz]
-    clock_range = dict.fromkeys(f"{pick(clocks):.0f}" for pick in (min, max) if clocks)
-    if gpu := run.gpu:
-        device: list[object] = [
+def _gpu_facts(run: Run) -> Facts:
+    if not (gpu := run.gpu):
+        return {"GPU": [listing(["none", run.no_gpu_reason], ": ")]}
+    return {
+        "GPU": [
             gpu.name,
             gpu.compute_capability and f"compute capability {gpu.compute_capability}",
             gpu.sm_count and counted(gpu.sm_count, "SM"),
             gpu.memory_bytes and f"{three_digits(gpu.memory_bytes / 2**30)} GiB",
             gpu.l2_bytes and f"{byte_size(gpu.l2_bytes)} L2",
             run.card and f"card {run.card}",
-        ]
-        state: list[object] = [
+        ],
+        "GPU state": [
             gpu.peak_sm_clock_mhz and f"peak SM clock {gpu.peak_sm_clock_mhz:.0f} MHz",
-            clocks and f"measured {listing(clock_range, ' to ')} MHz",
+            run.clocks_mhz and f"measured {span(run.clocks_mhz, '{:.0f}'.format)} MHz",
             gpu.power_limit_w and f"power limit {gpu.power_limit_w:g} W",
             gpu.ecc is not None and f"ECC {'on' if gpu.ecc else 'off'}",
-        ]
-    else:
-        device, state = [listing(["none", run.no_gpu_reason], ": ")], []
+        ],
+    }
+
+
+def _contend_facts(run: Run) -> Facts:
     return {
-        "GPU": device,
-        "GPU state": state,
-        "CPU": [run.cpu_name, run.num_cpus and counted(run.num_cpus, "logical CPU")],
         "Software": [
             run.backend_title and f"{run.backend_title} back end",
-            gpu and gpu.driver and f"driver {gpu.driver}",
+            run.driver and f"driver {run.driver}",
             run.toolkit and f"CUDA {run.toolkit}",
             run.cccl_version and f"CCCL {run.cccl_version}",
         ],

@@ -11,7 +11,7 @@ from ..tables import captions
 from ..tables.arrange import Table, tables_of
 from ..tables.grids import Cell, Grid, number
 from ..tables.headlines import MOST_HEADLINE_SWEEPS, SIZE, Headline, Lead, at_other_sizes, headlines
-from ..text import DASH, axis_name, axis_value, counted, joined, listing, three_digits, times
+from ..text import DASH, axis_name, axis_value, counted, joined, listing, span, three_digits, times
 from . import facts
 
 UNMARKED_KERNELS = (
@@ -159,11 +159,7 @@ def _range_of_winners(family: Family, tables: Sequence[Table]) -> str:
     for table in tables:
         leaders = (stats.leaders(row.cases.values()) for row in table.rows)
         if winners := [cases[0] for cases in leaders if cases]:
-            figures = sorted(map(stats.figure, winners))
-            ends = dict.fromkeys(map(three_digits, (figures[0], figures[-1])))
-            caveat = any(family.strategy(case.strategy).caveat for case in winners)
-            return (
-                f"{listing(ends, ' to ')} {family.unit_label} at best"
-                f"{CAVEAT_MARK * caveat} ({table.title})."
-            )
+            figures = span(map(stats.figure, winners), three_digits)
+            mark = CAVEAT_MARK * any(family.strategy(case.strategy).caveat for case in winners)
+            return f"{figures} {family.unit_label} at best{mark} ({table.title})."
     return "no figure to compare."

@@ -2,7 +2,8 @@
 
 from statistics import median
 
-from ..charts.detail_charts import BOX_NOTE, Strips
+from ..charts.detail_charts import BOX_NOTE
+from ..charts.kinds import Strips
 from ..charts.plots import PLOTS_FOLDER, Plot, claim
 from ..model import Run
 from ..outline import Section

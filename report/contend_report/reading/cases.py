@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..model import Aggregates, Case, Role, Run, Status
+from ..text import distinct
 from .fields import Fields, is_number
 from .groups import Group, error_of, seconds_of, skip_of
 
@@ -32,12 +33,12 @@ def _case(name: str, group: Group) -> Case:
     case = Case(
         name=name,
         status=Status.SKIPPED if all(skips) else Status.MEASURED,
-        reason="; ".join(dict.fromkeys(filter(None, skips))),
+        reason=distinct(skips, "; "),
         seconds=tuple(map(seconds_of, group.measured)),
         aggregates=_aggregates(group),
         clocks_mhz=tuple(clock for clock in clocks if is_number(clock) and clock > 0),
     )
-    errors = "; ".join(dict.fromkeys(filter(None, map(error_of, rows))))
+    errors = distinct(map(error_of, rows), "; ")
     return failed(case, errors) if errors else case
 
 
@@ -73,7 +74,7 @@ def _contend_case(case: Case, group: Group, run: Run, processors: Mapping[str, s
     )
     if case.status is not Status.MEASURED or case.role is Role.DEMONSTRATION:
         return case
-    reasons = "; ".join(dict.fromkeys(filter(None, map(_distrust, group.measured))))
+    reasons = distinct(map(_distrust, group.measured), "; ")
     if reasons or not case.timed:
         return failed(case, reasons or "Its real_time is not above zero.")
     return case

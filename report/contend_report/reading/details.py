@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 
 from ..model import Detail, Matrix
-from ..text import listing
+from ..text import distinct
 from .fields import Fields, is_number
 
 NO_DETAIL = Detail()
@@ -19,7 +19,6 @@ def read_detail(rows: Sequence[Fields]) -> Detail:
     words = {each.choice("implementation", IMPLEMENTATIONS) for each in stated}
     # A resumed run may have had a disassembler for only some rounds.
     known = words - {"unknown"}
-    instructions = dict.fromkeys(each.text("instruction", "") for each in details)
     matrices = [each for each in details if each.values.get("matrix") not in (None, [])]
     lists = [each for each in details if each.values.get("distribution") not in (None, [])]
     for each in lists:
@@ -27,7 +26,7 @@ def read_detail(rows: Sequence[Fields]) -> Detail:
             each.refuse("distribution", "a list of numbers, none below zero")
     return Detail(
         implementation=known.pop() if len(known) == 1 else "unknown" if words else "",
-        instruction=listing(instructions, " or "),
+        instruction=distinct((each.text("instruction", "") for each in details), " or "),
         matrices=[_matrix(each, matrices[0]) for each in matrices],
         matrix_title=(matrices and matrices[0].text("matrix_title", "")) or "Matrix",
         distribution=array("d", (value for each in lists for value in each.values["distribution"])),
