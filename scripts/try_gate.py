@@ -45,7 +45,7 @@ def gated_cases(base: Path, new: Path, factors: Sequence[float], *, again: bool)
             across_devices=False,
             allow_new=False,
         )
-    return [change for _, change in comparison.changes if change.gated and change.ratio]
+    return [change for change in comparison.changes if change.gated and change.ratio]
 
 
 def slower(changes: Sequence[Change]) -> set[str]:

@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 from textwrap import fill
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .compare.changes import CONFIRMING_ROUNDS
 from .compare.formats import FORMATS
@@ -14,142 +14,111 @@ from .text import one_line
 from .version import version
 
 EXIT_STATUS = "Exit status: 0 fine, 1 a case failed or regressed, 2 the command or input is wrong."
-EXAMPLES = {
-    "render": ["results/local --out report"],
-    "compare": ["before.json after.json", "results tonight/ --strict --format markdown"],
-    "check-baseline": ["results"],
-    "publish": ["run.json --into results"],
-    "check-publish": ['--commit="$(git rev-parse HEAD)"'],
-}
+EXAMPLES = [
+    "render results/local --out report",
+    "compare before.json after.json",
+    "compare results tonight/ --strict --format markdown",
+    "check-baseline results",
+    "publish run.json --into results",
+    'check-publish --commit="$(git rev-parse HEAD)"',
+]
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, **options: Any) -> None:
+        commands = (f"contend-report {example}" for example in EXAMPLES)
+        examples = [f"  {command}" for command in commands if command.startswith(prog)]
+        options["epilog"] = "\n".join(["examples:", *examples, "", EXIT_STATUS])
+        options["formatter_class"] = argparse.RawDescriptionHelpFormatter
+        super().__init__(prog, description=fill(description, 78), **options)
+
     def error(self, message: str) -> NoReturn:
         super().error(one_line(message))  # it may quote an argument
 
+    def flag(self, name: str, about: str) -> None:
+        self.add_argument(name, action="store_true", help=about)
+
+    def path(self, name: str, metavar: str, about: str, **options: Any) -> None:
+        self.add_argument(name, metavar=metavar, type=_path, help=about, **options)
+
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="contend-report",
-        description="Makes tables and plots from Contend's result files, and compares runs.",
-        epilog=_epilog(*EXAMPLES),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    about = "Makes tables and plots from Contend's result files, and compares runs."
+    parser = _Parser("contend-report", about)
     parser.add_argument("--version", action="version", version=f"%(prog)s {version()}")
-    commands = parser.add_subparsers(dest="command", required=True)
-
-    def command(name: str, summary: str, description: str) -> argparse.ArgumentParser:
-        return commands.add_parser(
-            name,
-            help=summary,
-            description=fill(description, 78),
-            epilog=_epilog(name),
-            formatter_class=parser.formatter_class,
-        )
+    command = parser.add_subparsers(dest="command", required=True).add_parser
 
     render = command(
         "render",
-        "write a page of tables and plots",
-        "Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
+        help="write a page of tables and plots",
+        description="Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
         "files, Contend's or any other's: the newest run of each device, back end and label in "
         "full, and older runs as history. DIR/results.csv has every run. Replaces only files that "
         "an earlier render wrote, and removes its plots that the page no longer has.",
     )
-    render.add_argument(
-        "paths",
-        metavar="FILE_OR_DIR",
-        nargs="+",
-        type=_path,
-        help="a result file, or a folder to search for *.json "
-        f"(leaving out sub-folders named {UNPUBLISHED_FOLDER})",
-    )
-    render.add_argument("--out", metavar="DIR", required=True, type=_path, help="where to write")
+    folder = f"a folder to search for *.json (leaving out sub-folders named {UNPUBLISHED_FOLDER})"
+    render.path("paths", "FILE_OR_DIR", f"a result file, or {folder}", nargs="+")
+    render.path("--out", "DIR", "where to write", required=True)
     compare = command(
         "compare",
-        "say which cases are slower than in a baseline",
-        "Compares the times in Google Benchmark files, Contend's or any other's.",
+        help="say which cases are slower than in a baseline",
+        description="Compares the times in Google Benchmark files, Contend's or any other's.",
     )
     _add_gate_arguments(compare)
     _add_compare_arguments(compare)
     check = command(
         "check-baseline",
-        "check a baseline before measuring",
-        "Checks BASE and the flags as compare would, and names the devices that BASE serves.",
+        help="check a baseline before measuring",
+        description="Checks BASE and the flags as compare would, and names the devices that BASE "
+        "serves.",
     )
     _add_gate_arguments(check)
     publish = command(
         "publish",
-        "add runs to a folder of published ones",
-        "Copies each run to DIR/<gpu>/, and never overwrites. Refuses a partial, failed, "
-        "filtered or CPU run, advice, a card that another process was using, a debug build, "
-        "uncommitted changes and an unknown commit.",
+        help="add runs to a folder of published ones",
+        description="Copies each run to DIR/<gpu>/, and never overwrites. Refuses a partial, "
+        "failed, filtered or CPU run, advice, a card that another process was using, a debug "
+        "build, uncommitted changes and an unknown commit.",
     )
-    publish.add_argument("paths", metavar="FILE", nargs="+", type=_path, help="a result file")
-    publish.add_argument("--into", metavar="DIR", required=True, type=_path, help="where to copy")
+    publish.path("paths", "FILE", "a result file", nargs="+")
+    publish.path("--into", "DIR", "where to copy", required=True)
     plan = command(
         "check-publish",
-        "check a planned run before measuring",
-        "Says why publish would refuse a run with these properties, or else prints nothing.",
+        help="check a planned run before measuring",
+        description="Says why publish would refuse a run with these properties, or else prints "
+        "nothing.",
     )
-    plan.add_argument("--filtered", action="store_true", help="it has --filter or --cases")
-    plan.add_argument("--cpu", action="store_true", help="it runs on the CPU")
-    plan.add_argument("--dirty", action="store_true", help="the tree has uncommitted changes")
+    plan.flag("--filtered", "it has --filter or --cases")
+    plan.flag("--cpu", "it runs on the CPU")
+    plan.flag("--dirty", "the tree has uncommitted changes")
     plan.add_argument("--commit", metavar="TEXT", default="", help="empty or absent: unknown")
     return parser
 
 
-def _epilog(*commands: str) -> str:
-    lines = [f"  contend-report {name} {each}" for name in commands for each in EXAMPLES[name]]
-    return "\n".join(["examples:", *lines, "", EXIT_STATUS])
-
-
-def _add_gate_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "base", metavar="BASE", type=_path, help="a result file, or a folder of earlier runs"
-    )
-    parser.add_argument(
-        "--threshold",
-        metavar="PERCENT",
-        type=_percent,
-        default=5.0,
-        help="the change that a case must pass to be slower or faster (default: 5)",
-    )
-    parser.add_argument(
+def _add_gate_arguments(parser: _Parser) -> None:
+    parser.path("base", "BASE", "a result file, or a folder of earlier runs")
+    change = "the change that a case must pass to be slower or faster (default: 5)"
+    parser.add_argument("--threshold", metavar="PERCENT", type=_percent, default=5.0, help=change)
+    parser.flag(
         "--strict",
-        action="store_true",
-        help="also fail for removed or newly skipped cases, a partial run, or over 10%% noisy",
+        "also fail for removed or newly skipped cases, a partial run, or over 10%% noisy",
     )
     parser.add_argument("--format", choices=FORMATS, default="table", help="(default: table)")
 
 
-def _add_compare_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "new", metavar="NEW", nargs="+", type=_path, help="a result file a GPU, or their folder"
+def _add_compare_arguments(parser: _Parser) -> None:
+    parser.path("new", "NEW", "a result file per GPU, or their folder", nargs="+")
+    parser.flag("--across-devices", "give the ratios between different devices, and gate nothing")
+    parser.flag(
+        "--allow-new", "report a single file whose device has no baseline as new, as in a folder"
     )
-    parser.add_argument(
-        "--across-devices",
-        action="store_true",
-        help="give the ratios between different devices, and gate nothing",
-    )
-    parser.add_argument(
-        "--allow-new",
-        action="store_true",
-        help="report a single file whose device has no baseline as new, as in a folder",
-    )
-    parser.add_argument(
+    parser.flag(
         "--write-suspects",
-        action="store_true",
-        help=f"list each new file's gated slower and noisy cases in <file>{SUSPECTS_SUFFIX}, "
+        f"list each new file's gated slower and noisy cases in <file>{SUSPECTS_SUFFIX}, "
         "for contend run --cases",
     )
-    parser.add_argument(
-        "--remeasured",
-        metavar="FILE",
-        action="append",
-        default=[],
-        type=_path,
-        help=f"judge the suspects by this run of {CONFIRMING_ROUNDS} rounds or more; one a GPU",
-    )
+    again = f"judge the suspects by this run of {CONFIRMING_ROUNDS} rounds or more; one per GPU"
+    parser.path("--remeasured", "FILE", again, action="append", default=[])
 
 
 def _percent(text: str) -> float:

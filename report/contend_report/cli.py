@@ -25,7 +25,8 @@ FINE, CASE_FAILED, WRONG_INPUT = 0, 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    colour = _wants_colour()
+    terminal = sys.stdout is not None and sys.stdout.isatty()
+    colour = terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
     # Output is held back and written in one place, so that a failure to write is never status 1.
     output = io.StringIO()
     try:
@@ -75,12 +76,7 @@ def _run(options: argparse.Namespace, colour: bool) -> int:
             for path in publish(options.paths, options.into):
                 print(f"Published {one_line(str(path))}")
         case "check-publish":
-            check_plan(
-                cpu=options.cpu,
-                filtered=options.filtered,
-                dirty=options.dirty,
-                commit=options.commit,
-            )
+            check_plan(options.cpu, options.filtered, options.dirty, options.commit)
     return FINE
 
 
@@ -114,13 +110,8 @@ def _compare(options: argparse.Namespace, colour: bool) -> int:
         allow_new=options.allow_new,
     )
     if options.write_suspects:
-        for run in comparison.runs:
-            write_suspects(run.new, run.changes)
+        for name, run in comparison.runs.items():
+            write_suspects(run, [change for change in comparison.changes if change.run == name])
     text = FORMATS[options.format](comparison)
     print(coloured(text) if colour and options.format == "table" else text)
     return CASE_FAILED if comparison.objections else FINE
-
-
-def _wants_colour() -> bool:
-    terminal = sys.stdout is not None and sys.stdout.isatty()
-    return terminal and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"

@@ -179,8 +179,8 @@ class Family:
 
     def role_of(self, strategy: str) -> Role:
         """The role that all its measured cases share; where they differ, it competes."""
-        roles = set(self._roles.get(strategy, ()))
-        return roles.pop() if len(roles) == 1 else Role.COMPETITOR
+        roles = self._roles.get(strategy, [])
+        return roles[0] if len(roles) == 1 else Role.COMPETITOR
 
     def label(self, strategy: str, role: Role | None = None) -> str:
         """The name, marked with its caveat and its role."""

@@ -26,7 +26,7 @@ def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
     return [_copy(run.path, folder / slug(run.device_name)) for run in runs]
 
 
-def check_plan(*, cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:
+def check_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:
     """Refuses a run that `publish` would refuse, as far as that is known before it is measured."""
     if flaws := listing(_flaws_of_plan(cpu, filtered, dirty, commit), "; "):
         raise InputError(f"this run cannot be published: {flaws}.")

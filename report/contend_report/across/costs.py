@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from statistics import median
 
-from .. import stats
 from ..grouping import grouped
-from ..model import Case, Role, Run
+from ..model import Role, Run
+from ..stats import costs, least_median_most
 from ..text import listing
 
 
@@ -15,29 +14,30 @@ class Cost:
     """Time for a unit of work, over rounds. Only ratios within one case mean anything."""
 
     family: str
-    median: float
     least: float
+    median: float
     most: float
     rounds: int
     method: int  # costs compare only within one
 
 
 Costs = Mapping[str, Cost]  # by case name
+Ratios = dict[str, dict[str, float]]  # by family and case name
 
 
 def costs_of(run: Run) -> Costs:
     """Without demonstrations, or the CPU's cases beside a GPU's."""
     return {
-        case.name: _cost(family.name, case)
+        case.name: Cost(family.name, *least_median_most(costs(case)), case.rounds, case.method)
         for family in run.families
         for case in family.cases
         if case.figures and case.role is not Role.DEMONSTRATION and not run.beside_gpu(case)
     }
 
 
-def time_ratios(new: Costs, base: Costs) -> dict[str, dict[str, float]]:
-    """New over base for the cases that both measured by one method, by family and name."""
-    ratios: dict[str, dict[str, float]] = {}
+def time_ratios(new: Costs, base: Costs) -> Ratios:
+    """New over base for the cases that both measured by one method."""
+    ratios: Ratios = {}
     for name, cost in new.items():
         if name in base and cost.method == base[name].method:
             ratios.setdefault(cost.family, {})[name] = cost.median / base[name].median
@@ -68,8 +68,3 @@ def differences(runs: Iterable[Run]) -> str:
     pairs = ((name, value or "unknown") for run in runs for name, value in settings(run).items())
     values = grouped(dict.fromkeys(pairs))
     return listing(f"{name} ({listing(some)})" for name, some in values.items() if len(some) > 1)
-
-
-def _cost(family: str, case: Case) -> Cost:
-    costs = stats.costs(case)
-    return Cost(family, median(costs), min(costs), max(costs), case.rounds, case.method)

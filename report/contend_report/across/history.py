@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import geometric_mean
 
 from ..charts.kinds import Timeline, Track
-from ..charts.plots import PLOTS_FOLDER, Plot, claim
+from ..charts.plots import Album
 from ..grouping import grouped
 from ..model import UNDATED, Run
 from ..outline import Section
@@ -28,14 +28,10 @@ def histories(runs: Iterable[Run]) -> list[Section]:
         ((r.platform, r.label), r) for r in ordered if not (r.excerpt or r.other_processes)
     )
     stems: set[str] = set()
-    found = (
-        _history(some, claim(f"{slug(device)}-{slug(label)}", stems))
-        for (device, label), some in sorted(cards.items())
-    )
-    return list(filter(None, found))
+    return list(filter(None, (_history(cards[card], stems) for card in sorted(cards))))
 
 
-def _history(runs: Sequence[Run], stem: str) -> Section | None:
+def _history(runs: Sequence[Run], stems: set[str]) -> Section | None:
     costs = list(map(costs_of, runs))
     steps = steps_of(costs)
     tracks = _tracks(costs, steps)
@@ -51,9 +47,9 @@ def _history(runs: Sequence[Run], stem: str) -> Section | None:
         new_drivers=[at for at, (a, b) in enumerate(pairwise(runs), 1) if a.driver != b.driver],
         tracks=tracks[:MOST_TRACKS],
     )
-    plot = Plot(title, [timeline], f"{PLOTS_FOLDER}/{FOLDER}/{stem}.png")
+    album = Album(title, FOLDER, f"{slug(runs[0].platform)}-{slug(runs[0].label)}", stems)
     parts = [Section.of(grid) for grid in _grids(runs, costs, steps) if grid.rows]
-    return Section(title, f"{FOLDER}-{stem}", overviews=[plot], parts=parts)
+    return Section(title, album.anchor, overviews=[album.whole([timeline])], parts=parts)
 
 
 def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Track]:
@@ -70,11 +66,10 @@ def _tracks(costs: Sequence[Costs], steps: Sequence[Sequence[Step]]) -> list[Tra
                 level[at] = level[max(level)] * geometric_mean(ratios[family].values())
         latest = {**latest, **current}
 
+    kinds = [{(step.family, step.ratio > 1) for step in some} for some in steps]
+
     def marks(family: str, slower: bool) -> list[int]:
-        wanted = family, slower
-        return [
-            at for at in levels[family] if any((s.family, s.ratio > 1) == wanted for s in steps[at])
-        ]
+        return [at for at in levels[family] if (family, slower) in kinds[at]]
 
     return [
         Track(family, level, marks(family, slower=True), marks(family, slower=False))

@@ -11,14 +11,12 @@ from ..tables.arrange import Table, tables_of
 from ..tables.captions import missing_calls, run_title
 from ..tables.grids import Cell, Grid, number, results_grid
 from ..text import DASH, counted, joined, listing, slug, times
-from .costs import Costs, costs_of, differences, method_changes, time_ratios
+from .costs import Costs, Ratios, costs_of, differences, method_changes, time_ratios
 
 ANCHOR = "side-by-side"
 AXIS = "GPU"
 MOST_MODELS = 4  # in a family's table and plot, which grow by a whole sweep with each
 EXTREMES = 8  # cases listed at each end
-
-Ratios = dict[str, dict[str, float]]
 
 
 def side_by_side(runs: Sequence[Run]) -> Section | None:
@@ -60,6 +58,14 @@ def _summary(
         return number(f"{times(geometric_mean(some))} ({spread})")
 
     differing = differences(runs)
+    notes = [f"The runs also differ in {differing}."] * bool(differing)
+    notes += [
+        f"For {name}, this leaves out {counted(count, 'case')} measured by another method."
+        for name, theirs in zip(speeds, costs[1:], strict=True)
+        if (count := method_changes(theirs, costs[0]))
+    ]
+    notes += [f"Another process was using {run_title(run)}." for run in runs if run.other_processes]
+    notes += [f"{run_title(run)} is a MIG slice." for run in runs if run.mig]
     return Grid(
         title="Speed by family",
         caption=f"Speed over that of {base}: the geometric mean over the cases that both measured, "
@@ -69,20 +75,7 @@ def _summary(
             [Cell(family), *(cell(list(each.get(family, {}).values())) for each in speeds.values())]
             for family in dict.fromkeys(cost.family for cost in costs[0].values())
         ],
-        notes=[
-            *[f"The runs also differ in {differing}."] * bool(differing),
-            *(
-                f"For {name}, this leaves out {counted(count, 'case')} measured by another method."
-                for name, theirs in zip(speeds, costs[1:], strict=True)
-                if (count := method_changes(theirs, costs[0]))
-            ),
-            *(
-                f"Another process was using {run_title(run)}."
-                for run in runs
-                if run.other_processes
-            ),
-            *(f"{run_title(run)} is a MIG slice." for run in runs if run.mig),
-        ],
+        notes=notes,
     )
 
 
@@ -108,7 +101,7 @@ def _contrasts(cards: dict[str, Run]) -> Iterator[Section]:
     stems: set[str] = set()
     for name, families in versions.items():
         if table := _merged(families):
-            album = Album(f"{name} on {listing(families)}", ANCHOR, claim(slug(name), stems), stems)
+            album = Album(f"{name} on {listing(families)}", ANCHOR, slug(name), stems)
             remarks, chart = _remarks(families, table), main_chart(table)
             plot = album.part("first sweep", replace(chart, notes=[*chart.notes, *remarks]))
             yield Section(f"{name}: {table.title}", plot=plot, figures=results_grid(table, remarks))

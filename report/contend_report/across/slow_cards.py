@@ -8,7 +8,7 @@ from ..grouping import grouped
 from ..model import Run
 from ..tables.captions import run_title
 from ..text import counted, listing, times
-from .costs import Costs, costs_of, differences, time_ratios
+from .costs import Costs, Ratios, costs_of, differences, time_ratios
 
 # Limits on the median case, which a few noisy cases cannot move.
 SLOW_CARD = 1.03
@@ -38,7 +38,7 @@ def _typical(own: Costs, others: Sequence[Costs]) -> Costs:
     return typical
 
 
-def _lag(ratios: dict[str, dict[str, float]]) -> str:
+def _lag(ratios: Ratios) -> str:
     every = [ratio for some in ratios.values() for ratio in some.values()]
     if len(every) < LEAST_CASES:
         return ""
@@ -52,11 +52,8 @@ def _lag(ratios: dict[str, dict[str, float]]) -> str:
 
 
 def _note(run: Run, others: Sequence[Run], lag: str) -> str:
-    whom = (
-        "the other card of its model, label"
-        if len(others) == 1
-        else "the other cards of its model, labels"
-    )
+    plural = "s" * (len(others) > 1)
+    whom = f"the other card{plural} of its model, label{plural}"
     differing = differences([run, *others])
     return listing(
         [

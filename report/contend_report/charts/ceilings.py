@@ -43,9 +43,7 @@ def _bars(table: Table) -> Chart | None:
         layout="bars",
         place_title=listing(table.headings, SEPARATOR),
         place_labels=row_labels(table, rows),
-        place_scale="linear",
         figure_title="% of the ceiling's speed",
-        figure_scale="linear",
     )
 
 

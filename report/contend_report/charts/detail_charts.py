@@ -1,13 +1,11 @@
 """Decides what the pictures of matrices and distributions show."""
 
-from collections.abc import Sequence
-
 from .. import stats
 from ..model import Case, Family
 from ..tables import captions
 from ..tables.arrange import Table, arrange
 from ..text import detail_value, listing
-from .kinds import MatrixMap, Scale, Strips
+from .kinds import MatrixMap, Strips
 from .sweeps import SEPARATOR, scale_for
 
 BOX_NOTE = (
@@ -31,7 +29,7 @@ def matrix_map_of(family: Family, case: Case) -> MatrixMap | None:
         f"Least {least}, median {middle}, most {most}.",
         notes=captions.notes(table, table.strategies),
         values=matrix,
-        scale=_scale(values),
+        scale=scale_for(values, with_zero="linear"),
         limits=(min(values), max(values)),
     )
 
@@ -45,9 +43,5 @@ def strips_of(table: Table) -> Strips:
         label_title=listing(["strategy", *table.headings], SEPARATOR),
         labels=[listing(table.case_labels(case), SEPARATOR) for case in table.cases],
         values=values,
-        scale=_scale([value for some in values for value in some]),
+        scale=scale_for([value for some in values for value in some], with_zero="linear"),
     )
-
-
-def _scale(values: Sequence[float]) -> Scale:
-    return "log" if scale_for(values) == "log" else "linear"

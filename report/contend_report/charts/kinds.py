@@ -60,9 +60,9 @@ class Chart(Captioned):
     layout: Layout
     place_title: str
     place_labels: Mapping[float, str]
-    place_scale: Scale
     figure_title: str
-    figure_scale: Scale
+    place_scale: Scale = "linear"
+    figure_scale: Scale = "linear"
 
     @property
     def points(self) -> list[Point]:

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 
-from ..model import Family, Run
-from ..tables import captions
 from ..tables.arrange import Table
 from ..tables.pivots import pivots_of
 from ..text import slug
-from .ceilings import ceiling_bars_of
 from .heat_maps import heat_map_of
 from .kinds import AnyChart, Chart, HeatMap
 from .sweeps import chart_of
-from .winners import winner_map_of
 
 PLOTS_FOLDER = "plots"
 MOST_PANELS = 6  # in a family's picture; with more, a plot is screens away from its table
@@ -28,36 +25,27 @@ class Plot:
     headline_path: str = ""  # where its first chart is also written, for other pages to show
 
 
-@dataclass(frozen=True)
 class Album:
-    """Names the pictures of one family."""
+    """Names the pictures of one subject, such as a family."""
 
-    title: str
-    folder: str
-    stem: str
-    taken: set[str]  # the stems in use in the folder
+    def __init__(self, title: str, folder: str, stem: str, taken: set[str]) -> None:
+        """`taken` holds the stems that are in use in the folder."""
+        self._title, self._folder, self._taken = title, folder, taken
+        self._stem = claim(stem, taken)
+        self.anchor = f"{folder}-{self._stem}"
 
-    def whole(self, charts: Sequence[AnyChart]) -> Plot:
-        return Plot(self.title, charts, self._path(self.stem), self._new_path("headline"))
+    def whole(self, charts: Sequence[AnyChart], headline: bool = False) -> Plot:
+        return self._plot(self._stem, charts, headline)
 
     def part(self, name: str, chart: AnyChart, headline: bool = False) -> Plot:
-        headline_path = self._new_path("headline") if headline else ""
-        return Plot(self.title, [chart], self._new_path(name), headline_path)
+        return self._plot(claim(f"{self._stem}-{slug(name)}", self._taken), [chart], headline)
 
-    def _new_path(self, name: str) -> str:
-        return self._path(claim(f"{self.stem}-{slug(name)}", self.taken))
-
-    def _path(self, stem: str) -> str:
-        return f"{PLOTS_FOLDER}/{self.folder}/{stem}.png"
+    def _plot(self, stem: str, charts: Sequence[AnyChart], headline: bool) -> Plot:
+        headline_path = self.part("headline", charts[0]).path if headline else ""
+        return Plot(self._title, charts, f"{PLOTS_FOLDER}/{self._folder}/{stem}.png", headline_path)
 
 
-def album_of(run: Run, family: Family, folder: str, taken: set[str]) -> Album:
-    device = run.cpu_name if family.processor == "cpu" else run.platform
-    title = f"{captions.family_title(family)} on {device}"
-    return Album(title, folder, claim(slug(family.name), taken), taken)
-
-
-def plots_of(tables: Sequence[Table], album: Album) -> tuple[Plot | None, dict[int, Plot]]:
+def plots_of(tables: Sequence[Table], album: Album) -> tuple[list[Plot], dict[int, Plot]]:
     """One picture for the family, or else one for each table that has a figure, by its index."""
     charts = {
         index: main_chart(table)
@@ -65,24 +53,17 @@ def plots_of(tables: Sequence[Table], album: Album) -> tuple[Plot | None, dict[i
         if any(case.figures for case in table.cases)
     }
     if len(charts) > 1 and sum(len(chart.panels) for chart in charts.values()) > MOST_PANELS:
-        return None, {
+        return [], {
             index: album.part(chart.title, chart, headline=index == min(charts))
             for index, chart in charts.items()
         }
-    return album.whole(list(charts.values())) if charts else None, {}
-
-
-def summaries_of(family: Family, tables: Sequence[Table], album: Album) -> list[Plot]:
-    charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(tables)}
-    return [album.part(name, chart) for name, chart in charts.items() if chart]
+    return [album.whole(list(charts.values()), headline=True)] if charts else [], {}
 
 
 def claim(wanted: str, taken: set[str]) -> str:
     """Different names can have one slug, and must not overwrite each other's plots."""
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted}-{number}"
+    names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+    name = next(name for name in names if name not in taken)
     taken.add(name)
     return name
 

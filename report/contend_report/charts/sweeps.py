@@ -67,11 +67,11 @@ def row_labels(table: Table, rows: Sequence[Row]) -> dict[float, str]:
     return {at: listing(table.labels(row.axes), SEPARATOR) for at, row in enumerate(rows)}
 
 
-def scale_for(values: Sequence[float]) -> Scale:
+def scale_for(values: Sequence[float], with_zero: Scale = "symlog") -> Scale:
     positive = [value for value in values if value > 0]
     if not positive or min(values) < 0 or max(positive) < LOG_SPAN * min(positive):
         return "linear"
-    return "log" if len(positive) == len(values) else "symlog"
+    return "log" if len(positive) == len(values) else with_zero
 
 
 def _layout(table: Table) -> Layout:

@@ -29,6 +29,7 @@ class Change:
     first_ratio: float | None = None  # both only for a suspect that was measured again
     second_ratio: float | None = None
     newly_skipped: bool = False
+    run: str = ""  # enough of the new file's path to tell it from the others
     expected: bool = False  # removed by a smaller selection, or added with a new device
 
     @property

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from math import exp, log
+from math import log
 
 from ..text import DASH, counted, one_line, three_digits
 from ..units import time_scale
@@ -77,13 +77,13 @@ def as_json(comparison: Comparison) -> str:
             "first_ratio": change.first_ratio,
             "second_ratio": change.second_ratio,
             "gated": change.gated,
-            "base_seconds": _seconds(change.base),
-            "new_seconds": _seconds(change.new),
+            "base_seconds": change.base and change.base.seconds,
+            "new_seconds": change.new and change.new.seconds,
             "drift": change.drift,
             "note": change.note,
-            "run": run,
+            "run": change.run,
         }
-        for run, change in comparison.changes
+        for change in comparison.changes
     ]
     document = {
         "passed": not comparison.objections,
@@ -109,8 +109,7 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
     order = list(Verdict)
     limit = 1 + comparison.threshold_percent / 100
 
-    def urgency(entry: tuple[str, Change]) -> tuple[int, bool, float]:
-        change = entry[1]
+    def urgency(change: Change) -> tuple[int, bool, float]:
         return order.index(change.verdict), not change.gated, -abs(log(change.ratio or 1))
 
     def stands_out(change: Change) -> bool:
@@ -118,17 +117,17 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
         changed = change.verdict is not Verdict.SAME and not change.expected
         return changed or drifted or change.first_ratio is not None
 
-    listed = sorted((each for each in comparison.changes if stands_out(each[1])), key=urgency)
+    listed = sorted(filter(stands_out, comparison.changes), key=urgency)
     several_runs = len(comparison.runs) > 1
     columns = {
-        "Verdict": [change.verdict.value for _, change in listed],
-        "Ratio": [_ratio(change.ratio) for _, change in listed],
-        "Base": [_time(change.base) for _, change in listed],
-        "New": [_time(change.new) for _, change in listed],
-        "Drift": [_ratio(change.drift) if change.drift else "" for _, change in listed],
-        "Run": [one_line(run) if several_runs else "" for run, _ in listed],
-        "Case": [change.name for _, change in listed],
-        "Note": [change.note for _, change in listed],
+        "Verdict": [change.verdict.value for change in listed],
+        "Ratio": [_ratio(change.ratio) for change in listed],
+        "Base": [_time(change.base) for change in listed],
+        "New": [_time(change.new) for change in listed],
+        "Drift": [_ratio(change.drift) if change.drift else "" for change in listed],
+        "Run": [one_line(change.run) if several_runs else "" for change in listed],
+        "Case": [change.name for change in listed],
+        "Note": [change.note for change in listed],
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     return [tuple(filled), *zip(*filled.values(), strict=True)]
@@ -137,7 +136,7 @@ def _rows(comparison: Comparison) -> list[Sequence[str]]:
 def _summary(comparison: Comparison) -> list[str]:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in comparison.counts.items())
     lines = [f"{counted(len(comparison.changes), 'case')}: {counts}."]
-    if ungated := sum(c.verdict is Verdict.SLOWER and not c.gated for _, c in comparison.changes):
+    if ungated := sum(c.verdict is Verdict.SLOWER and not c.gated for c in comparison.changes):
         lines.append(f"Slower, but not gated: {counted(ungated, 'case')}.")
     if comparison.geometric_mean is not None:
         lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
@@ -146,10 +145,9 @@ def _summary(comparison: Comparison) -> list[str]:
 
 def _loss(comparison: Comparison) -> list[str]:
     """It goes in the first line: a lost case can hide a regression, and fails only --strict."""
-    if not comparison.lost:
-        return []
-    lost = counted(comparison.lost, "case")
-    return [f"The new run lost {lost} of the baseline, now missing or skipped."]
+    lost = sum(change.lost for change in comparison.changes)
+    text = f"The new run lost {counted(lost, 'case')} of the baseline, now missing or skipped."
+    return [text] if lost else []
 
 
 def _outcome(comparison: Comparison) -> str:
@@ -162,10 +160,6 @@ def _paragraphs(*groups: Iterable[str]) -> str:
     return "\n\n".join(filter(None, map("\n".join, groups)))
 
 
-def _seconds(sample: Sample | None) -> float | None:
-    return exp(sample.median) if sample else None
-
-
 def _ratio(ratio: float | None) -> str:
     if ratio is None:
         return DASH
@@ -173,9 +167,8 @@ def _ratio(ratio: float | None) -> str:
 
 
 def _time(sample: Sample | None) -> str:
-    seconds = _seconds(sample)
-    if seconds is None:
+    if sample is None:
         return DASH
     # The margin keeps what rounds to 1,000 out of the smaller unit.
-    unit, size = time_scale(seconds / 0.9995)
-    return f"{three_digits(seconds / size)} {unit}"
+    unit, size = time_scale(sample.seconds / 0.9995)
+    return f"{three_digits(sample.seconds / size)} {unit}"

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import exp, log
 from os.path import commonpath
 from pathlib import Path
-from statistics import fmean
+from statistics import geometric_mean
 
 from ..errors import InputError
 from ..model import Run
@@ -22,31 +21,17 @@ MOST_NOISY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class ComparedRun:
-    name: str  # enough of its path to tell it from the other new files
-    new: Run
-    changes: Sequence[Change]
-
-
-@dataclass(frozen=True)
 class Comparison:
     threshold_percent: float
-    runs: Sequence[ComparedRun]
+    runs: Mapping[str, Run]  # the new ones, by the name that their changes give
+    changes: Sequence[Change]
     notes: Sequence[str]
     objections: Sequence[str]  # why the gate fails; empty if it passes
     geometric_mean: float | None
 
     @property
-    def changes(self) -> Sequence[tuple[str, Change]]:
-        return [(run.name, change) for run in self.runs for change in run.changes]
-
-    @property
-    def lost(self) -> int:
-        return sum(change.lost for _, change in self.changes)
-
-    @property
     def counts(self) -> Mapping[str, int]:
-        counts = Counter(change.verdict for _, change in self.changes)
+        counts = Counter(change.verdict for change in self.changes)
         return {verdict.value: counts[verdict] for verdict in Verdict}
 
 
@@ -63,7 +48,7 @@ def compare(
     matches = match_runs(base, new, across_devices=across_devices, allow_new=allow_new)
     matches = with_remeasured(matches, remeasured)
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
-    runs = []
+    runs, every = {}, []
     notes = ["Across devices, nothing is gated."] if across_devices else []
     objections: list[str] = []
     ratios: list[float] = []
@@ -73,14 +58,14 @@ def compare(
         prefix = f"{name}: " if len(matches) > 1 else ""
         changes = changes_of(match, threshold_percent / 100, len(matches))
         ratios += [change.ratio for change in changes if change.gated and change.ratio]
-        if across_devices:
-            changes = [replace(change, gated=False) for change in changes]
-        else:
+        if not across_devices:
             objections += [prefix + each for each in _objections(match, changes, strict)]
+        changes = [replace(c, run=name, gated=c.gated and not across_devices) for c in changes]
         notes += [prefix + each for each in notes_on(match, changes)]
-        runs.append(ComparedRun(name, match.new, changes))
-    mean = exp(fmean(map(log, ratios))) if ratios else None
-    return Comparison(threshold_percent, runs, notes, objections, mean)
+        runs[name] = match.new
+        every += changes
+    mean = geometric_mean(ratios) if ratios else None
+    return Comparison(threshold_percent, runs, every, notes, objections, mean)
 
 
 def _require_common_case(match: Match) -> None:

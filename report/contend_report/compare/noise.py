@@ -24,16 +24,11 @@ FITTING_STEPS = 100
 class NoiseModel:
     def __init__(self, pairs: Sequence[tuple[Sample, Sample]], shared_variance: float) -> None:
         """`shared_variance` is of the error common to a run's rounds, as a share of a round's."""
-
-        def column(values: Sequence[float]) -> Array:
-            return np.array(values, dtype=np.float64).reshape(-1, 1)
-
-        self._shares = _level_shares(
-            squares=column([base.squares + new.squares for base, new in pairs]),
-            freedom=column([base.freedom + new.freedom for base, new in pairs]),
-        )
-        of_rounds = column([1 / base.rounds + 1 / new.rounds for base, new in pairs])
-        of_runs = column([base.run_variance for base, _ in pairs])
+        sides = [(s.squares, s.freedom, 1 / s.rounds) for pair in pairs for s in pair]
+        # Each is a column with a row per case, summed over the two sides.
+        squares, freedom, of_rounds = np.hsplit(np.reshape(sides, (-1, 2, 3)).sum(axis=1), 3)
+        of_runs = np.reshape([base.run_variance for base, _ in pairs], (-1, 1))
+        self._shares = _level_shares(squares, freedom)
         self._errors = np.sqrt(LEVELS**2 * (of_rounds + 2 * shared_variance) + of_runs)
 
     def chance(self, case: int, distance: float) -> float:

@@ -59,12 +59,9 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     if match.from_another_card:
         tied = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
         named = all(run.card for run in (match.new, *match.baseline))
-        yield f"The baseline {'is' if named else 'may be'} from another card" + (
-            ". Shown, but not gated, because they time the host or differ between cards: "
-            f"{counted(tied, 'case')}."
-            if tied
-            else "."
-        )
+        why = "Shown, but not gated, because they time the host or differ between cards"
+        ungated = f" {why}: {counted(tied, 'case')}." if tied else ""
+        yield f"The baseline {'is' if named else 'may be'} from another card.{ungated}"
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
         oldest = match.history[0].path.name
         yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."

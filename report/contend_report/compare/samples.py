@@ -24,6 +24,10 @@ class Sample:
     extremes: tuple[float, float] | None  # the fastest and slowest round, where the file has them
     run_variance: float = 0.0  # what separate runs differ by, where several were pooled
 
+    @property
+    def seconds(self) -> float:
+        return exp(self.median)
+
 
 def sample_of(case: Case | None) -> Sample | None:
     if not (case and case.timed):
@@ -54,7 +58,7 @@ def pooled(runs: Sequence[Sample]) -> Sample:
         return runs[0]
     medians = [run.median for run in runs]
     if all(run.rounds == 1 for run in runs):  # reruns of one repetition each are rounds
-        return from_rounds(list(map(exp, medians)))
+        return from_rounds([run.seconds for run in runs])
     middle = median(medians)
     if len(runs) == 2:
         between = variance(medians)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from math import copysign, exp, log, log1p
+from math import copysign, log, log1p
 
 from .noise import NoiseModel
 from .samples import Sample, with_spread_of_both
@@ -84,16 +84,14 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
             if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
                 return Verdict.SAME
             return Verdict.NOISY
-        seconds = abs(exp(new.median) - exp(base.median))
+        seconds = abs(new.seconds - base.seconds)
         if single or (seconds < allowance.least_seconds and abs(change) < GPU_LARGEST_JUMP):
             return Verdict.NOISY
         if standard.another_card and abs(change) < limit + CARD_MARGIN:
             return Verdict.NOISY
-        if _clearly_apart(base, new, standard):
-            return Verdict.SLOWER if change > 0 else Verdict.FASTER
         # The model describes means, and the median resists a stray round: both must show it.
         shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))
-        if model.chance(case, shown) > allowed:
+        if not _clearly_apart(base, new, standard) and model.chance(case, shown) > allowed:
             return Verdict.NOISY
         return Verdict.SLOWER if change > 0 else Verdict.FASTER
 

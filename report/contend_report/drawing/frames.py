@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from ..charts.kinds import Chart, Point, Scale
+from ..charts.kinds import Scale
 from ..text import listing
-from .styles import Style
 
 # Lengths are in inches.
 WIDTH = 10.0
@@ -40,10 +38,6 @@ def frame_rows(
     axes.set_xscale(scale)
     axes.set_xlim(*limits)
     mark_scale(axes.xaxis, scale, limits, MOST_TICKS // panels)
-
-
-def whiskers(points: Sequence[Point]) -> tuple[list[float], list[float]]:
-    return [point.least for point in points], [point.greatest for point in points]
 
 
 def draw_bands(axes: Axes, rows: int) -> None:
@@ -98,28 +92,3 @@ def panels(figure: Figure, titles: Sequence[str], columns: int) -> Iterator[Axes
         axes = figure.add_subplot(math.ceil(len(titles) / columns), columns, index + 1)
         axes.set_title(title, fontsize="medium", wrap=True)
         yield axes
-
-
-def chart_figure(chart: Chart, height: float) -> Figure:
-    return new_figure(max(height, LEGEND_LINE * len(chart.series) + 0.2))
-
-
-def figure_limits(chart: Chart) -> tuple[float, float]:
-    """The same for every panel."""
-    least, greatest = min(p.least for p in chart.points), max(p.greatest for p in chart.points)
-    return limits_for(chart.figure_scale, least, greatest)
-
-
-def look_of(style: Style, joined: bool) -> dict[str, Any]:
-    return {
-        "color": style.colour,
-        "marker": style.marker,
-        "markersize": 8 if style.marker == "*" or (joined and style.broad) else 6,
-        "markerfacecolor": "none" if style.hollow else style.colour,
-        "markeredgewidth": 1.1 if style.hollow else 0.4,
-        "linestyle": style.line if joined else "none",
-        "linewidth": 2.6 if style.broad else 1.4,
-        "zorder": 1.8 if style.hollow else 1.9 if style.broad else 2,
-        "clip_on": False,
-        "in_layout": False,
-    }

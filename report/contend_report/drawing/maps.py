@@ -12,11 +12,12 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ..charts.kinds import HeatMap, MatrixMap, Series, Shaded, Tile, Win, WinnerMap
+from ..charts.kinds import HeatMap, MatrixMap, Shaded, Tile, Win, WinnerMap
 from .frames import BAND, axis_title, cut, mark_scale, new_figure, panels
-from .styles import Style
+from .styles import Style, Styles
 
 COLOURS = "viridis"  # its lightness rises evenly, so it needs no colour vision
+NORMS: Mapping[str, type[Normalize]] = {"linear": Normalize, "log": LogNorm}
 DARK_BELOW = 0.5  # of the colour scale, where white text reads better than black
 MOST_COLUMNS_ACROSS = 12  # of panels side by side; with more, a cell is too narrow for its words
 MOST_WINNERS_ACROSS = 4  # the same, where the words are names
@@ -38,15 +39,15 @@ def draw_heat_map(chart: HeatMap) -> Figure:
     down = math.ceil(count / across)
     height = max(LEAST_HEIGHT, down * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
     figure = new_figure(height)
-    titles = [title for title, _ in chart.panels]
+    titles, norm = [title for title, _ in chart.panels], NORMS[chart.scale](*chart.limits)
     for (_, tiles), axes in zip(chart.panels, panels(figure, titles, across), strict=True):
-        image = _image(axes, chart, [[tile.figure for tile in line] for line in tiles])
+        image = _image(axes, norm, [[tile.figure for tile in line] for line in tiles])
         axes.set_aspect("auto")
         _label_sides(axes, chart)
         _rule(axes, chart, crowded=columns * across > MOST_COLUMNS_ACROSS // 2)
         for row, line in enumerate(tiles):
             for column, tile in enumerate(line):
-                _annotate(axes, column, row, tile, image)
+                _annotate(axes, column, row, tile, norm)
     _colour_bar(figure, image, chart.figure_title, chart)
     return figure
 
@@ -54,14 +55,14 @@ def draw_heat_map(chart: HeatMap) -> Figure:
 def draw_matrix(chart: MatrixMap) -> Figure:
     figure = new_figure(MATRIX_HEIGHT)
     axes = figure.add_subplot(xlabel="SM", ylabel="SM")
-    image = _image(axes, chart, chart.values)
+    image = _image(axes, NORMS[chart.scale](*chart.limits), chart.values)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     _colour_bar(figure, image, chart.title, chart)
     return figure
 
 
-def draw_winner_map(chart: WinnerMap, styles: Mapping[Series, Style]) -> Figure:
+def draw_winner_map(chart: WinnerMap, styles: Styles) -> Figure:
     count, rows, columns = len(chart.panels), len(chart.rows.labels), len(chart.columns.labels)
     across = count if count * columns <= MOST_WINNERS_ACROSS else 1
     figure = new_figure(count // across * (rows * WINNER_HEIGHT + WINNERS_MARGIN))
@@ -73,8 +74,7 @@ def draw_winner_map(chart: WinnerMap, styles: Mapping[Series, Style]) -> Figure:
     return figure
 
 
-def _image(axes: Axes, chart: Shaded, values: Sequence[Sequence[float | None]]) -> AxesImage:
-    norm = (LogNorm if chart.scale == "log" else Normalize)(*chart.limits)
+def _image(axes: Axes, norm: Normalize, values: Sequence[Sequence[float | None]]) -> AxesImage:
     axes.spines[:].set_visible(False)
     return axes.imshow(np.array(values, float), cmap=COLOURS, norm=norm, interpolation="nearest")
 
@@ -95,12 +95,12 @@ def _rule(axes: Axes, chart: HeatMap, crowded: bool) -> None:
     axes.grid(which="minor", color=BAND, linewidth=1)
 
 
-def _annotate(axes: Axes, column: int, row: int, tile: Tile, image: AxesImage) -> None:
+def _annotate(axes: Axes, column: int, row: int, tile: Tile, norm: Normalize) -> None:
     if not tile.text:
         return
     if tile.figure is None:
         axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, color=BAND, linewidth=0))
-    ink = "white" if tile.figure is not None and image.norm(tile.figure) < DARK_BELOW else "black"
+    ink = "white" if tile.figure is not None and norm(tile.figure) < DARK_BELOW else "black"
     size, style = (8, "italic") if tile.figure is None or tile.emulated else (9, "normal")
     text = tile.text + "\nemulated" * tile.emulated
     axes.text(column, row, text, color=ink, size=size, style=style, **IN_TILE)

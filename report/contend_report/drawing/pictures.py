@@ -3,23 +3,25 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import matplotlib.style
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from ..charts import kinds
-from ..charts.kinds import AnyChart, Series
+from ..charts.kinds import AnyChart
 from ..charts.plots import Plot
 from .frames import DPI, WIDTH
 from .maps import draw_heat_map, draw_matrix, draw_winner_map
 from .series import draw_chart
 from .strips import draw_strips
-from .styles import Style, styles_for
+from .styles import Styles, styles_for
 from .timelines import draw_timeline
 
 PATH_KEY = "contend-report"
@@ -42,12 +44,11 @@ def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
         for plot in plots:
             title = _words([plot.title], size=14, bold=True, space_above=0.1)
-            first, *others = (_chart_strips(chart, styles) for chart in plot.charts)
+            strips = [_chart_strips(chart, styles) for chart in plot.charts]
             shaded = any(isinstance(chart, kinds.Shaded) for chart in plot.charts)
             if plot.headline_path:
-                files[plot.headline_path] = _png([title, *first], plot.headline_path, shaded)
-            rest = (strip for strips in others for strip in strips)
-            files[plot.path] = _png([title, *first, *rest], plot.path, shaded)
+                files[plot.headline_path] = _png([title, *strips[0]], plot.headline_path, shaded)
+            files[plot.path] = _png([title, *chain(*strips)], plot.path, shaded)
     return files
 
 
@@ -60,7 +61,7 @@ def recorded_path(file: Path) -> str | None:
         return None
 
 
-def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
+def _draw(chart: AnyChart, styles: Styles) -> Figure:
     match chart:
         case kinds.WinnerMap():
             return draw_winner_map(chart, styles)
@@ -76,7 +77,7 @@ def _draw(chart: AnyChart, styles: Mapping[Series, Style]) -> Figure:
             return draw_strips(chart)
 
 
-def _chart_strips(chart: AnyChart, styles: Mapping[Series, Style]) -> list[Image.Image]:
+def _chart_strips(chart: AnyChart, styles: Styles) -> list[Image.Image]:
     return [
         _words([chart.title], size=11.5, bold=True, space_above=0.15),
         _words([chart.caption], size=9.5),
@@ -107,11 +108,7 @@ def _pixels(figure: Figure) -> Image.Image:
 
 
 def _png(strips: Sequence[Image.Image], path: str, shaded: bool) -> bytes:
-    picture = Image.new("RGB", (strips[0].width, sum(strip.height for strip in strips)))
-    top = 0
-    for strip in strips:
-        picture.paste(strip, (0, top))
-        top += strip.height
+    picture = Image.fromarray(np.vstack([np.asarray(strip.convert("RGB")) for strip in strips]))
     info = PngInfo()
     info.add_text(PATH_KEY, path)
     file = io.BytesIO()

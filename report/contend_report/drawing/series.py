@@ -1,5 +1,6 @@
-"""Draws a sweep as dots, bars or a ladder, or has it drawn as curves."""
+"""Draws a sweep as curves, dots, bars or a ladder."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,35 +9,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import NullLocator
 
-from ..charts.kinds import Chart, Point, Series
+from ..charts.kinds import Chart, Panel, Point, Series
 from ..text import three_digits
 from . import frames
-from .curves import draw_curves
-from .styles import GREYS, Style
+from .styles import GREYS, Style, Styles
 
 NEAR_CEILING = 94  # percent
 # Lengths are in inches.
+CURVE_HEIGHT = 3.0
 BAR_HEIGHT = 0.13
 LEAST_BARS_HEIGHT = 1.6
 LANE_HEIGHT = 0.05  # each strategy has a lane in its row, so that equal figures stay visible
 IN_ROW: dict[str, Any] = {"va": "center", "fontsize": "small", "in_layout": False}
 
 
-def draw_chart(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
-    if chart.layout in ("ladder", "bars"):
-        return (_ladder if chart.layout == "ladder" else _bars)(chart, styles)
-    curves = chart.layout == "curves"
-    figure = (draw_curves if curves else _dots)(chart, styles)
-    keys = [(e.label, Line2D([], [], **frames.look_of(styles[e], curves))) for e in chart.series]
-    _legend(figure, keys, handletextpad=0.3)
+def draw_chart(chart: Chart, styles: Styles) -> Figure:
+    layouts = {"curves": _curves, "dots": _dots, "bars": _bars, "ladder": _ladder}
+    figure = layouts[chart.layout](chart, styles)
+    if chart.layout in ("curves", "dots"):
+        looks = {e.label: _look(styles[e], chart.layout == "curves") for e in chart.series}
+        _legend(figure, {e: Line2D([], [], **look) for e, look in looks.items()}, handletextpad=0.3)
     return figure
 
 
-def _legend(figure: Figure, keys: Sequence[tuple[str, Artist]], **options: Any) -> None:
+def _legend(figure: Figure, keys: Mapping[str, Artist], **options: Any) -> None:
     # The space keeps matplotlib from hiding a name that starts with an underscore.
-    labels, handles = [" " + frames.cut(label) for label, _ in keys], [key for _, key in keys]
-    figure.legend(handles, labels, loc="outside right upper", frameon=False, **options)
+    labels = [" " + frames.cut(label) for label in keys]
+    figure.legend(keys.values(), labels, loc="outside right upper", frameon=False, **options)
 
 
 def _lanes(chart: Chart, gap: float) -> Iterator[tuple[Series, Sequence[Point], list[float]]]:
@@ -47,20 +48,20 @@ def _lanes(chart: Chart, gap: float) -> Iterator[tuple[Series, Sequence[Point], 
         yield each, points, [point.place - 0.5 + shift for point in points]
 
 
-def _dots(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+def _dots(chart: Chart, styles: Styles) -> Figure:
     rows = len(chart.place_labels)
     row_height = max(frames.ROW_HEIGHT, LANE_HEIGHT * (len(chart.series) + 2))
-    figure = frames.chart_figure(chart, rows * row_height + frames.AXIS_HEIGHT)
+    figure = _figure(chart, rows * row_height + frames.AXIS_HEIGHT)
     axes = figure.add_subplot(xlabel=frames.axis_title(chart.figure_title, chart.figure_scale))
     for each, points, places in _lanes(chart, gap=2):
-        axes.hlines(places, *frames.whiskers(points), colors=styles[each].colour, linewidth=1)
-        axes.plot([p.figure for p in points], places, **frames.look_of(styles[each], joined=False))
+        axes.hlines(places, *_whiskers(points), colors=styles[each].colour, linewidth=1)
+        axes.plot([p.figure for p in points], places, **_look(styles[each], joined=False))
     frames.label_rows(axes, chart.place_title, chart.place_labels.values())
-    frames.frame_rows(axes, rows, chart.figure_scale, frames.figure_limits(chart))
+    frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart))
     return figure
 
 
-def _bars(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+def _bars(chart: Chart, styles: Styles) -> Figure:
     rows, lanes = len(chart.place_labels), len(chart.series) + 0.6
     height = max(LEAST_BARS_HEIGHT, rows * BAR_HEIGHT * lanes + frames.AXIS_HEIGHT)
     figure = frames.new_figure(height)
@@ -68,7 +69,7 @@ def _bars(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     for each, points, places in _lanes(chart, gap=0.6):
         shares = [point.figure for point in points]
         axes.barh(places, shares, 1 / lanes, color=styles[each].colour, zorder=2)
-        axes.hlines(places, *frames.whiskers(points), colors=GREYS[1], linewidth=1, zorder=3)
+        axes.hlines(places, *_whiskers(points), colors=GREYS[1], linewidth=1, zorder=3)
         for place, point in zip(places, points, strict=True):
             text = f" {three_digits(point.figure)}"
             # Near the ceiling, a figure goes beyond its line and not across it.
@@ -78,21 +79,21 @@ def _bars(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
     frames.label_rows(axes, chart.place_title, chart.place_labels.values())
     frames.draw_bands(axes, rows)
     axes.set_xlim(0, 1.08 * max(100, *(point.greatest for point in chart.points)))
-    keys = [(each.label, Patch(color=styles[each].colour)) for each in chart.series]
-    _legend(figure, [*keys, ("ceiling", ceiling)])
+    keys = {each.label: Patch(color=styles[each].colour) for each in chart.series}
+    _legend(figure, {**keys, "ceiling": ceiling})
     return figure
 
 
-def _ladder(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
+def _ladder(chart: Chart, styles: Styles) -> Figure:
     rows, count = len(chart.series), len(chart.panels)
     titles = [panel.title.replace(", ", "\n") for panel in chart.panels]
     title_lines = max(len(title.splitlines()) for title in titles)
     height = rows * frames.ROW_HEIGHT + frames.AXIS_HEIGHT + title_lines * frames.LEGEND_LINE
-    figure = frames.chart_figure(chart, height)
+    figure = _figure(chart, height)
     for panel, axes in zip(chart.panels, frames.panels(figure, titles, count), strict=True):
         axes.set_yticks(range(rows), [frames.cut(each.label) for each in chart.series])
         axes.tick_params(labelleft=panel is chart.panels[0])
-        frames.frame_rows(axes, rows, chart.figure_scale, frames.figure_limits(chart), count)
+        frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart), count)
         for row, each in enumerate(chart.series):
             for point in panel.points[each]:
                 _draw_rung(axes, row, point, styles[each])
@@ -106,7 +107,7 @@ def _ladder(chart: Chart, styles: Mapping[Series, Style]) -> Figure:
 def _draw_rung(axes: Axes, row: int, point: Point, style: Style) -> None:
     """A dot, with its figure on the side that has more room."""
     axes.hlines(row, point.least, point.greatest, colors=style.colour, linewidth=1)
-    axes.plot(point.figure, row, **frames.look_of(style, joined=False))
+    axes.plot(point.figure, row, **_look(style, joined=False))
     left, at, right = axes.xaxis.get_transform().transform(
         [axes.get_xlim()[0], point.figure, axes.get_xlim()[1]]
     )
@@ -115,3 +116,88 @@ def _draw_rung(axes: Axes, row: int, point: Point, style: Style) -> None:
     )
     text = three_digits(point.figure)
     axes.annotate(text, (end, row), (offset, 0), textcoords="offset points", ha=side, **IN_ROW)
+
+
+def _curves(chart: Chart, styles: Styles) -> Figure:
+    count = len(chart.panels)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    figure = _figure(chart, rows * CURVE_HEIGHT + frames.AXIS_HEIGHT)
+    limits = _limits(chart)
+    titles = [panel.title for panel in chart.panels]
+    # A line for each setting where they do not fit on one.
+    titles = [each.replace(", ", "\n") if len(each) > 84 // columns else each for each in titles]
+    for index, axes in enumerate(frames.panels(figure, titles, columns)):
+        _draw_panel(axes, chart.panels[index], styles)
+        axes.set_yscale(chart.figure_scale)
+        axes.set_ylim(*limits)
+        frames.mark_scale(axes.yaxis, chart.figure_scale, limits, most_ticks=10)
+        axes.yaxis.grid(color=frames.GRID)
+        _mark_places(axes, chart, characters=78 // columns)
+        if index % columns:
+            axes.tick_params(labelleft=False)
+        else:
+            axes.set_ylabel(frames.axis_title(chart.figure_title, chart.figure_scale, "\n"))
+    return figure
+
+
+def _draw_panel(axes: Axes, panel: Panel, styles: Styles) -> None:
+    for each, points in panel.points.items():
+        # A gap where a case has no figure: a line across it would claim one.
+        known = {point.place: point.figure for point in points}
+        figures = [known.get(place, math.nan) for place in panel.places]
+        axes.plot(panel.places, figures, **_look(styles[each], joined=True))
+        axes.vlines(list(known), *_whiskers(points), colors=styles[each].colour, linewidth=1)
+
+
+def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
+    """A tick at each measured value, labelled where a panel this many characters wide has room."""
+    places = list(chart.place_labels)
+    if chart.place_scale == "symlog":
+        axes.set_xscale("symlog", linthresh=places[1], linscale=0.5)
+    else:
+        axes.set_xscale(chart.place_scale)
+    transform = axes.xaxis.get_transform()
+    positions = transform.transform(places)
+    span = positions[-1] - positions[0]
+    ends = [positions[0] - span / 20, positions[-1] + span / 20]
+    axes.set_xlim(*transform.inverted().transform(ends))
+
+    labels, free_from = [], -math.inf
+    for position, label in zip(positions, chart.place_labels.values(), strict=True):
+        half_width = (len(label) + 0.5) * span / characters / 2
+        fits = position - half_width >= free_from
+        labels.append(label if fits else "")
+        free_from = position + half_width if fits else free_from
+    axes.set_xticks(places, labels)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel(frames.axis_title(chart.place_title, chart.place_scale))
+
+
+def _whiskers(points: Sequence[Point]) -> tuple[list[float], list[float]]:
+    return [point.least for point in points], [point.greatest for point in points]
+
+
+def _figure(chart: Chart, height: float) -> Figure:
+    return frames.new_figure(max(height, frames.LEGEND_LINE * len(chart.series) + 0.2))
+
+
+def _limits(chart: Chart) -> tuple[float, float]:
+    """The same for every panel."""
+    least, greatest = min(p.least for p in chart.points), max(p.greatest for p in chart.points)
+    return frames.limits_for(chart.figure_scale, least, greatest)
+
+
+def _look(style: Style, joined: bool) -> dict[str, Any]:
+    return {
+        "color": style.colour,
+        "marker": style.marker,
+        "markersize": 8 if style.marker == "*" or (joined and style.broad) else 6,
+        "markerfacecolor": "none" if style.hollow else style.colour,
+        "markeredgewidth": 1.1 if style.hollow else 0.4,
+        "linestyle": style.line if joined else "none",
+        "linewidth": 2.6 if style.broad else 1.4,
+        "zorder": 1.8 if style.hollow else 1.9 if style.broad else 2,
+        "clip_on": False,
+        "in_layout": False,
+    }

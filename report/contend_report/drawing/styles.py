@@ -1,6 +1,6 @@
 """A colour and marker for each strategy: the same throughout a page, and distinct within a plot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -38,10 +38,11 @@ COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255")
 MARKERS = ("v", "D", "P", "X", "<", ">", "*", "d", "^", "s", "p", "h", "o")
 HOLLOW_MARKERS = ("o", "s", "D", "v", "^", "p", "<", ">")  # those with a clear outline
 
+Styles = Mapping[Series, Style]
 _Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
 
 
-def styles_for(plots: Iterable[Plot]) -> dict[Series, Style]:
+def styles_for(plots: Iterable[Plot]) -> Styles:
     charts = [[c for c in plot.charts if isinstance(c, Chart | WinnerMap)] for plot in plots]
     groups = [[each for chart in some for each in chart.series] for some in charts]
     by_plot = [list(map(_key, group)) for group in groups]

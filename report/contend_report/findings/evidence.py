@@ -1,9 +1,9 @@
 """Looks up the cases of one answer, and remembers what the answer rests on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from .. import peers, stats
-from ..model import Case, Family, Input, Role, Run, Status
+from ..model import Case, Input, Role, Run, Status
 from ..stats import Pair
 from ..tables import captions
 from ..text import counted
@@ -14,6 +14,7 @@ class Evidence:
 
     def __init__(self, run: Run) -> None:
         self._families = {family.name: family for family in run.families}
+        self._cases = {family.name: family.cases for family in run.families}
         self._lacking: dict[str, Case] = {}
         self._named: dict[str, list[str]] = {}
         self._peer_inputs: dict[str, set[Input]] = {}  # by family, where its peer was quoted
@@ -24,21 +25,15 @@ class Evidence:
     def on_input(self, family: str, axes: str) -> dict[str, Case]:
         """Every strategy's case on `axis:value/...`, whatever became of it."""
         wanted = frozenset(tuple(part.split(":")) for part in axes.split("/"))
-        cases = self._families[family].cases if family in self._families else ()
-        return {case.strategy: case for case in cases if case.input == wanted}
+        return {case.strategy: case for case in self._cases.get(family, ()) if case.input == wanted}
 
-    def outcomes(self, family: str, axes: str) -> list[Case]:
+    def outcomes(self, family: str, axes: str) -> Sequence[Case]:
         """The cases on an input that ran, including demonstrations that went wrong."""
-        cases = self._measured(self.on_input(family, axes).values())
-        self._quote(cases)
-        return cases
+        return self._quoted(self._measured(self.on_input(family, axes).values()))
 
     def pair(self, subject: str, base: str) -> Pair | None:
         first, second = self._with_figure(subject), self._with_figure(base)
-        if not (first and second):
-            return None
-        self._quote([first, second])
-        return Pair(first, second)
+        return Pair(*self._quoted([first, second])) if first and second else None
 
     def versus(self, family: str, subject: str, base: str, axes: str) -> Pair | None:
         return self.pair(f"{family}/{subject}/{axes}", f"{family}/{base}/{axes}")
@@ -50,26 +45,21 @@ class Evidence:
 
     def everywhere(self, family: str, subject: str, base: str) -> list[Pair]:
         """On each input on which both have a figure."""
-        cases = self._families[family].cases if family in self._families else ()
+        cases = self._cases.get(family, ())
         inputs = ("/".join(map(":".join, c.axes)) for c in cases if c.strategy == base and c.axes)
         return list(filter(None, (self.versus(family, subject, base, axes) for axes in inputs)))
 
-    def leaders(self, family: str, axes: str) -> tuple[Case, ...]:
+    def leaders(self, family: str, axes: str) -> Sequence[Case]:
         """The fastest and those that tie with it. A lone competitor has beaten nobody."""
         cases = self._measured(self.on_input(family, axes).values())
         if sum(case.competes for case in cases) < 2:
             return ()
         self._ranked = True
-        leaders = stats.leaders(cases)
-        self._quote(leaders)
-        return leaders
-
-    def family(self, case: Case) -> Family:
-        return self._families[case.family]
+        return self._quoted(stats.leaders(cases))
 
     def name(self, case: Case) -> str:
         """The strategy as an answer prints it. Its caveat then follows the answer."""
-        family = self.family(case)
+        family = self._families[case.family]
         self._named.setdefault(family.name, []).append(case.strategy)
         return family.label(case.strategy, Role.COMPETITOR)
 
@@ -83,14 +73,12 @@ class Evidence:
         return next(map(self.name, quoted), strategy)
 
     def figure(self, case: Case) -> str:
-        return f"{captions.figure(case)} {self.family(case).unit_label}"
+        return f"{captions.figure(case)} {self._families[case.family].unit_label}"
 
     def notes(self) -> list[str]:
-        notes = [
-            note
-            for family, strategies in self._named.items()
-            for note in captions.footnotes(self._families[family], strategies)
-        ]
+        notes = []
+        for family, strategies in self._named.items():
+            notes += captions.footnotes(self._families[family], strategies)
         for family, inputs in self._peer_inputs.items():
             notes += captions.missing_calls(self._families[family], inputs)
         for status in (Status.FAILED, Status.SKIPPED):
@@ -105,21 +93,17 @@ class Evidence:
         family_name, strategy, axes = name.split("/", 2)
         cases = self.on_input(family_name, axes)
         if cases and (family := self._families[family_name]).peer == strategy:
-            self._measured(cases[call] for call in family.peer_calls if call in cases)
+            self._measured([cases[call] for call in family.peer_calls if call in cases])
             if best := peers.best_call(family, next(iter(cases.values())).input):
                 self._peer_inputs.setdefault(family_name, set()).add(best.input)
             return best
         case = cases.get(strategy)
         return case if case and self._measured([case]) and case.figures else None
 
-    def _measured(self, cases: Iterable[Case]) -> list[Case]:
-        measured = []
-        for case in cases:
-            if case.status is Status.MEASURED:
-                measured.append(case)
-            else:
-                self._lacking[case.name] = case
-        return measured
+    def _measured(self, cases: Collection[Case]) -> list[Case]:
+        self._lacking |= {case.name: case for case in cases if case.status is not Status.MEASURED}
+        return [case for case in cases if case.status is Status.MEASURED]
 
-    def _quote(self, cases: Iterable[Case]) -> None:
-        self.quoted.update((case.name, case) for case in cases)
+    def _quoted(self, cases: Sequence[Case]) -> Sequence[Case]:
+        self.quoted |= {case.name: case for case in cases}
+        return cases

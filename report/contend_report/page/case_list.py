@@ -44,7 +44,6 @@ def _figure(found: tuple[Family, Case] | None, listed: Family, name_method: bool
     if not found:
         return number(DASH)
     family, case = found
-    unit = family.unit_label
-    marks = [unit * (unit != listed.unit_label), "throttled" * case.throttled]
-    marks += [f"method {case.method}"] * name_method
+    unit = family.unit_label * (family.unit_label != listed.unit_label)
+    marks = [unit, "throttled" * case.throttled, f"method {case.method}" * name_method]
     return number(captions.marked(captions.figure(case), marks if case.figures else []))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..across import history
 from ..across.side_by_side import ANCHOR, side_by_side
 from ..across.slow_cards import slow_cards
-from ..charts.plots import Plot, album_of, claim
+from ..charts.plots import Plot, claim
 from ..findings.questions import Finding, findings_of
 from ..model import Run
 from ..outline import Section
@@ -77,7 +77,7 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
 def _run_section(run: Run, folders: set[str]) -> RunSection:
     folder = claim(listing([slug(run.platform), slug(run.label), run.excerpt], "-"), folders)
     stems: set[str] = set()
-    families = [family_section(each, album_of(run, each, folder, stems)) for each in run.families]
+    families = [family_section(run, family, folder, stems) for family in run.families]
     summaries = headline_section(run), placement_section(run, folder, stems)
     return RunSection(
         title=captions.run_title(run),

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..charts.ceilings import ceiling_bars_of
 from ..charts.detail_charts import matrix_map_of, strips_of
-from ..charts.plots import Album, Plot, plots_of, summaries_of
+from ..charts.plots import Album, Plot, plots_of
+from ..charts.winners import winner_map_of
 from ..grouping import grouped
-from ..model import CAVEAT_MARK, Case, Family, Status
+from ..model import CAVEAT_MARK, Case, Family, Run, Status
 from ..outline import Section
 from ..tables import captions
 from ..tables.arrange import Table, arrange, tables_of
-from ..tables.detail_grids import distribution_grid, instructions_grid
-from ..tables.grids import counter_grid, losses_grid, results_grid
+from ..tables.grids import (
+    counter_grid,
+    distribution_grid,
+    instructions_grid,
+    losses_grid,
+    results_grid,
+)
 from ..tables.headlines import losses
 from ..tables.pivots import counter_pivot, pivots_of, results_pivot
-from ..text import counted, listing
+from ..text import counted, listing, slug
 
 OMISSIONS = {
     Status.FAILED: "Failed",
@@ -22,14 +29,16 @@ OMISSIONS = {
 }
 
 
-def family_section(family: Family, album: Album) -> Section:
-    tables = tables_of(family)
-    whole, own = plots_of(tables, album)
-    overviews = [*filter(None, [whole]), *summaries_of(family, tables, album)]
-    anchor = f"{album.folder}-{album.stem}"
+def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Section:
+    title, tables = captions.family_title(family), tables_of(family)
+    device = run.cpu_name if family.processor == "cpu" else run.platform
+    album = Album(f"{title} on {device}", folder, slug(family.name), stems)
+    overviews, own = plots_of(tables, album)
+    charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(tables)}
+    overviews += [album.part(name, chart) for name, chart in charts.items() if chart]
     parts = [
         # No slug has two hyphens in a row, so this is not another family's anchor.
-        _sweep_section(table, f"{anchor}--{index + 1}", own.get(index), album)
+        _sweep_section(table, f"{album.anchor}--{index + 1}", own.get(index), album)
         for index, table in enumerate(tables)
         if any(case.status is not Status.SKIPPED for case in table.cases)
     ]
@@ -38,7 +47,7 @@ def family_section(family: Family, album: Album) -> Section:
     parts += [Section.of(losses_grid(family, lost)) for lost in losses(family)]
     if omissions := list(_omissions(family.cases)):
         parts.append(Section("Failed and skipped cases", parts=omissions, searchable=False))
-    return Section(captions.family_title(family), anchor, family.question, overviews, parts=parts)
+    return Section(title, album.anchor, family.question, overviews, parts=parts)
 
 
 def _sweep_section(table: Table, anchor: str, plot: Plot | None, album: Album) -> Section:

@@ -1,6 +1,6 @@
 """The headline figures in words: a table for the page, and a line a family for the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from .. import peers, stats
@@ -31,7 +31,8 @@ def headline_section(run: Run) -> Section | None:
         best = (name for each in every if each.alternative for name in each.alternative.rivals)
         footnotes = captions.footnotes(family, [*found, *family.peer_calls, *best]) if found else []
         notes += [f"In {family.name}, {note}" for note in footnotes]
-        notes += [f"In {family.name}: {gap}" for gap in _missing_calls(family, every)]
+        gaps = captions.missing_calls(family, {axes for each in every for axes in each.peer.inputs})
+        notes += [f"In {family.name}: {gap}" for gap in gaps]
     if not rows:
         return None
     unmarked = not any(family.marks_library for family in run.families)
@@ -64,10 +65,6 @@ def summary(run: Run) -> list[str]:
     if any(CAVEAT_MARK in line for line in lines):
         lines.append(f"  {CAVEAT_MARK} asks more of its caller; the page says what.")
     return lines
-
-
-def _missing_calls(family: Family, results: Iterable[Headline]) -> list[str]:
-    return captions.missing_calls(family, {axes for each in results for axes in each.peer.inputs})
 
 
 def _headline_cells(family: Family, strategy: str, result: Headline | None) -> list[Cell]:
@@ -127,16 +124,14 @@ def _conditions(family: Family, result: Headline) -> str:
 
 def _family_lines(family: Family) -> list[str]:
     tables = tables_of(family)
-    found = headlines(family, tables).values()
-    claims = [
-        listing([len(some) > 1 and each.table.title, _claim(family, each)], ": ")
-        for some in found
-        for each in some
-    ]
+    claims, inputs = [], set()
+    for some in headlines(family, tables).values():
+        claims += [f"{e.table.title}: " * (len(some) > 1) + _claim(family, e) for e in some]
+        inputs |= {axes for each in some for axes in each.peer.inputs}
     if not claims:
         return [_range_of_winners(family, tables)]
     notes = captions.footnotes(family, family.peer_calls)
-    return [*claims, *notes, *_missing_calls(family, (each for some in found for each in some))]
+    return [*claims, *notes, *captions.missing_calls(family, inputs)]
 
 
 def _claim(family: Family, result: Headline) -> str:
@@ -148,9 +143,8 @@ def _claim(family: Family, result: Headline) -> str:
     elif result.table.planned_inputs > 1:
         claim += f" ({_coverage(result)} inputs)"
     if best := result.alternative:
-        claim += (
-            f", and {times(best.mean)} as fast as the best alternative: {_rivals(family, best)}"
-        )
+        rivals = _rivals(family, best)
+        claim += f", and {times(best.mean)} as fast as the best alternative: {rivals}"
     settings = _settings(result.peer)
     return f"{claim}. For {settings}." if settings else f"{claim}."
 

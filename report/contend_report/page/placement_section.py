@@ -4,10 +4,10 @@ from statistics import median
 
 from ..charts.detail_charts import BOX_NOTE
 from ..charts.kinds import Strips
-from ..charts.plots import PLOTS_FOLDER, Plot, claim
+from ..charts.plots import Album
 from ..model import Run
 from ..outline import Section
-from ..placement import MOVES, placed_families
+from ..placement import MOVES, Placed, placed_families
 from ..tables.grids import Cell, Grid, number
 from ..text import percent
 
@@ -28,20 +28,14 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
         values=[[100 * spread for spread in each.spreads] for each in families],
         scale="linear",
     )
-    grid = Grid(
-        title=TITLE,
-        caption=f"{CAPTION} Only cases that were tried at several addresses are counted.",
-        header=["Family", "Cases", f"Over {MOVES:.0%}", "Median", "Worst", "Worst case"],
-        rows=[
-            [
-                Cell(each.family),
-                *(number(f"{count:,}") for count in (len(each.spreads), each.moved)),
-                number(percent(median(each.spreads))),
-                number(percent(max(each.spreads))),
-                Cell(each.worst.name),
-            ]
-            for each in families
-        ],
-    )
-    path = f"{PLOTS_FOLDER}/{folder}/{claim('placement-spread', taken)}.png"
-    return Section(TITLE, plot=Plot(f"{TITLE} on {run.platform}", [chart], path), grid=grid)
+    header = ["Family", "Cases", f"Over {MOVES:.0%}", "Median", "Worst", "Worst case"]
+    caption = f"{CAPTION} Only cases that were tried at several addresses are counted."
+    grid = Grid(TITLE, caption, header, list(map(_cells, families)))
+    album = Album(f"{TITLE} on {run.platform}", folder, "placement-spread", taken)
+    return Section(TITLE, plot=album.whole([chart]), grid=grid)
+
+
+def _cells(placed: Placed) -> list[Cell]:
+    counts = (f"{count:,}" for count in (len(placed.spreads), placed.moved))
+    spreads = map(percent, (median(placed.spreads), max(placed.spreads)))
+    return [Cell(placed.family), *map(number, [*counts, *spreads]), Cell(placed.worst.name)]

@@ -57,18 +57,14 @@ def _aggregates(group: Group) -> Aggregates | None:
 def _contend_case(case: Case, group: Group, run: Run, processors: Mapping[str, str]) -> Case:
     rows = group.rows
     low_clock = LOW_CLOCK_SHARE * ((run.gpu and run.gpu.peak_sm_clock_mhz) or 0)
-
-    def flagged(key: str) -> bool:
-        return any(row.flag(key) for row in rows)
-
-    role = Role.YARDSTICK if flagged("reference") else Role.COMPETITOR
+    role = Role.YARDSTICK if group.flag("reference") else Role.COMPETITOR
     case = replace(
         case,
-        role=Role.DEMONSTRATION if flagged("demonstration") else role,
+        role=Role.DEMONSTRATION if group.flag("demonstration") else role,
         processor=rows[0].text("processor", "") or processors.get(case.family, ""),
-        throttled=flagged("throttled") or any(clock < low_clock for clock in case.clocks_mhz),
+        throttled=group.flag("throttled") or any(clock < low_clock for clock in case.clocks_mhz),
         times_host=any(map(_times_host, rows)),
-        depends_on_card=flagged("depends_on_card"),
+        depends_on_card=group.flag("depends_on_card"),
         # A skipped round does not say.
         method=min(row.positive_count("method", run.method) for row in rows),
     )

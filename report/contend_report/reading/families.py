@@ -41,7 +41,7 @@ def _family(fields: Fields) -> Family:
     peer, calls = fields.text("peer", ""), fields.texts("peer_calls", required=False)
     if calls and peer not in calls:
         fields.refuse("peer_calls", "a list that includes the peer")
-    strategies = fields.objects("strategies")
+    strategies, figures = fields.objects("strategies"), fields.objects("figures", required=False)
     return Family(
         name=fields.text("name"),
         question=fields.text("question", ""),
@@ -52,25 +52,17 @@ def _family(fields: Fields) -> Family:
         peer_calls=calls,
         strategies=tuple(map(_strategy, strategies)),
         marks_library=any(each.has("library") for each in strategies),
-        counter_titles={
-            each.text("counter"): each.text("title")
-            for each in fields.objects("figures", required=False)
-        },
+        counter_titles={each.text("counter"): each.text("title") for each in figures},
         sweeps=tuple(map(_sweep, fields.objects("sweeps"))),
     )
 
 
 def _strategy(fields: Fields) -> Strategy:
-    assumed = undeclared.strategy(fields.text("name"))
-    kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else assumed.kind
-    return Strategy(
-        name=assumed.name,
-        kind=kind,
-        library=fields.flag("library") if fields.has("library") else kind is Kind.TUNED,
-        about=fields.text("about", ""),
-        caveat=fields.text("caveat", ""),
-        note=fields.text("note", ""),
-    )
+    name = fields.text("name")
+    kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else undeclared.kind_of(name)
+    library = fields.flag("library") if fields.has("library") else kind is Kind.TUNED
+    words = {key: fields.text(key, "") for key in ("about", "caveat", "note")}
+    return Strategy(name, kind, library, **words)
 
 
 def _sweep(fields: Fields) -> Sweep:

@@ -1,7 +1,6 @@
 """Typed access to JSON, with errors that say which field is wrong."""
 
 import json
-import re
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -46,12 +45,6 @@ class Fields:
         if not isinstance(value, str) or value not in choices:
             self.refuse(key, "one of " + ", ".join(choices))
         return sys.intern(value)
-
-    def matching(self, key: str, pattern: str, wanted: str) -> str:
-        value = self.text(key)
-        if not re.fullmatch(pattern, value):
-            self.refuse(key, wanted)
-        return value
 
     def number(self, key: str) -> float:
         value: Any = self.values.get(key)

@@ -22,6 +22,9 @@ class Group:
     def rows(self) -> list[Fields]:
         return [*self.rounds, *self.aggregates.values()]
 
+    def flag(self, key: str) -> bool:
+        return any(row.flag(key) for row in self.rows)
+
     @cached_property
     def measured(self) -> list[Fields]:
         """The rounds that have a time, or else the aggregates' median or mean."""

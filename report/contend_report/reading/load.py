@@ -1,5 +1,6 @@
 """Reads a file as a run."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path, PureWindowsPath
@@ -58,17 +59,9 @@ def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
         )
     if "benchmarks" not in top.values:
         raise InputError('not a Google Benchmark file: it has no "benchmarks"')
-    run = Run(
-        path=path,
-        file_name=file_name,
-        date=_date(context),
-        num_cpus=context.optional_count("num_cpus"),
-        conditions={
-            title: one_line(str(context.values[key]))
-            for key, title in CONDITIONS.items()
-            if context.has(key)
-        },
-    )
+    stated = {title: context.values[key] for key, title in CONDITIONS.items() if context.has(key)}
+    conditions = {title: one_line(str(value)) for title, value in stated.items()}
+    run = Run(path, file_name, _date(context), context.optional_count("num_cpus"), conditions)
     run = (_contend_run if context.has("contend_schema") else _foreign_run)(run, context)
     groups = groups_of(top.objects("benchmarks"))
     cases = read_cases(groups, run, context)
@@ -158,5 +151,5 @@ def _require_facts(run: Run, context: Fields) -> None:
     context.count("rounds")
     if run.date == UNDATED:
         context.refuse("date", "a time such as 2026-01-31T12:00:00Z")
-    if context.has("card"):
-        context.matching("card", "[0-9a-fA-F]{8}", "8 hexadecimal digits")
+    if context.has("card") and not re.fullmatch("[0-9a-fA-F]{8}", run.card):
+        context.refuse("card", "8 hexadecimal digits")

@@ -11,16 +11,16 @@ LATER_CALLS = {  # by family and peer
 }
 
 
-def strategy(name: str) -> Strategy:
-    tuned = name.startswith("tuned")
-    return Strategy(name, Kind.TUNED if tuned else KINDS.get(name, Kind.OTHER), library=tuned)
+def kind_of(name: str) -> Kind:
+    return Kind.TUNED if name.startswith("tuned") else KINDS.get(name, Kind.OTHER)
 
 
 def completed(family: Family) -> Family:
     """With a strategy for every case, and the calls of its peer."""
     strategies = {each.name: each for each in family.strategies}
     for case in family.cases:
-        strategies.setdefault(case.strategy, strategy(case.strategy))
+        kind = kind_of(case.strategy)
+        strategies.setdefault(case.strategy, Strategy(case.strategy, kind, kind is Kind.TUNED))
     of_cub = [name for name in strategies if name.startswith("cub")] * family.peer.startswith("cub")
     calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
     later = LATER_CALLS.get((family.name, family.peer))

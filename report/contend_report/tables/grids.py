@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .. import stats
 from ..model import CAVEAT_MARK, Case, Family, Role
 from ..peers import best_call
-from ..text import DASH, axis_settings, counter_value, listing, percent, times
+from ..text import DASH, axis_settings, counter_value, detail_value, listing, percent, times
 from . import captions
 from .arrange import Row, Table, arrange
 from .crossings import crossings
@@ -108,6 +108,27 @@ def losses_grid(family: Family, losses: Sequence[stats.Pair]) -> Grid:
             *captions.missing_calls(family, inputs) * to_peer,
         ],
     )
+
+
+def instructions_grid(table: Table) -> Grid | None:
+    rows = [
+        [*map(Cell, [*table.case_labels(case), detail.implementation or DASH, detail.instruction])]
+        for case in table.cases
+        if (detail := case.detail).instruction
+    ]
+    header = ["Strategy", *table.headings, "Implementation", "Instruction"]
+    caption = "From the disassembly of the build that was measured."
+    return Grid("Instructions", caption, header, rows) if rows else None
+
+
+def distribution_grid(table: Table) -> Grid:
+    def cells(case: Case) -> list[Cell]:
+        values = case.detail.distribution
+        figures = [*stats.least_median_most(values), len(values)]
+        return [*map(Cell, table.case_labels(case)), *(number(detail_value(f)) for f in figures)]
+
+    header = ["Strategy", *table.headings, "Least", "Median", "Most", "Values"]
+    return grid_of(table, "pooled over rounds", header, list(map(cells, table.cases)))
 
 
 def _lay_out(

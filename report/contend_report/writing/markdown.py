@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ..page.contents import Page
+from ..page.glossary import GLOSSARY
 from ..tables.grids import Cell, Grid
 from .templates import template
 
@@ -32,10 +33,11 @@ def to_markdown(page: Page) -> str:
     # Where GitHub would cut the page short, the last runs give up their tables, then their plots.
     runs = len(page.runs)
     for budget in range(2 * runs, -1, -1):
-        text = markdown.render(page=page, tabled=budget - runs, plotted=budget)
+        text = markdown.render(page=page, glossary=GLOSSARY, tabled=budget - runs, plotted=budget)
+        text = re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
         if len(text.encode()) <= LARGEST_PAGE:
             break
-    return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+    return text
 
 
 def _escaped(value: object) -> Markup:

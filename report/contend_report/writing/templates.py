@@ -5,7 +5,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from ..page.glossary import GLOSSARY
 from ..text import counted
 
 
@@ -23,5 +22,5 @@ def template(
         **options,
     )
     environment.filters.update(filters, counted=counted)
-    environment.globals.update(parts=parts, glossary=GLOSSARY)
+    environment.globals.update(parts=parts)
     return environment.get_template(name)
