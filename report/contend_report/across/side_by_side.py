@@ -20,7 +20,7 @@ EXTREMES = 8  # cases listed at each end
 
 
 def side_by_side(runs: Sequence[Run]) -> Section | None:
-    """Given one whole run a card. The first is the one that ratios are taken to."""
+    """Given one whole run per card. The first is the one that ratios are taken to."""
     if len(runs) < 2:
         return None
     names = short_names(runs)

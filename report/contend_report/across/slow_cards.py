@@ -17,7 +17,7 @@ LEAST_CASES = 5
 
 
 def slow_cards(runs: Sequence[Run]) -> list[str]:
-    """A sentence for each slow card, given one whole run a card."""
+    """A sentence for each slow card, given one whole run per card."""
     models = grouped(((r.platform, r.gpu.sm_count), (r, costs_of(r))) for r in runs if r.gpu)
     notes = []
     for cards in models.values():

@@ -8,7 +8,7 @@ from ..model import Family, Role
 from ..tables.pivots import Heading
 
 Scale = Literal["linear", "log", "symlog"]
-# Curves run along an axis. Dots have a row an input. A ladder has a row a strategy.
+# Curves run along an axis. Dots have a row per input. A ladder has a row per strategy.
 # Bars are laid out as dots are, and show shares of the ceiling.
 Layout = Literal["curves", "dots", "ladder", "bars"]
 
@@ -95,7 +95,7 @@ class MatrixMap(Captioned):
 
 @dataclass(frozen=True)
 class Strips(Captioned):
-    """Distributions, a row a case."""
+    """Distributions, a row per case."""
 
     label_title: str
     labels: Sequence[str]
@@ -136,7 +136,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Timeline(Captioned):
-    labels: Sequence[str]  # one a run
+    labels: Sequence[str]  # one per run
     new_drivers: Sequence[int]
     tracks: Sequence[Track]
 

@@ -29,8 +29,9 @@ def draw_chart(chart: Chart, styles: Styles) -> Figure:
     layouts = {"curves": _curves, "dots": _dots, "bars": _bars, "ladder": _ladder}
     figure = layouts[chart.layout](chart, styles)
     if chart.layout in ("curves", "dots"):
-        looks = {e.label: _look(styles[e], chart.layout == "curves") for e in chart.series}
-        _legend(figure, {e: Line2D([], [], **look) for e, look in looks.items()}, handletextpad=0.3)
+        joined = chart.layout == "curves"
+        keys = {each.label: Line2D([], [], **_look(styles[each], joined)) for each in chart.series}
+        _legend(figure, keys, handletextpad=0.3)
     return figure
 
 

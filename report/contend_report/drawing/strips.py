@@ -1,4 +1,4 @@
-"""Draws distributions, a box a case."""
+"""Draws distributions, a box per case."""
 
 import numpy as np
 from matplotlib.figure import Figure

@@ -1,4 +1,4 @@
-"""Draws a device's history, a panel a family."""
+"""Draws a device's history, a panel per family."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Every case of the shown runs in one table, a column a run."""
+"""Every case of the shown runs in one table, a column per run."""
 
 from collections import ChainMap
 from collections.abc import Sequence

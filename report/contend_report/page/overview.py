@@ -1,4 +1,4 @@
-"""The headline figures in words: a table for the page, and a line a family for the terminal."""
+"""The headline figures in words: a table for the page, and a few lines for the terminal."""
 
 from collections.abc import Sequence
 from functools import partial

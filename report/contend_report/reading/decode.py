@@ -11,7 +11,7 @@ from ..errors import InputError
 LARGEST_FILE_MIB = 256
 DEEPEST_NESTING = 64
 
-# The closing quote is optional so that a string cut short is scanned once, not once a quote.
+# The closing quote is optional so that a string cut short is scanned once, not per quote.
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 _STRING_OR_C_FLOAT = re.compile(rf"{_STRING}|-?\b(?:nan|NaN|inf)\b(?:\(\w*\))?")
 _VALID_ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})')

@@ -38,7 +38,7 @@ class Fields:
         value = self.values[key] if self.has(key) else default
         if not isinstance(value, str):
             self.refuse(key, "a string")
-        return sys.intern(one_line(value))  # a history holds the same texts once a run and round
+        return sys.intern(one_line(value))  # a history holds the same texts once per run and round
 
     def choice(self, key: str, choices: Collection[str]) -> str:
         value = self.values.get(key)

@@ -1,4 +1,4 @@
-"""Arranges a family's cases into tables: one a sweep, a row an input, a column a strategy."""
+"""Arranges a family's cases: a table per sweep, a row per input, a column per strategy."""
 
 import re
 from collections.abc import Mapping, Sequence

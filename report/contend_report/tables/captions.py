@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import attrgetter
 
-from .. import peers, stats, text
+from .. import peers, stats
 from ..model import CAVEAT_MARK, Case, Family, Input, Run
-from ..text import axis_name, axis_settings, axis_value, counted, distinct, joined, listing
+from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, three_digits
 from .arrange import Table
 
 _warm, _end_to_end = attrgetter("warm"), attrgetter("end_to_end")
@@ -68,7 +68,7 @@ def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
 def figure(case: Case) -> str:
     """Or what happened to a case that has none."""
     if case.figures:
-        return text.three_digits(stats.figure(case))
+        return three_digits(stats.figure(case))
     if not case.rounds:
         return case.status.value
     return "gave up" if case.gave_up else f"lost {counted(case.lost_updates or 0, 'update')}"
@@ -80,7 +80,7 @@ def measure(family: Family) -> str:
 
 
 def marked(text: str, marks: Iterable[str]) -> str:
-    remarks = distinct(marks)
+    remarks = listing(dict.fromkeys(marks))
     return f"{text} ({remarks})" if remarks else text
 
 
@@ -160,8 +160,8 @@ def _deciding_axis(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
 def _which(cases: Sequence[Case], test: Callable[[Case], bool]) -> str:
     some = list(filter(test, cases))
     if axis := _deciding_axis(cases, test):
-        values = (axis_value(axis, dict(case.axes)[axis]) for case in some)
-        return f"{axis_name(axis)} = {distinct(values, ' or ')}"
+        values = dict.fromkeys(axis_value(axis, dict(case.axes)[axis]) for case in some)
+        return f"{axis_name(axis)} = {listing(values, ' or ')}"
     strategies = dict.fromkeys(case.strategy for case in some)
     if all(test(case) for case in cases if case.strategy in strategies):
         return listing(strategies, " and ")

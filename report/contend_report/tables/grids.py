@@ -134,7 +134,7 @@ def distribution_grid(table: Table) -> Grid:
 def _lay_out(
     table: Table, extra: Sequence[str], cells: Callable[[Row], list[Cell]]
 ) -> tuple[list[str], Rows]:
-    """A row an input, or a column an input where that is needed to stay narrow."""
+    """A row per input, or a column per input where that is needed to stay narrow."""
     labels = [*map(table.family.label, table.strategies), *extra]
     if len(table.strategies) <= max(MOST_STRATEGY_COLUMNS, len(table.rows)):
         rows = [[*map(Cell, table.labels(row.axes)), *cells(row)] for row in table.rows]

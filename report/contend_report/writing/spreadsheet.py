@@ -42,7 +42,7 @@ def to_csv(runs: Iterable[Run]) -> bytes:
         for family in run.families
         for case in family.cases
     )
-    # A StringIO would take four bytes a character, and a long history has fifty million.
+    # A StringIO would take four bytes per character, and a long history has fifty million.
     data = io.BytesIO()
     text = io.TextIOWrapper(data, encoding="utf-8", newline="", write_through=True)
     writer = csv.writer(text, lineterminator="\n")
