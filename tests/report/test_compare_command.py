@@ -273,6 +273,12 @@ def test_the_suspects_are_the_gated_slower_and_noisy_cases(compare, tmp_path):
     assert not suspects.exists()
 
 
+def test_each_new_run_has_only_its_own_suspects(compare, tmp_path):
+    new = [run_of(case(*SLOW), label="0"), run_of(case(*STEADY), label="1")]
+    compare(run_of(case(*STEADY)), new, "--write-suspects")
+    assert [file.name for file in (tmp_path / "new").glob("*.suspects")] == ["0.json.suspects"]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
