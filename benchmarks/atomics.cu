@@ -127,7 +127,7 @@ const auto declared =
                .peer = "store",
                .figures = {{"per_sm_per_clock", "Operations for each SM and clock"}},
                .build = by_axis<OwnedCells, SharedCells>("passes")})
-        .strategy({"global", "CUDA's atomic function, its result unused"}, unused)
+        .strategy(as_plain({"global", "CUDA's atomic function, its result unused"}), unused)
         .strategy({"global_returning", "The same, its result used"}, used)
         .strategy<SharedCells>({"warp_merged", "contend::warp_add: merged by hand"},
                                [](SharedCells& w) { return w.updating<AddByHand>(); })

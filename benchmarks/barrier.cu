@@ -98,7 +98,7 @@ const auto declared =
                   grid_sync)
         .strategy({"relaunch", "A launch a step"}, relaunch)
         .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
-        .strategy(in_library({"tuned", "contend::grid_barrier"}),
+        .strategy(as_tuned({"tuned", "contend::grid_barrier"}),
                   [](Barrier& w) { return w.stepping(step_with_library); })
         .fault("waits_only_for_its_own_block",
                [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })

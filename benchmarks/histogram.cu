@@ -153,7 +153,7 @@ const auto declared =
                         .item = "key",
                         .peer = "cub",
                         .peer_calls = {"cub", "cub_float"}})
-        .strategy({"global", "One global atomic a key"}, global)
+        .strategy(as_plain({"global", "One global atomic a key"}), global)
         .advice({.title = "plain atomicAdd",
                  .technique = "",
                  .preference = 1,
@@ -204,7 +204,7 @@ const auto declared =
                  .technique = "merges runs and counts in a copy of the bins for each block",
                  .preference = 3,
                  .column = Advice::Column::cub})
-        .strategy(in_library({"tuned", "contend::histogram"}),
+        .strategy(as_tuned({"tuned", "contend::histogram"}),
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
         .advice({.title = "contend::histogram", .preference = 4})
         .strategy(ceiling_strategy(), ceiling)

@@ -88,18 +88,18 @@ const auto declared =
                   with<Plainly<SemaphoreLock<>>, Plainly<SemaphoreLock<kBlock>>>)
         .strategy({"libcudacxx_try", "The same, with try_acquire and the section in a retry loop"},
                   with<TrySemaphore<>, TrySemaphore<kBlock>>)
-        .strategy(in_library({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}),
+        .strategy(as_tuned({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}),
                   with<TunedLock<>, TunedLock<kBlock>>)
-        .strategy(in_library({"tuned_plain", "contend::mutex's lock and unlock"}),
+        .strategy(as_tuned({"tuned_plain", "contend::mutex's lock and unlock"}),
                   with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
-        .strategy(in_library({"tuned_block", "contend::mutex::with_lock for a whole block",
-                              Role::contender, kWholeBlock}),
+        .strategy(as_tuned({"tuned_block", "contend::mutex::with_lock for a whole block",
+                            Role::contender, kWholeBlock}),
                   with<TunedBlockLock>)
-        .strategy(
-            in_library({"tuned_delegated", "contend::delegated_mutex", Role::contender,
-                        "The section is passed as a function, and may run on another thread."}),
-            with<DelegatedLock>)
-        .strategy({"global", "One atomic add in place of the section", Role::reference}, one_atomic)
+        .strategy(as_tuned({"tuned_delegated", "contend::delegated_mutex", Role::contender,
+                            "The section is passed as a function, and may run on another thread."}),
+                  with<DelegatedLock>)
+        .strategy(as_plain({"global", "One atomic add in place of the section", Role::reference}),
+                  one_atomic)
         .fault("skips_one_section", skip_one_section)
         .sweep({"One lock, every thread contending",
                 Preset::quick,

@@ -153,7 +153,7 @@ const auto declared =
         .strategy({"stealing", "A deque a warp, and idle warps steal"}, stealing)
         .strategy({"relaunch", "A launch a level, with the count read back"}, relaunch)
         .strategy({"grid_sync", "One kernel, with grid_group::sync between levels"}, level_by_level)
-        .strategy(in_library({"tuned", "contend::work_queue"}), tuned)
+        .strategy(as_tuned({"tuned", "contend::work_queue"}), tuned)
         .fault("runs_one_task_twice", run_one_twice)
         .fault("has_a_worker_that_leaves_early", leave_early)
         .sweep({"1,024 chains of 256 tasks", Preset::quick, inputs({"shape", {"deep"}}, 1 << 18)})

@@ -103,7 +103,7 @@ const auto declared =
         .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender,
                    kAnyOrder},
                   under_semaphore)
-        .strategy({"global", "Three atomics a thread", Role::contender, kAnyOrder},
+        .strategy(as_plain({"global", "Three atomics a thread", Role::contender, kAnyOrder}),
                   [](Reduce& w) { return w.adding(add_by_thread, grid_for(w.items), w.items); })
         .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics", Role::contender,
                    kAnyOrder},

@@ -118,7 +118,7 @@ const auto declared =
                                   {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
                       .build = build_scatter,
                       .peer_calls = {"global", "global_paired"}})
-        .strategy({"global", "One atomicAdd an item"}, typed(directly<AddAtomically>))
+        .strategy(as_plain({"global", "One atomicAdd an item"}), typed(directly<AddAtomically>))
         .advice({.title = "plain atomicAdd",
                  .technique = "",
                  .preference = 1,
@@ -153,10 +153,9 @@ const auto declared =
                   fixed_point)
         .advice({.technique = "adds integers, which the GPU does faster than floats",
                  .limit = Advice::Limit::hot_cell})
-        .strategy(
-            in_library(
-                {"tuned", "contend::scatter_add; with work, after a pass that writes the items"}),
-            typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
+        .strategy(as_tuned({"tuned",
+                            "contend::scatter_add; with work, after a pass that writes the items"}),
+                  typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
         .advice({.title = "contend::scatter_add",
                  .technique = "sums in shared memory first",
                  .preference = 3})

@@ -85,8 +85,8 @@ const auto declared =
          .unit = "us",
          .item = "item",
          .peer = "cub"})
-        .strategy({"global", "An atomic append; the compiler merges a warp's", Role::contender,
-                   kUnordered},
+        .strategy(as_plain({"global", "An atomic append; the compiler merges a warp's",
+                            Role::contender, kUnordered}),
                   append_plainly)
         .strategy({"warp_merged", "contend::warp_append", Role::contender, kUnordered},
                   append<append_by_warp<IsKept>>)
@@ -95,9 +95,9 @@ const auto declared =
                   append<append_by_block<IsKept>>)
         .strategy({"scan", "Three passes: flags, cub::DeviceScan, scatter"}, flags_scan_scatter)
         .strategy({"cub", "cub::DeviceSelect::If, a scan in one pass"}, cub_select)
-        .strategy(in_library({"tuned", "contend::select_if", Role::contender, kUnordered}),
+        .strategy(as_tuned({"tuned", "contend::select_if", Role::contender, kUnordered}),
                   tuned<order::any>)
-        .strategy(in_library({"tuned_ordered", "contend::select_if<order::stable>"}),
+        .strategy(as_tuned({"tuned_ordered", "contend::select_if<order::stable>"}),
                   [](Selecting& w) { return w.in_order(tuned<order::stable>(w)); })
         .strategy(ceiling_strategy(), ceiling)
         .fault("overwrites_one_item", overwrite_one)

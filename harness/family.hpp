@@ -50,9 +50,9 @@ struct Strategy {
   Role role = Role::contender;
   std::string caveat{};  // what it asks of its caller that the peer does not
   std::function<Launch(Workload&)> prepare{};
-  bool library =
-      false;           // a call of Contend's library, or a kernel inside one: no alternative to it
-  std::string note{};  // a fact to show beside ratios to it
+  bool library = false;  // a call of Contend's library, or a kernel inside one
+  std::string kind{};    // "plain", "tuned" or "ceiling", for those that the report singles out
+  std::string note{};    // a fact to show beside ratios to it
   Advice advice{};
   // Whether the input is of the kind that `prepare` takes.
   std::function<bool(const Workload*)> takes = [](const Workload*) { return true; };
@@ -60,6 +60,18 @@ struct Strategy {
 
 inline Strategy in_library(Strategy strategy) {
   strategy.library = true;
+  return strategy;
+}
+
+// A call of the library, as opposed to a kernel inside one.
+inline Strategy as_tuned(Strategy strategy) {
+  strategy.kind = "tuned";
+  return in_library(std::move(strategy));
+}
+
+// One plain atomic per item.
+inline Strategy as_plain(Strategy strategy) {
+  strategy.kind = "plain";
   return strategy;
 }
 

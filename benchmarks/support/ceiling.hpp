@@ -7,8 +7,10 @@
 namespace contend::bench {
 
 inline Strategy ceiling_strategy() {
-  return {"ceiling", "Reads the input and writes as many bytes as the output has, and no more",
-          Role::reference};
+  return {.name = "ceiling",
+          .about = "Reads the input and writes as many bytes as the output has, and no more",
+          .role = Role::reference,
+          .kind = "ceiling"};
 }
 
 // The `ceiling` of a job that reads `input`, which is 16-byte aligned, and writes `output_bytes`.

@@ -48,6 +48,7 @@ Json describe(const Family& family, Preset preset) {
     strategies.push_back({{"name", strategy.name}, {"about", strategy.about}});
     if (!strategy.caveat.empty()) strategies.back()["caveat"] = strategy.caveat;
     if (!strategy.note.empty()) strategies.back()["note"] = strategy.note;
+    if (!strategy.kind.empty()) strategies.back()["kind"] = strategy.kind;
     if (strategy.library) strategies.back()["library"] = true;
   }
   Json figures = Json::array();

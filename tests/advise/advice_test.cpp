@@ -8,6 +8,7 @@
 #include "program/advise/prefixes.hpp"
 #include "program/advise/recipes.hpp"
 #include "program/advise/text.hpp"
+#include "program/record/context.hpp"
 
 namespace contend::bench {
 namespace {
@@ -108,6 +109,16 @@ TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
       EXPECT_EQ(one.advice.preference > 0, !recipe(job, one.name).empty())
           << job << "/" << one.name;
   }
+}
+
+TEST(Declaration, AResultFileSaysWhatEachStrategyIs) {
+  const Json context =
+      make_context({}, Json::object(), cases_of(family_named("scatter"), Preset::quick));
+  std::map<std::string, std::string> kinds;
+  for (const Json& one : context["families"][0]["strategies"]) {
+    if (one.contains("kind")) kinds[one["name"]] = one["kind"];
+  }
+  EXPECT_EQ(Json(kinds), Json({{"ceiling", "ceiling"}, {"global", "plain"}, {"tuned", "tuned"}}));
 }
 
 TEST(Advice, TiesWithinBothSpreadsButNotWithinOne) {

@@ -27,7 +27,9 @@ def test_a_gpu_case_runs_on_its_back_end_and_a_lost_device_costs_one_case(fleet)
     assert result["context"]["backend"] == "mock"
     fields = ["mock_device", "mock_round", "error_message"]
     fine, lost = [[1, 0, None], [1, 1, None]], [[None, None, "the device is lost"]] * 2
-    assert [[row.get(each) for each in fields] for row in result["benchmarks"]] == fine + lost + fine
+    assert [
+        [row.get(each) for each in fields] for row in result["benchmarks"]
+    ] == fine + lost + fine
 
 
 def test_devices_lists_what_can_be_used_and_why_the_rest_cannot(fleet):
