@@ -10,7 +10,8 @@ set(contend_sources "${CMAKE_BINARY_DIR}/sources")
 set(contend_libraries "")
 
 # Declares a library: its CMake package, the oldest version that will do, its Debian package, and
-# the address and SHA-256 of its source archive.
+# the address and SHA-256 of its source archive, which are empty if CMake cannot build it.
+# A library with no CMake package needs a Find<package>.cmake in this folder.
 function(contend_need package version debian_package url sha256)
   string(SUBSTRING "${sha256}" 0 12 short_hash)
   set(contend_libraries ${contend_libraries} ${package} PARENT_SCOPE)
@@ -25,11 +26,18 @@ endfunction()
 # Sets contend_<package>_origin to a library's package file or source folder, for its licence notice.
 function(contend_take_available)
   foreach(package IN LISTS contend_lacking)
-    # PATHS is searched after the system.
-    find_package(${package} ${contend_${package}_version} CONFIG QUIET
-      PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
+    # Searched after the system.
+    set(${package}_PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
+    if(EXISTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Find${package}.cmake")
+      set(CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+      find_package(${package} ${contend_${package}_version} MODULE QUIET)
+      set(origin "${${package}_LIBRARY}")
+    else()
+      find_package(${package} ${contend_${package}_version} CONFIG QUIET PATHS "${${package}_PATHS}")
+      set(origin "${${package}_CONFIG}")
+    endif()
     if(${package}_FOUND)
-      set(contend_${package}_origin "${${package}_CONFIG}" PARENT_SCOPE)
+      set(contend_${package}_origin "${origin}" PARENT_SCOPE)
     elseif(IS_DIRECTORY "${contend_${package}_source}")
       add_subdirectory("${contend_${package}_source}" "${contend_${package}_source}-build"
         EXCLUDE_FROM_ALL SYSTEM)
@@ -58,6 +66,9 @@ function(contend_download_lacking)
   file(WRITE "${log}" "")
   foreach(package IN LISTS contend_lacking)
     set(url "${contend_${package}_url}")
+    if(NOT url)
+      continue()
+    endif()
     message(NOTICE "Downloading ${url}")
     file(REMOVE_RECURSE "${scratch}")
     file(DOWNLOAD "${url}" "${scratch}/archive" STATUS status TIMEOUT 45)

@@ -1,66 +1,74 @@
 #include "program/run/selection.hpp"
 
 #include <filesystem>
-#include <regex>
 #include <set>
-#include <sstream>
 
 #include "harness/backend.hpp"
 #include "program/output.hpp"
 #include "program/record/file.hpp"
+#include "program/run/filter.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench {
 namespace {
 
-// With any kind of line end. Names are ASCII, so dropping byte-order marks and zero bytes also
-// reads UTF-16.
-std::string plain_text(std::istream& file) {
-  const std::string_view dropped("\0\xEF\xBB\xBF\xFE\xFF", 6);
-  std::string text;
-  for (char byte = 0, before = 0; file.get(byte);) {
-    if (dropped.find(byte) != std::string_view::npos) continue;
-    if (byte != '\n' || before != '\r') text += byte == '\r' ? '\n' : byte;
-    before = byte;
+std::string text_of(std::string_view bytes, const std::string& source) {
+  try {
+    std::string text = decode(bytes);
+    if (text.find('\0') == std::string::npos) return text;
+    throw BadText("it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark");
+  } catch (const BadText& cause) {
+    throw UsageError(fmt::format("{}: {}", source, cause.what()));
   }
-  return text;
+}
+
+// Removes the first line of `text`, with any kind of line end.
+std::string take_line(std::string_view& text) {
+  std::string line(text.substr(0, text.find_first_of("\r\n")));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line;
 }
 
 std::string bare_name(std::string line) {
+  // Where one file was appended to another.
+  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
   const char* padding = " \t\"";
   line.erase(0, line.find_first_not_of(padding));
   line.erase(line.find_last_not_of(padding) + 1);
   return line;
 }
 
-std::vector<Case> matching(std::vector<Case> cases, const std::string& filter) {
-  try {
-    const std::regex pattern(filter);
-    std::erase_if(cases, [&](const Case& one) { return !std::regex_search(one.name, pattern); });
-  } catch (const std::regex_error& error) {
-    throw UsageError(
-        fmt::format("--filter '{}' is not a regular expression: {}", filter, error.what()));
+std::vector<Case> matching(const std::vector<Case>& cases, const std::string& filter) {
+  std::vector<std::string> names;
+  names.reserve(cases.size());
+  for (const Case& one : cases) names.push_back(one.name);
+  const std::vector<bool> matches = match_names(names, filter);
+  std::vector<Case> chosen;
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    if (matches[at]) chosen.push_back(cases[at]);
   }
-  return cases;
+  return chosen;
 }
 
 std::vector<Case> cases_in_file(const std::string& path, Preset preset) {
   if (std::filesystem::is_directory(path)) throw UsageError("--cases " + path + " is a folder");
-  std::istringstream file(read_file(path));
-  return named_cases(file, path, preset);
+  return named_cases(read_file(path), path, preset);
 }
 
 }  // namespace
 
-std::vector<Case> named_cases(std::istream& names, const std::string& source, Preset preset) {
+std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset) {
   std::vector<Case> cases = all_cases(preset);
   std::set<std::string> known;
   for (const Case& one : cases) known.insert(one.name);
 
   std::set<std::string> wanted;
-  std::istringstream lines(plain_text(names));
-  std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
-    const std::string name = bare_name(line);
+  const std::string text = text_of(bytes, source);
+  std::string_view lines = text;
+  for (int number = 1; !lines.empty(); ++number) {
+    const std::string name = bare_name(take_line(lines));
     if (name.empty() || name[0] == '#') continue;
     if (!known.contains(name)) {
       throw UsageError(fmt::format("{}, line {}: the {} preset has no case named '{:.200}'", source,
@@ -83,7 +91,7 @@ std::vector<Case> select_cases(const Selection& selection) {
 
   const bool in_full = !from_file && !matching(all_cases(Preset::full), selection.filter).empty();
   throw UsageError(fmt::format(
-      "--filter '{}' matches no case in {}; {}", selection.filter,
+      "--filter '{:.200}' matches no case in {}; {}", selection.filter,
       from_file ? selection.cases_file : fmt::format("the {} preset", preset_name(preset)),
       in_full                                  ? "it does with --full"
       : backend_for(Processor::gpu) == nullptr ? "this build has no CUDA, and so no GPU cases"

@@ -1,8 +1,8 @@
 // The user's choice of cases.
 #pragma once
 
-#include <istream>
 #include <optional>
+#include <string_view>
 
 #include "harness/cases.hpp"
 
@@ -19,8 +19,9 @@ struct Selection {
   std::string cases_file;
 };
 
-// The cases named in `names`, one a line, in the suite's order. Messages call the stream `source`.
-std::vector<Case> named_cases(std::istream& names, const std::string& source, Preset preset);
+// The cases named in a file's `bytes`, one per line, in the suite's order. Messages call it
+// `source`.
+std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset);
 
 // Never empty: a selection that leaves nothing is a UsageError.
 std::vector<Case> select_cases(const Selection& selection);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/refuse.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 namespace {

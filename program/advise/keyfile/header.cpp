@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/number.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 namespace {

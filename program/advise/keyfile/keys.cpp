@@ -9,6 +9,7 @@
 #include "program/advise/keyfile/analysis.hpp"
 #include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/refuse.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench {
 namespace keyfile {
@@ -97,6 +98,8 @@ KeyFile read_keys(keyfile::Source& source, const KeyOptions& options, const KeyP
     return keyfile::read_and_profile(source, options, progress);
   } catch (const BadKeys& cause) {
     keyfile::refuse("{}: {}", options.path, cause.what());
+  } catch (const BadText& cause) {
+    keyfile::refuse("{}: {}; if this is raw binary, give --dtype", options.path, cause.what());
   }
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/header.hpp"
 #include "program/advise/keyfile/number.hpp"
 #include "program/advise/keyfile/refuse.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 namespace {

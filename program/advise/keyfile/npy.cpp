@@ -5,9 +5,9 @@
 #include <charconv>
 #include <cstring>
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/refuse.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/keys.hpp"
 #include "program/advise/keyfile/rows.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 

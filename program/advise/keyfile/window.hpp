@@ -1,8 +1,8 @@
 // A window of whole lines that moves over a text, as UTF-8 with no byte-order mark.
 #pragma once
 
-#include "program/advise/keyfile/encoding.hpp"
 #include "program/advise/keyfile/source.hpp"
+#include "program/text/encoding.hpp"
 
 namespace contend::bench::keyfile {
 
@@ -21,7 +21,7 @@ class Window {
 
  private:
   Source& source_;
-  std::optional<Converter> converter_;
+  Decoder decoder_;
   std::string text_;
   std::size_t whole_ = 0;
   bool ended_ = false;
