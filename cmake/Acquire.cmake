@@ -10,8 +10,8 @@ set(contend_sources "${CMAKE_BINARY_DIR}/sources")
 set(contend_libraries "")
 
 # Declares a library: its CMake package, the oldest version that will do, its Debian package, and
-# the address and SHA-256 of its source archive, which are empty if CMake cannot build it.
-# A library with no CMake package needs a Find<package>.cmake in this folder.
+# the address and SHA-256 of its source archive. A library that does not use CMake needs
+# Find<package>.cmake in this folder, and <package>/CMakeLists.txt to build its source.
 function(contend_need package version debian_package url sha256)
   string(SUBSTRING "${sha256}" 0 12 short_hash)
   set(contend_libraries ${contend_libraries} ${package} PARENT_SCOPE)
@@ -28,7 +28,9 @@ function(contend_take_available)
   foreach(package IN LISTS contend_lacking)
     # Searched after the system.
     set(${package}_PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
+    set(project "${contend_${package}_source}")
     if(EXISTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Find${package}.cmake")
+      set(project "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${package}")
       set(CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
       find_package(${package} ${contend_${package}_version} MODULE QUIET)
       set(origin "${${package}_LIBRARY}")
@@ -39,8 +41,7 @@ function(contend_take_available)
     if(${package}_FOUND)
       set(contend_${package}_origin "${origin}" PARENT_SCOPE)
     elseif(IS_DIRECTORY "${contend_${package}_source}")
-      add_subdirectory("${contend_${package}_source}" "${contend_${package}_source}-build"
-        EXCLUDE_FROM_ALL SYSTEM)
+      add_subdirectory("${project}" "${contend_${package}_source}-build" EXCLUDE_FROM_ALL SYSTEM)
       set(contend_${package}_origin "${contend_${package}_source}" PARENT_SCOPE)
     else()
       continue()
@@ -66,9 +67,6 @@ function(contend_download_lacking)
   file(WRITE "${log}" "")
   foreach(package IN LISTS contend_lacking)
     set(url "${contend_${package}_url}")
-    if(NOT url)
-      continue()
-    endif()
     message(NOTICE "Downloading ${url}")
     file(REMOVE_RECURSE "${scratch}")
     file(DOWNLOAD "${url}" "${scratch}/archive" STATUS status TIMEOUT 45)

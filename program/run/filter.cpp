@@ -5,25 +5,12 @@
 #include <unistd.h>
 
 #include <regex>
-#include <system_error>
 
 #include "program/output.hpp"
 #include "program/record/file.hpp"
 
 namespace contend::bench {
 namespace {
-
-constexpr int kDeepestBrackets = 1000;
-
-// std::regex takes several stack frames for each open bracket.
-bool nests_too_deeply(std::string_view filter) {
-  int depth = 0;
-  for (const char c : filter) {
-    if (c == '(' && ++depth > kDeepestBrackets) return true;
-    if (c == ')' && depth > 0) --depth;
-  }
-  return false;
-}
 
 std::regex compile_filter(const std::string& filter) {
   std::regex backtracking(filter);
@@ -40,65 +27,43 @@ std::regex compile_filter(const std::string& filter) {
   }
 }
 
-// A 0 or a 1 for each name, or else why the filter is no regular expression.
-std::string verdicts_on(const std::vector<std::string>& names, const std::string& filter) {
-  try {
-    const std::regex pattern = compile_filter(filter);
-    std::string verdicts;
-    for (const std::string& name : names) verdicts += std::regex_search(name, pattern) ? '1' : '0';
-    return verdicts;
-  } catch (const std::regex_error& error) {
-    return error.what();
-  }
-}
-
-// The same from a child process, because nothing can stop std::regex once it runs: back-references
-// can take for ever, and (){50000} overflows the stack. Empty if the child did not finish.
-std::string verdicts_of_child(const std::vector<std::string>& names, const std::string& filter,
-                              rlim_t cpu_seconds) {
-  const File answer = File::in_memory("");
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot apply --filter");
-  if (child == 0) {
-    const rlimit no_core{0, 0}, time{cpu_seconds, cpu_seconds};
-    setrlimit(RLIMIT_CORE, &no_core);
-    setrlimit(RLIMIT_CPU, &time);
-    try {
-      answer.write(verdicts_on(names, filter));
-    } catch (const std::exception&) {
-      _exit(1);
-    }
-    _exit(0);
-  }
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
-  constexpr std::size_t kLongestCause = 200;
-  std::string verdicts(names.size() + kLongestCause, 0);
-  const ssize_t size = pread(answer.descriptor(), verdicts.data(), verdicts.size(), 0);
-  return verdicts.substr(0, std::max<ssize_t>(size, 0));
+// A 0 or a 1 for each case, or else why the filter is no regular expression.
+std::string verdicts_on(const std::vector<Case>& cases, const std::string& filter) try {
+  const std::regex pattern = compile_filter(filter);
+  std::string verdicts;
+  for (const Case& one : cases) verdicts += std::regex_search(one.name, pattern) ? '1' : '0';
+  return verdicts;
+} catch (const std::exception& error) {
+  return std::string("is not a regular expression: ") + error.what();
 }
 
 }  // namespace
 
-std::vector<bool> match_names(const std::vector<std::string>& names, const std::string& filter,
-                              int cpu_seconds) {
-  const auto refusal = [&](const std::string& cause) {
-    return UsageError(fmt::format("--filter '{:.200}' {}", filter, cause));
-  };
-  std::vector<bool> matches(names.size(), true);
-  if (filter.empty()) return matches;
-  if (nests_too_deeply(filter)) {
-    throw refusal(fmt::format("has brackets more than {} deep", kDeepestBrackets));
+// A child process does the matching, because nothing can stop std::regex once it runs: a
+// back-reference can take for ever, and deeply nested brackets overflow the stack.
+std::vector<Case> matching(std::vector<Case> cases, const std::string& filter, unsigned seconds) {
+  if (filter.empty()) return cases;
+  const File answer = File::in_memory("");
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot apply --filter");
+  if (child == 0) {
+    const rlimit no_core{0, 0}, stack{8 << 20, 8 << 20}, time{seconds, seconds};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_STACK, &stack);
+    setrlimit(RLIMIT_CPU, &time);
+    const std::string verdicts = verdicts_on(cases, filter);
+    _exit(write(answer.descriptor(), verdicts.data(), verdicts.size()) < 0 ? 1 : 0);
   }
-  const std::string verdicts = verdicts_of_child(names, filter, cpu_seconds);
-  if (verdicts.find_first_not_of("01") != verdicts.npos) {
-    throw refusal("is not a regular expression: " + verdicts);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
-  if (verdicts.size() != names.size()) {
-    throw refusal("takes too much time or memory to match; simplify it, or use --cases");
+  std::string verdicts(cases.size() + 200, 0);  // with room for a message
+  verdicts.resize(std::max(pread(answer.descriptor(), verdicts.data(), verdicts.size(), 0), 0L));
+  if (verdicts.size() != cases.size() || verdicts.starts_with("is not")) {
+    if (verdicts.empty()) verdicts = "needs too much time or memory; simplify it, or use --cases";
+    throw UsageError(fmt::format("--filter '{:.200}' {}", filter, verdicts));
   }
-  for (std::size_t at = 0; at < names.size(); ++at) matches[at] = verdicts[at] == '1';
-  return matches;
+  std::erase_if(cases, [&](const Case& one) { return verdicts[&one - cases.data()] == '0'; });
+  return cases;
 }
 
 }  // namespace contend::bench

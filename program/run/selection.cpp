@@ -12,44 +12,22 @@
 namespace contend::bench {
 namespace {
 
-std::string text_of(std::string_view bytes, const std::string& source) {
-  try {
-    std::string text = decode(bytes);
-    if (text.find('\0') == std::string::npos) return text;
-    throw BadText("it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark");
-  } catch (const BadText& cause) {
-    throw UsageError(fmt::format("{}: {}", source, cause.what()));
-  }
-}
-
-// Removes the first line of `text`, with any kind of line end.
-std::string take_line(std::string_view& text) {
-  std::string line(text.substr(0, text.find_first_of("\r\n")));
-  text.remove_prefix(line.size());
-  if (text.starts_with('\r')) text.remove_prefix(1);
-  if (text.starts_with('\n')) text.remove_prefix(1);
-  return line;
+std::string text_of(std::string_view bytes, const std::string& source) try {
+  Decoder decoder(bytes);
+  std::string text;
+  while (!bytes.empty()) bytes.remove_prefix(decoder.append(bytes, text));
+  if (text.find('\0') != std::string::npos) throw BadText(kZeroBytes);
+  return text;
+} catch (const BadText& cause) {
+  throw UsageError(fmt::format("{}: {}", source, cause.what()));
 }
 
 std::string bare_name(std::string line) {
-  // Where one file was appended to another.
-  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  if (line.starts_with("\ufeff")) line.erase(0, 3);  // where one file was appended to another
   const char* padding = " \t\"";
   line.erase(0, line.find_first_not_of(padding));
   line.erase(line.find_last_not_of(padding) + 1);
   return line;
-}
-
-std::vector<Case> matching(const std::vector<Case>& cases, const std::string& filter) {
-  std::vector<std::string> names;
-  names.reserve(cases.size());
-  for (const Case& one : cases) names.push_back(one.name);
-  const std::vector<bool> matches = match_names(names, filter);
-  std::vector<Case> chosen;
-  for (std::size_t at = 0; at < cases.size(); ++at) {
-    if (matches[at]) chosen.push_back(cases[at]);
-  }
-  return chosen;
 }
 
 std::vector<Case> cases_in_file(const std::string& path, Preset preset) {
@@ -68,7 +46,7 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
   const std::string text = text_of(bytes, source);
   std::string_view lines = text;
   for (int number = 1; !lines.empty(); ++number) {
-    const std::string name = bare_name(take_line(lines));
+    const std::string name = bare_name(std::string(take_line(lines)));
     if (name.empty() || name[0] == '#') continue;
     if (!known.contains(name)) {
       throw UsageError(fmt::format("{}, line {}: the {} preset has no case named '{:.200}'", source,

@@ -4,7 +4,6 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 namespace contend::bench {
 
@@ -13,11 +12,14 @@ struct BadText : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+constexpr const char* kZeroBytes =
+    "it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark";
+
 // Converts a text to UTF-8, piece by piece. A text whose first line needs no conversion passes
 // unchecked, so that a stray byte matters only to whoever reads that part.
 class Decoder {
  public:
-  // `start` is the start of the text, whose first line decides the encoding.
+  // The first line of `start` decides the encoding.
   explicit Decoder(std::string_view start);
 
   // Returns how many of `bytes` it used. The rest must start the next call. Throws BadText if
@@ -29,15 +31,12 @@ class Decoder {
   std::size_t offset_ = 0;
 };
 
-// A byte-order mark, as it is after decoding. Decoder drops the one that starts a text.
-constexpr std::string_view kByteOrderMark = "\ufeff";
-
-// A whole text in UTF-8. Throws BadText.
-std::string decode(std::string_view bytes);
+// Removes the first line of `text`, with any kind of line end.
+std::string_view take_line(std::string_view& text);
 
 // These take a short text in any encoding, and give valid UTF-8.
 std::string lower_case(std::string_view bytes);
 // In quotes, shortened and with no control character, for a message.
-std::string shown(std::string_view bytes);
+std::string shown(std::string_view bytes, std::size_t longest = 60);
 
 }  // namespace contend::bench

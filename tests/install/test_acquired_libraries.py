@@ -162,14 +162,6 @@ def test_one_error_names_every_missing_library(project):
     assert listed == "one 2 libone-dev\ntwo 2 libtwo-dev\n"
 
 
-def test_a_library_with_no_source_archive_is_named_as_missing(project):
-    project.install("one")
-    project.install("two")
-    output = project.configure(more='contend_need(three 2 libthree-dev "" "")\n', status=1)
-    assert "sudo apt-get install libthree-dev\n" in output
-    assert (project.build / "sources/download.log").read_text() == ""
-
-
 @pytest.mark.parametrize(("version", "status"), [(544, 0), (530, 1)])
 def test_an_unpacked_libmagic_is_found_if_it_is_new_enough(project, tmp_path, version, status):
     project.install("one")
@@ -180,7 +172,7 @@ def test_an_unpacked_libmagic_is_found_if_it_is_new_enough(project, tmp_path, ve
     output = project.configure(
         more="set(CMAKE_LIBRARY_ARCHITECTURE triplet)\nset(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)\n"
         "set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)\n"
-        'contend_need(LibMagic 5.38 libmagic-dev "" "")\n',
+        f"contend_need(LibMagic 5.38 libmagic-dev {tmp_path.as_uri()}/absent.tar.gz 0)\n",
         rest='message("${contend_LibMagic_origin}")',
         status=status,
     )

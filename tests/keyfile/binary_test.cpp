@@ -63,6 +63,55 @@ TEST(Binary, EveryTypeComesBackAndAWrongLengthIsAnError) {
   check_round_trips<double>("f8");
 }
 
+TEST(Binary, AColumnComesBackInEitherOrder) {
+  for (int seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const std::size_t rows = 1 + dice.below(40), columns = 1 + dice.below(12);
+    const std::size_t column = dice.below(columns);
+    const bool fortran = dice.one_in(2);
+    std::vector<double> elements(rows * columns, 0.5);  // as weights beside the keys
+    Keys keys;
+    for (std::size_t row = 0; row < rows; ++row) {
+      keys.push_back(dice.below(1000));
+      elements[fortran ? column * rows + row : row * columns + column] = keys.back();
+    }
+    const std::string file =
+        npy("'<f8'", fmt::format("{}, {}", rows, columns), bytes_of(elements), 1, fortran);
+    const KeyOptions options = with_column(std::to_string(column + 1));
+    const Delivery how{dice.pick<std::size_t>({1, 7, 1 << 16}), dice.one_in(2)};
+    const KeyFile read = read_bytes(file, options, how);
+    ASSERT_EQ(keys_of(read), keys);
+    ASSERT_EQ(read.format, fmt::format("NumPy <f8, {} x {}, column {}", rows, columns, column + 1));
+    ASSERT_EQ(notes_of(read).find("array.T") != std::string::npos, columns > rows);
+    ASSERT_TRUE(mentions(error_of(file.substr(0, file.size() - 1), options, how), "file ends"));
+  }
+}
+
+TEST(Binary, ABadColumnIsAnError) {
+  const std::string file = npy("'<f4'", "2, 2", bytes_of<float>({1, 2, 3, 0.5}));
+  for (const char* column : {"0", "3", "dst"}) {
+    EXPECT_TRUE(mentions(error_of(file, with_column(column)), "a number, here from 1 to 2"));
+  }
+  EXPECT_TRUE(
+      mentions(error_of(file, with_column("2")), fmt::format("offset {}:", file.size() - 4)));
+}
+
+TEST(Binary, AHeaderMayBeSpelledInOtherWays) {
+  const auto with_header = [](const std::string& header) {
+    return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+           "ab";
+  };
+  EXPECT_EQ(keys_of(read_bytes(with_header(R"({"shape":(2),"descr":"u1","fortran_order":False})"))),
+            (Keys{'a', 'b'}));
+  for (const char* bad :
+       {"{'descr':'u1','shape':(2,)}", "{'descr':'u1','fortran_order':0,'shape':(2,)}",
+        "{'descr':'u1','fortran_order':False,'shape':(2,),'more':1}",
+        "{'descr':'u1','fortran_order':False,'shape':(2x,)}", "{'descr':'u1"}) {
+    EXPECT_TRUE(mentions(error_of(with_header(bad)), "header is damaged"));
+  }
+}
+
 TEST(Binary, HalvesBoolsAndScalarsAreKeys) {
   const std::string halves = bytes_of<std::uint16_t>({0x8000, 0x3c00, 0x4700, 0x7bff});
   EXPECT_EQ(keys_of(read_bytes(npy("'<f2'", "4,", halves))), (Keys{0, 1, 7, 65504}));
@@ -105,7 +154,10 @@ TEST(Binary, FlagsMustFitTheFile) {
   const std::string file = npy("'|u1'", "1,", "a");
   EXPECT_EQ(keys_of(read_bytes(file, with_dtype("UINT8"))), Keys{'a'});
   EXPECT_TRUE(mentions(error_of(file, with_dtype("<u8")), "says uint8, not uint64"));
-  EXPECT_TRUE(mentions(error_of(file, with_column("1")), "--column is for text"));
+  EXPECT_TRUE(mentions(error_of(file, with_column("1")), "needs an array of two dimensions"));
+  KeyOptions raw_column = with_dtype("u8");
+  raw_column.column = "1";
+  EXPECT_TRUE(mentions(error_of("abc", raw_column), "not for raw binary"));
   EXPECT_TRUE(mentions(error_of("abc", with_dtype("u24")), "--dtype 'u24' is not one of"));
   EXPECT_TRUE(mentions(error_of("abc", with_dtype("u16")), "offset 2: the file ends inside"));
 }

@@ -97,7 +97,7 @@ TEST(Dialects, ASpoiltKeyIsAnErrorOnItsLine) {
     for (int seed = 0; seed < 150; ++seed) {
       RandomText text(seed, spoilt);
       const std::string error = error_of(text.bytes(), text.options, text.delivery);
-      ASSERT_TRUE(mentions(error, fmt::format("keys: line {}: ", text.spoilt_line))) << seed;
+      ASSERT_TRUE(error.starts_with(fmt::format("line {}: ", text.spoilt_line))) << error;
       ASSERT_TRUE(mentions(error, spoilt)) << seed;
     }
   }

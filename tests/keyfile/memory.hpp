@@ -3,8 +3,7 @@
 
 #include <sstream>
 
-#include "program/advise/keyfile/keys.hpp"
-#include "program/advise/keyfile/source.hpp"
+#include "program/advise/keyfile/reading.hpp"
 
 namespace contend::bench {
 
@@ -13,11 +12,12 @@ struct Delivery {
   bool piped = false;                           // the size is not known ahead
 };
 
-inline KeyFile read_bytes(const std::string& bytes, KeyOptions options = {}, Delivery how = {}) {
+inline KeyFile read_bytes(const std::string& bytes, const KeyOptions& options = {},
+                          Delivery how = {}) {
   std::istringstream stream(bytes);
-  keyfile::Source source(stream, how.piped ? std::nullopt : std::optional(bytes.size()), how.chunk);
-  options.path = "keys";
-  return read_keys(source, options, {});
+  keyfile::Source source(stream, how.piped ? std::nullopt : std::optional(bytes.size()), {},
+                         how.chunk);
+  return keyfile::read_source(source, options, {});
 }
 
 using Keys = std::vector<std::uint32_t>;

@@ -34,6 +34,18 @@ TEST(Text, OddFilesGiveTheirKeysAndSayWhatWasPassedOver) {
       {"ann,7\nbob,8\n", "2", "no header"},
       {"a,7\nTotal,8\n", "2", "may be a total (line 2"},
       {"7,\"a\nb\"\n8,c\n", "1", "several lines (line 1)"},
+      {"%%MatrixMarket matrix coordinate real general\n% \"a\n\n9 9 2\n1 7 0.5\n2 8 1\n", "2",
+       "size line (lines 1 to 4)"},
+      {"%%MatrixMarket matrix coordinate pattern general\r\n9 9 2\r\n1 7\r\n2 8\r\n", "2",
+       "size line (lines 1 to 2)"},
+      {"%MatrixMarket matrix coordinate pattern symmetric\n9 9 2\n7 1\n8 2\n", "1",
+       "only the stored triangle"},
+      {"%%matrixmarket matrix array integer general\n2 1\n7\n8\n", "", "size line"},
+      {" src dst\n0 1 7\n1 2 8\n", "dst", "taken as an index"},
+      {"Title\n\"src\",\"dst\"\n\"a\",7,1\n\"b\",8,1\n", "src", "header (line 2"},
+      {"   key\n5    7\n3    8\n", "key", "taken as an index"},
+      {"\"\"\nkey\n7\n8\n", "", "empty (line 1)"},
+      {"a,b\n1,7\n,\n2,8\n", "b", "empty (line 3)"},
       {"7.000\n8.000\n", "", "decimal point (2 rows"},
   };
   for (const auto& [text, column, mention] : samples) {
@@ -65,6 +77,17 @@ TEST(Text, WhatCouldBeMisreadIsAnError) {
       {"1 2\n3 4\n", "3", "1 (starts '1'), 2 (starts '2')"},
       {"a,1\n# b,2\nc,3\n", "2", "line 2: '# b,2' may be a comment or a row"},
       {"1,0\n2,0\n", "", "if the commas are inside numbers"},
+      {"key\n7.0\n\"\"\n9.0\n", "", "line 3: the key's cell is empty"},
+      {"\"\"\n7\n", "", "line 1: the key's cell is empty"},
+      {"key\n7\n\" \"\n", "key", "line 3: the key's cell is empty"},
+      {"5,6,7\n", "", "one row of 3 cells; put one key on each line"},
+      {"keys\n5 6 7 8", "", "one row of 4 cells; put one key on each line"},
+      {"[5, 6, 7]\n", "", "put one key on each line"},
+      {std::string(1 << 21, '1'), "", "first row is too long; put one key on each line"},
+      {"src dst\n1 7 5\n1 8 5\n", "dst", "matches no name"},
+      {"src,dst\n1,7,\n2,8,\n", "src", "matches no name"},
+      {"%%MatrixMarket matrix coordinate real general\n9 9 2\n1 7 1\n2 x 1\n", "2", "line 4: 'x'"},
+      {"%%MatrixMarket matrix coordinate real general\n9 9 0\n", "2", "no keys"},
       {"a,a\n1,2\n", "a", "several names"},
       {"1,a\n2,\"b\n3,c\n", "1", "line 2: a quote is not closed"},
       {"1,a\n2,\"b\n3,\"c\n4,d\n", "1", "line 2: a quote opens here"},
@@ -80,6 +103,15 @@ TEST(Text, WhatCouldBeMisreadIsAnError) {
   for (const auto& [text, column, mention] : samples) {
     EXPECT_TRUE(mentions(error_of(text, with_column(column)), mention));
   }
+}
+
+TEST(Text, AFirstRowThatPandasMayHaveWrittenIsNoted) {
+  const KeyFile series = read_bytes("0\n7\n8\n9\n");
+  EXPECT_EQ(keys_of(series), (Keys{0, 7, 8, 9}));
+  EXPECT_TRUE(mentions(notes_of(series), "may be a header"));
+  EXPECT_TRUE(mentions(notes_of(read_bytes("0,1\n7,8\n", with_column("2"))), "may be a header"));
+  EXPECT_EQ(notes_of(read_bytes("1\n7\n0\n")), "");
+  EXPECT_EQ(notes_of(read_bytes("key\n0\n7\n")), "skipped as the header (line 1: 'key')\n");
 }
 
 TEST(Text, AColumnThatFillsLateIsNotDropped) {

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "program/output.hpp"
 #include "program/run/filter.hpp"
 
@@ -19,16 +21,14 @@ TEST(Selection, AFileOfNamesIsReadAsWindowsSavesIt) {
 
 // The numbers of the names that match, or the error.
 std::string outcome_of_filter(const std::string& filter) {
-  const std::vector<std::string> names{
-      "host/fetch_add/cpu_threads:4/padded:1",
-      "histogram/cub/type:u32/bins:2048/keys:zipf/n:67108864",
-      "histogram/global/type:u32/bins:256/keys:uniform/n:256",
-  };
+  std::vector<Case> cases(3);
+  cases[0].name = "host/fetch_add/cpu_threads:4/padded:1";
+  cases[1].name = "histogram/cub/type:u32/bins:2048/keys:zipf/n:67108864";
+  cases[2].name = "histogram/global/type:u32/bins:256/keys:uniform/n:256";
   try {
-    const std::vector<bool> matches = match_names(names, filter, 1);
     std::string numbers;
-    for (std::size_t at = 0; at < names.size(); ++at) {
-      if (matches[at]) numbers += std::to_string(at);
+    for (const Case& match : matching(cases, filter, 1)) {
+      numbers += std::to_string(std::ranges::find(cases, match.name, &Case::name) - cases.begin());
     }
     return numbers;
   } catch (const UsageError& error) {
@@ -56,9 +56,9 @@ TEST(Filter, NestedRepetitionIsAnswered) {
 }
 
 TEST(Filter, WhatWouldHangOrCrashIsAnError) {
-  EXPECT_TRUE(outcome_of_filter(R"((.*)*\1!)").starts_with("takes too much time or memory"));
-  EXPECT_EQ(outcome_of_filter(std::string(30'000, '(') + std::string(30'000, ')')),
-            "has brackets more than 1000 deep");
+  EXPECT_TRUE(outcome_of_filter(R"((.*)*\1!)").starts_with("needs too much time or memory"));
+  const std::string nested = std::string(30'000, '(') + std::string(30'000, ')');
+  EXPECT_TRUE(outcome_of_filter(nested).starts_with("needs too much time or memory"));
 }
 
 TEST(Filter, UnpairedBracketsAreAnError) {

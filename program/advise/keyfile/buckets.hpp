@@ -4,15 +4,41 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <future>
 #include <memory>
 #include <random>
 #include <span>
+#include <thread>
 #include <utility>
 
-#include "program/advise/keyfile/parallel.hpp"
+#include "program/advise/keyfile/keys.hpp"
 
 namespace contend::bench::keyfile {
+
+// More would add scratch memory and no speed: the work is bound by memory by then.
+constexpr std::size_t kMostThreads = 16;
+
+// Runs numbered tasks on all cores. The caller's thread works too, and it alone reports progress.
+inline void for_each_task(std::size_t count, const char* step, const KeyProgress& progress,
+                          const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](bool reports) {
+    // Relaxed: the counter only hands out numbers, and the futures publish the results.
+    for (std::size_t at; (at = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+      if (reports) progress(step, static_cast<double>(at) / static_cast<double>(count));
+      task(at);
+    }
+  };
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min({count, cores, kMostThreads})) {
+    others.push_back(std::async(std::launch::async, work, false));
+  }
+  work(progress && count > 1);
+  for (auto& other : others) other.get();
+}
 
 template <class T>
 class Buckets {

@@ -1,23 +1,51 @@
 #include "program/advise/keyfile/keys.hpp"
 
-#include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 
-#include "program/advise/keyfile/analysis.hpp"
 #include "program/advise/keyfile/reading.hpp"
-#include "program/advise/keyfile/refuse.hpp"
-#include "program/text/encoding.hpp"
 
-namespace contend::bench {
-namespace keyfile {
+namespace contend::bench::keyfile {
 namespace {
 
 // Keys are sparse if they need more bins than both of these: clearing the bins would then be most
 // of what is measured.
 constexpr std::int64_t kBinsAlwaysDense = 1 << 22, kMostBinsPerKey = 16;
+
+constexpr std::string_view kUnpack = "unpack it first, or through a pipe";
+constexpr std::string_view kExport = "save its keys as .npy or CSV";
+// The first bytes, the name and the remedy of each format that is not read.
+constexpr std::array<std::array<std::string_view, 3>, 9> kOtherFormats{{
+    {"PK\x03\x04", "a zip archive, such as .npz or .xlsx", kExport},
+    {"\x1f\x8b\x08", "gzip data", kUnpack},
+    {"\x28\xb5\x2f\xfd", "zstd data", kUnpack},
+    {"\xfd\x37zXZ", "xz data", kUnpack},
+    {"BZh91AY", "bzip2 data", kUnpack},
+    {"PAR1\x15", "a Parquet file", kExport},
+    {"\x89HDF", "an HDF5 file", kExport},
+    {"\x89PNG", "a PNG image", kExport},
+    {"\xff\xd8\xff", "a JPEG image", kExport},
+}};
+
+// Picks the reader by the file's content, never by its name.
+void read_any(const Reading& reading) {
+  const std::string_view start = reading.source.peek(256);
+  if (start.empty()) refuse("the file is empty");
+  if (start.starts_with(kNpyMagic)) return read_npy(reading);
+  const bool is_raw = !reading.options.dtype.empty();
+  for (const auto& [magic, name, remedy] : kOtherFormats) {
+    if (!start.starts_with(magic)) continue;
+    if (!is_raw) refuse("it is {}; {}", name, remedy);
+    reading.note("read as raw binary, but starts like {}", name);  // as raw keys may
+  }
+  if (!is_raw) return read_text(reading);
+  const auto is_text = [](char c) { return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r'); };
+  if (std::ranges::all_of(start, is_text) && start.find('\n') != start.npos) {
+    reading.note("read as raw binary, but starts like text, which needs no --dtype");
+  }
+  read_raw(reading);
+}
 
 // Why the keys cannot index bins; empty if they can.
 std::string obstacle(const KeyOptions& options, const Store& store, const Profile& profile) {
@@ -38,7 +66,7 @@ std::string obstacle(const KeyOptions& options, const Store& store, const Profil
 }
 
 template <class To>
-std::vector<To> shifted(Offsets offsets, std::uint32_t least) {
+std::vector<To> shifted(Offsets& offsets, std::uint32_t least) {
   std::vector<To> keys;
   if (auto* same = std::get_if<std::vector<To>>(&offsets)) {
     keys = std::move(*same);
@@ -49,68 +77,62 @@ std::vector<To> shifted(Offsets offsets, std::uint32_t least) {
   return keys;
 }
 
-void set_keys(Offsets offsets, std::uint32_t least, std::uint32_t greatest, KeyFile& file) {
-  if (greatest <= UINT8_MAX) {
-    file.keys = shifted<std::uint8_t>(std::move(offsets), least);
-  } else if (greatest <= UINT16_MAX) {
-    file.keys = shifted<std::uint16_t>(std::move(offsets), least);
-  } else {
-    file.keys = shifted<std::uint32_t>(std::move(offsets), least);
-  }
-}
+}  // namespace
 
-KeyFile read_and_profile(Source& source, const KeyOptions& options, const KeyProgress& progress) {
+KeyFile read_source(Source& source, const KeyOptions& options, const KeyProgress& progress) {
   if (options.bins && (*options.bins < 1 || *options.bins > kMostBins)) {
     refuse("--bins {} is not between 1 and {} (2^28)", *options.bins, kMostBins);
   }
   KeyFile file;
   Store store(options);
-  read_any({options, progress, source, store, file});
+  try {
+    read_any({options, source, store, file});
+  } catch (const BadText& cause) {
+    refuse("{}; if this is raw binary, give --dtype", cause.what());
+  }
   if (store.empty()) refuse("it holds no keys");
 
+  Offsets offsets = store.take();
   Profile& profile = file.profile;
+  profile = profile_keys(offsets, store.greatest() - store.least(), options.renumber, progress);
   profile.min = fmt::format("{}", store.least());
   profile.max = fmt::format("{}", store.greatest());
-  Offsets offsets = store.take();
-  profile_order(offsets, profile);
-  profile_counts(offsets, store.greatest() - store.least(), options.renumber, progress, profile);
-
   if (const std::string reason = obstacle(options, store, profile); !reason.empty()) {
     if (options.need_bins) throw BadKeys(reason);
     file.notes.push_back(reason);
     return file;
   }
+  const std::uint32_t least = options.renumber ? 0 : store.least();
   const std::uint32_t greatest = options.renumber ? profile.distinct - 1 : store.greatest();
   file.bins = options.bins.value_or(greatest + 1);
   if (greatest >= file.bins) {
     refuse("its {} distinct keys do not fit in --bins {}", profile.distinct, file.bins);
   }
   file.renumbered = options.renumber;
-  set_keys(std::move(offsets), options.renumber ? 0 : store.least(), greatest, file);
+  if (greatest <= UINT8_MAX) {
+    file.keys = shifted<std::uint8_t>(offsets, least);
+  } else if (greatest <= UINT16_MAX) {
+    file.keys = shifted<std::uint16_t>(offsets, least);
+  } else {
+    file.keys = shifted<std::uint32_t>(offsets, least);
+  }
   return file;
 }
 
-}  // namespace
-}  // namespace keyfile
+}  // namespace contend::bench::keyfile
 
-KeyFile read_keys(keyfile::Source& source, const KeyOptions& options, const KeyProgress& progress) {
-  try {
-    return keyfile::read_and_profile(source, options, progress);
-  } catch (const BadKeys& cause) {
-    keyfile::refuse("{}: {}", options.path, cause.what());
-  } catch (const BadText& cause) {
-    keyfile::refuse("{}: {}; if this is raw binary, give --dtype", options.path, cause.what());
-  }
-}
+namespace contend::bench {
 
-KeyFile read_keys(const KeyOptions& options, const KeyProgress& progress) {
+KeyFile read_keys(const KeyOptions& options, const KeyProgress& progress) try {
   std::error_code no_size;
   const std::uint64_t size = std::filesystem::file_size(options.path, no_size);
-  if (no_size == std::errc::is_a_directory) keyfile::refuse("{}: it is a folder", options.path);
+  if (no_size == std::errc::is_a_directory) throw BadKeys("it is a folder");
   std::ifstream stream(options.path, std::ios::binary);
-  if (!stream) keyfile::refuse("{}: {}", options.path, std::strerror(errno));
-  keyfile::Source source(stream, no_size ? std::nullopt : std::optional(size));
-  return read_keys(source, options, progress);
+  if (!stream) throw BadKeys(std::strerror(errno));
+  keyfile::Source source(stream, no_size ? std::nullopt : std::optional(size), progress);
+  return keyfile::read_source(source, options, progress);
+} catch (const BadKeys& cause) {
+  keyfile::refuse("{}: {}", options.path, cause.what());
 }
 
 }  // namespace contend::bench

@@ -9,8 +9,6 @@
 #include <variant>
 #include <vector>
 
-#include "program/advise/keyfile/profile.hpp"
-
 namespace contend::bench {
 
 constexpr std::int64_t kMostKeys = std::int64_t{1} << 30;
@@ -31,6 +29,17 @@ struct KeyOptions {
 // May be empty. Called on the caller's thread; the fraction starts again with each step.
 using KeyProgress = std::function<void(const char* step, double fraction)>;
 
+// What a sequence of keys means for contention. docs/key-files.md defines each figure.
+struct Profile {
+  std::int64_t count = 0, distinct = 0;
+  std::string min, max;  // exact decimals of the file's own values: any int64 or uint64
+  double entropy_bits = 0, hottest_share = 0, mean_run_length = 0;
+  // The share of keys that repeat an earlier key of their aligned group of 32, and of 1,024.
+  double warp_collisions = 0, block_collisions = 0;
+  double warp_depth = 0;            // the most keys of a warp on one address, as a mean over warps
+  bool collisions_sampled = false;  // the three above come from a sample of the blocks
+};
+
 struct KeyFile {
   // In [0, bins), in the file's own order, in the narrowest type that holds the greatest.
   // Empty, with `bins` 0, if the keys are sparse or negative and bins were not needed.
@@ -45,12 +54,5 @@ struct KeyFile {
 };
 
 KeyFile read_keys(const KeyOptions& options, const KeyProgress& progress);
-
-namespace keyfile {
-class Source;
-}
-
-// The same from any stream. `options.path` only names it in messages.
-KeyFile read_keys(keyfile::Source& source, const KeyOptions& options, const KeyProgress& progress);
 
 }  // namespace contend::bench

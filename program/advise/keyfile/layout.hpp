@@ -1,19 +1,19 @@
-// Decides where in a text the keys are.
+// Decides from a text's first rows where its keys are: the delimiter, the header and the column.
 #pragma once
 
-#include "program/advise/keyfile/keys.hpp"
+#include "program/advise/keyfile/reading.hpp"
 
 namespace contend::bench::keyfile {
 
 struct Layout {
   char delimiter;
   std::size_t width, column;
-  bool only_column;        // none was asked for, so the others must stay empty
   bool starts_with_words;  // so that a cell of the first column could start with "# "
-  std::int64_t sep_line, header_line, first_line;
+  // Where the rows start, which of them is the header (0 if none), and where the keys start.
+  std::int64_t start_line, header_line, keys_line;
 };
 
-// From the first `lines` and the value of --column. Sets the format of `file`, and may add notes.
-Layout find_layout(std::string_view lines, const std::string& wanted, KeyFile& file);
+// Removes from the first `lines` what stands before the rows. Sets the format, and may add notes.
+Layout find_layout(std::string_view& lines, const Reading& reading);
 
 }  // namespace contend::bench::keyfile

@@ -1,14 +1,14 @@
 // Reads a decimal number exactly: it never passes through a double.
 #pragma once
 
-#include <string_view>
-
 #include "program/advise/keyfile/store.hpp"
 
 namespace contend::bench::keyfile {
 
 constexpr int kDigitsThatAlwaysFit = 19;
 constexpr std::uint64_t kExactInDouble = std::uint64_t{1} << 53;
+// Past the length of any cell, so that a greater exponent would give the same verdict.
+constexpr std::int64_t kGreatestExponent = 1 << 30;
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -29,10 +29,89 @@ struct Number {
   [[nodiscard]] bool whole() const { return kind <= rounded; }
 };
 
-Number parse_any_number(std::string_view text);
+inline std::string_view take_digits(std::string_view& text) {
+  std::size_t count = 0;
+  while (count < text.size() && is_digit(text[count])) ++count;
+  const std::string_view digits = text.substr(0, count);
+  text.remove_prefix(count);
+  return digits;
+}
 
-// Inline for the usual cell, which costs less than a call.
+// The first character if it is `one` or `other`, and else 0.
+inline char take(std::string_view& text, char one, char other) {
+  if (text.empty() || (text[0] != one && text[0] != other)) return 0;
+  const char taken = text[0];
+  text.remove_prefix(1);
+  return taken;
+}
+
+// Whether `text` is one or more groups such as ",234", and perhaps decimals.
+inline bool are_groups(std::string_view text) {
+  for (const std::string_view mark : {",", ".", " ", "'", "_", "\u00a0", "\u202f", "\u2019"}) {
+    std::string_view rest = text;
+    bool grouped = false;
+    while (rest.starts_with(mark)) {
+      rest.remove_prefix(mark.size());
+      grouped = take_digits(rest).size() == 3;
+    }
+    if (take(rest, '.', ',') != 0) take_digits(rest);
+    if (grouped && rest.empty()) return true;
+  }
+  return false;
+}
+
+// The digits of `before` and `after` together, with the point `exponent` places past `before`.
+inline Number evaluate(std::string_view before, std::string_view after, std::int64_t exponent) {
+  Key value = 0;
+  std::int64_t places = std::ssize(before) + exponent;
+  for (const std::string_view part : {before, after}) {
+    for (const char digit : part) {
+      if (places-- > 0) {
+        value = 10 * value + (digit - '0');
+        if (value > UINT64_MAX) return {Number::overflow};
+      } else if (digit != '0') {
+        return {Number::fraction};
+      }
+    }
+  }
+  const bool padded = places > 0 && value != 0;
+  for (; places > 0 && value != 0; --places) {
+    value *= 10;
+    if (value > UINT64_MAX) return {Number::overflow};
+  }
+  return {padded || value >= kExactInDouble ? Number::rounded : Number::decimal, value};
+}
+
+inline Number parse_magnitude(std::string_view text) {
+  const std::string_view before = take_digits(text), tail = text;
+  if (text.empty() && !before.empty()) {
+    const Number plain = evaluate(before, {}, 0);
+    return {plain.whole() ? Number::digits : plain.kind, plain.value};
+  }
+  const bool may_be_grouped = !before.empty() && before.size() <= 3 && before[0] != '0';
+  const char point = take(text, '.', ',');
+  const std::string_view after = take_digits(text);
+  if (before.empty() && after.empty()) return {Number::word};
+  if (may_be_grouped && point != 0 && after.size() == 3 && text.empty()) {
+    if (point == ',' || after != "000") return {Number::grouped};
+    return {Number::three_zeros, evaluate(before, {}, 0).value};
+  }
+  std::int64_t exponent = 0;
+  if (take(text, 'e', 'E') != 0) {
+    const bool negative = take(text, '+', '-') == '-';
+    const std::string_view digits = take_digits(text);
+    if (digits.empty()) return {Number::word};
+    for (const char digit : digits) {
+      exponent = std::min(10 * exponent + (digit - '0'), kGreatestExponent);
+    }
+    if (negative) exponent = -exponent;
+  }
+  if (!text.empty()) return {may_be_grouped && are_groups(tail) ? Number::grouped : Number::word};
+  return evaluate(before, after, exponent);
+}
+
 inline Number parse_number(std::string_view text) {
+  // The usual cells first: 7 and 7.0.
   std::uint64_t value = 0;
   std::size_t at = 0;
   for (; at < text.size() && is_digit(text[at]); ++at) value = 10 * value + (text[at] - '0');
@@ -40,7 +119,20 @@ inline Number parse_number(std::string_view text) {
     if (at == text.size()) return {Number::digits, value};
     if (text.substr(at) == ".0" && value < kExactInDouble) return {Number::decimal, value};
   }
-  return parse_any_number(text);
+  const bool negative = take(text, '+', '-') == '-';
+  Number number = parse_magnitude(text);
+  if (negative) number.value = -number.value;
+  if (number.value < INT64_MIN) number.kind = Number::overflow;
+  return number;
+}
+
+inline bool is_number(std::string_view cell) { return parse_number(cell).kind != Number::word; }
+
+// The index of the column that --column gives by its number, if it does.
+inline std::optional<std::size_t> column_number(std::string_view flag, std::size_t columns) {
+  const auto [kind, value] = parse_number(flag);
+  if (kind != Number::digits || value < 1 || value > columns) return std::nullopt;
+  return value - 1;
 }
 
 }  // namespace contend::bench::keyfile

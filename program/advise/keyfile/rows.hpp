@@ -1,10 +1,10 @@
 // Splits lines of text into rows of cells, with the quoting of RFC 4180.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace contend::bench::keyfile {
@@ -19,21 +19,50 @@ struct Row {
 
   [[nodiscard]] bool comment() const { return cells.empty(); }
   [[nodiscard]] bool blank() const {
-    for (const std::string_view cell : cells) {
-      if (!cell.empty()) return false;
-    }
-    return !comment();
+    return !comment() && std::ranges::all_of(cells, [](auto cell) { return cell.empty(); });
   }
 };
 
 class Rows {
  public:
   // A space stands for any run of spaces and tabs.
-  explicit Rows(char delimiter);
+  explicit Rows(char delimiter, std::int64_t first_line = 1)
+      : delimiter_(delimiter), line_(first_line) {
+    kinds_[' '] = kinds_['\t'] = delimiter == ' ' ? space | ends_cell : space;
+    if (delimiter != ' ') kinds_[static_cast<unsigned char>(delimiter)] = ends_cell;
+    kinds_['\n'] = kinds_['\r'] = ends_cell | ends_line;
+  }
 
   // Moves the first row of `lines` to `row`; false if there is no whole one.
   // `lines` must end with a line's end, which spares the scan a test of its bounds.
-  bool next(std::string_view& lines, Row& row);
+  bool next(std::string_view& lines, Row& row) {
+    if (lines.empty()) return false;
+    const char* const end = lines.data() + lines.size();
+    const char* at = skip_spaces(lines.data());
+    std::int64_t line = line_;
+    row.cells.clear();
+    row.stray_quote = false;
+    // Only before a space, because #N/A and #ff0000 are cells.
+    if (*at == '#' && is(space | ends_line, at[1])) {
+      while (!is(ends_line, *at)) ++at;
+    } else {
+      for (;;) {
+        at = *at == '"' ? quoted_cell(at, end, row, line) : plain_cell(at, at, row);
+        if (at == nullptr) return false;
+        at = skip_spaces(at);
+        if (is(ends_line, *at)) break;
+        if (delimiter_ != ' ') at = skip_spaces(at + 1);
+      }
+    }
+    row.text = {lines.data(), at};
+    row.line = line_;
+    row.spans_lines = line > line_;
+    line_ = line + 1;
+    if (*at++ == '\r' && at != end && *at == '\n') ++at;
+    lines = {at, end};
+    return true;
+  }
+
   // For lines that the caller took by itself.
   void count_lines(std::int64_t count) { line_ += count; }
   [[nodiscard]] std::int64_t next_line() const { return line_; }
@@ -44,16 +73,54 @@ class Rows {
   [[nodiscard]] bool is(int kinds, char c) const {
     return (kinds_[static_cast<unsigned char>(c)] & kinds) != 0;
   }
-  const char* skip_spaces(const char* at) const;
-  const char* plain_cell(const char* start, const char* at, Row& row) const;
-  const char* quoted_cell(const char* start, const char* end, Row& row, std::int64_t& line) const;
+
+  const char* skip_spaces(const char* at) const {
+    while (is(space, *at)) ++at;
+    return at;
+  }
+
+  // Adds the cell that began at `start`, and returns its end, which is at `at` or later.
+  const char* plain_cell(const char* start, const char* at, Row& row) const {
+    while (!is(ends_cell, *at)) ++at;
+    const char* last = at;
+    while (last > start && is(space, last[-1])) --last;
+    row.cells.emplace_back(start, last - start);
+    return at;
+  }
+
+  // The same for a cell that starts with a quote; null if it is not closed before `end`.
+  const char* quoted_cell(const char* start, const char* end, Row& row, std::int64_t& line) const {
+    const std::int64_t first_line = line;
+    const char* close = start + 1;
+    for (; *close != '"' || close[1] == '"'; ++close) {
+      if (*close == '"') ++close;
+      if (close + 1 == end) return nullptr;
+      if (*close == '\n' || (*close == '\r' && close[1] != '\n')) ++line;
+    }
+    if (!is(ends_cell, close[1]) && !is(ends_cell, *skip_spaces(close + 1))) {
+      // Text follows, as in a title. The cell keeps its quotes, so it is never taken for a number.
+      row.stray_quote |= line > first_line;
+      return plain_cell(start, close, row);
+    }
+    const char* first = skip_spaces(start + 1);
+    const char* last = close;
+    while (last > first && is(space, last[-1])) --last;
+    row.cells.emplace_back(first, last - first);
+    return close + 1;
+  }
 
   char delimiter_;
+  std::int64_t line_;
   std::array<std::uint8_t, 256> kinds_{};
-  std::int64_t line_ = 1;
 };
 
 // The cells that a comment would have without its "#".
-std::vector<std::string> cells_of_comment(const Row& comment, char delimiter);
+inline std::vector<std::string> cells_of_comment(const Row& comment, char delimiter) {
+  const std::string text = std::string(comment.text.substr(comment.text.find('#') + 1)) + '\n';
+  std::string_view line = text;
+  Row row;
+  if (!Rows(delimiter).next(line, row)) return {};
+  return {row.cells.begin(), row.cells.end()};
+}
 
 }  // namespace contend::bench::keyfile

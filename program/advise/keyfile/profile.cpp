@@ -1,16 +1,17 @@
-// Counts how often each key occurs, exactly, and renumbers the keys on the way.
-#include <algorithm>
-#include <bit>
+// Measures how contended a sequence of keys is, and renumbers the keys while it counts them.
 #include <cmath>
 #include <numeric>
 
-#include "program/advise/keyfile/analysis.hpp"
 #include "program/advise/keyfile/buckets.hpp"
+#include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/tally.hpp"
 
 namespace contend::bench::keyfile {
 namespace {
 
+constexpr std::size_t kWarp = 32, kBlock = 1024;
+// Bounds the time. The standard error of a share is then under 0.008.
+constexpr std::size_t kMostBlocks = 4096;
 // A counter for each possible key is fastest while the counters stay in the last-level cache.
 constexpr std::size_t kMostCounters = 1 << 21;
 
@@ -94,22 +95,61 @@ Summary count_in_buckets(std::span<T> keys, bool renumber, const KeyProgress& pr
   return summary;
 }
 
+// How often neighbouring keys, and so neighbouring threads, meet on one address.
+template <class T>
+void profile_collisions(std::span<T> keys, Profile& profile) {
+  const std::size_t blocks = (keys.size() + kBlock - 1) / kBlock;
+  const std::size_t stretches = std::min(blocks, kMostBlocks);
+  // A random block of each stretch: a fixed stride could keep to one column of an image.
+  std::minstd_rand random;
+  double sampled = 0, warps = 0, warp_repeats = 0, block_repeats = 0, depths = 0;
+  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+    const std::size_t first = stretch * blocks / stretches;
+    const std::size_t length = (stretch + 1) * blocks / stretches - first;
+    const std::size_t start = (first + random() % length) * kBlock;
+    const std::span<T> block = keys.subspan(start, std::min(kBlock, keys.size() - start));
+    Tally tally(kBlock);
+    for (std::size_t warp = 0; warp < block.size(); warp += kWarp, ++warps) {
+      std::array<std::uint8_t, kBlock> hits{};
+      int depth = 0;
+      for (const T key : block.subspan(warp, std::min(kWarp, block.size() - warp))) {
+        const int on_address = ++hits[tally.add(key)];
+        warp_repeats += on_address > 1 ? 1 : 0;
+        depth = std::max(depth, on_address);
+      }
+      depths += depth;
+    }
+    sampled += static_cast<double>(block.size());
+    block_repeats += static_cast<double>(block.size() - tally.keys().size());
+  }
+  profile.warp_collisions = warp_repeats / sampled;
+  profile.block_collisions = block_repeats / sampled;
+  profile.warp_depth = depths / warps;
+  profile.collisions_sampled = stretches < blocks;
+}
+
 }  // namespace
 
-void profile_counts(Offsets& keys, std::uint64_t span, bool renumber, const KeyProgress& progress,
-                    Profile& profile) {
-  std::visit(
-      [&](auto& typed) {
-        const Summary summary = span < std::min(typed.size(), kMostCounters)
-                                    ? count_directly(std::span(typed), span, renumber)
-                                    : count_in_buckets(std::span(typed), renumber, progress);
-        const auto count = static_cast<double>(typed.size());
-        profile.distinct = summary.distinct;
-        profile.hottest_share = summary.hottest / count;
-        // Exactly 0 for one key, which the difference may miss by rounding.
-        profile.entropy_bits = summary.distinct > 1 ? std::log2(count) - summary.bits / count : 0;
-      },
-      keys);
+Profile profile_keys(Offsets& offsets, std::uint64_t span, bool renumber,
+                     const KeyProgress& progress) {
+  const auto profile_of = [&](auto& keys) {
+    Profile profile;
+    profile_collisions(std::span(keys), profile);
+    std::uint32_t runs = 1;
+    for (std::size_t at = 1; at < keys.size(); ++at) runs += keys[at] != keys[at - 1] ? 1 : 0;
+    const Summary summary = span < std::min(keys.size(), kMostCounters)
+                                ? count_directly(std::span(keys), span, renumber)
+                                : count_in_buckets(std::span(keys), renumber, progress);
+    const auto count = static_cast<double>(keys.size());
+    profile.count = std::ssize(keys);
+    profile.distinct = summary.distinct;
+    profile.mean_run_length = count / runs;
+    profile.hottest_share = summary.hottest / count;
+    // Exactly 0 for one key, which the difference may miss by rounding.
+    profile.entropy_bits = summary.distinct > 1 ? std::log2(count) - summary.bits / count : 0;
+    return profile;
+  };
+  return std::visit(profile_of, offsets);
 }
 
 }  // namespace contend::bench::keyfile
