@@ -1,5 +1,4 @@
-#include "program/run/filter.hpp"
-
+// Matches the names of cases against a user's regular expression, in bounded time.
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 
 #include "program/output.hpp"
 #include "program/record/file.hpp"
+#include "program/run/selection.hpp"
 
 namespace contend::bench {
 namespace {

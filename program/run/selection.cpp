@@ -6,7 +6,6 @@
 #include "harness/backend.hpp"
 #include "program/output.hpp"
 #include "program/record/file.hpp"
-#include "program/run/filter.hpp"
 #include "program/text/encoding.hpp"
 
 namespace contend::bench {

@@ -23,6 +23,11 @@ struct Selection {
 // `source`.
 std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset);
 
+// The cases whose name contains a match of `filter`, in ECMAScript syntax. Throws UsageError if the
+// filter is no regular expression, or takes more than `seconds` of CPU time.
+std::vector<Case> matching(std::vector<Case> cases, const std::string& filter,
+                           unsigned seconds = 5);
+
 // Never empty: a selection that leaves nothing is a UsageError.
 std::vector<Case> select_cases(const Selection& selection);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "program/output.hpp"
-#include "program/run/filter.hpp"
 
 namespace contend::bench {
 namespace {

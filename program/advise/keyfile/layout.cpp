@@ -1,10 +1,10 @@
-#include "program/advise/keyfile/layout.hpp"
-
+// Decides from a text's first rows where its keys are: the delimiter, the header and the column.
 #include <map>
 #include <set>
 #include <span>
 
 #include "program/advise/keyfile/number.hpp"
+#include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/rows.hpp"
 
 namespace contend::bench::keyfile {
@@ -15,53 +15,39 @@ constexpr std::size_t kMostListed = 30;
 
 using Names = std::vector<std::string>;
 
-struct Table {
-  char delimiter = ',';
-  std::vector<Row> rows;  // the first, with comments and without blank ones
-  std::size_t width = 0;  // the commonest number of cells in a row that holds a number
-  std::size_t votes = 0;  // how many rows have that width
-  // For each column, whether those rows have only numbers there. The first may be a header.
-  std::vector<bool> numeric;
-};
-
-struct Header {
-  std::int64_t line = 0;      // 0 if there is no header, or it is a comment
+// The width is the commonest number of cells in a row that holds a number, or 0 if no row does.
+struct Table : Layout {
+  std::vector<Row> rows;      // the first, with comments and without blank ones
+  std::size_t votes = 0;      // how many rows have that width
   Names names;                // one for each column, or none
-  std::size_t first_row = 0;  // of the keys, in the table's rows
+  std::size_t first_row = 0;  // of the keys, in `rows`
 };
 
-struct Preamble {
-  std::int64_t next_line = 1;
-  char delimiter = 0;  // if it names one
-};
-
-// Removes Excel's "sep=;", or Matrix Market's banner, comments and size line.
-Preamble take_preamble(std::string_view& lines, const Reading& reading) {
+// Removes Excel's "sep=;", or Matrix Market's banner, comments and size line. Both set a delimiter.
+void take_preamble(std::string_view& lines, Table& table, const Reading& reading) {
   std::string_view rest = lines, line = take_line(rest);
-  Preamble preamble;
+  const std::string banner = lower_case(line.substr(0, 100));
   if (line.starts_with("sep=") && line.size() == 5 && line[4] != '"') {
-    preamble = {2, line[4]};
+    table.delimiter = line[4];
     reading.note("taken as the delimiter (line 1: {})", shown(line));
-  } else if (const auto banner = lower_case(line.substr(0, 99)); banner.find("%matrixmarket") < 2) {
-    for (preamble = {2, ' '}; !rest.empty(); ++preamble.next_line, line = take_line(rest)) {
+  } else if (banner.find("%matrixmarket") < 2) {
+    table.delimiter = ' ';
+    for (; !rest.empty(); ++table.start_line, line = take_line(rest)) {
       const std::size_t first = line.find_first_not_of(" \t");
       if (first != line.npos && line[first] != '%') break;
     }
-    reading.note("skipped as Matrix Market's header and size line (lines 1 to {})",
-                 preamble.next_line - 1);
-    if (banner.find("general") == banner.npos) {
-      reading.note("only the stored triangle of a symmetric matrix is counted");
-    }
+    reading.note("skipped as Matrix Market's header and size (lines 1 to {})", table.start_line);
+    if (banner.find("general") == banner.npos) reading.note("only the stored triangle is counted");
   }
-  if (preamble.delimiter != 0) lines = rest;
-  return preamble;
+  if (table.delimiter == 0) return;
+  lines = rest;
+  ++table.start_line;
 }
 
-Table split(std::string_view lines, char delimiter, std::int64_t first_line) {
-  Table table;
+Table split(Table table, std::string_view lines, char delimiter) {
   table.delimiter = delimiter;
   std::map<std::size_t, std::vector<std::size_t>> rows_of_width;
-  Rows rows(delimiter, first_line);
+  Rows rows(delimiter, table.start_line);
   Row row;
   for (std::size_t judged = 0; judged < kRowsToJudge && rows.next(lines, row);) {
     if (row.blank()) continue;
@@ -82,24 +68,25 @@ Table split(std::string_view lines, char delimiter, std::int64_t first_line) {
     for (const std::size_t at : voters) {
       const std::string_view cell = table.rows[at].cells[column];
       numbers |= is_number(cell);
-      words |= !is_number(cell) && !cell.empty() && at != voters[0];
+      words |= !is_number(cell) && !cell.empty() && at != voters[0];  // that may be a header
     }
     table.numeric.push_back(numbers && !words);
   }
   return table;
 }
 
-// The rows point into `lines`. `width` is 0 if no row holds a number.
-Table find_table(std::string_view lines, Preamble preamble) {
-  if (preamble.delimiter != 0) return split(lines, preamble.delimiter, preamble.next_line);
-  const auto merit = [](const Table& table) { return std::pair(table.votes, table.width > 1); };
+// The rows point into `lines`.
+Table find_table(std::string_view& lines, const Reading& reading) {
   Table best;
+  take_preamble(lines, best, reading);
+  if (best.delimiter != 0) return split(best, lines, best.delimiter);
+  const auto merit = [](const Table& table) { return std::pair(table.votes, table.width > 1); };
   // On a tie the earlier wins: cells hold spaces and commas more often than tabs or semicolons.
   for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
-    if (Table table = split(lines, delimiter, 1); merit(table) > merit(best)) best = table;
+    if (Table table = split({}, lines, delimiter); merit(table) > merit(best)) best = table;
   }
   // Commas for one column, so that a later 1,0 is a row too wide and not the key 1.
-  return best.width > 1 ? best : split(lines, ',', 1);
+  return best.width > 1 ? best : split({}, lines, ',');
 }
 
 // A mistyped or missing key, which must be an error and not pass for a name.
@@ -138,10 +125,10 @@ bool is_data(const Table& table, const Row& row) {
 }
 
 // Whether the first column could be an index: it repeats nothing, and no delimiter ends a row.
-bool has_row_labels(const Table& table, std::size_t first_row) {
+bool has_index(const Table& table) {
   std::set<std::string_view> labels;
   bool fills_last = false;
-  for (const Row& row : std::span(table.rows).subspan(first_row)) {
+  for (const Row& row : std::span(table.rows).subspan(table.first_row)) {
     if (row.cells.size() != table.width) continue;
     if (!labels.insert(row.cells[0]).second) return false;
     fills_last |= !row.cells.back().empty();
@@ -149,150 +136,131 @@ bool has_row_labels(const Table& table, std::size_t first_row) {
   return fills_last;
 }
 
-// The header that a row would make, with no names unless it has one for each column.
-Header header_at(const Table& table, std::size_t at, bool omits_index = false) {
-  const Row& row = table.rows[at];
-  // numpy.savetxt puts the names after "# ".
-  Names names = row.comment() ? cells_of_comment(row, table.delimiter)
-                              : Names(row.cells.begin(), row.cells.end());
-  if (!names.empty() && names[0].size() > 1 && names[0][0] == '#') names[0].erase(0, 1);
-  if (omits_index && !row.comment()) names.insert(names.begin(), "");
-  if (names.size() != table.width) names.clear();
-  return {row.comment() ? 0 : row.line, names, at + 1};
-}
-
 // The columns called `name`, in any letter case; only those of the very same case if there are any.
-std::vector<std::size_t> columns_called(const Header& header, const std::string& name) {
+std::vector<std::size_t> columns_called(const Names& names, const std::string& name) {
   std::vector<std::size_t> exact, alike;
-  for (std::size_t column = 0; column < header.names.size() && !name.empty(); ++column) {
-    if (header.names[column] == name) exact.push_back(column);
-    if (lower_case(header.names[column]) == lower_case(name)) alike.push_back(column);
+  for (std::size_t column = 0; column < names.size() && !name.empty(); ++column) {
+    if (names[column] == name) exact.push_back(column);
+    if (lower_case(names[column]) == lower_case(name)) alike.push_back(column);
   }
   return exact.empty() ? alike : exact;
 }
 
+// Takes row `at` as the header if it names every column, one of them `name` unless that is empty.
+bool try_header(Table& table, std::size_t at, const std::string& name, bool omits_index = false) {
+  const Row& row = table.rows[at];
+  // numpy.savetxt puts the names after "# ".
+  Names names = row.comment() ? cells_of_comment(row, table.delimiter)
+                              : Names(row.cells.begin(), row.cells.end());
+  if (omits_index && !row.comment()) names.insert(names.begin(), "");
+  if (names.size() != table.width) return false;
+  if (names[0].size() > 1 && names[0][0] == '#') names[0].erase(0, 1);
+  if (!name.empty() && columns_called(names, name).empty()) return false;
+  table.names = names;
+  table.header_line = row.line;
+  table.first_row = at + 1;
+  return true;
+}
+
 // A row that has a cell called `name` is the header, however it looks.
-Header find_header(const Table& table, const std::string& name, const Reading& reading) {
+void find_header(Table& table, const std::string& name, const Reading& reading) {
   const auto& rows = table.rows;
-  std::size_t data = 0;
-  while (data < rows.size() && !is_data(table, rows[data])) ++data;
-  const auto has_name = [&](const Header& header) { return !columns_called(header, name).empty(); };
-  for (std::size_t at = data; at-- > 0;) {
-    if (has_name(header_at(table, at))) return header_at(table, at);
+  while (table.first_row < rows.size() && !is_data(table, rows[table.first_row])) ++table.first_row;
+  const std::size_t data = table.first_row;
+  for (std::size_t at = data; !name.empty() && at-- > 0;) {
+    if (try_header(table, at, name)) return;
+    // R and pandas write no name above their index.
+    if (has_index(table) && try_header(table, at, name, true)) {
+      return reading.note("the header is one name short, so the first column is taken as an index");
+    }
   }
   // Where the name is a number, the header looks like data: 2019,2020.
-  if (data < rows.size() && is_number(name) && has_name(header_at(table, data))) {
-    return header_at(table, data);
-  }
-  // R and pandas write no name above their index.
-  for (std::size_t at = data; at-- > 0 && has_row_labels(table, data);) {
-    if (!has_name(header_at(table, at, true))) continue;
-    reading.note("the header is one name short, so the first column is taken as an index");
-    return header_at(table, at, true);
-  }
+  if (data < rows.size() && is_number(name) && try_header(table, data, name)) return;
   // Else the last full row of words, so that a broken row below it is an error.
   for (std::size_t at = data; at-- > 0;) {
-    const auto& cells = rows[at].cells;
-    if (cells.size() != table.width || cells.back().empty()) continue;
-    if (std::ranges::none_of(cells, is_number)) return header_at(table, at);
+    if (rows[at].comment() || rows[at].cells.back().empty()) continue;
+    if (std::ranges::none_of(rows[at].cells, is_number) && try_header(table, at, "")) return;
   }
   // A comment above one column is seldom its name.
-  const Header last = data > 0 && table.width > 1 ? header_at(table, data - 1) : Header{};
-  return last.names.empty() ? Header{0, {}, data} : last;
+  if (data > 0 && table.width > 1) try_header(table, data - 1, "");
 }
 
 // "1 'src', 2 'dst'", or with the first row's cells where there are no names.
-std::string list_columns(const Table& table, const Header& header) {
+std::string list_columns(const Table& table) {
   const auto is_full = [&](const Row& row) { return row.cells.size() == table.width; };
   const Row& example = *std::ranges::find_if(table.rows, is_full);
   std::string list;
   for (std::size_t column = 0; column < std::min(table.width, kMostListed); ++column) {
     list += fmt::format("{}{} {}", column > 0 ? ", " : "", column + 1,
-                        header.names.empty() ? "(starts " + shown(example.cells[column]) + ")"
-                                             : shown(header.names[column]));
+                        table.names.empty() ? "(starts " + shown(example.cells[column]) + ")"
+                                            : shown(table.names[column]));
   }
   return table.width > kMostListed ? list + ", ..." : list;
 }
 
 // A delimiter at the end of each line, or a spreadsheet's margin, makes no column worth naming.
-std::size_t only_column(const Table& table, const Header& header) {
+std::size_t only_column(const Table& table) {
   std::vector<std::size_t> used;
   for (std::size_t column = 0; column < table.width; ++column) {
     const auto fills = [&](const Row& row) {
       return row.cells.size() == table.width && !row.cells[column].empty();
     };
-    if ((!header.names.empty() && !header.names[column].empty()) ||
-        std::ranges::any_of(std::span(table.rows).subspan(header.first_row), fills)) {
+    if ((!table.names.empty() && !table.names[column].empty()) ||
+        std::ranges::any_of(std::span(table.rows).subspan(table.first_row), fills)) {
       used.push_back(column);
     }
   }
   if (used.size() <= 1) return used.empty() ? 0 : used[0];
-  if (table.votes == 1 && header.names.empty()) {
+  if (table.votes == 1 && table.names.empty()) {
     refuse("it has one row of {} cells; put one key on each line", table.width);
   }
-  const bool may_be_one = table.width == 2 && table.delimiter == ',' && header.names.empty();
+  const bool may_be_one = table.width == 2 && table.delimiter == ',' && table.names.empty();
   refuse("it has {} columns; choose one with --column, by name or number: {}{}", table.width,
-         list_columns(table, header),
+         list_columns(table),
          may_be_one ? "; if the commas are inside numbers, save the keys as plain digits" : "");
 }
 
 }  // namespace
 
 Layout find_layout(std::string_view& lines, const Reading& reading) {
-  const Preamble preamble = take_preamble(lines, reading);
-  const Table table = find_table(lines, preamble);
+  Table table = find_table(lines, reading);
   if (table.width == 0) {
-    const auto last =
-        std::find_if_not(table.rows.rbegin(), table.rows.rend(), std::mem_fn(&Row::comment));
-    if (last == table.rows.rend()) {
-      refuse("it holds no keys, or its first row is too long; put one key on each line");
-    }
-    refuse("line {}: no number in {} or above it; if this is raw binary, give --dtype", last->line,
-           shown(last->text));
+    std::erase_if(table.rows, std::mem_fn(&Row::comment));
+    if (table.rows.empty())
+      refuse("it holds no keys, or a long first row; put one key on each line");
+    refuse("line {}: no number in {} or above it; if this is raw binary, give --dtype",
+           table.rows.back().line, shown(table.rows.back().text));
   }
   const std::string& wanted = reading.options.column;
-  const auto numbered = column_number(wanted, table.width);
-  const Header header = find_header(table, numbered ? "" : wanted, reading);
-  const auto named = columns_called(header, wanted);
-  if (numbered && !named.empty() && named[0] != *numbered) {
+  const auto number = column_number(wanted, table.width);
+  find_header(table, number ? "" : wanted, reading);
+  // The keys start right after the last row that is not one of them.
+  if (table.first_row > 0) table.keys_line = table.rows[table.first_row - 1].line + 1;
+  const auto named = columns_called(table.names, wanted);
+  if (number && !named.empty() && named[0] != *number) {
     reading.note("--column {0} counts from 1; the one named {0} is number {1}", wanted,
                  named[0] + 1);
-  }
-  if (!numbered && !wanted.empty() && named.size() != 1) {
+  } else if (!number && !wanted.empty() && named.size() != 1) {
     refuse("--column {} matches {}; the columns are {}", shown(wanted),
            named.empty() ? "no name or number" : "several names, so give its number",
-           list_columns(table, header));
+           list_columns(table));
   }
-  const std::size_t column = numbered         ? *numbered
-                             : wanted.empty() ? only_column(table, header)
-                                              : named[0];
+  table.column = number ? *number : wanted.empty() ? only_column(table) : named[0];
 
-  std::string& format = reading.file.format;
-  format = table.width == 1 || table.delimiter == ' ' ? "text"
-           : table.delimiter == '\t'                  ? "TSV"
-                                                      : "CSV";
-  if (!header.names.empty()) {
-    format += ", column " + shown(header.names[column]);
+  std::string& format = reading.file.format = table.delimiter == '\t' ? "TSV" : "CSV";
+  if (table.width == 1 || table.delimiter == ' ') format = "text";
+  if (!table.names.empty()) {
+    format += ", column " + shown(table.names[table.column]);
   } else if (table.width > 1) {
-    format += fmt::format(", column {}", column + 1);
+    format += fmt::format(", column {}", table.column + 1);
     reading.note("no header was found, so the first full row counts as keys");
   }
-  if (header.names.empty() && header.first_row < table.rows.size() &&
-      counts_from_zero(table.rows[header.first_row].cells)) {
-    reading.note(
-        "the first row counts as keys, but it may be a header: pandas writes {} above "
-        "columns that have no names",
-        shown(table.rows[header.first_row].text));
+  const auto keys = std::span(table.rows).subspan(table.first_row);
+  if (table.names.empty() && !keys.empty() && counts_from_zero(keys[0].cells)) {
+    reading.note("the first row, {}, counts as keys, but may be a header that pandas wrote",
+                 shown(keys[0].text));
   }
-  // The keys start right after the last row that is not one of them.
-  const std::int64_t above = header.first_row > 0 ? table.rows[header.first_row - 1].line : 0;
-  return {.delimiter = table.delimiter,
-          .width = table.width,
-          .column = column,
-          .starts_with_words = !table.numeric[0],
-          .start_line = preamble.next_line,
-          .header_line = header.line,
-          .keys_line = above + 1};
+  return table;
 }
 
 }  // namespace contend::bench::keyfile

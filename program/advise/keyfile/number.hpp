@@ -1,14 +1,13 @@
 // Reads a decimal number exactly: it never passes through a double.
 #pragma once
 
+#include <charconv>
+
 #include "program/advise/keyfile/store.hpp"
 
 namespace contend::bench::keyfile {
 
-constexpr int kDigitsThatAlwaysFit = 19;
 constexpr std::uint64_t kExactInDouble = std::uint64_t{1} << 53;
-// Past the length of any cell, so that a greater exponent would give the same verdict.
-constexpr std::int64_t kGreatestExponent = 1 << 30;
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -30,10 +29,8 @@ struct Number {
 };
 
 inline std::string_view take_digits(std::string_view& text) {
-  std::size_t count = 0;
-  while (count < text.size() && is_digit(text[count])) ++count;
-  const std::string_view digits = text.substr(0, count);
-  text.remove_prefix(count);
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
+  text.remove_prefix(digits.size());
   return digits;
 }
 
@@ -83,27 +80,29 @@ inline Number evaluate(std::string_view before, std::string_view after, std::int
 }
 
 inline Number parse_magnitude(std::string_view text) {
-  const std::string_view before = take_digits(text), tail = text;
-  if (text.empty() && !before.empty()) {
-    const Number plain = evaluate(before, {}, 0);
-    return {plain.whole() ? Number::digits : plain.kind, plain.value};
+  // The usual cells first: 7 and 7.0.
+  std::uint64_t value = 0;
+  if (const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+      end != text.begin()) {
+    if (end == text.end()) return {error == std::errc() ? Number::digits : Number::overflow, value};
+    const bool exact = error == std::errc() && value < kExactInDouble;
+    if (exact && std::string_view(end, text.end()) == ".0") return {Number::decimal, value};
   }
+  const std::string_view before = take_digits(text), tail = text;
   const bool may_be_grouped = !before.empty() && before.size() <= 3 && before[0] != '0';
   const char point = take(text, '.', ',');
   const std::string_view after = take_digits(text);
   if (before.empty() && after.empty()) return {Number::word};
   if (may_be_grouped && point != 0 && after.size() == 3 && text.empty()) {
-    if (point == ',' || after != "000") return {Number::grouped};
-    return {Number::three_zeros, evaluate(before, {}, 0).value};
+    return {point == '.' && after == "000" ? Number::three_zeros : Number::grouped, value};
   }
-  std::int64_t exponent = 0;
+  int exponent = 0;
   if (take(text, 'e', 'E') != 0) {
     const bool negative = take(text, '+', '-') == '-';
     const std::string_view digits = take_digits(text);
     if (digits.empty()) return {Number::word};
-    for (const char digit : digits) {
-      exponent = std::min(10 * exponent + (digit - '0'), kGreatestExponent);
-    }
+    exponent = INT32_MAX;  // stays if the digits overflow, and gives the same verdict as they would
+    std::from_chars(digits.begin(), digits.end(), exponent);
     if (negative) exponent = -exponent;
   }
   if (!text.empty()) return {may_be_grouped && are_groups(tail) ? Number::grouped : Number::word};
@@ -111,14 +110,6 @@ inline Number parse_magnitude(std::string_view text) {
 }
 
 inline Number parse_number(std::string_view text) {
-  // The usual cells first: 7 and 7.0.
-  std::uint64_t value = 0;
-  std::size_t at = 0;
-  for (; at < text.size() && is_digit(text[at]); ++at) value = 10 * value + (text[at] - '0');
-  if (at > 0 && at <= kDigitsThatAlwaysFit) {
-    if (at == text.size()) return {Number::digits, value};
-    if (text.substr(at) == ".0" && value < kExactInDouble) return {Number::decimal, value};
-  }
   const bool negative = take(text, '+', '-') == '-';
   Number number = parse_magnitude(text);
   if (negative) number.value = -number.value;

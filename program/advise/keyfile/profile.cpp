@@ -1,8 +1,12 @@
 // Measures how contended a sequence of keys is, and renumbers the keys while it counts them.
+#include <atomic>
 #include <cmath>
+#include <future>
 #include <numeric>
+#include <random>
+#include <span>
+#include <utility>
 
-#include "program/advise/keyfile/buckets.hpp"
 #include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/tally.hpp"
 
@@ -14,6 +18,30 @@ constexpr std::size_t kWarp = 32, kBlock = 1024;
 constexpr std::size_t kMostBlocks = 4096;
 // A counter for each possible key is fastest while the counters stay in the last-level cache.
 constexpr std::size_t kMostCounters = 1 << 21;
+// Smaller buckets count faster, and fewer fill faster.
+constexpr std::size_t kKeysPerBucket = 1 << 15, kSamplesPerBucket = 32;
+// More would add scratch memory and no speed: the work is bound by memory by then.
+constexpr std::size_t kMostThreads = 16;
+
+// Runs numbered tasks on all cores. The caller's thread works too, and it alone reports progress.
+void for_each_task(std::size_t count, const char* step, const KeyProgress& progress,
+                   const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](bool reports) {
+    // Relaxed: the counter only hands out numbers, and the futures publish the results.
+    for (std::size_t at; (at = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+      if (reports) progress(step, static_cast<double>(at) / static_cast<double>(count));
+      task(at);
+    }
+  };
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min({count, cores, kMostThreads})) {
+    others.push_back(std::async(std::launch::async, work, false));
+  }
+  work(progress && count > 1);
+  for (auto& other : others) other.get();
+}
 
 struct Summary {
   std::uint32_t distinct = 0, hottest = 0;
@@ -50,13 +78,10 @@ Summary count_directly(std::span<T> keys, std::uint64_t span, bool renumber) {
 // The rank of each of the distinct `keys`. A counting sort on their leading bits leaves the
 // comparison sort a key or two at a time, unless they cluster.
 std::vector<std::uint32_t> ranks_of(const std::vector<std::uint64_t>& keys) {
-  if (keys.empty()) return {};
-  const auto [least, greatest] = std::minmax_element(keys.begin(), keys.end());
-  const auto shift = std::bit_width((*greatest - *least) / std::max<std::size_t>(keys.size(), 2));
-  const auto group_of = [shift, least = *least](std::uint64_t key) {
-    return (key - least) >> shift;
-  };
-  std::vector<std::uint32_t> starts(group_of(*greatest) + 2), order(keys.size());
+  const auto range = std::ranges::minmax(keys);
+  const auto shift = std::bit_width((range.max - range.min) / std::max(keys.size(), 2UL));
+  const auto group_of = [&](std::uint64_t key) { return (key - range.min) >> shift; };
+  std::vector<std::uint32_t> starts(group_of(range.max) + 2), order(keys.size());
   for (const std::uint64_t key : keys) ++starts[group_of(key)];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (std::uint32_t at = 0; at < keys.size(); ++at) order[--starts[group_of(keys[at])]] = at;
@@ -70,16 +95,66 @@ std::vector<std::uint32_t> ranks_of(const std::vector<std::uint64_t>& keys) {
   return ranks;
 }
 
+// Calls visit(key, its bucket) for each key in order. `floors` has the least key of each bucket.
+template <class T>
+void find_buckets(std::span<T> keys, const std::vector<T>& floors, const auto& visit) {
+  // Searches that advance together, so that one's loads hide another's latency.
+  constexpr std::size_t kSearches = 8;
+  for (std::size_t at = 0; at < keys.size(); at += kSearches) {
+    std::array<T, kSearches> group{};
+    for (std::size_t i = 0; i < kSearches; ++i) group[i] = keys[std::min(at + i, keys.size() - 1)];
+    std::array<std::size_t, kSearches> buckets{};
+    for (std::size_t step = floors.size() / 2; step > 0; step /= 2) {
+      for (std::size_t i = 0; i < kSearches; ++i) {
+        const std::size_t higher = buckets[i] + step;
+        buckets[i] = floors[higher] <= group[i] ? higher : buckets[i];
+      }
+    }
+    for (std::size_t i = 0; i < kSearches && at + i < keys.size(); ++i)
+      visit(keys[at + i], buckets[i]);
+  }
+}
+
+// Copies the keys into buckets of rising value, as a sample sort does. Each bucket has few enough
+// distinct keys to be counted in the cache, and the copy is all the memory that this takes.
 template <class T>
 Summary count_in_buckets(std::span<T> keys, bool renumber, const KeyProgress& progress) {
-  Buckets<T> buckets(keys, progress);
-  std::vector<Summary> parts(buckets.size());
-  for_each_task(buckets.size(), "counting", progress, [&](std::size_t at) {
-    const std::span<T> bucket = buckets[at];
-    Tally tally(std::min(bucket.size(), Buckets<T>::kKeysPerBucket));
+  const std::size_t buckets = std::bit_ceil(keys.size() / kKeysPerBucket);
+  // The floors are quantiles of a sample, so that clustered keys spread as evenly as hashes do.
+  std::minstd_rand random;
+  std::vector<T> sample(buckets * kSamplesPerBucket), floors(buckets);
+  for (T& key : sample) key = keys[random() % keys.size()];
+  std::sort(sample.begin(), sample.end());
+  for (std::size_t at = 1; at < buckets; ++at) floors[at] = sample[at * kSamplesPerBucket];
+
+  // Where in the copy each slice of the keys puts its part of each bucket.
+  std::vector starts(std::min(buckets, kMostThreads), std::vector<std::uint32_t>(buckets));
+  // Calls visit(key, its place in the copy, its bucket). Returns where each slice's parts end.
+  const auto for_each_key = [&](const char* step, auto visit) {
+    auto next = starts;
+    for_each_task(starts.size(), step, progress, [&](std::size_t slice) {
+      const std::size_t first = slice * keys.size() / starts.size();
+      const std::size_t end = (slice + 1) * keys.size() / starts.size();
+      find_buckets(keys.subspan(first, end - first), floors,
+                   [&](T& key, std::size_t bucket) { visit(key, next[slice][bucket]++, bucket); });
+    });
+    return next;
+  };
+  starts = for_each_key("sizing buckets", [](T&, std::uint32_t, std::size_t) {});
+  for (std::uint32_t bucket = 0, start = 0; bucket < buckets; ++bucket) {
+    for (auto& slice : starts) start += std::exchange(slice[bucket], start);
+  }
+  const auto copy = std::make_unique_for_overwrite<T[]>(keys.size());
+  const auto ends =
+      for_each_key("filling buckets", [&](T key, auto place, auto) { copy[place] = key; });
+
+  std::vector<Summary> parts(buckets);
+  for_each_task(buckets, "counting", progress, [&](std::size_t at) {
+    const std::span<T> bucket(copy.get() + starts.front()[at], copy.get() + ends.back()[at]);
+    Tally tally(std::min(bucket.size(), kKeysPerBucket));
     for (T& key : bucket) key = tally.add(key);
     parts[at] = summarise(tally.counts());
-    if (!renumber) return;
+    if (!renumber || bucket.empty()) return;
     const auto ranks = ranks_of(tally.keys());
     for (T& index : bucket) index = ranks[index];
   });
@@ -89,9 +164,8 @@ Summary count_in_buckets(std::span<T> keys, bool renumber, const KeyProgress& pr
     below.push_back(summary.distinct);
     summary.add(part);
   }
-  if (renumber) {
-    buckets.pair_up("renumbering", [&](T& key, T rank, std::size_t at) { key = below[at] + rank; });
-  }
+  const auto set_rank = [&](T& key, auto place, auto bucket) { key = below[bucket] + copy[place]; };
+  if (renumber) for_each_key("renumbering", set_rank);
   return summary;
 }
 

@@ -66,6 +66,19 @@ struct Reading {
   }
 };
 
+// Where the keys of a text are.
+struct Layout {
+  char delimiter = 0;
+  std::size_t width = 0, column = 0;
+  // For each column, whether the rows that set the width have only numbers there.
+  std::vector<bool> numeric;
+  // Where the rows start, which of them is the header (0 if none), and where the keys start.
+  std::int64_t start_line = 1, header_line = 0, keys_line = 1;
+};
+
+// Removes from the first `lines` what stands before the rows. Sets the format, and may add notes.
+Layout find_layout(std::string_view& lines, const Reading& reading);
+
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 void read_npy(const Reading& reading);

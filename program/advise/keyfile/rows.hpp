@@ -26,8 +26,7 @@ struct Row {
 class Rows {
  public:
   // A space stands for any run of spaces and tabs.
-  explicit Rows(char delimiter, std::int64_t first_line = 1)
-      : delimiter_(delimiter), line_(first_line) {
+  Rows(char delimiter, std::int64_t line) : delimiter_(delimiter), line_(line) {
     kinds_[' '] = kinds_['\t'] = delimiter == ' ' ? space | ends_cell : space;
     if (delimiter != ' ') kinds_[static_cast<unsigned char>(delimiter)] = ends_cell;
     kinds_['\n'] = kinds_['\r'] = ends_cell | ends_line;
@@ -79,12 +78,15 @@ class Rows {
     return at;
   }
 
+  void add_trimmed(const char* first, const char* last, Row& row) const {
+    while (last > first && is(space, last[-1])) --last;
+    row.cells.emplace_back(first, last - first);
+  }
+
   // Adds the cell that began at `start`, and returns its end, which is at `at` or later.
   const char* plain_cell(const char* start, const char* at, Row& row) const {
     while (!is(ends_cell, *at)) ++at;
-    const char* last = at;
-    while (last > start && is(space, last[-1])) --last;
-    row.cells.emplace_back(start, last - start);
+    add_trimmed(start, at, row);
     return at;
   }
 
@@ -102,10 +104,7 @@ class Rows {
       row.stray_quote |= line > first_line;
       return plain_cell(start, close, row);
     }
-    const char* first = skip_spaces(start + 1);
-    const char* last = close;
-    while (last > first && is(space, last[-1])) --last;
-    row.cells.emplace_back(first, last - first);
+    add_trimmed(skip_spaces(start + 1), close, row);
     return close + 1;
   }
 
@@ -119,7 +118,7 @@ inline std::vector<std::string> cells_of_comment(const Row& comment, char delimi
   const std::string text = std::string(comment.text.substr(comment.text.find('#') + 1)) + '\n';
   std::string_view line = text;
   Row row;
-  if (!Rows(delimiter).next(line, row)) return {};
+  if (!Rows(delimiter, comment.line).next(line, row)) return {};
   return {row.cells.begin(), row.cells.end()};
 }
 

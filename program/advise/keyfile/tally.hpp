@@ -16,13 +16,13 @@ class Tally {
   // Returns the key's index: keys are numbered as they first appear.
   std::uint32_t add(std::uint64_t key) {
     std::uint32_t& slot = slot_of(key);
-    if (slot != kFree) {
-      ++counts_[slot];
-      return slot;
+    if (slot == kFree) {
+      slot = keys_.size();
+      keys_.push_back(key);
+      counts_.push_back(0);
     }
-    const std::uint32_t index = slot = keys_.size();
-    keys_.push_back(key);
-    counts_.push_back(1);
+    const std::uint32_t index = slot;  // growing moves the slots
+    ++counts_[index];
     if (2 * keys_.size() > slots_.size()) grow();
     return index;
   }

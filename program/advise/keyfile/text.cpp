@@ -1,6 +1,6 @@
 // Takes the keys from one column of a text, and accounts for every row that gives none.
-#include "program/advise/keyfile/layout.hpp"
 #include "program/advise/keyfile/number.hpp"
+#include "program/advise/keyfile/reading.hpp"
 #include "program/advise/keyfile/rows.hpp"
 
 namespace contend::bench::keyfile {
@@ -64,7 +64,7 @@ class ColumnReader {
     for (const char* at = start; at != end; start = ++at, ++count) {
       std::uint64_t key = 0;
       for (; is_digit(*at); ++at) key = 10 * key + (*at - '0');
-      if (at == start || at - start > kDigitsThatAlwaysFit || !store.spans(key)) break;
+      if (at == start || at - start > 19 || !store.spans(key)) break;  // 19 digits always fit
       if (*at == '\r' && at + 1 != end) ++at;
       if (*at != '\n') break;
       store.add(key);
@@ -83,7 +83,7 @@ class ColumnReader {
 
  private:
   void add_comment(const Row& row) {
-    if (layout_.starts_with_words && row.line >= layout_.keys_line) {
+    if (!layout_.numeric[0] && row.line >= layout_.keys_line) {
       const auto cells = cells_of_comment(row, layout_.delimiter);
       if (cells.size() == layout_.width && parse_number(cells[layout_.column]).whole()) {
         refuse("{} may be a comment or a row; delete it, or put its first cell in quotes",
@@ -122,7 +122,7 @@ class ColumnReader {
   }
 
   const Reading& reading_;
-  const Layout layout_;
+  const Layout& layout_;
   Occurrences comments_{"skipped as a comment"}, blanks_{"skipped as empty"};
   Occurrences long_rows_{"a quoted cell runs over several lines"};
   Occurrences totals_{"counted as a key, though it may be a total"};
