@@ -1,7 +1,8 @@
 # Finds libmagic, the library of the `file` command, which has no CMake package of its own.
 # LibMagic_PATHS is searched after the system. Defines the target LibMagic::LibMagic.
 find_path(LibMagic_INCLUDE_DIR magic.h PATHS ${LibMagic_PATHS} PATH_SUFFIXES include NO_CACHE)
-find_library(LibMagic_LIBRARY magic PATHS ${LibMagic_PATHS} PATH_SUFFIXES lib NO_CACHE)
+find_library(LibMagic_LIBRARY magic PATHS ${LibMagic_PATHS}
+  PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib NO_CACHE)
 if(LibMagic_INCLUDE_DIR)
   # 544 stands for version 5.44.
   file(STRINGS "${LibMagic_INCLUDE_DIR}/magic.h" LibMagic_VERSION REGEX "^#define.MAGIC_VERSION")

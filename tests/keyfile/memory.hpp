@@ -15,9 +15,9 @@ struct Delivery {
 inline KeyFile read_bytes(const std::string& bytes, const KeyOptions& options = {},
                           Delivery how = {}) {
   std::istringstream stream(bytes);
-  keyfile::Source source(stream, how.piped ? std::nullopt : std::optional(bytes.size()), {},
-                         how.chunk);
-  return keyfile::read_source(source, options, {});
+  keyfile::Source source{
+      stream, how.piped ? std::nullopt : std::optional(bytes.size()), {}, how.chunk};
+  return keyfile::read_source(source, options);
 }
 
 using Keys = std::vector<std::uint32_t>;

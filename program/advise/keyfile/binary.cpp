@@ -109,7 +109,7 @@ struct Slice {
 void read_array(const Reading& reading, const Dtype& dtype, std::optional<std::uint64_t> promised,
                 Slice keys) {
   Source& source = reading.source;
-  const std::uint64_t start = source.offset(), size = dtype.size();
+  const std::uint64_t start = source.offset, size = dtype.size();
   const auto check_end = [&](std::uint64_t end) {
     const std::uint64_t held = (end - start) / size, odd = (end - start) % size;
     if (promised && held < *promised) {
@@ -126,23 +126,23 @@ void read_array(const Reading& reading, const Dtype& dtype, std::optional<std::u
     }
     return held;
   };
-  if (const auto end = source.size()) reading.store.expect(std::min(check_end(*end), keys.count));
+  if (source.size >= start) reading.store.expect(std::min(check_end(*source.size), keys.count));
   for (std::uint64_t at = 0, held = 1; held > 0; at += held) {
     const std::uint64_t left = promised.value_or(UINT64_MAX) - at;
-    const std::string_view bytes = source.peek(std::min(left, source.chunk()) * size);
+    const std::string_view bytes = source.peek(std::min(left, source.chunk) * size);
     held = bytes.size() / size;
     if (keys.first < at + held && keys.count > 0) {
       const std::uint64_t count =
           std::min(keys.count, (at + held - keys.first - 1) / keys.step + 1);
       const std::uint64_t skipped = (keys.first - at) * size, stride = keys.step * size;
       dtype.add(bytes.substr(skipped, (count - 1) * stride + size), stride, dtype.big_endian,
-                source.offset() + skipped, reading.store);
+                source.offset + skipped, reading.store);
       keys.first += count * keys.step;
       keys.count -= count;
     }
     source.skip(held * size);
   }
-  check_end(source.offset() + source.peek(size).size());  // a pipe's length shows only now
+  check_end(source.offset + source.peek(size).size());  // a pipe's length shows only now
   reading.file.bytes = dtype.code == "u1";
   const Key magnitude = std::max(reading.store.greatest(), -reading.store.least());
   if (dtype.exact_bits > 0 && magnitude >= Key{1} << dtype.exact_bits) {
@@ -157,7 +157,7 @@ std::string read_dictionary(Source& source) {
   const auto next = [&](std::size_t count) {
     std::string bytes(source.peek(count));
     source.skip(bytes.size());
-    if (bytes.size() < count) refuse("offset {}: the file ends inside its header", source.offset());
+    if (bytes.size() < count) refuse("offset {}: the file ends inside its header", source.offset);
     return bytes;
   };
   const std::string start = next(kNpyMagic.size() + 2);

@@ -79,22 +79,18 @@ std::vector<To> shifted(Offsets& offsets, std::uint32_t least) {
 
 }  // namespace
 
-KeyFile read_source(Source& source, const KeyOptions& options, const KeyProgress& progress) {
+KeyFile read_source(Source& source, const KeyOptions& options) try {
   if (options.bins && (*options.bins < 1 || *options.bins > kMostBins)) {
     refuse("--bins {} is not between 1 and {} (2^28)", *options.bins, kMostBins);
   }
   KeyFile file;
   Store store(options);
-  try {
-    read_any({options, source, store, file});
-  } catch (const BadText& cause) {
-    refuse("{}; if this is raw binary, give --dtype", cause.what());
-  }
+  read_any({options, source, store, file});
   if (store.empty()) refuse("it holds no keys");
 
   Offsets offsets = store.take();
-  Profile& profile = file.profile;
-  profile = profile_keys(offsets, store.greatest() - store.least(), options.renumber, progress);
+  const std::uint64_t span = store.greatest() - store.least();
+  Profile& profile = file.profile = profile_keys(offsets, span, options.renumber, source.progress);
   profile.min = fmt::format("{}", store.least());
   profile.max = fmt::format("{}", store.greatest());
   if (const std::string reason = obstacle(options, store, profile); !reason.empty()) {
@@ -117,22 +113,21 @@ KeyFile read_source(Source& source, const KeyOptions& options, const KeyProgress
     file.keys = shifted<std::uint32_t>(offsets, least);
   }
   return file;
+} catch (const BadText& cause) {
+  refuse("{}; if this is raw binary, give --dtype", cause.what());
 }
 
 }  // namespace contend::bench::keyfile
 
-namespace contend::bench {
-
-KeyFile read_keys(const KeyOptions& options, const KeyProgress& progress) try {
+contend::bench::KeyFile contend::bench::read_keys(const KeyOptions& options,
+                                                  const KeyProgress& progress) try {
   std::error_code no_size;
   const std::uint64_t size = std::filesystem::file_size(options.path, no_size);
   if (no_size == std::errc::is_a_directory) throw BadKeys("it is a folder");
   std::ifstream stream(options.path, std::ios::binary);
   if (!stream) throw BadKeys(std::strerror(errno));
-  keyfile::Source source(stream, no_size ? std::nullopt : std::optional(size), progress);
-  return keyfile::read_source(source, options, progress);
+  keyfile::Source source{stream, no_size ? std::nullopt : std::optional(size), progress};
+  return keyfile::read_source(source, options);
 } catch (const BadKeys& cause) {
   keyfile::refuse("{}: {}", options.path, cause.what());
 }
-
-}  // namespace contend::bench

@@ -9,48 +9,36 @@
 namespace contend::bench::keyfile {
 
 // A stream of bytes with look-ahead. It never seeks, so a pipe reads as a file does.
-class Source {
- public:
+struct Source {
   // Large enough to hide the cost of a read, and small enough to stay in the cache.
   static constexpr std::size_t kChunk = 1 << 16;
 
-  Source(std::istream& stream, std::optional<std::uint64_t> size, KeyProgress progress,
-         std::size_t chunk = kChunk)
-      : stream_(stream), size_(size), progress_(std::move(progress)), chunk_(chunk) {}
+  std::istream& stream;
+  const std::optional<std::uint64_t> size;  // unknown for a pipe
+  const KeyProgress progress;
+  const std::size_t chunk = kChunk;
+  std::string ahead{};
+  std::uint64_t offset = 0;
 
   // The next `count` bytes, or fewer at the end. Valid until the next call.
   std::string_view peek(std::size_t count) {
-    if (const std::size_t held = ahead_.size(); held < count) {
-      ahead_.resize(count);
-      stream_.read(&ahead_[held], static_cast<std::streamsize>(count - held));
-      ahead_.resize(held + stream_.gcount());
-      if (stream_.bad()) refuse("offset {}: reading failed", offset_ + ahead_.size());
+    if (const std::size_t held = ahead.size(); held < count) {
+      ahead.resize(count);
+      stream.read(&ahead[held], static_cast<std::streamsize>(count - held));
+      ahead.resize(held + stream.gcount());
+      if (stream.bad()) refuse("offset {}: reading failed", offset + ahead.size());
     }
-    return std::string_view(ahead_).substr(0, count);
+    return std::string_view(ahead).substr(0, count);
   }
 
+  // Reports progress once per 64 chunks.
   void skip(std::size_t count) {
-    ahead_.erase(0, count);
-    offset_ += count;
-    if (!progress_ || offset_ - reported_ < 64 * chunk_) return;
-    reported_ = offset_;
-    progress_("reading", size() ? static_cast<double>(offset_) / static_cast<double>(*size_) : 0);
+    ahead.erase(0, count);
+    offset += count;
+    if (!progress || offset % (64 * chunk) >= count) return;
+    progress("reading",
+             size >= offset ? static_cast<double>(offset) / static_cast<double>(*size) : 0);
   }
-
-  [[nodiscard]] std::size_t chunk() const { return chunk_; }
-  [[nodiscard]] std::uint64_t offset() const { return offset_; }
-  // Unknown for a pipe, and for a file that has grown.
-  [[nodiscard]] std::optional<std::uint64_t> size() const {
-    return size_ >= offset_ ? size_ : std::nullopt;
-  }
-
- private:
-  std::istream& stream_;
-  std::optional<std::uint64_t> size_;
-  KeyProgress progress_;
-  std::size_t chunk_;
-  std::string ahead_;
-  std::uint64_t offset_ = 0, reported_ = 0;
 };
 
 // A reader puts the keys of `source` in `store`, and the format and notes in `file`.
@@ -91,6 +79,6 @@ Profile profile_keys(Offsets& offsets, std::uint64_t span, bool renumber,
                      const KeyProgress& progress);
 
 // Like the public read_keys, from any stream. Its errors do not name the file.
-KeyFile read_source(Source& source, const KeyOptions& options, const KeyProgress& progress);
+KeyFile read_source(Source& source, const KeyOptions& options);
 
 }  // namespace contend::bench::keyfile

@@ -26,7 +26,7 @@ struct Row {
 class Rows {
  public:
   // A space stands for any run of spaces and tabs.
-  Rows(char delimiter, std::int64_t line) : delimiter_(delimiter), line_(line) {
+  Rows(char delimiter, std::int64_t line) : next_line(line), delimiter_(delimiter) {
     kinds_[' '] = kinds_['\t'] = delimiter == ' ' ? space | ends_cell : space;
     if (delimiter != ' ') kinds_[static_cast<unsigned char>(delimiter)] = ends_cell;
     kinds_['\n'] = kinds_['\r'] = ends_cell | ends_line;
@@ -38,7 +38,7 @@ class Rows {
     if (lines.empty()) return false;
     const char* const end = lines.data() + lines.size();
     const char* at = skip_spaces(lines.data());
-    std::int64_t line = line_;
+    std::int64_t line = next_line;
     row.cells.clear();
     row.stray_quote = false;
     // Only before a space, because #N/A and #ff0000 are cells.
@@ -54,17 +54,15 @@ class Rows {
       }
     }
     row.text = {lines.data(), at};
-    row.line = line_;
-    row.spans_lines = line > line_;
-    line_ = line + 1;
+    row.line = next_line;
+    row.spans_lines = line > next_line;
+    next_line = line + 1;
     if (*at++ == '\r' && at != end && *at == '\n') ++at;
     lines = {at, end};
     return true;
   }
 
-  // For lines that the caller took by itself.
-  void count_lines(std::int64_t count) { line_ += count; }
-  [[nodiscard]] std::int64_t next_line() const { return line_; }
+  std::int64_t next_line;  // the caller adds the lines that it takes by itself
 
  private:
   enum Kind : std::uint8_t { plain = 0, space = 1, ends_cell = 2, ends_line = 4 };
@@ -109,7 +107,6 @@ class Rows {
   }
 
   char delimiter_;
-  std::int64_t line_;
   std::array<std::uint8_t, 256> kinds_{};
 };
 

@@ -83,14 +83,12 @@ class ColumnReader {
 
  private:
   void add_comment(const Row& row) {
-    if (!layout_.numeric[0] && row.line >= layout_.keys_line) {
-      const auto cells = cells_of_comment(row, layout_.delimiter);
-      if (cells.size() == layout_.width && parse_number(cells[layout_.column]).whole()) {
-        refuse("{} may be a comment or a row; delete it, or put its first cell in quotes",
-               shown(row.text));
-      }
-    }
     comments_.add(row, row.text);
+    if (layout_.numeric[0] || row.line < layout_.keys_line) return;
+    const auto cells = cells_of_comment(row, layout_.delimiter);
+    if (cells.size() != layout_.width || !parse_number(cells[layout_.column]).whole()) return;
+    refuse("{} may be a comment or a row; delete it, or put its first cell in quotes",
+           shown(row.text));
   }
 
   void check_other_cells(const Row& row) {
@@ -113,10 +111,8 @@ class ColumnReader {
     has_plain_digits_ |= number.kind == Number::digits;
     // "7.000" beside a plain "500" may mean 7,000, so refuse it.
     if (has_plain_digits_ && three_zeros_.count > 0) {
-      refuse(
-          "plain digits stand beside what may be a thousands separator ({}); save the keys as "
-          "plain digits",
-          three_zeros_.first);
+      refuse("the point may be a thousands separator ({}); save all keys as plain digits",
+             three_zeros_.first);
     }
     reading_.store.add(number.value);
   }
@@ -135,14 +131,14 @@ class ColumnReader {
 
 void read_text(const Reading& reading) {
   Source& source = reading.source;
-  const std::size_t longest_row = 16 * source.chunk();
+  const std::size_t longest_row = 16 * source.chunk;
   Decoder decoder(source.peek(Source::kChunk));
   std::string text;  // decoded, and not yet split into rows
   bool ended = false;
   // Reads a chunk or more, until `text` is longer than `size`. Returns the whole lines in it.
   const auto read_past = [&](std::size_t size) {
     do {
-      const std::string_view bytes = source.peek(source.chunk());
+      const std::string_view bytes = source.peek(source.chunk);
       ended = bytes.empty();
       source.skip(decoder.append(bytes, text));
     } while (!ended && text.size() <= size);
@@ -160,19 +156,19 @@ void read_text(const Reading& reading) {
     try {
       while (rows.next(lines, row)) {
         column.add(row);
-        rows.count_lines(column.add_bare_lines(lines));
+        rows.next_line += column.add_bare_lines(lines);
       }
     } catch (const BadKeys& cause) {
       refuse("line {}: {}", row.line, cause.what());
     }
     text.erase(0, lines.data() - text.data());
     if (text.size() > longest_row) {
-      refuse("line {}: the row is longer than {} bytes, or a quote is not closed", rows.next_line(),
+      refuse("line {}: the row is longer than {} bytes, or a quote is not closed", rows.next_line,
              longest_row);
     }
     if (ended) break;
   }
-  if (!text.empty()) refuse("line {}: a quote is not closed", rows.next_line());
+  if (!text.empty()) refuse("line {}: a quote is not closed", rows.next_line);
   column.write_notes();
 }
 
