@@ -8,7 +8,7 @@ function(contend_find_notices path)
   if(IS_DIRECTORY "${path}")
     cmake_path(GET path FILENAME owner)
     # The last is where a CUDA toolkit made of NVIDIA's wheels has it.
-    file(GLOB notices LIST_DIRECTORIES false "${path}/LICENSE*" "${path}/COPYING" "${path}/EULA*"
+    file(GLOB notices LIST_DIRECTORIES false "${path}/LICENSE*" "${path}/EULA*"
       "${path}/*/nvidia_cuda_runtime-*/licenses/*")
   else()
     file(REAL_PATH "${path}" path)

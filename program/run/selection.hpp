@@ -26,7 +26,7 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
 // The cases whose name contains a match of `filter`, in ECMAScript syntax. Throws UsageError if the
 // filter is no regular expression, or takes more than `seconds` of CPU time.
 std::vector<Case> matching(std::vector<Case> cases, const std::string& filter,
-                           unsigned seconds = 5);
+                           unsigned seconds = 15);
 
 // Never empty: a selection that leaves nothing is a UsageError.
 std::vector<Case> select_cases(const Selection& selection);
