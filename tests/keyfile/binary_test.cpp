@@ -89,6 +89,8 @@ TEST(Binary, AColumnComesBackInEitherOrder) {
 }
 
 TEST(Binary, ABadColumnIsAnError) {
+  const std::string huge = npy("'<u8'", "1, 2305843009213693952", "12345678");
+  EXPECT_TRUE(mentions(error_of(huge, with_column("1"), {.piped = true}), "the limit is"));
   const std::string file = npy("'<f4'", "2, 2", bytes_of<float>({1, 2, 3, 0.5}));
   for (const char* column : {"0", "3", "dst"}) {
     EXPECT_TRUE(mentions(error_of(file, with_column(column)), "a number, here from 1 to 2"));

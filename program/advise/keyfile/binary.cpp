@@ -248,11 +248,12 @@ void read_npy(const Reading& reading) {
   const std::string shape = fmt::format("{}", fmt::join(header.shape, " x "));
   reading.file.format =
       fmt::format("NumPy {}, {}", header.descr, shape.empty() ? "a scalar" : shape);
-  std::uint64_t elements = 1;  // stops at a number that no file reaches
-  for (const Key extent : header.shape) elements = std::min(elements * extent, Key{1} << 56);
+  constexpr Key kTooMany = Key{1} << 56;  // more than any file holds
+  std::uint64_t elements = 1;
+  for (const Key extent : header.shape) elements = std::min(elements * extent, kTooMany);
   const bool whole = reading.options.column.empty();
   const Slice keys = whole ? Slice{.count = elements} : column_of(reading, header);
-  if (keys.count > kMostKeys) {
+  if (keys.count > kMostKeys || elements == kTooMany) {
     refuse("the header promises {} keys, and the limit is {} (2^30)", shape, kMostKeys);
   }
   if (whole && header.fortran_order && header.shape.size() > 1) {
