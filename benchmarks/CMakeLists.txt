@@ -14,11 +14,17 @@ set_target_properties(contend_lockstep_ptx PROPERTIES
 contend_embed(lockstep_ptx "$<TARGET_OBJECTS:contend_lockstep_ptx>" contend_lockstep_ptx)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp support/*.cu)
+contend_join_cuda(support joined_support support/ceiling.cu support/keys.cu support/sorting.cu)
 add_library(contend_support STATIC ${support} lockstep_ptx.cpp)
 target_include_directories(contend_support PUBLIC .)
 target_link_libraries(contend_support PUBLIC contend_cpu contend_cuda)
 
 file(GLOB families CONFIGURE_DEPENDS *.cu *.cpp)
+# Each of these has a namespace of its own. Each group takes about as long to compile as atomics.cu,
+# so a machine with many cores does not wait for it. A family that is not listed is compiled alone.
+contend_join_cuda(families joined_waiting
+  barrier.cu claim.cu mutex.cu progress.cu queue.cu semaphore.cu spinners.cu token.cu)
+contend_join_cuda(families joined_cub histogram.cu reduce.cu select.cu)
 contend_layer(families SOURCES ${families} USES contend_support)
 
 # The instructions of those very objects, so that a result can say what was measured.

@@ -5,7 +5,7 @@
 #include "support/each.cuh"
 #include "support/spin_guard.cuh"
 
-namespace contend::bench {
+namespace contend::bench::barrier_family {
 namespace {
 
 struct Barrier : Workload {
@@ -108,4 +108,4 @@ const auto declared =
                 .along = "blocks_per_sm"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::barrier_family

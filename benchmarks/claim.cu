@@ -7,7 +7,7 @@
 #include "support/each.cuh"
 #include "support/spin_guard.cuh"
 
-namespace contend::bench {
+namespace contend::bench::claim_family {
 namespace {
 
 struct Claiming : Workload {
@@ -188,4 +188,4 @@ const auto declared =
         .fault<DepthTest>("loses_one_colour", lose_one_colour);
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::claim_family

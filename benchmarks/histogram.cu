@@ -12,7 +12,7 @@
 #include "support/sorting.hpp"
 #include "workloads/histogram.cuh"
 
-namespace contend::bench {
+namespace contend::bench::histogram_family {
 namespace {
 
 using detail::KeyIsBin;
@@ -273,4 +273,4 @@ const auto declared =
                 "n"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::histogram_family

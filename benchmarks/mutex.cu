@@ -5,7 +5,7 @@
 #include "mutex/cohorts.cuh"
 #include "mutex/libraries.cuh"
 
-namespace contend::bench {
+namespace contend::bench::mutex_family {
 namespace {
 
 constexpr auto kBlock = cuda::thread_scope_block;
@@ -155,4 +155,4 @@ const auto declared =
                 "locks"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::mutex_family

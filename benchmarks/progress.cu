@@ -5,7 +5,7 @@
 #include "support/scheduling.hpp"
 #include "support/spin_guard.cuh"
 
-namespace contend::bench {
+namespace contend::bench::progress_family {
 namespace {
 
 struct Counter : Workload {
@@ -94,4 +94,4 @@ const auto declared =
         .fault("loses_one_update", lose_one_update);
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::progress_family

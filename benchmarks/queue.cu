@@ -5,7 +5,7 @@
 #include "harness/family.hpp"
 #include "queue/stealing.cuh"
 
-namespace contend::bench {
+namespace contend::bench::queue_family {
 namespace {
 
 // With four, the shared queues gain a tenth on `wide` and lose more on every other shape.
@@ -165,4 +165,4 @@ const auto declared =
                 {"persistent", "persistent_warp", "relaunch", "grid_sync", "tuned"}});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::queue_family

@@ -6,7 +6,7 @@
 #include "reduce/baselines.cuh"
 #include "support/each.cuh"
 
-namespace contend::bench {
+namespace contend::bench::reduce_family {
 namespace {
 
 // Errors are whole and never zero, so the sums are exact and any lost add shows in its figure.
@@ -123,4 +123,4 @@ const auto declared =
                 "n"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::reduce_family

@@ -9,7 +9,7 @@
 #include "support/ceiling.hpp"
 #include "workloads/select.cuh"
 
-namespace contend::bench {
+namespace contend::bench::select_family {
 namespace {
 
 constexpr const char* kUnordered = "The output is in no particular order.";
@@ -117,4 +117,4 @@ const auto declared =
                        {"n", {1 << 20}}})});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::select_family

@@ -4,7 +4,7 @@
 #include "support/each.cuh"
 #include "support/spin_guard.cuh"
 
-namespace contend::bench {
+namespace contend::bench::semaphore_family {
 namespace {
 
 struct Permits : Workload {
@@ -78,4 +78,4 @@ const auto declared =
                 .along = "permits"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::semaphore_family

@@ -5,7 +5,7 @@
 #include "harness/family.hpp"
 #include "support/spin_guard.cuh"
 
-namespace contend::bench {
+namespace contend::bench::spinners_family {
 namespace {
 
 constexpr int kThreads = 1024;
@@ -96,4 +96,4 @@ const auto declared =
                 .along = "spinning_percent"});
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::spinners_family

@@ -6,7 +6,7 @@
 #include "token/columns.cuh"
 #include "token/waits.cuh"
 
-namespace contend::bench {
+namespace contend::bench::token_family {
 namespace {
 
 // Every cell is odd, so that a sum which misses one is wrong.
@@ -155,4 +155,4 @@ const auto declared =
         .fault("drops_the_last_column", [](Token& w) { return relaunch(w, w.items - 1); });
 
 }  // namespace
-}  // namespace contend::bench
+}  // namespace contend::bench::token_family

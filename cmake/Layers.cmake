@@ -36,6 +36,24 @@ function(contend_compile_as_one name)
   target_link_libraries(contend_${name}_files PRIVATE ${objects})
 endfunction()
 
+# contend_join_cuda(<variable> <name> <file>...)
+#
+# Replaces those files in the list <variable> with <name>.cu, which includes them. nvcc parses the
+# standard headers three times per file, which is most of the work for a small one. CMake's own
+# unity builds take CUDA only from version 3.31.
+function(contend_join_cuda variable name)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
+  set(includes "")
+  foreach(file IN LISTS files)
+    if(file IN_LIST ${variable})
+      string(APPEND includes "#include \"${file}\"\n")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}.cu CONTENT "@includes@" @ONLY)
+  list(REMOVE_ITEM ${variable} ${files})
+  set(${variable} ${${variable}} ${name}.cu PARENT_SCOPE)
+endfunction()
+
 # Makes <name>.cpp, which defines `name` as the text of the file `input`.
 function(contend_embed name input)
   add_custom_command(OUTPUT ${name}.cpp

@@ -52,8 +52,8 @@ class Kernel:
         return max((sum(a <= at <= b for at in places) for a, b in self.loops()), default=0)
 
 
-def disassemble(build_folder, family):
-    (path,) = build_folder.glob(f"benchmarks/**/contend_families_objects.dir/{family}.cu.o")
+def disassemble(build_folder, source):
+    (path,) = build_folder.glob(f"benchmarks/**/contend_families_objects.dir/{source}.cu.o")
     listing = subprocess.check_output(["cuobjdump", "-sass", path], text=True)
     listing = subprocess.check_output(["c++filt"], input=listing, text=True)
     listing = re.sub(r"contend::bench::|\(cuda::[\w:]+\)|void ", "", listing)
@@ -151,7 +151,7 @@ def test_each_store_keeps_its_fence(kernels):
 
 
 def test_a_delegate_loads_and_stores_for_each_section(build_folder):
-    found = disassemble(build_folder, "mutex")["run_sections"]
+    found = disassemble(build_folder, "joined_waiting")["run_sections"]
     delegates = [kernel for kernel in found if kernel.arguments == ["false", "DelegatedLock"]]
     assert delegates
     for kernel in delegates:
