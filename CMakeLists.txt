@@ -46,6 +46,11 @@ target_compile_definitions(contend_options INTERFACE CONTEND_WAIT_LIMIT_MS=10000
 target_compile_options(contend_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
   $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda -Xcompiler=-Wall,-Wextra>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # A false alarm at -O1, about the empty structs that CUB's calls pass by reference.
+  target_compile_options(contend_options INTERFACE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # A false alarm inside fmt 9's formatting of floats, which shows although it is a system header.
   target_compile_options(contend_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>)
