@@ -3,6 +3,8 @@
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(readlink -f "$0")")/scripts/common.sh"
+# shellcheck source=scripts/own.sh
+source "$root/scripts/own.sh"
 
 usage() {
   cat <<'TEXT'
@@ -11,16 +13,22 @@ Usage: ./run_all.sh [OPTION...]
   --quick | --full   the headline cases only, or every case
   --filter REGEX     only cases whose name matches
   --cases FILE       only the cases named there, one a line
+  --set AXIS=VALUE[,VALUE...]    your own values for an axis, such as bins=1000,50257
+  --with FILE        add your own strategy or family, and measure only that and its peers
+  --all-cases        with --with, measure every other case too
   --device N|all|cpu default: GPU 0 if there is one, else the CPU; all writes a file a GPU
   --label TEXT       names the run; default: the device's index
   --rounds N, --timeout SECONDS, --resume    as for 'contend run'
   --out DIR          where the result files and the report go; default: results/local
   --publish          add the run to results/, if it is fit to be quoted, and render the page there
   --baseline FILE_OR_DIR    compare with earlier runs, measuring the suspects again
+  --against REVISION build that revision too, measure the two in turn, and judge the pairs
   --threshold PERCENT, --strict, --format table|markdown|json    as for 'contend-report compare'
 
 Examples:
   ./run_all.sh --filter '^histogram/.*/bins:2048/'
+  ./run_all.sh --with examples/my_histogram.cu --set bins=1000,50257 --set n=5000000
+  ./run_all.sh --against HEAD --filter '^mutex/tuned/' --threshold 2
   ./run_all.sh --device all --baseline results --format markdown > comment.md
 
 With no nvcc, or with CONTEND_CUDA=OFF in the environment, only the CPU is measured.
@@ -29,21 +37,24 @@ Exit status: 0 fine; 1 a case failed or regressed; 2 the command or its input is
 TEXT
 }
 
-options=() limit=() gate=() planned=() out='' baseline='' format=table publish=false
-confirming_rounds=10
+options=() settings=() limit=() gate=() planned=() out='' baseline='' against=''
+format=table publish=false confirming_rounds=10
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --full | --resume) options+=("$1") ;;
+    --quick | --full | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
-      --threshold | --format)
+      --threshold | --format | --set | --with | --against)
       [[ -n ${2:-} ]] || die "$1 needs a value"
       case $1 in
         --out) out=$2 ;;
         --baseline) baseline=$2 ;;
+        --against) against=$2 ;;
+        --with) add_own_file "$2" ;;
+        --set) settings+=("$1=$2") planned=(--filtered) ;;
         --format) gate+=("$1=$2") format=$2 ;;
         --threshold) gate+=("$1=$2") ;;
         --timeout) limit=("$1=$2") ;;
@@ -82,7 +93,7 @@ measure_again() {
   scratch=$(mktemp -d)
   say "Measuring the suspects of $result again." >&2
   step "$build/contend" run --cases="$result.suspects" "$device" --rounds="$confirming_rounds" \
-    "${limit[@]}" --out="$scratch/again.json" >/dev/null
+    "${limit[@]}" "${settings[@]}" --out="$scratch/again.json" >/dev/null
   if [[ -f $scratch/again.json ]]; then
     mv "$scratch/again.json" "$result.remeasured"
     gate+=("--remeasured=$result.remeasured")
@@ -105,7 +116,11 @@ compare_with_baseline() {
 }
 
 ! $publish || [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
-[[ -n $baseline || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline"
+! $publish || [[ -z $against && ${#own_files[@]} == 0 ]] ||
+  die "--publish is for a plain run of Contend's own cases, so it takes no --with or --against"
+[[ -z $against || -z $baseline ]] || die "give --against or --baseline, not both"
+[[ -z $against ]] || ! asked_for --resume || die "a run with --against cannot be resumed"
+[[ -n $baseline$against || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline or --against"
 [[ -z $baseline || -e $baseline ]] || die "--baseline $baseline: no such file or folder"
 out=${out:-$root/results/local}
 [[ $out != *.json ]] || die "--out takes a folder, not a file"
@@ -123,16 +138,26 @@ find_python
   echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
 if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
 if $publish && [[ -n $python ]]; then check_publish; fi
-configure_release ${CONTEND_CUDA:+"-DCONTEND_CUDA=$CONTEND_CUDA"}
-build_target contend
+check_own_files
+if [[ -n $against ]]; then
+  # --help comes last, so this only checks the flags before it.
+  if [[ -n $python ]]; then report compare-pairs "${gate[@]}" --help >/dev/null; fi
+  find_revision "$against"
+  # This tree goes first where it is another build, so that the other gets its downloads.
+  if [[ $before_repository == "$root" ]]; then build_program "${own_files[@]}"; fi
+  build_before
+  options+=("--against=$before")
+fi
+[[ $before_repository == "$root" ]] || build_program "${own_files[@]}"
 
-paths=$("$build/contend" run "${options[@]}" "${limit[@]}" --out="$out") || status=$?
+paths=$("$build/contend" run "${options[@]}" "${settings[@]}" "${limit[@]}" --out="$out") || status=$?
 [[ -n $paths ]] || exit "$status"
 mapfile -t results <<<"$paths"
 for result in "${results[@]}"; do say "Result file: $result"; done
 
 # Before publishing, or a baseline of results/ would hold the run itself.
 if [[ -n $baseline ]]; then compare_with_baseline >&3; fi
+if [[ -n $against ]]; then step report compare-pairs "${gate[@]}" -- "${results[@]}" >&3; fi
 
 # The published page shows every GPU in results/; any other shows this run alone.
 if $publish; then

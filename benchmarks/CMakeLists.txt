@@ -1,8 +1,11 @@
 # A file in this folder is a family.
 if(NOT contend_has_cuda)
   file(GLOB families CONFIGURE_DEPENDS *.cpp)
-  contend_layer(families SOURCES ${families} support/thread_team.cpp USES contend_cpu)
-  target_include_directories(contend_families_objects PUBLIC .)
+  add_library(contend_support STATIC support/thread_team.cpp)
+  target_include_directories(contend_support PUBLIC .)
+  target_link_libraries(contend_support PUBLIC contend_cpu)
+  contend_layer(families SOURCES ${families} USES contend_support)
+  contend_layer(views SOURCES own/host.cpp USES contend_support)
   return()
 endif()
 
@@ -26,6 +29,9 @@ contend_join_cuda(families joined_waiting
   barrier.cu claim.cu mutex.cu progress.cu queue.cu semaphore.cu spinners.cu token.cu)
 contend_join_cuda(families joined_cub histogram.cu reduce.cu select.cu)
 contend_layer(families SOURCES ${families} USES contend_support)
+
+# Only a program with a user's strategies links these.
+contend_layer(views SOURCES own/host.cpp own/views.cu USES contend_support)
 
 # The instructions of those very objects, so that a result can say what was measured.
 get_filename_component(cuda_bin "${CMAKE_CUDA_COMPILER}" DIRECTORY)

@@ -2,55 +2,10 @@
 #include "barrier/barriers.cuh"
 #include "harness/cuda/launch_shape.hpp"
 #include "harness/family.hpp"
-#include "support/each.cuh"
-#include "support/spin_guard.cuh"
+#include "workloads/barrier.cuh"
 
 namespace contend::bench::barrier_family {
 namespace {
-
-struct Barrier : Workload {
-  explicit Barrier(const Axes& axes)
-      : grid{axes.number("blocks_per_sm") * gpu().sm_count, kBarrierThreads},
-        posts(2 * grid.blocks),
-        right_reads(grid.blocks) {
-    items = axes.number("n");
-    contenders = grid.blocks;
-    cache = Cache::warm;
-    placements = kPlacements;
-    timing = Timing::end_to_end;  // the launches of `relaunch` are the cost in question
-  }
-
-  void reset() override {
-    posts.clear();
-    right_reads.clear();
-    memory.clear();
-    guard.reset();
-  }
-
-  Check verify() override { return guard.unless_gave_up(check_reads()); }
-
-  Check check_reads() const {
-    return check_each(
-        grid.blocks, "blocks' reads",
-        [right = right_reads.data(), n = items] __device__(i64 i) { return right[i] != n; });
-  }
-
-  Steps steps() const { return {u32(items), posts.data(), right_reads.data(), guard.limit()}; }
-
-  template <class Storage>
-  Launch stepping(void (*kernel)(Storage*, Steps)) const {
-    return {[=, this, resident = cooperative(kernel, grid)] {
-      launch(kernel, resident, reinterpret_cast<Storage*>(memory.data()), steps());
-    }};
-  }
-
-  Grid grid;
-  DeviceArray<Line> posts;
-  DeviceArray<u32> right_reads;
-  // The same for every barrier, since latency depends on the address.
-  DeviceArray<TreeBarrier::storage> memory{1, kContended};
-  SpinGuard guard;
-};
 
 Launch grid_sync(Barrier& w) {
   return {[&w, grid = cooperative(step_with_grid_sync, w.grid)] {
@@ -100,6 +55,7 @@ const auto declared =
         .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
         .strategy(as_tuned({"tuned", "contend::grid_barrier"}),
                   [](Barrier& w) { return w.stepping(step_with_library); })
+        .settable({{"blocks_per_sm", 1, 32}, {"n", 1, 20'000}})
         .fault("waits_only_for_its_own_block",
                [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })
         .sweep({.title = "Blocks of 256 threads",

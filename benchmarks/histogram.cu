@@ -146,6 +146,12 @@ Inputs words(Axis bins, Axis keys = kDistributions, Axis n = {"n", {1 << 26}}) {
   return cross({{"type", {"u32"}}, bins, keys, n});
 }
 
+std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
+  if (axes.is("type", "u8") && axes.number("bins") > 256) return "a byte names at most 256 bins";
+  if (axes.has("skew_percent") && !axes.is("keys", "zipf")) return "only zipf keys have a skew";
+  return {};
+}
+
 const auto declared =
     Declare<Histogram>({.name = "histogram",
                         .question = "How should keys be counted, and what do collisions cost?",
@@ -208,6 +214,12 @@ const auto declared =
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
         .advice({.title = "contend::histogram", .preference = 4})
         .strategy(ceiling_strategy(), ceiling)
+        .settable({{"type"},
+                   {"bins", 1, 1 << 26},
+                   {"keys"},
+                   {"skew_percent", 0, 1000},
+                   {"n", 1, 1 << 30}},
+                  refusal)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
         .sweep({"The twenty cases",
                 Preset::quick,

@@ -2,17 +2,13 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <random>
 #include <vector>
 
 #include "harness/family.hpp"
-#include "harness/system.hpp"
-#include "support/thread_team.hpp"
+#include "workloads/host.hpp"
 
 namespace contend::bench {
 namespace {
-
-using Count = std::uint64_t;
 
 // Two cache lines of 64 bytes, because many CPUs fetch lines in pairs.
 constexpr int kPaddedStride = 128 / sizeof(Count);
@@ -21,58 +17,6 @@ constexpr int kPaddedStride = 128 / sizeof(Count);
 void add(Count& count, Count amount) {
   std::atomic_ref<Count>(count).fetch_add(amount, std::memory_order_relaxed);
 }
-
-int team_size(const Axes& axes) {
-  const auto wanted = static_cast<int>(axes.number("cpu_threads"));
-  if (wanted > usable_cpus()) {
-    throw Skip("needs " + std::to_string(wanted) + " CPU threads, and this process may use " +
-               std::to_string(usable_cpus()));
-  }
-  return wanted;
-}
-
-// Counts `n` keys into `bins` bins. A shared counter is the case of one bin.
-struct Host : Workload {
-  explicit Host(const Axes& axes)
-      : threads(team_size(axes)),
-        keys(axes.number("n")),
-        expected(axes.number("bins")),
-        counts(expected.size()),
-        team(threads) {
-    items = axes.number("n");
-    contenders = threads;
-    cache = Cache::warm;
-    timing = Timing::host;
-    std::mt19937 random(1);
-    for (std::uint16_t& key : keys) ++expected[key = random() % expected.size()];
-  }
-
-  void reset() override { std::fill(counts.begin(), counts.end(), ~Count{0} / 2); }
-
-  Check verify() override {
-    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-      Check bin_check = check_figure("bin " + std::to_string(bin), counts[bin], expected[bin]);
-      if (bin_check.failed()) return bin_check;
-    }
-    return {};
-  }
-
-  // Clears the counts, and runs `job(member, its first key, its end)` on every thread.
-  template <class Job>
-  void share_keys(Job job) {
-    std::fill(counts.begin(), counts.end(), 0);
-    team.run([&](int member) {
-      job(member, keys.data() + items * member / threads,
-          keys.data() + items * (member + 1) / threads);
-    });
-  }
-
-  int threads;
-  std::vector<std::uint16_t> keys;
-  std::vector<Count> expected;
-  std::vector<Count> counts;
-  ThreadTeam team;
-};
 
 Launch shared_atomics(Host& w) {
   return {[&w] {
@@ -143,6 +87,14 @@ Sweep by_threads(const char* title, std::int64_t bins, std::vector<std::string> 
           std::move(strategies), "cpu_threads"};
 }
 
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  if ((strategy == "false_sharing" || strategy == "padded") && axes.number("bins") > 1)
+    return "it is a way to keep one counter";
+  if (strategy == "false_sharing" && axes.number("cpu_threads") > 8)
+    return "one cache line holds only 8 counters";
+  return {};
+}
+
 const auto declared =
     Declare<Host>({.name = "host",
                    .question = "What does the same contention cost on this machine's CPU?",
@@ -157,6 +109,7 @@ const auto declared =
         .strategy({"padded", "An atomic counter a thread, 128 bytes apart"},
                   own_counters<kPaddedStride>)
         .strategy({"private", "A plain histogram a thread, added up at the end"}, private_copies)
+        .settable({{"bins", 1, 1 << 16}, {"cpu_threads", 1, 1024}, {"n", 1, 1 << 28}}, refusal)
         .fault("loses_one_update", lose_one_update)
         .sweep(by_threads("One counter", 1, {"atomic", "mutex", "false_sharing", "padded"}))
         .sweep(by_threads("A histogram", 256, {"atomic", "mutex", "private"}));

@@ -29,6 +29,15 @@ Launch relaxed_only(Mutex& w) {
   return launch;
 }
 
+// The yardstick: what a section costs when one atomic can stand for it. `zero` hides from the
+// compiler that a warp's lanes share an address, so that it does not merge their adds.
+__global__ void count_atomically(Cell* cells, Sections sections) {
+  if (threadIdx.x % sections.thread_stride != 0) return;
+  for (u32 i = sections.contender(); i < sections.n; i += sections.contenders()) {
+    atomicAdd(&cells[sections.lock_of(i) + (i & sections.zero)].count, 1U);
+  }
+}
+
 Launch one_atomic(Mutex& w) {
   return {.run = [&w] { launch(count_atomically, w.grid, w.cells.data(), w.sections); },
           .verify = [&w] { return w.check_cells(false); }};
@@ -54,6 +63,31 @@ constexpr const char* kAsFunction =
 constexpr const char* kOneLockAWarp = "All lanes of a warp must want the same lock.";
 constexpr const char* kWholeBlock =
     "The section is passed as a function, by every thread of a block at once.";
+
+bool is_one_of(const std::string& name, std::initializer_list<const char*> names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  const i64 n = axes.number("n");
+  const i64 locks = axes.number("locks");
+  const bool whole_block = is_one_of(strategy, {"block_cohort", "tuned_block"});
+  if (whole_block && (!axes.is("contenders", "threads") || n % 256 != 0))
+    return "it needs every thread of a block, so contenders threads and n a multiple of 256";
+  if (locks > 1 && (whole_block || is_one_of(strategy, {"warp_cohort", "tuned_delegated"})))
+    return "it is measured with one lock";
+  if (axes.is("memory", "shared")) {
+    if (locks > kMostSharedLocks) return "shared memory holds at most 1,024 locks";
+    if (!is_one_of(strategy, {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try",
+                              "tuned", "tuned_plain"}))
+      return "it has no form for shared memory";
+  }
+  // In steps of work, of which passing a lock on costs about 256. The bound is about a second.
+  const i64 at_once = axes.is("contenders", "one") ? 1 : std::min<i64>(locks, 128);
+  if (n * (axes.number("work") + 256) / at_once > 1 << 27)
+    return "so many sections, one after another, would take too long";
+  return {};
+}
 
 const auto declared =
     Declare<Mutex>(
@@ -100,6 +134,12 @@ const auto declared =
                   with<DelegatedLock>)
         .strategy(as_plain({"global", "One atomic add in place of the section", Role::reference}),
                   one_atomic)
+        .settable({{"contenders"},
+                   {"locks", 1, 1 << 24},
+                   {"work", 0, 1 << 16},
+                   {"memory"},
+                   {"n", 256, 1 << 24}},
+                  refusal)
         .fault("skips_one_section", skip_one_section)
         .sweep({"One lock, every thread contending",
                 Preset::quick,

@@ -4,55 +4,10 @@
 
 #include "harness/family.hpp"
 #include "reduce/baselines.cuh"
-#include "support/each.cuh"
+#include "workloads/reduce.cuh"
 
 namespace contend::bench::reduce_family {
 namespace {
-
-// Errors are whole and never zero, so the sums are exact and any lost add shows in its figure.
-__device__ int error_of(i64 i) {
-  constexpr u64 kSeed = 5;
-  return 2 * static_cast<int>(random_below(kSeed, i, 100)) - 99;
-}
-
-// Returns the right figures, from integer sums.
-Figures fill_errors(float* errors, i64 n) {
-  for_each_index(n, [=] __device__(i64 i) { errors[i] = error_of(i); });
-  return {double(sum_over(n, [] __device__(i64 i) { return abs(error_of(i)); })),
-          double(sum_over(n, [] __device__(i64 i) { return error_of(i) * error_of(i); })), u64(n)};
-}
-
-constexpr i64 kMostUnderLock = 8192;
-
-struct Reduce : Workload {
-  explicit Reduce(const Axes& axes)
-      : errors(axes.number("n")), expected(fill_errors(errors.data(), errors.size())) {
-    items = errors.size();
-    bytes = errors.bytes();
-    if (items <= kMostUnderLock) placements = kPlacements;  // only the lock's address matters
-  }
-
-  void reset() override { total.poison(); }
-
-  Check verify() override {
-    const Figures found = total.at(0);
-    if (found.absolute != expected.absolute) return Check::wrong("the sum of absolute errors");
-    if (found.squared != expected.squared) return Check::wrong("the sum of squared errors");
-    return check_figure("the count", found.count, expected.count);
-  }
-
-  template <class Kernel, class... Extra>
-  Launch adding(Kernel kernel, Grid grid, i64 n, Extra... extra) const {
-    return {[=, this] {
-      total.clear();
-      launch(kernel, grid, errors.data(), n, total.data(), extra...);
-    }};
-  }
-
-  DeviceArray<float> errors;
-  Figures expected;
-  DeviceArray<Figures> total{1, kContended};
-};
 
 Launch under_semaphore(Reduce& w) {
   const DeviceArray<FiguresLock> lock(1, kContended);
@@ -93,6 +48,11 @@ Launch cub_reduce_vectors(Reduce& w) {
 
 constexpr const char* kAnyOrder = "Sums are added in no fixed order, so their last bits may vary.";
 
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  const bool too_many = strategy == "libcudacxx" && axes.number("n") > 8 * kMostUnderLock;
+  return too_many ? "the lock would take too long for more than 65,536 errors" : "";
+}
+
 const auto declared =
     Declare<Reduce>({.name = "reduce",
                      .question = "What does a lock around a few sums cost beside a reduction?",
@@ -113,6 +73,7 @@ const auto declared =
                   [](Reduce& w) { return by_block(w, w.items); })
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce<float>)
         .strategy({"cub_vector", "The same, over the errors as float4"}, cub_reduce_vectors)
+        .settable({{"n", 1, 1 << 30}}, refusal)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })
         .sweep({"At a size that the lock can finish", Preset::standard,
                 cross({{"n", {kMostUnderLock}}})})

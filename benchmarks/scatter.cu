@@ -4,6 +4,7 @@
 #include "harness/family.hpp"
 #include "support/ceiling.hpp"
 #include "support/sorting.hpp"
+#include "workloads/scatter_limits.hpp"
 #include "workloads/scatter_types.cuh"
 
 namespace contend::bench {
@@ -160,6 +161,9 @@ const auto declared =
                  .technique = "sums in shared memory first",
                  .preference = 3})
         .strategy(ceiling_strategy(), typed(ceiling))
+        .settable(
+            {{"type"}, {"bins", 1, 1 << 26}, {"keys"}, {"work", 0, 1 << 16}, {"n", 1, 1 << 30}},
+            scatter_refusal)
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
         .sweep({"Stored items",
                 Preset::quick,

@@ -12,8 +12,6 @@
 namespace contend::bench::select_family {
 namespace {
 
-constexpr const char* kUnordered = "The output is in no particular order.";
-
 template <auto kKernel>
 Launch append(Selecting& w) {
   const Grid grid = grid_for(ceil_div(w.items, kAppendItems), kAppendThreads);
@@ -78,6 +76,10 @@ Inputs scattered(Axis keep_ppm, i64 n) {
 
 const Axis kShares{"keep_ppm", {100, 1'000, 3'000, 10'000, 100'000, 500'000}};
 
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  return strategy == "scan" && axes.number("n") % 4 != 0 ? "it takes items four at a time" : "";
+}
+
 const auto declared =
     Declare<Selecting>(
         {.name = "select",
@@ -100,6 +102,7 @@ const auto declared =
         .strategy(as_tuned({"tuned_ordered", "contend::select_if<order::stable>"}),
                   [](Selecting& w) { return w.in_order(tuned<order::stable>(w)); })
         .strategy(ceiling_strategy(), ceiling)
+        .settable({{"keep_ppm", 0, 1'000'000}, {"layout"}, {"cache"}, {"n", 1, 1 << 30}}, refusal)
         .fault("overwrites_one_item", overwrite_one)
         .fault("claims_an_order", [](Selecting& w) { return w.in_order(append_plainly(w)); })
         .sweep({.title = "A gibibyte, by the share kept",

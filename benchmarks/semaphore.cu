@@ -68,6 +68,7 @@ const auto declared =
                   with<TicketSemaphore>)
         .strategy({"libcudacxx", "cuda::counting_semaphore at device scope"},
                   with<LibraryCountingSemaphore>)
+        .settable({{"contenders"}, {"work", 0, 1 << 14}, {"permits", 1, 1024}, {"n", 1, 1 << 15}})
         .fault("has_a_permit_too_many", with<TicketSemaphore, 1>)
         .sweep({.title =
                     "By the number of permits; without work, a slow semaphore never has all 32 out",

@@ -5,8 +5,8 @@
 # The network is used only for a library that is in none of the three places yet. A folder gets its
 # final name only when it is complete, so an interrupted download is simply done again.
 
-set(contend_unpacked "${CMAKE_BINARY_DIR}/unpacked")
-set(contend_sources "${CMAKE_BINARY_DIR}/sources")
+set(contend_unpacked "${PROJECT_BINARY_DIR}/unpacked")
+set(contend_sources "${PROJECT_BINARY_DIR}/sources")
 set(contend_libraries "")
 
 # Declares a library: its CMake package, the oldest version that will do, its Debian package, and
@@ -26,6 +26,10 @@ endfunction()
 # Sets contend_<package>_origin to a library's package file or source folder, for its licence notice.
 function(contend_take_available)
   foreach(package IN LISTS contend_lacking)
+    if(TARGET ${package}::${package})  # The project that Contend is part of has its own.
+      list(REMOVE_ITEM contend_lacking ${package})
+      continue()
+    endif()
     # Searched after the system.
     set(${package}_PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
     set(project "${contend_${package}_source}")

@@ -10,8 +10,10 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/contend")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/kernels/contend" TYPE INCLUDE COMPONENT contend_library)
 install(TARGETS contend_headers EXPORT contend INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-# The library needs no other package, so its exported target is the whole configuration file.
-install(EXPORT contend NAMESPACE contend:: FILE contendConfig.cmake
+install(EXPORT contend NAMESPACE contend:: FILE contendTargets.cmake
+  DESTINATION "${package_folder}" COMPONENT contend_library)
+install(FILES "${CMAKE_CURRENT_LIST_DIR}/contendConfig.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/AddBenchmark.cmake"
   DESTINATION "${package_folder}" COMPONENT contend_library)
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/contendConfigVersion.cmake"

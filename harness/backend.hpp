@@ -41,6 +41,8 @@ class Backend {
   virtual Stopwatch& stopwatch() = 0;
   // After the last case's memory is freed, and before this one's is allocated.
   virtual void begin_case() {}
+  // The same launch of a user's strategy, which now also fails if it writes just outside an array.
+  virtual Launch guarded(Launch launch, Workload& /*workload*/) { return launch; }
   // A row's counters beyond those that every back end has.
   virtual std::map<std::string, double> counters(const Family& /*family*/,
                                                  const Workload& /*workload*/,

@@ -13,6 +13,7 @@ struct Case {
   const Family* family;
   const Strategy* strategy;
   Axes axes;
+  std::string refusal{};  // why it is skipped on any machine, if it is
 };
 
 const char* preset_name(Preset preset);
@@ -22,7 +23,7 @@ const Family& family_named(const std::string& name);
 std::vector<Case> cases_of(const Family& family, Preset preset);
 
 // Families by name with the CPU's last; the strategies of one input stand together.
-std::vector<Case> all_cases(Preset preset);
+std::vector<Case> all_cases(Preset preset, const std::deque<Family>& of = families());
 
 Case make_case(const Family& family, const std::string& strategy, const Axes& axes);
 

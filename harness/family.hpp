@@ -56,6 +56,7 @@ struct Strategy {
   Advice advice{};
   // Whether the input is of the kind that `prepare` takes.
   std::function<bool(const Workload*)> takes = [](const Workload*) { return true; };
+  bool own = false;  // the user's, and not part of Contend
 };
 
 inline Strategy in_library(Strategy strategy) {
@@ -90,6 +91,17 @@ struct Figure {
   std::string title;
 };
 
+// An axis to which `--set` may give new values: numbers within bounds, or, for an axis of words,
+// any word that one of the family's sweeps has.
+struct Range {
+  std::string axis;
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+
+// Why a strategy cannot be measured on an input whose values are each in range. Empty if it can.
+using Refusal = std::function<std::string(const std::string& strategy, const Axes&)>;
+
 struct Family {
   std::string name;
   std::string question;
@@ -103,6 +115,10 @@ struct Family {
   std::function<std::unique_ptr<Workload>(const Axes&)> build{};
   // If the peer can be called in several ways, each of them. A ratio is to the best on its input.
   std::vector<std::string> peer_calls{};
+  std::vector<Range> ranges{};
+  Refusal refusal{};
+  bool own = false;    // the user's, and not part of Contend
+  std::string file{};  // that declares it
 
   [[nodiscard]] const Strategy& strategy(const std::string& strategy_name) const;
   void add(Sweep sweep);
@@ -120,12 +136,34 @@ auto by_axis(const char* axis) {
   };
 }
 
+// The strategy, with a `prepare` that takes one kind of workload.
+template <class Kind>
+Strategy running_on(Strategy strategy, std::function<Launch(Kind&)> prepare) {
+  strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
+    return prepare(dynamic_cast<Kind&>(workload));
+  };
+  strategy.takes = [](const Workload* workload) {
+    return dynamic_cast<const Kind*>(workload) != nullptr;
+  };
+  return strategy;
+}
+
+// Contend's own files are compiled with this definition, and a user's are not.
+#ifdef CONTEND_BUILT_IN
+constexpr bool kInUsersFile = false;
+#else
+constexpr bool kInUsersFile = true;
+#endif
+
 // Registers a family whose inputs are built by `W(const Axes&)`. A family with several kinds of
 // input gives its own `build`, and each strategy takes the kind that it runs on.
 template <class W = Workload>
 class Declare {
  public:
-  explicit Declare(Family family) : family_(&families().emplace_back(std::move(family))) {
+  explicit Declare(Family family, bool own = kInUsersFile, const char* file = __builtin_FILE())
+      : family_(&families().emplace_back(std::move(family))) {
+    family_->own = own;
+    family_->file = file;
     if constexpr (!std::is_abstract_v<W>) {
       family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
     }
@@ -133,13 +171,8 @@ class Declare {
 
   template <class Kind = W>
   Declare& strategy(Strategy strategy, std::type_identity_t<std::function<Launch(Kind&)>> prepare) {
-    strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
-      return prepare(dynamic_cast<Kind&>(workload));
-    };
-    strategy.takes = [](const Workload* workload) {
-      return dynamic_cast<const Kind*>(workload) != nullptr;
-    };
-    family_->strategies.push_back(std::move(strategy));
+    strategy.own = family_->own;
+    family_->strategies.push_back(running_on<Kind>(std::move(strategy), std::move(prepare)));
     return *this;
   }
 
@@ -157,6 +190,14 @@ class Declare {
 
   Declare& sweep(Sweep sweep) {
     family_->add(std::move(sweep));
+    return *this;
+  }
+
+  // What `--set` may change. Without this, a user's family takes any number, and one of Contend's
+  // only the inputs of its sweeps.
+  Declare& settable(std::vector<Range> ranges, Refusal refusal = {}) {
+    family_->ranges = std::move(ranges);
+    family_->refusal = std::move(refusal);
     return *this;
   }
 

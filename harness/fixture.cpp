@@ -71,6 +71,7 @@ class CaseFixture : public benchmark::Fixture {
       const bool lost = dynamic_cast<const DeviceError*>(&error) != nullptr;
       outcome = {Outcome::Status::failed, error.what(), lost};
       state.SkipWithError(error.what());
+      release_input();  // a wrong strategy may have overwritten it
     }
     if (observer_ != nullptr) observer_->finished(outcome);
   }
@@ -81,7 +82,10 @@ class CaseFixture : public benchmark::Fixture {
     if (backend == nullptr) throw Skip("this program was built with no back end for it");
     Stopwatch& stopwatch = backend->stopwatch();
     Workload& workload = input_for(case_, *backend);
-    const Launch launch = case_.strategy->prepare(workload);
+    if (case_.strategy->own && !case_.strategy->takes(&workload))
+      throw Skip("takes another kind of input");
+    Launch launch = case_.strategy->prepare(workload);
+    if (case_.strategy->own) launch = backend->guarded(std::move(launch), workload);
     const Measurement result = measure(workload, launch, stopwatch);
 
     while (state.KeepRunning()) state.SetIterationTime(result.seconds);

@@ -44,6 +44,13 @@ inline Check check_figure(const std::string& what, std::uint64_t found, std::uin
   return Check::wrong(what + " is " + std::to_string(found) + ", not " + std::to_string(expected));
 }
 
+// `index` is negative, or at least `size`.
+inline Check wrote_outside(std::int64_t index, std::int64_t size, std::size_t element_bytes) {
+  return Check::wrong("it wrote out of bounds, at index " + std::to_string(index) +
+                      " of an array of " + std::to_string(size) + " elements of " +
+                      std::to_string(element_bytes) + (element_bytes == 1 ? " byte" : " bytes"));
+}
+
 // The verdict on a mistake that is shown on purpose. It never fails.
 inline Check demonstration(double lost_updates, bool gave_up) {
   return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "harness/fixture.hpp"
+#include "harness/own.hpp"
 #include "harness/shared_keys.hpp"
 #include "program/advise/advise.hpp"
 #include "program/output.hpp"
@@ -32,6 +33,8 @@ Exit status: 0 fine; 1 a case failed; 2 the command or its input is wrong.)";
 
 constexpr const char* kRunExamples = R"(Examples:
   contend run --filter '^mutex/' --out mutex.json
+  contend run --filter '^histogram/' --set bins=1000,50257 --set n=5000000 --out runs
+  contend run --against old-build/contend --out runs
   contend run --device all --label node7 --out runs
   contend run --device all --label node7 --out runs --resume)";
 
@@ -61,6 +64,11 @@ void add_selection(CLI::App& command, Selection& selection) {
       ->type_name("REGEX");
   command.add_option("--cases", selection.cases_file, "Only the cases named there, one a line")
       ->type_name("FILE");
+  command.add_option("--set", selection.settings, "Your own values for an axis of the sweeps")
+      ->type_name("AXIS=VALUE[,VALUE...]")
+      ->allow_extra_args(false);
+  command.add_flag("--all-cases", selection.all_cases,
+                   "In a program with your own strategies, not only those and their peers");
 }
 
 CLI::App& add_run(CLI::App& app, RunOptions& options) {
@@ -72,11 +80,21 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   command.add_option("--label", options.label, "Names the run; default: the device's index");
   command
       .add_option("--rounds", options.rounds,
-                  "Each runs in fresh processes; default: 3, or 2 if quick")
+                  "Each runs in fresh processes; default: 3, or 2 if quick, or 6 with --against")
       ->check(CLI::Range(1, 1000));
-  command.add_option("--timeout", options.timeout_seconds, "Seconds for a case; default: 60")
+  command
+      .add_option("--timeout", options.timeout_seconds,
+                  "Seconds for a case; default: 60, or 20 for your own")
       ->check(CLI::Range(0.1, 1e6));
-  command.add_flag("--resume", options.resume, "Finish the run that was cut short at --out");
+  auto* resume =
+      command.add_flag("--resume", options.resume, "Finish the run that was cut short at --out");
+  command.add_option("--against", options.against, "An earlier build, to alternate rounds with")
+      ->type_name("PROGRAM")
+      ->excludes(resume);
+  command.add_option("--first-round", options.first_round)
+      ->envname("CONTEND_FIRST_ROUND")
+      ->check(CLI::Range(0, 1000))
+      ->group("");
   command.add_option("--out", options.out, "A .json file, or a folder to name one in")
       ->type_name("FILE_OR_DIR")
       ->required();
@@ -167,12 +185,15 @@ int main(int argc, char** argv) {
   reserve_standard_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error with a message
   try {
+    finish_declarations();
     if (argc > 1 && std::string_view(argv[1]).starts_with("--benchmark_")) {
       return run_as_google_benchmark(argc, argv);
     }
     return run_command(argc, argv);
   } catch (const std::exception& error) {
     print_message("contend: {}\n", error.what());
-    return dynamic_cast<const UsageError*>(&error) != nullptr ? kUsageStatus : 1;
+    const bool wrong_input = dynamic_cast<const UsageError*>(&error) != nullptr ||
+                             dynamic_cast<const BadDeclaration*>(&error) != nullptr;
+    return wrong_input ? kUsageStatus : 1;
   }
 }

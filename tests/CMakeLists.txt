@@ -16,6 +16,10 @@ add_library(mock_nvml MODULE cli/mock_nvml.cpp)
 set_target_properties(mock_nvml PROPERTIES
   OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock)
 
+# A user's program on the CPU, whose environment chooses its mistakes.
+contend_add_benchmark(contend_own cli/own_on_cpu.cpp ../examples/own_repository/bench/count_on_cpu.cpp)
+target_compile_options(contend_own PRIVATE -Wall -Wextra $<$<BOOL:${CONTEND_WERROR}>:-Werror>)
+
 add_subdirectory(keyfile)
 
 file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
@@ -32,6 +36,13 @@ target_sources(harness_test PRIVATE advise/advice_test.cpp families/disassembly_
 # The faulty program again, on CUDA.
 add_executable(contend_faulty cli/faulty_gpu_family.cu)
 target_link_libraries(contend_faulty PRIVATE contend_main contend_faulty_family contend_support)
+
+# A user's program on CUDA: the examples, a right strategy for every other view, and wrong ones.
+contend_add_benchmark(contend_own_gpu cli/own_on_gpu.cu cli/own_mistakes.cu
+  ../examples/my_histogram.cu ../examples/my_lock.cu ../examples/own_repository/bench/scatter.cu)
+target_include_directories(contend_own_gpu PRIVATE ../examples/own_repository/include)
+target_compile_options(contend_own_gpu PRIVATE
+  $<$<AND:$<BOOL:${CONTEND_WERROR}>,$<COMPILE_LANGUAGE:CUDA>>:-Werror=all-warnings>)
 
 add_library(gpu_test_main OBJECT gpu_main.cpp)
 target_link_libraries(gpu_test_main PRIVATE contend_cuda GTest::gtest)

@@ -8,7 +8,8 @@ find_build_tools --need-nvcc
 have git || lacks git git
 find_python test
 find_disassembler || get_disassembler || lacks_python disassembler
-configure_release -DCONTEND_CUDA=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
+configure_release -DCONTEND_CUDA=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WITH= \
+  -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 build_target all
 
 status=0

@@ -1,11 +1,14 @@
 // Loops on the GPU, for making inputs and checking answers. Never timed.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <type_traits>
 
 #include "common/index.cuh"
 #include "contend/detail/warp.cuh"
 #include "harness/cuda/launch.cuh"
+#include "harness/mismatch.hpp"
 
 namespace contend::bench {
 
@@ -65,12 +68,33 @@ Check check_each(i64 n, const std::string& things, IsWrong is_wrong) {
 }
 
 template <class T>
+u64 count_unequal(const DeviceArray<T>& found, const DeviceArray<T>& expected) {
+  return sum_over(expected.size(), [found = found.data(), expected = expected.data()] __device__(
+                                       i64 i) { return found[i] != expected[i]; });
+}
+
+// What a wrong integer shows of the commonest mistake: taking a poisoned output for a cleared one.
+template <class T>
+const char* sign_of_poison(T found, T expected) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
+    if (found == T(kPoison) || T(found - T(kPoison)) == expected) return ", so it was not cleared";
+  }
+  return "";
+}
+
+template <class T>
 Check check_equal(const DeviceArray<T>& found, const DeviceArray<T>& expected,
                   const std::string& things) {
-  return check_each(expected.size(), things,
-                    [found = found.data(), expected = expected.data()] __device__(i64 i) {
-                      return found[i] != expected[i];
-                    });
+  const Check counted = check_none_wrong(count_unequal(found, expected), expected.size(), things);
+  if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+    if (counted.failed()) {
+      const std::vector<T> is = found.to_host();
+      const std::vector<T> right = expected.to_host();
+      const i64 i = std::mismatch(right.begin(), right.end(), is.begin()).first - right.begin();
+      return with_first(counted, i, is_not(is.at(i), right[i]) + sign_of_poison(is[i], right[i]));
+    }
+  }
+  return counted;
 }
 
 }  // namespace contend::bench

@@ -12,7 +12,7 @@
 namespace contend::bench {
 
 struct Mutex : Workload {
-  static constexpr i64 kLargestLock = 1 << 16;  // in bytes; only those of up to 8 come in numbers
+  static constexpr i64 kLargestLock = 1 << 16;  // of Contend's, in bytes
 
   explicit Mutex(const Axes& axes)
       : in_shared(axes.is("memory", "shared")),
@@ -48,9 +48,21 @@ struct Mutex : Workload {
   }
 
   Check verify() override {
-    Check check = guard.unless_gave_up(check_cells(true));
+    Check check = guard.unless_gave_up(explained(check_cells(true)));
     if (!check.failed()) check.counters = fairness();
     return check;
+  }
+
+  Check explained(const Check& counted) const {
+    if (!counted.failed()) return counted;
+    const std::vector<Cell> found = cells.to_host();
+    const std::vector<Cell> right = expected.to_host();
+    i64 i = 0;
+    while (found.at(i).count == right[i].count && found[i].sum == right[i].sum) ++i;
+    return with_first(counted, i,
+                      found[i].count != right[i].count
+                          ? "has a count of sections that " + is_not(found[i].count, right[i].count)
+                          : "has a sum that " + is_not(found[i].sum, right[i].sum));
   }
 
   Check check_cells(bool with_sums) const {
@@ -80,13 +92,14 @@ struct Mutex : Workload {
             {"longest_wait", longest / mean}};
   }
 
-  // One array for every kind of lock, since an atomic's latency depends on its address.
+  // One array for every kind of lock that fits it, since an atomic's latency depends on its
+  // address.
   template <class Lock>
   Launch running(void (*kernel)(Lock*, Cell*, Sections)) {
-    static_assert(sizeof(Lock) <= kLargestLock);
     const std::size_t bytes = cells.size() * sizeof(Lock);
-    if (bytes > lock_memory.bytes()) throw std::logic_error("the locks do not fit their array");
-    const auto locks = [this] { return reinterpret_cast<Lock*>(lock_memory.data()); };
+    const auto memory =
+        bytes <= lock_memory.bytes() ? lock_memory : DeviceArray<char>(bytes, kContended);
+    const auto locks = [memory] { return reinterpret_cast<Lock*>(memory.data()); };
     return {.run =
                 [=, this, own = sections]() mutable {
                   own.nodes = nodes.data();

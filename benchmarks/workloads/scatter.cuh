@@ -30,7 +30,7 @@ __device__ inline float real_value(i64 i) {
 
 // Integers wrap, so a negative sum reads as one.
 template <class Value>
-__device__ double as_double(Value value) {
+__host__ __device__ double as_double(Value value) {
   if constexpr (std::is_integral_v<Value>) {
     return static_cast<std::make_signed_t<Value>>(value);
   } else {
@@ -86,7 +86,16 @@ struct ScatterOf : Scatter {
     guard.reset();
   }
 
-  Check verify() override { return guard.unless_gave_up(check_sums()); }
+  Check verify() override { return guard.unless_gave_up(explained(check_sums())); }
+
+  Check explained(const Check& counted) const {
+    if (!counted.failed()) return counted;
+    const std::vector<Value> found = cells.to_host();
+    const std::vector<double> right = whole_sums.to_host();
+    i64 i = 0;
+    while (as_double(found.at(i)) == right[i]) ++i;
+    return with_first(counted, i, is_not(as_double(found[i]), right[i]));
+  }
 
   Check check_sums() const {
     return check_each(cells.size(), "cells",
@@ -126,7 +135,7 @@ struct ScatterOf : Scatter {
     fill_values(false);
     const auto distance = [&](double weight) { return distance_from_real_sums(weight); };
     return {{"relative_error", distance(1) / distance(0)},
-            {"same_bits", check_equal(cells, first, "cells").failed() ? 0 : 1}};
+            {"same_bits", count_unequal(cells, first) == 0 ? 1 : 0}};
   }
 
   // The Euclidean distance from `weight` times the cells.

@@ -11,16 +11,18 @@
 
 namespace contend::bench {
 
+constexpr const char* kUnordered = "The output is in no particular order.";
+
 constexpr u32 kKeptBit = 1U << 31;
 constexpr u32 kScramble = 0x9E3779B1U;
 constexpr u32 kUnscramble = 0x0E8B2F51U;
 static_assert(kScramble * kUnscramble == 1);
 
 struct IsKept {
-  __device__ bool operator()(u32 item) const { return (item & kKeptBit) != 0; }
+  __host__ __device__ bool operator()(u32 item) const { return (item & kKeptBit) != 0; }
 };
 
-__device__ inline u32 index_of(u32 item) { return item * kUnscramble & ~kKeptBit; }
+__host__ __device__ inline u32 index_of(u32 item) { return item * kUnscramble & ~kKeptBit; }
 
 // Returns how many are to be kept. Clustered, they are a square in the middle of a square frame.
 inline i64 fill_items(u32* items, i64 n, i64 keep_ppm, bool clustered) {
@@ -49,6 +51,30 @@ inline Check check_outputs(const u32* input, i64 n, const u32* output, i64 kept,
   });
 }
 
+// The same rules on the host, to say which output is the first to break one.
+inline Check first_wrong_output(const Check& counted, const DeviceArray<u32>& input,
+                                const DeviceArray<u32>& output, i64 kept, bool ordered) {
+  const std::vector<u32> items = input.to_host();
+  const std::vector<u32> outputs = output.to_host();
+  std::vector<bool> seen(items.size());
+  auto next_kept = items.begin();
+  for (i64 i = 0; i < kept; ++i) {
+    const u32 item = outputs[i];
+    const u32 index = index_of(item);
+    if (ordered) {
+      next_kept = std::find_if(next_kept, items.end(), IsKept{});
+      if (const u32 right = *next_kept++; item != right)
+        return with_first(counted, i, is_not(item, right));
+    } else if (!IsKept{}(item) || index >= items.size() || items[index] != item) {
+      return with_first(counted, i, "is " + exactly(item) + ", not one of the items to keep");
+    } else if (seen[index]) {
+      return with_first(counted, i, "is " + exactly(item) + ", which an earlier output is too");
+    }
+    seen[index] = true;
+  }
+  return counted;
+}
+
 struct Selecting : Workload {
   explicit Selecting(const Axes& axes)
       : input(axes.number("n")),
@@ -73,7 +99,9 @@ struct Selecting : Workload {
     const Check counted = check_figure("the count", count.at(0), kept);
     if (counted.failed()) return counted;
     seen.clear();
-    return check_outputs(input.data(), items, output.data(), kept, seen.data(), ordered);
+    const Check each =
+        check_outputs(input.data(), items, output.data(), kept, seen.data(), ordered);
+    return each.failed() ? first_wrong_output(each, input, output, kept, ordered) : each;
   }
 
   // The same launch, held to the input's order as well.

@@ -88,6 +88,10 @@ class CudaBackend : public Backend {
 
   void begin_case() override { take_peak_bytes(); }
 
+  Launch guarded(Launch launch, Workload& workload) override {
+    return with_guards(std::move(launch), workload);
+  }
+
   std::map<std::string, double> counters(const Family& family, const Workload& workload,
                                          const Measurement& result) override {
     std::map<std::string, double> counters{{"sm_clock_mhz", std::round(result.sm_clock_mhz)},

@@ -20,7 +20,8 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   // CUDA packs smaller arrays into shared pages, and where one lands in its page changed the rate
   // of atomics on it by 40%. This way each starts a page, whatever was allocated before.
   constexpr std::size_t kPageBytes = 2 << 20;
-  bytes = std::max(bytes, kPageBytes);
+  const std::size_t lead = guard_bytes() > 0 ? kPageBytes : 0;
+  bytes = lead + std::max(bytes + guard_bytes(), kPageBytes);
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
@@ -31,10 +32,10 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   check(status);
   live_bytes += bytes;
   peak_bytes = std::max(peak_bytes, live_bytes);
-  return {memory, [bytes](void* owned) {
+  return {static_cast<char*>(memory) + lead, [memory, bytes](void* /*array*/) {
             live_bytes -= bytes;
             // Fails only if the context is dead, which has been reported and freed the memory.
-            static_cast<void>(cudaFree(owned));
+            static_cast<void>(cudaFree(memory));
           }};
 }
 

@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "harness/cuda/gpu.hpp"
+#include "harness/cuda/guards.hpp"
 #include "harness/cuda/placement.hpp"
 
 namespace contend::bench {
 
-// Throws Skip if the card has too little free.
+// With room for guard_bytes() on each side. Throws Skip if the card has too little free.
 std::shared_ptr<void> allocate(std::size_t bytes);
 
 // The most bytes that allocate() has had out at once since the last call.
@@ -25,6 +26,9 @@ std::shared_ptr<T> pinned(std::size_t count = 1) {
   return {static_cast<T*>(memory), cudaFreeHost};
 }
 
+// Eight bytes of an array after poison().
+constexpr std::uint64_t kPoison = 0x5A5A5A5A5A5A5A5A;
+
 // Marks an array whose words threads contend for. If the workload has `placements`, it moves before
 // each reset(), and loses its contents. So call data() in `run`, and keep no pointer into it.
 inline constexpr struct Contended {
@@ -36,9 +40,14 @@ template <class T>
 class DeviceArray {
  public:
   DeviceArray() = default;
-  explicit DeviceArray(std::int64_t size) : size_(size), memory_(allocate(bytes())) {}
+  explicit DeviceArray(std::int64_t size)
+      : size_(size),
+        memory_(allocate(bytes())),
+        guards_(guard_array([memory = memory_] { return memory.get(); }, size, sizeof(T))) {}
   DeviceArray(std::int64_t size, Contended /*tag*/)
-      : size_(size), movable_(std::make_shared<MovableMemory>(bytes())) {}
+      : size_(size),
+        movable_(std::make_shared<MovableMemory>(bytes())),
+        guards_(guard_array([memory = movable_] { return memory->address(); }, size, sizeof(T))) {}
   explicit DeviceArray(const std::vector<T>& values)
       : DeviceArray(static_cast<std::int64_t>(values.size())) {
     check(cudaMemcpyAsync(data(), values.data(), bytes(), cudaMemcpyHostToDevice, stream()));
@@ -54,7 +63,7 @@ class DeviceArray {
   void fill_bytes(int byte) const { check(cudaMemsetAsync(data(), byte, bytes(), stream())); }
   void clear() const { fill_bytes(0); }
   // Fills with a value that is no right answer, so that what a launch leaves unwritten shows.
-  void poison() const { fill_bytes(0x5A); }
+  void poison() const { fill_bytes(kPoison & 0xFF); }
 
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(static_cast<std::size_t>(size_));
@@ -74,6 +83,7 @@ class DeviceArray {
   std::int64_t size_ = 0;
   std::shared_ptr<void> memory_;
   std::shared_ptr<MovableMemory> movable_;  // in place of memory_
+  std::shared_ptr<void> guards_;
 };
 
 }  // namespace contend::bench

@@ -1,30 +1,12 @@
-// Grid barriers, and the steps between them: each block posts the step's number as plain data, and
-// after the barrier reads another block's.
+// Grid barriers, and the kernels that take steps with them.
 #pragma once
 
 #include <cooperative_groups.h>
 
-#include "common/atomic.cuh"
-#include "common/patience.cuh"
+#include "barrier/steps.cuh"
 #include "contend/grid_barrier.cuh"
 
 namespace contend::bench {
-
-constexpr int kBarrierThreads = 256;
-
-struct Steps {
-  u32 n;
-  Line* posts;       // [step % 2][block]
-  u32* right_reads;  // [block]
-  SpinLimit limit;
-
-  // Not the thread that arrives at the barrier, so that the barrier must order the whole block.
-  __device__ bool is_poster() const { return threadIdx.x == blockDim.x - 1; }
-  __device__ void post(u32 step) const { posts[step % 2 * gridDim.x + blockIdx.x].word = step; }
-  __device__ u32 read(u32 step) const {
-    return posts[step % 2 * gridDim.x + (blockIdx.x + 7 * step) % gridDim.x].word;
-  }
-};
 
 // Every block adds to one counter and polls it. It wins until the adds queue for longer than a
 // trip.
@@ -61,21 +43,6 @@ struct TreeBarrier {
     return __syncthreads_and(threadIdx.x != 0 || spin_until(limit, complete));
   }
 };
-
-// `sync(step)` is false if it gave up. A read is judged one step later, so that no step waits for
-// it.
-template <class Sync>
-__device__ void take_steps(const Steps& steps, Sync sync) {
-  u32 right = 0;
-  u32 seen = ~0U;
-  for (u32 step = 1; step <= steps.n; ++step) {
-    if (steps.is_poster()) steps.post(step);
-    if (!sync(step)) return;
-    right += seen == step - 1;
-    if (steps.is_poster()) seen = steps.read(step);
-  }
-  if (steps.is_poster()) steps.right_reads[blockIdx.x] = right + (seen == steps.n);
-}
 
 template <class Barrier>
 __global__ void step_with(typename Barrier::storage* storage, Steps steps) {

@@ -22,7 +22,7 @@ struct Waits {
 struct Sections {
   u32 n;
   u32 thread_stride;  // every such thread contends
-  u32 locks;          // a power of two
+  u32 locks;
   u32 work;
   u32 zero;  // ties the work to the data in a way that the compiler cannot undo
   Waits* waits;
@@ -103,15 +103,6 @@ __global__ void run_sections_in_shared(Lock*, Cell* results, Sections sections) 
   contend_for<kHasWork>(locks, cells, sections);
   __syncthreads();
   for (u32 i = threadIdx.x; i < sections.locks; i += blockDim.x) results[i] = cells[i];
-}
-
-// The yardstick: what a section costs when one atomic can stand for it. `zero` hides from the
-// compiler that a warp's lanes share an address, so that it does not merge their adds.
-static __global__ void count_atomically(Cell* cells, Sections sections) {
-  if (threadIdx.x % sections.thread_stride != 0) return;
-  for (u32 i = sections.contender(); i < sections.n; i += sections.contenders()) {
-    atomicAdd(&cells[sections.lock_of(i) + (i & sections.zero)].count, 1U);
-  }
 }
 
 }  // namespace contend::bench

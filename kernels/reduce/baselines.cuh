@@ -4,20 +4,10 @@
 #include <cub/block/block_reduce.cuh>
 #include <cuda/semaphore>
 
-#include "common/index.cuh"
 #include "contend/detail/read.cuh"
+#include "reduce/figures.cuh"
 
 namespace contend::bench {
-
-struct Figures {
-  double absolute;
-  double squared;
-  u64 count;
-
-  __host__ __device__ Figures operator+(const Figures& other) const {
-    return {absolute + other.absolute, squared + other.squared, count + other.count};
-  }
-};
 
 struct FiguresOf {
   __host__ __device__ Figures operator()(float error) const {

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "harness/backend.hpp"
+#include "harness/project.hpp"
 #include "harness/system.hpp"
 #include "program/record/build_info.hpp"
 
@@ -50,6 +51,10 @@ Json describe(const Family& family, Preset preset) {
     if (!strategy.note.empty()) strategies.back()["note"] = strategy.note;
     if (!strategy.kind.empty()) strategies.back()["kind"] = strategy.kind;
     if (strategy.library) strategies.back()["library"] = true;
+    if (strategy.own) {
+      strategies.back()["own"] = true;
+      if (strategy.kind.empty()) strategies.back()["kind"] = "other";  // whatever its name
+    }
   }
   Json figures = Json::array();
   for (const Figure& figure : family.figures) {
@@ -64,13 +69,15 @@ Json describe(const Family& family, Preset preset) {
     if (!sweep.along.empty()) sweeps.back()["along"] = sweep.along;
     if (!sweep.grid.empty()) sweeps.back()["grid"] = sweep.grid;
   }
+  std::vector<std::string> peer_calls = family.peer_calls;
+  if (peer_calls.empty() && !family.peer.empty()) peer_calls = {family.peer};
   return {{"name", family.name},
           {"question", family.question},
           {"processor", processor_name(family.processor)},
           {"unit", family.unit},
           {"item", family.item},
           {"peer", family.peer},
-          {"peer_calls", family.peer_calls.empty() ? std::vector{family.peer} : family.peer_calls},
+          {"peer_calls", peer_calls},
           {"strategies", strategies},
           {"figures", figures},
           {"sweeps", sweeps}};
@@ -103,6 +110,13 @@ Json make_context(const RunSettings& settings, const Json& gpu_facts,
       {"method", kMethod},
       {"families", Json::array()},
   });
+  if (const Project& own = project(); !own.name.empty()) {
+    context.update({{"project", own.name},
+                    {"project_commit", own.commit.empty() ? "unknown" : own.commit},
+                    {"project_dirty", own.dirty}});
+    // A figure is as good as the less optimised of the two builds.
+    if (own.build_type != "Release") context["build_type"] = own.build_type;
+  }
   const Family* last = nullptr;
   for (const Case& one : cases) {
     if (one.family != last) context["families"].push_back(describe(*one.family, settings.preset));

@@ -48,7 +48,8 @@ void make_folder_for(const fs::path& result) {
 }
 
 fs::path reserve_name(const fs::path& folder, const Json& context) {
-  std::string commit = slug(context["commit"]);
+  const bool has_own_commit = context.value("project_commit", "unknown") != "unknown";
+  std::string commit = slug(context[has_own_commit ? "project_commit" : "commit"]);
   std::erase(commit, '-');
   const std::string stem =
       fmt::format("{:.10}-{:.7}-{}", slug(context["date"]), commit, slug(context["label"]));

@@ -13,7 +13,6 @@
 #include <system_error>
 #include <thread>
 
-#include "harness/system.hpp"
 #include "program/record/file.hpp"
 
 namespace contend::bench {
@@ -29,7 +28,8 @@ Result checked(Result result, const char* what) {
 
 }  // namespace
 
-Child::Child(const std::vector<std::string>& arguments, const std::string& input) {
+Child::Child(const std::vector<std::string>& arguments, const std::string& input,
+             const std::string& program) {
   std::vector<char*> argv{const_cast<char*>("contend")};
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);
@@ -47,7 +47,7 @@ Child::Child(const std::vector<std::string>& arguments, const std::string& input
     std::signal(SIGINT, SIG_IGN);
     if (getppid() == parent && dup2(input_file.descriptor(), STDIN_FILENO) >= 0 &&
         dup2(pipe_ends[1], STDOUT_FILENO) >= 0) {
-      execv(kThisProgram, argv.data());
+      execv(program.c_str(), argv.data());
     }
     _exit(127);
   }

@@ -1,4 +1,5 @@
-// This program, started again as a child whose standard output is read line by line.
+// This program or another build of it, started as a child whose standard output is read line by
+// line.
 #pragma once
 
 #include <sys/types.h>
@@ -8,12 +9,15 @@
 #include <string>
 #include <vector>
 
+#include "harness/system.hpp"
+
 namespace contend::bench {
 
 class Child {
  public:
   // `input` becomes its standard input. It dies with this object, and with this process.
-  Child(const std::vector<std::string>& arguments, const std::string& input);
+  Child(const std::vector<std::string>& arguments, const std::string& input,
+        const std::string& program = kThisProgram);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

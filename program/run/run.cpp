@@ -12,6 +12,7 @@
 #include "program/record/recorder.hpp"
 #include "program/record/result_names.hpp"
 #include "program/run/child.hpp"
+#include "program/run/paired.hpp"
 #include "program/run/progress.hpp"
 
 namespace contend::bench {
@@ -64,33 +65,55 @@ std::size_t print_summary(const Record& record) {
   return count[failed];
 }
 
-// Two rounds keep the quick preset under a minute.
+// Two rounds keep the quick preset under a minute. Pairs are judged at a finer threshold.
 int rounds_for(const RunOptions& options) {
   if (options.rounds > 0) return options.rounds;
+  if (!options.against.empty()) return 6;
   return options.selection.searched_preset() == Preset::quick ? 2 : 3;
 }
 
 // True if the run is whole and no case failed.
+bool report_end(const Record& record, const std::filesystem::path& path) {
+  const std::size_t failed = print_summary(record);
+  // A script needs the very name.
+  print_output((isatty(STDOUT_FILENO) != 0 ? printable(path.string()) : path.string()) + "\n");
+  return failed == 0 && !record.partial();
+}
+
+bool run_alone(const RunOptions& options, const Plan& plan, const Json& context) {
+  Recorder recorder(options.out, context, plan, options.resume);
+  print_message("Measuring {} cases on {}.\n", plan.cases.size(),
+                context[plan.device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
+  const auto path = recorder.run();
+  if (recorder.record().partial())
+    print_message("Interrupted. The file is marked partial, and --resume finishes it.\n");
+  return report_end(recorder.record(), path);
+}
+
+bool run_against(const RunOptions& options, const Plan& plan, const Json& context) {
+  const PairedRun run = run_paired(options, plan, context);
+  if (run.record.rows.empty()) {
+    print_message("Interrupted before the first pair of rounds, so nothing was written.\n");
+    return false;
+  }
+  if (run.record.partial()) print_message("Interrupted. Both files are marked partial.\n");
+  print_message("To judge the pairs: contend-report compare-pairs {}\n", run.path.string());
+  return report_end(run.record, run.path);
+}
+
 bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptions& options) {
-  const Plan plan{cases_for(device, cases), device, rounds_for(options), options.timeout_seconds};
+  const Plan plan{.cases = cases_for(device, cases),
+                  .device = device,
+                  .rounds = rounds_for(options),
+                  .timeout_seconds = options.timeout_seconds,
+                  .first_round = options.first_round};
   const Selection& selection = options.selection;
   Json context =
       make_context({selection.searched_preset(), label_for(device, options), plan.rounds},
                    device.facts, plan.cases);
-  if (!selection.filter.empty() || !selection.cases_file.empty()) context["filtered"] = true;
-  Recorder recorder(options.out, context, plan, options.resume);
-
-  print_message("Measuring {} cases on {}.\n", plan.cases.size(),
-                context[device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
-  const auto path = recorder.run();
-  const bool partial = recorder.record().partial();
-  if (partial) {
-    print_message("Interrupted. The file is marked partial, and --resume finishes it.\n");
-  }
-  const std::size_t failed = print_summary(recorder.record());
-  // A script needs the very name.
-  print_output((isatty(STDOUT_FILENO) != 0 ? printable(path.string()) : path.string()) + "\n");
-  return failed == 0 && !partial;
+  if (selection.narrows() || selection.only_own()) context["filtered"] = true;
+  if (!selection.narrows() && selection.only_own()) context["own_cases"] = true;
+  return (options.against.empty() ? run_alone : run_against)(options, plan, context);
 }
 
 }  // namespace

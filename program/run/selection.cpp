@@ -1,11 +1,15 @@
 #include "program/run/selection.hpp"
 
 #include <filesystem>
+#include <list>
 #include <set>
 
 #include "harness/backend.hpp"
+#include "harness/own.hpp"
 #include "program/output.hpp"
 #include "program/record/file.hpp"
+#include "program/run/own_cases.hpp"
+#include "program/run/settings.hpp"
 #include "program/text/encoding.hpp"
 
 namespace contend::bench {
@@ -29,15 +33,65 @@ std::string bare_name(std::string line) {
   return line;
 }
 
-std::vector<Case> cases_in_file(const std::string& path, Preset preset) {
+// Copies of the families, with the sweeps that the selection asks for. Cases point into them, so
+// they last as long as the program.
+const std::deque<Family>& families_for(const Selection& selection) {
+  static std::list<std::deque<Family>> made;
+  const Settings settings = parse_settings(selection.settings);
+  const Preset preset = selection.searched_preset();
+  for (Family& family : made.emplace_back(families())) {
+    if (preset != Preset::full) keep_to_headlines(family);
+    std::erase_if(family.sweeps, [&](const Sweep& sweep) { return sweep.preset > preset; });
+    if (selection.only_own()) keep_own_and_peers(family);
+    apply_settings(settings, family);
+  }
+  return made.back();
+}
+
+std::vector<Case> cases_in(const Selection& selection) {
+  const std::string& path = selection.cases_file;
+  const Preset preset = selection.searched_preset();
   if (std::filesystem::is_directory(path)) throw UsageError("--cases " + path + " is a folder");
-  return named_cases(read_file(path), path, preset);
+  const std::deque<Family>& chosen = families_for(selection);
+  return matching(
+      path.empty() ? all_cases(preset, chosen) : named_cases(read_file(path), path, preset, chosen),
+      selection.filter);
+}
+
+// What to try when a selection has no case.
+std::string advice_on(const Selection& empty) {
+  if (empty.cases_file.empty()) {
+    Selection full = empty;
+    full.preset = Preset::full;
+    if (!cases_in(full).empty()) return "it does with --full";
+    full.all_cases = true;
+    if (!cases_in(full).empty())
+      return "only your own cases and their peers run without --all-cases";
+  }
+  if (!empty.settings.empty()) return "it is matched against the names with the values of --set";
+  return backend_for(Processor::gpu) == nullptr ? "this build has no CUDA, and so no GPU cases"
+                                                : "`contend list` prints the names";
 }
 
 }  // namespace
 
-std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset) {
-  std::vector<Case> cases = all_cases(preset);
+bool Selection::only_own() const {
+  return !all_cases && cases_file.empty() && has_own_strategies();
+}
+
+std::vector<std::string> Selection::flags() const {
+  std::vector<std::string> flags;
+  if (preset) flags.push_back(fmt::format("--{}", preset_name(*preset)));
+  if (!filter.empty()) flags.push_back("--filter=" + filter);
+  if (!cases_file.empty()) flags.push_back("--cases=" + cases_file);
+  for (const std::string& setting : settings) flags.push_back("--set=" + setting);
+  if (all_cases) flags.emplace_back("--all-cases");
+  return flags;
+}
+
+std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset,
+                              const std::deque<Family>& of) {
+  std::vector<Case> cases = all_cases(preset, of);
   std::set<std::string> known;
   for (const Case& one : cases) known.insert(one.name);
 
@@ -59,20 +113,18 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
 }
 
 std::vector<Case> select_cases(const Selection& selection) {
-  const bool from_file = !selection.cases_file.empty();
-  const Preset preset = selection.searched_preset();
-  std::vector<Case> cases =
-      matching(from_file ? cases_in_file(selection.cases_file, preset) : all_cases(preset),
-               selection.filter);
-  if (!cases.empty()) return cases;
-
-  const bool in_full = !from_file && !matching(all_cases(Preset::full), selection.filter).empty();
-  throw UsageError(fmt::format(
-      "--filter '{:.200}' matches no case in {}; {}", selection.filter,
-      from_file ? selection.cases_file : fmt::format("the {} preset", preset_name(preset)),
-      in_full                                  ? "it does with --full"
-      : backend_for(Processor::gpu) == nullptr ? "this build has no CUDA, and so no GPU cases"
-                                               : "`contend list` prints the names"));
+  std::vector<Case> cases = cases_in(selection);
+  if (cases.empty()) {
+    const char* preset = preset_name(selection.searched_preset());
+    if (selection.filter.empty())
+      throw UsageError(fmt::format("the {} preset has none of your own cases", preset));
+    throw UsageError(fmt::format(
+        "--filter '{:.200}' matches no case in {}; {}", selection.filter,
+        selection.cases_file.empty() ? fmt::format("the {} preset", preset) : selection.cases_file,
+        advice_on(selection)));
+  }
+  check_settings(parse_settings(selection.settings), cases);
+  return cases;
 }
 
 }  // namespace contend::bench

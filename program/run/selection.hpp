@@ -14,14 +14,25 @@ struct Selection {
     return preset.value_or(cases_file.empty() ? Preset::standard : Preset::full);
   }
 
+  [[nodiscard]] bool narrows() const {
+    return !filter.empty() || !cases_file.empty() || !settings.empty();
+  }
+  // Whether it is limited to the user's own strategies and their peers.
+  [[nodiscard]] bool only_own() const;
+  // The flags that give this selection.
+  [[nodiscard]] std::vector<std::string> flags() const;
+
   std::optional<Preset> preset;
   std::string filter;
   std::string cases_file;
+  std::vector<std::string> settings;  // of --set
+  bool all_cases = false;
 };
 
 // The cases named in a file's `bytes`, one per line, in the suite's order. Messages call it
 // `source`.
-std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset);
+std::vector<Case> named_cases(std::string_view bytes, const std::string& source, Preset preset,
+                              const std::deque<Family>& of = families());
 
 // The cases whose name contains a match of `filter`, in ECMAScript syntax. Throws UsageError if the
 // filter is no regular expression, or takes more than `seconds` of CPU time.

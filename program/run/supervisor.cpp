@@ -13,6 +13,10 @@
 namespace contend::bench {
 namespace {
 
+// A user's kernel that hangs often does so on every input, so its limit is the shorter.
+constexpr double kTimeoutSeconds = 60;
+constexpr double kOwnTimeoutSeconds = 20;
+
 class Supervisor {
  public:
   Supervisor(const Plan& plan, Record& record, const Journal* journal)
@@ -32,6 +36,7 @@ class Supervisor {
     }
     take_stock();
     for (round_ = 0; round_ < plan_.rounds; ++round_) {
+      if (!interrupted()) pass_over_cases();
       for (auto cases = next_batch(); !cases.empty() && !interrupted(); cases = next_batch()) {
         run_worker(cases);
         take_stock();
@@ -44,6 +49,24 @@ class Supervisor {
   }
 
  private:
+  // Gives this round's row to the cases that need no worker to tell their outcome.
+  void pass_over_cases() {
+    for (const Case& one : plan_.cases) {
+      const std::vector<Json>& rows = rows_[one.name];
+      if (std::ssize(rows) != round_) continue;
+      if (!one.refusal.empty()) {
+        add_row(one, skipped_result(one.refusal));
+      } else if (!rows.empty() && timed_out(rows.back())) {
+        add_row(one, failed_result(rows.back()["error_message"]));
+      }
+    }
+  }
+
+  [[nodiscard]] std::chrono::duration<double> patience_for(const Case& one) const {
+    const double usual = one.strategy->own ? kOwnTimeoutSeconds : kTimeoutSeconds;
+    return std::chrono::duration<double>(plan_.timeout_seconds > 0 ? plan_.timeout_seconds : usual);
+  }
+
   // The first family's cases that lack this round.
   std::vector<const Case*> next_batch() {
     std::vector<const Case*> cases;
@@ -61,15 +84,16 @@ class Supervisor {
     std::string names;
     for (const Case* one : cases) names += one->name + "\n";
     std::vector<std::string> arguments{"worker", "--device", std::to_string(plan_.device.index),
-                                       "--round", std::to_string(round_)};
+                                       "--round", std::to_string(plan_.first_round + round_)};
     arguments.insert(arguments.end(), plan_.worker_arguments.begin(), plan_.worker_arguments.end());
 
     Child worker(arguments, names);
     std::size_t next = 0;
     bool in_case = false;
     while (next < cases.size()) {
-      const auto line = worker.read_line(std::chrono::duration<double>(plan_.timeout_seconds));
+      const auto line = worker.read_line(patience_for(*cases[next]));
       if (!line) break;
+      if (line->empty()) continue;
       const Json event = Json::parse(*line, nullptr, false);
       if (event.contains("started")) {
         if (event["started"] != cases[next]->name) {
@@ -128,6 +152,10 @@ class Supervisor {
 };
 
 }  // namespace
+
+bool timed_out(const Json& row) {
+  return row.value("error_message", "").starts_with("the worker timed out");
+}
 
 void supervise(const Plan& plan, Record& record, const Journal* journal) {
   catch_interrupts();

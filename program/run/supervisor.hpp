@@ -17,9 +17,12 @@ struct Plan {
   std::vector<Case> cases;
   Device device;
   int rounds = 3;
-  double timeout_seconds = 60;  // for one round of one case
+  double timeout_seconds = 0;  // for one round of one case; 0 for the default
   std::vector<std::string> worker_arguments{};
+  int first_round = 0;  // as the workers count, which decides the placements
 };
+
+bool timed_out(const Json& row);
 
 // Measures each round of each case that `record` lacks, until the user interrupts, and leaves a
 // case's rounds together. Adds the time and the card's disturbances to the context. All that also

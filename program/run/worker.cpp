@@ -43,6 +43,7 @@ class EventReporter : public benchmark::BenchmarkReporter, public Observer {
   bool ReportContext(const Context& /*context*/) override { return true; }
 
   void ReportRuns(const std::vector<Run>& runs) override {
+    std::cout << '\n';  // ends a line that a strategy has printed
     for (const Run& run : runs) send({{"row", result_of(run)}});
     if (outcome_.device_lost) std::_Exit(1);
   }

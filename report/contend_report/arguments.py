@@ -14,10 +14,12 @@ from .text import one_line
 from .version import version
 
 EXIT_STATUS = "Exit status: 0 fine, 1 a case failed or regressed, 2 the command or input is wrong."
+BASE = "a result file, or a folder of earlier runs"
 EXAMPLES = [
     "render results/local --out report",
     "compare before.json after.json",
     "compare results tonight/ --strict --format markdown",
+    "compare-pairs run.json --threshold 2",
     "check-baseline results",
     "publish run.json --into results",
     'check-publish --commit="$(git rev-parse HEAD)"',
@@ -27,7 +29,7 @@ EXAMPLES = [
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str, **options: Any) -> None:
         commands = (f"contend-report {example}" for example in EXAMPLES)
-        examples = [f"  {command}" for command in commands if command.startswith(prog)]
+        examples = [f"  {command}" for command in commands if command.startswith(f"{prog} ")]
         options["epilog"] = "\n".join(["examples:", *examples, "", EXIT_STATUS])
         options["formatter_class"] = argparse.RawDescriptionHelpFormatter
         super().__init__(prog, description=fill(description, 78), **options)
@@ -64,14 +66,24 @@ def make_parser() -> argparse.ArgumentParser:
         help="say which cases are slower than in a baseline",
         description="Compares the times in Google Benchmark files, Contend's or any other's.",
     )
+    compare.path("base", "BASE", BASE)
     _add_gate_arguments(compare)
     _add_compare_arguments(compare)
+    pairs = command(
+        "compare-pairs",
+        help="judge a run that alternated with an earlier build",
+        description="Compares each file from contend run --against with the FILE.before beside "
+        "it, round by round.",
+    )
+    pairs.path("new", "FILE", "a result file per GPU", nargs="+")
+    _add_gate_arguments(pairs)
     check = command(
         "check-baseline",
         help="check a baseline before measuring",
         description="Checks BASE and the flags as compare would, and names the devices that BASE "
         "serves.",
     )
+    check.path("base", "BASE", BASE)
     _add_gate_arguments(check)
     publish = command(
         "publish",
@@ -88,7 +100,7 @@ def make_parser() -> argparse.ArgumentParser:
         description="Says why publish would refuse a run with these properties, or else prints "
         "nothing.",
     )
-    plan.flag("--filtered", "it has --filter or --cases")
+    plan.flag("--filtered", "it has --filter, --cases or --set")
     plan.flag("--cpu", "it runs on the CPU")
     plan.flag("--dirty", "the tree has uncommitted changes")
     plan.add_argument("--commit", metavar="TEXT", default="", help="empty or absent: unknown")
@@ -96,7 +108,6 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def _add_gate_arguments(parser: _Parser) -> None:
-    parser.path("base", "BASE", "a result file, or a folder of earlier runs")
     change = "the change that a case must pass to be slower or faster (default: 5)"
     parser.add_argument("--threshold", metavar="PERCENT", type=_percent, default=5.0, help=change)
     parser.flag(

@@ -13,7 +13,7 @@ from typing import TextIO
 from .arguments import make_parser
 from .compare.baselines import devices_with_baseline
 from .compare.formats import FORMATS, coloured
-from .compare.gate import compare
+from .compare.gate import Comparison, compare, compare_pairs
 from .compare.suspects import write_suspects
 from .errors import InputError
 from .page.selection import split_newest
@@ -70,6 +70,11 @@ def _run(options: argparse.Namespace, colour: bool) -> int:
             return _render(options.paths, options.out)
         case "compare":
             return _compare(options, colour)
+        case "compare-pairs":
+            comparison = compare_pairs(
+                options.new, threshold_percent=options.threshold, strict=options.strict
+            )
+            return _print_comparison(comparison, options.format, colour)
         case "check-baseline":
             print(f"There is a baseline for {devices_with_baseline(options.base)}.")
         case "publish":
@@ -112,6 +117,10 @@ def _compare(options: argparse.Namespace, colour: bool) -> int:
     if options.write_suspects:
         for name, run in comparison.runs.items():
             write_suspects(run, [change for change in comparison.changes if change.run == name])
-    text = FORMATS[options.format](comparison)
-    print(coloured(text) if colour and options.format == "table" else text)
+    return _print_comparison(comparison, options.format, colour)
+
+
+def _print_comparison(comparison: Comparison, form: str, colour: bool) -> int:
+    text = FORMATS[form](comparison)
+    print(coloured(text) if colour and form == "table" else text)
     return CASE_FAILED if comparison.objections else FINE

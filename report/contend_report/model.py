@@ -14,6 +14,7 @@ Axes = tuple[tuple[str, str], ...]  # (name, value) pairs, in the order of the c
 Input = frozenset[tuple[str, str]]  # the same pairs, in no order
 Matrix = Sequence[Sequence[float]]
 UNKNOWN_COMMIT = "unknown"
+OWN_CASES = "own cases"
 UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such a run is oldest
 BACKEND_TITLES = {"cuda": "", "cpu": "", "vulkan": "Vulkan", "pytorch": "PyTorch"}
 CAVEAT_MARK = "†"
@@ -124,6 +125,7 @@ class Strategy:
     about: str = ""
     caveat: str = ""  # what it asks of its caller
     note: str = ""  # a fact to show beside its ratios
+    own: bool = False  # a user's, and not part of Contend
 
 
 @dataclass(frozen=True)
@@ -212,6 +214,15 @@ class Gpu:
 
 
 @dataclass(frozen=True)
+class Project:
+    """Where a user's own strategies come from."""
+
+    name: str
+    commit: str
+    dirty: bool
+
+
+@dataclass(frozen=True)
 class Run:
     path: Path = field(compare=False)
     file_name: str
@@ -245,6 +256,9 @@ class Run:
     mig: bool = False
     method: int = 1
     card: str = ""  # a stable hash of the card
+    project: Project | None = None
+    own_cases: bool = False  # filtered to a user's strategies and their peers, and no further
+    pair: str = ""  # the same in two runs whose rounds alternated
 
     @property
     def advice(self) -> bool:
@@ -253,8 +267,24 @@ class Run:
     @property
     def excerpt(self) -> str:
         """Why it is not a whole run of a preset; empty if it is one."""
-        kinds = {"advise": self.advice, "filtered": self.filtered, "partial": self.partial}
+        kinds = {
+            "advise": self.advice,
+            OWN_CASES: self.own_cases and not self.partial,
+            "filtered": self.filtered,
+            "partial": self.partial,
+        }
         return next((kind for kind, applies in kinds.items() if applies), "")
+
+    @property
+    def revision(self) -> str:
+        """The commit that tells it from the run before: the user's, where there is one."""
+        known = self.project and self.project.commit != UNKNOWN_COMMIT
+        return self.project.commit if self.project and known else self.commit
+
+    @property
+    def uncommitted(self) -> bool:
+        """Whether Contend or the user's code had changes that its commit does not hold."""
+        return self.dirty or bool(self.project and self.project.dirty)
 
     @property
     def driver(self) -> str:

@@ -1,9 +1,9 @@
 """What a case is compared with: the peer's best call, and the best of all alternatives."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from . import stats
-from .model import Case, Family, Input
+from .model import Case, Family, Input, Kind, Strategy
 
 
 def measured_calls(family: Family, axes: Input) -> list[Case]:
@@ -28,15 +28,23 @@ def missing_calls(family: Family, axes: Input) -> list[str]:
 
 def best_alternative(family: Family, case: Case) -> Case | None:
     """The fastest competitor from outside the library, with a caveat only if `case` has one."""
+    return _best_rival(family, case, lambda strategy: not strategy.library)
+
+
+def best_library_call(family: Family, case: Case) -> Case | None:
+    """The fastest of Contend's calls, with a caveat only if `case` has one."""
+    return _best_rival(family, case, lambda strategy: strategy.kind is Kind.TUNED)
+
+
+def _best_rival(family: Family, case: Case, counts: Callable[[Strategy], bool]) -> Case | None:
     lenient = bool(family.strategy(case.strategy).caveat)
-    alternatives = (
+    return stats.fastest(
         other
         for other in family.by_input.get(case.input, ())
         if other.competes
-        and not family.strategy(other.strategy).library
-        and (lenient or not family.strategy(other.strategy).caveat)
+        and counts(strategy := family.strategy(other.strategy))
+        and (lenient or not strategy.caveat)
     )
-    return stats.fastest(alternatives)
 
 
 def calls_among(family: Family, inputs: Iterable[Input]) -> list[str]:

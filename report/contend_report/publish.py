@@ -36,7 +36,7 @@ def _flaws_of_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> Itera
     if cpu:
         yield "it is a CPU run"
     if filtered:
-        yield "it is limited by --filter or --cases"
+        yield "it is limited by --filter or --cases, by --set, or to your own cases"
     if dirty:
         yield "it is built with uncommitted changes"
     if commit.strip() in ("", UNKNOWN_COMMIT):
@@ -48,7 +48,7 @@ def _flaws(run: Run) -> Iterator[str]:
         yield "it is partial"
     if run.failures:
         yield f"{counted(len(run.failures), 'case')} failed"
-    yield from _flaws_of_plan(not run.gpu, run.filtered, run.dirty, run.commit)
+    yield from _flaws_of_plan(not run.gpu, run.filtered, run.uncommitted, run.commit)
     if run.advice:
         yield "it is advice on one data set"
     if run.other_processes:

@@ -68,6 +68,17 @@ def faulty(build_folder, tmp_path):
 
 
 @pytest.fixture
+def own(build_folder, tmp_path):
+    """A user's program with CPU strategies. The variable OWN chooses their mistake."""
+    return Program(build_folder / "tests" / "contend_own", tmp_path)
+
+
+@pytest.fixture
+def own_gpu(build_folder, tmp_path):
+    return Program(build_folder / "tests" / "contend_own_gpu", tmp_path)
+
+
+@pytest.fixture
 def fleet(build_folder, tmp_path):
     """The faulty family on mock GPUs."""
     program = Program(build_folder / "tests" / "contend_fleet", tmp_path)

@@ -1,6 +1,7 @@
 """What the tests of installing share. Each works in a scratch folder, never in the checkout."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "VERSION", "pyproject.toml", "README.md"]
 SOURCES += ["benchmarks", "cmake", "examples", "fleet", "harness", "kernels", "program", "report"]
-SOURCES += ["requirements", "run_all.sh", "scripts", "tests"]
+SOURCES += ["requirements", "run_all.sh", "scripts", "tests", ".gitignore"]
+AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
 
 
 @pytest.fixture(scope="session")
@@ -44,13 +46,37 @@ def version():
 
 
 @pytest.fixture(scope="session")
+def commit(run):
+    """Commits all of a folder, which becomes a repository if it is none, and returns the hash."""
+
+    def commit(folder):
+        run("git", "init", "--quiet", "--initial-branch=main", folder)
+        run("git", "add", "--all", cwd=folder)
+        run("git", *AUTHOR, "commit", "--no-gpg-sign", "--no-verify", "--message=Work", cwd=folder)
+        return run("git", "rev-parse", "HEAD", cwd=folder).stdout.strip()
+
+    return commit
+
+
+@pytest.fixture(scope="session")
+def give_downloads(build_folder):
+    """Copies the libraries that the tests' build has downloaded into another build folder."""
+
+    def give(build):
+        for downloads in ["unpacked", "sources"]:
+            if (build_folder / downloads).is_dir():
+                shutil.copytree(build_folder / downloads, build / downloads, symlinks=True)
+
+    return give
+
+
+@pytest.fixture(scope="session")
 def repository(run, tmp_path_factory):
     """The sources as they are now, committed on `main`: the checkout may have no history."""
     folder = tmp_path_factory.mktemp("repository")
     git = ["git", f"--git-dir={folder / '.git'}"]
     run("git", "init", "--initial-branch=main", folder)
     run(*git, f"--work-tree={ROOT}", "add", "--", *SOURCES, cwd=ROOT)
-    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    run(*git, *author, "commit", "--no-gpg-sign", "--no-verify", "--message=Sources", cwd=folder)
+    run(*git, *AUTHOR, "commit", "--no-gpg-sign", "--no-verify", "--message=Sources", cwd=folder)
     run(*git, "reset", "--hard", cwd=folder)
     return folder

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -21,12 +20,10 @@ def path_without_nvcc(folder):
 
 
 def test_it_builds_measures_the_cpu_and_says_what_it_left_out(
-    run, repository, build_folder, tmp_path
+    run, repository, give_downloads, tmp_path
 ):
     build = tmp_path / "a build"
-    for downloads in ["unpacked", "sources"]:
-        if (build_folder / downloads).is_dir():
-            shutil.copytree(build_folder / downloads, build / downloads, symlinks=True)
+    give_downloads(build)
     done = run(
         repository / "run_all.sh",
         "--filter=cpu_threads:1/",

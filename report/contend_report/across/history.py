@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from ..charts.kinds import Timeline, Track
 from ..charts.plots import Album
 from ..grouping import grouped
-from ..model import UNDATED, Run
+from ..model import OWN_CASES, UNDATED, Run
 from ..outline import Section
 from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid, number
@@ -25,7 +25,9 @@ def histories(runs: Iterable[Run]) -> list[Section]:
     """Of each device, back end and label that has two whole runs that nothing else disturbed."""
     ordered = sorted(runs, key=lambda run: (run.date, run.file_name))
     cards = grouped(
-        ((r.platform, r.label), r) for r in ordered if not (r.excerpt or r.other_processes)
+        ((run.platform, run.label, run.excerpt), run)
+        for run in ordered
+        if run.excerpt in ("", OWN_CASES) and not run.other_processes
     )
     stems: set[str] = set()
     return list(filter(None, (_history(cards[card], stems) for card in sorted(cards))))
@@ -43,7 +45,7 @@ def _history(runs: Sequence[Run], stems: set[str]) -> Section | None:
         caption="Time over the first run's, as the geometric mean over a family's cases, chained "
         "from run to run. A case is left out where its method changes. Lower is better.",
         notes=[f"Only the first {MOST_TRACKS} families are drawn."] * (len(tracks) > MOST_TRACKS),
-        labels=[run.commit[:7] or _day(run) for run in runs],
+        labels=[run.revision[:7] or _day(run) for run in runs],
         new_drivers=[at for at, (a, b) in enumerate(pairwise(runs), 1) if a.driver != b.driver],
         tracks=tracks[:MOST_TRACKS],
     )

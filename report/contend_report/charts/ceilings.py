@@ -14,7 +14,8 @@ CEILING_NOTE = "The ceiling only streams the bytes that the job must read and wr
 
 
 def ceiling_bars_of(tables: Sequence[Table]) -> Chart | None:
-    """For the first sweep that has a ceiling: the library, its peer and the plain atomic."""
+    """For the first sweep that has a ceiling: the library, its peer, the plain atomic, and
+    the user's own."""
     return next(filter(None, map(_bars, tables)), None)
 
 
@@ -29,8 +30,9 @@ def _bars(table: Table) -> Chart | None:
             for place, row in enumerate(rows)
             if (case := row.cases.get(name)) and case.competes
         ]
-        kind = family.strategy(name).kind
-        if found and (name in family.peer_calls or kind in (Kind.PLAIN, Kind.TUNED)):
+        strategy = family.strategy(name)
+        singled_out = strategy.own or strategy.kind in (Kind.PLAIN, Kind.TUNED)
+        if found and (name in family.peer_calls or singled_out):
             points[Series.of(family, name)] = found
     if not points:
         return None

@@ -7,10 +7,12 @@ from pathlib import Path
 from ..errors import InputError
 from ..model import Run
 from ..reading.files import is_folder, load_runs
+from ..reading.load import load_run
 from ..text import distinct
 from .origins import as_rounds, device_of, reruns_among
 
 RUNS_POOLED = 5
+BEFORE_SUFFIX = ".before"
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,23 @@ class Match:
         return self.history[-RUNS_POOLED:]
 
     @property
+    def paired(self) -> bool:
+        """Whether the two runs took turns on one card, round by round."""
+        return bool(self.new.pair) and [run.pair for run in self.baseline] == [self.new.pair]
+
+    @property
     def from_another_card(self) -> bool:
         """Whether any of the baseline is. Two files that do not name their card count as one's."""
-        return any(run.card != self.new.card for run in self.baseline)
+        return not self.paired and any(run.card != self.new.card for run in self.baseline)
 
     @property
     def is_selection(self) -> bool:
         """Whether the new run lacks cases because it was not asked for them."""
         new, base = self.new, self.baseline[-1]
-        if new.foreign or base.foreign:
+        if new.foreign or base.foreign or self.paired:
             return False
-        return new.filtered or (new.preset != base.preset and new.preset != "full")
+        filtered = new.filtered and not (new.own_cases and base.own_cases)
+        return filtered or (new.preset != base.preset and new.preset != "full")
 
 
 def match_runs(
@@ -71,6 +79,19 @@ def match_runs(
         f"the devices differ: {new[0]} is from {device}, and {base} from {others}. "
         "--across-devices gives the ratios of two files and gates nothing"
     )
+
+
+def match_pairs(paths: Sequence[Path]) -> list[Match]:
+    """Each run with the one that `contend run --against` wrote beside it."""
+    matches = []
+    for new in _read(paths):
+        if not new.pair:
+            raise InputError(f"{new.path}: it was not measured with --against; use compare")
+        before = load_run(Path(f"{new.path}{BEFORE_SUFFIX}"), for_page=False)
+        matches.append(Match(new, [new.path], [before]))
+        if not matches[-1].paired:
+            raise InputError(f"{before.path} and {new.path} are not from the same run")
+    return matches
 
 
 def devices_with_baseline(base: Path) -> str:

@@ -7,7 +7,7 @@ from math import exp
 
 from ..model import Case, Role, Run, Status
 from .baselines import Match
-from .samples import Sample, pooled, sample_of
+from .samples import Sample, from_pairs, pooled, sample_of
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CONFIRMING_ROUNDS = 10
@@ -64,7 +64,9 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Apart, so that noisy host timings neither loosen nor tighten the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
-        standard = Standard(threshold, runs, on_gpu and not host, method, match.from_another_card)
+        standard = Standard(
+            threshold, runs, on_gpu and not host, method, match.from_another_card, match.paired
+        )
         changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
@@ -144,6 +146,9 @@ def _unjudged(name: str, match: Match) -> Change:
         return replace(change, verdict=Verdict.ADDED, note=note, expected=not match.baseline)
     if not (change.base and change.new):
         return replace(change, note="a time is zero or not a number")
+    if match.paired and earlier[0].rounds == new.rounds:
+        base, after = from_pairs(earlier[0].seconds, new.seconds)
+        return replace(change, base=base, new=after)
     oldest = match.history[0].by_name.get(name)
     if oldest and oldest.method == new.method and len(match.history) > 1:
         return replace(change, oldest=sample_of(oldest))

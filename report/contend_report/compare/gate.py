@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..model import Run
 from ..reading.files import is_folder
 from ..text import counted
-from .baselines import Match, match_runs
+from .baselines import Match, match_pairs, match_runs
 from .changes import Change, changes_of
 from .notes import notes_on
 from .suspects import with_remeasured
@@ -47,6 +47,20 @@ def compare(
 ) -> Comparison:
     matches = match_runs(base, new, across_devices=across_devices, allow_new=allow_new)
     matches = with_remeasured(matches, remeasured)
+    return _comparison(matches, new, threshold_percent, strict, across_devices)
+
+
+def compare_pairs(new: Sequence[Path], *, threshold_percent: float, strict: bool) -> Comparison:
+    return _comparison(match_pairs(new), new, threshold_percent, strict, across_devices=False)
+
+
+def _comparison(
+    matches: Sequence[Match],
+    new: Sequence[Path],
+    threshold_percent: float,
+    strict: bool,
+    across_devices: bool,
+) -> Comparison:
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
     runs, every = {}, []
     notes = ["Across devices, nothing is gated."] if across_devices else []

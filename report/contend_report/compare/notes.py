@@ -23,7 +23,13 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
         yield from (f"The new run {flaw}." for flaw in _flaws(new))
         return
     base = match.baseline[-1]
-    yield f"Baseline: {listing(run.path.name for run in match.baseline)}. New: {new.path.name}."
+    if match.paired:
+        yield (
+            f"Before: {_code_of(base)}. After: {_code_of(new)}. "
+            f"Measured in turn on {new.platform}, and judged in pairs of rounds."
+        )
+    else:
+        yield f"Baseline: {listing(r.path.name for r in match.baseline)}. New: {new.path.name}."
     if device_of(base) != device:
         yield f"The device changed from {device_of(base)} to {device}."
     for title, value in new.conditions.items():
@@ -36,6 +42,14 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
         if run:
             yield from (f"The {side} {flaw}." for flaw in _flaws(run))
     yield from _on_cases(match, changes)
+
+
+def _code_of(run: Run) -> str:
+    def at(name: str, commit: str, dirty: bool) -> str:
+        return f"{name} {commit[:7]}" + " with changes" * dirty
+
+    own = run.project and at(run.project.name, run.project.commit, run.project.dirty)
+    return listing([own, at("Contend", run.commit, run.dirty)])
 
 
 def _flaws(run: Run) -> Iterator[str]:

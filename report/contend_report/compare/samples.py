@@ -12,6 +12,7 @@ WILD_DISTANCE = log(1.25)
 WILD_DEVIATIONS = 8
 STRAY_VARIANCE = 9  # times that of a longer measurement of the same case
 MAD_TO_DEVIATION = 1.4826
+EXACT_ROUNDS = 10**9  # so many that their mean has no error
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,17 @@ def from_rounds(seconds: Sequence[float]) -> Sample:
     return Sample(
         middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1, (min(kept), max(kept))
     )
+
+
+def from_pairs(before: Sequence[float], after: Sequence[float]) -> tuple[Sample, Sample]:
+    """What the two rounds of a pair share cancels in their ratio, so only the ratios have noise.
+
+    The base is then an exact time, and the new side is that time scaled by each pair's ratio.
+    """
+    middle = median(map(log, before))
+    base = Sample(middle, middle, EXACT_ROUNDS, 0, 0, (middle, middle))
+    pairs = zip(before, after, strict=True)
+    return base, from_rounds([base.seconds * new / old for old, new in pairs])
 
 
 def _from_aggregates(middle: float, stated: Aggregates) -> Sample:

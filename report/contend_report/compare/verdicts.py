@@ -61,6 +61,7 @@ class Standard:
     on_gpu: bool = False
     method: int = 1  # the oldest way of measuring on either side
     another_card: bool = False
+    paired: bool = False  # the two sides' rounds alternated, so no error is common to one side's
 
     @property
     def allowance(self) -> Allowance:
@@ -71,7 +72,7 @@ class Standard:
 
 def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Verdict]:
     allowance = standard.allowance
-    model = NoiseModel(pairs, allowance.shared_variance)
+    model = NoiseModel(pairs, 0 if standard.paired else allowance.shared_variance)
     limit = log1p(standard.threshold)
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 

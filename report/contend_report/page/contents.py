@@ -15,6 +15,7 @@ from ..text import listing, slug
 from . import facts
 from .family_sections import family_section
 from .overview import headline_section
+from .own_section import own_section
 from .placement_section import placement_section
 
 NEEDS_GPU = "There are no findings: their questions need a GPU, and this run had none."
@@ -78,7 +79,7 @@ def _run_section(run: Run, folders: set[str]) -> RunSection:
     folder = claim(listing([slug(run.platform), slug(run.label), run.excerpt], "-"), folders)
     stems: set[str] = set()
     families = [family_section(run, family, folder, stems) for family in run.families]
-    summaries = headline_section(run), placement_section(run, folder, stems)
+    summaries = own_section(run), headline_section(run), placement_section(run, folder, stems)
     return RunSection(
         title=captions.run_title(run),
         anchor=folder,

@@ -50,6 +50,7 @@ def _contend_facts(run: Run) -> Facts:
             run.toolkit and f"CUDA {run.toolkit}",
             run.cccl_version and f"CCCL {run.cccl_version}",
         ],
+        "Your code": [run.project.name, f"commit {run.project.commit[:12]}"] if run.project else [],
         "Contend": [run.version, f"commit {run.commit[:12]}", f"{run.build_type} build"],
         "Run": [
             run_settings(run),
@@ -71,12 +72,13 @@ def warnings(run: Run) -> list[str]:
     short = sum(0 < case.rounds < run.rounds for case in run.cases)
     unoptimised = not run.foreign and run.build_type != "Release"
     reasons = listing(run.throttle_reasons)
+    filtered = run.filtered and not run.own_cases
     candidates = {
         f"{counted(len(run.failures), 'case')} failed, in {listing(failed)}.": bool(failed),
         "The run is partial: it was cut short, so cases or rounds are missing.": run.partial,
-        "The tree was dirty: the commit does not hold all the code that ran.": run.dirty,
+        "The tree was dirty: the commit does not hold all the code that ran.": run.uncommitted,
         f"The build type is {run.build_type}, not Release.": unoptimised,
-        "The run is filtered: it has only some of its preset's cases.": run.filtered,
+        "The run is filtered: it has only some of its preset's cases.": filtered,
         f"The run was resumed {counted(run.resumed, 'time')}.": run.resumed > 0,
         "Another process was using the GPU, so any time may be too long.": run.other_processes > 0,
         "The GPU is a MIG slice, so its figures are not the whole card's.": run.mig,

@@ -13,6 +13,7 @@ from ..tables.grids import Cell, Grid, number
 from ..tables.headlines import MOST_HEADLINE_SWEEPS, SIZE, Headline, Lead, at_other_sizes, headlines
 from ..text import DASH, axis_name, axis_value, counted, joined, listing, span, three_digits, times
 from . import facts
+from .own_section import own_lines
 
 UNMARKED_KERNELS = (
     "This result file does not say which kernels are inside the library, so every strategy but "
@@ -59,7 +60,7 @@ def summary(run: Run) -> list[str]:
         *(
             f"  {captions.family_title(family)}: {line}"
             for family in run.families
-            for line in _family_lines(family)
+            for line in list(own_lines(family)) or _family_lines(family)
         ),
     ]
     if any(CAVEAT_MARK in line for line in lines):

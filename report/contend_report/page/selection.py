@@ -29,7 +29,8 @@ def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
 
 
 def _is_fuller(older: Run, newer: Run) -> bool:
-    same_code = older.commit == newer.commit != UNKNOWN_COMMIT and not (older.dirty or newer.dirty)
+    same_code = older.revision == newer.revision != UNKNOWN_COMMIT
+    same_code &= not (older.uncommitted or newer.uncommitted)
     larger = FULLNESS.get(older.preset, 0) > FULLNESS.get(newer.preset, 0)
     return same_code and larger and not older.excerpt
 

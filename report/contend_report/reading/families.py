@@ -62,7 +62,7 @@ def _strategy(fields: Fields) -> Strategy:
     kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else undeclared.kind_of(name)
     library = fields.flag("library") if fields.has("library") else kind is Kind.TUNED
     words = {key: fields.text(key, "") for key in ("about", "caveat", "note")}
-    return Strategy(name, kind, library, **words)
+    return Strategy(name, kind, library, own=fields.flag("own"), **words)
 
 
 def _sweep(fields: Fields) -> Sweep:

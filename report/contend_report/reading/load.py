@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
-from ..model import UNDATED, UNKNOWN_COMMIT, Gpu, Run
+from ..model import UNDATED, UNKNOWN_COMMIT, Gpu, Project, Run
 from ..text import one_line
 from .cases import read_cases
 from .decode import read_document
@@ -126,7 +126,15 @@ def _contend_run(run: Run, context: Fields) -> Run:
         mig=context.flag("mig"),
         method=context.positive_count("method", 1),
         card=context.text("card", ""),
+        project=_project(context) if context.has("project") else None,
+        own_cases=context.flag("own_cases"),
+        pair=context.text("pair", ""),
     )
+
+
+def _project(context: Fields) -> Project:
+    commit = context.text("project_commit", "") or UNKNOWN_COMMIT
+    return Project(context.text("project"), commit, context.flag("project_dirty"))
 
 
 def _gpu(context: Fields) -> Gpu:

@@ -50,7 +50,7 @@ class Headline:
 
 def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
     """Over the peer's best call on each case's input."""
-    return _lead(cases, lambda case: peers.best_call(family, case.input))
+    return lead_of(cases, lambda case: peers.best_call(family, case.input))
 
 
 def _tuned_strategies(family: Family) -> list[str]:
@@ -66,7 +66,7 @@ def headlines(family: Family, tables: Sequence[Table]) -> dict[str, list[Headlin
             continue
         peer = over_peer(family, (case for case in table.cases if case.strategy == name))
         if peer and table.sweep and set(family.peer_calls) & set(table.strategies):
-            best = _lead((p.subject for p in peer.pairs), partial(peers.best_alternative, family))
+            best = lead_of((p.subject for p in peer.pairs), partial(peers.best_alternative, family))
             found[name].append(Headline(name, table, peer, best))
     return found
 
@@ -95,12 +95,12 @@ def losses(family: Family) -> list[list[Pair]]:
     plain = family.first_of(Kind.PLAIN)
     theirs = {c.input: c for c in family.cases if c.strategy == plain and c.figures}
     if plain not in family.peer_calls and any(case.competes for case in theirs.values()):
-        leads.append(_lead(tuned, lambda case: theirs.get(case.input)))
+        leads.append(lead_of(tuned, lambda case: theirs.get(case.input)))
     lost = ([pair for pair in lead.pairs if pair.speed < 1] for lead in leads if lead)
     return [sorted(some, key=lambda pair: pair.speed) for some in lost if some]
 
 
-def _lead(cases: Iterable[Case], rival_of: Callable[[Case], Case | None]) -> Lead | None:
+def lead_of(cases: Iterable[Case], rival_of: Callable[[Case], Case | None]) -> Lead | None:
     pairs = tuple(
         Pair(case, rival) for case in cases if case.competes and (rival := rival_of(case))
     )

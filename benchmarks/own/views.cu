@@ -1,0 +1,132 @@
+// From each family's workload to the view of it that a user's strategy gets.
+#include <vector>
+
+#include "harness/cuda/launch_shape.hpp"
+#include "own/histogram.cuh"
+#include "own/reduce.cuh"
+#include "own/scatter.cuh"
+#include "own/select.cuh"
+#include "workloads/histogram.cuh"
+#include "workloads/reduce.cuh"
+#include "workloads/scatter_types.cuh"
+#include "workloads/select.cuh"
+
+namespace contend::bench {
+
+// The arrays that a strategy asked for in its first launch, to be handed out again in each later
+// one.
+class TempStorage {
+ public:
+  void* next(std::size_t bytes) {
+    if (first_launch) arrays.emplace_back(static_cast<i64>(bytes), kContended);
+    if (handed_out >= arrays.size() || arrays[handed_out].bytes() != bytes)
+      throw std::runtime_error("it must ask temp() for the same sizes in every launch");
+    return arrays[handed_out++].data();
+  }
+
+  std::vector<DeviceArray<char>> arrays;
+  std::size_t handed_out = 0;
+  bool first_launch = true;
+};
+
+void* next_temp(TempStorage& storage, std::size_t bytes) { return storage.next(bytes); }
+
+namespace {
+
+// Work on another stream would escape the timing, and a wait would be held up by the timing gate.
+Shape shape_on_stream(const std::function<void()>& run) {
+  Shape shape;
+  try {
+    shape = captured_shape(run);
+  } catch (const DeviceError& error) {
+    throw DeviceError(
+        "it must queue all its work on the input's `stream`, and neither wait for the GPU nor call "
+        "cudaMalloc; temp() gives storage. CUDA said: " +
+        std::string(error.what()));
+  }
+  if (shape.grid == 0) throw DeviceError("it launched no kernel on the input's `stream`");
+  return shape;
+}
+
+Launch own_launch(Workload& w, std::function<void(const GpuInput&)> call) {
+  const auto storage = std::make_shared<TempStorage>();
+  Launch launch{[=] {
+    storage->handed_out = 0;
+    call({stream(), gpu().sm_count, storage.get()});
+    check(cudaGetLastError());
+  }};
+  // Untimed, and not captured, so that it may allocate, or throw Skip.
+  w.reset();
+  launch.run();
+  check(cudaDeviceSynchronize());
+  storage->first_launch = false;
+  launch.shape = shape_on_stream(launch.run);
+  launch.reset = [=] {
+    for (const auto& array : storage->arrays) array.poison();
+  };
+  for (const auto& array : storage->arrays) launch.temp_bytes += array.bytes();
+  return launch;
+}
+
+template <class Input>
+auto call_for(const CallsByType<Input>& calls, const std::string& type) {
+  if (!calls.contains(type)) throw Skip("was not added for the type " + type);
+  return calls.at(type);
+}
+
+Launch selecting(Selecting& w, const std::function<void(const SelectInput&)>& call) {
+  return own_launch(w, [=, &w](const GpuInput& gpu) {
+    call({gpu, w.input.data(), w.items, {}, w.output.data(), w.counter()});
+  });
+}
+
+}  // namespace
+
+Added add_untyped_histogram(const Own& own, CallsByType<HistogramInput<void>> calls) {
+  const auto prepare = [=](Histogram& w) {
+    return w.visit([&](const auto* keys) {
+      const auto call = call_for(calls, sizeof(*keys) == 1 ? "u8" : "u32");
+      return own_launch(w, [=, &w](const GpuInput& gpu) {
+        call({gpu, keys, w.items, w.counts.data(), w.bins});
+      });
+    });
+  };
+  return add_strategy<Histogram>("histogram", own, prepare, [=](const Axes& axes) {
+    return calls.contains(axes.text("type"));
+  });
+}
+
+Added add_untyped_scatter(const Own& own, CallsByType<ScatterInput<void>> calls) {
+  const auto prepare = typed([=](auto& w) {
+    if (w.made.work > 0) throw Skip("takes stored items");
+    const auto call = call_for(calls, w.type);
+    return w.with_trial(own_launch(w, [=, &w](const GpuInput& gpu) {
+      w.cells.clear();
+      call({gpu, w.keys(), w.values(), w.items, w.cells.data(), w.cells.size()});
+    }));
+  });
+  return add_strategy<Scatter>("scatter", own, prepare, [=](const Axes& axes) {
+    return calls.contains(axes.text("type")) && axes.is("work", "0");
+  });
+}
+
+Added add_select(const Own& own, std::function<void(const SelectInput&)> call) {
+  return {"select", own,
+          running_on<Selecting>({.name = "", .about = "", .caveat = kUnordered},
+                                [=](Selecting& w) { return selecting(w, call); })};
+}
+
+Added add_ordered_select(const Own& own, std::function<void(const SelectInput&)> call) {
+  return add_strategy<Selecting>("select", own,
+                                 [=](Selecting& w) { return w.in_order(selecting(w, call)); });
+}
+
+Added add_reduce(const Own& own, std::function<void(const ReduceInput&)> call) {
+  return add_strategy<Reduce>("reduce", own, [=](Reduce& w) {
+    return own_launch(w, [=, &w](const GpuInput& gpu) {
+      call({gpu, w.errors.data(), w.items, w.total.data()});
+    });
+  });
+}
+
+}  // namespace contend::bench

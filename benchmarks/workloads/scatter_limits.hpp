@@ -1,0 +1,42 @@
+// The inputs of the `scatter` family that can be checked exactly, and finished in time.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "harness/axes.hpp"
+
+namespace contend::bench {
+
+// About the share of all items that the hottest cell gets, and never much less.
+inline double hottest_share(const Axes& axes) {
+  const auto bins = static_cast<double>(axes.number("bins"));
+  if (axes.is("keys", "uniform") || axes.is("keys", "sorted")) return 1 / bins;
+  return axes.is("keys", "zipf") ? std::min(1.0, 1 / std::log(bins + 1)) : 1;
+}
+
+// The bounds are those that `advise` applies to a file's keys: see program/advise/job.cpp.
+inline std::string scatter_refusal(const std::string& strategy, const Axes& axes) {
+  const auto n = static_cast<double>(axes.number("n"));
+  const double hits = n * hottest_share(axes);
+  if (axes.is("keys", "rays") && axes.number("bins") != 1 << 20) return "rays need 2^20 bins";
+  if (axes.number("work") > 0 &&
+      !(axes.is("type", "f32") && (axes.is("keys", "rays") || axes.is("keys", "one_bin"))))
+    return "only f32 items with rays or one_bin keys are made in the kernel";
+  if (axes.number("work") > 0 && (strategy == "sort_reduce" || strategy == "ceiling"))
+    return "it takes stored items";
+  if ((axes.is("type", "f16") && hits > 65536) || (axes.is("type", "bf16") && hits > 1024))
+    return "a cell would get so many updates that its 16-bit sum could not be checked";
+
+  constexpr double kResidentThreads = 1 << 18;
+  const double rivals = axes.is("keys", "sorted")
+                            ? std::min(hits, kResidentThreads)
+                            : std::min(n, kResidentThreads) * hottest_share(axes);
+  const double waiting = axes.is("keys", "zipf") ? hits : n;
+  if ((strategy == "lock" || strategy == "cas_loop") && waiting * rivals > 1 << 28)
+    return "so many threads would retry on one cell that it would take too long";
+  return {};
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,175 @@
+#include "program/run/paired.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <random>
+
+#include "program/output.hpp"
+#include "program/record/journal.hpp"
+#include "program/record/result_names.hpp"
+#include "program/run/child.hpp"
+
+namespace contend::bench {
+namespace {
+
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "contend-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) cannot_write(name, std::strerror(errno));
+    path = name;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  std::filesystem::path path;
+};
+
+// One of the two programs, and its rounds so far.
+class Side {
+ public:
+  Side(const char* title, std::string program, Selection selection)
+      : title_(title), program_(std::move(program)), selection_(std::move(selection)) {}
+
+  // Adds one round, unless the user interrupts.
+  void measure(int round, int rounds, std::vector<std::string> flags) {
+    if (all_hang_) return;
+    print_message("Round {} of {}, {}.\n", round + 1, rounds, title_);
+    const ScratchFolder scratch;
+    const std::filesystem::path file = scratch.path / "round.json";
+    // Not a flag, which an older program would refuse.
+    setenv("CONTEND_FIRST_ROUND", std::to_string(round).c_str(), 1);
+    flags.insert(flags.begin(), {"run", "--rounds=1", "--out=" + file.string()});
+    for (const std::string& flag : selection_.flags()) flags.push_back(flag);
+    Child child(flags, names_, program_);
+    while (child.read_line(std::chrono::years(1))) {
+    }
+    const std::string ending = child.finish();
+    if (interrupted()) return;
+    if (!std::filesystem::exists(file)) {
+      throw UsageError(fmt::format("the program from {} {}, and wrote no result", title_, ending));
+    }
+    add(read_result_file(file), round, rounds);
+  }
+
+  // A case's rounds stand together, as in any result file.
+  [[nodiscard]] Record record(const std::string& pair, int rounds, bool whole) const {
+    Record record{context_};
+    record.context.update({{"rounds", rounds}, {"pair", pair}});
+    if (!whole) record.context["partial"] = true;
+    for (const std::string& name : order_)
+      record.rows.insert(record.rows.end(), rows_.at(name).begin(), rows_.at(name).end());
+    return record;
+  }
+
+  // Makes it read the names of its cases from standard input, where each round gets them again.
+  void give_names(std::string names) {
+    names_ = std::move(names);
+    selection_.cases_file = "/dev/stdin";
+  }
+
+ private:
+  void add(Record one_round, int round, int rounds) {
+    if (one_round.partial())
+      throw UsageError(fmt::format("the program from {} was stopped during a round", title_));
+    add_context(one_round.context);
+    std::string going_on;
+    for (Json& row : one_round.rows) {
+      const std::string name = row["name"];
+      row.update({{"repetition_index", round}, {"repetitions", rounds}});
+      if (!rows_.contains(name)) order_.push_back(name);
+      rows_[name].push_back(row);
+      if (!timed_out(row)) going_on += name + "\n";
+    }
+    // A case that hangs is not tried again.
+    all_hang_ = going_on.empty();
+    if (std::ranges::any_of(one_round.rows, timed_out)) give_names(going_on);
+  }
+
+  void add_context(const Json& later) {
+    if (context_.is_null()) {
+      context_ = later;
+      context_.erase("cases_digest");  // so that --resume does not take it up
+      return;
+    }
+    context_["duration_s"] = context_.value("duration_s", 0.0) + later.value("duration_s", 0.0);
+    if (later.value("other_processes", 0) > context_.value("other_processes", 0))
+      context_["other_processes"] = later["other_processes"];
+    for (const Json& reason : later.value("throttle_reasons", Json::array())) {
+      Json& reasons = context_["throttle_reasons"];
+      if (std::find(reasons.begin(), reasons.end(), reason) == reasons.end())
+        reasons.push_back(reason);
+    }
+  }
+
+  const char* title_;
+  std::string program_;
+  Selection selection_;
+  std::string names_;
+  Json context_;
+  std::vector<std::string> order_;
+  std::map<std::string, std::vector<Json>> rows_;
+  bool all_hang_ = false;
+};
+
+std::vector<std::string> common_flags(const RunOptions& options, const Device& device,
+                                      const Json& context) {
+  std::vector<std::string> flags{"--label=" + context["label"].get<std::string>()};
+  if (device.is_gpu() || options.device == "cpu")
+    flags.push_back("--device=" + (device.is_gpu() ? std::to_string(device.index) : "cpu"));
+  if (options.timeout_seconds > 0)
+    flags.push_back(fmt::format("--timeout={}", options.timeout_seconds));
+  return flags;
+}
+
+}  // namespace
+
+PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& context) {
+  if (!std::filesystem::is_regular_file(options.against) ||
+      access(options.against.c_str(), X_OK) != 0)
+    throw UsageError(fmt::format("--against {}: that is not a program", options.against));
+  PairedRun run;
+  if (names_a_file(options.out)) make_folder_for(options.out);
+  run.path = names_a_file(options.out) ? std::filesystem::path(options.out)
+                                       : reserve_name(options.out, context);
+  // Not *.json, so that nothing takes it for the newest run.
+  const std::filesystem::path path_before = run.path.string() + ".before";
+  const Journal claim(run.path);
+
+  std::array sides{Side("before", options.against, options.selection),
+                   Side("after", kThisProgram, options.selection)};
+  if (!options.selection.cases_file.empty()) {  // it may be a pipe, which has now been read
+    std::string names;
+    for (const Case& one : plan.cases) names += one.name + "\n";
+    for (Side& side : sides) side.give_names(names);
+  }
+  const std::vector<std::string> flags = common_flags(options, plan.device, context);
+  std::random_device random;
+  const std::string pair = fmt::format("{:08x}{:08x}", random(), random());
+  const int rounds = plan.rounds;
+  catch_interrupts();
+  for (int round = 0; round < rounds; ++round) {
+    // Each goes first in turn, so that a steady drift cancels.
+    for (const int side : {round % 2, 1 - round % 2}) {
+      if (!interrupted()) sides.at(side).measure(round, rounds, flags);
+    }
+    if (interrupted()) break;
+    const bool whole = round + 1 == rounds;
+    write_result_file(path_before, sides[0].record(pair, rounds, whole));
+    write_result_file(run.path, run.record = sides[1].record(pair, rounds, whole));
+  }
+  return run;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,51 @@
+"""What the report shows of a user's own strategies."""
+
+from contend_report.charts.ceilings import ceiling_bars_of
+from contend_report.page.overview import summary
+from contend_report.tables.arrange import tables_of
+from result_files import document, failed, load, markdown, rows, sweep, table
+
+OWN = {"filtered": True, "own_cases": True, "project": "mine", "project_commit": "feedc0ffee"}
+
+
+def own_run(*cases, **context):
+    return document(
+        *(
+            rows(f"{name}/n:{n}", time)
+            for name, time in [("cub", 200), ("tuned", 50)]
+            for n in "12"
+        ),
+        rows("ceiling/n:1", 40, reference=1),
+        *(cases or [rows("tuned_mine/n:1", 100), rows("tuned_mine/n:2", 400)]),
+        context=OWN | context,
+        strategies=[{"name": "tuned_mine", "own": True, "kind": "other"}],
+        sweeps=[sweep(strategies=["cub", "tuned", "ceiling", "tuned_mine"])],
+    )
+
+
+def test_it_is_set_beside_the_peer_and_the_library_whatever_its_name():
+    (row,) = table(markdown(own_run()), "Your strategies")
+    assert row["Over the peer"] == "1.00× (0.500× to 2.00× over 2 inputs)"
+    assert row["Library"] == "Contend's tuned"
+    assert row["Over the library"] == "0.250× (0.125× to 0.500× over 2 inputs)"
+    assert summary(load(own_run()))[1].startswith("  sum: tuned_mine: 10.0 to 40.0 GB/s. 1.00× as")
+
+
+def test_one_that_only_failed_has_no_figure():
+    assert "  sum: tuned_mine: no figure." in summary(load(own_run(failed("tuned_mine/n:1"))))
+
+
+def test_it_has_a_bar_against_the_ceiling():
+    (family,) = load(own_run()).families
+    assert "tuned_mine" in [each.strategy for each in ceiling_bars_of(tables_of(family)).series]
+
+
+def test_the_page_gives_the_users_commit_and_says_if_it_is_not_all_the_code():
+    assert "mine, commit feedc0ffee" in markdown(own_run())
+    assert "dirty" not in markdown(own_run())
+    assert "dirty" in markdown(own_run(project_dirty=True))
+
+
+def test_a_strategy_that_is_gone_is_lost_and_not_merely_unselected(compare):
+    without = own_run(rows("tuned_mine/n:1", 100))
+    assert "lost 1 case" in compare(own_run(), without)[1]["notes"][0]
