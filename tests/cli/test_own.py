@@ -29,7 +29,7 @@ def test_a_gpu_strategy_joins_the_headline_sweeps_and_with_full_every_sweep_that
     def names(*flags):
         return set(own_gpu("list", *flags).stdout.split())
 
-    assert strategies(own_gpu("list", "--filter=^histogram/(?!bad|my)")) == {
+    assert strategies(own_gpu("list", "--filter=^histogram/(?!bad|my|mine)")) == {
         f"histogram/{name}" for name in ["cub", "cub_float", "tuned", "ceiling"]
     }
     mine = "--filter=^histogram/my_histogram/"

@@ -28,11 +28,11 @@ MISTAKES = {
 
 
 def test_each_view_gives_a_right_strategy_a_figure_at_an_odd_size(own_gpu, on_gpu):
-    chosen = "--filter=^(?!mutex|barrier).*/my_|^mutex/my_.*/contenders:threads/locks:1024/"
+    chosen = "--filter=^(?!mutex|barrier).*/(my_|mine)|^mutex/my_.*/contenders:threads/locks:1024/"
     done = on_gpu(own_gpu)("run", chosen, "--full", "--set=work=0", *ODD_SIZES)
     assert done.returncode == 0, done.stderr
     verified = {row["name"] for row in own_gpu.result()["benchmarks"] if row.get("verified")}
-    names = "my_histogram my_bytes my_scatter my_types my_append my_scan my_sums my_lock"
+    names = "mine my_histogram my_bytes my_scatter my_types my_append my_scan my_sums my_lock"
     assert {name.split("/")[1] for name in verified} >= set(names.split())
     for kind in ["my_scatter/type:f64", "my_types/type:f16", "my_types/type:u32"]:
         assert any(kind in name for name in verified), kind
