@@ -75,7 +75,7 @@ Launch cluster_copy(Histogram& w) {
   require_sm(90, count_in_cluster, "clusters");
   const u64 share = std::bit_ceil<u64>(ceil_div(w.bins, kClusterBlocks));
   const Grid grid{gpu().sm_count / kClusterBlocks * kClusterBlocks, detail::kCopyThreads,
-                  require_shared(share * sizeof(u32))};
+                  require_shared(detail::shared_words_bytes(share))};
   return w.counting(count_in_cluster, grid, w.words().data(), w.counts, std::countr_zero(share));
 }
 

@@ -77,11 +77,18 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   if (locks > 1 && (whole_block || is_one_of(strategy, {"warp_cohort", "tuned_delegated"})))
     return "it is measured with one lock";
   if (axes.is("memory", "shared")) {
+    if (axes.is("contenders", "blocks"))
+      return "shared memory has only one block to contend for it";
     if (locks > kMostSharedLocks) return "shared memory holds at most 1,024 locks";
     if (!is_one_of(strategy, {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try",
                               "tuned", "tuned_plain"}))
       return "it has no form for shared memory";
   }
+  // Their failed attempts queue before each release, so a section's cost grows with the crowd.
+  const bool spins = is_one_of(strategy, {"exchange", "cas", "test_first", "back_off", "relaxed",
+                                          "try_in_loop", "libcudacxx_try"});
+  if (spins && axes.is("contenders", "threads") && !axes.is("memory", "shared") && n / locks > 8192)
+    return "so many threads spinning on one lock would take too long";
   // In steps of work, of which passing a lock on costs about 256. The bound is about a second.
   const i64 at_once = axes.is("contenders", "one") ? 1 : std::min<i64>(locks, 128);
   if (n * (axes.number("work") + 256) / at_once > 1 << 27)

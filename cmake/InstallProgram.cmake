@@ -19,6 +19,11 @@ endforeach()
 # RPATH, not RUNPATH: it also serves the libraries' own needs, and comes before LD_LIBRARY_PATH,
 # where a cluster's compiler module may have put an older libstdc++.
 target_link_options(contend PRIVATE LINKER:--disable-new-dtags)
+if(CONTEND_WITH)
+  install(CODE [[message(WARNING "The program has your files of --with, and by default measures only "
+    "their cases. For the plain program, configure with -DCONTEND_WITH= and build again.")]]
+    COMPONENT contend_program)
+endif()
 install(TARGETS contend RUNTIME COMPONENT contend_program)
 
 # What is compiled into the program: a downloaded library's source folder, or a file of its package.

@@ -35,28 +35,28 @@ with_option() {
   echo "-DCONTEND_WITH=$*"
 }
 
-# Prints the top folder of the repository that tracks a file, if one does.
+# Prints the top folder of the repository that a file is in, if there is one and it is not ignored.
 repository_of() {
-  { git -C "$(dirname "$1")" ls-files --error-unmatch -- ":(literal)$1" >/dev/null &&
+  { ! git -C "$(dirname "$1")" check-ignore --quiet -- "$1" &&
     git -C "$(dirname "$1")" rev-parse --show-toplevel; } 2>/dev/null || true
 }
 
-# find_revision REVISION: in the repository of the user's first file, and else in Contend's own.
+# find_revision REVISION: in the repository of the user's first file if it is in one, else in Contend's.
 find_revision() {
-  local places=() file
+  local file
   have git || die "--against needs git"
-  if ((${#own_files[@]})); then mapfile -t places < <(repository_of "${own_files[0]}"); fi
-  if [[ -e $root/.git && ${places[0]:-} != "$root" ]]; then places+=("$root"); fi
-  ((${#places[@]})) || die "--against $1: this copy of Contend has no git history"
-  for before_repository in "${places[@]}"; do
-    before_commit=$(git -C "$before_repository" rev-parse --verify --quiet --end-of-options \
-      "$1^{commit}") && break
-  done
-  [[ -n $before_commit ]] || die "--against $1: there is no such revision in ${places[*]}"
+  if ((${#own_files[@]})); then before_repository=$(repository_of "${own_files[0]}"); fi
+  before_repository=${before_repository:-$root}
+  [[ -e $before_repository/.git ]] || die "--against $1: this copy of Contend has no git history"
+  before_commit=$(git -C "$before_repository" rev-parse --verify --quiet --end-of-options \
+    "$1^{commit}") || die "--against $1: there is no such revision in $before_repository"
 
   for file in "${own_files[@]}"; do
-    [[ $(repository_of "$file") != "$before_repository" ]] ||
-      in_revision "${file#"$before_repository"/}" || die "--against $1: that revision has no $file"
+    if [[ $(repository_of "$file") != "$before_repository" ]]; then
+      say "Warning: $file is not in $before_repository, so it is the same on both sides." >&2
+    elif ! in_revision "${file#"$before_repository"/}"; then
+      die "--against $1: that revision has no $file; commit the version to compare with"
+    fi
   done
   [[ $before_repository != "$root" || ${#own_files[@]} == 0 ]] || in_revision cmake/Program.cmake ||
     die "--against $1: that revision of Contend is too old to take --with"

@@ -34,7 +34,12 @@ inline std::string scatter_refusal(const std::string& strategy, const Axes& axes
                             ? std::min(hits, kResidentThreads)
                             : std::min(n, kResidentThreads) * hottest_share(axes);
   const double waiting = axes.is("keys", "zipf") ? hits : n;
-  if ((strategy == "lock" || strategy == "cas_loop") && waiting * rivals > 1 << 28)
+  // A 16-bit atomicAdd is a compare-and-swap loop too, but a much quicker one.
+  const bool adds_halves = (axes.is("type", "f16") || axes.is("type", "bf16")) &&
+                           strategy != "tuned" && strategy != "sort_reduce" &&
+                           strategy != "ceiling";
+  const bool retries = strategy == "lock" || strategy == "cas_loop";
+  if ((retries || adds_halves) && waiting * rivals > (retries ? 0x1p28 : 0x1p33))
     return "so many threads would retry on one cell that it would take too long";
   return {};
 }

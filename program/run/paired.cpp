@@ -123,6 +123,21 @@ class Side {
   bool all_hang_ = false;
 };
 
+// Such a program would run its whole preset in each round, for nothing to compare.
+void require_an_own_case(const RunOptions& options, const Plan& plan) {
+  std::vector<std::string> arguments = options.selection.flags();
+  arguments.insert(arguments.begin(), "list");
+  Child earlier(arguments, "", options.against);
+  while (const auto name = earlier.read_line(std::chrono::minutes(1))) {
+    const auto same = std::ranges::find(plan.cases, *name, &Case::name);
+    if (same != plan.cases.end() && same->strategy->own) return;
+  }
+  throw UsageError(
+      fmt::format("--against {}: that program has none of the selected cases of your "
+                  "own strategies, so there is nothing to compare",
+                  options.against));
+}
+
 std::vector<std::string> common_flags(const RunOptions& options, const Device& device,
                                       const Json& context) {
   std::vector<std::string> flags{"--label=" + context["label"].get<std::string>()};
@@ -139,6 +154,9 @@ PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& co
   if (!std::filesystem::is_regular_file(options.against) ||
       access(options.against.c_str(), X_OK) != 0)
     throw UsageError(fmt::format("--against {}: that is not a program", options.against));
+  const auto is_own = [](const Case& one) { return one.strategy->own; };
+  if (options.selection.only_own() && std::ranges::any_of(plan.cases, is_own))
+    require_an_own_case(options, plan);
   PairedRun run;
   if (names_a_file(options.out)) make_folder_for(options.out);
   run.path = names_a_file(options.out) ? std::filesystem::path(options.out)

@@ -123,7 +123,12 @@ std::vector<Case> select_cases(const Selection& selection) {
         selection.cases_file.empty() ? fmt::format("the {} preset", preset) : selection.cases_file,
         advice_on(selection)));
   }
-  check_settings(parse_settings(selection.settings), cases);
+  const Settings settings = parse_settings(selection.settings);
+  refuse_cases(settings, cases);
+  // A file may name any part of a run, also one without the axes that were set for the whole.
+  require_taken(settings, selection.cases_file.empty()
+                              ? cases
+                              : all_cases(selection.searched_preset(), families_for(selection)));
   return cases;
 }
 

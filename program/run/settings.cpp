@@ -106,6 +106,10 @@ bool is_declared(const Family& family, const Case& one, const Words& free) {
   });
 }
 
+bool is_changed(const Case& one, const Settings& settings) {
+  return std::ranges::any_of(settings, [&](const auto& each) { return one.axes.has(each.first); });
+}
+
 std::string why_refused(const Case& one, const Settings& settings) {
   const Family& family = family_named(one.family->name);
   if (is_declared(family, one, {})) return {};
@@ -205,19 +209,20 @@ void apply_settings(const Settings& settings, Family& family) {
   family.sweeps = std::move(sweeps);
 }
 
-void check_settings(const Settings& settings, std::vector<Case>& cases) {
-  for (const auto& [axis, values] : settings) require_known(axis, values, cases);
-  std::string first_refusal;
-  bool any_taken = settings.empty();
+void refuse_cases(const Settings& settings, std::vector<Case>& cases) {
   for (Case& one : cases) {
-    if (std::ranges::none_of(settings, [&](const auto& each) { return one.axes.has(each.first); }))
-      continue;
-    one.refusal = why_refused(one, settings);
-    any_taken = any_taken || one.refusal.empty();
-    if (first_refusal.empty() && !one.refusal.empty())
-      first_refusal = one.name + ": " + one.refusal;
+    if (is_changed(one, settings)) one.refusal = why_refused(one, settings);
   }
-  if (!any_taken) throw UsageError("--set: no selected case takes those values. " + first_refusal);
+}
+
+void require_taken(const Settings& settings, const std::vector<Case>& cases) {
+  for (const auto& [axis, values] : settings) require_known(axis, values, cases);
+  const auto changed = [&](const Case& one) { return is_changed(one, settings); };
+  const auto taken = [&](const Case& one) { return changed(one) && one.refusal.empty(); };
+  if (settings.empty() || std::ranges::any_of(cases, taken)) return;
+  const Case& first = *std::ranges::find_if(cases, changed);
+  throw UsageError(
+      fmt::format("--set: no selected case takes those values. {}: {}", first.name, first.refusal));
 }
 
 }  // namespace contend::bench

@@ -18,8 +18,11 @@ Settings parse_settings(const std::vector<std::string>& arguments);
 // Gives each sweep that has one of the axes the new values, and a title that is true of them.
 void apply_settings(const Settings& settings, Family& family);
 
-// Gives its `refusal` to each case that its family cannot measure. Throws UsageError for an axis or
-// a word that none of the cases' families knows, and if every case that is affected is refused.
-void check_settings(const Settings& settings, std::vector<Case>& cases);
+// Gives its `refusal` to each case that its family cannot measure.
+void refuse_cases(const Settings& settings, std::vector<Case>& cases);
+
+// Throws UsageError for an axis or a word that none of the cases' families knows, and if every case
+// that the settings change is refused.
+void require_taken(const Settings& settings, const std::vector<Case>& cases);
 
 }  // namespace contend::bench

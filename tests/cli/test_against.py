@@ -59,6 +59,12 @@ def test_a_hang_is_met_once_and_the_other_cases_get_every_round(own):
     assert sum(row.get("verified", 0) for row in own.result()["benchmarks"]) == 6
 
 
+def test_an_earlier_program_without_the_users_strategies_is_refused_at_once(own, contend):
+    done = own("run", "--device=cpu", "--against", contend.path, "--out=run.json")
+    assert (done.returncode, "nothing to compare" in done.stderr) == (2, True)
+    assert "Round 1" not in done.stderr
+
+
 def test_a_list_of_cases_may_come_through_a_pipe(contend):
     name = "host/atomic/bins:1/cpu_threads:1/n:262144"
     command = [contend.path, "run", "--cases=/dev/stdin", "--against", contend.path, "--rounds=2"]

@@ -18,7 +18,7 @@ MISTAKES = {
     "bad_wait": STREAM,
     "bad_side_stream": "it launched no kernel on the input's `stream`",
     "bad_launch": "cudaErrorInvalid",
-    "bad_hang": "timed out after 4 s",
+    "bad_hang": "timed out after 8 s",
     "bad_cell": r"cells are wrong; the first, at index \d+, is -?\d+, not -?\d+$",
     "bad_sum": r"the sum of absolute errors is 1, not \d+",
     "bad_order": r"outputs are wrong; the first, at index \d+, is \d+, not \d+$",
@@ -41,7 +41,7 @@ def test_each_view_gives_a_right_strategy_a_figure_at_an_odd_size(own_gpu, on_gp
 def test_a_mistake_is_named_and_costs_its_own_case_alone(own_gpu, on_gpu):
     inputs = "keys:uniform/|keep_ppm:500000/|^reduce/"
     runs = [
-        [f"--filter=^(?=.*({inputs}))", "--timeout=4", *ODD_SIZES],
+        [f"--filter=^(?=.*({inputs}))", "--timeout=8", *ODD_SIZES],
         ["--filter=^mutex/bad.*threads/locks:1/work:0/", "--set=n=100003", *ODD_SIZES[2:]],
         ["--filter=^barrier/.*per_sm:1/", *ODD_SIZES[2:]],
     ]

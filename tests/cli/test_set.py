@@ -52,6 +52,12 @@ def test_a_value_out_of_range_is_skipped_beside_one_that_is_measured(contend):
     ] * 3
 
 
+def test_a_file_may_name_a_part_of_the_run_that_lacks_the_axis(own):
+    (own.folder / "suspects").write_text("sums/plain/n:10\n")
+    assert names(own("list", "--cases=suspects", "--set=bins=1000")) == ["sums/plain/n:10"]
+    assert own("list", "--cases=suspects", "--set=bin=1000").returncode == 2
+
+
 def test_a_users_family_takes_any_number(own):
     assert own("run", "--filter=^sums/", "--set=n=12345", "--out=run.json").returncode == 0
     assert {row["verified"] for row in own.result()["benchmarks"]} == {1}
@@ -79,6 +85,9 @@ def test_a_users_family_takes_any_number(own):
         ("^select/scan/", "n=1001", "four at a time"),
         ("^mutex/tuned_block/", "n=1000", "n a multiple of 256"),
         ("^mutex/warp_cohort/", "locks=2", "with one lock"),
+        ("^mutex/cas/contenders:threads/", "n=500000", "spinning on one lock"),
+        ("^mutex/ticket/.*shared", "contenders=blocks", "only one block"),
+        ("^scatter/global/type:f16/.*sorted", "bins=1024 n=67108864", "would take too long"),
         ("^mutex/mcs/", "memory=shared", "no form for shared memory"),
         ("^claim/optimistic/", "targets=1000", "must be powers of two"),
         ("^atomics/.*random", "footprint=1000000", "must be powers of two"),

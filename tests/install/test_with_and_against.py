@@ -77,10 +77,10 @@ def test_against_takes_the_revision_from_the_users_repository(
     ]
     assert run("git", "status", "--short", cwd=theirs).stdout == " M count_on_cpu.cpp\n"
 
-    assert "no such revision" in run_all(*flags, "--against=absent", status=2).stderr
+    # Contend's clone has this revision, and to take that one would compare the file with itself.
+    assert "no such revision" in run_all(*flags, "--against=origin/main", status=2).stderr
     new = shutil.copy(file, theirs / "new.cpp")
-    second = commit(theirs)
-    refused = run_all("--with", new, f"--against={second}~1", status=2)
+    refused = run_all("--with", new, "--against=HEAD", status=2)
     assert "that revision has no" in refused.stderr
 
 

@@ -105,7 +105,9 @@ def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
         return False
     (base_least, base_most), (new_least, new_most) = base.extremes, new.extremes
     gap = max(new_least - base_most, base_least - new_most)
-    return gap > max(CLEAR_GAP, 0 if standard.on_gpu else CLEAR_RANGES * (base_most - base_least))
+    # Of pairs, all the noise is on the new side.
+    noise = new_most - new_least if standard.paired else base_most - base_least
+    return gap > max(CLEAR_GAP, 0 if standard.on_gpu else CLEAR_RANGES * noise)
 
 
 def judge_again(
