@@ -22,13 +22,14 @@ class Project:
 
 @pytest.fixture(scope="module", params=["find_package", "FetchContent"])
 def project(request, run, commit, give_downloads, repository, build_folder, tmp_path_factory):
-    """With the two one-file examples as well."""
+    """With the two one-file examples as well, and the family of the docs."""
     folder = tmp_path_factory.mktemp(request.param)
     source = shutil.copytree(EXAMPLES / "own_repository", folder / "my kernels")
+    shutil.copy(EXAMPLES / "my_histogram.cu", source)
+    shutil.copy(EXAMPLES / "my_lock.cu", source)
+    shutil.copy(build_folder / "tests/adding-a-benchmark.cuh", source / "tally.cu")
     with (source / "CMakeLists.txt").open("a") as lists:
-        for name in ["my_histogram.cu", "my_lock.cu"]:
-            shutil.copy(EXAMPLES / name, source)
-            print(f"target_sources(bench PRIVATE {name})", file=lists)
+        print("target_sources(bench PRIVATE my_histogram.cu my_lock.cu tally.cu)", file=lists)
     if request.param == "find_package":
         run("cmake", "--install", build_folder, "--prefix", folder / "first")
         way = f"-DCMAKE_PREFIX_PATH={(folder / 'first').rename(folder / 'moved')}"
@@ -55,7 +56,7 @@ def test_the_program_has_the_users_strategies_beside_their_peers(run, project):
     listed = run(project.source / "build/bench", "list").stdout.split()
     assert {"/".join(name.split("/")[:2]) for name in listed} >= {
         *("histogram/my_histogram", "histogram/cub", "mutex/my_lock", "mutex/libcudacxx"),
-        *("scatter/my_scatter", "scatter/tuned", "host/my_runs"),
+        *("scatter/my_scatter", "scatter/tuned", "host/my_runs", "tally/global"),
     }
     assert "advise" in run(project.source / "build/bench", "--help").stdout
 
@@ -63,7 +64,7 @@ def test_the_program_has_the_users_strategies_beside_their_peers(run, project):
 def test_none_of_contends_settings_reach_the_users_files(project):
     commands = json.loads((project.source / "build/compile_commands.json").read_text())
     theirs = [each["command"] for each in commands if "bench.dir" in each["command"]]
-    assert len(theirs) == 5
+    assert len(theirs) == 6
     for command in theirs:
         flags = {flag for flag in command.split() if flag.startswith(("-D", "-W", "-O"))}
         assert flags <= {"-DNDEBUG", "-O3"}

@@ -31,6 +31,14 @@ def test_it_is_set_beside_the_peer_and_the_library_whatever_its_name():
     assert summary(load(own_run()))[1].startswith("  sum: tuned_mine: 10.0 to 40.0 GB/s. 1.00× as")
 
 
+def test_the_page_opens_with_it_and_its_plots_have_a_path_that_a_link_can_hold():
+    page = markdown(own_run())
+    assert "### Findings" not in page
+    assert "### Headlines" not in page
+    assert "(plots/test-gpu-0-own-cases/sum.png)" in page
+    assert "### Headlines" in markdown(own_run(filtered=False, own_cases=False))
+
+
 def test_one_that_only_failed_has_no_figure():
     assert "  sum: tuned_mine: no figure." in summary(load(own_run(failed("tuned_mine/n:1"))))
 

@@ -76,18 +76,26 @@ def page_of(shown: Sequence[Run], older: Sequence[Run]) -> Page:
 
 
 def _run_section(run: Run, folders: set[str]) -> RunSection:
-    folder = claim(listing([slug(run.platform), slug(run.label), run.excerpt], "-"), folders)
+    folder = claim(
+        listing([slug(run.platform), slug(run.label), run.excerpt and slug(run.excerpt)], "-"),
+        folders,
+    )
     stems: set[str] = set()
     families = [family_section(run, family, folder, stems) for family in run.families]
-    summaries = own_section(run), headline_section(run), placement_section(run, folder, stems)
+    own = own_section(run)
+    # A run of a user's cases lacks most of what the findings and the best alternatives come from.
+    general = not (own and run.filtered)
+    headlines = headline_section(run) if general else None
+    summaries = own, headlines, placement_section(run, folder, stems)
+    findings = findings_of(run) if general else []
     return RunSection(
         title=captions.run_title(run),
         anchor=folder,
         warnings=facts.warnings(run),
         facts=facts.facts(run),
         counts=facts.counts(run),
-        findings=[(finding, list(_links(finding, families))) for finding in findings_of(run)],
-        no_findings="" if run.gpu or run.foreign or run.advice else NEEDS_GPU,
+        findings=[(finding, list(_links(finding, families))) for finding in findings],
+        no_findings="" if run.gpu or run.foreign or run.advice or not general else NEEDS_GPU,
         summaries=list(filter(None, summaries)),
         families=families,
     )
