@@ -11,12 +11,14 @@ usage() {
 Usage: ./run_all.sh [OPTION...]
 
   --quick | --full   the headline cases only, or every case
+  --small            the headline cases on small inputs, for integrated and software devices
   --filter REGEX     only cases whose name matches
   --cases FILE       only the cases named there, one a line
   --set AXIS=VALUE[,VALUE...]    your own values for an axis, such as bins=1000,50257
   --with FILE        add your own strategy or family, and measure only that and its peers
   --all-cases        with --with, measure every other case too
-  --device N|all|cpu default: GPU 0 if there is one, else the CPU; all writes a file a GPU
+  --device N|vulkan:N|all|cpu    default: CUDA's GPU 0, else a Vulkan GPU, else the CPU;
+                     all writes a file per CUDA GPU
   --label TEXT       names the run; default: the device's index
   --rounds N, --timeout SECONDS, --resume    as for 'contend run'
   --out DIR          where the result files and the report go; default: results/local
@@ -31,7 +33,7 @@ Examples:
   ./run_all.sh --against HEAD --filter '^mutex/tuned/' --threshold 2
   ./run_all.sh --device all --baseline results --format markdown > comment.md
 
-With no nvcc, or with CONTEND_CUDA=OFF in the environment, only the CPU is measured.
+With no nvcc, or with CONTEND_CUDA=OFF in the environment, only Vulkan and the CPU can be measured.
 
 Exit status: 0 fine; 1 a case failed or regressed; 2 the command or its input is wrong.
 TEXT
@@ -43,7 +45,7 @@ while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --full | --resume | --all-cases) options+=("$1") ;;
+    --quick | --full | --small | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
@@ -82,7 +84,7 @@ check_publish() {
   local state commit
   read -r state commit < <("$root/scripts/revision.sh")
   if [[ $state == dirty ]]; then planned+=(--dirty); fi
-  if asked_for --device=cpu || ! uses_cuda; then planned+=(--cpu); fi
+  if asked_for --device=cpu; then planned+=(--cpu); fi
   report check-publish "${planned[@]}" --commit="$commit"
 }
 

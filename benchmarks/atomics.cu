@@ -2,6 +2,7 @@
 #include <set>
 
 #include "harness/family.hpp"
+#include "workloads/atomics_limits.hpp"
 #include "workloads/atomics_owned.cuh"
 #include "workloads/atomics_shared.cuh"
 
@@ -119,16 +120,6 @@ Inputs ordered(Axis order, Axis scope) {
 
 const std::vector<std::string> kWithYardsticks{"global", "global_returning", "store", "load"};
 
-std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
-  if (!axes.is("pattern", "coalesced") && !axes.is("pattern", "random"))
-    return "only the patterns coalesced and random take other sizes";
-  const u64 n = axes.number("n");
-  const u64 footprint = axes.number("footprint");
-  if (!std::has_single_bit(n) || !std::has_single_bit(footprint) || footprint > 4 * n)
-    return "n and footprint must be powers of two, with at least one add per word";
-  return {};
-}
-
 const auto declared =
     Declare<>({.name = "atomics",
                .question = "What does each atomic cost, and what does that depend on?",
@@ -151,7 +142,8 @@ const auto declared =
         .strategy<SharedCells>(
             {"load", "A plain load of the same addresses, past the L1 cache", Role::reference},
             load)
-        .settable({{"footprint", 1 << 14, i64{1} << 32}, {"n", 1 << 16, 1 << 30}}, refusal)
+        .settable({{"footprint", 4, i64{1} << 32, 1 << 20}, {"n", 1 << 16, 1 << 30, 1 << 18}},
+                  atomics_refusal)
         .fault<SharedCells>("loses_one_add", lose_one_add)
         .fault<OwnedCells>("drops_the_last_pass", drop_the_last_pass)
         .sweep({"Inside the L2 cache and far beyond it", Preset::quick,

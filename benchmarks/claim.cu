@@ -6,6 +6,7 @@
 #include "harness/family.hpp"
 #include "support/each.cuh"
 #include "support/spin_guard.cuh"
+#include "workloads/claim_limits.hpp"
 
 namespace contend::bench::claim_family {
 namespace {
@@ -143,18 +144,6 @@ Launch lose_one_colour(DepthTest& w) {
   }};
 }
 
-std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
-  const u64 n = axes.number("n");
-  if (axes.has("pixels")) {
-    if (n % 256 != 0) return "n must be a multiple of 256";
-    return n / axes.number("pixels") > 1 << 14 ? "it takes at most 16,384 fragments per pixel" : "";
-  }
-  const u64 targets = axes.number("targets");
-  if (!std::has_single_bit(n) || !std::has_single_bit(targets) || targets > n)
-    return "n and targets must be powers of two, with no more targets than n";
-  return {};
-}
-
 const auto declared =
     Declare<>({.name = "claim",
                .question = "When does an optimistic claim beat a lock?",
@@ -200,7 +189,7 @@ const auto declared =
                    {"targets", 1, 1 << 24},
                    {"pixels", 1, 1 << 26},
                    {"n", 256, 1 << 24}},
-                  refusal)
+                  claim_refusal)
         .fault<Claiming>("acts_twice", claiming<claim_first, act_once_more>)
         .fault<DepthTest>("loses_one_colour", lose_one_colour);
 

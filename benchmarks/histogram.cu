@@ -218,7 +218,7 @@ const auto declared =
                    {"bins", 1, 1 << 26},
                    {"keys"},
                    {"skew_percent", 0, 1000},
-                   {"n", 1, 1 << 30}},
+                   {"n", 1, 1 << 30, 1 << 18}},
                   refusal)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
         .sweep({"The twenty cases",

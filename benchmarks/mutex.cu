@@ -142,10 +142,10 @@ const auto declared =
         .strategy(as_plain({"global", "One atomic add in place of the section", Role::reference}),
                   one_atomic)
         .settable({{"contenders"},
-                   {"locks", 1, 1 << 24},
+                   {"locks", 1, 1 << 24, 1024},
                    {"work", 0, 1 << 16},
                    {"memory"},
-                   {"n", 256, 1 << 24}},
+                   {"n", 256, 1 << 24, 1024}},
                   refusal)
         .fault("skips_one_section", skip_one_section)
         .sweep({"One lock, every thread contending",

@@ -161,9 +161,12 @@ const auto declared =
                  .technique = "sums in shared memory first",
                  .preference = 3})
         .strategy(ceiling_strategy(), typed(ceiling))
-        .settable(
-            {{"type"}, {"bins", 1, 1 << 26}, {"keys"}, {"work", 0, 1 << 16}, {"n", 1, 1 << 30}},
-            scatter_refusal)
+        .settable({{"type"},
+                   {"bins", 1, 1 << 26},
+                   {"keys"},
+                   {"work", 0, 1 << 16},
+                   {"n", 1, 1 << 30, 1 << 18}},
+                  scatter_refusal)
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
         .sweep({"Stored items",
                 Preset::quick,

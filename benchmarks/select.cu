@@ -102,7 +102,8 @@ const auto declared =
         .strategy(as_tuned({"tuned_ordered", "contend::select_if<order::stable>"}),
                   [](Selecting& w) { return w.in_order(tuned<order::stable>(w)); })
         .strategy(ceiling_strategy(), ceiling)
-        .settable({{"keep_ppm", 0, 1'000'000}, {"layout"}, {"cache"}, {"n", 1, 1 << 30}}, refusal)
+        .settable({{"keep_ppm", 0, 1'000'000}, {"layout"}, {"cache"}, {"n", 1, 1 << 30, 1 << 18}},
+                  refusal)
         .fault("overwrites_one_item", overwrite_one)
         .fault("claims_an_order", [](Selecting& w) { return w.in_order(append_plainly(w)); })
         .sweep({.title = "A gibibyte, by the share kept",

@@ -15,7 +15,7 @@ if(NOT contend_has_cuda)
   file(GLOB left_out RELATIVE "${PROJECT_SOURCE_DIR}/benchmarks" "${PROJECT_SOURCE_DIR}/benchmarks/*.cu")
   list(TRANSFORM left_out REPLACE "\\.cu$" "")
   list(JOIN left_out ", " left_out)
-  message(NOTICE "${why}, so only the CPU is measured.\nLeft out: ${left_out}.")
+  message(NOTICE "${why}, so nothing is measured with CUDA.\nLeft out: ${left_out}.")
   return()
 endif()
 

@@ -26,8 +26,17 @@ endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Layers.cmake")
+if(contend_as_harness AND NOT DEFINED CONTEND_VULKAN)
+  set(contend_has_vulkan OFF)  # Users' strategies are CUDA's or the CPU's.
+else()
+  include("${CMAKE_CURRENT_LIST_DIR}/Vulkan.cmake")
+endif()
 add_subdirectory(harness)
 add_subdirectory(benchmarks)
+if(contend_has_vulkan)
+  add_subdirectory(benchmarks/vulkan)
+  target_link_libraries(contend_families INTERFACE contend_vulkan_families)
+endif()
 add_subdirectory(program)
 
 # They link the layers, and take none of the settings above.

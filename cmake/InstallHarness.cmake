@@ -10,7 +10,8 @@ install(DIRECTORY harness "${PROJECT_BINARY_DIR}/harness/released/harness"
 
 # A folder per layer, since their object files have the same names.
 foreach(layer harness/harness harness/cpu harness/cuda harness/views
-    main/families main/disassembly main/program main/keyfile main/text)
+    main/families main/disassembly main/vulkan main/vulkan_families
+    main/program main/keyfile main/text)
   cmake_path(GET layer FILENAME name)
   if(TARGET contend_${name}_objects)
     install(FILES $<TARGET_OBJECTS:contend_${name}_objects>

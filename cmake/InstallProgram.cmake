@@ -12,6 +12,7 @@ set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_pr
 # CMake leaves folders of the build out of that path. They are added relative to the built program,
 # so that the installed one does not depend on where it was built.
 file(GLOB unpacked_libraries RELATIVE "${PROJECT_BINARY_DIR}" "${contend_unpacked}/*/usr/lib/*/*.so")
+list(FILTER unpacked_libraries EXCLUDE REGEX "/libvulkan")  # The loader must be the system's.
 foreach(library IN LISTS unpacked_libraries)
   cmake_path(GET library PARENT_PATH folder)
   set_property(TARGET contend APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${folder}")
@@ -31,6 +32,9 @@ set(compiled_in "")
 if(contend_has_cuda)
   list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 toolkit_headers)
   set(compiled_in "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}" "${toolkit_headers}/cuda_runtime.h")
+endif()
+if(contend_has_vulkan)
+  list(APPEND compiled_in "${contend_vulkan_headers}/vulkan/vulkan_raii.hpp")
 endif()
 foreach(package IN LISTS contend_libraries)
   if(NOT package STREQUAL "GTest")

@@ -22,7 +22,8 @@ class Watch {
 // To register a back end, define one object of its class at namespace scope.
 class Backend {
  public:
-  Backend(const char* name, Processor processor);
+  // One that is `on_request` is used only after choose_backend(), with families of its own.
+  Backend(const char* name, Processor processor, bool on_request = false);
   virtual ~Backend() = default;
 
   // Runs in a process of its own, since a driver may hang or crash. It gives:
@@ -55,5 +56,11 @@ class Backend {
 
 // Null if the program was built with none.
 Backend*& backend_for(Processor processor);
+
+bool has_backend(const std::string& name);
+
+// Puts that back end and its families in place of the GPU's, for the rest of this process. Call it
+// before any case is made.
+void choose_backend(const std::string& name);
 
 }  // namespace contend::bench

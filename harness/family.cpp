@@ -20,9 +20,9 @@ void Family::add(Sweep sweep) {
   sweeps.push_back(std::move(sweep));
 }
 
-std::deque<Family>& families() {
-  static std::deque<Family> registered;
-  return registered;
+std::deque<Family>& families(const std::string& backend) {
+  static std::map<std::string, std::deque<Family>> registered;
+  return registered[backend];
 }
 
 }  // namespace contend::bench

@@ -97,6 +97,7 @@ struct Range {
   std::string axis;
   std::int64_t least = 0;
   std::int64_t most = 0;
+  std::int64_t small = 0;  // `--small` lowers greater values to this; 0 if it leaves them
 };
 
 // Why a strategy cannot be measured on an input whose values are each in range. Empty if it can.
@@ -115,6 +116,7 @@ struct Family {
   std::function<std::unique_ptr<Workload>(const Axes&)> build{};
   // If the peer can be called in several ways, each of them. A ratio is to the best on its input.
   std::vector<std::string> peer_calls{};
+  std::string backend{};  // "vulkan"; empty for CUDA and the CPU
   std::vector<Range> ranges{};
   Refusal refusal{};
   bool own = false;    // the user's, and not part of Contend
@@ -124,8 +126,8 @@ struct Family {
   void add(Sweep sweep);
 };
 
-// Every family linked into this program.
-std::deque<Family>& families();
+// The families that can run, or else those that wait for choose_backend(backend).
+std::deque<Family>& families(const std::string& backend = "");
 
 // A `build` that makes a `With` of inputs that have the axis, and a `Without` of the rest.
 template <class With, class Without>
@@ -161,7 +163,7 @@ template <class W = Workload>
 class Declare {
  public:
   explicit Declare(Family family, bool own = kInUsersFile, const char* file = __builtin_FILE())
-      : family_(&families().emplace_back(std::move(family))) {
+      : family_(&families(family.backend).emplace_back(std::move(family))) {
     family_->own = own;
     family_->file = file;
     if constexpr (!std::is_abstract_v<W>) {

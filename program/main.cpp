@@ -56,10 +56,11 @@ int run_as_google_benchmark(int argc, char** argv) {
 void add_selection(CLI::App& command, Selection& selection) {
   auto* quick = command.add_flag_callback(
       "--quick", [&] { selection.preset = Preset::quick; }, "The headline cases only");
-  command
-      .add_flag_callback(
-          "--full", [&] { selection.preset = Preset::full; }, "Every case")
-      ->excludes(quick);
+  auto* full = command.add_flag_callback(
+      "--full", [&] { selection.preset = Preset::full; }, "Every case");
+  full->excludes(quick);
+  command.add_flag("--small", selection.small, "Small inputs, for integrated and software devices")
+      ->excludes(quick, full);
   command.add_option("--filter", selection.filter, "Only cases whose name matches")
       ->type_name("REGEX");
   command.add_option("--cases", selection.cases_file, "Only the cases named there, one a line")
@@ -75,8 +76,10 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   CLI::App& command = *app.add_subcommand("run", "Measure, check and write a result file");
   command.footer(kRunExamples);
   add_selection(command, options.selection);
-  command.add_option("--device", options.device, "Default: GPU 0 if there is one, else the CPU")
-      ->type_name("N|all|cpu");
+  command
+      .add_option("--device", options.device,
+                  "Default: CUDA's GPU 0, else a Vulkan GPU, else the CPU")
+      ->type_name("N|vulkan:N|all|cpu");
   command.add_option("--label", options.label, "Names the run; default: the device's index");
   command
       .add_option("--rounds", options.rounds,
@@ -137,6 +140,9 @@ int run_command(int argc, char** argv) {
   CLI::App& list = *app.add_subcommand("list", "Print case names; needs no GPU");
   list.footer("Example:\n  contend list --full --filter '^mutex/' > names.txt");
   add_selection(list, run_options.selection);
+  std::string device = "0";
+  list.add_option("--device", device, "The back end whose cases to print; default: CUDA")
+      ->type_name("N|vulkan:N");
   bool devices_as_json = false;
   CLI::App& devices = *app.add_subcommand("devices", "Print the devices that --device can name");
   devices.add_flag("--json", devices_as_json, "Print them as JSON, with their facts");
@@ -145,7 +151,6 @@ int run_command(int argc, char** argv) {
   const CLI::App& advising = add_advise(app, advise_options);
 
   // The supervisor's children. An empty group hides them from the help.
-  int device = 0;
   unsigned round = 0;
   CLI::App& worker = *app.add_subcommand("worker")->group("");
   worker.add_option("--round", round);
@@ -166,12 +171,13 @@ int run_command(int argc, char** argv) {
     print_output(text.str());
     return 0;
   }
-  if (worker.parsed()) return run_worker(device, round);
-  if (probe.parsed()) return run_probe(device);
+  if (worker.parsed()) return run_worker(use_backend_of(device), round);
+  if (probe.parsed()) return run_probe(use_backend_of(device));
   if (measuring.parsed()) return run(run_options);
   if (advising.parsed()) return advise(advise_options);
   if (devices.parsed()) print_devices(devices_as_json);
   if (list.parsed()) {
+    use_backend_of(device);
     for (const Case& one : select_cases(run_options.selection)) print_output(one.name + "\n");
   }
   return 0;

@@ -26,7 +26,8 @@ check_own_files() {
 
 # build_program FILE...: build/contend, with those files of the user's and no others.
 build_program() {
-  configure_release ${CONTEND_CUDA:+"-DCONTEND_CUDA=$CONTEND_CUDA"} "$(with_option "$@")"
+  configure_release ${CONTEND_CUDA:+"-DCONTEND_CUDA=$CONTEND_CUDA"} \
+    ${CONTEND_VULKAN:+"-DCONTEND_VULKAN=$CONTEND_VULKAN"} "$(with_option "$@")"
   build_target contend
 }
 

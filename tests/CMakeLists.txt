@@ -25,6 +25,13 @@ add_subdirectory(keyfile)
 file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
 contend_test(harness_test SOURCES ${host_tests} families/cpu_checks_test.cpp
   LIBRARIES contend_program contend_families GTest::gtest_main)
+
+# pytest runs this one, on each CPU driver that it finds.
+if(contend_has_vulkan)
+  add_executable(vulkan_test vulkan/faults_test.cpp)
+  target_include_directories(vulkan_test PRIVATE .)
+  target_link_libraries(vulkan_test PRIVATE contend_program contend_vulkan_families GTest::gtest_main)
+endif()
 if(NOT contend_has_cuda)
   return()
 endif()
@@ -55,6 +62,9 @@ endfunction()
 
 contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/inputs_test.cpp
   advise/recipes_test.cu LIBRARIES contend_families contend_program)
+if(contend_has_vulkan)
+  target_sources(family_test PRIVATE vulkan/same_keys_test.cpp)
+endif()
 
 # The library alone, as C++17.
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)

@@ -8,9 +8,10 @@ find_build_tools --need-nvcc
 have git || lacks git git
 find_python test
 find_disassembler || get_disassembler || lacks_python disassembler
-configure_release -DCONTEND_CUDA=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WITH= \
+configure_release -DCONTEND_CUDA=AUTO -DCONTEND_VULKAN=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WITH= \
   -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 build_target all
+if [[ -d $build/shaders ]]; then "$root/scripts/get_vulkan_tools.sh" "$build/tools/vulkan"; fi
 
 status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1

@@ -1,18 +1,13 @@
 #include "support/keys.hpp"
 
-#include <cmath>
-#include <numeric>
-#include <vector>
-
 #include "scatter/rays.cuh"
 #include "support/each.cuh"
+#include "support/key_rules.hpp"
 #include "support/shared_keys.hpp"
 #include "support/sorting.hpp"
 
 namespace contend::bench {
 namespace {
-
-constexpr u64 kKeySeed = 1;
 
 // How many of the ascending `values` are below `value`.
 template <class T>
@@ -30,16 +25,10 @@ __device__ i64 count_below(const T* values, i64 size, T value) {
 }
 
 void fill_zipf(u32* keys, i64 n, i64 bins, double exponent) {
-  std::vector<double> weights(bins);
-  double total = 0;
-  for (i64 rank = 0; rank < bins; ++rank) {
-    weights[rank] = total += exponent == 1 ? 1.0 / (rank + 1) : std::pow(rank + 1.0, -exponent);
-  }
-  // Ranks step through the bins by the golden ratio, so that hot keys share no cache line.
-  i64 step = static_cast<i64>(bins * 0.6180339887);
-  while (std::gcd(step, bins) != 1) ++step;
-
-  const DeviceArray<double> cumulative(weights);
+  const Zipf zipf(bins, exponent);
+  const double total = zipf.cumulative.back();
+  const i64 step = zipf.step;
+  const DeviceArray<double> cumulative(zipf.cumulative);
   for_each_index(n, [=, cumulative = cumulative.data()] __device__(i64 i) {
     const double draw = (random_bits(kKeySeed, i) >> 11) * 0x1p-53 * total;
     keys[i] = (count_below(cumulative, bins - 1, draw) + 1) * step % bins;
@@ -56,7 +45,7 @@ DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
   if (distribution.starts_with("file")) {
     upload_shared_keys(array);
   } else if (distribution == "zipf") {
-    fill_zipf(keys, n, bins, axes.has("skew_percent") ? axes.number("skew_percent") / 100.0 : 1);
+    fill_zipf(keys, n, bins, zipf_exponent(axes));
   } else if (distribution == "one_bin") {
     for_each_index(n, [=] __device__(i64 i) { keys[i] = bins / 2; });
   } else if (distribution == "rays" && bins == kImageSide * kImageSide) {

@@ -6,22 +6,11 @@
 #include "scatter/baselines.cuh"
 #include "scatter/rays.cuh"
 #include "support/each.cuh"
+#include "support/key_rules.hpp"
 #include "support/keys.hpp"
 #include "support/spin_guard.cuh"
 
 namespace contend::bench {
-
-constexpr u64 kValueSeed = 4;
-
-// The timed values are 1, 2 or 3 with a random sign. Their sums stay far below 2^24, so they are
-// exact in any order, and the check needs no tolerance that a lost update could hide in. 16-bit
-// floats get 1 alone, and even so bear only so many updates of a cell: see advise/job.cpp.
-template <class Value>
-__device__ int whole_value(i64 i) {
-  constexpr int kLargest = sizeof(Value) == 2 ? 1 : 3;
-  const int draw = random_below(kValueSeed, i, 2 * kLargest) - kLargest;
-  return draw < 0 ? draw : draw + 1;
-}
 
 // The trial's values lie in (0, 1], and their sums round.
 __device__ inline float real_value(i64 i) {

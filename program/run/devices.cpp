@@ -14,47 +14,82 @@
 namespace contend::bench {
 namespace {
 
-int parse_index(const std::string& text) {
-  int index = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, index).ptr != end || index < 0) {
-    throw UsageError("--device takes a GPU's index, 'all' or 'cpu', not '" + text + "'");
-  }
-  return index;
+constexpr const char* kVulkan = "vulkan:";
+
+std::string prefix_of(const std::string& device) {
+  return device.starts_with(kVulkan) ? kVulkan : "";
 }
 
-Device probe(int index, int& device_count) {
+Device probe(int index, int& device_count, const std::string& prefix = "") {
   // A driver that is not kept loaded can take many seconds to start.
   constexpr std::chrono::seconds kPatience{120};
-  Child child({"probe", "--device", std::to_string(index)}, "");
-  const auto line = child.read_line(kPatience);
+  Child child({"probe", "--device", prefix + std::to_string(index)}, "");
+  auto line = child.read_line(kPatience);
+  // A driver or a layer may print too.
+  for (; line && !line->starts_with("{\"facts\""); line = child.read_line(kPatience))
+    print_message("{}\n", *line);
   if (!line) {
-    return {index, {{"no_gpu_reason", "the process that asked the driver " + child.finish()}}};
+    return {index,
+            {{"no_gpu_reason", "the process that asked the driver " + child.finish()}},
+            "",
+            "",
+            prefix};
   }
   Json answer = Json::parse(*line);
   device_count = answer["device_count"];
   // Short, so that it tells cards apart without giving away their identifiers.
   if (answer.contains("uuid"))
     answer["facts"]["card"] = digest(answer["uuid"].get<std::string>()).substr(0, 8);
-  return {index, answer["facts"], answer.value("bus_id", ""), answer.value("uuid", "")};
+  return {index, answer["facts"], answer.value("bus_id", ""), answer.value("uuid", ""), prefix};
 }
 
 // Never empty: with no GPU, the one entry has the reason.
-std::vector<Device> probe_all() {
+std::vector<Device> probe_all(const std::string& prefix = "") {
   int count = 0;
-  std::vector<Device> devices{probe(0, count)};
-  for (int index = 1; index < count; ++index) devices.push_back(probe(index, count));
+  std::vector<Device> devices{probe(0, count, prefix)};
+  for (int index = 1; index < count; ++index) devices.push_back(probe(index, count, prefix));
   return devices;
 }
 
+std::vector<Device> vulkan_devices() {
+  return has_backend("vulkan") ? probe_all(kVulkan) : std::vector<Device>{};
+}
+
 }  // namespace
+
+int use_backend_of(const std::string& device) {
+  const std::string prefix = prefix_of(device);
+  int index = -1;
+  const char* end = device.data() + device.size();
+  if (std::from_chars(device.data() + prefix.size(), end, index).ptr != end || index < 0) {
+    throw UsageError("--device takes a GPU's index, 'all' or 'cpu', not '" + device +
+                     "'. A Vulkan device is vulkan:N.");
+  }
+  if (prefix.empty()) return index;
+  if (!has_backend("vulkan"))
+    throw UsageError("cannot use --device " + device + ": this build has no Vulkan");
+  choose_backend("vulkan");
+  return index;
+}
+
+std::string vulkan_in_place_of(const Device& cuda) {
+  if (cuda.is_gpu()) return {};
+  const std::vector<Device> devices = vulkan_devices();
+  for (const char* type : {"discrete", "integrated", "virtual"}) {
+    for (const Device& device : devices) {
+      if (device.is_gpu() && device.facts["device_type"] == type) return device.argument();
+    }
+  }
+  return {};
+}
 
 std::vector<Device> choose_devices(const std::string& asked) {
   if (asked == "cpu") return {Device{}};
   int count = 0;
   if (asked.empty()) return {probe(0, count)};
   std::vector<Device> devices =
-      asked == "all" ? probe_all() : std::vector{probe(parse_index(asked), count)};
+      asked == "all" ? probe_all()
+                     : std::vector{probe(use_backend_of(asked), count, prefix_of(asked))};
   const bool several = devices.size() > 1;
   const std::string first_reason = devices.front().no_gpu_reason();
   std::erase_if(devices, [&](const Device& device) {
@@ -71,12 +106,14 @@ std::vector<Device> choose_devices(const std::string& asked) {
 void print_devices(bool as_json) {
   const Backend* backend = backend_for(Processor::gpu);
   Json devices = Json::array();
-  for (const Device& gpu : probe_all()) {
-    Json& entry =
-        devices.emplace_back(Json{{"device", std::to_string(gpu.index)},
-                                  {"backend", backend != nullptr ? backend->name : "cuda"},
-                                  {"name", gpu.facts.value("gpu_name", Json())},
-                                  {"usable", gpu.is_gpu()}});
+  std::vector<Device> gpus = probe_all();
+  for (const Device& gpu : vulkan_devices()) gpus.push_back(gpu);
+  for (const Device& gpu : gpus) {
+    const std::string cuda = backend != nullptr ? backend->name : "cuda";
+    Json& entry = devices.emplace_back(Json{{"device", gpu.argument()},
+                                            {"backend", gpu.prefix.empty() ? cuda : "vulkan"},
+                                            {"name", gpu.facts.value("gpu_name", Json())},
+                                            {"usable", gpu.is_gpu()}});
     entry.update(gpu.facts);
   }
   devices.push_back({{"device", "cpu"},
@@ -85,10 +122,10 @@ void print_devices(bool as_json) {
                      {"usable", true},
                      {"num_cpus", usable_cpus()}});
   if (as_json) return print_output(one_line(devices) + "\n");
-  print_output("Device  Back end  Name\n");
+  print_output("Device    Back end  Name\n");
   for (const Json& one : devices) {
     print_output(printable(
-        fmt::format("{:<8}{:<10}{}\n", one.value("device", ""), one.value("backend", ""),
+        fmt::format("{:<10}{:<10}{}\n", one.value("device", ""), one.value("backend", ""),
                     one["usable"] ? one.value("name", "")
                                   : "Cannot be used: " + one.value("no_gpu_reason", ""))));
   }

@@ -142,7 +142,7 @@ std::vector<std::string> common_flags(const RunOptions& options, const Device& d
                                       const Json& context) {
   std::vector<std::string> flags{"--label=" + context["label"].get<std::string>()};
   if (device.is_gpu() || options.device == "cpu")
-    flags.push_back("--device=" + (device.is_gpu() ? std::to_string(device.index) : "cpu"));
+    flags.push_back("--device=" + (device.is_gpu() ? device.argument() : "cpu"));
   if (options.timeout_seconds > 0)
     flags.push_back(fmt::format("--timeout={}", options.timeout_seconds));
   return flags;

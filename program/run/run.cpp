@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "harness/own.hpp"
 #include "program/output.hpp"
 #include "program/record/context.hpp"
 #include "program/record/recorder.hpp"
@@ -111,6 +112,7 @@ bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptio
   Json context =
       make_context({selection.searched_preset(), label_for(device, options), plan.rounds},
                    device.facts, plan.cases);
+  if (selection.small) context["preset"] = "small";
   if (selection.narrows() || selection.only_own()) context["filtered"] = true;
   if (!selection.narrows() && selection.only_own()) context["own_cases"] = true;
   return (options.against.empty() ? run_alone : run_against)(options, plan, context);
@@ -120,16 +122,24 @@ bool run_on(const Device& device, const std::vector<Case>& cases, const RunOptio
 
 int run(const RunOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C also ends whatever reads the progress
-  const std::vector<Case> cases = select_cases(options.selection);
   if (Json::parse(one_line(options.label)) != options.label) {
     throw UsageError("--label is not UTF-8 text, so a result file could not hold it");
   }
   if (options.device == "all" && names_a_file(options.out)) {
     throw UsageError("--device all writes a file for each GPU, so --out must be a folder");
   }
+  std::vector<Device> devices = choose_devices(options.device);
+  // A user's strategies are CUDA's or the CPU's.
+  if (options.device.empty() && !has_own_strategies()) {
+    if (const std::string other = vulkan_in_place_of(devices.front()); !other.empty()) {
+      print_message("No CUDA GPU: {}. Using {}.\n", devices.front().no_gpu_reason(), other);
+      devices = choose_devices(other);
+    }
+  }
+  const std::vector<Case> cases = select_cases(options.selection);  // of that device's back end
   bool fine = true;
   // One after another: cards share a power supply, and the `host` cases share the CPU.
-  for (const Device& device : choose_devices(options.device)) {
+  for (const Device& device : devices) {
     fine = !interrupted() && run_on(device, cases, options) && fine;
   }
   return fine ? 0 : 1;

@@ -43,6 +43,7 @@ const std::deque<Family>& families_for(const Selection& selection) {
     if (preset != Preset::full) keep_to_headlines(family);
     std::erase_if(family.sweeps, [&](const Sweep& sweep) { return sweep.preset > preset; });
     if (selection.only_own()) keep_own_and_peers(family);
+    if (selection.small) make_small(family);
     apply_settings(settings, family);
   }
   return made.back();
@@ -63,6 +64,7 @@ std::string advice_on(const Selection& empty) {
   if (empty.cases_file.empty()) {
     Selection full = empty;
     full.preset = Preset::full;
+    full.small = false;
     if (!cases_in(full).empty()) return "it does with --full";
     full.all_cases = true;
     if (!cases_in(full).empty())
@@ -85,6 +87,7 @@ std::vector<std::string> Selection::flags() const {
   if (!filter.empty()) flags.push_back("--filter=" + filter);
   if (!cases_file.empty()) flags.push_back("--cases=" + cases_file);
   for (const std::string& setting : settings) flags.push_back("--set=" + setting);
+  if (small) flags.emplace_back("--small");
   if (all_cases) flags.emplace_back("--all-cases");
   return flags;
 }
@@ -115,7 +118,7 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
 std::vector<Case> select_cases(const Selection& selection) {
   std::vector<Case> cases = cases_in(selection);
   if (cases.empty()) {
-    const char* preset = preset_name(selection.searched_preset());
+    const char* preset = selection.small ? "small" : preset_name(selection.searched_preset());
     if (selection.filter.empty())
       throw UsageError(fmt::format("the {} preset has none of your own cases", preset));
     throw UsageError(fmt::format(
@@ -124,7 +127,7 @@ std::vector<Case> select_cases(const Selection& selection) {
         advice_on(selection)));
   }
   const Settings settings = parse_settings(selection.settings);
-  refuse_cases(settings, cases);
+  refuse_cases(settings, selection.small, cases);
   // A file may name any part of a run, also one without the axes that were set for the whole.
   require_taken(settings, selection.cases_file.empty()
                               ? cases

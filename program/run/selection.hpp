@@ -11,6 +11,7 @@ namespace contend::bench {
 struct Selection {
   // With no preset given, a file may name any case.
   [[nodiscard]] Preset searched_preset() const {
+    if (small) return Preset::quick;
     return preset.value_or(cases_file.empty() ? Preset::standard : Preset::full);
   }
 
@@ -27,6 +28,7 @@ struct Selection {
   std::string cases_file;
   std::vector<std::string> settings;  // of --set
   bool all_cases = false;
+  bool small = false;  // the quick preset, on small inputs
 };
 
 // The cases named in a file's `bytes`, one per line, in the suite's order. Messages call it

@@ -84,6 +84,27 @@ std::string title_for(const Inputs& inputs) {
 
 bool same_input(const Axes& one, const Axes& other) { return one.entries() == other.entries(); }
 
+// A sweep that changes gets a true title. Sweeps that differed only in what changed become one.
+void change_inputs(Family& family, const std::function<Inputs(const Inputs&)>& change) {
+  std::vector<Sweep> sweeps;
+  for (Sweep sweep : family.sweeps) {
+    const Inputs inputs = change(sweep.inputs);
+    const auto has_them = [&](const Sweep& one) {
+      return std::ranges::equal(one.inputs, inputs, same_input);
+    };
+    if (has_them(sweep)) {
+      sweeps.push_back(std::move(sweep));
+    } else if (const auto same = std::ranges::find_if(sweeps, has_them); same != sweeps.end()) {
+      for (const std::string& strategy : sweep.strategies) add_once(same->strategies, strategy);
+    } else {
+      sweep.inputs = inputs;
+      sweep.title = title_for(inputs);
+      sweeps.push_back(std::move(sweep));
+    }
+  }
+  family.sweeps = std::move(sweeps);
+}
+
 // As its file declares them, in sweeps of any preset.
 Words declared_values(const Family& family, const std::string& axis) {
   Words values;
@@ -185,33 +206,32 @@ Settings parse_settings(const std::vector<std::string>& arguments) {
 }
 
 void apply_settings(const Settings& settings, Family& family) {
-  std::vector<Sweep> sweeps;
-  for (Sweep sweep : family.sweeps) {
-    const auto has_axis = [&](const auto& setting) {
-      return !values_in(sweep.inputs, setting.first).empty();
-    };
-    if (std::ranges::none_of(settings, has_axis)) {
-      sweeps.push_back(std::move(sweep));
-      continue;
-    }
-    sweep.inputs = replaced(sweep.inputs, settings);
-    sweep.title = title_for(sweep.inputs);
-    // Sweeps that differed only in the replaced axes become one.
-    const auto same = std::ranges::find_if(sweeps, [&](const Sweep& other) {
-      return std::ranges::equal(other.inputs, sweep.inputs, same_input);
-    });
-    if (same == sweeps.end()) {
-      sweeps.push_back(std::move(sweep));
-    } else {
-      for (const std::string& strategy : sweep.strategies) add_once(same->strategies, strategy);
-    }
-  }
-  family.sweeps = std::move(sweeps);
+  change_inputs(family, [&](const Inputs& inputs) {
+    const auto has_axis = [&](const auto& each) { return !values_in(inputs, each.first).empty(); };
+    return std::ranges::any_of(settings, has_axis) ? replaced(inputs, settings) : inputs;
+  });
 }
 
-void refuse_cases(const Settings& settings, std::vector<Case>& cases) {
+void make_small(Family& family) {
+  change_inputs(family, [&](const Inputs& inputs) {
+    Settings lowered;
+    for (const Range& range : family.ranges) {
+      if (range.small == 0) continue;
+      for (const std::string& value : values_in(inputs, range.axis))
+        add_once(lowered[range.axis],
+                 std::to_string(std::min<std::int64_t>(std::stoll(value), range.small)));
+    }
+    return lowered.empty() ? inputs : replaced(inputs, lowered);
+  });
+}
+
+void refuse_cases(const Settings& settings, bool small, std::vector<Case>& cases) {
   for (Case& one : cases) {
-    if (is_changed(one, settings)) one.refusal = why_refused(one, settings);
+    Settings changed = settings;
+    for (const Range& range : one.family->ranges) {
+      if (small && range.small > 0) changed.try_emplace(range.axis);
+    }
+    if (is_changed(one, changed)) one.refusal = why_refused(one, changed);
   }
 }
 

@@ -18,8 +18,12 @@ Settings parse_settings(const std::vector<std::string>& arguments);
 // Gives each sweep that has one of the axes the new values, and a title that is true of them.
 void apply_settings(const Settings& settings, Family& family);
 
-// Gives its `refusal` to each case that its family cannot measure.
-void refuse_cases(const Settings& settings, std::vector<Case>& cases);
+// Lowers each value of the sweeps to its axis's `small`, where that is less.
+void make_small(Family& family);
+
+// Gives its `refusal` to each case that its family cannot measure. The cases are `small` if their
+// families were made so.
+void refuse_cases(const Settings& settings, bool small, std::vector<Case>& cases);
 
 // Throws UsageError for an axis or a word that none of the cases' families knows, and if every case
 // that the settings change is refused.

@@ -83,8 +83,8 @@ class Supervisor {
     progress_.begin(family.name + (family.processor == Processor::cpu ? " (CPU)" : ""));
     std::string names;
     for (const Case* one : cases) names += one->name + "\n";
-    std::vector<std::string> arguments{"worker", "--device", std::to_string(plan_.device.index),
-                                       "--round", std::to_string(plan_.first_round + round_)};
+    std::vector<std::string> arguments{"worker", "--device", plan_.device.argument(), "--round",
+                                       std::to_string(plan_.first_round + round_)};
     arguments.insert(arguments.end(), plan_.worker_arguments.begin(), plan_.worker_arguments.end());
 
     Child worker(arguments, names);

@@ -254,6 +254,7 @@ class Run:
     other_processes: int = 0
     throttle_reasons: tuple[str, ...] = ()
     mig: bool = False
+    software: bool = False  # a driver that runs on the CPU stands in for a GPU
     method: int = 1
     card: str = ""  # a stable hash of the card
     project: Project | None = None

@@ -49,6 +49,8 @@ def _flaws(run: Run) -> Iterator[str]:
     if run.failures:
         yield f"{counted(len(run.failures), 'case')} failed"
     yield from _flaws_of_plan(not run.gpu, run.filtered, run.uncommitted, run.commit)
+    if run.software:
+        yield "its device is software"
     if run.advice:
         yield "it is advice on one data set"
     if run.other_processes:

@@ -34,8 +34,11 @@ def test_a_gpu_case_runs_on_its_back_end_and_a_lost_device_costs_one_case(fleet)
 
 def test_devices_lists_what_can_be_used_and_why_the_rest_cannot(fleet):
     lines = fleet("devices", MOCK_GPUS="too old,A:1").stdout.splitlines()
-    assert lines[1:3] == ["0       mock      Cannot be used: it is too old", "1       mock      A"]
-    assert lines[3].startswith("cpu     cpu       ")
+    assert lines[1:3] == [
+        "0         mock      Cannot be used: it is too old",
+        "1         mock      A",
+    ]
+    assert lines[3].startswith("cpu       cpu       ")
     listed = json.loads(fleet("devices", "--json", MOCK_GPUS="too old,A:secret").stdout)
     assert [(each["device"], each["backend"], each["usable"]) for each in listed] == [
         ("0", "mock", False),
@@ -48,7 +51,7 @@ def test_devices_lists_what_can_be_used_and_why_the_rest_cannot(fleet):
 def test_devices_says_why_cuda_has_none(contend):
     done = contend("devices")
     assert done.returncode == 0
-    assert "0       cuda      Cannot be used: " in done.stdout
+    assert "0         cuda      Cannot be used: " in done.stdout
     assert "driver" in done.stdout
 
 

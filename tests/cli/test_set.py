@@ -52,6 +52,16 @@ def test_a_value_out_of_range_is_skipped_beside_one_that_is_measured(contend):
     ] * 3
 
 
+def test_small_is_the_quick_presets_strategies_on_smaller_inputs(contend):
+    small, quick = (names(contend("list", flag)) for flag in ("--small", "--quick"))
+    assert {tuple(name.split("/")[:2]) for name in small} == {
+        tuple(name.split("/")[:2]) for name in quick
+    }
+    sizes = [int(name.rpartition("/n:")[2]) for name in small if name.startswith("histogram/")]
+    assert set(sizes) == {2**18}
+    assert contend("list", "--small", "--quick").returncode == 2
+
+
 def test_a_file_may_name_a_part_of_the_run_that_lacks_the_axis(own):
     (own.folder / "suspects").write_text("sums/plain/n:10\n")
     assert names(own("list", "--cases=suspects", "--set=bins=1000")) == ["sums/plain/n:10"]

@@ -1,4 +1,4 @@
-"""run_all.sh --with and --against, for real, in a clone that is built without CUDA."""
+"""run_all.sh --with and --against, for real, in a clone that is built for the CPU alone."""
 
 import json
 import shutil
@@ -24,7 +24,8 @@ def clone(run, repository, give_downloads, build_folder, tmp_path_factory):
 @pytest.fixture
 def run_all(run, clone, tmp_path):
     def run_all(*arguments, status=0):
-        settings = {"CONTEND_CUDA": "OFF", "CONTEND_BUILD_DIR": str(clone / "build")}
+        settings = {"CONTEND_CUDA": "OFF", "CONTEND_VULKAN": "OFF"}
+        settings["CONTEND_BUILD_DIR"] = str(clone / "build")
         command = [clone / "run_all.sh", *arguments, "--out=out"]
         return run(*command, cwd=tmp_path, status=status, **settings)
 

@@ -20,7 +20,7 @@ def path_without_nvcc(folder):
 
 
 def test_it_builds_measures_the_cpu_and_says_what_it_left_out(
-    run, repository, give_downloads, tmp_path
+    run, repository, give_downloads, build_folder, tmp_path
 ):
     build = tmp_path / "a build"
     give_downloads(build)
@@ -43,5 +43,7 @@ def test_it_builds_measures_the_cpu_and_says_what_it_left_out(
     assert {row["verified"] for row in content["benchmarks"]} == {1}
     assert "CPU figures" in (tmp_path / "out/README.md").read_text()
 
+    if (build_folder / "shaders").is_dir():
+        assert "mutex/ticket/" in run(build / "contend", "list", "--device=vulkan:0").stdout
     for command in [["list", "--filter=^histogram/"], ["run", "--device=0", "--out=x.json"]]:
         assert "this build has no CUDA" in run(build / "contend", *command, status=2).stderr

@@ -77,7 +77,7 @@ EXPECTED = {
     "locks.ticket": f"IAdd:Locks@queue Load:{ACQUIRE} {ORDERED}",
     "locks.try_in_loop": f"Exchange:{ACQUIRE} {ORDERED}",
     "locks.warp_cohort": f"{LOCK} {SECTION} {UNLOCK}",
-    "scatter.cas_loop": "CompareExchange:Bits",
+    "scatter.cas_loop": "Load:Bits CompareExchange:Bits",
     "scatter.global": "FAddEXT:Floats",
     "select.block_merged": f"{BARRIER} IAdd:shared {BARRIER} IAdd:Count {BARRIER}",
     "select.count_tiles": f"{BARRIER} IAdd:shared {BARRIER}",

@@ -18,7 +18,7 @@ class Evidence:
         self._lacking: dict[str, Case] = {}
         self._named: dict[str, list[str]] = {}
         self._peer_inputs: dict[str, set[Input]] = {}  # by family, where its peer was quoted
-        self._incomplete = bool(run.excerpt) or run.preset == "quick"
+        self._incomplete = bool(run.excerpt) or run.preset in ("quick", "small")
         self._ranked = False
         self.quoted: dict[str, Case] = {}
 

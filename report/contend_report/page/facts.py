@@ -81,6 +81,7 @@ def warnings(run: Run) -> list[str]:
         "The run is filtered: it has only some of its preset's cases.": filtered,
         f"The run was resumed {counted(run.resumed, 'time')}.": run.resumed > 0,
         "Another process was using the GPU, so any time may be too long.": run.other_processes > 0,
+        "The device is software on the CPU, so its figures say nothing of any GPU.": run.software,
         "The GPU is a MIG slice, so its figures are not the whole card's.": run.mig,
         f"The driver reported throttling: {reasons}.": bool(reasons),
         f"The GPU was throttled during {counted(throttled, 'case')}.": throttled > 0,

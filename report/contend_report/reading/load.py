@@ -123,6 +123,7 @@ def _contend_run(run: Run, context: Fields) -> Run:
         resumed=context.optional_count("resumed") or 0,
         other_processes=context.optional_count("other_processes") or 0,
         throttle_reasons=context.texts("throttle_reasons", required=False),
+        software=context.text("device_type", "") == "software",
         mig=context.flag("mig"),
         method=context.positive_count("method", 1),
         card=context.text("card", ""),

@@ -1,0 +1,48 @@
+// What defines the keys and values of an input, so that every back end makes the same ones.
+#pragma once
+
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "common/index.cuh"
+#include "harness/axes.hpp"
+
+namespace contend::bench {
+
+constexpr u64 kKeySeed = 1;
+constexpr u64 kValueSeed = 4;
+
+inline double zipf_exponent(const Axes& axes) {
+  return axes.has("skew_percent") ? static_cast<double>(axes.number("skew_percent")) / 100 : 1;
+}
+
+// A key's rank is how many of the cumulative weights are below a uniform draw up to the last of
+// them. The key is (rank + 1) * step % bins.
+struct Zipf {
+  Zipf(i64 bins, double exponent)
+      : cumulative(bins), step(static_cast<i64>(static_cast<double>(bins) * 0.6180339887)) {
+    double total = 0;
+    double rank = 0;
+    for (double& sum : cumulative) {
+      ++rank;
+      sum = total += exponent == 1 ? 1 / rank : std::pow(rank, -exponent);
+    }
+    while (std::gcd(step, bins) != 1) ++step;
+  }
+
+  std::vector<double> cumulative;
+  i64 step;  // near the golden ratio of the bins, so that hot keys share no cache line
+};
+
+// A scatter's timed values are 1, 2 or 3 with a random sign. Their sums stay far below 2^24, so
+// they are exact in any order, and the check needs no tolerance that a lost update could hide in.
+// 16-bit floats get 1 alone, and even so bear only so many updates of a cell: see advise/job.cpp.
+template <class Value>
+CONTEND_ANYWHERE int whole_value(i64 i) {
+  constexpr int kLargest = sizeof(Value) == 2 ? 1 : 3;
+  const int draw = static_cast<int>(random_below(kValueSeed, i, u64{2} * kLargest)) - kLargest;
+  return draw < 0 ? draw : draw + 1;
+}
+
+}  // namespace contend::bench

@@ -1,0 +1,168 @@
+// When does an optimistic claim beat a lock?
+#include <bit>
+#include <numeric>
+
+#include "vulkan/support/inputs.hpp"
+#include "workloads/claim_limits.hpp"
+
+namespace contend::bench::vulkan::claim_family {
+namespace {
+
+struct Claiming : Workload {
+  explicit Claiming(const Axes& axes)
+      : work(axes.number("work")),
+        expected(axes.number("targets")),
+        flags(std::ssize(expected), kContended),
+        locks(flags.size(), kContended),
+        results(flags.size(), kContended),
+        effects(flags.size(), kContended),
+        computed(axes.number("n") / 256, kContended) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    placements = kPlacements;
+    // Step by step over all targets, which a compiler can vectorise.
+    std::iota(expected.begin(), expected.end(), 0);
+    for (i64 step = 0; step < work; ++step) {
+      for (u32& state : expected) state = churn(state, 1);
+    }
+  }
+
+  void reset() override {
+    for (const Words* array : {&flags, &locks, &effects, &computed, &guard.aborted}) array->clear();
+    results.poison();
+  }
+
+  Check verify() override {
+    Check check = check_every(effects, 1, 1, "targets' counts of effects");
+    if (!check.failed()) check = check_equal(results, expected, "results");
+    const std::vector<u32> counts = computed.to_host();
+    check.counters["wasted_work"] =
+        1 - static_cast<double>(flags.size()) / std::accumulate(counts.begin(), counts.end(), 0.0);
+    return guard.unless_gave_up(check);
+  }
+
+  void dispatch(const Kernel& kernel) const {
+    kernel.dispatch(items / 256, {flags, locks, results, effects, computed, guard.aborted},
+                    {std::countr_zero(u64(items)), flags.size(), work, SpinGuard::most_tries()});
+  }
+
+  static constexpr const char* kShader = "claims.";
+  i64 work;
+  std::vector<u32> expected;
+  Words flags, locks, results, effects, computed;
+  SpinGuard guard;
+};
+
+struct DepthTest : Workload {
+  explicit DepthTest(const Axes& axes)
+      : expected(2 * axes.number("pixels"), ~0U),
+        pixels(std::ssize(expected), kContended),
+        locks(axes.number("pixels"), kContended) {
+    items = axes.number("n");
+    cache = Cache::warm;
+    placements = kPlacements;
+    for (u32 i = 0; i < items; ++i) {
+      const std::size_t at = std::size_t{2} * random_below(7, i, locks.size());
+      if (shuffle_bits(i, 31) > expected[at + 1]) continue;
+      expected[at] = random_bits(8, i);
+      expected[at + 1] = shuffle_bits(i, 31);
+    }
+  }
+
+  void reset() override {
+    pixels.fill(~0U);
+    locks.clear();
+    guard.aborted.clear();
+  }
+
+  Check verify() override {
+    return guard.unless_gave_up(check_equal(pixels, expected, "colours and depths"));
+  }
+
+  void dispatch(const Kernel& kernel) const {
+    kernel.dispatch(kernel.groups_for(items), {pixels, locks, guard.aborted},
+                    {items, locks.size(), SpinGuard::most_tries()});
+  }
+
+  static constexpr const char* kShader = "depth_test.";
+  std::vector<u32> expected;  // each pixel's colour, and then its depth
+  Words pixels, locks;
+  SpinGuard guard;
+};
+
+// One dispatch per variant, in turn.
+template <class W>
+Launch dispatching(W& w, const std::vector<std::string>& variants) {
+  std::vector<Kernel> kernels;
+  kernels.reserve(variants.size());
+  for (const std::string& variant : variants) kernels.emplace_back(W::kShader + variant, 256);
+  return {[=, &w] {
+    for (const Kernel& kernel : kernels) w.dispatch(kernel);
+  }};
+}
+
+auto by(const std::vector<std::string>& variants) {
+  return [=](auto& w) { return dispatching(w, variants); };
+}
+
+// For a strategy that both kinds of input have.
+auto by(const std::vector<std::string>& claiming, const std::vector<std::string>& drawing) {
+  return [=](Workload& w) {
+    if (auto* depth_test = dynamic_cast<DepthTest*>(&w)) return dispatching(*depth_test, drawing);
+    return dispatching(dynamic_cast<Claiming&>(w), claiming);
+  };
+}
+
+const auto declared =
+    Declare<>({.name = "claim",
+               .question = "When does an optimistic claim beat a lock?",
+               .unit = "us",
+               .item = "attempt",
+               .peer = "lock",
+               .figures = {{"wasted_work", "The share of computations that were thrown away"}},
+               .build = by_axis<DepthTest, Claiming>("pixels"),
+               .backend = "vulkan"})
+        .strategy<Claiming>({"optimistic", "Read the flag, compute, commit by compare-and-swap"},
+                            by({"optimistic"}))
+        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"},
+                            by({"optimistic_counter"}))
+        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"},
+                            by({"claim_first"}))
+        .strategy({"lock", "A lock per target or pixel, tried only while there is something to do"},
+                  by({"lock"}, {"lock"}))
+        .strategy<Claiming>(
+            {"in_block", "A workgroup picks one invocation per target, which claims first"},
+            by({"in_block"}))
+        .strategy(
+            {"two_kernels", "One dispatch elects, and the next acts; it needs no 64-bit atomics"},
+            by({"write_names", "act_if_named"}, {"least_depth", "colour_if_nearest"}))
+        .sweep({.title = "By the number of targets: fewer is more contention",
+                .preset = Preset::quick,
+                .inputs = cross(
+                    {{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
+                .along = "targets"})
+        .sweep({.title = "By the work of one computation",
+                .inputs = cross(
+                    {{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
+                .along = "work"})
+        .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"}, by({"cas_loop"}))
+        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"},
+                             by({"packed_min"}))
+        .strategy<DepthTest>(
+            {"look_then_min", "The same, unless a load shows that the fragment is hidden"},
+            by({"look_then_min"}))
+        .sweep({"A depth test",
+                Preset::quick,
+                cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
+                {"lock", "cas_loop", "packed_min", "look_then_min", "two_kernels"},
+                "pixels"})
+        .settable({{"work", 0, 1 << 14},
+                   {"targets", 1, 1 << 22, 1 << 14},
+                   {"pixels", 1, 1 << 24, 1 << 14},
+                   {"n", 256, 1 << 24, 1 << 16}},
+                  claim_refusal)
+        .fault<Claiming>("acts_twice", by({"write_names", "act_if_named", "act_if_named"}))
+        .fault<DepthTest>("loses_the_colours", by({"least_depth"}));
+
+}  // namespace
+}  // namespace contend::bench::vulkan::claim_family

@@ -1,0 +1,90 @@
+// How should a float matrix be updated irregularly?
+#include <bit>
+
+#include "support/key_rules.hpp"
+#include "vulkan/support/inputs.hpp"
+#include "workloads/scatter_limits.hpp"
+
+namespace contend::bench::vulkan::scatter_family {
+namespace {
+
+struct Scatter : Workload {
+  explicit Scatter(const Axes& axes)
+      : first_value((axes.number("n") + 31) / 32 * 32),
+        expected(axes.number("bins")),
+        input(make_items(axes)),
+        cells(axes.number("bins"), kContended) {
+    items = axes.number("n");
+    bytes = 8 * items;
+    if (axes.is("keys", "one_bin") || axes.is("keys", "zipf")) placements = kPlacements;
+  }
+
+  // The keys and then the values. The sums are whole and small, so they are exact in any order.
+  std::vector<u32> make_items(const Axes& axes) {
+    const i64 n = axes.number("n");
+    std::vector<u32> words = make_keys(axes, n, axes.number("bins"));
+    words.resize(2 * first_value);
+    for (i64 i = 0; i < n; ++i) {
+      const auto value = static_cast<float>(whole_value<float>(i));
+      words[first_value + i] = std::bit_cast<u32>(value);
+      expected[words[i]] += value;
+    }
+    input_sum = sum_of_vectors(words);
+    return words;
+  }
+
+  void reset() override {
+    cells.poison();
+    guard.aborted.clear();
+  }
+  Check verify() override { return guard.unless_gave_up(check_equal(cells, expected, "cells")); }
+
+  i64 first_value;
+  std::vector<float> expected;
+  u32 input_sum = 0;
+  Words input;
+  Words cells;
+  SpinGuard guard;
+};
+
+Launch adding(Scatter& w, const std::string& variant, i64 n) {
+  const Kernel kernel("scatter." + variant, 256);
+  return {[=, &w] {
+    w.cells.clear();
+    kernel.dispatch(kernel.groups_for(n), {w.input, w.cells, w.guard.aborted},
+                    {n, w.first_value, SpinGuard::most_tries()});
+  }};
+}
+
+Inputs matrix(const Axis& keys, i64 n) {
+  return cross({{"type", {"f32"}}, {"bins", {1 << 20}}, keys, {"work", {0}}, {"n", {n}}});
+}
+
+const auto declared =
+    Declare<Scatter>({.name = "scatter",
+                      .question = "How should a float matrix be updated irregularly?",
+                      .unit = "Gop/s",
+                      .item = "update",
+                      .peer = "global",
+                      .backend = "vulkan"})
+        .strategy(as_plain({"global", "One native float atomicAdd per item"}),
+                  [](Scatter& w) { return adding(w, "global", w.items); })
+        .strategy({"cas_loop", "A compare-and-swap loop"},
+                  [](Scatter& w) { return adding(w, "cas_loop", w.items); })
+        .strategy(ceiling_strategy(),
+                  [](Scatter& w) { return stream_ceiling(w.input, w.input_sum, w.cells.bytes()); })
+        .settable({{"bins", 1, 1 << 24}, {"keys"}, {"n", 1, 1 << 27, 1 << 18}}, scatter_refusal)
+        .fault("drops_the_last_item", [](Scatter& w) { return adding(w, "cas_loop", w.items - 1); })
+        .sweep({"Where every cell gets few updates", Preset::quick,
+                matrix({"keys", {"uniform", "sorted"}}, 1 << 24)})
+        .sweep({"Hot cells",
+                Preset::quick,
+                matrix({"keys", {"zipf", "one_bin"}}, 1 << 24),
+                {"global", "ceiling"}})
+        .sweep({"A retry loop on hot cells: so few items that the launch and the clear count",
+                Preset::quick,
+                matrix({"keys", {"zipf", "one_bin"}}, 4096),
+                {"global", "cas_loop"}});
+
+}  // namespace
+}  // namespace contend::bench::vulkan::scatter_family

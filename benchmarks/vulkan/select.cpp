@@ -1,0 +1,126 @@
+// Does keeping few items make an atomic counter cheaper than a scan?
+#include <cmath>
+
+#include "vulkan/support/inputs.hpp"
+
+namespace contend::bench::vulkan::select_family {
+namespace {
+
+constexpr i64 kTile = 4096;
+constexpr const char* kUnordered = "The output is in no particular order.";
+
+struct Selecting : Workload {
+  explicit Selecting(const Axes& axes)
+      : input(axes.number("n")), output(input.size()), seen((input.size() + 31) / 32) {
+    items = input.size();
+    bytes = 4 * items;
+    cache = axes.is("cache", "warm") ? Cache::warm : Cache::cold;
+    placements = kPlacements;
+    const i64 keep_ppm = axes.number("keep_ppm");
+    const auto n = static_cast<double>(items);
+    const Kernel fill("select_input.fill", 256);
+    tally.clear();
+    fill.dispatch(
+        fill.groups_for(items), {input, tally},
+        {items, keep_ppm, axes.is("layout", "clustered") ? 1 : 0, std::llround(std::sqrt(n)),
+         std::llround(std::sqrt(n * 1e-6 * static_cast<double>(keep_ppm)))});
+    kept = tally.at(0);
+  }
+
+  void reset() override {
+    count.poison();
+    output.clear();
+  }
+
+  Check verify() override { return verify_output(false); }
+
+  // Each output must be a kept input, and none may come twice. With the count, that is exact.
+  [[nodiscard]] Check verify_output(bool ordered) const {
+    if (Check counted = check_figure("the count", count.at(0), kept); counted.failed())
+      return counted;
+    const Kernel check("select_input.check", 256);
+    tally.clear();
+    seen.clear();
+    check.dispatch(check.groups_for(kept), {input, tally, output, seen},
+                   {items, kept, ordered ? 1 : 0});
+    return check_none_wrong(tally.at(0), kept, "outputs");
+  }
+
+  [[nodiscard]] i64 tiles() const { return (items + kTile - 1) / kTile; }
+
+  Words input, output, seen;
+  Words tally{1};
+  Words count{1, kContended};
+  i64 kept = 0;
+};
+
+auto append(const std::string& variant) {
+  return [=](Selecting& w) -> Launch {
+    const Kernel kernel("select." + variant, 256);
+    return {[=, &w] {
+      w.count.clear();
+      kernel.dispatch(w.tiles(), {w.input, w.output, w.count}, {w.items});
+    }};
+  };
+}
+
+Launch scan(Selecting& w) {
+  const Words tiles(w.tiles());
+  const Kernel count("select.count_tiles", 256);
+  const Kernel place("select.scan_tiles", 256);
+  const Kernel write("select.write_tiles", 256);
+  const auto run = [=, &w] {
+    const auto arrays = {w.input, w.output, w.count, tiles};
+    count.dispatch(w.tiles(), arrays, {w.items});
+    place.dispatch(1, arrays, {w.items});
+    write.dispatch(w.tiles(), arrays, {w.items});
+  };
+  return {.run = run,
+          .reset = [=] { tiles.poison(); },
+          .verify = [&w] { return w.verify_output(true); },
+          .temp_bytes = tiles.bytes()};
+}
+
+// The count is right, and the items are not there.
+Launch only_count(Selecting& w) {
+  return {[&w] { w.count.fill(w.kept); }};
+}
+
+Inputs frames(const Axis& keep_ppm, const Axis& layout, const Axis& cache, i64 n) {
+  return cross({{"type", {"u32"}}, keep_ppm, layout, cache, {"n", {n}}});
+}
+
+const Axis kShares{"keep_ppm", {100, 1'000, 3'000, 10'000, 100'000, 500'000}};
+const Axis kScattered{"layout", {"scattered"}};
+const Axis kCold{"cache", {"cold"}};
+
+const auto declared =
+    Declare<Selecting>(
+        {.name = "select",
+         .question = "Does keeping few items make an atomic counter cheaper than a scan?",
+         .unit = "us",
+         .item = "item",
+         .peer = "scan",
+         .backend = "vulkan"})
+        .strategy(as_plain({"global", "An atomic append", Role::contender, kUnordered}),
+                  append("global"))
+        .strategy({"warp_merged", "One atomic per subgroup", Role::contender, kUnordered},
+                  append("warp_merged"))
+        .strategy({"block_merged", "One atomic per workgroup", Role::contender, kUnordered},
+                  append("block_merged"))
+        .strategy({"scan", "Three dispatches, in which no workgroup waits for another"}, scan)
+        .settable({{"keep_ppm", 0, 1'000'000}, {"layout"}, {"cache"}, {"n", 1, 1 << 29, 1 << 18}})
+        .fault("writes_only_the_count", only_count)
+        .sweep({.title = "A gibibyte, by the share kept",
+                .preset = Preset::quick,
+                .inputs = frames(kShares, kScattered, kCold, 1 << 28),
+                .along = "keep_ppm"})
+        .sweep({.title = "A megapixel, by the share kept",
+                .inputs = frames(kShares, kScattered, kCold, 1 << 20),
+                .along = "keep_ppm"})
+        .sweep({"A megapixel frame with 0.1% of its pixels kept", Preset::quick,
+                frames({"keep_ppm", {1'000}}, {"layout", {"scattered", "clustered"}},
+                       {"cache", {"cold", "warm"}}, 1 << 20)});
+
+}  // namespace
+}  // namespace contend::bench::vulkan::select_family

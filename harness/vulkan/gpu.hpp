@@ -1,0 +1,103 @@
+// What a Vulkan family is written against. It includes no header of Vulkan's.
+//
+// Commands are recorded, and each waits for the one before it. They run when a result is read, or
+// when the stopwatch takes a sample.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/workload.hpp"
+
+namespace contend::bench::vulkan {
+
+struct Gpu {
+  int units;          // SMs or compute units where the driver tells, and else a guess
+  int subgroup_size;  // the largest that the driver may choose
+  int most_threads;   // in a workgroup; at most 1,024
+  std::size_t shared_bytes;
+  bool software;
+};
+
+// Starts Vulkan on the first call. Throws Skip, with the reason, if the device cannot be used.
+const Gpu& gpu();
+
+// An array that moves with the workload's placements, and then loses its contents.
+inline constexpr struct Contended {
+} kContended;
+
+struct Allocation;
+
+// 32-bit words in the device's memory, uninitialised. Copies share them. Throws Skip if they do not
+// fit.
+class Words {
+ public:
+  explicit Words(std::int64_t size) : Words(size, false) {}
+  Words(std::int64_t size, Contended /*tag*/) : Words(size, true) {}
+  template <class T>
+  explicit Words(const std::vector<T>& values) : Words(std::ssize(values)) {
+    static_assert(sizeof(T) == 4);
+    write(values.data());
+  }
+
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::size_t bytes() const { return 4 * static_cast<std::size_t>(size_); }
+  [[nodiscard]] const std::shared_ptr<Allocation>& allocation() const { return allocation_; }
+
+  void fill(std::uint32_t word) const;
+  void clear() const { fill(0); }
+  // Fills with a value that is no right answer, so that what a launch leaves unwritten shows.
+  void poison() const { fill(0x5A5A5A5A); }
+
+  template <class T = std::uint32_t>
+  [[nodiscard]] std::vector<T> to_host() const {
+    static_assert(sizeof(T) == 4);
+    std::vector<T> values(size_);
+    read(0, size_, values.data());
+    return values;
+  }
+
+  [[nodiscard]] std::uint32_t at(std::int64_t index) const {
+    std::uint32_t word = 0;
+    read(index, 1, &word);
+    return word;
+  }
+
+ private:
+  Words(std::int64_t size, bool moves);
+  void write(const void* from) const;
+  void read(std::int64_t first, std::int64_t count, void* to) const;
+
+  std::int64_t size_;
+  std::shared_ptr<Allocation> allocation_;
+};
+
+struct Pipeline;
+
+// A shader, ready to run. Throws Skip if its SPIR-V needs what the device lacks.
+class Kernel {
+ public:
+  // `shader` is "<file>.<variant>". Its constant 0 is `threads`, and constant 1 is `shared_words`.
+  Kernel(const std::string& shader, int threads, std::int64_t shared_words = 1);
+
+  // `arrays` are bindings 0, 1 and so on, and `arguments` are the push constants, of 32 bits each.
+  // A device whose limit is below `groups` may run a few more, so a shader checks its bounds.
+  void dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
+                std::initializer_list<std::int64_t> arguments = {}) const;
+
+  // How many workgroups give each item an invocation.
+  [[nodiscard]] std::int64_t groups_for(std::int64_t items) const {
+    return std::max<std::int64_t>(1, (items + threads_ - 1) / threads_);
+  }
+
+ private:
+  int threads_;
+  std::shared_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace contend::bench::vulkan

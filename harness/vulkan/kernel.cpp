@@ -1,0 +1,97 @@
+// Shaders: making a pipeline of one, and dispatching it.
+#include <fmt/format.h>
+
+#include <array>
+#include <tuple>
+
+#include "harness/vulkan/session.hpp"
+#include "harness/vulkan/spirv.hpp"
+
+namespace contend::bench::vulkan {
+
+struct Pipeline {
+  vk::raii::Pipeline handle;
+};
+
+namespace {
+
+// A module opens with five words of header, and then one instruction per capability that it uses.
+void require_capabilities(std::span<const std::uint32_t> spirv) {
+  constexpr std::uint32_t kOpCapability = 2 << 16 | 17;
+  const auto& lacking = session().physical.lacking;
+  for (std::size_t at = 5; spirv[at] == kOpCapability; at += 2) {
+    if (lacking.contains(spirv[at + 1]))
+      throw Skip(fmt::format("needs {}, which this device lacks", lacking.at(spirv[at + 1])));
+  }
+}
+
+std::shared_ptr<Pipeline> compile(const std::string& shader,
+                                  std::array<std::uint32_t, 2> constants) {
+  const std::span<const std::uint32_t> spirv = spirv_of(shader);
+  if (spirv.empty()) throw std::logic_error("no shader is named " + shader);
+  require_capabilities(spirv);
+  const vk::raii::ShaderModule code(session().device, {{}, spirv.size_bytes(), spirv.data()});
+  const std::array<vk::SpecializationMapEntry, 2> places{{{0, 0, 4}, {1, 4, 4}}};
+  const vk::SpecializationInfo values(2, places.data(), sizeof(constants), constants.data());
+  const vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *code,
+                                                "main", &values);
+  return std::make_shared<Pipeline>(Pipeline{
+      {session().device, nullptr, vk::ComputePipelineCreateInfo({}, stage, *session().layout)}});
+}
+
+vk::DescriptorSet bind(std::initializer_list<Words> arrays) {
+  const vk::DescriptorSet set = session().new_bindings();
+  std::uint32_t binding = 0;
+  for (const Words& array : arrays) {
+    const Allocation& memory = *array.allocation();
+    const vk::DescriptorBufferInfo range(*memory.buffer, memory.offset, array.bytes());
+    session().device.updateDescriptorSets(
+        vk::WriteDescriptorSet(set, binding++, 0, vk::DescriptorType::eStorageBuffer, {}, range),
+        {});
+    session().keep(array.allocation());
+  }
+  return set;
+}
+
+}  // namespace
+
+Kernel::Kernel(const std::string& shader, int threads, std::int64_t shared_words)
+    : threads_(threads) {
+  if (threads > gpu().most_threads) {
+    throw Skip(fmt::format("needs {} invocations per workgroup, and this device has {}", threads,
+                           gpu().most_threads));
+  }
+  if (4 * static_cast<std::size_t>(shared_words) > gpu().shared_bytes) {
+    throw Skip(fmt::format("needs {} KiB of shared memory per workgroup, and this device has {}",
+                           (shared_words + 255) / 256, gpu().shared_bytes / 1024));
+  }
+  // Kept for the whole process, since compiling one can take longer than measuring it.
+  using Key = std::tuple<std::string, int, std::int64_t>;
+  static auto* const compiled = new std::map<Key, std::shared_ptr<Pipeline>>;
+  std::shared_ptr<Pipeline>& known = (*compiled)[{shader, threads, shared_words}];
+  if (!known) known = compile(shader, {std::uint32_t(threads), std::uint32_t(shared_words)});
+  pipeline_ = known;
+}
+
+void Kernel::dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
+                      std::initializer_list<std::int64_t> arguments) const {
+  if (std::optional<Shape>& largest = session().dry_run) {
+    if (groups * threads_ >= largest->grid * largest->block) largest = {groups, threads_};
+    return;
+  }
+  std::array<std::uint32_t, Session::kMostArguments> words{};
+  for (std::size_t i = 0; i < arguments.size(); ++i) words.at(i) = arguments.begin()[i];
+
+  const vk::DescriptorSet set = bind(arrays);
+  const vk::raii::CommandBuffer& commands = session().next_command();
+  const vk::PipelineLayout layout = *session().layout;
+  commands.bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_->handle);
+  commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, layout, 0, set, {});
+  commands.pushConstants<std::uint32_t>(layout, vk::ShaderStageFlagBits::eCompute, 0, words);
+  // A row holds at least 65,535, so this width is always allowed, and divides a power of two.
+  const std::int64_t most = session().physical.properties.limits.maxComputeWorkGroupCount[0];
+  const std::int64_t width = groups <= most ? groups : 32768;
+  commands.dispatch(width, (groups + width - 1) / width, 1);
+}
+
+}  // namespace contend::bench::vulkan

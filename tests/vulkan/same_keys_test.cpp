@@ -1,0 +1,19 @@
+// The host makes for Vulkan the very keys that CUDA makes on the GPU.
+#include <gtest/gtest.h>
+
+#include "support/keys.hpp"
+#include "vulkan/support/inputs.hpp"
+
+namespace contend::bench {
+namespace {
+
+TEST(Keys, AreTheSameOnBothBackEnds) {
+  for (const char* distribution : {"uniform", "zipf", "sorted", "one_bin"}) {
+    const Axes axes = Axes().with("keys", distribution);
+    EXPECT_TRUE(make_keys(axes, 100'003, 1000).to_host() == vulkan::make_keys(axes, 100'003, 1000))
+        << distribution;
+  }
+}
+
+}  // namespace
+}  // namespace contend::bench
