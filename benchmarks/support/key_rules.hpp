@@ -41,7 +41,8 @@ struct Zipf {
 template <class Value>
 CONTEND_ANYWHERE int whole_value(i64 i) {
   constexpr int kLargest = sizeof(Value) == 2 ? 1 : 3;
-  const int draw = static_cast<int>(random_below(kValueSeed, i, u64{2} * kLargest)) - kLargest;
+  const u64 values = u64{2} * kLargest;
+  const int draw = static_cast<int>(random_below(kValueSeed, i, values) - kLargest);
   return draw < 0 ? draw : draw + 1;
 }
 

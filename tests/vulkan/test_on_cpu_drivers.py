@@ -101,11 +101,12 @@ def test_software_is_used_only_when_asked_for_and_is_labelled_everywhere(driver,
     assert "its device is software" in capsys.readouterr().err
 
 
-def test_with_no_cuda_gpu_a_vulkan_gpu_is_taken_and_one_that_runs_nothing_fails(driver):
+def test_with_no_cuda_gpu_a_vulkan_gpu_is_taken_and_its_limits_are_skips(driver):
     contend = driver("mock")
     done = contend("run", "--filter=^progress/try_in_loop/", "--rounds=1", "--out=run.json")
     assert "Using vulkan:0." in done.stderr
-    assert (done.returncode, contend.result()["context"]["backend"]) == (1, "vulkan")
+    assert (done.returncode, contend.result()["context"]["backend"]) == (0, "vulkan")
+    assert all(row["skip_message"].startswith("needs ") for row in contend.result()["benchmarks"])
 
 
 @pytest.mark.parametrize(
