@@ -29,6 +29,7 @@ std::vector<Case> cases_of(const Family& family, Preset preset) {
 
 std::vector<Case> all_cases(Preset preset, const std::deque<Family>& of) {
   std::vector<const Family*> ordered;
+  ordered.reserve(of.size());
   for (const Family& family : of) ordered.push_back(&family);
   std::sort(ordered.begin(), ordered.end(), [](const Family* a, const Family* b) {
     return std::tie(a->processor, a->name) < std::tie(b->processor, b->name);

@@ -157,10 +157,10 @@ PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& co
   const auto is_own = [](const Case& one) { return one.strategy->own; };
   if (options.selection.only_own() && std::ranges::any_of(plan.cases, is_own))
     require_an_own_case(options, plan);
-  PairedRun run;
-  if (names_a_file(options.out)) make_folder_for(options.out);
-  run.path = names_a_file(options.out) ? std::filesystem::path(options.out)
-                                       : reserve_name(options.out, context);
+  const bool named = names_a_file(options.out);
+  if (named) make_folder_for(options.out);
+  PairedRun run{named ? std::filesystem::path(options.out) : reserve_name(options.out, context),
+                {context}};
   // Not *.json, so that nothing takes it for the newest run.
   const std::filesystem::path path_before = run.path.string() + ".before";
   const Journal claim(run.path);
