@@ -45,7 +45,8 @@ while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --full | --small | --resume | --all-cases) options+=("$1") ;;
+    --quick | --full | --resume | --all-cases) options+=("$1") ;;
+    --small) settings+=("$1") ;; # like --set, it changes the names that suspects are known by
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \

@@ -67,6 +67,13 @@ def test_each_gpus_suspects_are_measured_again_on_that_gpu(tree, tmp_path):
     assert "GPU 1" in page
 
 
+@pytest.mark.parametrize("sizes", ["--small", "--set=n=5"])
+def test_suspects_are_measured_again_at_the_runs_own_sizes(tree, tmp_path, sizes):
+    tree("--baseline=base", sizes, first={"0": 120})
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert [sizes in call.split() for call in calls] == [True, True]
+
+
 def test_a_cleared_suspect_passes_and_only_the_whole_run_is_published(tree, tmp_path):
     done = tree("--baseline=base", "--format=markdown", "--publish", first={"0": 120})
     assert done.returncode == 0, done.stderr
