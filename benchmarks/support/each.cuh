@@ -55,12 +55,6 @@ void construct_each(T* objects, i64 n, Arguments... arguments) {
   launch(construct_kernel<T, Arguments...>, grid_for(n), objects, n, arguments...);
 }
 
-inline Check check_none_wrong(u64 wrong, i64 n, const std::string& things) {
-  if (wrong == 0) return {};
-  return Check::wrong(std::to_string(wrong) + " of " + std::to_string(n) + " " + things +
-                      " are wrong");
-}
-
 // Wrong if `is_wrong(i)` for any i. `things` names them in the message.
 template <class IsWrong>
 Check check_each(i64 n, const std::string& things, IsWrong is_wrong) {

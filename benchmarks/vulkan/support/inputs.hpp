@@ -9,16 +9,12 @@
 #include "harness/family.hpp"
 #include "harness/mismatch.hpp"
 #include "harness/vulkan/gpu.hpp"
+#include "support/ceiling.hpp"
 
 namespace contend::bench::vulkan {
 
 // The very keys of support/keys.hpp, for uniform, sorted, zipf and one_bin.
 std::vector<u32> make_keys(const Axes& axes, i64 n, i64 bins);
-
-inline Check check_none_wrong(i64 wrong, i64 n, const std::string& things) {
-  if (wrong == 0) return {};
-  return Check::wrong(exactly(wrong) + " of " + exactly(n) + " " + things + " are wrong");
-}
 
 template <class T>
 Check check_equal(const Words& array, const std::vector<T>& expected, const std::string& things) {
@@ -38,13 +34,6 @@ Check check_every(const Words& cells, i64 stride, u32 expected, const std::strin
 // is of the input's words, as far as they fill vectors of four.
 Launch stream_ceiling(const Words& input, u32 input_sum, std::size_t output_bytes);
 u32 sum_of_vectors(const std::vector<u32>& words);
-
-inline Strategy ceiling_strategy() {
-  return {.name = "ceiling",
-          .about = "Reads the input and writes as much output, and nothing else",
-          .role = Role::reference,
-          .kind = "ceiling"};
-}
 
 // The host's side of common/patience.glsl.
 class SpinGuard {

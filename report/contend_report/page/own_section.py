@@ -39,9 +39,8 @@ class Standing:
 
 
 def standings(family: Family) -> Iterator[Standing]:
-    for strategy in family.strategies:
-        cases = [case for case in family.cases if case.strategy == strategy.name]
-        if strategy.own and cases:
+    for strategy in (each for each in family.strategies if each.own):
+        if cases := [case for case in family.cases if case.strategy == strategy.name]:
             figures = [stats.figure(case) for case in cases if case.figures]
             peer = None if strategy.name in family.peer_calls else over_peer(family, cases)
             library = lead_of(cases, partial(peers.best_library_call, family))
