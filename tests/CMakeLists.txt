@@ -31,6 +31,12 @@ if(contend_has_vulkan)
   add_executable(vulkan_test vulkan/faults_test.cpp)
   target_include_directories(vulkan_test PRIVATE .)
   target_link_libraries(vulkan_test PRIVATE contend_program contend_vulkan_families GTest::gtest_main)
+
+  # With this one, pytest reads the shaders' machine code for AMD. Vulkan-Hpp is slow to optimise.
+  add_executable(print_isa vulkan/print_isa.cpp)
+  target_include_directories(print_isa SYSTEM PRIVATE "${contend_vulkan_headers}")
+  target_compile_options(print_isa PRIVATE -O0)
+  target_link_libraries(print_isa PRIVATE contend_options ${CMAKE_DL_LIBS})
 endif()
 if(NOT contend_has_cuda)
   return()

@@ -1,4 +1,4 @@
-"""The CPU drivers and the tools that scripts/get_vulkan_tools.sh has downloaded."""
+"""The drivers and the tools that scripts/get_vulkan_tools.sh has downloaded."""
 
 import json
 import os
@@ -13,6 +13,7 @@ LIBRARIES = {
     "mock": "chromium-common/usr/lib/chromium/libVkICD_mock_icd.so",  # says that it is a GPU
     "lavapipe": "lavapipe/lib/libvulkan_lvp.so",
     "distribution": "mesa-vulkan-drivers/usr/lib/*/libvulkan_lvp.so",
+    "radv": "mesa-vulkan-drivers/usr/lib/*/libvulkan_radeon.so",
 }
 
 
@@ -26,7 +27,11 @@ def tools(build_folder, monkeypatch):
     folder = build_folder / "tools/vulkan"
     if not (build_folder / "tests/vulkan_test").exists():
         lacking("Vulkan in this build")
-    programs = [*folder.glob("spirv-*/usr/bin"), *build_folder.glob("unpacked/glslang*/usr/bin")]
+    programs = [
+        folder / "newer/bin",
+        *folder.glob("spirv-*/usr/bin"),
+        *build_folder.glob("unpacked/glslang*/usr/bin"),
+    ]
     monkeypatch.setenv("PATH", ":".join([*map(str, programs), os.environ["PATH"]]))
     for name in ["spirv-val", "spirv-cross", "glslangValidator"]:
         if not shutil.which(name):
@@ -59,7 +64,9 @@ def driver(build_folder, tools, tmp_path):
     def named(name):
         library = next(tools.glob(LIBRARIES[name]), None)
         if not library:
-            (lacking if name == "swiftshader" else pytest.skip)(f"{name} driver")
+            if name == "swiftshader":
+                lacking(f"{name} driver")
+            pytest.skip(f"there is no {name} driver")
         manifest = tmp_path / "driver.json"
         description = {"library_path": str(library), "api_version": "1.3.0"}
         manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": description}))
