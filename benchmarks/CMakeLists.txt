@@ -26,7 +26,7 @@ file(GLOB families CONFIGURE_DEPENDS *.cu *.cpp)
 # Each of these has a namespace of its own. Each group takes about as long to compile as atomics.cu,
 # so a machine with many cores does not wait for it. A family that is not listed is compiled alone.
 contend_join_cuda(families joined_waiting
-  barrier.cu claim.cu mutex.cu progress.cu queue.cu semaphore.cu spinners.cu token.cu)
+  barrier.cu claim.cu mutex.cu ordering.cu progress.cu queue.cu semaphore.cu spinners.cu token.cu)
 contend_join_cuda(families joined_cub histogram.cu reduce.cu select.cu)
 contend_layer(families SOURCES ${families} USES contend_support)
 

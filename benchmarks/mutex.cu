@@ -23,6 +23,17 @@ Launch with(Mutex& w) {
   return w.running(w.sections.work > 0 ? run_sections<true, Lock> : run_sections<false, Lock>);
 }
 
+// Failed attempts queue before each release, so a section's cost grows with the crowd.
+constexpr i64 kMostSpinning = 8192;
+
+Launch spinning_on_cas(Mutex& w) {
+  using Lock = Plainly<FencedCasLock>;
+  const bool every_thread = w.contenders > w.grid.blocks && w.sections.thread_stride == 1;
+  const bool is_long =
+      every_thread && w.items / w.cells.size() > kMostSpinning && w.sections.work == 0;
+  return is_long ? w.resuming<Lock>() : with<Lock>(w);
+}
+
 Launch relaxed_only(Mutex& w) {
   Launch launch = with<Plainly<RelaxedLock>>(w);
   launch.verify = [&w] { return demonstration(w.items - w.sections_counted(), w.guard.gave_up()); };
@@ -84,10 +95,10 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
                               "tuned", "tuned_plain"}))
       return "it has no form for shared memory";
   }
-  // Their failed attempts queue before each release, so a section's cost grows with the crowd.
   const bool spins = is_one_of(strategy, {"exchange", "cas", "test_first", "back_off", "relaxed",
                                           "try_in_loop", "libcudacxx_try"});
-  if (spins && axes.is("contenders", "threads") && !axes.is("memory", "shared") && n / locks > 8192)
+  if (spins && axes.is("contenders", "threads") && !axes.is("memory", "shared") &&
+      n / locks > kMostSpinning)
     return "so many threads spinning on one lock would take too long";
   // In steps of work, of which passing a lock on costs about 256. The bound is about a second.
   const i64 at_once = axes.is("contenders", "one") ? 1 : std::min<i64>(locks, 128);
@@ -109,7 +120,7 @@ const auto declared =
         .strategy({"exchange", "Spins on an acquiring exchange"},
                   with<Plainly<ExchangeLock<>>, Plainly<ExchangeLock<kBlock>>>)
         .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"},
-                  with<Plainly<FencedCasLock>>)
+                  spinning_on_cas)
         .strategy({"test_first", "Test-and-test-and-set"}, with<Plainly<TestFirstLock>>)
         .strategy({"back_off", "An exchange, with exponential back-off"},
                   with<Plainly<BackOffLock>>)

@@ -2,8 +2,10 @@
 #include "harness/cuda/launch.cuh"
 #include "harness/family.hpp"
 #include "progress/counting.cuh"
+#include "progress/residency.cuh"
 #include "support/scheduling.hpp"
 #include "support/spin_guard.cuh"
+#include "workloads/residency.hpp"
 
 namespace contend::bench::progress_family {
 namespace {
@@ -50,6 +52,40 @@ struct Counter : Workload {
   SpinGuard guard;
 };
 
+struct Blocks : OversizedGrid {
+  using OversizedGrid::OversizedGrid;
+
+  void reset() override {
+    count.clear();
+    mark.clear();
+    guard.reset();
+  }
+
+  Check verify() override {
+    return check_census(count.at(0), mark.at(0), resident_grid(count_resident, threads).blocks);
+  }
+
+  Launch census(i64 blocks) const {
+    return {[=, this] {
+      launch(count_resident, {blocks, threads}, count.data(), mark.data(), kClosed, kStayingWork,
+             0U);
+    }};
+  }
+
+  Launch waiting(u32 waiters) const {
+    return {.run =
+                [=, this] {
+                  launch(wait_for_last, {items, threads}, count.data(), mark.data(), waiters,
+                         guard.limit(SpinGuard::kShortNs));
+                },
+            .verify = [this] { return demonstration(items - count.at(0), guard.gave_up()); }};
+  }
+
+  DeviceArray<u32> count{1};
+  DeviceArray<u32> mark{1};  // how many were resident, or that the last has started
+  SpinGuard guard;
+};
+
 Launch spin_then_work(Counter& w) {
   const bool mistaken = w.axes.is("scheduling", "lockstep") && w.axes.is("contenders", "threads");
   return mistaken ? w.demonstrating("spin_then_work") : w.counting("spin_then_work");
@@ -70,7 +106,9 @@ const auto declared =
                       .question = "Does it finish, and with the right count?",
                       .unit = "us",
                       .item = "update",
-                      .peer = "try_in_loop"})
+                      .peer = "try_in_loop",
+                      .figures = {resident_figure()},
+                      .build = by_axis<Blocks, Counter>("blocks")})
         .strategy({"no_lock", "++counter, and nothing else"},
                   [](Counter& w) { return w.demonstrating("no_lock"); })
         .strategy({"spin_then_work", "while (atomicCAS(...)); and then the work"}, spin_then_work)
@@ -91,6 +129,11 @@ const auto declared =
                 Preset::quick,
                 cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}),
                 {"hand_made_barrier"}})
+        .strategy<Blocks>(census_strategy(), [](Blocks& w) { return w.census(w.items); })
+        .strategy<Blocks>(one_waits_strategy(), [](Blocks& w) { return w.waiting(1); })
+        .strategy<Blocks>(all_wait_strategy(), [](Blocks& w) { return w.waiting(w.items - 1); })
+        .sweep(oversized_sweep())
+        .fault<Blocks>("misses_one_block", [](Blocks& w) { return w.census(w.items - 1); })
         .fault("loses_one_update", lose_one_update);
 
 }  // namespace

@@ -167,6 +167,7 @@ class Declare {
     family_->own = own;
     family_->file = file;
     if constexpr (!std::is_abstract_v<W>) {
+      if (family_->build) return;
       family_->build = [](const Axes& axes) { return std::make_unique<W>(axes); };
     }
   }

@@ -57,7 +57,7 @@ inline Check demonstration(double lost_updates, bool gave_up) {
 }
 
 inline bool counts_mistakes(const std::string& counter) {
-  return counter == "lost_updates" || counter == "gave_up";
+  return counter == "lost_updates" || counter == "gave_up" || counter == "weak_per_million";
 }
 
 inline bool went_wrong(const std::map<std::string, double>& counters) {

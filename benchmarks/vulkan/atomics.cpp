@@ -1,7 +1,7 @@
-// How much does an atomic cost beside a store?
+// What does each atomic cost, and what does that depend on?
 #include <bit>
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/owned_cells.hpp"
 #include "workloads/atomics_limits.hpp"
 
 namespace contend::bench::vulkan::atomics_family {
@@ -65,9 +65,15 @@ struct SharedCells : Workload {
   Words words;
 };
 
-Launch unused(SharedCells& w) { return w.updating(w.is_float ? "add_float" : "add", 1, w.words); }
+Launch unused(Workload& input) {
+  if (auto* owned = dynamic_cast<OwnedCells*>(&input)) return owned->passing(false, owned->passes);
+  const auto& w = dynamic_cast<SharedCells&>(input);
+  return w.updating(w.is_float ? "add_float" : "add", 1, w.words);
+}
 
-Launch used(SharedCells& w) {
+Launch used(Workload& input) {
+  if (auto* owned = dynamic_cast<OwnedCells*>(&input)) return owned->passing(true, owned->passes);
+  const auto& w = dynamic_cast<SharedCells&>(input);
   const u64 sum = u64(w.each()) * (w.each() - 1) / 2 * w.cells;
   return w.reading(w.is_float ? "add_float_returning" : "add_returning", sum, 0,
                    w.as_cell(w.each()));
@@ -84,22 +90,54 @@ const Axis kU32{"type", {"u32"}};
 const Axis kU32AndF32{"type", {"u32", "f32"}};
 const Axis kBothPatterns{"pattern", {"coalesced", "random"}};
 
+const Axis kInL2{"footprint", {16 << 20}};
+
+// Of the operations that CUDA's table has too.
+Inputs table(std::initializer_list<const char*> ops, i64 footprint, i64 passes) {
+  Inputs inputs;
+  for (const char* op : ops) {
+    const std::string_view name = op;
+    Axis types{"type", {"u32", "u64"}};
+    if (name == "min" || name == "max") types = {"type", {"u32", "i32", "u64"}};
+    if (name == "add") types = {"type", {"u32", "i32", "u64", "f32", "f64"}};
+    std::ranges::copy(cross({{"op", {op}},
+                             types,
+                             {"memory", {"global"}},
+                             {"footprint", {footprint}},
+                             {"passes", {passes}}}),
+                      std::back_inserter(inputs));
+  }
+  return inputs;
+}
+
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  if (!axes.has("passes")) return atomics_refusal(strategy, axes);
+  const u64 footprint = axes.number("footprint");
+  const bool fits = footprint >= 1 << 14 && footprint * axes.number("passes") <= 1ULL << 32;
+  return fits && std::has_single_bit(footprint)
+             ? ""
+             : "footprint must be a power of two from 16 KiB, and all passes at most 4 GiB";
+}
+
 const auto declared =
-    Declare<SharedCells>({.name = "atomics",
-                          .question = "How much does an atomic cost beside a store?",
-                          .unit = "Gop/s",
-                          .item = "operation",
-                          .peer = "global",
-                          .backend = "vulkan"})
+    Declare<>({.name = "atomics",
+               .question = "What does each atomic cost, and what does that depend on?",
+               .unit = "Gop/s",
+               .item = "operation",
+               .peer = "store",
+               .build = by_axis<OwnedCells, SharedCells>("passes"),
+               .backend = "vulkan"})
         .strategy(as_plain({"global", "atomicAdd, its result unused"}), unused)
         .strategy({"global_returning", "The same, its result used"}, used)
-        .strategy({"store", "A plain store to the same addresses", Role::reference},
-                  [](SharedCells& w) { return w.updating("store", w.as_cell(w.each()), w.words); })
-        .strategy({"load", "A coherent load of the same addresses", Role::reference},
-                  [](SharedCells& w) { return w.reading("load", w.items, 1, 1); })
-        .settable({{"footprint", 4, 1 << 30, 1 << 20}, {"n", 1 << 16, 1 << 30, 1 << 18}},
-                  atomics_refusal)
-        .fault("loses_one_add_per_cell", lose_one_pass)
+        .strategy<SharedCells>(
+            {"store", "A plain store to the same addresses", Role::reference},
+            [](SharedCells& w) { return w.updating("store", w.as_cell(w.each()), w.words); })
+        .strategy<SharedCells>({"load", "A coherent load of the same addresses", Role::reference},
+                               [](SharedCells& w) { return w.reading("load", w.items, 1, 1); })
+        .settable({{"footprint", 4, 1 << 30, 1 << 20}, {"n", 1 << 16, 1 << 30, 1 << 18}}, refusal)
+        .fault<SharedCells>("loses_one_add_per_cell", lose_one_pass)
+        .fault<OwnedCells>("drops_the_last_pass",
+                           [](OwnedCells& w) { return w.passing(false, w.passes - 1); })
         .sweep({"Inside the L2 cache and far beyond it", Preset::quick,
                 cross({kAdd,
                        kU32AndF32,
@@ -131,7 +169,46 @@ const auto declared =
                               {"addresses", {1, 32, 1024, 32768, 262144}},
                               {"stride", {4, 32, 128, 512, 4096}}}),
              .strategies = {"global"},
-             .grid = {"addresses", "stride"}});
+             .grid = {"addresses", "stride"}})
+        .sweep({.title = "Operation by type, uncontended, with the result used",
+                .inputs = table({"add", "min", "max", "and", "or", "xor", "exchange", "cas",
+                                 "cas_failing", "cas_loop"},
+                                16 << 20, 32),
+                .strategies = {"global_returning"},
+                .grid = {"op", "type"}})
+        .sweep({.title = "Operation by type, uncontended, with the result unused",
+                .inputs = table({"add", "and", "or", "xor"}, 16 << 20, 32),
+                .strategies = {"global"},
+                .grid = {"op", "type"}})
+        .sweep({.title = "By memory: global, and the workgroup's shared memory",
+                .inputs = cross({kAdd,
+                                 {"type", {"u32", "u64", "f32", "f64"}},
+                                 {"memory", {"global", "shared"}},
+                                 kInL2,
+                                 {"passes", {256}}}),
+                .strategies = {"global"},
+                .grid = {"memory", "type"}})
+        .sweep({.title = "Shared memory, by how many lanes meet in a bank",
+                .inputs = cross({kAdd,
+                                 kU32,
+                                 {"memory", {"shared"}},
+                                 {"bank_ways", {1, 2, 4, 8, 32}},
+                                 kInL2,
+                                 {"passes", {256}}}),
+                .strategies = {"global", "global_returning"},
+                .along = "bank_ways"})
+        .strategy<OwnedCells>({"ordered", "atomicAdd with an order and a scope, its result unused"},
+                              unused)
+        .sweep({.title = "Order by scope",
+                .preset = Preset::quick,
+                .inputs = cross({kAdd,
+                                 kU32,
+                                 {"order", {"relaxed", "acq_rel"}},
+                                 {"scope", {"block", "device"}},
+                                 kInL2,
+                                 {"passes", {32}}}),
+                .strategies = {"ordered"},
+                .grid = {"order", "scope"}});
 
 }  // namespace
 }  // namespace contend::bench::vulkan::atomics_family

@@ -1,5 +1,6 @@
 // Does it finish, and with the right count?
 #include "vulkan/support/sections.hpp"
+#include "workloads/residency.hpp"
 
 namespace contend::bench::vulkan::progress_family {
 namespace {
@@ -12,6 +13,39 @@ struct Counter : Sections {
                  1) {}
 };
 
+struct Workgroups : OversizedGrid {
+  using OversizedGrid::OversizedGrid;
+
+  void reset() override {
+    for (const Words* array : {&count, &mark, &guard.aborted}) array->clear();
+  }
+  Check verify() override { return check_census(count.at(0), mark.at(0), items); }
+
+  [[nodiscard]] Launch running(const std::string& variant, i64 groups, i64 first,
+                               i64 second) const {
+    const Kernel kernel("residency." + variant, threads);
+    return {[=, this] {
+      kernel.dispatch(groups, {count, mark, guard.aborted}, {0, first, second});
+    }};
+  }
+
+  [[nodiscard]] Launch census(i64 groups) const {
+    return running("count_resident", groups, kClosed, kStayingWork);
+  }
+
+  [[nodiscard]] Launch waiting(i64 waiters, i64 most_tries) const {
+    Launch launch = running("wait_for_last", items, waiters, most_tries);
+    launch.verify = [this] {
+      return demonstration(static_cast<double>(items - count.at(0)), guard.gave_up());
+    };
+    return launch;
+  }
+
+  Words count{1};
+  Words mark{1};
+  SpinGuard guard;
+};
+
 // `independent` is how CUDA's cases name a kernel that is not forced into lock step. What the lanes
 // of a subgroup really do is up to the driver, and is what this family finds out.
 const auto declared =
@@ -20,6 +54,8 @@ const auto declared =
                       .unit = "us",
                       .item = "update",
                       .peer = "try_in_loop",
+                      .figures = {resident_figure()},
+                      .build = by_axis<Workgroups, Counter>("blocks"),
                       .backend = "vulkan"})
         .strategy({"no_lock", "++counter, and nothing else"}, losing_under("no_lock"))
         .strategy({"spin_then_work", "while (atomicCompSwap(...)); and then the work"},
@@ -37,6 +73,14 @@ const auto declared =
                 cross({{"contenders", {"blocks", "threads"}},
                        {"scheduling", {"independent"}},
                        {"n", {256}}})})
+        .strategy<Workgroups>(census_strategy(), [](Workgroups& w) { return w.census(w.items); })
+        .strategy<Workgroups>(one_waits_strategy(),
+                              [](Workgroups& w) { return w.waiting(1, SpinGuard::most_tries()); })
+        .strategy<Workgroups>(
+            all_wait_strategy(),
+            [](Workgroups& w) { return w.waiting(w.items - 1, SpinGuard::kFewTries); })
+        .sweep(oversized_sweep())
+        .fault<Workgroups>("misses_one_block", [](Workgroups& w) { return w.census(w.items - 1); })
         .fault("loses_one_update", [](Counter& w) { return w.without_the_last(); });
 
 }  // namespace

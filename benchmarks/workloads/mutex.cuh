@@ -109,6 +109,28 @@ struct Mutex : Workload {
             .temp_bytes = bytes};
   }
 
+  // The same in short launches, for a case that would otherwise freeze a display for a second.
+  // Launches after the last section find nothing to do.
+  template <class Lock>
+  Launch resuming() {
+    constexpr int kLaunches = 64;
+    constexpr u64 kLaunchNs = 50'000'000;
+    const DeviceArray<Bookmark> bookmarks(contenders);
+    const auto locks = [this] { return reinterpret_cast<Lock*>(lock_memory.data()); };
+    const auto run = [=, this, own = sections]() mutable {
+      waits.clear();
+      bookmarks.clear();
+      for (int i = 1; i <= kLaunches; ++i) {
+        guard.reset();
+        own.limit = i < kLaunches ? guard.limit(kLaunchNs) : guard.limit();
+        launch(resume_sections<Lock>, grid, locks(), cells.data(), own, bookmarks.data());
+      }
+    };
+    return {.run = run,
+            .reset = [=, this] { construct_each(locks(), cells.size()); },
+            .temp_bytes = cells.size() * sizeof(Lock)};
+  }
+
   bool in_shared;
   DeviceArray<Cell> cells;
   DeviceArray<Cell> expected;

@@ -2,16 +2,10 @@
 #pragma once
 
 #include "harness/axes.hpp"
-#include "reduce/figures.cuh"
 #include "support/each.cuh"
+#include "workloads/reduce_rules.hpp"
 
 namespace contend::bench {
-
-// Errors are whole and never zero, so the sums are exact and any lost add shows in its figure.
-__device__ inline int error_of(i64 i) {
-  constexpr u64 kSeed = 5;
-  return 2 * static_cast<int>(random_below(kSeed, i, 100)) - 99;
-}
 
 // Returns the right figures, from integer sums.
 inline Figures fill_errors(float* errors, i64 n) {
@@ -19,8 +13,6 @@ inline Figures fill_errors(float* errors, i64 n) {
   return {double(sum_over(n, [] __device__(i64 i) { return abs(error_of(i)); })),
           double(sum_over(n, [] __device__(i64 i) { return error_of(i) * error_of(i); })), u64(n)};
 }
-
-constexpr i64 kMostUnderLock = 8192;
 
 struct Reduce : Workload {
   explicit Reduce(const Axes& axes)
@@ -32,15 +24,7 @@ struct Reduce : Workload {
 
   void reset() override { total.poison(); }
 
-  Check verify() override {
-    const Figures found = total.at(0);
-    if (found.absolute != expected.absolute)
-      return Check::wrong("the sum of absolute errors " +
-                          is_not(found.absolute, expected.absolute));
-    if (found.squared != expected.squared)
-      return Check::wrong("the sum of squared errors " + is_not(found.squared, expected.squared));
-    return check_figure("the count", found.count, expected.count);
-  }
+  Check verify() override { return check_figures(total.at(0), expected); }
 
   template <class Kernel, class... Extra>
   Launch adding(Kernel kernel, Grid grid, i64 n, Extra... extra) const {

@@ -5,10 +5,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,10 @@ struct Gpu {
   int most_threads;   // in a workgroup; at most 1,024
   std::size_t shared_bytes;
   bool software;
+  bool adds_doubles;  // atomically, in a buffer
+  // The types with an atomic add in shared memory, such as "f32". SPIR-V does not tell these
+  // features from those for buffers, so a family must ask.
+  std::set<std::string> shared_adds;
 };
 
 // Starts Vulkan on the first call. Throws Skip, with the reason, if the device cannot be used.
@@ -83,7 +89,9 @@ struct Pipeline;
 class Kernel {
  public:
   // `shader` is "<file>.<variant>". Its constant 0 is `threads`, and constant 1 is `shared_words`.
-  Kernel(const std::string& shader, int threads, std::int64_t shared_words = 1);
+  // Constants 2 and 3 are `choices`, for a shader whose cases differ by more than a variant.
+  Kernel(const std::string& shader, int threads, std::int64_t shared_words = 1,
+         std::array<int, 2> choices = {});
 
   // `arrays` are bindings 0, 1 and so on, and `arguments` are the push constants, of 32 bits each.
   // A device whose limit is below `groups` may run a few more, so a shader checks its bounds.

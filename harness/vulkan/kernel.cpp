@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <tuple>
+#include <utility>
 
 #include "harness/vulkan/session.hpp"
 #include "harness/vulkan/spirv.hpp"
@@ -25,14 +25,16 @@ void require_capabilities(std::span<const std::uint32_t> spirv) {
   }
 }
 
-std::shared_ptr<Pipeline> compile(const std::string& shader,
-                                  std::array<std::uint32_t, 2> constants) {
+using Constants = std::array<int, 4>;
+
+std::shared_ptr<Pipeline> compile(const std::string& shader, const Constants& constants) {
   const std::span<const std::uint32_t> spirv = spirv_of(shader);
   if (spirv.empty()) throw std::logic_error("no shader is named " + shader);
   require_capabilities(spirv);
   const vk::raii::ShaderModule code(session().device, {{}, spirv.size_bytes(), spirv.data()});
-  const std::array<vk::SpecializationMapEntry, 2> places{{{0, 0, 4}, {1, 4, 4}}};
-  const vk::SpecializationInfo values(2, places.data(), sizeof(constants), constants.data());
+  const std::array<vk::SpecializationMapEntry, 4> places{
+      {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
+  const vk::SpecializationInfo values(4, places.data(), sizeof(constants), constants.data());
   const vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *code,
                                                 "main", &values);
   return std::make_shared<Pipeline>(Pipeline{
@@ -55,7 +57,8 @@ vk::DescriptorSet bind(std::initializer_list<Words> arrays) {
 
 }  // namespace
 
-Kernel::Kernel(const std::string& shader, int threads, std::int64_t shared_words)
+Kernel::Kernel(const std::string& shader, int threads, std::int64_t shared_words,
+               std::array<int, 2> choices)
     : threads_(threads) {
   if (threads > gpu().most_threads) {
     throw Skip(fmt::format("needs {} invocations per workgroup, and this device has {}", threads,
@@ -66,10 +69,11 @@ Kernel::Kernel(const std::string& shader, int threads, std::int64_t shared_words
                            (shared_words + 255) / 256, gpu().shared_bytes / 1024));
   }
   // Kept for the whole process, since compiling one can take longer than measuring it.
-  using Key = std::tuple<std::string, int, std::int64_t>;
-  static auto* const compiled = new std::map<Key, std::shared_ptr<Pipeline>>;
-  std::shared_ptr<Pipeline>& known = (*compiled)[{shader, threads, shared_words}];
-  if (!known) known = compile(shader, {std::uint32_t(threads), std::uint32_t(shared_words)});
+  static auto* const compiled =
+      new std::map<std::pair<std::string, Constants>, std::shared_ptr<Pipeline>>;
+  const Constants constants{threads, static_cast<int>(shared_words), choices[0], choices[1]};
+  std::shared_ptr<Pipeline>& known = (*compiled)[{shader, constants}];
+  if (!known) known = compile(shader, constants);
   pipeline_ = known;
 }
 

@@ -79,11 +79,21 @@ int largest_subgroup(const vk::raii::PhysicalDevice& device) {
       ask<vk::PhysicalDeviceSubgroupSizeControlPropertiesEXT>(device).maxSubgroupSize);
 }
 
-bool adds_floats(const vk::raii::PhysicalDevice& device) {
-  return lists(device.enumerateDeviceExtensionProperties(),
-               VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME) &&
-         supported<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>(device)
-                 .shaderBufferFloat32AtomicAdd != 0;
+using FloatAtomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
+
+FloatAtomics float_atomics(const vk::raii::PhysicalDevice& device) {
+  const bool has_some =
+      lists(device.enumerateDeviceExtensionProperties(), VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+  return has_some ? supported<FloatAtomics>(device) : FloatAtomics{};
+}
+
+std::set<std::string> shared_adds(const vk::raii::PhysicalDevice& device) {
+  std::set<std::string> types{"u32"};
+  if (supported<vk::PhysicalDeviceVulkan12Features>(device).shaderSharedInt64Atomics != 0)
+    types.insert("u64");
+  if (float_atomics(device).shaderSharedFloat32AtomicAdd != 0) types.insert("f32");
+  if (float_atomics(device).shaderSharedFloat64AtomicAdd != 0) types.insert("f64");
+  return types;
 }
 
 // With the model on, a shader that does not use it needs the second for its atomics.
@@ -99,6 +109,8 @@ std::map<std::uint32_t, std::string> lacking_capabilities(const vk::raii::Physic
   using Subgroup = vk::SubgroupFeatureFlagBits;
   const auto operations = ask<vk::PhysicalDeviceSubgroupProperties>(device).supportedOperations;
   const auto features = supported<vk::PhysicalDeviceVulkan12Features>(device);
+  const FloatAtomics floats = float_atomics(device);
+  need(10, device.getFeatures().shaderFloat64 != 0, "64-bit floats");
   need(11, device.getFeatures().shaderInt64 != 0, "64-bit integers");
   need(12, features.shaderBufferInt64Atomics != 0, "64-bit atomics");
   need(62, bool(operations & Subgroup::eVote), "subgroup votes");
@@ -106,7 +118,8 @@ std::map<std::uint32_t, std::string> lacking_capabilities(const vk::raii::Physic
   need(64, bool(operations & Subgroup::eBallot), "subgroup ballots");
   need(65, bool(operations & Subgroup::eShuffle), "subgroup shuffles");
   need(5345, has_memory_model(features), "the Vulkan memory model");
-  need(6033, adds_floats(device), "atomic adds of 32-bit floats");
+  need(6033, floats.shaderBufferFloat32AtomicAdd != 0, "atomic adds of 32-bit floats");
+  need(6034, floats.shaderBufferFloat64AtomicAdd != 0, "atomic adds of 64-bit floats");
   return lacking;
 }
 
@@ -157,7 +170,9 @@ Physical::Physical(int index) : device(device_at(index)), properties(device.getP
          .most_threads = static_cast<int>(std::min(
              {1024U, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]})),
          .shared_bytes = limits.maxComputeSharedMemorySize,
-         .software = software};
+         .software = software,
+         .adds_doubles = float_atomics(device).shaderBufferFloat64AtomicAdd != 0,
+         .shared_adds = shared_adds(device)};
 
   const auto identity = ask<vk::PhysicalDeviceIDProperties>(device).deviceUUID;
   uuid = digest({reinterpret_cast<const char*>(identity.data()), identity.size()});
@@ -181,13 +196,14 @@ vk::raii::Device Physical::open() const {
   features.setVulkanMemoryModel(has_memory_model(has));
   features.setVulkanMemoryModelDeviceScope(has_memory_model(has));
   features.shaderBufferInt64Atomics = has.shaderBufferInt64Atomics;
+  features.shaderSharedInt64Atomics = has.shaderSharedInt64Atomics;
   vk::PhysicalDeviceFeatures basic;
+  basic.shaderFloat64 = device.getFeatures().shaderFloat64;
   basic.shaderInt64 = device.getFeatures().shaderInt64;
 
   std::vector<const char*> extensions;
-  vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT floats;
-  if (adds_floats(device)) {
-    floats.shaderBufferFloat32AtomicAdd = VK_TRUE;
+  FloatAtomics floats = float_atomics(device);
+  if (floats != FloatAtomics{}) {
     features.pNext = &floats;
     extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
   }

@@ -17,6 +17,10 @@ struct Waits {
   float sum;
   float squares;
   float longest;
+
+  __device__ Waits with(float waited) const {
+    return {sum + waited, squares + waited * waited, fmaxf(longest, waited)};
+  }
 };
 
 struct Sections {
@@ -76,8 +80,7 @@ __device__ void contend_for(Lock* locks, Cell* cells, const Sections& sections) 
     const long long asked = clock64();
     const Section<kHasWork> section{{cells + which, sections.work, sections.zero}, i};
     if (!locks[which].run(sections, section)) return;
-    const auto waited = static_cast<float>(clock64() - asked);
-    waits = {waits.sum + waited, waits.squares + waited * waited, fmaxf(waits.longest, waited)};
+    waits = waits.with(static_cast<float>(clock64() - asked));
   }
   sections.waits[sections.contender()] = waits;
 }
@@ -85,6 +88,33 @@ __device__ void contend_for(Lock* locks, Cell* cells, const Sections& sections) 
 template <bool kHasWork, class Lock>
 __global__ void run_sections(Lock* locks, Cell* cells, Sections sections) {
   contend_for<kHasWork>(locks, cells, sections);
+}
+
+// How far a contender has come.
+struct Bookmark {
+  u32 sections;
+  float waited;  // for the next one
+};
+
+// One of several launches, with sections that have no work. A contender whose wait is given up goes
+// on waiting in the next launch, so the crowd is the same as in one long launch.
+template <class Lock>
+__global__ void resume_sections(Lock* locks, Cell* cells, Sections sections, Bookmark* bookmarks) {
+  const u32 own = sections.contender();
+  Bookmark mark = bookmarks[own];
+  Waits waits = sections.waits[own];
+  for (u32 i; (i = own + mark.sections * sections.contenders()) < sections.n;) {
+    const u32 which = sections.lock_of(i);
+    const long long asked = clock64();
+    const bool ran =
+        locks[which].run(sections, Section<false>{{cells + which, 0, sections.zero}, i});
+    mark.waited += static_cast<float>(clock64() - asked);
+    if (!ran) break;
+    waits = waits.with(mark.waited);
+    mark = {mark.sections + 1, 0};
+  }
+  bookmarks[own] = mark;
+  sections.waits[own] = waits;
 }
 
 constexpr u32 kMostSharedLocks = 1024;

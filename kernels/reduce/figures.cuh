@@ -10,7 +10,7 @@ struct Figures {
   double squared;   // the sum of error * error
   u64 count;
 
-  __host__ __device__ Figures operator+(const Figures& other) const {
+  CONTEND_ANYWHERE Figures operator+(const Figures& other) const {
     return {absolute + other.absolute, squared + other.squared, count + other.count};
   }
 };

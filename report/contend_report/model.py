@@ -88,6 +88,7 @@ class Case:
     lost_updates: int | None = None  # in the worst round
     gave_up: bool = False
     miscounted: bool = False  # a round lost updates without giving up
+    weak_per_million: float | None = None  # of a litmus test, in the worst round
     detail: Detail = Detail()
     placements: int | None = None  # how many addresses the contended words were tried at
     placement_spread: float | None = None  # the median over rounds; None for one address

@@ -1,5 +1,6 @@
-// print_isa FILE.spv...: compiles each shader on the first Vulkan device, and prints a line
-// "== FILE.spv" and then its assembly. The driver must name that "Assembly", as RADV does.
+// print_isa CHOICES FILE.spv...: compiles each shader on the first Vulkan device, and prints a line
+// "== FILE.spv" and then its assembly, for each value of constant 2 below CHOICES. The driver must
+// name that "Assembly", as RADV does.
 // Exit status: 0 if all were printed, 77 if there is no device, and 1 for any other error.
 #include <array>
 #include <filesystem>
@@ -29,16 +30,17 @@ vk::raii::Device open_device(const vk::raii::PhysicalDevice& physical) {
 }
 
 vk::raii::Pipeline compile(const vk::raii::Device& device, vk::PipelineLayout layout,
-                           const char* path) {
+                           const char* path, std::uint32_t choice) {
   std::vector<std::uint32_t> spirv(std::filesystem::file_size(path) / 4);
   std::ifstream(path, std::ios::binary)
       .read(reinterpret_cast<char*>(spirv.data()), 4 * std::ssize(spirv));
   if (spirv.empty() || spirv[0] != 0x07230203)
     throw std::runtime_error(std::string(path) + " is not SPIR-V");
   const vk::raii::ShaderModule code(device, vk::ShaderModuleCreateInfo({}, spirv));
-  const std::array<std::uint32_t, 2> constants{256, 1024};  // invocations, and shared words
-  const std::array<vk::SpecializationMapEntry, 2> places{{{0, 0, 4}, {1, 4, 4}}};
-  const vk::SpecializationInfo values(2, places.data(), sizeof(constants), constants.data());
+  const std::array<std::uint32_t, 4> constants{256, 1024, choice, 1};  // as in vulkan::Kernel
+  const std::array<vk::SpecializationMapEntry, 4> places{
+      {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
+  const vk::SpecializationInfo values(4, places.data(), sizeof(constants), constants.data());
   const vk::PipelineShaderStageCreateInfo stage({}, kCompute, *code, "main", &values);
   const auto keep_assembly = vk::PipelineCreateFlagBits::eCaptureInternalRepresentationsKHR;
   return {device, nullptr, vk::ComputePipelineCreateInfo(keep_assembly, stage, layout)};
@@ -62,7 +64,7 @@ std::string assembly(const vk::raii::Device& device, vk::Pipeline pipeline) {
   return text.substr(0, text.find('\0'));
 }
 
-void print(const vk::raii::Device& device, std::span<char*> paths) {
+void print(const vk::raii::Device& device, int choices, std::span<char*> paths) {
   std::array<vk::DescriptorSetLayoutBinding, 8> bindings;
   for (std::uint32_t i = 0; i < bindings.size(); ++i)
     bindings[i] = {i, vk::DescriptorType::eStorageBuffer, 1, kCompute};
@@ -72,13 +74,15 @@ void print(const vk::raii::Device& device, std::span<char*> paths) {
 
   for (const char* path : paths) {
     std::cout << "== " << path << '\n' << std::flush;  // in case the compiler crashes
-    std::cout << assembly(device, *compile(device, *layout, path)) << '\n';
+    for (int choice = 0; choice < choices; ++choice)
+      std::cout << assembly(device, *compile(device, *layout, path, choice)) << '\n';
   }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc < 2) return 1;
   bool found = false;
   try {
     const vk::raii::Context context;
@@ -86,7 +90,7 @@ int main(int argc, char** argv) {
     const vk::raii::Instance instance(context, vk::InstanceCreateInfo({}, &application));
     const vk::raii::PhysicalDevice physical = std::move(instance.enumeratePhysicalDevices().at(0));
     found = true;
-    print(open_device(physical), {argv + 1, argv + argc});
+    print(open_device(physical), std::stoi(argv[1]), {argv + 2, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "print_isa: " << error.what() << '\n';
     return found ? 1 : 77;

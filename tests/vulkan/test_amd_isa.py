@@ -50,8 +50,9 @@ def spirv(build_folder):
 def isa(build_folder, driver, chip):
     """Compiles the named shaders, and gives each one's instructions."""
 
-    def compiled(names):
+    def compiled(names, choices=1):
         done = driver("radv")(
+            choices,
             *(build_folder / f"shaders/{name}.spv" for name in names),
             program="tests/print_isa",
             RADV_FORCE_FAMILY=chip,
@@ -120,7 +121,10 @@ def test_every_shader_compiles_and_keeps_its_atomics(isa, spirv):
         for name, text in texts.items()
         if not needs_a_newer_chip(text)
     }
-    assert {name: set(atomics_in_isa(lines)) for name, lines in isa(expected).items()} == expected
+    # A specialization constant chooses among up to ten operations in these.
+    choosing = [name for name in expected if "SpecId 2" in texts[name]]
+    found = isa(expected) | isa(choosing, choices=10)
+    assert {name: set(atomics_in_isa(lines)) for name, lines in found.items()} == expected
 
 
 def test_a_lock_bypasses_the_cache_and_waits_for_its_stores_before_it_unlocks(isa, spirv, chip):

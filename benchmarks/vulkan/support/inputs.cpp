@@ -31,6 +31,15 @@ void sort_by_counting(std::vector<u32>& keys, i64 bins) {
   for (u32 key = 0; key < bins; ++key) next = std::fill_n(next, counts[key], key);
 }
 
+Check check_in_turn(const Words& cells, i64 stride, u32 even, u32 odd, const std::string& things) {
+  static const auto* const wrong = new Words(1);  // never destroyed, like the device
+  const Kernel count("check.every", 128);
+  const i64 n = cells.size() / stride;
+  wrong->clear();
+  count.dispatch(count.groups_for(n), {cells, *wrong}, {n, stride, even, odd});
+  return check_none_wrong(wrong->at(0), n, things);
+}
+
 }  // namespace
 
 std::vector<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
@@ -51,12 +60,22 @@ std::vector<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
 }
 
 Check check_every(const Words& cells, i64 stride, u32 expected, const std::string& things) {
-  static const auto* const wrong = new Words(1);  // never destroyed, like the device
-  const Kernel count("check.every", 128);
-  const i64 n = cells.size() / stride;
-  wrong->clear();
-  count.dispatch(count.groups_for(n), {cells, *wrong}, {n, stride, expected});
-  return check_none_wrong(wrong->at(0), n, things);
+  return check_in_turn(cells, stride, expected, expected, things);
+}
+
+Check check_pairs(const Words& words, u64 expected, const std::string& things) {
+  return check_in_turn(words, 1, expected, expected >> 32, things);
+}
+
+void fill_pairs(const Words& words, u64 pair) {
+  const Kernel fill("check.fill", 128);
+  fill.dispatch(fill.groups_for(words.size()), {words},
+                {words.size(), 1, u32(pair), u32(pair >> 32)});
+}
+
+int index_in(const Axis& axis, const Axes& axes) {
+  return static_cast<int>(std::ranges::find(axis.values, axes.text(axis.name)) -
+                          axis.values.begin());
 }
 
 u32 sum_of_vectors(const std::vector<u32>& words) {

@@ -30,6 +30,13 @@ Check check_equal(const Words& array, const std::vector<T>& expected, const std:
 // On the device, for arrays too large to read back. The cells are `stride` words apart.
 Check check_every(const Words& cells, i64 stride, u32 expected, const std::string& things);
 
+// For an array whose words, taken in pairs, all hold the same 64 bits.
+Check check_pairs(const Words& words, u64 expected, const std::string& things);
+void fill_pairs(const Words& words, u64 pair);
+
+// The place of the input's value among the axis's, which is how a shader is told of it.
+int index_in(const Axis& axis, const Axes& axes);
+
 // Only reads the input and writes that much output, and is checked for having done so. `input_sum`
 // is of the input's words, as far as they fill vectors of four.
 Launch stream_ceiling(const Words& input, u32 input_sum, std::size_t output_bytes);

@@ -34,6 +34,9 @@ GLOSSARY = {
     "Yardstick": "Shows what the hardware can do, but does not do the job. It cannot win.",
     "Demonstration": "Makes a mistake on purpose, and cannot win. It shows its worst round's lost "
     "updates, and no speed if it lost any or gave up.",
+    "Weak": "A result of two threads that no interleaving of their accesses can give, so it shows "
+    "that accesses were reordered. The rate is that of the worst launch. Where a cell has no such "
+    "remark, the memory model forbids the result, and one sighting would have failed the case.",
     "Native, emulated, unknown": "Read from the disassembly of the build that was measured. Native "
     "means that the hardware has an instruction for the operation, emulated means a "
     "compare-and-swap loop, and unknown means that no disassembler was at hand. A table of one "

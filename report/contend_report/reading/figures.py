@@ -28,6 +28,7 @@ def with_figures(case: Case, group: Group, family: Family) -> Case:
 
     rows, source = group.measured, family.unit.source
     lost = [row.count("lost_updates") for row in rows if row.has("lost_updates")]
+    weak = [row.number("weak_per_million") for row in rows if row.has("weak_per_million")]
     gave_up = any(row.flag("gave_up") for row in rows)
     readings: tuple[float, ...] = ()
     if not (gave_up or any(lost)):
@@ -46,6 +47,7 @@ def with_figures(case: Case, group: Group, family: Family) -> Case:
         lost_updates=max(lost, default=None),
         gave_up=gave_up,
         miscounted=any(r.optional_count("lost_updates") and not r.flag("gave_up") for r in rows),
+        weak_per_million=max(weak, default=None),
         detail=read_detail(rows),
         placements=max(placements, default=None),
         placement_spread=median(spreads) if spreads and readings else None,

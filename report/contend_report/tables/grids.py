@@ -149,6 +149,8 @@ def outcome(table: Table, case: Case, name_implementation: bool = False) -> str:
         marks.insert(0, case.detail.implementation)
     if case.figures and case.role is Role.DEMONSTRATION:
         marks += ["lost no updates"] * (case.lost_updates is not None)
+        if (weak := case.weak_per_million) is not None:
+            marks.append(f"weak in {weak:,.0f} per million" if weak else "allowed, but not seen")
     return captions.marked(captions.figure(case), marks)
 
 

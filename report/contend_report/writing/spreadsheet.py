@@ -22,7 +22,7 @@ CASE_COLUMNS = (
 LAST_COLUMNS = (
     *("placements", "placement_spread", "method", "card"),
     *("peer_call", "speed_over_peer", "missing_peer_calls", "backend"),
-    "project_commit",
+    *("project_commit", "weak_per_million"),
 )
 AXIS_PREFIX = "axis_"  # an axis may share its name with a column, as `cache` does
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -93,6 +93,7 @@ def _last_values(run: Run, family: Family, case: Case) -> list[Value]:
         listing(peers.missing_calls(family, case.input), " ") if call else None,
         run.backend,
         run.project.commit if run.project else None,
+        case.weak_per_million,
     ]
 
 

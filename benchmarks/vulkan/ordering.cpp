@@ -1,0 +1,59 @@
+// Do I really need this fence?
+#include "workloads/ordering.hpp"
+
+#include "vulkan/support/inputs.hpp"
+
+namespace contend::bench::vulkan::litmus_family {
+namespace {
+
+struct Instances : LitmusInput {
+  using LitmusInput::LitmusInput;
+
+  void reset() override {
+    for (const Words* array : {&words, &arrived}) array->clear();
+    for (const Words* array : {&y_reads, &x_reads}) array->poison();
+  }
+
+  Check verify() override { return verdict(Forbids::all); }
+  [[nodiscard]] Check verdict(Forbids forbids) const {
+    return judge(y_reads.to_host(), x_reads.to_host(), forbids);
+  }
+
+  Words words{2 * items * kLitmusStride, kContended};
+  Words arrived{pairs(), kContended};
+  Words stressed{32 << kStressedBits, kContended};
+  Words y_reads{items};
+  Words x_reads{items};
+};
+
+Launch running(Instances& w, const Ordering& way) {
+  const Kernel kernel(std::string("litmus.") + way.name, kLitmusThreads);
+  return {.run =
+              [=, &w] {
+                kernel.dispatch(2 * w.pairs(),
+                                {w.words, w.arrived, w.stressed, w.y_reads, w.x_reads},
+                                {static_cast<int>(w.test), w.word_bits(), w.stress,
+                                 kLitmusInstances, kLitmusStride, kStressedBits, kMeetingTries});
+              },
+          .verify = [=, &w] { return w.verdict(way.forbids); }};
+}
+
+Launch only_weak_outcomes(Instances& w) {
+  return {[&w] {
+    w.y_reads.fill(w.weak_y());
+    w.x_reads.fill(w.weak_x());
+  }};
+}
+
+const auto declared = [] {
+  Declare<Instances> family(ordering_family("vulkan"));
+  for (const Ordering& way : {kNoOrdering, kBlockFence, kAcquireRelease, kDeviceFence, kModifying})
+    family.strategy({way.name, way.about}, [=](Instances& w) { return running(w, way); });
+  return family.settable(ordering_ranges(), ordering_refusal)
+      .fault("only_weak_outcomes", only_weak_outcomes)
+      .sweep(ordering_sweep(true))
+      .sweep(ordering_sweep(false));
+}();
+
+}  // namespace
+}  // namespace contend::bench::vulkan::litmus_family

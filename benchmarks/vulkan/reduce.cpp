@@ -1,0 +1,94 @@
+// What do atomics on a few sums cost beside a reduction?
+#include <cmath>
+#include <cstring>
+
+#include "vulkan/support/inputs.hpp"
+#include "workloads/reduce_rules.hpp"
+
+namespace contend::bench::vulkan::reduce_family {
+namespace {
+
+struct Reduce : Workload {
+  explicit Reduce(const Axes& axes) : errors(make_errors(axes.number("n"))) {
+    items = errors.size();
+    bytes = 4 * items;
+    if (items <= kMostUnderLock) placements = kPlacements;
+  }
+
+  std::vector<float> make_errors(i64 n) {
+    std::vector<float> made(n);
+    for (i64 i = 0; i < n; ++i) {
+      made[i] = static_cast<float>(error_of(i));
+      expected = expected + Figures{std::abs(made[i]), made[i] * made[i], 1};
+    }
+    return made;
+  }
+
+  void reset() override {
+    total.poison();
+    guard.aborted.clear();
+  }
+
+  Check verify() override {
+    Figures found{};
+    std::memcpy(&found, total.to_host().data(), sizeof(found));
+    return guard.unless_gave_up(check_figures(found, expected));
+  }
+
+  Figures expected{};
+  Words errors;
+  Words total{sizeof(Figures) / 4, kContended};
+  SpinGuard guard;
+};
+
+enum Adders { kByThread, kByWarp, kByBlock };  // as in reduce/sums.comp
+
+Launch adding(Reduce& w, Adders adders, bool native, i64 n) {
+  constexpr int kThreads = 256;
+  const Kernel kernel(native ? "sums.native" : "sums.cas_loop", kThreads, kThreads / 4 * 8,
+                      {adders});
+  const i64 groups = adders == kByBlock ? std::min<i64>(kernel.groups_for(n / 16), 8 * gpu().units)
+                                        : kernel.groups_for(n);
+  const i64 adds = adders == kByBlock ? groups : n / (adders == kByWarp ? gpu().subgroup_size : 1);
+  if (!native && adds > kMostUnderLock)
+    throw Skip("so many compare-and-swap loops on one word would take too long");
+  return {[=, &w] {
+    w.total.clear();
+    kernel.dispatch(groups, {w.errors, w.total, w.guard.aborted}, {n, SpinGuard::most_tries()});
+  }};
+}
+
+// Few devices have atomic adds of doubles. On the others the row says that they are emulated.
+auto by(Adders adders) {
+  return [=](Reduce& w) {
+    Launch launch = adding(w, adders, gpu().adds_doubles, w.items);
+    if (!gpu().adds_doubles) launch.detail = {{"implementation", "emulated"}};
+    return launch;
+  };
+}
+
+const auto declared =
+    Declare<Reduce>({.name = "reduce",
+                     .question = "What do atomics on a few sums cost beside a reduction?",
+                     .unit = "us",
+                     .item = "error",
+                     .peer = "global",
+                     .backend = "vulkan"})
+        .strategy(as_plain({"global", "Three atomics per invocation"}), by(kByThread))
+        .strategy({"cas_loop", "The same, with a compare-and-swap loop for each sum"},
+                  [](Reduce& w) { return adding(w, kByThread, false, w.items); })
+        .strategy({"warp_sum", "A subgroup's sums, then three atomics"}, by(kByWarp))
+        .strategy({"block_sum", "A workgroup's sums of many errors each, then three atomics"},
+                  by(kByBlock))
+        .settable({{"n", 1, 1 << 26}})
+        .fault("drops_the_last_error",
+               [](Reduce& w) { return adding(w, kByBlock, false, w.items - 1); })
+        .sweep(
+            {"At a size that the loop can finish", Preset::quick, cross({{"n", {kMostUnderLock}}})})
+        .sweep({.title = "Without the loop",
+                .inputs = cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
+                .strategies = {"global", "warp_sum", "block_sum"},
+                .along = "n"});
+
+}  // namespace
+}  // namespace contend::bench::vulkan::reduce_family
