@@ -2,17 +2,42 @@
 #include <bit>
 #include <numeric>
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
+#include "vulkan/support/host_keys.hpp"
 #include "workloads/claim_limits.hpp"
 
 namespace contend::bench::vulkan::claim_family {
 namespace {
 
+std::vector<u32> right_results(i64 targets, i64 work) {
+  std::vector<u32> states(targets);
+  std::iota(states.begin(), states.end(), 0);
+  // Step by step over many targets, which a compiler can vectorise.
+  in_parallel(targets, [&](i64 first, i64 end) {
+    for (i64 step = 0; step < work; ++step) {
+      for (i64 i = first; i < end; ++i) states[i] = churn(states[i], 1);
+    }
+  });
+  return states;
+}
+
+// Each pixel's colour, and then its depth.
+std::vector<u32> right_pixels(i64 pixels, i64 fragments) {
+  std::vector<u32> words(2 * pixels, ~0U);
+  for (u32 i = 0; i < fragments; ++i) {
+    const std::size_t at = std::size_t{2} * random_below(7, i, pixels);
+    if (shuffle_bits(i, 31) > words[at + 1]) continue;
+    words[at] = random_bits(8, i);
+    words[at + 1] = shuffle_bits(i, 31);
+  }
+  return words;
+}
+
 struct Claiming : Workload {
   explicit Claiming(const Axes& axes)
       : work(axes.number("work")),
-        expected(axes.number("targets")),
-        flags(std::ssize(expected), kContended),
+        expected(right_results(axes.number("targets"), work)),
+        flags(expected.size(), kContended),
         locks(flags.size(), kContended),
         results(flags.size(), kContended),
         effects(flags.size(), kContended),
@@ -20,11 +45,6 @@ struct Claiming : Workload {
     items = axes.number("n");
     cache = Cache::warm;
     placements = kPlacements;
-    // Step by step over all targets, which a compiler can vectorise.
-    std::iota(expected.begin(), expected.end(), 0);
-    for (i64 step = 0; step < work; ++step) {
-      for (u32& state : expected) state = churn(state, 1);
-    }
   }
 
   void reset() override {
@@ -48,25 +68,18 @@ struct Claiming : Workload {
 
   static constexpr const char* kShader = "claims.";
   i64 work;
-  std::vector<u32> expected;
-  Words flags, locks, results, effects, computed;
+  Words expected, flags, locks, results, effects, computed;
   SpinGuard guard;
 };
 
 struct DepthTest : Workload {
   explicit DepthTest(const Axes& axes)
-      : expected(2 * axes.number("pixels"), ~0U),
-        pixels(std::ssize(expected), kContended),
+      : expected(right_pixels(axes.number("pixels"), axes.number("n"))),
+        pixels(expected.size(), kContended),
         locks(axes.number("pixels"), kContended) {
     items = axes.number("n");
     cache = Cache::warm;
     placements = kPlacements;
-    for (u32 i = 0; i < items; ++i) {
-      const std::size_t at = std::size_t{2} * random_below(7, i, locks.size());
-      if (shuffle_bits(i, 31) > expected[at + 1]) continue;
-      expected[at] = random_bits(8, i);
-      expected[at + 1] = shuffle_bits(i, 31);
-    }
   }
 
   void reset() override {
@@ -85,8 +98,7 @@ struct DepthTest : Workload {
   }
 
   static constexpr const char* kShader = "depth_test.";
-  std::vector<u32> expected;  // each pixel's colour, and then its depth
-  Words pixels, locks;
+  Words expected, pixels, locks;
   SpinGuard guard;
 };
 

@@ -1,5 +1,6 @@
 // How should keys be counted, and what do collisions cost?
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
+#include "vulkan/support/host_keys.hpp"
 
 namespace contend::bench::vulkan::histogram_family {
 namespace {
@@ -8,12 +9,11 @@ struct Histogram : Workload {
   explicit Histogram(const Axes& axes)
       : Histogram(axes, make_keys(axes, axes.number("n"), axes.number("bins"))) {}
 
-  Histogram(const Axes& axes, const std::vector<u32>& made)
+  Histogram(const Axes& axes, const HostWords& made)
       : keys(made),
         key_sum(sum_of_vectors(made)),
-        expected(axes.number("bins")),
+        expected(count_keys(made, axes.number("bins"))),
         counts(axes.number("bins"), kContended) {
-    for (const u32 key : made) ++expected[key];
     items = keys.size();
     bytes = 4 * items;
     if (counts.size() > 256) placements = kPlacements;
@@ -24,19 +24,20 @@ struct Histogram : Workload {
 
   Words keys;
   u32 key_sum;
-  std::vector<u32> expected;
+  Words expected;
   Words counts;
 };
 
 // As many workgroups as a unit of 2,048 invocations holds at once.
-Launch counting(Histogram& w, const std::string& variant, i64 n) {
-  const bool in_shared = variant.starts_with("shared");
-  const int threads = in_shared ? gpu().most_threads : 256;
-  const Kernel kernel("histogram." + variant, threads, in_shared ? w.counts.size() : 1);
-  const i64 groups = std::min<i64>(kernel.groups_for(n), gpu().units * 2048 / threads);
+Launch counting(Histogram& w, const std::string& variant, i64 n, i64 shared_words = 1,
+                i64 windows = 1) {
+  const int threads = variant == "global" || variant == "warp_merged" ? 256 : gpu().most_threads;
+  const Kernel kernel("histogram." + variant, threads, shared_words);
+  const i64 fit = std::max<i64>(1, gpu().units * 2048 / threads / windows);
+  const i64 groups = std::min(kernel.groups_for(n), fit) * windows;
   return {[=, &w] {
     w.counts.clear();
-    kernel.dispatch(groups, {w.keys, w.counts}, {n});
+    kernel.dispatch(groups, {w.keys, w.counts}, {n, windows});
   }};
 }
 
@@ -44,9 +45,27 @@ auto with(const char* variant) {
   return [=](Histogram& w) { return counting(w, variant, w.items); };
 }
 
+auto with_a_copy(const char* variant) {
+  return [=](Histogram& w) { return counting(w, variant, w.items, w.counts.size()); };
+}
+
+i64 shared_words() { return static_cast<i64>(gpu().shared_bytes / 4); }
+i64 windows_for(const Histogram& w) { return (w.counts.size() - 1) / shared_words() + 1; }
+
+Launch in_windows(Histogram& w) {
+  const i64 windows = windows_for(w);
+  return counting(w, "shared_windows", w.items, (w.counts.size() - 1) / windows + 1, windows);
+}
+
+Launch cached(Histogram& w) {
+  return counting(w, "hot_cache", w.items,
+                  static_cast<i64>(std::bit_floor(gpu().shared_bytes / 4)));
+}
+
 Launch tuned(Histogram& w) {
-  return counting(w, w.counts.bytes() <= gpu().shared_bytes ? "shared_wide" : "leader_merged",
-                  w.items);
+  constexpr i64 kMostWindows = 8;  // each reads all the keys
+  if (windows_for(w) == 1) return with_a_copy("shared_wide")(w);
+  return windows_for(w) <= kMostWindows ? in_windows(w) : cached(w);
 }
 
 Inputs words(const Axis& bins) {
@@ -67,12 +86,12 @@ const auto declared =
         .strategy({"warp_merged", "One global atomic per distinct key in a subgroup"},
                   with("warp_merged"))
         .strategy({"shared", "A copy per workgroup in shared memory, one key per load"},
-                  with("shared"))
+                  with_a_copy("shared"))
         .strategy(in_library({"shared_wide", "The same, with four 16-byte loads in flight"}),
-                  with("shared_wide"))
+                  with_a_copy("shared_wide"))
         .strategy(as_tuned({"tuned",
-                            "shared_wide where the bins fit; else global, with the lanes that have "
-                            "the first lane's key merged"}),
+                            "shared_wide where the bins fit in shared memory; else one copy in up "
+                            "to eight parts; else a cache of hot keys"}),
                   tuned)
         .strategy(ceiling_strategy(),
                   [](Histogram& w) { return stream_ceiling(w.keys, w.key_sum, w.counts.bytes()); })

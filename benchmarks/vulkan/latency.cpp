@@ -1,5 +1,5 @@
 // How long does one operation take, from issue to result?
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 namespace contend::bench::vulkan::latency_family {
 namespace {

@@ -1,7 +1,7 @@
 // Do I really need this fence?
 #include "workloads/ordering.hpp"
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 namespace contend::bench::vulkan::litmus_family {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 #include "workloads/reduce_rules.hpp"
 
 namespace contend::bench::vulkan::reduce_family {

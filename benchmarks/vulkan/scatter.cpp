@@ -2,7 +2,8 @@
 #include <bit>
 
 #include "support/key_rules.hpp"
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
+#include "vulkan/support/host_keys.hpp"
 #include "workloads/scatter_limits.hpp"
 
 namespace contend::bench::vulkan::scatter_family {
@@ -11,8 +12,9 @@ namespace {
 struct Scatter : Workload {
   explicit Scatter(const Axes& axes)
       : first_value((axes.number("n") + 31) / 32 * 32),
-        expected(axes.number("bins")),
+        sums(axes.number("bins")),
         input(make_items(axes)),
+        expected(sums),
         cells(axes.number("bins"), kContended) {
     items = axes.number("n");
     bytes = 8 * items;
@@ -20,14 +22,14 @@ struct Scatter : Workload {
   }
 
   // The keys and then the values. The sums are whole and small, so they are exact in any order.
-  std::vector<u32> make_items(const Axes& axes) {
+  HostWords make_items(const Axes& axes) {
     const i64 n = axes.number("n");
-    std::vector<u32> words = make_keys(axes, n, axes.number("bins"));
-    words.resize(2 * first_value);
+    HostWords words = make_keys(axes, n, axes.number("bins"));
+    words.resize(2 * first_value, 0);
     for (i64 i = 0; i < n; ++i) {
       const auto value = static_cast<float>(whole_value<float>(i));
       words[first_value + i] = std::bit_cast<u32>(value);
-      expected[words[i]] += value;
+      sums[words[i]] += value;
     }
     input_sum = sum_of_vectors(words);
     return words;
@@ -37,12 +39,15 @@ struct Scatter : Workload {
     cells.poison();
     guard.aborted.clear();
   }
-  Check verify() override { return guard.unless_gave_up(check_equal(cells, expected, "cells")); }
+  Check verify() override {
+    return guard.unless_gave_up(check_equal<float>(cells, expected, "cells"));
+  }
 
   i64 first_value;
-  std::vector<float> expected;
+  std::vector<float> sums;
   u32 input_sum = 0;
   Words input;
+  Words expected;
   Words cells;
   SpinGuard guard;
 };

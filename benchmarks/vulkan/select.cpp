@@ -1,7 +1,7 @@
 // Does keeping few items make an atomic counter cheaper than a scan?
 #include <cmath>
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 namespace contend::bench::vulkan::select_family {
 namespace {
@@ -56,7 +56,7 @@ struct Selecting : Workload {
 
 auto append(const std::string& variant) {
   return [=](Selecting& w) -> Launch {
-    const Kernel kernel("select." + variant, 256);
+    const Kernel kernel("select." + variant, 256, variant == "block_merged" ? kTile + 2 : 1);
     return {[=, &w] {
       w.count.clear();
       kernel.dispatch(w.tiles(), {w.input, w.output, w.count}, {w.items});

@@ -45,8 +45,8 @@ class Words {
  public:
   explicit Words(std::int64_t size) : Words(size, false) {}
   Words(std::int64_t size, Contended /*tag*/) : Words(size, true) {}
-  template <class T>
-  explicit Words(const std::vector<T>& values) : Words(std::ssize(values)) {
+  template <class T, class Allocator>
+  explicit Words(const std::vector<T, Allocator>& values) : Words(std::ssize(values)) {
     static_assert(sizeof(T) == 4);
     write(values.data());
   }

@@ -1,6 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_EXT_control_flow_attributes : require
 // Variants: global warp_merged block_merged count_tiles scan_tiles write_tiles
 // Ways to keep the items whose top bit is set. A workgroup of 256 takes a tile of 4,096. The atomics
 // are relaxed: they only hand out places.
@@ -19,25 +20,29 @@ const uint kTile = kThreads * kEach;
 uint item_at(uint i) { return i < n ? items[i] : 0; }
 bool is_kept(uint item) { return item >> 31 != 0; }
 
-// Neighbouring invocations read neighbouring items.
-uint item_in_row(uint row) {
-  return item_at(group_index() * kTile + row * kThreads + gl_LocalInvocationID.x);
+uint held[kEach];
+
+// All loads are issued before any item is used. Neighbouring invocations read neighbouring items.
+void read_rows() {
+  [[unroll]] for (uint row = 0; row < kEach; ++row)
+    held[row] = item_at(group_index() * kTile + row * kThreads + gl_LocalInvocationID.x);
 }
 
 #if defined(VARIANT_global)
 // An atomic per kept item. It wins while so few are kept that the counter is not the bottleneck.
 void main() {
-  for (uint row = 0; row < kEach; ++row) {
-    const uint item = item_in_row(row);
-    if (is_kept(item)) outputs[atomicAdd(count, 1)] = item;
+  read_rows();
+  [[unroll]] for (uint row = 0; row < kEach; ++row) {
+    if (is_kept(held[row])) outputs[atomicAdd(count, 1)] = held[row];
   }
 }
 
 #elif defined(VARIANT_warp_merged)
 // One atomic per subgroup and row.
 void main() {
-  for (uint row = 0; row < kEach; ++row) {
-    const uint item = item_in_row(row);
+  read_rows();
+  [[unroll]] for (uint row = 0; row < kEach; ++row) {
+    const uint item = held[row];
     const uvec4 keeping = subgroupBallot(is_kept(item));
     const uint kept = subgroupBallotBitCount(keeping);
     uint start = 0;
@@ -49,25 +54,29 @@ void main() {
 
 #elif defined(VARIANT_block_merged) || defined(VARIANT_count_tiles)
 shared uint size;
+#ifdef VARIANT_block_merged
 shared uint start;
+shared uint gathered[kTile];  // so that neighbouring invocations write neighbouring items
+#endif
 
 // Places within the tile come from shared memory, and one global atomic places the tile.
 void main() {
   if (gl_LocalInvocationID.x == 0) size = 0;
+  read_rows();
   barrier();
-  uint held[kEach];
   uint kept = 0;
-  for (uint row = 0; row < kEach; ++row) kept += uint(is_kept(held[row] = item_in_row(row)));
+  [[unroll]] for (uint row = 0; row < kEach; ++row) kept += uint(is_kept(held[row]));
   uint place = kept > 0 ? atomicAdd(size, kept) : 0;
   barrier();
 #ifdef VARIANT_count_tiles
   if (gl_LocalInvocationID.x == 0 && group_index() * kTile < n) tiles[group_index()] = size;
 #else
   if (gl_LocalInvocationID.x == 0 && size > 0) start = atomicAdd(count, size);
-  barrier();
-  for (uint row = 0; row < kEach; ++row) {
-    if (is_kept(held[row])) outputs[start + place++] = held[row];
+  [[unroll]] for (uint row = 0; row < kEach; ++row) {
+    if (is_kept(held[row])) gathered[place++] = held[row];
   }
+  barrier();
+  for (uint i = gl_LocalInvocationID.x; i < size; i += kThreads) outputs[start + i] = gathered[i];
 #endif
 }
 
@@ -109,7 +118,6 @@ void main() {
 #else
 // Each invocation takes consecutive items, which keeps their order.
 void main() {
-  uint held[kEach];
   uint kept = 0;
   for (uint k = 0; k < kEach; ++k) kept += uint(is_kept(held[k] = item_at(thread_index() * kEach + k)));
   uint place = sum_before(kept);

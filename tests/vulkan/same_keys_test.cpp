@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "support/keys.hpp"
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/host_keys.hpp"
 
 namespace contend::bench {
 namespace {
@@ -10,7 +10,8 @@ namespace {
 TEST(Keys, AreTheSameOnBothBackEnds) {
   for (const char* distribution : {"uniform", "zipf", "sorted", "one_bin"}) {
     const Axes axes = Axes().with("keys", distribution);
-    EXPECT_TRUE(make_keys(axes, 100'003, 1000).to_host() == vulkan::make_keys(axes, 100'003, 1000))
+    EXPECT_TRUE(std::ranges::equal(make_keys(axes, 100'003, 1000).to_host(),
+                                   vulkan::make_keys(axes, 100'003, 1000)))
         << distribution;
   }
 }

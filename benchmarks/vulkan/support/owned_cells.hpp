@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 namespace contend::bench::vulkan {
 

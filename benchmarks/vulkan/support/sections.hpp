@@ -1,7 +1,7 @@
 // Critical sections under the locks of mutex/locks.comp: the input of `mutex` and of `progress`.
 #pragma once
 
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 namespace contend::bench::vulkan {
 
@@ -11,18 +11,24 @@ struct Sections : Workload {
       : work(work),
         shape(shape),
         thread_stride(thread_stride),
-        expected(2 * lock_count),
+        expected(right_cells(n, lock_count)),
         locks(2 * lock_count, kContended),
         cells(2 * lock_count, kContended) {
     items = n;
     contenders = shape.grid * shape.block / thread_stride;
     cache = Cache::warm;
     placements = kPlacements;
+  }
+
+  // Each lock's count of sections, and then their sum.
+  static std::vector<u32> right_cells(i64 n, i64 lock_count) {
+    std::vector<u32> words(2 * lock_count);
     for (u32 i = 0; i < n; ++i) {
       const std::size_t which = lock_count == 1 ? 0 : random_below(6, i, lock_count);
-      ++expected[2 * which];
-      expected[2 * which + 1] += i;
+      ++words[2 * which];
+      words[2 * which + 1] += i;
     }
+    return words;
   }
 
   void reset() override {
@@ -74,7 +80,7 @@ struct Sections : Workload {
   i64 work;
   Shape shape;
   i64 thread_stride;
-  std::vector<u32> expected;
+  Words expected;
   Words locks;
   Words cells;
   SpinGuard guard;

@@ -1,7 +1,9 @@
-// Inputs that the host makes, and the checks and bounds that the Vulkan families share.
+// The checks and bounds that the Vulkan families share. Checks run on the device.
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,21 +15,20 @@
 
 namespace contend::bench::vulkan {
 
-// The very keys of support/keys.hpp, for uniform, sorted, zipf and one_bin.
-std::vector<u32> make_keys(const Axes& axes, i64 n, i64 bins);
+Check check_same_bits(const Words& found, const Words& expected, const std::string& things);
 
-template <class T>
-Check check_equal(const Words& array, const std::vector<T>& expected, const std::string& things) {
-  const std::vector<T> found = array.to_host<T>();
-  const i64 first = std::ranges::mismatch(found, expected).in1 - found.begin();
-  if (first == array.size()) return {};
-  i64 wrong = 0;
-  for (i64 i = first; i < array.size(); ++i) wrong += found[i] != expected[i];
-  return with_first(check_none_wrong(wrong, array.size(), things), first,
-                    is_not(found[first], expected[first]));
+// The same, and names the first wrong element, as a T.
+template <class T = u32>
+Check check_equal(const Words& found, const Words& expected, const std::string& things) {
+  Check counted = check_same_bits(found, expected, things);
+  if (!counted.failed()) return counted;
+  const std::vector<u32> is = found.to_host();
+  const std::vector<u32> right = expected.to_host();
+  const i64 i = std::ranges::mismatch(is, right).in1 - is.begin();
+  return with_first(counted, i, is_not(std::bit_cast<T>(is.at(i)), std::bit_cast<T>(right[i])));
 }
 
-// On the device, for arrays too large to read back. The cells are `stride` words apart.
+// The cells are `stride` words apart.
 Check check_every(const Words& cells, i64 stride, u32 expected, const std::string& things);
 
 // For an array whose words, taken in pairs, all hold the same 64 bits.
@@ -40,7 +41,7 @@ int index_in(const Axis& axis, const Axes& axes);
 // Only reads the input and writes that much output, and is checked for having done so. `input_sum`
 // is of the input's words, as far as they fill vectors of four.
 Launch stream_ceiling(const Words& input, u32 input_sum, std::size_t output_bytes);
-u32 sum_of_vectors(const std::vector<u32>& words);
+u32 sum_of_vectors(std::span<const u32> words);
 
 // The host's side of common/patience.glsl.
 class SpinGuard {

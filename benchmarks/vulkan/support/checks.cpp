@@ -1,70 +1,35 @@
-#include "vulkan/support/inputs.hpp"
+#include "vulkan/support/checks.hpp"
 
 #include <numeric>
-#include <thread>
-
-#include "harness/system.hpp"
-#include "support/key_rules.hpp"
 
 namespace contend::bench::vulkan {
 namespace {
 
-template <class KeyOf>
-std::vector<u32> generated(i64 n, KeyOf key_of) {
-  std::vector<u32> keys(n);
-  const int workers = usable_cpus();
-  std::vector<std::jthread> threads;
-  threads.reserve(workers);
-  for (int worker = 0; worker < workers; ++worker) {
-    threads.emplace_back([&, worker] {
-      for (i64 i = n * worker / workers; i < n * (worker + 1) / workers; ++i) keys[i] = key_of(i);
-    });
-  }
-  threads.clear();
-  return keys;
-}
-
-void sort_by_counting(std::vector<u32>& keys, i64 bins) {
-  std::vector<u32> counts(bins);
-  for (const u32 key : keys) ++counts[key];
-  auto next = keys.begin();
-  for (u32 key = 0; key < bins; ++key) next = std::fill_n(next, counts[key], key);
-}
-
-Check check_in_turn(const Words& cells, i64 stride, u32 even, u32 odd, const std::string& things) {
+// Runs a variant of common/check.comp over `n` cells.
+Check count_wrong(const char* variant, const Words& cells, const Words& right,
+                  std::initializer_list<i64> arguments, const std::string& things) {
   static const auto* const wrong = new Words(1);  // never destroyed, like the device
-  const Kernel count("check.every", 128);
-  const i64 n = cells.size() / stride;
+  const Kernel count(variant, 128);
+  const i64 n = *arguments.begin();
   wrong->clear();
-  count.dispatch(count.groups_for(n), {cells, *wrong}, {n, stride, even, odd});
+  count.dispatch(count.groups_for(n), {cells, *wrong, right}, arguments);
   return check_none_wrong(wrong->at(0), n, things);
 }
 
 }  // namespace
 
-std::vector<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
-  if (axes.is("keys", "one_bin")) return generated(n, [=](i64 /*i*/) { return bins / 2; });
-  if (axes.is("keys", "zipf")) {
-    const Zipf zipf(bins, zipf_exponent(axes));
-    const auto& sums = zipf.cumulative;
-    return generated(n, [&](i64 i) {
-      const double draw =
-          static_cast<double>(random_bits(kKeySeed, i) >> 11) * 0x1p-53 * sums.back();
-      const i64 rank = std::lower_bound(sums.begin(), sums.end() - 1, draw) - sums.begin();
-      return (rank + 1) * zipf.step % bins;
-    });
-  }
-  std::vector<u32> keys = generated(n, [=](i64 i) { return random_below(kKeySeed, i, bins); });
-  if (axes.is("keys", "sorted")) sort_by_counting(keys, bins);
-  return keys;
-}
-
 Check check_every(const Words& cells, i64 stride, u32 expected, const std::string& things) {
-  return check_in_turn(cells, stride, expected, expected, things);
+  return count_wrong("check.every", cells, cells,
+                     {cells.size() / stride, stride, expected, expected}, things);
 }
 
 Check check_pairs(const Words& words, u64 expected, const std::string& things) {
-  return check_in_turn(words, 1, expected, expected >> 32, things);
+  return count_wrong("check.every", words, words,
+                     {words.size(), 1, u32(expected), u32(expected >> 32)}, things);
+}
+
+Check check_same_bits(const Words& found, const Words& expected, const std::string& things) {
+  return count_wrong("check.equal", found, expected, {found.size(), 1}, things);
 }
 
 void fill_pairs(const Words& words, u64 pair) {
@@ -78,7 +43,7 @@ int index_in(const Axis& axis, const Axes& axes) {
                           axis.values.begin());
 }
 
-u32 sum_of_vectors(const std::vector<u32>& words) {
+u32 sum_of_vectors(std::span<const u32> words) {
   return std::accumulate(words.begin(), words.end() - std::ssize(words) % 4, u32{0});
 }
 
