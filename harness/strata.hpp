@@ -5,9 +5,29 @@
 // their true shares, which a few addresses drawn at random would not.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cstddef>
 
 namespace contend::bench {
+
+// The offsets that an array may take: multiples of `alignment`, below `range`.
+//
+// They keep the array aligned to its own size, as it is at the start of any page. At other offsets
+// its lines are spread over the slices less evenly, which is an effect of alignment, not of pages.
+struct OffsetRange {
+  static constexpr std::size_t kPageBytes =
+      2 << 20;  // one page has lines in every slice of the cache
+  static constexpr std::size_t kLeastAlignment = 256;  // what cudaMalloc promises
+  static constexpr std::size_t kMostOffsets = 512;     // that are worth telling apart
+
+  explicit OffsetRange(std::size_t bytes)
+      : alignment(std::clamp(std::bit_ceil(bytes), kLeastAlignment, kPageBytes)),
+        range(std::clamp(kMostOffsets * alignment, kPageBytes, 32 * kPageBytes)) {}
+
+  std::size_t alignment;
+  std::size_t range;
+};
 
 // `placements` is a power of two. Rotating its bits by the array's number makes near and far meet
 // in every combination, for up to log2(placements) arrays. Any value of `shift` keeps all that.

@@ -24,6 +24,7 @@ add_subdirectory(keyfile)
 
 file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
 contend_test(harness_test SOURCES ${host_tests} families/cpu_checks_test.cpp
+  families/verdicts_test.cpp
   LIBRARIES contend_program contend_families GTest::gtest_main)
 
 # pytest runs this one, on each CPU driver that it finds.

@@ -1,7 +1,6 @@
 #include "harness/cuda/placement.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "common/index.cuh"
@@ -11,32 +10,22 @@
 namespace contend::bench {
 namespace {
 
-constexpr std::size_t kPageBytes = 2 << 20;   // one page has lines in every slice of the cache
-constexpr std::size_t kLeastAlignment = 256;  // what cudaMalloc promises
-constexpr std::size_t kMostRange = 32 * kPageBytes;
-constexpr std::size_t kMostCandidates = 512;
 constexpr int kProbeSteps = 4;
 
 std::vector<MovableMemory*> live;  // in the order of their creation
 unsigned round_seed = 0;
 
-// The offsets that an array may take: one in each equal part of a range.
-//
-// They keep the array aligned to its own size, as it is at the start of any page. At other offsets
-// its lines are spread over the slices less evenly, which is an effect of alignment, not of pages.
-struct Candidates {
+// One offset in each equal part of the range.
+struct Candidates : OffsetRange {
   Candidates(std::size_t bytes, u64 seed)
-      : alignment(std::clamp(std::bit_ceil(bytes), kLeastAlignment, kPageBytes)),
-        range(std::clamp(kMostCandidates * alignment, kPageBytes, kMostRange)),
-        count(std::min(range / alignment, kMostCandidates)),
-        seed(seed) {}
+      : OffsetRange(bytes), count(std::min(range / alignment, kMostOffsets)), seed(seed) {}
 
   __host__ __device__ std::size_t offset(std::size_t candidate) const {
     const std::size_t part = range / count;
     return candidate * part + random_below(seed, candidate, part / alignment) * alignment;
   }
 
-  std::size_t alignment, range, count;
+  std::size_t count;
   u64 seed;
 };
 
@@ -54,7 +43,7 @@ __global__ void time_candidates(char* memory, Candidates candidates, u32 zero, u
 }
 
 std::vector<std::size_t> offsets_by_latency(void* memory, const Candidates& candidates) {
-  static const DeviceArray<u32> measured(kMostCandidates);
+  static const DeviceArray<u32> measured(OffsetRange::kMostOffsets);
   launch(time_candidates, {1, 1}, static_cast<char*>(memory), candidates, 0, measured.data());
   const std::vector<u32> cycles = measured.to_host();
   std::vector<std::size_t> offsets(candidates.count);
@@ -68,7 +57,7 @@ std::vector<std::size_t> offsets_by_latency(void* memory, const Candidates& cand
 }  // namespace
 
 MovableMemory::MovableMemory(std::size_t bytes)
-    : bytes_(bytes), memory_(allocate(bytes + Candidates(bytes, 0).range)) {
+    : bytes_(bytes), memory_(allocate(bytes + OffsetRange(bytes).range)) {
   live.push_back(this);
 }
 

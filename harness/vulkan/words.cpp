@@ -1,7 +1,6 @@
 // Arrays in the device's memory: copying them, and moving the contended ones.
 #include <fmt/format.h>
 
-#include <bit>
 #include <cstring>
 #include <random>
 
@@ -11,19 +10,10 @@
 namespace contend::bench::vulkan {
 namespace {
 
-constexpr std::size_t kPageBytes = 2 << 20;
 constexpr std::size_t kStagingBytes = 32 << 20;
 
-// The offsets that a contended array may take, which are those that it may take on CUDA.
-struct Movable {
-  Movable(std::weak_ptr<Allocation> allocation, std::size_t bytes)
-      : allocation(std::move(allocation)),
-        alignment(std::clamp<std::size_t>(std::bit_ceil(bytes), 256, kPageBytes)),
-        range(std::clamp(512 * alignment, kPageBytes, 32 * kPageBytes)) {}
-
+struct Movable : OffsetRange {
   std::weak_ptr<Allocation> allocation;
-  std::size_t alignment;
-  std::size_t range;
 };
 
 std::vector<Movable> movables;  // in the order of their creation
@@ -48,11 +38,10 @@ Words::Words(std::int64_t size, bool moves) : size_(std::max<std::int64_t>(size,
     throw Skip(fmt::format("needs an array of {} MiB, and this device binds at most {}",
                            bytes() >> 20, most >> 20));
   }
-  Movable movable({}, bytes());
-  allocation_ = session().allocate(bytes() + (moves ? movable.range : 0),
+  const OffsetRange offsets(bytes());
+  allocation_ = session().allocate(bytes() + (moves ? offsets.range : 0),
                                    vk::MemoryPropertyFlagBits::eDeviceLocal);
-  movable.allocation = allocation_;
-  if (moves) movables.push_back(movable);
+  if (moves) movables.push_back({offsets, allocation_});
 }
 
 void Words::fill(std::uint32_t word) const {

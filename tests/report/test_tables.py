@@ -78,6 +78,18 @@ def test_a_demonstration_never_wins_and_has_no_speed_once_it_goes_wrong(last_rou
     assert (row["global (demonstration)"], row["Winner"]) == (cell, "cub")
 
 
+@pytest.mark.parametrize(
+    ("rates", "cell"),
+    [([0, 0, 0], "400 (allowed, but not seen)"), ([0, 1526, 0], "400 (weak in 1,526 per million)")],
+)
+def test_a_weak_outcome_in_any_round_is_shown(rates, cell):
+    litmus = rows("global/n:1", 10, 10, 10, demonstration=1)
+    for row, rate in zip(litmus, rates, strict=True):
+        row["weak_per_million"] = rate
+    row = first_row(litmus, rows("cub/n:1", 100, weak_per_million=0))
+    assert (row["global (demonstration)"], row["cub"]) == (cell, "40.0")
+
+
 @pytest.mark.parametrize("peer", [[], failed("cub/n:1"), skipped("cub/n:1")])
 def test_there_is_no_ratio_without_the_peers_figure_on_that_input(peer):
     assert first_row(rows("tuned/n:1", 50), peer, rows("cub/n:2", 100))["Winner vs cub"] == "–"

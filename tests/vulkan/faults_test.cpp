@@ -18,6 +18,11 @@ class Vulkan : public testing::Test {
       std::erase_if(family.sweeps, [](const Sweep& sweep) { return sweep.preset > Preset::quick; });
       make_small(family);
     }
+    try {
+      const vulkan::Kernel of_doubles("sums.cas_loop", 1, 8);
+    } catch (const Skip&) {  // as on SwiftShader, where no case of that family can run
+      std::erase_if(families(), [](const Family& family) { return family.name == "reduce"; });
+    }
   }
 
   static Stopwatch& stopwatch() { return backend_for(Processor::gpu)->stopwatch(); }

@@ -32,6 +32,8 @@ def test_small_passes_the_validation_layers_and_skips_what_the_device_lacks(driv
     assert {row["skip_message"] for row in rows_of(contend.result(), "skipped")} == {
         "needs atomic adds of 32-bit floats, which this device lacks",
         "needs 64-bit integers, which this device lacks",
+        "needs 64-bit floats, which this device lacks",
+        "needs 1024 invocations per workgroup, and this device has 256",
     }
 
 
@@ -48,13 +50,28 @@ def test_every_strategy_is_right_and_spin_then_work_hangs(driver, width, subgrou
     )
     hung = {row["name"] for row in rows_of(result, "gave_up")}
     assert "progress/spin_then_work/contenders:threads/scheduling:independent/n:256" in hung
-    assert all("contenders:threads" in name for name in hung)
+    assert "progress/all_wait_for_last/blocks:16384/block_threads:32" in hung
+    assert all("contenders:threads" in name or "all_wait_for_last" in name for name in hung)
+    assert all(row["resident_blocks"] < 1000 for row in rows_of(result, "resident_blocks"))
+
+
+def test_every_operation_is_right_on_every_type_and_memory_that_the_device_has(driver):
+    contend = driver("lavapipe")
+    assert contend(*RUN, "--filter=^atomics/.*/passes:", "--set=footprint=16384").returncode == 0
+    rows = contend.result()["benchmarks"]
+    assert len(rows) > 50
+    assert all(bool(row.get("verified")) != ("type:f64" in row["name"]) for row in rows)
 
 
 def test_sizes_that_are_no_power_of_two_and_a_layout_are_right(driver):
     contend = driver("swiftshader")
-    odd = ["--filter=^(histogram|select)/.*(zipf|:500000)/", "--set=n=20011", "--set=bins=1000"]
-    for flags in [odd, ["--filter=collide:warp/addresses:32/stride:128"]]:
+    odd = ["--filter=^(histogram|select)/.*(zipf|:500000)/", "--set=n=20011"]
+    beyond_shared_memory = ["--filter=^histogram/tuned/", "--set=bins=50257,100003"]
+    for flags in [
+        [*odd, "--set=bins=1000"],
+        [*beyond_shared_memory, "--set=n=200003"],
+        ["--filter=collide:warp/addresses:32/stride:128"],
+    ]:
         assert contend(*RUN, *flags).returncode == 0
         assert rows_of(contend.result(), "verified") == contend.result()["benchmarks"]
 

@@ -43,8 +43,32 @@ SECTION = "read:Cells+coherent write:Cells+coherent"
 UNLOCK = f"{FENCE} Exchange:Locks"
 ACT = "IAdd:Computed IAdd:Effects"
 CLAIM = f"Load:Flags CompareExchange:Flags {ACT}"
+CACHED = "Load:shared@workgroup CompareExchange:shared IAdd:shared IAdd:Counts "
+INTEGERS = "And Or Xor Exchange CompareExchange CompareExchange Load CompareExchange IAdd"
+BOTH = "+acq_rel+buffer+available+visible"
+
+
+def on(block, operations):
+    return " ".join(f"{operation}:{block}" for operation in operations.split())
+
+
+def litmus(store="Store:Words", load="Load:Words", between="", scope=""):
+    """Store buffering, load buffering, and the two parties of message passing."""
+    parties = [(store, load), (load, store), (store, store), (load, load)]
+    start = f"IAdd:Arrived{scope} Load:Arrived{scope} {BARRIER} IAdd:Stressed{scope}"
+    return " ".join([start, *(f"{first} {between} {second}" for first, second in parties)])
+
+
 EXPECTED = {
+    "chain.block_fence": f"Store:Chain {FENCE}@workgroup",
+    "chain.device_fence": f"Store:Chain {FENCE}",
+    "chain.in_global": on("Chain", "Load IAdd Exchange CompareExchange"),
+    "chain.in_shared": (
+        f"{BARRIER} {on('shared@workgroup', 'Load IAdd Exchange')} CompareExchange:shared {BARRIER}"
+    ),
+    "check.equal": "read:Cells IAdd:Wrong",
     "check.every": "read:Cells IAdd:Wrong",
+    "check.fill": "write:Cells",
     "claims.act_if_named": ACT,
     "claims.claim_first": CLAIM,
     "claims.in_block": f"{BARRIER} Exchange:shared {CLAIM}",
@@ -63,10 +87,22 @@ EXPECTED = {
     "depth_test.packed_min": "UMin:Pixels",
     "evict.by_reading": "",
     "histogram.global": "IAdd:Counts",
-    "histogram.leader_merged": "IAdd:Counts IAdd:Counts",
+    "histogram.hot_cache": f"{BARRIER} {CACHED * 5} {BARRIER} IAdd:Counts",
     "histogram.shared": f"{BARRIER} IAdd:shared {BARRIER} IAdd:Counts",
     "histogram.shared_wide": f"{BARRIER} {'IAdd:shared ' * 3} {BARRIER} IAdd:Counts",
+    "histogram.shared_windows": f"{BARRIER} {'IAdd:shared ' * 3} {BARRIER} IAdd:Counts",
     "histogram.warp_merged": "IAdd:Counts",
+    "litmus.acq_rel": litmus(
+        "Store:Words+release+buffer+available@queue",
+        "Load:Words+acquire+buffer+visible@queue",
+        scope="@queue",
+    ),
+    "litmus.acq_rel_fence": litmus(between=FENCE),
+    "litmus.block_fence": litmus(between=f"{FENCE}@workgroup"),
+    "litmus.read_modify_write": litmus(
+        f"Exchange:Words{BOTH}@queue", f"Or:Words{BOTH}@queue", scope="@queue"
+    ),
+    "litmus.relaxed": litmus(),
     "locks.cas": f"{LOCK} {SECTION} {UNLOCK}",
     "locks.exchange": f"Exchange:{ACQUIRE} {ORDERED}",
     "locks.fenced_in_loop": f"{LOCK} {SECTION} {UNLOCK}",
@@ -77,6 +113,22 @@ EXPECTED = {
     "locks.ticket": f"IAdd:Locks@queue Load:{ACQUIRE} {ORDERED}",
     "locks.try_in_loop": f"Exchange:{ACQUIRE} {ORDERED}",
     "locks.warp_cohort": f"{LOCK} {SECTION} {UNLOCK}",
+    "passes.acq_rel_block": f"IAdd:Owned{BOTH}@workgroup",
+    "passes.acq_rel_device": f"IAdd:Owned{BOTH}@queue",
+    "passes.global_f32": "FAddEXT:Owned",
+    "passes.global_f64": "FAddEXT:Owned",
+    "passes.global_i32": on("Owned", f"SMin SMax {INTEGERS}"),
+    "passes.global_u32": on("Owned", f"UMin UMax {INTEGERS}"),
+    "passes.global_u64": on("Owned", f"UMin UMax {INTEGERS}"),
+    "passes.relaxed_block": "IAdd:Owned@workgroup",
+    "passes.relaxed_device": "IAdd:Owned@queue",
+    "passes.shared_f32": f"{BARRIER} FAddEXT:shared {BARRIER}",
+    "passes.shared_f64": f"{BARRIER} FAddEXT:shared {BARRIER}",
+    "passes.shared_u32": f"{BARRIER} IAdd:shared {BARRIER}",
+    "passes.shared_u64": f"{BARRIER} IAdd:shared {BARRIER}",
+    "probe.clock": "",
+    "residency.count_resident": f"IAdd:Count Or:Count {BARRIER}",
+    "residency.wait_for_last": f"Store:Mark Load:Mark IAdd:Count {BARRIER}",
     "scatter.cas_loop": "Load:Bits CompareExchange:Bits",
     "scatter.global": "FAddEXT:Floats",
     "select.block_merged": f"{BARRIER} IAdd:shared {BARRIER} IAdd:Count {BARRIER}",
@@ -88,6 +140,8 @@ EXPECTED = {
     "select_input.check": "Or:Seen IAdd:Tally",
     "select_input.fill": "IAdd:Tally",
     "stream.tiles": "IAdd:Sums",
+    "sums.cas_loop": f"{BARRIER} {on('Bits', 'Load CompareExchange Load CompareExchange IAdd')}",
+    "sums.native": f"{BARRIER} FAddEXT:Sums FAddEXT:Sums IAdd:Bits",
     "throughput.add": "IAdd:Cells",
     "throughput.add_float": "FAddEXT:Cells",
     "throughput.add_float_returning": "FAddEXT:Cells IAdd:Sums",
