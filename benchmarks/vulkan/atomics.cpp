@@ -127,7 +127,10 @@ const auto declared =
                .peer = "store",
                .build = by_axis<OwnedCells, SharedCells>("passes"),
                .backend = "vulkan"})
-        .strategy(as_plain({"global", "atomicAdd, its result unused"}), unused)
+        .strategy(as_plain({"global",
+                            "An atomic, its result unused. A driver may merge a subgroup's integer "
+                            "adds to one address."}),
+                  unused)
         .strategy({"global_returning", "The same, its result used"}, used)
         .strategy<SharedCells>(
             {"store", "A plain store to the same addresses", Role::reference},

@@ -82,7 +82,10 @@ const auto declared =
                         .item = "key",
                         .peer = "global",
                         .backend = "vulkan"})
-        .strategy(as_plain({"global", "One global atomic per key"}), with("global"))
+        .strategy(as_plain({"global",
+                            "One global atomic per key. A driver may merge those of a subgroup "
+                            "that has one key."}),
+                  with("global"))
         .strategy({"warp_merged", "One global atomic per distinct key in a subgroup"},
                   with("warp_merged"))
         .strategy({"shared", "A copy per workgroup in shared memory, one key per load"},

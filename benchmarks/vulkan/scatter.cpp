@@ -24,13 +24,15 @@ struct Scatter : Workload {
   // The keys and then the values. The sums are whole and small, so they are exact in any order.
   HostWords make_items(const Axes& axes) {
     const i64 n = axes.number("n");
-    HostWords words = make_keys(axes, n, axes.number("bins"));
-    words.resize(2 * first_value, 0);
-    for (i64 i = 0; i < n; ++i) {
-      const auto value = static_cast<float>(whole_value<float>(i));
-      words[first_value + i] = std::bit_cast<u32>(value);
-      sums[words[i]] += value;
-    }
+    const HostWords keys = make_keys(axes, n, axes.number("bins"));
+    HostWords words(2 * first_value);
+    in_parallel(first_value, [&](i64 first, i64 end) {
+      for (i64 i = first; i < end; ++i) {
+        words[i] = i < n ? keys[i] : 0;
+        words[first_value + i] = std::bit_cast<u32>(static_cast<float>(whole_value<float>(i)));
+      }
+    });
+    for (i64 i = 0; i < n; ++i) sums[keys[i]] += std::bit_cast<float>(words[first_value + i]);
     input_sum = sum_of_vectors(words);
     return words;
   }

@@ -102,13 +102,15 @@ inline std::string ordering_refusal(const std::string& /*strategy*/, const Axes&
   return std::has_single_bit(u64(axes.number("n"))) ? "" : "n must be a power of two";
 }
 
+// So many instances that they queue at the cache. With a quarter of them, an H100 shows the weak
+// outcomes at least fifteen times less often.
 inline Sweep ordering_sweep(bool stressed) {
   return {.title = stressed ? "While other threads load the memory system with atomic adds"
-                            : "With no other load on the memory system",
-          .preset = stressed ? Preset::quick : Preset::standard,
+                            : "With only the other instances to load the memory system",
+          .preset = stressed ? Preset::quick : Preset::full,
           .inputs = cross({{"test", {"message_passing", "store_buffering", "load_buffering"}},
-                           {"stress", {stressed ? 16 : 0}},
-                           {"n", {1 << 16}}})};
+                           {"stress", {stressed ? 4 : 0}},
+                           {"n", {1 << 18}}})};
 }
 
 }  // namespace contend::bench

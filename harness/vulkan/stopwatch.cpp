@@ -13,9 +13,9 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr std::int64_t kProbeSteps = 10'000;  // about 55 µs on an H100
-constexpr double kLowClockShare = 0.9;        // of the fastest seen, as on CUDA
-constexpr milliseconds kFirstLoad{300};
+constexpr std::int64_t kProbeSteps = 5'000;  // about 33 µs on an H100
+constexpr double kLowClockShare = 0.9;       // of the fastest seen, as on CUDA
+constexpr milliseconds kFirstLoad{250};      // an H100 needs 200 ms to speed up
 constexpr milliseconds kLongestLoad{1000};
 
 // Vulkan does not tell the cache's size, so this is three times the largest that is known. A

@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_EXT_shader_atomic_float : require
+#extension GL_EXT_control_flow_attributes : require
 // Variants: add add_returning add_float add_float_returning store load
 // Adds of 1 that many invocations share, by where they go, as in throughput.cuh.
 #include "common/index.glsl"
@@ -21,6 +22,8 @@ layout(binding = 1) buffer Sums { uint sums[]; };
 
 // Operation i goes to one of 2^bits cells, `stride` words apart, which 2^neighbours_bits neighbours
 // share. `bits` comes at run time, so no compiler can see that one address is the same in every lane.
+// NVIDIA's driver still merges a subgroup's integer adds to one address, because it compares the
+// addresses at run time. Neither a value that differs by lane nor a volatile atomic stops that.
 layout(push_constant) uniform Arguments { uint bits, neighbours_bits, stride, shuffled, value; };
 
 uint cell_of(uint i) {
@@ -31,7 +34,7 @@ uint cell_of(uint i) {
 void main() {
   const uint first = group_index() * 16 * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
   uint sum = 0;
-  for (uint i = 0; i < 16; ++i) {
+  [[unroll]] for (uint i = 0; i < 16; ++i) {
     const uint cell = cell_of(first + i * gl_WorkGroupSize.x);
 #if defined(VARIANT_store)
     cells[cell] = value;

@@ -1,6 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_memory_scope_semantics : require
+#extension GL_EXT_control_flow_attributes : require
 // Variants: in_global in_shared block_fence device_fence
 // One invocation, one operation at a time, as in chain.cuh. A cell starts at 1. Link k, from 1, sees
 // k and leaves k + 1; a load sees and leaves 1.
@@ -63,6 +64,10 @@ void main() {
 #elif defined(VARIANT_in_global)
   if (gl_LocalInvocationID.x == 0) follow();
 #else
-  for (uint step = 0; step < kLinks * kCells; ++step) store_and_fence(step % kCells, step / kCells + 2);
+  for (uint k = 1; k <= kLinks; ++k) {
+    for (uint first = 0; first < kCells; first += 16) {
+      [[unroll]] for (uint i = 0; i < 16; ++i) store_and_fence(first + i, k + 1);
+    }
+  }
 #endif
 }

@@ -53,7 +53,7 @@ template <class Order>
 __global__ void run_litmus(Litmus t) {
   meet(t.arrived[blockIdx.x / 2]);
   if (threadIdx.x >= kLitmusInstances) {
-    // Queues at some of the cache's slices, so that an access to one of them is overtaken.
+    // Scattered adds, which delay some of the tested accesses more than others.
     for (u32 k = 0; k < t.stress; ++k)
       atomicAdd(t.stressed + 32 * shuffle_bits(thread_index() + k, kStressedBits), 1U);
     return;

@@ -17,7 +17,7 @@ enum class LitmusTest { message_passing, store_buffering, load_buffering };
 constexpr int kLitmusThreads = 256;
 constexpr int kLitmusInstances = 128;  // per pair of blocks; the other threads make the stress
 constexpr int kLitmusStride = 8;       // words between two tested words
-constexpr int kStressedBits = 6;       // the stress goes to 2^6 cache lines
+constexpr int kStressedBits = 14;      // the stress goes to 2^14 cache lines
 constexpr int kMeetingTries = 64;
 
 }  // namespace contend::bench

@@ -96,6 +96,22 @@ def test_the_winner_is_named_with_its_caveat_and_is_never_a_yardstick(time, word
     assert found.notes == notes
 
 
+def test_a_vulkan_run_is_not_said_to_lack_cub_or_lock_step():
+    vulkan = {"context": {"backend": "vulkan"}}
+    axes = f"type:u32/keep_ppm:1000/layout:scattered/cache:cold/n:{2**20}"
+    found = finding("scan", "select", {f"global/{axes}": 5, f"scan/{axes}": 10}, **vulkan)
+    assert "is 2.00× as fast as scan (three passes)" in found.answer
+    assert "cub" not in found.answer + found.detail
+
+    name = "{}/contenders:{}/scheduling:independent/n:256".format
+    lost, hung = ({"demonstration": 1, mistake: 1} for mistake in ["lost_updates", "gave_up"])
+    cases = {name("no_lock", who): (5, lost) for who in ["blocks", "threads"]}
+    found = finding("hang", "progress", cases | {name("spin", "threads"): (5, hung)}, **vulkan)
+    assert found.detail.startswith(
+        "spin hangs with contenders = threads. no_lock loses updates in every setting."
+    )
+
+
 def test_a_lock_is_set_beside_the_reduction():
     found = finding("sums", "reduce", {"libcudacxx/n:8192": 900, "cub/n:8192": 3})
     assert found.answer.endswith("takes 300× as long as a reduction.")

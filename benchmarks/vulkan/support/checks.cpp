@@ -1,6 +1,9 @@
 #include "vulkan/support/checks.hpp"
 
+#include <atomic>
 #include <numeric>
+
+#include "vulkan/support/host_keys.hpp"
 
 namespace contend::bench::vulkan {
 namespace {
@@ -44,7 +47,12 @@ int index_in(const Axis& axis, const Axes& axes) {
 }
 
 u32 sum_of_vectors(std::span<const u32> words) {
-  return std::accumulate(words.begin(), words.end() - std::ssize(words) % 4, u32{0});
+  std::atomic<u32> sum = 0;
+  const auto add_part = [&](i64 first, i64 end) {
+    sum += std::accumulate(words.begin() + first, words.begin() + end, u32{0});
+  };
+  in_parallel(std::ssize(words) / 4 * 4, add_part, std::ssize(words) >> 20);
+  return sum;
 }
 
 Launch stream_ceiling(const Words& input, u32 input_sum, std::size_t output_bytes) {

@@ -20,6 +20,7 @@ class Evidence:
         self._peer_inputs: dict[str, set[Input]] = {}  # by family, where its peer was quoted
         self._incomplete = bool(run.excerpt) or run.preset in ("quick", "small")
         self._ranked = False
+        self.backend = run.backend
         self.quoted: dict[str, Case] = {}
 
     def on_input(self, family: str, axes: str) -> dict[str, Case]:

@@ -17,10 +17,13 @@ def append_or_scan(evidence: Evidence) -> Answer:
         return f"{contest}; {crossover(evidence, series, scan, 'kept')}"
 
     single_pass, three_passes = against("cub", "cub"), against("scan", "scan (three passes)")
+    has_cub = evidence.backend != "vulkan"
     return (
-        f"The atomic append, {evidence.strategy('global')}, {single_pass}.",
-        f"The cache is cold. The append {three_passes}. "
-        f"Fastest at 0.1%: {fastest(evidence, 'select', sparse)}.",
+        f"The atomic append, {evidence.strategy('global')}, "
+        f"{single_pass if has_cub else three_passes}.",
+        "The cache is cold. "
+        + f"The append {three_passes}. " * has_cub
+        + f"Fastest at 0.1%: {fastest(evidence, 'select', sparse)}.",
     )
 
 

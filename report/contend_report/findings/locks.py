@@ -13,14 +13,18 @@ from .phrases import Answer, fastest, inputs, sides, time_span, with_lead
 def lock_patterns(evidence: Evidence) -> Answer:
     template = "contenders:{}/scheduling:{}/n:256"
     settings = list(product(["blocks", "threads"], ["independent", "lockstep"]))
+    fixed = {"n"}
     ran = (
         case for each in settings for case in evidence.outcomes("progress", template.format(*each))
     )
     by_strategy = grouped((case.strategy, case) for case in ran)
+    # A Vulkan driver cannot be asked for lock step, so there it is no setting.
+    if evidence.backend == "vulkan":
+        settings, fixed = settings[::2], {"n", "scheduling"}
 
     def those_that(went_wrong: Callable[[Case], bool]) -> dict[str, str]:
         return {
-            evidence.name(wrong[0]): _where(wrong, len(settings))
+            evidence.name(wrong[0]): _where(wrong, len(settings), fixed)
             for cases in by_strategy.values()
             if (wrong := list(filter(went_wrong, cases)))
         }
@@ -73,11 +77,11 @@ def _ticket_or_plain(evidence: Evidence) -> str:
     return f"{count} {subject} is {'; '.join(leads)}."
 
 
-def _where(cases: Sequence[Case], settings: int) -> str:
+def _where(cases: Sequence[Case], settings: int, fixed: set[str]) -> str:
     """The settings in which a pattern went wrong, as briefly as is still exact."""
     if len(cases) == settings:
         return "in every setting"
-    axes = [tuple(pair for pair in case.axes if pair[0] != "n") for case in cases]
+    axes = [tuple(pair for pair in case.axes if pair[0] not in fixed) for case in cases]
     shared = tuple(pair for pair in axes[0] if all(pair in each for each in axes))
     # Each axis has two values, so two cases that share one are all the cases that have it.
     return "with " + (axis_settings(shared) or "; ".join(map(axis_settings, axes)))
