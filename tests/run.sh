@@ -13,8 +13,15 @@ configure_release -DCONTEND_CUDA=AUTO -DCONTEND_VULKAN=AUTO -DCONTEND_BUILD_TEST
 build_target all
 if [[ -d $build/shaders ]]; then "$root/scripts/get_vulkan_tools.sh" "$build/tools/vulkan"; fi
 
+cd "$root"
+python_tests() { CONTEND_BUILD_DIR=$build "$python" -m pytest -q -p no:cacheprovider "$@"; }
+
+# The report's tests need no GPU and only one core, so they run beside the others.
+python_tests tests/report &>"$build/report-tests.log" &
+report_tests=$!
 status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
-cd "$root"
-CONTEND_BUILD_DIR=$build "$python" -m pytest -q tests || status=1
+python_tests tests --ignore=tests/report || status=1
+wait "$report_tests" || status=1
+cat "$build/report-tests.log"
 exit "$status"

@@ -49,8 +49,9 @@ Launch chain(Chained& w) {
       Kernel("chain.in_" + w.axes.text("memory"), threads, 1, {index_in(kOperations, w.axes)}));
 }
 
+// Several subgroups, since a compiler may drop the workgroup fence of a lone one.
 Launch fence(Chained& w) {
-  return w.running(Kernel("chain." + w.axes.text("scope") + "_fence", 1));
+  return w.running(Kernel("chain." + w.axes.text("scope") + "_fence", 256));
 }
 
 Launch start_too_low(Chained& w) {

@@ -28,6 +28,8 @@ struct Instances : LitmusInput {
 
 Launch running(Instances& w, const Ordering& way) {
   const Kernel kernel(std::string("litmus.") + way.name, kLitmusThreads);
+  // A device without the memory model promises nothing about a fence between workgroups.
+  const Forbids forbids = gpu().has_memory_model ? way.forbids : Forbids::none;
   return {.run =
               [=, &w] {
                 kernel.dispatch(2 * w.pairs(),
@@ -35,7 +37,7 @@ Launch running(Instances& w, const Ordering& way) {
                                 {static_cast<int>(w.test), w.word_bits(), w.stress,
                                  kLitmusInstances, kLitmusStride, kStressedBits, kMeetingTries});
               },
-          .verify = [=, &w] { return w.verdict(way.forbids); }};
+          .verify = [=, &w] { return w.verdict(forbids); }};
 }
 
 Launch only_weak_outcomes(Instances& w) {

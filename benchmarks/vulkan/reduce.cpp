@@ -45,11 +45,12 @@ enum Adders { kByThread, kByWarp, kByBlock };  // as in reduce/sums.comp
 
 Launch adding(Reduce& w, Adders adders, bool native, i64 n) {
   constexpr int kThreads = 256;
+  constexpr int kLeastSubgroup = 8;  // of a GPU
   const Kernel kernel(native ? "sums.native" : "sums.cas_loop", kThreads, kThreads / 4 * 8,
                       {adders});
   const i64 groups = adders == kByBlock ? std::min<i64>(kernel.groups_for(n / 16), 8 * gpu().units)
                                         : kernel.groups_for(n);
-  const i64 adds = adders == kByBlock ? groups : n / (adders == kByWarp ? gpu().subgroup_size : 1);
+  const i64 adds = adders == kByBlock ? groups : n / (adders == kByWarp ? kLeastSubgroup : 1);
   if (!native && adds > kMostUnderLock)
     throw Skip("so many compare-and-swap loops on one word would take too long");
   return {[=, &w] {

@@ -99,6 +99,8 @@ inline std::vector<Range> ordering_ranges() {
 }
 
 inline std::string ordering_refusal(const std::string& /*strategy*/, const Axes& axes) {
+  if (axes.number("n") * axes.number("stress") > 1 << 26)
+    return "so much stress would take too long";
   return std::has_single_bit(u64(axes.number("n"))) ? "" : "n must be a power of two";
 }
 

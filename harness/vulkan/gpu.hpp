@@ -24,9 +24,10 @@ struct Gpu {
   int most_threads;   // in a workgroup; at most 1,024
   std::size_t shared_bytes;
   bool software;
+  bool has_memory_model;
   bool adds_doubles;  // atomically, in a buffer
   // The types with an atomic add in shared memory, such as "f32". SPIR-V does not tell these
-  // features from those for buffers, so a family must ask.
+  // features from those for buffers. So a family must ask, and name such a variant "shared_...".
   std::set<std::string> shared_adds;
 };
 

@@ -16,10 +16,12 @@ struct Pipeline {
 namespace {
 
 // A module opens with five words of header, and then one instruction per capability that it uses.
-void require_capabilities(std::span<const std::uint32_t> spirv) {
+void require_capabilities(std::span<const std::uint32_t> spirv, bool adds_in_shared) {
   constexpr std::uint32_t kOpCapability = 2 << 16 | 17;
   const auto& lacking = session().physical.lacking;
   for (std::size_t at = 5; spirv[at] == kOpCapability; at += 2) {
+    const bool of_atomics = spirv[at + 1] == 12 || spirv[at + 1] == 6033 || spirv[at + 1] == 6034;
+    if (adds_in_shared && of_atomics) continue;  // `lacking` speaks of buffers
     if (lacking.contains(spirv[at + 1]))
       throw Skip(fmt::format("needs {}, which this device lacks", lacking.at(spirv[at + 1])));
   }
@@ -30,7 +32,7 @@ using Constants = std::array<int, 4>;
 std::shared_ptr<Pipeline> compile(const std::string& shader, const Constants& constants) {
   const std::span<const std::uint32_t> spirv = spirv_of(shader);
   if (spirv.empty()) throw std::logic_error("no shader is named " + shader);
-  require_capabilities(spirv);
+  require_capabilities(spirv, shader.find(".shared_") != std::string::npos);
   const vk::raii::ShaderModule code(session().device, {{}, spirv.size_bytes(), spirv.data()});
   const std::array<vk::SpecializationMapEntry, 4> places{
       {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};

@@ -165,14 +165,16 @@ Physical::Physical(int index) : device(device_at(index)), properties(device.getP
   const auto& limits = properties.limits;
   const bool software = properties.deviceType == vk::PhysicalDeviceType::eCpu;
   const int units = count_units(device);
-  gpu = {.units = units > 0 ? units : (software ? usable_cpus() : kGuessedUnits),
-         .subgroup_size = largest_subgroup(device),
-         .most_threads = static_cast<int>(std::min(
-             {1024U, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]})),
-         .shared_bytes = limits.maxComputeSharedMemorySize,
-         .software = software,
-         .adds_doubles = float_atomics(device).shaderBufferFloat64AtomicAdd != 0,
-         .shared_adds = shared_adds(device)};
+  gpu = {
+      .units = units > 0 ? units : (software ? usable_cpus() : kGuessedUnits),
+      .subgroup_size = largest_subgroup(device),
+      .most_threads = static_cast<int>(std::min(
+          {1024U, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]})),
+      .shared_bytes = limits.maxComputeSharedMemorySize,
+      .software = software,
+      .has_memory_model = has_memory_model(supported<vk::PhysicalDeviceVulkan12Features>(device)),
+      .adds_doubles = float_atomics(device).shaderBufferFloat64AtomicAdd != 0,
+      .shared_adds = shared_adds(device)};
 
   const auto identity = ask<vk::PhysicalDeviceIDProperties>(device).deviceUUID;
   uuid = digest({reinterpret_cast<const char*>(identity.data()), identity.size()});

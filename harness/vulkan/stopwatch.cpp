@@ -17,6 +17,7 @@ constexpr std::int64_t kProbeSteps = 5'000;  // about 33 µs on an H100
 constexpr double kLowClockShare = 0.9;       // of the fastest seen, as on CUDA
 constexpr milliseconds kFirstLoad{250};      // an H100 needs 200 ms to speed up
 constexpr milliseconds kLongestLoad{1000};
+constexpr int kMostFailedLoads = 2;
 
 // Vulkan does not tell the cache's size, so this is three times the largest that is known. A
 // software device has the CPU's caches, and is too slow to read that much.
@@ -47,14 +48,16 @@ class VulkanStopwatch : public Stopwatch {
 
   // A driver lowers the clock of a GPU that is mostly idle, as it is between short launches, and
   // Vulkan cannot ask for more. So after a slow sample the GPU is kept busy until its clock is
-  // back, and measure() takes that sample again. If that fails, it is not tried until the clock
-  // recovers.
+  // back, and measure() takes that sample again. That cannot help a GPU that is hot or short of
+  // power, so it is soon given up.
   Sample time(const std::function<void()>& run, Cache cache, Timing /*timing*/) override {
     if (cache == Cache::cold) evict();
     const double seconds = time_and_probe(run);
     const bool low = clock_is_low();
-    if (low && loading_helps_) load_until([this] { return !clock_is_low(); }, kLongestLoad);
-    loading_helps_ = !clock_is_low();
+    if (low && failed_loads_ < kMostFailedLoads) {
+      load_until([this] { return !clock_is_low(); }, kLongestLoad);
+      if (clock_is_low()) ++failed_loads_;
+    }
     return {.seconds = seconds, .throttled = low};
   }
 
@@ -109,7 +112,8 @@ class VulkanStopwatch : public Stopwatch {
              static_cast<double>((ticks[first + 1] - ticks[first]) & valid);
     };
     probe_seconds_ = seconds_from(2);
-    least_probe_seconds_ = std::min(least_probe_seconds_, probe_seconds_);
+    // Coarse timestamps may give the probe no time at all.
+    if (probe_seconds_ > 0) least_probe_seconds_ = std::min(least_probe_seconds_, probe_seconds_);
     return seconds_from(0);
   }
 
@@ -120,7 +124,7 @@ class VulkanStopwatch : public Stopwatch {
   vk::raii::QueryPool times_{session().device, {{}, vk::QueryType::eTimestamp, 4}};
   double probe_seconds_ = 0;
   double least_probe_seconds_ = std::numeric_limits<double>::infinity();
-  bool loading_helps_ = true;
+  int failed_loads_ = 0;
 };
 
 }  // namespace

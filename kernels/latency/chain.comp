@@ -64,6 +64,7 @@ void main() {
 #elif defined(VARIANT_in_global)
   if (gl_LocalInvocationID.x == 0) follow();
 #else
+  if (gl_LocalInvocationID.x != 0) return;
   for (uint k = 1; k <= kLinks; ++k) {
     for (uint first = 0; first < kCells; first += 16) {
       [[unroll]] for (uint i = 0; i < 16; ++i) store_and_fence(first + i, k + 1);
