@@ -48,7 +48,7 @@ struct LitmusInput : Workload {
   }
 
   [[nodiscard]] i64 pairs() const { return items / kLitmusInstances; }
-  [[nodiscard]] int word_bits() const { return std::countr_zero(u64(2 * items)); }
+  [[nodiscard]] int word_bits() const { return 1 + std::countr_zero(u64(items)); }
   [[nodiscard]] u32 weak_y() const { return test == LitmusTest::store_buffering ? 0 : 1; }
   [[nodiscard]] u32 weak_x() const { return test == LitmusTest::load_buffering ? 1 : 0; }
 
