@@ -16,12 +16,21 @@ if [[ -d $build/shaders ]]; then "$root/scripts/get_vulkan_tools.sh" "$build/too
 cd "$root"
 python_tests() { CONTEND_BUILD_DIR=$build "$python" -m pytest -q -p no:cacheprovider "$@"; }
 
-# The report's tests need no GPU and only one core, so they run beside the others.
-python_tests tests/report &>"$build/report-tests.log" &
-report_tests=$!
+# The report's tests need no GPU and only one core, so they run beside the others. So do the tests of
+# installing, which mostly compile, where there are cores to spare.
+beside=(report)
+if (($(nproc) >= 8)); then beside+=(install); fi
+processes=()
+for folder in "${beside[@]}"; do
+  python_tests "tests/$folder" &>"$build/$folder-tests.log" &
+  processes+=($!)
+done
+
 status=0
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" || status=1
-python_tests tests --ignore=tests/report || status=1
-wait "$report_tests" || status=1
-cat "$build/report-tests.log"
+python_tests tests "${beside[@]/#/--ignore=tests/}" || status=1
+for i in "${!beside[@]}"; do
+  wait "${processes[i]}" || status=1
+  cat "$build/${beside[i]}-tests.log"
+done
 exit "$status"
