@@ -112,6 +112,22 @@ def test_a_vulkan_run_is_not_said_to_lack_cub_or_lock_step():
     )
 
 
+@pytest.mark.parametrize("backend", ["cuda", "vulkan"])
+def test_fast_sorted_keys_come_with_a_warning_about_vulkan_drivers(backend):
+    name = f"global/type:u32/bins:256/keys:{{}}/n:{2**26}"
+    cases = {name.format("sorted"): 10, name.format("uniform"): 100}
+    found = finding("sorted", "histogram", cases, context={"backend": backend})
+    assert ("driver may merge" in found.answer) == (backend == "vulkan")
+
+
+def test_a_strategy_that_ran_alone_is_neither_the_fastest_nor_said_not_to_have_run():
+    name = f"{{}}/type:f32/bins:{2**20}/keys:{{}}/work:0/n:{2**24}".format
+    cases = {name("global", "uniform"): 1, name("cas_loop", "uniform"): 2, name("global", "zipf"): 3}
+    found = finding("matrix", "scatter", cases)
+    assert "sorted, not run; zipf, only global ran;" in found.detail
+    assert found.answer == "With global for uniform keys."
+
+
 def test_a_lock_is_set_beside_the_reduction():
     found = finding("sums", "reduce", {"libcudacxx/n:8192": 900, "cub/n:8192": 3})
     assert found.answer.endswith("takes 300× as long as a reduction.")

@@ -74,8 +74,9 @@ def sorted_keys(evidence: Evidence) -> Answer:
         for strategy in ran
     )
     sparse = sorting("global", 2**20, 20 * 2**20)
+    merging = " A Vulkan driver may merge a subgroup's adds to one bin, which favours sorted keys."
     return (
-        spans and f"Sorted keys take {spans}.",
+        spans and f"Sorted keys take {spans}." + merging * (evidence.backend == "vulkan"),
         "With 2^26 u32 keys in 256 to 2^20 bins, sorted instead of shuffled, "
         f"{joined(effect(*each) for each in strategies.items())}. "
         f"With twenty keys a bin in 2^20 bins, global on sorted keys {relation(sparse)}.",

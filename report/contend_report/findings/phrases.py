@@ -83,7 +83,8 @@ def fastest(evidence: Evidence, family: str, axes: str, base: str = "") -> str:
     """The winner and its figure, and its speed over the base's unless that is a winner too."""
     leaders = evidence.leaders(family, axes)
     if not leaders:
-        return NOT_RUN
+        alone = [case for case in evidence.on_input(family, axes).values() if case.competes]
+        return f"only {alone[0].strategy} ran" if alone else NOT_RUN
     remarks = ["a tie" * (len(leaders) > 1), evidence.figure(leaders[0])]
     if base and all(case.strategy != base for case in leaders):
         pair = evidence.versus(family, leaders[0].strategy, base, axes)
