@@ -12,8 +12,9 @@ namespace contend {
 // Launches `kernel` with all its blocks on the GPU at once. If they do not fit, it launches nothing
 // and returns cudaErrorCooperativeLaunchTooLarge.
 template <class... Params, class... Args>
-cudaError_t launch_resident(void (*kernel)(Params...), int blocks, int threads,
-                            std::size_t shared_bytes, cudaStream_t stream, Args... args) {
+CONTEND_HIDDEN cudaError_t launch_resident(void (*kernel)(Params...), int blocks, int threads,
+                                           std::size_t shared_bytes, cudaStream_t stream,
+                                           Args... args) {
   return detail::launch(kernel, {blocks, threads, shared_bytes, detail::Start::cooperative}, stream,
                         args...);
 }

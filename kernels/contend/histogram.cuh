@@ -27,8 +27,9 @@ constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
 
 // `bin_of.bins` is how many of the `bins` a sample of this type can reach.
 template <class Sample, class Rule, class Counter>
-cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* samples, std::int64_t n,
-                       Rule bin_of, Counter* counts, std::int64_t bins, cudaStream_t stream) {
+CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* samples,
+                                      std::int64_t n, Rule bin_of, Counter* counts,
+                                      std::int64_t bins, cudaStream_t stream) {
   static_assert(std::is_integral_v<Counter> && (sizeof(Counter) == 4 || sizeof(Counter) == 8),
                 "counters are 32- or 64-bit integers");
   if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
@@ -88,8 +89,9 @@ cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* sample
 // Sets counts[b] to the number of keys equal to b, for each b in [0, bins). Other keys, negative
 // ones among them, are ignored. With `temp` null it only sets `temp_bytes`.
 template <class Key, class Counter>
-cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys, std::int64_t n,
-                      Counter* counts, std::int64_t bins, cudaStream_t stream = nullptr) {
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                     std::int64_t n, Counter* counts, std::int64_t bins,
+                                     cudaStream_t stream = nullptr) {
   static_assert(std::is_integral_v<Key>, "keys are integers; float samples take an even_bins");
   const std::int64_t reach = std::int64_t{1} << std::min(std::numeric_limits<Key>::digits, 31);
   const detail::KeyIsBin rule{static_cast<unsigned>(std::min(bins, reach))};
@@ -105,8 +107,9 @@ struct even_bins {
 
 // A sample on an edge counts in the bin above it. NaN and samples outside the range are ignored.
 template <class Counter>
-cudaError_t histogram(void* temp, std::size_t& temp_bytes, const float* samples, std::int64_t n,
-                      Counter* counts, even_bins bins, cudaStream_t stream = nullptr) {
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const float* samples,
+                                     std::int64_t n, Counter* counts, even_bins bins,
+                                     cudaStream_t stream = nullptr) {
   const double width = double{bins.upper} - bins.lower;
   if (!std::isfinite(width) || width <= 0) return cudaErrorInvalidValue;
   const double scale = static_cast<double>(bins.count) / width;

@@ -15,9 +15,9 @@ namespace contend {
 // rounded as it is added to the output, and is lost if it is small beside the total. Where a cell
 // gets hundreds of values, sum in float and convert afterwards.
 template <class Key, class Value>
-cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys, const Value* values,
-                        std::int64_t n, Value* output, std::int64_t cells,
-                        cudaStream_t stream = nullptr) {
+CONTEND_HIDDEN cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                       const Value* values, std::int64_t n, Value* output,
+                                       std::int64_t cells, cudaStream_t stream = nullptr) {
   using namespace detail;
   static_assert(std::is_integral_v<Key>, "keys are integers");
   static_assert(kCanAdd<Value>,

@@ -18,9 +18,9 @@ enum class order {
 // to their number. `keep` is called once an item. `output` must not overlap `input`.
 // With `temp` null it only sets `temp_bytes`.
 template <order kOrder = order::any, class T, class Predicate>
-cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input, std::int64_t n,
-                      T* output, std::int64_t* count, Predicate keep,
-                      cudaStream_t stream = nullptr) {
+CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input,
+                                     std::int64_t n, T* output, std::int64_t* count, Predicate keep,
+                                     cudaStream_t stream = nullptr) {
   using namespace detail;
   static_assert(std::is_trivially_copyable_v<T>, "items are copied as bytes");
   // Small tiles keep more blocks in flight. Large ones look back less often.

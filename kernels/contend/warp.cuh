@@ -18,7 +18,7 @@ __device__ void warp_add(T* address, detail::Same<T> value) {
   static_assert(kCanAdd<T>, "32- or 64-bit integers, float, double, __half or __nv_bfloat16");
   const unsigned active = __activemask();
   const unsigned peers = lanes_sharing(active, address);
-  const auto sum = sum_at_first_peer(active, peers, static_cast<SumOf<T>>(value));
+  const auto sum = sum_at_first_peer(active, peers, to_sum(value));
   if (rank_in(peers) == 0) atomic_add(address, sum);
 }
 

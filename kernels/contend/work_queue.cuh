@@ -20,7 +20,7 @@ struct Nothing {
 };
 
 template <class Task, class Body, class Finish>
-__global__ void __launch_bounds__(kQueueThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kQueueThreads)
     work_off(BatchRing<Task> ring, const Task* seeds, std::int64_t n, Body body, Finish finish) {
   __shared__ typename work_queue<Task>::Pile piles[kQueueThreads / kWarp];
   work_queue<Task>(ring, piles[threadIdx.x / kWarp]).work(seeds, n, body);
@@ -46,9 +46,10 @@ class work_queue {
   // at a time, and 2^31 be handed over in all. Each thread calls `finish()` as it leaves, which is
   // not ordered after other warps' writes. With `temp` null it only sets `temp_bytes`.
   template <class Body, class Finish = detail::Nothing>
-  static cudaError_t run(void* temp, std::size_t& temp_bytes, const Task* seeds, std::int64_t n,
-                         std::int64_t batches, queue_status* status, Body body,
-                         cudaStream_t stream = nullptr, Finish finish = {}) {
+  CONTEND_HIDDEN static cudaError_t run(void* temp, std::size_t& temp_bytes, const Task* seeds,
+                                        std::int64_t n, std::int64_t batches, queue_status* status,
+                                        Body body, cudaStream_t stream = nullptr,
+                                        Finish finish = {}) {
     using namespace detail;
     if (n < 0 || batches < kPileSize / kWarp || batches > 1 << 30) return cudaErrorInvalidValue;
     const auto kernel = work_off<Task, Body, Finish>;

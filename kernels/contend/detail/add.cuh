@@ -28,23 +28,59 @@ using SumOf = std::conditional_t<
     std::conditional_t<!std::is_integral_v<T>, T,
                        std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
 
-// Relaxed at device scope, like atomicAdd. It touches no byte outside *address.
+// These two call CUDA's functions by name, because PyTorch's extensions compile without the 16-bit
+// types' conversions.
+template <class T>
+__device__ SumOf<T> to_sum(T value) {
+  if constexpr (std::is_same_v<T, __half>) {
+    return __half2float(value);
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    return __bfloat162float(value);
+  } else {
+    return static_cast<SumOf<T>>(value);
+  }
+}
+
+template <class T>
+__device__ T from_sum(SumOf<T> sum) {
+  if constexpr (std::is_same_v<T, __half>) {
+    return __float2half(sum);
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    return __float2bfloat16(sum);
+  } else {
+    return static_cast<T>(sum);
+  }
+}
+
+// Adds to a 16-bit float atomically, and rounds only the result. atomicAdd would round `amount`
+// too.
+template <class Half>
+__device__ void add_rounding_once(Half* address, float amount) {
+  auto* bits = reinterpret_cast<unsigned short*>(address);
+  // Not a wait: an attempt fails only because another thread's add went through.
+  for (unsigned short seen = *bits, assumed = ~seen; seen != assumed;) {
+    assumed = seen;
+    Half cell;
+    memcpy(static_cast<void*>(&cell), &assumed, sizeof(cell));
+    cell = from_sum<Half>(to_sum(cell) + amount);
+    memcpy(&seen, &cell, sizeof(cell));
+    seen = atomicCAS(bits, assumed, seen);
+  }
+}
+
+// Relaxed at device scope, like atomicAdd. A 16-bit add reads and writes the aligned 32-bit word
+// that holds *address, and keeps the other half's value. A float add in global memory flushes
+// subnormal values to zero.
 template <class T>
 __device__ void atomic_add(T* address, SumOf<T> amount) {
   if constexpr (std::is_integral_v<T>) {
     atomicAdd(reinterpret_cast<SumOf<T>*>(address), amount);
 #if __CUDA_ARCH__ < 800
   } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-    auto* bits = reinterpret_cast<unsigned short*>(address);
-    // Not a wait: an attempt fails only because another thread's add went through.
-    for (unsigned short seen = *bits, assumed = ~seen; seen != assumed;) {
-      assumed = seen;
-      const float sum = __uint_as_float(unsigned{assumed} << 16) + amount;
-      seen = atomicCAS(bits, assumed, __nv_bfloat16_raw(__float2bfloat16(sum)).x);
-    }
+    add_rounding_once(address, amount);
 #endif
   } else {
-    atomicAdd(address, static_cast<T>(amount));
+    atomicAdd(address, from_sum<T>(amount));
   }
 }
 

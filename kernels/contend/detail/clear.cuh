@@ -19,15 +19,15 @@ struct Zeros {
 };
 
 template <class... T>
-__global__ void clear_kernel(Zeros<T>... arrays) {
+CONTEND_HIDDEN __global__ void clear_kernel(Zeros<T>... arrays) {
   release_next_kernel();
   (arrays.write(), ...);
 }
 
 // `more` are short arrays to clear as well, for which a launch of their own would be all cost.
 template <class T, class... More>
-cudaError_t clear(T* items, std::int64_t n, const Device& device, cudaStream_t stream,
-                  Zeros<More>... more) {
+CONTEND_HIDDEN cudaError_t clear(T* items, std::int64_t n, const Device& device,
+                                 cudaStream_t stream, Zeros<More>... more) {
   // Small enough to share each SM with the kernel that follows.
   constexpr int kThreads = 256;
   constexpr int kBlocksPerSm = 2;

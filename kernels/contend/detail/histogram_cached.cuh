@@ -26,7 +26,7 @@ struct SamplesToCount {
 };
 
 template <class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                         int slot_bits) {
   constexpr int N = kItemsPerLoad<Sample>;
@@ -47,8 +47,9 @@ __global__ void __launch_bounds__(kCacheThreads)
 }
 
 template <class Sample, class Rule, class Counter>
-cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
-                          const Device& device, cudaStream_t stream) {
+CONTEND_HIDDEN cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of,
+                                         Counter* counts, const Device& device,
+                                         cudaStream_t stream) {
   if (is_short(n, device)) {
     return launch_short<unsigned>(SamplesToCount<Sample, Rule>{samples, bin_of}, n, bin_of.bins,
                                   SpillCount<Counter>{counts}, Start::early, device, stream);

@@ -67,7 +67,7 @@ struct PackedCopy {
 };
 
 template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kCopyThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
     count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   constexpr int N = kItemsPerLoad<Sample>;
   const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));

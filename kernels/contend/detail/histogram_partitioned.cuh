@@ -71,7 +71,7 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
 
 // Two blocks an SM, so that one loads while the other sorts.
 template <class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kSplitThreads, 2)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, 2)
     partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to,
                     Counter* counts) {
   __shared__ union {
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(kSplitThreads, 2)
 }
 
 template <class Counter>
-__global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
     count_partitions(KeyPartition from, Counter* counts, unsigned bins) {
   __shared__ SegmentWalker<KeyPartition> walker;
   unsigned* copy = dynamic_shared<unsigned>();
@@ -130,8 +130,8 @@ class PartitionPlan {
 
   // It clears the counts too.
   template <class Rule, class Counter>
-  cudaError_t run(void* temp, const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
-                  const Device& device, cudaStream_t stream) const {
+  CONTEND_HIDDEN cudaError_t run(void* temp, const Sample* samples, std::int64_t n, Rule bin_of,
+                                 Counter* counts, const Device& device, cudaStream_t stream) const {
     KeyPartition partition = layout_;
     partition.place_in(temp);
     CONTEND_TRY(clear(counts, bin_of.bins, device, stream,

@@ -16,7 +16,7 @@ constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
 // With 32 columns each lane has a bank to itself. That pays when keys are so narrow that bank
 // conflicts, not memory, set the pace.
 template <int kColumns, class Sample, class Rule, class Counter>
-__global__ void __launch_bounds__(kCopyThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
     count_in_shared(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   unsigned* copy = dynamic_shared<unsigned>();
   clear_shared(copy, (bin_of.bins + 1) * kColumns);

@@ -12,6 +12,12 @@
 #define CONTEND_MAX_SHARED_BYTES (1 << 30)
 #endif
 
+// For every kernel, and every function that calls the CUDA runtime or leads to such a call. Each
+// shared library has a runtime of its own, which knows only that library's kernels. If these were
+// exported, the loader would give all libraries the first one's copy, and their launches would
+// fail.
+#define CONTEND_HIDDEN __attribute__((visibility("hidden")))
+
 #define CONTEND_TRY(call)                                             \
   do {                                                                \
     if (const cudaError_t status_ = (call); status_ != cudaSuccess) { \
@@ -30,7 +36,7 @@ struct Device {
   int shared_bytes = 0;  // the most that one block can have
 };
 
-inline cudaError_t current_device(Device& device) {
+CONTEND_HIDDEN inline cudaError_t current_device(Device& device) {
   int index = 0;
   CONTEND_TRY(cudaGetDevice(&index));
   CONTEND_TRY(cudaDeviceGetAttribute(&device.sm_count, cudaDevAttrMultiProcessorCount, index));
@@ -72,7 +78,7 @@ __device__ inline void wait_for_previous_kernel() {
 
 // Raises the limit to the device's and not to this launch's, so that host threads cannot race.
 template <class Kernel>
-cudaError_t allow_shared_bytes(Kernel kernel, std::size_t bytes) {
+CONTEND_HIDDEN cudaError_t allow_shared_bytes(Kernel kernel, std::size_t bytes) {
   if (bytes == 0) return cudaSuccess;
   cudaFuncAttributes attributes{};
   CONTEND_TRY(cudaFuncGetAttributes(&attributes, kernel));
@@ -85,7 +91,7 @@ cudaError_t allow_shared_bytes(Kernel kernel, std::size_t bytes) {
 
 // Sets `grid.blocks` to as many as the device holds at once.
 template <class Kernel>
-cudaError_t fill_device(Kernel kernel, int sm_count, Grid& grid) {
+CONTEND_HIDDEN cudaError_t fill_device(Kernel kernel, int sm_count, Grid& grid) {
   CONTEND_TRY(allow_shared_bytes(kernel, grid.shared_bytes));
   int per_sm = 0;
   CONTEND_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, grid.threads,
@@ -95,7 +101,8 @@ cudaError_t fill_device(Kernel kernel, int sm_count, Grid& grid) {
 }
 
 template <class... Params, class... Args>
-cudaError_t launch(void (*kernel)(Params...), const Grid& grid, cudaStream_t stream, Args... args) {
+CONTEND_HIDDEN cudaError_t launch(void (*kernel)(Params...), const Grid& grid, cudaStream_t stream,
+                                  Args... args) {
   if (grid.blocks > INT32_MAX) return cudaErrorInvalidConfiguration;
   CONTEND_TRY(allow_shared_bytes(kernel, grid.shared_bytes));
   cudaLaunchAttribute attribute{};

@@ -36,9 +36,7 @@ struct ItemsToAdd {
 
   __device__ Item load(unsigned i) const { return {keys[i], values[i]}; }
   __device__ unsigned key_of(Item item) const { return cell_of(item.key); }
-  __device__ static SumOf<Value> amount_of(Item item) {
-    return static_cast<SumOf<Value>>(item.value);
-  }
+  __device__ static SumOf<Value> amount_of(Item item) { return to_sum(item.value); }
 };
 
 // Keys and values can be misaligned differently, so each has its own choice of load.
@@ -79,7 +77,7 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
 #pragma unroll
       for (int i = 0; i < N; ++i) {
         cells[i] = cell_of(key_rows[row].items[i]);
-        amounts[i] = static_cast<Sum>(value_rows[row].items[i]);
+        amounts[i] = to_sum(value_rows[row].items[i]);
       }
       const unsigned live = merge_runs(cells, amounts);
 #pragma unroll
@@ -90,13 +88,13 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
   }
   for (std::int64_t i = body + thread; i < n; i += threads) {
     const unsigned cell = cell_of(keys[i]);
-    if (cell < cell_of.bins) cache.add(cell, static_cast<Sum>(values[i]));
+    if (cell < cell_of.bins) cache.add(cell, to_sum(values[i]));
   }
   cache.flush();
 }
 
 template <class Key, class Value>
-__global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
                           Value* output, int slot_bits) {
   add_through_cache(keys, values, n, cell_of, output, slot_bits);
@@ -109,9 +107,9 @@ CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
 }
 
 template <class Key, class Value>
-cudaError_t launch_scatter_cached(const Key* keys, const Value* values, std::int64_t n,
-                                  KeyIsBin cell_of, Value* output, const Device& device,
-                                  cudaStream_t stream) {
+CONTEND_HIDDEN cudaError_t launch_scatter_cached(const Key* keys, const Value* values,
+                                                 std::int64_t n, KeyIsBin cell_of, Value* output,
+                                                 const Device& device, cudaStream_t stream) {
   if (is_short(n, device)) {
     return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value>{keys, values, cell_of}, n,
                                       cell_of.bins, SpillSum<Value>{output}, Start::in_order,

@@ -81,7 +81,7 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
         for (int i = 0; i < N; ++i) {
           const unsigned entry = items.entries.items[i];
           if (entry >= width) continue;
-          const auto amount = static_cast<SumOf<Value>>(items.amounts.items[i]);
+          const auto amount = to_sum(items.amounts.items[i]);
           // A loop here is slower even where nothing collides, and far slower than global atomics
           // on a hot cell that the sample has missed.
           if (!try_add_shared(copy + entry, amount))
@@ -96,7 +96,7 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
 }
 
 template <class Key, class Value>
-__global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
                       Value* output, int slot_bits, ItemPartition partition,
                       ValuePack<Value>* staged) {
@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(kCacheThreads)
   for (std::int64_t i = partition.tiles * ItemPartition::kTileItems + grid.thread_rank(); i < n;
        i += grid.size()) {
     const unsigned cell = cell_of(keys[i]);
-    if (cell < cell_of.bins) atomic_add(output + cell, static_cast<SumOf<Value>>(values[i]));
+    if (cell < cell_of.bins) atomic_add(output + cell, to_sum(values[i]));
   }
   grid.sync();
   split_items(keys, values, cell_of, partition, staged);
@@ -131,8 +131,9 @@ class SplitPlan {
   bool pays() const { return pays_; }
   std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(ValuePack<Value>); }
 
-  cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n, Value* output,
-                  unsigned cells, const Device& device, cudaStream_t stream) const {
+  CONTEND_HIDDEN cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n,
+                                 Value* output, unsigned cells, const Device& device,
+                                 cudaStream_t stream) const {
     ItemPartition partition = layout_;
     partition.place_in(temp);
     auto* staged = reinterpret_cast<ValuePack<Value>*>(partition.packs + packs());

@@ -28,7 +28,7 @@ class PlaceByAtomic {
 };
 
 template <class Tile, class T, class Predicate, class Place>
-__global__ void __launch_bounds__(Tile::kThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(Tile::kThreads)
     select_tiles(const T* input, std::int64_t n, T* output, Predicate keep, Place place) {
   __shared__ typename Tile::Stage stages[Tile::kWarps];
   __shared__ int warp_counts[Tile::kWarps];

@@ -15,7 +15,7 @@ constexpr int kShortBlocksPerSm = 2;
 // `items` has load(index), and key_of() and amount_of() for what that returns. Keys of `end` or
 // more are ignored.
 template <class Sum, class Items, class Spill>
-__global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     add_short_input(Items items, unsigned n, int rows, unsigned end, Spill spill, int slot_bits) {
   const auto index = [&](int row) { return (blockIdx.x * rows + row) * blockDim.x + threadIdx.x; };
   decltype(items.load(0)) loaded[kMostShortRows]{};
@@ -40,8 +40,8 @@ inline bool is_short(std::int64_t n, const Device& device) {
 }
 
 template <class Sum, class Items, class Spill>
-cudaError_t launch_short(Items items, std::int64_t n, unsigned end, Spill spill, Start start,
-                         const Device& device, cudaStream_t stream) {
+CONTEND_HIDDEN cudaError_t launch_short(Items items, std::int64_t n, unsigned end, Spill spill,
+                                        Start start, const Device& device, cudaStream_t stream) {
   using Cache = HotCache<Sum, Spill>;
   // Smaller blocks reach more SMs, and each sends the hot keys to the output once more.
   constexpr std::int64_t kLeastWarps = 16;
