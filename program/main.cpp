@@ -41,6 +41,7 @@ constexpr const char* kRunExamples = R"(Examples:
 constexpr const char* kAdviseExamples = R"(Examples:
   contend advise pixels.npy
   contend advise edges.csv --column target --job scatter --type f64
+  contend advise labels.npy --ignore -100
   contend advise hashes.bin --dtype u64 --renumber --profile-only --json)";
 
 int run_as_google_benchmark(int argc, char** argv) {
@@ -118,6 +119,9 @@ CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
       "Default: the greatest key plus one");
   command.add_option("--column", options.keys.column, "A name, or a number from 1");
   command.add_option("--dtype", options.keys.dtype, "A raw file's keys: u8, i32, >u2 and so on");
+  command.add_option("--ignore", options.keys.ignore, "Leave out a padding key; may be repeated")
+      ->type_name("KEY")
+      ->allow_extra_args(false);  // or it would take a FILE that follows it
   command.add_flag("--renumber", options.keys.renumber,
                    "Map sparse or negative keys to dense ones");
   auto* profile_only = command.add_flag("--profile-only", options.profile_only, "Measure nothing");

@@ -65,26 +65,53 @@ void add_notes(Json& notes, const Job& job, const Profile& profile, const Record
     notes.push_back("The GPU was throttled.");
 }
 
+// Whether a check of bounds would let an ignored key through. Renumbering leaves it no bin.
+bool ignores_a_bin(const Json& answer, const Job& job) {
+  const auto is_bin = [&](const Json& key) {
+    return key.is_number_unsigned() && key.get<std::uint64_t>() < std::uint64_t(job.bins);
+  };
+  const Json& keys = answer["ignored_keys"];
+  return !answer["renumbered"].get<bool>() && std::any_of(keys.begin(), keys.end(), is_bin);
+}
+
+std::string note_on_ignored_keys(const Json& answer, const Job& job) {
+  const std::string note =
+      "The times are for the keys that remain, without the cost of reading the ignored ones.";
+  if (answer["renumbered"]) return note + " Give those a number outside the bins, such as -1.";
+  if (!ignores_a_bin(answer, job)) return note;
+  return note +
+         " An ignored key is also a bin, so the code first replaces it, which was not timed.";
+}
+
+std::string code_for(const Json& answer, const Job& job, const std::string& call) {
+  if (!answer.contains("ignored")) return recipe(job.name, call);
+  return recipe_with_ignored_keys(job.name, call, ignores_a_bin(answer, job));
+}
+
 }  // namespace
 
 Json profile_answer(const KeyFile& file) {
   const Profile& profile = file.profile;
-  return {{"count", profile.count},
-          {"distinct", profile.distinct},
-          {"min", Json::parse(profile.min)},
-          {"max", Json::parse(profile.max)},
-          {"entropy_bits", profile.entropy_bits},
-          {"hottest_share", profile.hottest_share},
-          {"mean_run_length", profile.mean_run_length},
-          {"warp_collisions", profile.warp_collisions},
-          {"block_collisions", profile.block_collisions},
-          {"warp_depth", profile.warp_depth},
-          {"collisions_sampled", profile.collisions_sampled},
-          {"bins", file.bins > 0 ? Json(file.bins) : Json()},
-          {"renumbered", file.renumbered},
-          {"format", file.format},
-          {"notes", file.notes},
-          {"measured", false}};
+  Json answer = {{"count", profile.count},
+                 {"distinct", profile.distinct},
+                 {"min", Json::parse(profile.min)},
+                 {"max", Json::parse(profile.max)},
+                 {"entropy_bits", profile.entropy_bits},
+                 {"hottest_share", profile.hottest_share},
+                 {"mean_run_length", profile.mean_run_length},
+                 {"warp_collisions", profile.warp_collisions},
+                 {"block_collisions", profile.block_collisions},
+                 {"warp_depth", profile.warp_depth},
+                 {"collisions_sampled", profile.collisions_sampled},
+                 {"bins", file.bins > 0 ? Json(file.bins) : Json()},
+                 {"renumbered", file.renumbered},
+                 {"format", file.format},
+                 {"notes", file.notes},
+                 {"measured", false}};
+  if (!file.ignored_keys.empty()) answer["ignored"] = file.ignored;
+  for (const std::string& key : file.ignored_keys)
+    answer["ignored_keys"].push_back(Json::parse(key));
+  return answer;
 }
 
 void add_advice(Json& answer, const Job& job, const Profile& profile,
@@ -102,6 +129,10 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
         "The times and the code are for the renumbered keys. Your program must renumber its own "
         "first, which was not timed.");
   }
+  if (answer.contains("ignored")) {
+    const std::string note = note_on_ignored_keys(answer, job);
+    answer["notes"].push_back(note);
+  }
   add_notes(answer["notes"], job, profile, record);
   for (const auto& [field, order, done] :
        {std::tuple("shuffled", kShuffled, "Shuffled"), std::tuple("sorted", kSorted, "Sorted")}) {
@@ -114,7 +145,7 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
   answer.update({{"call", call.empty() ? Json() : Json(call)},
                  {"verdict", verdict(job, own)},
                  {"why", reason(job, own, profile)},
-                 {"code", recipe(job.name, call)}});
+                 {"code", code_for(answer, job, call)}});
 }
 
 }  // namespace contend::bench

@@ -16,4 +16,15 @@ std::string recipe(const std::string& job, const std::string& strategy) {
   return std::string(text.substr(0, text.find(mark)));
 }
 
+std::string recipe_with_ignored_keys(const std::string& job, const std::string& strategy,
+                                     bool inside_bins) {
+  const std::string plain = recipe(job, strategy);
+  if (plain.empty()) return {};
+  // CUB's histogram and Contend's need no other form.
+  const std::string checked = recipe(job, strategy + "/checked");
+  std::string code = checked.empty() ? plain : checked;
+  if (strategy.starts_with("sort_")) code = recipe("ignore", "sorting") + code;
+  return inside_bins ? recipe("ignore", "replacing") + "\n" + code : code;
+}
+
 }  // namespace contend::bench

@@ -131,3 +131,97 @@ __global__ void add_by_warp(const unsigned* keys, const Value* values, size_t n,
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
   if (i < n) contend::warp_add(cells + keys[i], values[i]);
 }
+
+// recipe ignore/replacing
+// Run this first, with one thread per key, and pass on `replaced` in place of the keys. For each
+// further key to ignore, run it again on `replaced`.
+template <class Key>
+__global__ void replace_ignored(const Key* keys, size_t n, Key ignored, unsigned bins,
+                                unsigned* replaced) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i >= n) return;
+  const bool keep = keys[i] != ignored && static_cast<size_t>(keys[i]) < bins;
+  replaced[i] = keep ? static_cast<unsigned>(keys[i]) : bins;
+}
+
+// recipe ignore/sorting
+// Ignored keys are sorted too. Pass 32 as `key_bits`, or they would mix with other keys, and leave
+// out each run whose key is not below the number of bins. More bits take longer than was measured.
+
+// recipe histogram/global/checked
+// Clear the counts, then launch a few blocks per SM. It skips keys outside [0, bins).
+template <class Key>
+__global__ void count_valid_with_atomics(const Key* keys, size_t n, unsigned* counts, size_t bins) {
+  const size_t threads = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x; i < n; i += threads) {
+    const size_t key = keys[i];  // a negative key becomes a large one
+    if (key < bins) atomicAdd(counts + key, 1U);
+  }
+}
+
+// recipe histogram/warp_merged/checked
+#include <contend/warp.cuh>
+
+// Clear the counts, then launch a few blocks per SM. It skips keys outside [0, bins).
+template <class Key>
+__global__ void count_valid_by_warp(const Key* keys, size_t n, unsigned* counts, size_t bins) {
+  const size_t threads = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x; i < n; i += threads) {
+    const size_t key = keys[i];  // a negative key becomes a large one
+    if (key < bins) contend::warp_add(counts + key, 1);
+  }
+}
+
+// recipe scatter/global/checked
+// One thread per item. It skips keys outside [0, bins). For 64-bit integers, use unsigned long
+// long.
+template <class Key, class Value>
+__global__ void add_valid_with_atomics(const Key* keys, const Value* values, size_t n, Value* cells,
+                                       size_t bins) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i >= n) return;
+  const size_t key = keys[i];  // a negative key becomes a large one
+  if (key < bins) atomicAdd(cells + key, values[i]);
+}
+
+// recipe scatter/global_paired/checked
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+// One thread per item. It skips keys outside [0, bins). Pair is __half2 or __nv_bfloat162, so
+// allocate an even number of cells.
+template <class Pair, class Key, class Value>
+__global__ void add_valid_in_pairs(const Key* keys, const Value* values, size_t n, Value* cells,
+                                   size_t bins) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i >= n) return;
+  const size_t key = keys[i];  // a negative key becomes a large one
+  if (key >= bins) return;
+  const Value zero(0.0F);
+  atomicAdd(reinterpret_cast<Pair*>(cells) + key / 2,
+            key % 2 == 0 ? Pair(values[i], zero) : Pair(zero, values[i]));
+}
+
+// recipe scatter/tuned/checked
+#include <contend/scatter.cuh>
+
+// It skips keys outside [0, bins).
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key, class Value>
+cudaError_t add_valid_with_contend(void* temp, size_t& bytes, const Key* keys, const Value* values,
+                                   int n, Value* cells, int bins) {
+  return contend::scatter_add(temp, bytes, keys, values, n, cells, bins);
+}
+
+// recipe scatter/warp_merged/checked
+#include <contend/warp.cuh>
+
+// One thread per item. It skips keys outside [0, bins).
+template <class Key, class Value>
+__global__ void add_valid_by_warp(const Key* keys, const Value* values, size_t n, Value* cells,
+                                  size_t bins) {
+  const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;
+  if (i >= n) return;
+  const size_t key = keys[i];  // a negative key becomes a large one
+  if (key < bins) contend::warp_add(cells + key, values[i]);
+}

@@ -35,6 +35,12 @@ std::string profile(const Json& answer) {
   line("Format", text_of(answer["format"]));
   line("Keys", fmt::format("{}, from {} to {}", grouped(answer["count"]), answer["min"].dump(),
                            answer["max"].dump()));
+  if (answer.contains("ignored")) {
+    std::vector<std::string> keys;
+    for (const Json& key : answer["ignored_keys"]) keys.push_back(key.dump());
+    line("Ignored",
+         fmt::format("{} more, equal to {}", grouped(answer["ignored"]), fmt::join(keys, " or ")));
+  }
   line("Distinct",
        grouped(answer["distinct"]) + (answer["renumbered"] ? ", renumbered from 0" : ""));
   line("Entropy", fmt::format("{:.2f} bits", answer["entropy_bits"].get<double>()));

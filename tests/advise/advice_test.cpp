@@ -25,8 +25,10 @@ KeyFile file_of(const std::vector<std::uint32_t>& keys, double hottest_share) {
   return file;
 }
 
-Json advice_for(const std::string& job_name, const Times& times) {
-  const KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
+Json advice_for(const std::string& job_name, const Times& times,
+                const std::vector<std::string>& ignored_keys = {}) {
+  KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
+  file.ignored_keys = ignored_keys;
   const Job job = make_job(job_name, "f32", file);
   const Family family = family_for(job, file);
   const std::vector<Case> cases = cases_of(family, Preset::quick);
@@ -109,6 +111,32 @@ TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
       EXPECT_EQ(one.advice.preference > 0, !recipe(job, one.name).empty())
           << job << "/" << one.name;
   }
+}
+
+TEST(Advice, WithAnIgnoredKeyAtomicsCheckTheirBounds) {
+  for (const auto& [job, name] :
+       {std::pair("histogram", "global"), std::pair("histogram", "warp_merged"),
+        std::pair("scatter", "global"), std::pair("scatter", "global_paired"),
+        std::pair("scatter", "warp_merged")}) {
+    const Times times{{name, {100}}};
+    EXPECT_FALSE(says(advice_for(job, times)["code"], "bins")) << job << "/" << name;
+    const Json answer = advice_for(job, times, {"-100", "1048576"});
+    EXPECT_TRUE(says(answer["code"], "size_t bins")) << job << "/" << name;
+    EXPECT_FALSE(says(answer["code"], "replace_ignored")) << job << "/" << name;
+    EXPECT_TRUE(says(answer["notes"].dump(), "for the keys that remain"));
+  }
+}
+
+TEST(Advice, WithAnIgnoredKeyASortNeedsAllItsBits) {
+  EXPECT_TRUE(says(advice_for("histogram", {{"sort_runs", {100}}}, {"-1"})["code"], "Pass 32"));
+  EXPECT_TRUE(says(advice_for("scatter", {{"sort_reduce", {100}}}, {"-1"})["code"], "Pass 32"));
+}
+
+TEST(Advice, AnIgnoredKeyThatIsABinIsReplacedFirst) {
+  const Json answer = advice_for("histogram", {{"tuned", {100}}}, {"-100", "0"});
+  EXPECT_TRUE(says(answer["code"], "void replace_ignored("));
+  EXPECT_TRUE(says(answer["code"], "return contend::histogram("));
+  EXPECT_TRUE(says(answer["notes"].dump(), "first replaces it"));
 }
 
 TEST(Declaration, AResultFileSaysWhatEachStrategyIs) {

@@ -74,5 +74,59 @@ TEST(Recipes, TotalBySorting) {
   EXPECT_EQ(sums.to_host(), (std::vector<float>{2, 13, 16}));
 }
 
+// With 4 bins. The arrays have a fifth element, which must stay 0.
+const std::vector<int> kPaddedKeys{2, -100, 2, 4, 1};
+
+TEST(Recipes, CountOnlyKeysInsideTheBins) {
+  const DeviceArray<int> keys(kPaddedKeys);
+  const DeviceArray<unsigned> counts(5);
+  const std::vector<unsigned> expected{0, 1, 2, 0, 0};
+  for (const auto kernel : {count_valid_with_atomics<int>, count_valid_by_warp<int>}) {
+    counts.clear();
+    launch(kernel, {1, 2}, keys.data(), 5, counts.data(), 4);
+    EXPECT_EQ(counts.to_host(), expected);
+  }
+  for (const auto call :
+       {count_with_cub<int>, count_with_float_levels<int>, count_with_contend<int>}) {
+    counts.clear();
+    const Launch counting = with_temp_storage([&](void* temp, size_t& bytes) {
+      return call(temp, bytes, keys.data(), 5, counts.data(), 4);
+    });
+    counting.run();
+    EXPECT_EQ(counts.to_host(), expected);
+  }
+}
+
+TEST(Recipes, AddOnlyValuesWhoseKeysAreInsideTheBins) {
+  const DeviceArray<int> keys(kPaddedKeys);
+  const DeviceArray<float> values(std::vector<float>{1, 2, 4, 8, 16}), cells(5);
+  cells.clear();
+  for (const auto kernel : {add_valid_with_atomics<int, float>, add_valid_by_warp<int, float>}) {
+    launch(kernel, {1, 32}, keys.data(), values.data(), 5, cells.data(), 4);
+  }
+  const Launch adding = with_temp_storage([&](void* temp, size_t& bytes) {
+    return add_valid_with_contend(temp, bytes, keys.data(), values.data(), 5, cells.data(), 4);
+  });
+  adding.run();
+  EXPECT_EQ(cells.to_host(), (std::vector<float>{0, 48, 15, 0, 0}));
+}
+
+TEST(Recipes, AddOnlyPairsWhoseKeysAreInsideTheBins) {
+  const DeviceArray<int> keys(kPaddedKeys);
+  const DeviceArray<__half> values(std::vector<__half>{1.0F, 2.0F, 4.0F, 8.0F, 16.0F}), cells(6);
+  cells.clear();
+  launch(add_valid_in_pairs<__half2, int, __half>, {1, 32}, keys.data(), values.data(), 5,
+         cells.data(), 4);
+  const std::vector<__half> sums = cells.to_host();
+  EXPECT_EQ(std::vector<float>(sums.begin(), sums.end()), (std::vector<float>{0, 16, 5, 0, 0, 0}));
+}
+
+TEST(Recipes, ReplaceAnIgnoredKeyByOneOutsideTheBins) {
+  const DeviceArray<int> keys(kPaddedKeys);
+  const DeviceArray<unsigned> replaced(5);
+  launch(replace_ignored<int>, {1, 32}, keys.data(), 5, 2, 4, replaced.data());
+  EXPECT_EQ(replaced.to_host(), (std::vector<unsigned>{4, 4, 4, 4, 1}));
+}
+
 }  // namespace
 }  // namespace contend::bench

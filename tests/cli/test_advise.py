@@ -32,6 +32,22 @@ def test_the_greatest_and_least_keys_are_exact_numbers(contend):
     assert advise(contend, np.array([-(2**63)], "i8"), "--profile-only")["min"] == -(2**63)
 
 
+@pytest.mark.parametrize("dtype", ["i1", ">i4", "i8", "f2", "f8"])
+def test_ignored_keys_are_counted_and_left_out_of_the_profile(contend, dtype):
+    plain = advise(contend, np.array([5, 5, 2, 9], dtype), "--profile-only")
+    padded = np.array([-100, 5, 0, 5, 2, -100, 9], dtype)
+    answer = advise(contend, padded, "--profile-only", "--ignore", "-100", "--ignore=0")
+    assert (answer.pop("ignored"), answer.pop("ignored_keys")) == (3, [-100, 0])
+    assert answer | {"format": plain["format"]} == plain
+
+
+def test_ignore_may_come_before_the_file(contend):
+    (contend.folder / "keys.txt").write_text("7\n-100\n-100\n3\n")
+    done = contend("advise", "--ignore", "-100", "keys.txt", "--profile-only")
+    assert done.returncode == 0, done.stderr
+    assert "2, from 3 to 7\nIgnored      2 more, equal to -100\n" in done.stdout
+
+
 def test_with_no_gpu_it_prints_the_profile_and_says_so(contend):
     (contend.folder / "keys.csv").write_text("From;To\r\n1;7.0\r\n2;1500\r\n")
     done = contend("advise", "keys.csv", "--column=to", "--out=run.json")
@@ -46,6 +62,9 @@ def test_with_no_gpu_it_prints_the_profile_and_says_so(contend):
     [
         ("1\n2.5\n", [], "keys.txt: line 2"),
         ("1\n-2\n", [], "--renumber"),
+        ("1\n-100\n", [], "--ignore -100"),
+        ("1\n", ["--ignore=pad"], "is not one whole number"),
+        ("-1\n", ["--ignore=-1"], "no keys but ignored ones"),
         ("a,b\n1,2\n", [], "--column"),
         ("1\n", ["--type=f64"], "needs --job scatter"),
         ("1\n", ["--job=sort"], "--job"),

@@ -46,6 +46,52 @@ TEST(Bins, SparseOrNegativeKeysAreProfiledButNeedRenumbering) {
   }
 }
 
+KeyOptions ignoring(std::vector<std::string> keys, KeyOptions options = {}) {
+  options.ignore = std::move(keys);
+  return options;
+}
+
+TEST(Ignore, LeavesTheKeysOutOfTheBinsAndTheProfile) {
+  // The later 5 is a bare line inside the span so far, which the text reader takes on a fast path.
+  const KeyFile file =
+      read_bytes("3\n-100\n9\n5\n3\n-1e2\n700\n", ignoring({"-100", "5", "700", "+5"}));
+  EXPECT_EQ(keys_of(file), (Keys{3, 9, 3}));
+  EXPECT_EQ(file.bins, 10);
+  EXPECT_EQ(file.profile.count, 3);
+  EXPECT_EQ(file.profile.min, "3");
+  EXPECT_EQ(file.ignored, 4);
+  EXPECT_EQ(file.ignored_keys, (std::vector<std::string>{"-100", "5", "700"}));
+}
+
+TEST(Ignore, WorksInTablesAndBinaryFiles) {
+  const auto kept = [](const std::string& bytes, const char* key, const KeyOptions& options) {
+    return keys_of(read_bytes(bytes, ignoring({key}, options)));
+  };
+  EXPECT_EQ(kept("a,b\n-1,2\n4,-1\n5,0\n", "-1", with_column("b")), (Keys{2, 0}));
+  EXPECT_EQ(kept(bytes_of<std::int8_t>({2, -100, 0}), "-100", with_dtype("i8")), (Keys{2, 0}));
+  EXPECT_EQ(kept(bytes_of<float>({2, -1, 0}), "-1", with_dtype("f32")), (Keys{2, 0}));
+  EXPECT_EQ(
+      kept(bytes_of<std::uint64_t>({2, UINT64_MAX, 0}), "18446744073709551615", with_dtype("u64")),
+      (Keys{2, 0}));
+}
+
+TEST(Ignore, ComesBeforeBinsAndRenumbering) {
+  EXPECT_EQ(keys_of(read_bytes("3\n9\n", ignoring({"9"}, with_bins(9)))), Keys{3});
+  EXPECT_EQ(keys_of(read_bytes("70\n-100\n-5\n", ignoring({"-100"}, renumbering()))), (Keys{1, 0}));
+}
+
+TEST(Ignore, AKeyThatNeverOccursGetsANote) {
+  EXPECT_EQ(notes_of(read_bytes("3\n4\n", ignoring({"4", "-1"}))), "--ignore -1 matches no key\n");
+}
+
+TEST(Ignore, RefusalsNameTheFlag) {
+  EXPECT_TRUE(mentions(error_of("3\n-100\n"), "--ignore -100 leaves"));
+  EXPECT_TRUE(mentions(error_of("-100\n-1\n", ignoring({"-100"})), "line 2: the key -1 is"));
+  EXPECT_TRUE(mentions(error_of("-1\n-1\n", ignoring({"-1"})), "no keys but ignored ones"));
+  for (const char* flag : {"", "pad", "1.5", "1,2", "18446744073709551616"})
+    EXPECT_TRUE(mentions(error_of("3\n", ignoring({flag})), "is not one whole number")) << flag;
+}
+
 class Files : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove(path); }

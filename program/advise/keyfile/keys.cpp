@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "program/advise/keyfile/number.hpp"
 #include "program/advise/keyfile/reading.hpp"
 
 namespace contend::bench::keyfile {
@@ -47,6 +48,27 @@ void read_any(const Reading& reading) {
   read_raw(reading);
 }
 
+std::vector<IgnoredKey> keys_to_ignore(const KeyOptions& options) {
+  std::vector<IgnoredKey> keys;
+  for (const std::string& flag : options.ignore) {
+    const Number number = parse_number(flag);
+    if (number.kind != Number::digits) {
+      refuse("--ignore {} is not one whole number of up to 64 bits, such as -100", shown(flag));
+    }
+    if (std::ranges::count(keys, number.value, &IgnoredKey::key) == 0)
+      keys.push_back({number.value});
+  }
+  return keys;
+}
+
+void report_ignored(const Store& store, KeyFile& file) {
+  for (const auto& [key, count] : store.ignored()) {
+    file.ignored_keys.push_back(fmt::format("{}", key));
+    file.ignored += count;
+    if (count == 0) file.notes.push_back(fmt::format("--ignore {} matches no key", key));
+  }
+}
+
 // Why the keys cannot index bins; empty if they can.
 std::string obstacle(const KeyOptions& options, const Store& store, const Profile& profile) {
   if (options.renumber) {
@@ -84,9 +106,10 @@ KeyFile read_source(Source& source, const KeyOptions& options) try {
     refuse("--bins {} is not between 1 and {} (2^28)", *options.bins, kMostBins);
   }
   KeyFile file;
-  Store store(options);
+  Store store(options, keys_to_ignore(options));
   read_any({options, source, store, file});
-  if (store.empty()) refuse("it holds no keys");
+  report_ignored(store, file);
+  if (store.empty()) refuse("it holds no keys{}", file.ignored > 0 ? " but ignored ones" : "");
 
   Offsets offsets = store.take();
   const std::uint64_t span = store.greatest() - store.least();

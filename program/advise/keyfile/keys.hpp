@@ -22,6 +22,7 @@ struct BadKeys : std::runtime_error {
 struct KeyOptions {
   std::string path, column, dtype;
   std::optional<std::int64_t> bins;
+  std::vector<std::string> ignore;  // keys to leave out, such as padding, as decimals
   bool renumber = false;
   bool need_bins = true;  // if not, sparse or negative keys get a note instead of an error
 };
@@ -50,6 +51,10 @@ struct KeyFile {
   bool renumbered = false;
   std::string format;              // "NumPy <u4, 512 x 512" or "CSV, column 'dst'"
   std::vector<std::string> notes;  // all that was passed over or is in doubt; valid UTF-8
+  // Those of `KeyOptions::ignore`, once each and as exact decimals, and how often they occurred in
+  // all. They are in neither `keys` nor `profile`.
+  std::vector<std::string> ignored_keys;
+  std::int64_t ignored = 0;
   Profile profile;
 };
 

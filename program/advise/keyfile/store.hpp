@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "program/advise/keyfile/keys.hpp"
 
@@ -22,9 +23,15 @@ using Key = __int128;  // holds any int64 and any uint64
 using Offsets = std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>,
                              std::vector<std::uint32_t>, std::vector<std::uint64_t>>;
 
+struct IgnoredKey {
+  Key key;
+  std::int64_t count = 0;
+};
+
 class Store {
  public:
-  explicit Store(const KeyOptions& options) : options_(options) {}
+  Store(const KeyOptions& options, std::vector<IgnoredKey> ignored)
+      : options_(options), ignored_(std::move(ignored)) {}
 
   // Refuses a count past the limit. Allocates nothing until keys arrive.
   void expect(std::uint64_t count) {
@@ -34,6 +41,11 @@ class Store {
 
   // Throws BadKeys with the cause alone: the caller knows the place.
   void add(Key key) {
+    for (IgnoredKey& one : ignored_) {
+      if (one.key != key) continue;
+      ++one.count;
+      return;
+    }
     if (!spans(key)) admit(key);
     batch_[batched_++] = static_cast<std::uint64_t>(key);
     if (batched_ == batch_.size()) flush();
@@ -43,6 +55,7 @@ class Store {
   [[nodiscard]] bool empty() const { return least_ > greatest_; }
   [[nodiscard]] Key least() const { return least_; }
   [[nodiscard]] Key greatest() const { return greatest_; }
+  [[nodiscard]] const std::vector<IgnoredKey>& ignored() const { return ignored_; }
 
   Offsets take() {
     flush();
@@ -60,8 +73,10 @@ class Store {
       refuse("the key {} is not below --bins {}", key, *options_.bins);
     }
     if (!options_.renumber && options_.need_bins && (key < 0 || key >= kMostBins)) {
-      refuse("the key {} is {}; --renumber maps the keys to dense ones and keeps their order", key,
-             key < 0 ? "negative" : "past the limit of 2^28 bins");
+      refuse(
+          "the key {0} is {1}; --renumber maps the keys to dense ones and keeps their order, and "
+          "--ignore {0} leaves this one out, as for padding",
+          key, key < 0 ? "negative" : "past the limit of 2^28 bins");
     }
     if (empty()) least_ = greatest_ = key;
     least_ = std::min(least_, key);
@@ -98,6 +113,7 @@ class Store {
   }
 
   const KeyOptions& options_;
+  std::vector<IgnoredKey> ignored_;
   Key least_ = 1, greatest_ = 0;
   // The low bits of each key. With `base_`, the least of them, they give back the whole key.
   Offsets low_bits_;
