@@ -146,6 +146,12 @@ Inputs words(Axis bins, Axis keys = kDistributions, Axis n = {"n", {1 << 26}}) {
   return cross({{"type", {"u32"}}, bins, keys, n});
 }
 
+// Keys that can defeat a cache of hot keys, a sample, or the banks of shared memory.
+Inputs awkward_words(Axis bins) {
+  return words(bins, {"keys", {"uniform", "late_hot", "strided", "two_keys", "padded"}},
+               {"n", {1 << 25}});
+}
+
 std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
   if (axes.is("type", "u8") && axes.number("bins") > 256) return "a byte names at most 256 bins";
   if (axes.has("skew_percent") && !axes.is("keys", "zipf")) return "only zipf keys have a skew";
@@ -282,7 +288,27 @@ const auto declared =
                 words({"bins", {1 << 20}}, {"keys", {"uniform"}},
                       {"n", {1 << 14, 1 << 17, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26}}),
                 {"global", "partitioned", "cub", "cub_float", "tuned"},
-                "n"});
+                "n"})
+        .sweep({.title = "Awkward keys at 50,257 bins",
+                .preset = Preset::standard,
+                .inputs = awkward_words({"bins", {50'257}}),
+                .strategies = {"shared_wide", "packed_runs", "hot_cache", "cub", "cub_float",
+                               "tuned", "ceiling"}})
+        .sweep({.title = "Awkward keys at 128,256 bins",
+                .preset = Preset::standard,
+                .inputs = awkward_words({"bins", {128'256}}),
+                .strategies = {"packed_halves", "hot_cache", "partitioned", "cub", "cub_float",
+                               "tuned", "ceiling"}})
+        .sweep({.title = "Awkward keys at 1,000,003 bins",
+                .preset = Preset::standard,
+                .inputs = awkward_words({"bins", {1'000'003}}),
+                .strategies = {"sort_runs", "hot_cache", "partitioned", "cub", "cub_float", "tuned",
+                               "ceiling"}})
+        .sweep({.title = "Awkward keys with global atomics, and with sorting",
+                .preset = Preset::full,
+                .inputs = awkward_words({"bins", {50'257, 128'256, 1'000'003}}),
+                .strategies = {"global", "warp_merged", "run_merged", "sort_runs", "cub",
+                               "cub_float", "tuned"}});
 
 }  // namespace
 }  // namespace contend::bench::histogram_family

@@ -107,6 +107,20 @@ Inputs matrix(Axis keys, i64 n, Axis work = {"work", {0}}) {
   return cross({{"type", {"f32"}}, {"bins", {kImageSide * kImageSide}}, keys, work, {"n", {n}}});
 }
 
+Inputs stored(Axis type, Axis bins, Axis keys) {
+  return cross({type, bins, keys, {"work", {0}}, {"n", {1 << 24}}});
+}
+
+const Inputs kAwkwardKeys =
+    stored({"type", {"f32"}}, {"bins", {50'257, 1'000'003}},
+           {"keys", {"uniform", "late_hot", "strided", "two_keys", "padded"}});
+const Inputs kByCells =
+    stored({"type", {"f32"}}, {"bins", {256, 2048, 16384, 1 << 17, 1 << 20, 1 << 22, 1 << 24}},
+           {"keys", {"uniform", "zipf"}});
+
+// A cell gets about 8,192 updates: few enough for an exact f16 sum, and too many for bf16.
+Inputs few_cells(Axis type) { return stored(type, {"bins", {2048}}, {"keys", {"uniform"}}); }
+
 const auto declared =
     Declare<Scatter>({.name = "scatter",
                       .question = "How should a float matrix be updated irregularly?",
@@ -205,7 +219,37 @@ const auto declared =
                 Preset::standard,
                 matrix({"keys", {"rays", "one_bin"}}, 1 << 22, {"work", {1, 64, 512, 4096}}),
                 {"global", "warp_merged", "tuned"},
-                "work"});
+                "work"})
+        .sweep({.title = "Awkward keys",
+                .preset = Preset::standard,
+                .inputs = kAwkwardKeys,
+                .strategies = {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
+        .sweep({.title = "Awkward keys in fixed point",
+                .preset = Preset::full,
+                .inputs = kAwkwardKeys,
+                .strategies = {"global", "fixed_point", "tuned"}})
+        .sweep({.title = "By cells",
+                .preset = Preset::standard,
+                .inputs = kByCells,
+                .strategies = {"global", "sort_reduce", "tuned"},
+                .along = "bins"})
+        .sweep({.title = "By cells, with warps merged and in fixed point",
+                .preset = Preset::full,
+                .inputs = kByCells,
+                .strategies = {"global", "warp_merged", "fixed_point", "tuned", "ceiling"},
+                .along = "bins"})
+        .sweep({.title = "f16 beside f32 in 2,048 cells",
+                .preset = Preset::standard,
+                .inputs = few_cells({"type", {"f32", "f16"}}),
+                .strategies = {"sort_reduce", "tuned", "ceiling"}})
+        .sweep({.title = "f16 in 2,048 cells, added in pairs",
+                .preset = Preset::standard,
+                .inputs = few_cells({"type", {"f16"}}),
+                .strategies = {"global_paired", "tuned"}})
+        .sweep({.title = "f16 in 2,048 cells, where each 16-bit atomicAdd retries many times",
+                .preset = Preset::full,
+                .inputs = few_cells({"type", {"f16"}}),
+                .strategies = {"global", "global_paired", "warp_merged", "tuned"}});
 
 }  // namespace
 }  // namespace contend::bench

@@ -3,6 +3,8 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "common/index.cuh"
@@ -12,6 +14,51 @@ namespace contend::bench {
 
 constexpr u64 kKeySeed = 1;
 constexpr u64 kValueSeed = 4;
+constexpr u64 kPaddingSeed = 12;
+
+constexpr u32 kKeyStride = 64;
+constexpr u32 kPaddingPercent = 30;
+
+// The kinds of keys of which each follows from its index alone. support/keys.hpp describes them.
+struct KeyRule {
+  enum class Kind { uniform, one_bin, late_hot, strided, two_keys, padded };
+
+  CONTEND_ANYWHERE u32 operator()(i64 i) const {
+    const u32 uniform = random_below(kKeySeed, i, bins);
+    switch (kind) {
+      case Kind::uniform:
+        break;
+      case Kind::one_bin:
+        return bins / 2;
+      case Kind::late_hot:
+        return i >= n - n / 10 && i % 3 != 0 ? bins / 2 : uniform;
+      case Kind::strided:
+        return uniform / kKeyStride * kKeyStride;
+      case Kind::two_keys:
+        return i % 2 == 0 ? 0 : bins - 1;
+      case Kind::padded:
+        return random_below(kPaddingSeed, i, 100) < kPaddingPercent ? 0 : uniform;
+    }
+    return uniform;
+  }
+
+  Kind kind;
+  i64 n;
+  u32 bins;
+};
+
+// For `sorted`, it is the rule of the keys before they are sorted.
+inline KeyRule key_rule(const std::string& name, i64 n, i64 bins) {
+  using Kind = KeyRule::Kind;
+  const auto rule = [&](Kind kind) { return KeyRule{kind, n, static_cast<u32>(bins)}; };
+  if (name == "uniform" || name == "sorted") return rule(Kind::uniform);
+  if (name == "one_bin") return rule(Kind::one_bin);
+  if (name == "late_hot") return rule(Kind::late_hot);
+  if (name == "strided") return rule(Kind::strided);
+  if (name == "two_keys") return rule(Kind::two_keys);
+  if (name == "padded") return rule(Kind::padded);
+  throw std::logic_error("no distribution of keys is named " + name);
+}
 
 inline double zipf_exponent(const Axes& axes) {
   return axes.has("skew_percent") ? static_cast<double>(axes.number("skew_percent")) / 100 : 1;

@@ -46,14 +46,11 @@ DeviceArray<u32> make_keys(const Axes& axes, i64 n, i64 bins) {
     upload_shared_keys(array);
   } else if (distribution == "zipf") {
     fill_zipf(keys, n, bins, zipf_exponent(axes));
-  } else if (distribution == "one_bin") {
-    for_each_index(n, [=] __device__(i64 i) { keys[i] = bins / 2; });
   } else if (distribution == "rays" && bins == kImageSide * kImageSide) {
     for_each_index(n, [=] __device__(i64 i) { keys[i] = photon_pixel(i); });
-  } else if (distribution == "uniform" || distribution == "sorted") {
-    for_each_index(n, [=] __device__(i64 i) { keys[i] = random_below(kKeySeed, i, bins); });
   } else {
-    throw std::logic_error("no distribution of keys is named " + distribution);
+    const KeyRule rule = key_rule(distribution, n, bins);
+    for_each_index(n, [=] __device__(i64 i) { keys[i] = rule(i); });
   }
   if (distribution == "file_shuffled") return shuffled_copy(array);
   return distribution.ends_with("sorted") ? sorted_copy(array, bins) : array;

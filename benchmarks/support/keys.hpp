@@ -13,6 +13,10 @@ namespace contend::bench {
 //   sorted    the same keys as `uniform`, in order
 //   zipf      the r-th commonest key has weight 1 / r^s, where s is `skew_percent` / 100, or 1
 //   one_bin   all the same: bins / 2
+//   late_hot  uniform, but in the last tenth two of every three keys are bins / 2
+//   strided   uniform, rounded down to a multiple of 64
+//   two_keys  the first and the last bin in turn
+//   padded    uniform, but 30% of the keys, at random, are 0
 //   rays      the pixels that a photon tracer hits; 2^20 bins only
 //   file      the first of the user's keys; file_shuffled and file_sorted reorder those
 DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);

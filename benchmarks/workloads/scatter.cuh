@@ -59,7 +59,10 @@ struct ScatterOf : Scatter {
     type = axes.text("type");
     items = axes.number("n");
     one_cell = axes.is("keys", "one_bin");
-    if (one_cell || axes.is("keys", "zipf") || axes.is("keys", "rays")) placements = kPlacements;
+    for (const char* hot :
+         {"zipf", "rays", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
+      if (axes.is("keys", hot)) placements = kPlacements;
+    }
     input.clear();
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
     check(

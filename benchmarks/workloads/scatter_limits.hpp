@@ -6,6 +6,7 @@
 #include <string>
 
 #include "harness/axes.hpp"
+#include "support/key_rules.hpp"
 
 namespace contend::bench {
 
@@ -13,6 +14,12 @@ namespace contend::bench {
 inline double hottest_share(const Axes& axes) {
   const auto bins = static_cast<double>(axes.number("bins"));
   if (axes.is("keys", "uniform") || axes.is("keys", "sorted")) return 1 / bins;
+  // One key is `share` of the items, and the rest are uniform.
+  const auto above_uniform = [&](double share) { return share + (1 - share) / bins; };
+  if (axes.is("keys", "late_hot")) return above_uniform(0.1 * 2 / 3);
+  if (axes.is("keys", "padded")) return above_uniform(kPaddingPercent / 100.0);
+  if (axes.is("keys", "strided")) return std::min(1.0, kKeyStride / bins);
+  if (axes.is("keys", "two_keys")) return std::max(0.5, 1 / bins);
   return axes.is("keys", "zipf") ? std::min(1.0, 1 / std::log(bins + 1)) : 1;
 }
 
@@ -30,10 +37,12 @@ inline std::string scatter_refusal(const std::string& strategy, const Axes& axes
     return "a cell would get so many updates that its 16-bit sum could not be checked";
 
   constexpr double kResidentThreads = 1 << 18;
-  const double rivals = axes.is("keys", "sorted")
-                            ? std::min(hits, kResidentThreads)
-                            : std::min(n, kResidentThreads) * hottest_share(axes);
-  const double waiting = axes.is("keys", "zipf") ? hits : n;
+  const bool hits_come_together = axes.is("keys", "sorted") || axes.is("keys", "late_hot");
+  const double rivals = hits_come_together ? std::min(hits, kResidentThreads)
+                                           : std::min(n, kResidentThreads) * hottest_share(axes);
+  const bool one_cell_stands_out =
+      axes.is("keys", "zipf") || axes.is("keys", "late_hot") || axes.is("keys", "padded");
+  const double waiting = one_cell_stands_out ? hits : n;
   // A 16-bit atomicAdd is a compare-and-swap loop too, but a much quicker one.
   const bool adds_halves = (axes.is("type", "f16") || axes.is("type", "bf16")) &&
                            strategy != "tuned" && strategy != "sort_reduce" &&

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "support/keys.hpp"
+#include "workloads/scatter_limits.hpp"
 
 namespace contend::bench {
 namespace {
@@ -23,7 +24,8 @@ std::vector<std::uint32_t> cpu_counts(const char* distribution) {
 }
 
 TEST(Keys, ExpectedCountsAgreeWithTheCpu) {
-  for (const char* distribution : {"uniform", "zipf", "sorted", "one_bin"}) {
+  for (const char* distribution :
+       {"uniform", "zipf", "sorted", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
     EXPECT_EQ(count_keys(keys(distribution), kBins).to_host(), cpu_counts(distribution));
   }
 }
@@ -46,6 +48,56 @@ TEST(Keys, ZipfKeysFallOffAsOneOverTheirRank) {
   constexpr double kHarmonic1000 = 7.48547;
   for (const int rank : {1, 2, 10}) {
     EXPECT_NEAR(counts[rank - 1] * rank * kHarmonic1000 / kKeys, 1, 0.04) << rank;
+  }
+}
+
+TEST(Keys, LateHotKeysAreUniformUntilOneKeyTakesTwoThirdsOfTheLastTenth) {
+  const auto uniform = keys("uniform").to_host();
+  const auto late = keys("late_hot").to_host();
+  constexpr int kTenth = kKeys / 10;
+  EXPECT_TRUE(std::equal(late.begin(), late.end() - kTenth, uniform.begin()));
+  for (int i = kKeys - kTenth; i + 3 <= kKeys; ++i)
+    ASSERT_GE(std::count(late.begin() + i, late.begin() + i + 3, kBins / 2), 2) << i;
+  // A thousandth of the other third, or 35 keys, are that key by chance.
+  EXPECT_NEAR(std::count(late.end() - kTenth, late.end(), kBins / 2), 2.0 * kTenth / 3 + 35, 30);
+}
+
+TEST(Keys, StridedKeysAreTheUniformOnesRoundedDownToAMultipleOf64) {
+  auto rounded = keys("uniform").to_host();
+  for (std::uint32_t& key : rounded) key -= key % 64;
+  EXPECT_EQ(keys("strided").to_host(), rounded);
+}
+
+TEST(Keys, TwoKeysAreTheFirstAndTheLastBinInTurn) {
+  const auto two = keys("two_keys").to_host();
+  EXPECT_EQ(two[0], 0);
+  EXPECT_EQ(two[1], kBins - 1);
+  EXPECT_TRUE(std::equal(two.begin() + 2, two.end(), two.begin()));
+}
+
+TEST(Keys, PaddingReplacesThreeTenthsOfTheUniformKeysAtRandom) {
+  const auto uniform = keys("uniform").to_host();
+  const auto padded = keys("padded").to_host();
+  double zeros = 0;
+  double pairs_of_zeros = 0;
+  for (int i = 0; i < kKeys; ++i) {
+    ASSERT_TRUE(padded[i] == 0 || padded[i] == uniform[i]) << i;
+    if (padded[i] == 0) ++zeros;
+    if (i > 0 && padded[i] == 0 && padded[i - 1] == 0) ++pairs_of_zeros;
+  }
+  EXPECT_NEAR(zeros / kKeys, 0.3, 0.003);
+  EXPECT_NEAR(pairs_of_zeros / kKeys, 0.3 * 0.3, 0.003);
+  // Padding is independent of the key that it replaces. The mean is 734 and the deviation 27.
+  const auto counts = cpu_counts("padded");
+  for (int bin = 1; bin < kBins; ++bin) EXPECT_NEAR(counts[bin], 734, 135) << bin;
+}
+
+TEST(Keys, ScattersLimitsKnowTheShareOfTheHottestCell) {
+  for (const char* distribution :
+       {"uniform", "zipf", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
+    const Axes axes = Axes().with("keys", distribution).with("bins", std::to_string(kBins));
+    EXPECT_NEAR(std::ranges::max(cpu_counts(distribution)) / (kKeys * hottest_share(axes)), 1, 0.15)
+        << distribution;
   }
 }
 

@@ -56,9 +56,8 @@ void in_parallel(i64 n, const std::function<void(i64, i64)>& body, i64 most_thre
 }
 
 HostWords make_keys(const Axes& axes, i64 n, i64 bins) {
-  if (axes.is("keys", "one_bin")) return generated(n, [=](i64 /*i*/) { return bins / 2; });
   if (axes.is("keys", "zipf")) return zipf_keys(Zipf(bins, zipf_exponent(axes)), n);
-  HostWords keys = generated(n, [=](i64 i) { return random_below(kKeySeed, i, bins); });
+  HostWords keys = generated(n, key_rule(axes.text("keys"), n, bins));
   if (axes.is("keys", "sorted")) sort_by_counting(keys, bins);
   return keys;
 }
