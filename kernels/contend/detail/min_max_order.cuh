@@ -1,0 +1,96 @@
+// The order in which scatter_min and scatter_max prefer values, and the atomics that keep the best.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "contend/detail/add.cuh"
+#include "contend/detail/warp.cuh"
+
+namespace contend::detail::min_max {
+
+enum class Keep { min, max };
+
+// Maps a value's bits to its rank: an unsigned number that is higher for the value to keep. Every
+// NaN has the highest rank, and -0 is less than +0. Rank 0 beats nothing, so it also means no item.
+template <class Value, Keep kKeep>
+struct Order {
+  using Rank = std::conditional_t<sizeof(Value) == 8, unsigned long long, unsigned>;
+  using Bits = std::conditional_t<sizeof(Value) == 2, unsigned short, Rank>;
+
+  __host__ __device__ static Rank rank_of(Bits bits) {
+    if constexpr (kIsFloat) {
+      if ((bits & ~kSign) > kInfinity) return kAll;
+      return bits ^ ((bits & kSign) != 0 ? kAll : kSign) ^ kReverse;
+    } else {
+      return bits ^ (std::is_signed_v<Value> ? kSign : 0) ^ kReverse;
+    }
+  }
+
+  // The highest rank gives the NaN that apply() never replaces.
+  __host__ __device__ static Bits bits_of(Rank rank) {
+    rank ^= kReverse;
+    if constexpr (kIsFloat) {
+      return static_cast<Bits>(rank ^ ((rank & kSign) != 0 ? kSign : kAll));
+    } else {
+      return rank ^ (std::is_signed_v<Value> ? kSign : 0);
+    }
+  }
+
+  // One integer atomic, for 32 and 64 bits. Floats compare as signed integers do, except that two
+  // negative ones compare in reverse. It would replace a NaN of the other sign than bits_of()
+  // gives, so read the cell first. Relaxed: no other data is published with a cell.
+  __device__ static void apply(Bits* cell, Rank rank) {
+    using Signed = std::conditional_t<sizeof(Value) == 8, long long, int>;
+    const Bits bits = bits_of(rank);
+    if (kIsFloat && (bits & kSign) != 0) {
+      kKeep == Keep::max ? atomicMin(cell, bits) : atomicMax(cell, bits);
+    } else {
+      using Word = std::conditional_t<std::is_signed_v<Value>, Signed, Bits>;
+      auto* word = reinterpret_cast<Word*>(cell);
+      kKeep == Keep::max ? atomicMax(word, Word(bits)) : atomicMin(word, Word(bits));
+    }
+  }
+
+ private:
+  static constexpr bool kIsFloat = !std::is_integral_v<Value>;
+  static constexpr Rank kAll = static_cast<Bits>(~0ULL);
+  static constexpr Rank kSign = kAll / 2 + 1;
+  static constexpr Rank kReverse = kKeep == Keep::min ? kAll : 0;
+  static constexpr int kFractionBits = std::is_same_v<Value, __nv_bfloat16> ? 7
+                                       : std::is_same_v<Value, __half>      ? 10
+                                       : sizeof(Value) == 4                 ? 23
+                                                                            : 52;
+  static constexpr Rank kInfinity = kSign - (Rank{1} << kFractionBits);
+};
+
+// The `active` lanes call it together. The first of each group of `peers` gets the group's highest
+// rank, and the others get 0. It takes the steps of sum_at_first_peer().
+template <class Rank>
+__device__ Rank best_at_first_peer(unsigned active, unsigned peers, Rank rank) {
+  int next = first_lane(peers & (~1U << lane_id()));
+  while (__any_sync(active, next >= 0)) {
+    const int source = next >= 0 ? next : lane_id();
+    rank = max(rank, __shfl_sync(active, rank, source));
+    next = __shfl_sync(active, next, source);
+  }
+  return rank_in(peers) == 0 ? rank : 0;
+}
+
+// Order::apply() for where the hardware has no minimum or maximum. `seen` is a value that the cell
+// has held, and `rank` beats it. Relaxed, for the same reason.
+template <class Order, class Bits, class Rank>
+__device__ void apply_by_swapping(Bits* cell, Bits seen, Rank rank) {
+  Bits found = atomicCAS(cell, seen, Order::bits_of(rank));
+  if (found == seen) return;
+  // Lanes with ascending values would otherwise succeed one at a time.
+  const unsigned active = __activemask();
+  rank = best_at_first_peer(active, lanes_sharing(active, cell), rank);
+  // Not a wait: an attempt fails only because another thread improved the cell.
+  while (found != seen && rank > Order::rank_of(found)) {
+    seen = found;
+    found = atomicCAS(cell, seen, Order::bits_of(rank));
+  }
+}
+
+}  // namespace contend::detail::min_max
