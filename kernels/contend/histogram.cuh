@@ -1,4 +1,4 @@
-// Device-wide histogram of integer keys, or of float samples in even bins.
+// Device-wide histogram of integer keys, or of samples in even bins.
 #pragma once
 
 #include <cmath>
@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/even_bins.cuh"
 #include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/histogram_packed.cuh"
 #include "contend/detail/histogram_partitioned.cuh"
@@ -78,34 +79,95 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
                     grid_of_packed_copies<2, Sample>(n, bin_of.bins, device), stream, samples, n,
                     bin_of, counts);
     }
-    return launch_cached(samples, n, bin_of, counts, device, stream);
-  } else {
+  }
+  if constexpr (sizeof(Sample) == 1 && std::is_same_v<Rule, KeyIsBin>) {
     return cudaErrorLaunchOutOfResources;  // no supported GPU has too little for byte keys
+  } else {
+    // Byte samples come here too, since even bins can spread their few values over any number.
+    return launch_cached(samples, n, bin_of, counts, device, stream);
   }
 }
 
 }  // namespace detail
 
 // Sets counts[b] to the number of keys equal to b, for each b in [0, bins). Other keys, negative
-// ones among them, are ignored. With `temp` null it only sets `temp_bytes`.
+// ones among them, are ignored. With `temp` null it only sets `temp_bytes`. Otherwise it queues the
+// work on `stream`, and neither allocates nor synchronises.
+//
+// Keys are integers of 8 to 64 bits. Counters are 32- or 64-bit integers, and wrap.
+//
+// Preconditions:
+// - `keys` holds n items, `counts` holds `bins` and `temp` holds `temp_bytes`, in memory that the
+//   current device can reach. The arrays need only their type's alignment, and `temp` none.
+// - The three do not overlap, and nothing else uses `counts` or `temp` while it runs.
+//
+// Returns cudaErrorInvalidValue, and queues nothing, if n is negative, `bins` is outside [1, 2^31],
+// `temp_bytes` is too small, `counts` is null, or n is positive and `keys` is null. Otherwise it
+// returns the CUDA runtime's status.
 template <class Key, class Counter>
 CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys,
                                      std::int64_t n, Counter* counts, std::int64_t bins,
                                      cudaStream_t stream = nullptr) {
-  static_assert(std::is_integral_v<Key>, "keys are integers; float samples take an even_bins");
+  static_assert(std::is_integral_v<Key>, "keys are integers; other samples take an even_bins");
   const std::int64_t reach = std::int64_t{1} << std::min(std::numeric_limits<Key>::digits, 31);
   const detail::KeyIsBin rule{static_cast<unsigned>(std::min(bins, reach))};
   return detail::count_bins(temp, temp_bytes, keys, n, rule, counts, bins, stream);
 }
 
-// `count` bins of equal width that cover [lower, upper).
+// `count` bins of equal width that cover [lower, upper). Edge b is the real number
+// lower + b * (upper - lower) / count, and bin b holds the samples from edge b up to, but not
+// including, edge b + 1.
 struct even_bins {
   std::int64_t count;
   float lower;
   float upper;
 };
 
-// A sample on an edge counts in the bin above it. NaN and samples outside the range are ignored.
+// The same with bounds that a float cannot hold. `Bound` is float or double, or for integer samples
+// any integer type too. It need not be the samples' type.
+template <class Bound>
+struct even_bins_of {
+  std::int64_t count;
+  Bound lower;
+  Bound upper;
+};
+
+// Sets counts[b] to the number of samples in bin b. A sample on an edge counts in the bin above it.
+// NaN and samples outside [lower, upper) are ignored. Samples and edges are compared exactly.
+//
+// Samples are integers of 8 to 64 bits, __half, __nv_bfloat16, float or double. The preconditions
+// and errors are those of the histogram of keys, with `bins.count` bins. It also returns
+// cudaErrorInvalidValue unless both bounds are finite and lower < upper.
+template <class Sample, class Counter, class Bound>
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Sample* samples,
+                                     std::int64_t n, Counter* counts, even_bins_of<Bound> bins,
+                                     cudaStream_t stream = nullptr) {
+  constexpr bool kWhole = std::is_integral_v<Sample>;
+  static_assert((kWhole && sizeof(Sample) <= 8) || detail::kCanAdd<Sample>,
+                "samples are integers, __half, __nv_bfloat16, float or double");
+  static_assert(std::is_same_v<Bound, float> || std::is_same_v<Bound, double> ||
+                    (kWhole && std::is_integral_v<Bound> && sizeof(Bound) <= 8),
+                "bounds are float or double, or integers if the samples are");
+  if (!std::isfinite(bins.lower) || !std::isfinite(bins.upper) || bins.lower >= bins.upper) {
+    return cudaErrorInvalidValue;
+  }
+  const detail::ExactBinRule<Sample> rule(static_cast<unsigned>(bins.count), bins.lower,
+                                          bins.upper);
+  return detail::count_bins(temp, temp_bytes, samples, n, rule, counts, bins.count, stream);
+}
+
+// The same with float bounds, for samples of any type but float.
+template <class Sample, class Counter>
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Sample* samples,
+                                     std::int64_t n, Counter* counts, even_bins bins,
+                                     cudaStream_t stream = nullptr) {
+  return histogram(temp, temp_bytes, samples, n, counts,
+                   even_bins_of<float>{bins.count, bins.lower, bins.upper}, stream);
+}
+
+// The same with float bounds and float samples, except that they are compared with the edges in
+// double precision. A sample that only this rounding separates from an edge may count on either
+// side.
 template <class Counter>
 CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const float* samples,
                                      std::int64_t n, Counter* counts, even_bins bins,
