@@ -15,8 +15,21 @@ enum class order {
 };
 
 // Copies each item for which `keep(item)` is true to `output`, and sets *count, in device memory,
-// to their number. `keep` is called once an item. `output` must not overlap `input`.
-// With `temp` null it only sets `temp_bytes`.
+// to their number. With `temp` null it only sets `temp_bytes`. Otherwise it queues the work on
+// `stream`, and neither allocates nor synchronises.
+//
+// Items are trivially copyable and default-constructible. `keep` is copied to the device, and
+// called there once per item, in no fixed order.
+//
+// Preconditions:
+// - `input` holds n items, `output` has room for all that are kept, and `temp` holds `temp_bytes`.
+//   These and `count` lie in memory that the current device can reach. Each needs only its type's
+//   alignment, and `temp` none.
+// - The four do not overlap, and nothing else uses `output`, `count` or `temp` while it runs.
+//
+// Returns cudaErrorInvalidValue, and queues nothing, if n is negative, `temp_bytes` is too small,
+// `count` is null, or n is positive and `input` or `output` is null. Otherwise it returns the CUDA
+// runtime's status.
 template <order kOrder = order::any, class T, class Predicate>
 CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input,
                                      std::int64_t n, T* output, std::int64_t* count, Predicate keep,
