@@ -10,7 +10,8 @@
 namespace contend {
 
 // Launches `kernel` with all its blocks on the GPU at once. If they do not fit, it launches nothing
-// and returns cudaErrorCooperativeLaunchTooLarge.
+// and returns cudaErrorCooperativeLaunchTooLarge. On a green context's stream they must fit in that
+// context's SMs. Any other error is the launch's.
 template <class... Params, class... Args>
 CONTEND_HIDDEN cudaError_t launch_resident(void (*kernel)(Params...), int blocks, int threads,
                                            std::size_t shared_bytes, cudaStream_t stream,

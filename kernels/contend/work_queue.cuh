@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "contend/detail/batch_ring.cuh"
+#include "contend/detail/green_context.cuh"
 #include "contend/detail/launch.cuh"
 
 namespace contend {
@@ -45,6 +46,11 @@ class work_queue {
   // *status, in device memory. At most `batches`, from 8 to 2^30, batches of 1 to 32 tasks can wait
   // at a time, and 2^31 be handed over in all. Each thread calls `finish()` as it leaves, which is
   // not ordered after other warps' writes. With `temp` null it only sets `temp_bytes`.
+  //
+  // It is one cooperative launch on the SMs that `stream` may use, so a running kernel must not
+  // wait for it. `temp_bytes` does not depend on the stream. Returns cudaErrorInvalidValue for a
+  // negative `n`, `batches` out of range, too little storage, or a null pointer that it needs. Any
+  // other error is the CUDA runtime's.
   template <class Body, class Finish = detail::Nothing>
   CONTEND_HIDDEN static cudaError_t run(void* temp, std::size_t& temp_bytes, const Task* seeds,
                                         std::int64_t n, std::int64_t batches, queue_status* status,
@@ -56,11 +62,12 @@ class work_queue {
     Device device;
     Grid grid{0, kQueueThreads, 0, Start::cooperative};
     CONTEND_TRY(current_device(device));
-    CONTEND_TRY(fill_device(kernel, device.sm_count, grid));
-    grid.blocks = std::min<std::int64_t>(grid.blocks, kBlocksPerSm * device.sm_count);
+    CONTEND_TRY(fill_device(kernel, /*sm_count=*/1, grid));
+    const std::int64_t blocks_per_sm = std::min<std::int64_t>(grid.blocks, kBlocksPerSm);
+    const std::int64_t most_blocks = blocks_per_sm * device.sm_count;
 
     constexpr int kSignalsPerLine = 128 / sizeof(Signal);  // `ends` has the first line
-    const std::int64_t signals = kSignalsPerLine + grid.blocks + batches;
+    const std::int64_t signals = kSignalsPerLine + most_blocks + batches;
     const std::size_t needed = 128 + signals * sizeof(Signal) + batches * kWarp * sizeof(Task);
     if (temp == nullptr) {
       temp_bytes = needed;
@@ -72,12 +79,13 @@ class work_queue {
     Signal* first = align_temp<Signal>(temp, 128);
     const BatchRing<Task> ring{reinterpret_cast<unsigned long long*>(first),
                                first + kSignalsPerLine,
-                               first + kSignalsPerLine + grid.blocks,
+                               first + kSignalsPerLine + most_blocks,
                                reinterpret_cast<Task*>(first + signals),
                                static_cast<unsigned>(batches),
                                status};
     CONTEND_TRY(cudaMemsetAsync(first, 0, signals * sizeof(Signal), stream));
     CONTEND_TRY(cudaMemsetAsync(status, 0, sizeof(queue_status), stream));
+    grid.blocks = blocks_per_sm * usable_sms(device, stream);
     return launch(kernel, grid, stream, ring, seeds, n, body, finish);
   }
 
