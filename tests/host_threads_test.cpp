@@ -2,11 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "contend/delegated_mutex.cuh"
+#include "contend/fair_mutex.cuh"
 #include "contend/mutex.cuh"
+#include "library/fair_mutex_words.hpp"
 
 namespace contend::test {
 namespace {
@@ -40,13 +43,69 @@ void add_slowly(Totals& totals, unsigned amount) {
   totals.sum += amount;
 }
 
-TEST(HostThreads, MutexGuardsPlainData) {
-  mutex guard{};
+template <class Mutex>
+void expect_it_guards_plain_data(Mutex& guard) {
   expect_exact_totals([&](Totals& totals, unsigned amount) {
     if (amount % 2 == 0 || !guard.try_lock()) guard.lock();
     add_slowly(totals, amount);
     guard.unlock();
   });
+}
+
+TEST(HostThreads, MutexGuardsPlainData) {
+  mutex guard{};
+  expect_it_guards_plain_data(guard);
+}
+
+template <class Mutex>
+class FairOnHostThreads : public testing::Test {};
+using BothScopes = testing::Types<fair_mutex, fair_block_mutex>;
+TYPED_TEST_SUITE(FairOnHostThreads, BothScopes);
+
+TYPED_TEST(FairOnHostThreads, GuardsPlainDataWhileTheTicketsWrap) {
+  constexpr int kHalf = kThreads * kSections / 2;
+  TypeParam guard{};
+  word_of(guard).store(free_after<TypeParam>(-kHalf));
+  expect_it_guards_plain_data(guard);
+  EXPECT_EQ(word_of(guard).load(), free_after<TypeParam>(kHalf));
+}
+
+// A crowd always has to poll, which would hide a first attempt that does not acquire.
+TYPED_TEST(FairOnHostThreads, TakingItWhenFreeSeesTheLastHoldersWrites) {
+  for (const bool tries : {false, true}) {
+    TypeParam guard{};
+    unsigned letter = 0;
+    guard.lock();
+    std::thread reader([&] {
+      wait_for_line(guard, 0);
+      if (!tries || !guard.try_lock()) guard.lock();
+      EXPECT_EQ(letter, 1U);
+      guard.unlock();
+    });
+    letter = 1;
+    guard.unlock();
+    reader.join();
+  }
+}
+
+TYPED_TEST(FairOnHostThreads, ServesInTheOrderOfAskingAcrossTheWrap) {
+  TypeParam guard{};
+  word_of(guard).store(free_after<TypeParam>(-2));
+  std::vector<unsigned> served;
+  const auto take_turn = [&](unsigned place) {
+    const std::lock_guard held(guard);
+    served.push_back(place);
+  };
+  std::vector<std::thread> threads;
+  guard.lock();
+  for (unsigned place = 1; place <= 3; ++place) {
+    threads.emplace_back(take_turn, place);
+    wait_for_line(guard, place + 1);
+  }
+  guard.unlock();
+  take_turn(4);
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(served, (std::vector<unsigned>{1, 2, 3, 4}));
 }
 
 template <int kBatchSize>
