@@ -92,7 +92,7 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
       return "shared memory has only one block to contend for it";
     if (locks > kMostSharedLocks) return "shared memory holds at most 1,024 locks";
     if (!is_one_of(strategy, {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try",
-                              "tuned", "tuned_plain"}))
+                              "tuned", "tuned_plain", "tuned_fair"}))
       return "it has no form for shared memory";
   }
   const bool spins = is_one_of(strategy, {"exchange", "cas", "test_first", "back_off", "relaxed",
@@ -144,6 +144,8 @@ const auto declared =
                   with<TunedLock<>, TunedLock<kBlock>>)
         .strategy(as_tuned({"tuned_plain", "contend::mutex's lock and unlock"}),
                   with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
+        .strategy(as_tuned({"tuned_fair", "contend::fair_mutex: first come, first served"}),
+                  with<Plainly<FairLock<>>, Plainly<FairLock<kBlock>>>)
         .strategy(as_tuned({"tuned_block", "contend::mutex::with_lock for a whole block",
                             Role::contender, kWholeBlock}),
                   with<TunedBlockLock>)
@@ -162,13 +164,13 @@ const auto declared =
         .sweep({"One lock, every thread contending",
                 Preset::quick,
                 inputs(kThreads, 32768),
-                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_block", "tuned_delegated",
-                 "global"}})
+                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_fair", "tuned_block",
+                 "tuned_delegated", "global"}})
         .sweep({"One lock, fewer contenders",
                 Preset::quick,
                 inputs(kFewer, 8192),
                 {"cas", "ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_plain",
-                 "tuned_delegated", "global"}})
+                 "tuned_fair", "tuned_delegated", "global"}})
         .sweep({"The classic locks",
                 Preset::standard,
                 inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096),
@@ -188,11 +190,11 @@ const auto declared =
                 Preset::quick,
                 inputs(kThreads, 1 << 20, {"locks", {1024, 1 << 20}}, {"work", {0, 128}}),
                 {"ticket", "try_in_loop", "libcudacxx", "libcudacxx_try", "tuned", "tuned_plain",
-                 "global"}})
+                 "tuned_fair", "global"}})
         .sweep({"By the number of locks",
                 Preset::standard,
                 inputs(kThreads, 32768, {"locks", {1, 32, 1024, 32768, 1 << 20}}),
-                {"ticket", "libcudacxx", "tuned", "tuned_plain"},
+                {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_fair"},
                 "locks"})
         .sweep({"The semaphore's two calls, by the number of locks",
                 Preset::standard,
@@ -204,7 +206,7 @@ const auto declared =
                 inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork,
                        {"memory", {"shared"}}),
                 {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try", "tuned",
-                 "tuned_plain"}})
+                 "tuned_plain", "tuned_fair"}})
         .sweep({"In shared memory, by the number of locks and the work",
                 Preset::standard,
                 inputs(kThreads, 4096, {"locks", {1, 16, 256, 1024}}, {"work", {0, 64}},

@@ -4,6 +4,7 @@
 #include <cuda/semaphore>
 
 #include "contend/delegated_mutex.cuh"
+#include "contend/fair_mutex.cuh"
 #include "contend/mutex.cuh"
 #include "mutex/sections.cuh"
 
@@ -58,6 +59,17 @@ struct TunedBlockLock : TunedLock<> {
     mutex.with_lock(whole_block{}, section);
     return true;
   }
+};
+
+template <cuda::thread_scope Scope = kDevice>
+struct FairLock {
+  basic_fair_mutex<Scope> mutex;
+
+  __device__ bool lock(SpinLimit) {
+    mutex.lock();
+    return true;
+  }
+  __device__ void unlock() { mutex.unlock(); }
 };
 
 struct DelegatedLock {
