@@ -1,0 +1,106 @@
+// Device-wide scatter-add of whole rows, as in an embedding's gradient or a graph network.
+#pragma once
+
+#include <type_traits>
+
+#include "contend/detail/sorted_sums.cuh"
+#include "contend/detail/summation.cuh"
+
+namespace contend {
+
+// The length of a row, and the distance from one row's start to the next, all in elements.
+struct row_layout {
+  // Rows that follow each other without a gap.
+  row_layout(std::int64_t width) : row_layout(width, width, width) {}
+  row_layout(std::int64_t width, std::int64_t value_stride, std::int64_t output_stride)
+      : width(width), value_stride(value_stride), output_stride(output_stride) {}
+
+  std::int64_t width;
+  std::int64_t value_stride;
+  std::int64_t output_stride;
+};
+
+namespace detail {
+
+constexpr std::int64_t kWidestRow = 1 << 30;
+
+// Up to here, one atomic per element is quicker than the sort's launches, even on one hot row.
+constexpr std::int64_t kMostDirectRows = 1 << 12;
+constexpr std::int64_t kMostDirectElements = 1 << 21;
+
+template <class Key, class Value>
+CONTEND_HIDDEN __global__ void add_each_element(const Key* keys, const Value* values, unsigned n,
+                                                Value* output, KeyIsBin row_of, row_layout layout) {
+  const unsigned element = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned i = element / static_cast<unsigned>(layout.width);
+  const unsigned column = element % static_cast<unsigned>(layout.width);
+  if (i >= n) return;
+  const unsigned row = row_of(keys[i]);
+  if (row == row_of.bins) return;
+  atomic_add(output + row * layout.output_stride + column,
+             to_sum(values[i * layout.value_stride + column]));
+}
+
+}  // namespace detail
+
+// Adds row i of `values` to row keys[i] of `output`, for each i in [0, n). `output` has `rows`
+// rows, and is not cleared. A row whose key is outside [0, rows) is ignored. With `temp` null it
+// only sets `temp_bytes`, which does not depend on the pointers.
+//
+// __half and __nv_bfloat16 are summed in float, and rounded into the output once per 2^30 rows.
+// Subnormal floats may be flushed to zero, unless the summation is deterministic.
+//
+// Preconditions: `output` overlaps neither input, and nothing else uses its rows until the call has
+// finished, since they are not updated atomically. Pointers need only their type's alignment.
+// Errors: cudaErrorInvalidValue if n or the value stride is negative, `rows` is outside [1, 2^31],
+// the width is outside [0, 2^30], the output stride is below the width, a pointer is null while
+// there is something to add, or `temp_bytes` is too small; or else the error of a launch.
+template <summation kOrder = summation::any_order, class Key, class Value>
+CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                            const Value* values, std::int64_t n, Value* output,
+                                            std::int64_t rows, row_layout layout,
+                                            cudaStream_t stream = nullptr) {
+  using namespace detail;
+  static_assert(std::is_integral_v<Key>, "keys are integers");
+  static_assert(kCanAdd<Value>,
+                "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
+  const std::int64_t width = layout.width;
+  if (n < 0 || rows < 1 || rows > kMostBins || width < 0 || width > kWidestRow ||
+      layout.value_stride < 0 || layout.output_stride < width) {
+    return cudaErrorInvalidValue;
+  }
+  if (temp == nullptr) temp_bytes = 1;
+  if (n == 0 || width == 0) return cudaSuccess;
+  if (temp != nullptr && (keys == nullptr || values == nullptr || output == nullptr)) {
+    return cudaErrorInvalidValue;
+  }
+
+  if constexpr (std::is_integral_v<Value> || (kOrder == summation::any_order && !kIsHalf<Value>)) {
+    if (n <= kMostDirectRows && n * width <= kMostDirectElements) {
+      if (temp == nullptr) return cudaSuccess;
+      constexpr int kThreads = 256;
+      return launch(add_each_element<Key, Value>, {ceil_div(n * width, kThreads), kThreads}, stream,
+                    keys, values, static_cast<unsigned>(n), output,
+                    KeyIsBin{static_cast<unsigned>(rows)}, layout);
+    }
+  }
+
+  Device device;
+  CONTEND_TRY(current_device(device));
+  constexpr int N = kItemsPerLoad<Value>;
+  const bool whole = misalignment<N>(values) == 0 && misalignment<N>(output) == 0 &&
+                     (width | layout.value_stride | layout.output_stride) % N == 0;
+  const auto add = [&](const SortedSums<SumOf<Value>, N>& plan, std::int64_t first) {
+    const auto run = [&](auto is_whole) {
+      constexpr bool kWhole = decltype(is_whole)::value;
+      const Rows<const Value, N, kWhole> from{values + first * layout.value_stride,
+                                              layout.value_stride, static_cast<unsigned>(width)};
+      const Rows<Value, N, kWhole> to{output, layout.output_stride, from.width};
+      return plan.run(keys + first, from, to, stream);
+    };
+    return whole ? run(std::true_type{}) : run(std::false_type{});
+  };
+  return in_sorted_batches<SumOf<Value>, N>(temp, temp_bytes, n, width, rows, device, add);
+}
+
+}  // namespace contend

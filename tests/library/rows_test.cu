@@ -1,0 +1,243 @@
+#include "contend/scatter_rows.cuh"
+
+#include <numeric>
+
+#include "library/buffer.cuh"
+#include "library/keys.cuh"
+#include "library/values.cuh"
+
+namespace contend::test {
+namespace {
+
+using std::int64_t;
+constexpr auto kAny = summation::any_order;
+constexpr auto kSame = summation::deterministic;
+
+__global__ void read_sorted(detail::SortedKeys<int64_t> sorted, unsigned n, uint2* entries) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) entries[i] = {sorted.read()[i].key, sorted.read()[i].index};
+}
+
+void expect_sorted_stably(const std::vector<int64_t>& keys, int64_t bins) {
+  const auto n = static_cast<unsigned>(keys.size());
+  std::vector<std::uint64_t> expected;
+  for (unsigned i = 0; i < n; ++i) {
+    if (in_range(keys[i], bins)) expected.push_back(keys[i] << 32 | i);
+  }
+  std::sort(expected.begin(), expected.end());
+  expected.resize(n, std::uint64_t{detail::kNoKey} << 32);
+
+  const Buffer<int64_t> given(keys);
+  const Buffer<uint2> entries(n);
+  call_with_temp([&](void* temp, std::size_t& bytes) {
+    detail::Device device;
+    ok(current_device(device));
+    detail::KeySort sort(n, bins, device);
+    detail::Storage storage(temp);
+    sort.place_in(storage);
+    bytes = storage.bytes();
+    if (temp == nullptr) return cudaSuccess;
+    detail::SortedKeys<int64_t> sorted;
+    ok(sort.run(given.data(), sorted, nullptr));
+    read_sorted<<<n / 256 + 1, 256>>>(sorted, n, entries.data());
+    return cudaGetLastError();
+  });
+  std::vector<std::uint64_t> found;
+  for (const uint2 entry : entries.to_host())
+    found.push_back(std::uint64_t{entry.x} << 32 | entry.y);
+  EXPECT_TRUE(same(found, expected)) << n << " keys, " << bins << " bins";
+}
+
+TEST(KeySort, IsStableAndLeavesOutKeysWithNoBin) {
+  std::mt19937 random(1);
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const int64_t bins = seed == 0 ? detail::kMostBins : any_size(random, detail::kMostBins);
+    const int64_t n = seed < 5 ? 1'200'007 : any_size(random, 1 << 18);
+    expect_sorted_stably(make_keys<int64_t>(kShapes[seed % 5], n, bins, seed), bins);
+  }
+  expect_sorted_stably(std::vector<int64_t>(5000, -100), 1000);
+}
+
+TEST(KeySort, NoticesOneKeyOutOfOrderAnywhere) {
+  std::vector<int64_t> ascending(8192);
+  std::iota(ascending.begin(), ascending.end(), 0);
+  expect_sorted_stably(ascending, 8000);                       // in order, and the last have no bin
+  for (const int at : {1, 32, 512, 2047, 2048, 4096, 8191}) {  // a block takes 2,048
+    auto keys = ascending;
+    std::swap(keys[at - 1], keys[at]);
+    expect_sorted_stably(keys, 8192);
+  }
+}
+
+// What lies between the rows is part of the arrays, and must stay as it is.
+template <class Value>
+struct Job {
+  std::vector<int64_t> keys;
+  int64_t rows;
+  row_layout layout;
+  std::vector<Value> values{};
+
+  int64_t value_count() const { return (keys.size() - 1) * layout.value_stride + layout.width; }
+  std::vector<Value> before() const {
+    return std::vector<Value>((rows - 1) * layout.output_stride + layout.width, Value(1));
+  }
+
+  std::vector<double> on_cpu() const {
+    std::vector<double> sums = as_doubles(before());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      for (int64_t j = 0; in_range(keys[i], rows) && j < layout.width; ++j) {
+        sums[keys[i] * layout.output_stride + j] +=
+            static_cast<double>(values[i * layout.value_stride + j]);
+      }
+    }
+    return sums;
+  }
+
+  template <summation kOrder>
+  std::vector<double> on_gpu(int value_offset = 0, int output_offset = 0) const {
+    const Buffer<int64_t> device_keys(keys);
+    const Buffer<Value> device_values(values, value_offset);
+    const Buffer<Value> output(before(), output_offset);
+    call_with_temp([&](void* temp, std::size_t& bytes) {
+      return scatter_add_rows<kOrder>(temp, bytes, device_keys.data(), device_values.data(),
+                                      keys.size(), output.data(), rows, layout);
+    });
+    return as_doubles(output.to_host());
+  }
+};
+
+// Even seeds give rows of whole 16-byte vectors.
+template <class Value>
+Job<Value> any_job(unsigned seed) {
+  std::mt19937 random(seed);
+  const int64_t unit = seed % 2 == 0 ? 16 / sizeof(Value) : 1;
+  const int64_t width = any_size(random, 3000 / unit) * unit;
+  const int64_t n = any_size(random, (1 << 21) / width);
+  const int64_t rows = any_size(random, (1 << 20) / width);
+  const int64_t value_stride = seed % 7 == 0 ? 0 : width + random() % 3 * unit;
+  Job<Value> job{make_keys<int64_t>(kShapes[seed % 5], n, rows, seed),
+                 rows,
+                 {width, value_stride, width + static_cast<int64_t>(random() % 3) * unit}};
+  if (seed % 9 == 0) std::sort(job.keys.begin(), job.keys.end());
+  return job;
+}
+
+template <class Value>
+void expect_exact_sums() {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    Job<Value> job = any_job<Value>(seed);
+    std::mt19937 random(seed);
+    job.values.resize(job.value_count());
+    for (Value& value : job.values) value = Value(static_cast<int>(random() % 7) - 3);
+    EXPECT_TRUE(same(job.template on_gpu<kAny>(seed % 6 / 4, seed % 8 / 6), job.on_cpu()))
+        << "seed " << seed;
+  }
+}
+
+TEST(Rows, AddsFloats) { expect_exact_sums<float>(); }
+TEST(Rows, AddsDoubles) { expect_exact_sums<double>(); }
+TEST(Rows, AddsInts) { expect_exact_sums<int>(); }
+
+template <class Value>
+void expect_close_and_repeatable(double epsilon) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Job<Value> job = any_job<Value>(seed);
+    job.values = fractions<Value>(job.value_count(), 1.0 / 64, seed);
+    const auto first = job.template on_gpu<kSame>();
+    EXPECT_LE(worst_relative_error(first, job.on_cpu()), epsilon + 1e-5) << "seed " << seed;
+    EXPECT_TRUE(same(job.template on_gpu<kSame>(1, 3), first)) << "seed " << seed;
+  }
+}
+
+TEST(DeterministicRows, FloatsHaveTheSameBitsAtAnyAlignment) {
+  expect_close_and_repeatable<float>(0);
+}
+TEST(DeterministicRows, HalvesAreRoundedOnce) { expect_close_and_repeatable<__half>(0x1p-11); }
+
+TEST(Rows, AHotRowOfBfloatsIsRoundedOnce) {
+  for (const int64_t n : {1000, 300'000}) {
+    Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::skewed, n, 500, 1), 500, 24};
+    job.values = fractions<__nv_bfloat16>(job.value_count(), 1, 1);
+    EXPECT_LE(worst_relative_error(job.on_gpu<kAny>(), job.on_cpu()), 0x1p-8 + 1e-5);
+  }
+}
+
+TEST(Rows, NanAndInfinityStayInTheirCells) {
+  Job<float> job{make_keys<int64_t>(Shape::uniform, 50'000, 3, 1), 3, 4};
+  job.values.assign(job.value_count(), 1);
+  job.values[0] = NAN;
+  job.values.back() = INFINITY;
+  auto found = job.on_gpu<kSame>();
+  auto expected = job.on_cpu();
+  EXPECT_TRUE(std::isnan(std::exchange(found[4 * job.keys[0]], 0)));
+  expected[4 * job.keys[0]] = 0;
+  EXPECT_EQ(found, expected);
+}
+
+TEST(Rows, CanBeCapturedAndReplayed) {
+  Job<float> job{make_keys<int64_t>(Shape::skewed, 200'000, 70'000, 1), 70'000, 8};
+  job.values.assign(job.value_count(), 1);
+  const Buffer<int64_t> keys(job.keys);
+  const Buffer<float> values(job.values);
+  const Buffer<float> output(job.before());
+  const Stream stream;
+  call_with_temp([&](void* temp, std::size_t& bytes) {
+    const auto add = [&] {
+      return scatter_add_rows(temp, bytes, keys.data(), values.data(), keys.size(), output.data(),
+                              job.rows, job.layout, stream);
+    };
+    if (temp == nullptr) return add();
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    ok(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ok(add());
+    ok(add());  // which shares the storage and the output with the first
+    ok(cudaStreamEndCapture(stream, &graph));
+    ok(cudaGraphInstantiate(&replay, graph, 0));
+    for (int repeat = 0; repeat < 3; ++repeat) ok(cudaGraphLaunch(replay, stream));
+    ok(cudaStreamSynchronize(stream));
+    ok(cudaGraphExecDestroy(replay));
+    return cudaGraphDestroy(graph);
+  });
+  job.values.assign(job.value_count(), 6);
+  EXPECT_TRUE(same(as_doubles(output.to_host()), job.on_cpu()));
+}
+
+TEST(Rows, RefusesBadArguments) {
+  const Buffer<int64_t> keys(10'000);
+  const Buffer<float> cells(40'000);
+  const auto status = [&](int64_t n, int64_t rows, row_layout layout, float* output) {
+    std::size_t bytes = 100;
+    return scatter_add_rows(cells.data(), bytes, keys.data(), cells.data(), n, output, rows,
+                            layout);
+  };
+  float* output = cells.data();
+  EXPECT_EQ(status(0, 1, 4, nullptr), cudaSuccess);
+  EXPECT_EQ(status(5, 1, 0, nullptr), cudaSuccess);
+  for (const cudaError_t refused :
+       {status(-1, 1, 4, output), status(1, 0, 4, output), status(1, 1LL << 32, 4, output),
+        status(1, 1, -1, output), status(1, 1, {4, -4, 4}, output), status(1, 1, {4, 4, 3}, output),
+        status(1, 1, 4, nullptr), status(10'000, 1, 4, output)}) {  // the last needs more storage
+    EXPECT_EQ(refused, cudaErrorInvalidValue);
+  }
+}
+
+TEST(HugeRows, TakesMoreRowsThanOneSort) {
+  constexpr int64_t n = detail::KeySort::kMostKeys + 700;
+  if (!gpu_has_free(18 * n)) GTEST_SKIP() << "too little GPU memory";
+  const Buffer<int64_t> keys(n);
+  const Buffer<int> values(std::vector<int>{1, -1});
+  const Buffer<int> output(4);
+  keys.clear();
+  output.clear();
+  const std::vector<int64_t> ones(1000, 1);
+  ok(cudaMemcpy(keys.data() + n - 1001, ones.data(), 8000, cudaMemcpyHostToDevice));
+  call_with_temp([&](void* temp, std::size_t& bytes) {
+    return scatter_add_rows(temp, bytes, keys.data(), values.data(), n, output.data(), 2,
+                            {2, 0, 2});
+  });
+  EXPECT_EQ(output.to_host(), (std::vector<int>{n - 1000, 1000 - n, 1000, -1000}));
+}
+
+}  // namespace
+}  // namespace contend::test
