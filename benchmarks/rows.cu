@@ -1,0 +1,154 @@
+// How should whole rows be added, as in an embedding's gradient or a graph network?
+#include "workloads/rows.cuh"
+
+#include "contend/scatter_rows.cuh"
+#include "harness/family.hpp"
+#include "support/ceiling.hpp"
+
+namespace contend::bench::rows_family {
+namespace {
+
+std::unique_ptr<Workload> build(const Axes& axes) {
+  if (axes.is("type", "bf16")) return std::make_unique<RowsOf<__nv_bfloat16>>(axes);
+  return std::make_unique<RowsOf<float>>(axes);
+}
+
+// Calls `prepare` with the input in its own type.
+template <class Prepare>
+auto typed(Prepare prepare) {
+  return [=](RowsInput& w) -> Launch {
+    if (w.is_bf16) return prepare(static_cast<RowsOf<__nv_bfloat16>&>(w));
+    return prepare(static_cast<RowsOf<float>&>(w));
+  };
+}
+
+template <class Value>
+Launch atomically(RowsOf<Value>& w, void (*kernel)(RowsToAdd<Value>), Grid grid) {
+  return w.with_trial({[=, &w] { launch(kernel, grid, w.rows()); }});
+}
+
+template <class Value>
+i64 row_bytes(const RowsOf<Value>& w) {
+  return i64{w.width} * sizeof(Value);
+}
+
+const auto by_words = []<class Value>(RowsOf<Value>& w) {
+  return atomically(w, add_words<Value>, grid_for(ceil_div(w.n * row_bytes(w), 16)));
+};
+
+template <int kRows>
+const auto by_vectors = []<class Value>(RowsOf<Value>& w) {
+  require_sm(90, add_vectors<kRows, Value>, "16-byte atomics");
+  return atomically(w, add_vectors<kRows, Value>,
+                    grid_for(ceil_div(w.n, kRows) * (row_bytes(w) / 16)));
+};
+
+const auto in_bulk = []<class Value>(RowsOf<Value>& w) {
+  require_sm(90, add_in_bulk<Value>, "the bulk reduction");
+  return atomically(w, add_in_bulk<Value>,
+                    {ceil_div(w.n * row_bytes(w) / 16, kBulkVectors), kBulkThreads});
+};
+
+template <summation kOrder, class Value>
+Launch library_on_first(RowsOf<Value>& w, i64 n) {
+  return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
+    return scatter_add_rows<kOrder>(temp, bytes, w.keys(), w.values(), n, w.cells.data(), w.bins,
+                                    w.width, stream());
+  });
+}
+
+template <summation kOrder>
+const auto library = [](auto& w) { return w.with_trial(library_on_first<kOrder>(w, w.n)); };
+
+const auto ceiling = [](auto& w) {
+  return stream_ceiling(w.input.data(), w.input.bytes(), w.touched_bytes);
+};
+
+std::string refusal(const std::string& strategy, const Axes& axes) {
+  const i64 width = axes.number("width");
+  const i64 bytes = width * (axes.is("type", "bf16") ? 2 : 4);
+  if (std::max(axes.number("n"), axes.number("bins")) * width > 1 << 30)
+    return "the values or the output would have over 2^30 elements";
+  if (strategy == "global" && bytes % 4 != 0) return "it needs rows of whole 4-byte words";
+  if ((strategy.starts_with("global_vector") || strategy == "bulk_reduce") && bytes % 16 != 0)
+    return "it needs rows of whole 16-byte vectors";
+  return {};
+}
+
+const Axis kTypes{"type", {"f32", "bf16"}};
+
+Inputs job(i64 n, Axis width, i64 bins, const char* keys) {
+  return cross({kTypes, {"n", {n}}, width, {"bins", {bins}}, {"keys", {keys}}});
+}
+
+Inputs twenty_cases() {
+  const auto wide = [](i64 width) { return Axis{"width", {width}}; };
+  Inputs all;
+  for (const Inputs& each :
+       {job(65'536, wide(768), 50'257, "zipf"),  // embeddings
+        job(65'536, wide(4096), 128'256, "zipf"), job(65'536, wide(768), 50'257, "padded"),
+        job(131'072, wide(2048), 16'384, "uniform"),   // experts
+        job(8'000'000, wide(16), 500'000, "uniform"),  // graphs
+        job(4'000'000, wide(128), 170'000, "uniform"), job(4'000'000, wide(128), 170'000, "zipf"),
+        job(4'000'000, wide(128), 170'000, "sorted"),
+        job(2'000'000, wide(64), 64, "sorted"),       // pooling
+        job(2'000'000, wide(64), 256, "uniform")}) {  // k-means
+    all.insert(all.end(), each.begin(), each.end());
+  }
+  return all;
+}
+
+const auto declared =
+    Declare<RowsInput>(
+        {.name = "rows",
+         .question = "How should whole rows be added?",
+         .unit = "us",
+         .item = "row",
+         .peer = "global",
+         .figures = {{"relative_error",
+                      "Relative error against a double sum, on untimed values in (0, 1]"},
+                     {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
+         .build = build,
+         .peer_calls = {"global", "global_vector", "global_vector_long", "bulk_reduce"}})
+        .strategy(as_plain({"global", "One atomicAdd per four bytes"}), typed(by_words))
+        .strategy({"global_vector",
+                   "16-byte atomics. A thread takes eight rows, and merges equal neighbours."},
+                  typed(by_vectors<8>))
+        .strategy({"global_vector_long", "The same with 64 rows, which suits sorted keys"},
+                  typed(by_vectors<64>))
+        .strategy({"bulk_reduce", "The copy engine adds each row from shared memory"},
+                  typed(in_bulk))
+        .strategy(as_tuned({"tuned", "contend::scatter_add_rows"}),
+                  typed(library<summation::any_order>))
+        .strategy(as_tuned({"tuned_deterministic", "The same, with the same bits on every run"}),
+                  typed(library<summation::deterministic>))
+        .strategy(
+            {.name = "ceiling",
+             .about = "Reads the keys and the values, and reads and writes as many bytes as the "
+                      "rows that they touch",
+             .role = Role::reference,
+             .kind = "ceiling"},
+            typed(ceiling))
+        .settable({{"type"},
+                   {"n", 1, 1 << 24, 1 << 12},
+                   {"width", 1, 1 << 16, 64},
+                   {"bins", 1, 1 << 24, 1 << 12},
+                   {"keys"}},
+                  refusal)
+        .fault("drops_the_last_row",
+               typed([](auto& w) { return library_on_first<summation::any_order>(w, w.n - 1); }))
+        .sweep({.title = "Embeddings, experts, graphs, pooling and k-means",
+                .preset = Preset::standard,
+                .inputs = twenty_cases()})
+        .sweep({.title = "By the width of a row",
+                .preset = Preset::standard,
+                .inputs = job(500'000, {"width", {8, 32, 128, 512}}, 50'000, "uniform"),
+                .along = "width"})
+        .sweep({.title = "Rows that are no whole number of 16-byte vectors",
+                .preset = Preset::standard,
+                .inputs = job(500'000, {"width", {2, 6, 50, 150}}, 50'000, "uniform"),
+                .strategies = {"global", "tuned", "tuned_deterministic", "ceiling"},
+                .along = "width"});
+
+}  // namespace
+}  // namespace contend::bench::rows_family
