@@ -95,7 +95,8 @@ Launch partitioned(Histogram& w) {
   return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
     bytes = plan.temp_bytes();
     if (temp == nullptr) return cudaSuccess;
-    return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), device, stream());
+    return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), false, device,
+                    stream());
   });
 }
 

@@ -59,7 +59,9 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
 
   if constexpr (sizeof(Sample) >= 4) {
     // Such keys reach every bin, so it clears them all.
-    if (partition) return plan.run(temp, samples, n, bin_of, counts, device, stream);
+    if (partition) {
+      return plan.run(temp, samples, n, bin_of, counts, n >= kLeastKeysToSample, device, stream);
+    }
   }
   CONTEND_TRY(clear(counts, bins, device, stream));
   if (n == 0) return cudaSuccess;
@@ -74,11 +76,7 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
                     grid_of_packed_copies<1, Sample>(n, bin_of.bins, device), stream, samples, n,
                     bin_of, counts);
     }
-    if (halves_fit) {
-      return launch(count_packed<2, true, Sample, Rule, Counter>,
-                    grid_of_packed_copies<2, Sample>(n, bin_of.bins, device), stream, samples, n,
-                    bin_of, counts);
-    }
+    if (halves_fit) return launch_halves(samples, n, bin_of, counts, device, stream);
   }
   if constexpr (sizeof(Sample) == 1 && std::is_same_v<Rule, KeyIsBin>) {
     return cudaErrorLaunchOutOfResources;  // no supported GPU has too little for byte keys

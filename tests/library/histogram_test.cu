@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "library/buffer.cuh"
 #include "library/keys.cuh"
@@ -76,6 +77,16 @@ TEST(Histogram, TakesBinCountsOnBothSidesOfEveryLimit) {
   }
 }
 
+TEST(Histogram, CountsKeysThatShareABankOrTakeTurns) {
+  for (const int64_t bins : {5'000, 30'001, 100'001, 200'001, 500'001}) {
+    std::vector<u32> keys = make_keys<u32>(Shape::uniform, kLong, bins, 4);
+    for (u32& key : keys) key -= key % 64;
+    EXPECT_TRUE(counts_right(keys, bins));
+    for (int64_t i = 0; i < kLong; ++i) keys[i] = i % 2 * (bins - 1);
+    EXPECT_TRUE(counts_right(keys, bins));
+  }
+}
+
 TEST(Histogram, OneBinHoldsMoreThanAFloatCanCount) {
   const std::vector<u32> keys((1 << 24) + 1000, 2);
   for (const int64_t bins : {3, 30'000, 100'000, 200'000, 1 << 20, 14'234'160}) {
@@ -92,6 +103,15 @@ TEST(Histogram, PackedCountersWrapWithoutLoss) {
   for (const int64_t bins : {20'001, 30'000, 60'001}) EXPECT_TRUE(counts_right<u64>(keys, bins));
 }
 
+// The sample reads only the start of each 64th of the keys. Uniform keys there keep the histogram
+// from choosing the cache, whatever the rest are. It calls `write(first, keys)` for each start.
+template <class Key, class Write>
+void hide_from_the_sample(int64_t n, int64_t bins, Write write) {
+  for (int part = 0; part < 64; ++part) {
+    write(n / 64 * part, make_keys<Key>(Shape::uniform, 66'000, bins, part));
+  }
+}
+
 TEST(Histogram, PackedHalvesWrapWithoutLossWhereTheyMeetAndEnd) {
   // These are counted in halves on a GPU with 64 KiB and with 227 KiB.
   for (const int64_t bins : {40'001, 200'001}) {
@@ -99,6 +119,9 @@ TEST(Histogram, PackedHalvesWrapWithoutLossWhereTheyMeetAndEnd) {
     const u32 hot[] = {second - 1, second, second + 1, u32(bins - 1), u32(bins)};
     std::vector<u32> keys = make_keys<u32>(Shape::uniform, 1 << 26, 5, 3);
     for (u32& key : keys) key = hot[key];
+    hide_from_the_sample<u32>(keys.size(), bins, [&](int64_t first, const auto& uniform) {
+      std::copy(uniform.begin(), uniform.end(), keys.begin() + first);
+    });
     EXPECT_TRUE(counts_right<u64>(keys, bins));
   }
 }
@@ -131,14 +154,61 @@ TEST(Histogram, TakesLengthsOnBothSidesOfShort) {
   }
 }
 
+constexpr int64_t kSampled = detail::kLeastKeysToSample + 4321;
+
+__global__ void take_sample(const u32* keys, unsigned bins, detail::Misses* misses) {
+  const detail::Misses found = detail::sample_misses<256>(keys, kSampled, detail::KeyIsBin{bins},
+                                                          detail::dynamic_shared<unsigned>());
+  if (threadIdx.x == 0) *misses = found;
+}
+
+detail::Misses misses_of(const std::vector<u32>& keys, unsigned bins) {
+  const Buffer<u32> on_device(keys);
+  const Buffer<detail::Misses> misses(1);
+  ok(detail::launch(take_sample, {1, 256, detail::kMissTableBytes}, nullptr, on_device.data(), bins,
+                    misses.data()));
+  return misses.to_host()[0];
+}
+
+TEST(SampledHistogram, TheSampleEstimatesTheMisses) {
+  constexpr unsigned kBins = 1 << 20;
+  std::vector<u32> keys = make_keys<u32>(Shape::uniform, kSampled, kBins, 1);
+  EXPECT_GE(misses_of(keys, kBins).all, 75U);
+  EXPECT_LE(misses_of(keys, kBins).near, 1U);
+  EXPECT_LE(misses_of(keys, kBins / 100).all, 2U) << "ignored keys are no misses";
+  for (int64_t i = kSampled / 64; i < kSampled; ++i) keys[i] = keys[i - kSampled / 64];
+  EXPECT_GE(misses_of(keys, kBins).all, 70U) << "a long cycle has no hot key";
+  for (u32& key : keys) key = key % 100 * 10'000;
+  EXPECT_LE(misses_of(keys, kBins).all, 1U);
+  for (int64_t i = 0; i < kSampled; ++i) keys[i] = i / 16;
+  const detail::Misses sorted = misses_of(keys, kBins);
+  EXPECT_NEAR(sorted.all, 6, 1);
+  EXPECT_EQ(sorted.near, sorted.all);
+}
+
+// These take halves, partitions and slices, on a GPU with 64 KiB and with 227 KiB.
+TEST(SampledHistogram, CountsRightWhicheverWayTheSampleChooses) {
+  for (const int64_t bins : {40'001, 200'001, 400'001, 14'234'161}) {
+    for (const Shape shape : kShapes) {
+      EXPECT_TRUE(counts_right(make_keys<u32>(shape, kSampled, bins, 4), bins, 1));
+    }
+  }
+}
+
 template <class Key>
 __global__ void set_every(int64_t stride, Key* keys, Key key) {
   keys[blockIdx.x * stride] = key;
 }
 
+template <class Key>
+__global__ void count_all_but_zero(const Key* keys, int64_t n, unsigned long long* counts) {
+  const int64_t i = blockIdx.x * int64_t{blockDim.x} + threadIdx.x;
+  if (i < n && keys[i] != 0) atomicAdd(counts + keys[i], 1ULL);
+}
+
 // Nearly all keys are 0. One in every `stride` is the last bin's.
 template <class Key>
-void expect_counts_past_2_to_the_31(int64_t bins, int64_t stride) {
+void expect_counts_past_2_to_the_31(int64_t bins, int64_t stride, bool hidden = true) {
   constexpr int64_t n = (int64_t{1} << 31) + 5;
   if (!gpu_has_free(2 * n * sizeof(Key))) GTEST_SKIP() << "too little GPU memory";
   const Buffer<Key> keys(n);
@@ -147,9 +217,19 @@ void expect_counts_past_2_to_the_31(int64_t bins, int64_t stride) {
   ok(detail::launch(set_every<Key>, {far}, nullptr, stride, keys.data(), Key(bins - 1)));
   const Key last[] = {1, 2, 2};
   ok(cudaMemcpy(keys.data() + n - 3, last, sizeof(last), cudaMemcpyHostToDevice));
-  std::vector<u64> expected{u64(n - 3 - far), 1, 2};
-  expected.resize(bins);
-  expected.back() = far;
+  if (hidden) {
+    hide_from_the_sample<Key>(n, bins, [&](int64_t first, const std::vector<Key>& uniform) {
+      ok(cudaMemcpy(keys.data() + first, uniform.data(), uniform.size() * sizeof(Key),
+                    cudaMemcpyHostToDevice));
+    });
+  }
+  const Buffer<unsigned long long> counted(bins);
+  counted.clear();
+  ok(detail::launch(count_all_but_zero<Key>, {detail::ceil_div(n, 1024), 1024}, nullptr,
+                    keys.data(), n, counted.data()));
+  const auto on_host = counted.to_host();
+  std::vector<u64> expected(on_host.begin(), on_host.end());
+  expected[0] = n - std::accumulate(expected.begin(), expected.end(), u64{0});
   EXPECT_TRUE(same(on_gpu<u64>(keys, bins, bins), expected));
 }
 
@@ -157,6 +237,11 @@ TEST(HugeHistogram, CountsBytes) { expect_counts_past_2_to_the_31<std::uint8_t>(
 TEST(HugeHistogram, CountsInHalves) { expect_counts_past_2_to_the_31<u32>(200'000, 1 << 30); }
 TEST(HugeHistogram, CountsCloseKeys) { expect_counts_past_2_to_the_31<u32>(300'000, 1 << 30); }
 TEST(HugeHistogram, CountsInPartitions) { expect_counts_past_2_to_the_31<u32>(300'000, 1 << 12); }
+TEST(HugeHistogram, CountsThroughTheCache) {
+  for (const int64_t bins : {200'000, 300'000}) {
+    expect_counts_past_2_to_the_31<u32>(bins, 1 << 12, false);
+  }
+}
 
 std::vector<u32> in_even_bins(const std::vector<float>& samples, even_bins bins) {
   return on_gpu<u32>(Buffer<float>(samples), bins, bins.count);

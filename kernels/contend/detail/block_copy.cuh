@@ -1,6 +1,7 @@
 // Sizing, clearing and flushing a block's copy of some bins in shared memory.
 #pragma once
 
+#include "contend/detail/banks.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
 
@@ -8,11 +9,13 @@ namespace contend::detail {
 
 constexpr int kCopyThreads = 1024;
 
-// Rounded up to the vectors that clear_shared() writes.
-constexpr std::size_t shared_words_bytes(std::int64_t words) { return ceil_div(words, 4) * 16; }
+// These two are for a table that is spread over the banks.
+constexpr std::size_t shared_words_bytes(std::int64_t words) {
+  return whole_bank_rows(words) * sizeof(unsigned);
+}
 
 __device__ inline void clear_shared(unsigned* words, unsigned size) {
-  fill_shared(words, size * sizeof(unsigned), 0);
+  fill_shared(words, whole_bank_rows(size) * sizeof(unsigned), 0);
   __syncthreads();
 }
 

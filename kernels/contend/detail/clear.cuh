@@ -24,16 +24,21 @@ CONTEND_HIDDEN __global__ void clear_kernel(Zeros<T>... arrays) {
   (arrays.write(), ...);
 }
 
+// Small enough to share each SM with the kernel that follows.
+constexpr int kClearThreads = 256;
+
+inline Grid grid_to_clear(std::int64_t n, const Device& device) {
+  constexpr int kBlocksPerSm = 2;
+  return {std::min<std::int64_t>(ceil_div(n, kClearThreads), kBlocksPerSm * device.sm_count),
+          kClearThreads};
+}
+
 // `more` are short arrays to clear as well, for which a launch of their own would be all cost.
 template <class T, class... More>
 CONTEND_HIDDEN cudaError_t clear(T* items, std::int64_t n, const Device& device,
                                  cudaStream_t stream, Zeros<More>... more) {
-  // Small enough to share each SM with the kernel that follows.
-  constexpr int kThreads = 256;
-  constexpr int kBlocksPerSm = 2;
-  const std::int64_t blocks =
-      std::min<std::int64_t>(ceil_div(n, kThreads), kBlocksPerSm * device.sm_count);
-  return launch(clear_kernel<T, More...>, {blocks, kThreads}, stream, Zeros<T>{items, n}, more...);
+  return launch(clear_kernel<T, More...>, grid_to_clear(n, device), stream, Zeros<T>{items, n},
+                more...);
 }
 
 }  // namespace contend::detail

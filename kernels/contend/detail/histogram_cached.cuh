@@ -7,6 +7,7 @@
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
 #include "contend/detail/short_input.cuh"
+#include "contend/detail/slices.cuh"
 
 namespace contend::detail {
 
@@ -25,16 +26,26 @@ struct SamplesToCount {
   __device__ static unsigned amount_of(Sample) { return 1; }
 };
 
+template <class Counter>
+using CountCache = HotCache<unsigned, SpillCount<Counter>>;
+
+template <class Sample, class Counter>
+CachePlan plan_count_cache(std::int64_t n, const Device& device) {
+  return plan_cache<CountCache<Counter>>(n, kLoadsInFlight * kItemsPerLoad<Sample>, device);
+}
+
 template <class Sample, class Rule, class Counter>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
-    count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
-                        int slot_bits) {
+__device__ void count_with_cache(const Sample* samples, std::int64_t n, Rule bin_of,
+                                 Counter* counts, int slot_bits) {
   constexpr int N = kItemsPerLoad<Sample>;
-  const HotCache<unsigned, SpillCount<Counter>> cache(slot_bits, {counts});
+  const CountCache<Counter> cache(slot_bits, {counts});
   wait_for_previous_kernel();
   const auto on_vector = [&](const Vector<Sample, N>& vector) {
     auto [bins, amounts] = bin_each(vector, bin_of);
-    const unsigned live = merge_runs(bins, amounts);
+    unsigned live = merge_runs(bins, amounts);
+    if (is_crowded(bins[0], (live & 1) != 0 && bins[0] < bin_of.bins)) {
+      live = merge_crowds(bins, amounts, live);
+    }
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       if (live >> i & 1 && bins[i] < bin_of.bins) cache.add(bins[i], amounts[i]);
@@ -47,6 +58,15 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
 }
 
 template <class Sample, class Rule, class Counter>
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
+    count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
+                        int slot_bits, Slicing slicing) {
+  slicing.for_each(samples, n, bin_of, [&](const Slice<Rule>& slice) {
+    count_with_cache(samples, n, slice, counts + slice.first, slot_bits);
+  });
+}
+
+template <class Sample, class Rule, class Counter>
 CONTEND_HIDDEN cudaError_t launch_cached(const Sample* samples, std::int64_t n, Rule bin_of,
                                          Counter* counts, const Device& device,
                                          cudaStream_t stream) {
@@ -54,11 +74,11 @@ CONTEND_HIDDEN cudaError_t launch_cached(const Sample* samples, std::int64_t n, 
     return launch_short<unsigned>(SamplesToCount<Sample, Rule>{samples, bin_of}, n, bin_of.bins,
                                   SpillCount<Counter>{counts}, Start::early, device, stream);
   }
-  using Cache = HotCache<unsigned, SpillCount<Counter>>;
-  auto [grid, slot_bits] = plan_cache<Cache>(n, kLoadsInFlight * kItemsPerLoad<Sample>, device);
+  auto [grid, slot_bits] = plan_count_cache<Sample, Counter>(n, device);
   grid.start = Start::early;
   return launch(count_through_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
-                counts, slot_bits);
+                counts, slot_bits,
+                Slicing(n, sizeof(Sample), bin_of.bins, sizeof(Counter), device));
 }
 
 }  // namespace contend::detail

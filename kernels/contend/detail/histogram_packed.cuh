@@ -1,10 +1,13 @@
 // A copy for each block with two 16-bit counters a word. It wins where only that fits in shared
-// memory. The hardware does not merge these adds, so runs of equal keys are merged first.
+// memory. The hardware does not merge these adds, so runs and crowds of equal keys are merged
+// first.
 //
 // Twice as many bins still fit in halves: two blocks read the same keys, and each counts its own
-// half. The second read comes from the L2 cache.
+// half. The second read comes from the L2 cache. Sorted or hot keys would leave one of the two
+// blocks idle, so they go through the cache of hot keys instead.
 #pragma once
 
+#include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/histogram_shared.cuh"
 #include "contend/detail/runs.cuh"
 
@@ -31,6 +34,8 @@ struct PackedCopy {
   Counter* counts;
   unsigned bins;
 
+  __device__ unsigned* word_of(unsigned bin) const { return words + spread_over_banks(bin / 2); }
+
   // Adds amounts[i] to bin to[i] for each bit i of `live`. No amount is above 2^15.
   template <int N>
   __device__ void add(const unsigned (&to)[N], const unsigned (&amounts)[N], unsigned live) const {
@@ -39,7 +44,7 @@ struct PackedCopy {
     unsigned all_olds = 0;
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      olds[i] = live >> i & 1 ? atomicAdd(words + to[i] / 2, amounts[i] << (to[i] % 2 * 16)) : 0;
+      olds[i] = live >> i & 1 ? atomicAdd(word_of(to[i]), amounts[i] << (to[i] % 2 * 16)) : 0;
       all_olds |= olds[i];
     }
     if ((all_olds & 0x80008000U) == 0) return;  // no counter is even half full
@@ -61,14 +66,15 @@ struct PackedCopy {
   __device__ void flush() const {
     wait_for_previous_kernel();
     flush_staggered(
-        bins, [&](unsigned bin) { return reinterpret_cast<const std::uint16_t*>(words)[bin]; },
+        bins,
+        [&](unsigned bin) { return reinterpret_cast<const std::uint16_t*>(word_of(bin))[bin % 2]; },
         [&](std::size_t bin, unsigned count) { add_count(counts + bin, count); });
   }
 };
 
 template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
-    count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
+__device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule bin_of,
+                                     Counter* counts) {
   constexpr int N = kItemsPerLoad<Sample>;
   const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));
   const unsigned first = min(blockIdx.x % kParts * part_bins, bin_of.bins);
@@ -84,9 +90,10 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
 #pragma unroll
     for (int i = 0; i < N; ++i) own |= unsigned{is_own(bins[i] -= first)} << i;
     // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
-    if (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1])) {
-      const unsigned live = merge_runs(bins, amounts);
-      copy.add(bins, amounts, live & own);
+    const bool crowded = kMergeRuns && is_crowded(bins[0], own & 1);
+    if (crowded || (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1]))) {
+      own &= merge_runs(bins, amounts);
+      copy.add(bins, amounts, crowded ? merge_crowds(bins, amounts, own) : own);
     } else {
       copy.add(bins, amounts, own);
     }
@@ -99,12 +106,40 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
   copy.flush();
 }
 
+template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
+    count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
+  count_in_packed_copy<kParts, kMergeRuns>(samples, n, bin_of, counts);
+}
+
+template <class Sample, class Rule, class Counter>
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
+    count_halves_or_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
+                          int slot_bits) {
+  if (n >= kLeastKeysToSample &&
+      sample_misses<kCopyThreads>(samples, n, bin_of, dynamic_shared<unsigned>()).are_few()) {
+    return count_with_cache(samples, n, bin_of, counts, slot_bits);
+  }
+  count_in_packed_copy<2, true>(samples, n, bin_of, counts);
+}
+
 template <int kParts, class Sample>
 Grid grid_of_packed_copies(std::int64_t n, std::int64_t bins, Device device) {
   device.sm_count = std::max(device.sm_count / kParts, 1);
   Grid grid = grid_of_copies<Sample>(n, packed_copy_bytes<kParts>(bins), device);
   grid.blocks *= kParts;
   return grid;
+}
+
+template <class Sample, class Rule, class Counter>
+CONTEND_HIDDEN cudaError_t launch_halves(const Sample* samples, std::int64_t n, Rule bin_of,
+                                         Counter* counts, const Device& device,
+                                         cudaStream_t stream) {
+  Grid grid = grid_of_packed_copies<2, Sample>(n, bin_of.bins, device);
+  const CachePlan cache = plan_count_cache<Sample, Counter>(n, device);
+  grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
+  return launch(count_halves_or_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
+                counts, cache.bits);
 }
 
 }  // namespace contend::detail

@@ -1,10 +1,12 @@
 // Two passes for more bins than shared memory holds: split the keys into buckets whose bins do
 // fit, then count each bucket there. It moves twice the bytes, and wins because no key needs a
 // global atomic. A tile whose keys lie close together, as sorted ones do, is counted in the first
-// pass, and costs one read.
+// pass, and costs one read. If a sample shows that a few hot keys or long runs make up most of the
+// input, the first pass does nothing, and the second counts through the cache of hot keys.
 #pragma once
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/histogram_shared.cuh"
 #include "contend/detail/partition_segments.cuh"
 #include "contend/detail/partition_tiles.cuh"
@@ -69,11 +71,40 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
   return true;
 }
 
-// Two blocks an SM, so that one loads while the other sorts.
+// Whether the keys go through the cache instead.
+struct CacheChoice {
+  bool* chosen;  // null if no sample is taken
+  unsigned first_wave;
+  int slot_bits;
+
+  __device__ bool read() const {
+    if (chosen == nullptr) return false;
+    wait_for_previous_kernel();
+    return *chosen;
+  }
+};
+
 template <class Sample, class Rule, class Counter>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, 2)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
+    clear_and_choose(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
+                     Zeros<unsigned long long> totals, bool* chosen) {
+  alignas(16) __shared__ unsigned table[kMissTableBytes / sizeof(unsigned)];
+  release_next_kernel();
+  Zeros<Counter>{counts, bin_of.bins}.write();
+  totals.write();
+  if (blockIdx.x > 0) return;
+  const Misses misses = sample_misses<kClearThreads>(samples, n, bin_of, table);
+  // The first pass is quicker still on sorted keys.
+  if (threadIdx.x == 0) *chosen = misses.are_few() && 2 * misses.near <= misses.all;
+}
+
+// So that one loads while the other sorts.
+constexpr int kSplitBlocksPerSm = 2;
+
+template <class Sample, class Rule, class Counter>
+CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerSm)
     partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to,
-                    Counter* counts) {
+                    Counter* counts, CacheChoice cache) {
   __shared__ union {
     TileSorter<KeyPartition, kSplitThreads> sorter;
     unsigned window[kWindowBins];
@@ -84,7 +115,11 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, 2)
   const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];
   const Sample last = samples[min(tile + kTile, n) - 1];
   unsigned bins[kSplitItemsPerThread];
+  // The first blocks load while the sample is being taken.
+  const bool is_early = blockIdx.x < cache.first_wave;
+  if (!is_early && cache.read()) return;
   load_tile_bins(samples, n, tile, bin_of, bins);
+  if (is_early && cache.read()) return;
   if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts)) {
     if (threadIdx.x <= to.buckets) to.starts[threadIdx.x * to.tiles + blockIdx.x] = 0;  // no packs
     return;
@@ -93,24 +128,31 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, 2)
   shared.sorter.publish(packs, blockIdx.x, to);
 }
 
-template <class Counter>
+template <class Sample, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
-    count_partitions(KeyPartition from, Counter* counts, unsigned bins) {
+    count_partitions(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition from,
+                     Counter* counts, CacheChoice cache) {
   __shared__ SegmentWalker<KeyPartition> walker;
   unsigned* copy = dynamic_shared<unsigned>();
   const unsigned width = from.width();
-  fill_shared(copy, (width + 1) * sizeof(unsigned), 0);
+  const unsigned bins = bin_of.bins;
+  fill_shared(copy, whole_bank_rows(width + 1) * sizeof(unsigned), 0);
   wait_for_previous_kernel();
+  if (cache.read()) {
+    __syncthreads();
+    return count_with_cache(samples, n, bin_of, counts, cache.slot_bits);
+  }
   walker.walk(
       from, walker.start(from),
       [&](std::int64_t pack) { return load_once<8>(from.packs[pack].items); },
       [&](int, const KeyPartition::Pack& pack) {
 #pragma unroll
-        for (const std::uint16_t entry : pack.items) atomicAdd(copy + entry, 1U);
+        for (const std::uint16_t entry : pack.items) atomicAdd(copy + spread_over_banks(entry), 1U);
       },
       [&](int bucket) {
         flush_staggered(
-            min(width, bins - bucket * width), [&](unsigned bin) { return take(copy[bin]); },
+            min(width, bins - bucket * width),
+            [&](unsigned bin) { return take(copy[spread_over_banks(bin)]); },
             [&](std::size_t bin, unsigned count) {
               add_count(counts + bucket * width + bin, count);
             });
@@ -126,23 +168,37 @@ class PartitionPlan {
                 std::min(widest_bucket<KeyPartition>(device), worthwhile_width(n, bins, device))) {}
 
   bool possible() const { return layout_.possible(); }
-  std::size_t temp_bytes() const { return layout_.bytes(); }
+  std::size_t temp_bytes() const { return layout_.bytes() + sizeof(bool); }
 
-  // It clears the counts too.
+  // It clears the counts too. Without `may_cache` it partitions whatever the keys are.
   template <class Rule, class Counter>
   CONTEND_HIDDEN cudaError_t run(void* temp, const Sample* samples, std::int64_t n, Rule bin_of,
-                                 Counter* counts, const Device& device, cudaStream_t stream) const {
+                                 Counter* counts, bool may_cache, Device device,
+                                 cudaStream_t stream) const {
     KeyPartition partition = layout_;
     partition.place_in(temp);
-    CONTEND_TRY(clear(counts, bin_of.bins, device, stream,
-                      Zeros<unsigned long long>{partition.totals, partition.buckets}));
+    const Zeros<unsigned long long> totals{partition.totals, partition.buckets};
+    Grid grid = grid_of_copies<Sample>(n, shared_copy_bytes<1>(partition.width()), device);
+    // Each bucket needs a flush.
+    grid.blocks = std::max<std::int64_t>(grid.blocks, device.sm_count);
+    CacheChoice choice{};
+    if (may_cache) {
+      device.shared_bytes -= sizeof(SegmentWalker<KeyPartition>);
+      const CachePlan cache = plan_count_cache<Sample, Counter>(n, device);
+      grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
+      choice = {static_cast<bool*>(temp) + layout_.bytes(),
+                static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count), cache.bits};
+      CONTEND_TRY(launch(clear_and_choose<Sample, Rule, Counter>,
+                         grid_to_clear(bin_of.bins, device), stream, samples, n, bin_of, counts,
+                         totals, choice.chosen));
+    } else {
+      CONTEND_TRY(clear(counts, bin_of.bins, device, stream, totals));
+    }
     CONTEND_TRY(launch(partition_tiles<Sample, Rule, Counter>,
                        {partition.tiles, kSplitThreads, 0, Start::early}, stream, samples, n,
-                       bin_of, partition, counts));
-    Grid grid = grid_of_copies<Sample>(n, shared_copy_bytes<1>(partition.width()), device);
-    grid.blocks =
-        std::max<std::int64_t>(grid.blocks, device.sm_count);  // each bucket needs a flush
-    return launch(count_partitions<Counter>, grid, stream, partition, counts, bin_of.bins);
+                       bin_of, partition, counts, choice));
+    return launch(count_partitions<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
+                  partition, counts, choice);
   }
 
  private:

@@ -20,8 +20,11 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
     count_in_shared(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
   unsigned* copy = dynamic_shared<unsigned>();
   clear_shared(copy, (bin_of.bins + 1) * kColumns);
+  const auto row_of = [](unsigned bin) {
+    return kColumns == 1 ? spread_over_banks(bin) : bin * kColumns;
+  };
   unsigned* column = copy + threadIdx.x % kColumns;
-  read_items(samples, n, [&](Sample sample) { atomicAdd(column + bin_of(sample) * kColumns, 1U); });
+  read_items(samples, n, [&](Sample sample) { atomicAdd(column + row_of(bin_of(sample)), 1U); });
   __syncthreads();
 
   wait_for_previous_kernel();
@@ -30,7 +33,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
       [&](unsigned bin) {
         unsigned total = 0;
         // Each thread starts at its own column, to keep the banks apart.
-        for (int i = 0; i < kColumns; ++i) total += copy[bin * kColumns + (bin + i) % kColumns];
+        for (int i = 0; i < kColumns; ++i) total += copy[row_of(bin) + (bin + i) % kColumns];
         return total;
       },
       [&](std::size_t bin, unsigned total) { add_count(counts + bin, total); });

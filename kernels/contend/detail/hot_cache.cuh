@@ -1,5 +1,6 @@
 // A block's cache of sums in shared memory, in front of global atomics. A slot goes to the first
 // key that asks for it, and a hot key asks early. Keys that get none pass through to the output.
+// A key that turns hot later is noticed because it keeps missing, and gets one of some spare slots.
 //
 // Shared memory adds all but 32-bit integers by compare-and-swap, which lets one thread through per
 // round trip. So a key whose add collides moves to a small table with a column for each lane, which
@@ -7,17 +8,19 @@
 #pragma once
 
 #include "contend/detail/add.cuh"
+#include "contend/detail/banks.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {
 
-// `Spill` adds a sum to the output: spill(key, sum).
-template <class Sum, class Spill>
+// `Spill` adds a sum to the output: spill(key, sum). An input that is too short to fill the cache
+// needs no spare slots.
+template <class Sum, class Spill, bool kHasSpares = true>
 class HotCache {
  public:
   static constexpr std::size_t bytes(int bits) {
-    return (sizeof(Sum) + sizeof(unsigned)) * slots(bits);
+    return (sizeof(Sum) + sizeof(unsigned)) * slots(bits) + sizeof(unsigned) * 2 * kRecent;
   }
 
   // For no more than `wanted` slots, unless that is fewer than the least.
@@ -37,7 +40,7 @@ class HotCache {
         bits_(bits),
         spill_(spill) {
     fill_shared(sums_, slots(bits) * sizeof(Sum), 0);
-    fill_shared(keys_, slots(bits) * sizeof(unsigned), kFree);
+    fill_shared(keys_, (slots(bits) + 2 * kRecent) * sizeof(unsigned), kFree);
     __syncthreads();
   }
 
@@ -47,8 +50,8 @@ class HotCache {
     } else {
       unsigned slot = lane_slot(key);
       if (owner(slot) != key) {
-        const unsigned common = common_slot(key);
-        if (!claim(common, key)) return spill_(key, amount);
+        const unsigned common = find_slot(key);
+        if (common == kFree) return spill_(key, amount);
         if (try_add_shared(sums_ + common, amount)) return;
         if (!claim(slot, key)) slot = common;
       }
@@ -64,7 +67,7 @@ class HotCache {
     __syncthreads();
     if constexpr (kAddsCollide) empty_lane_table();
 #pragma unroll 4
-    for (unsigned slot = threadIdx.x; slot < 1U << bits_; slot += blockDim.x) {
+    for (unsigned slot = threadIdx.x; slot < lane_table(bits_); slot += blockDim.x) {
       if (sums_[slot] != 0) spill_(keys_[slot], sums_[slot]);
     }
   }
@@ -75,21 +78,28 @@ class HotCache {
   static constexpr int kLeastBits = 9;
   static constexpr unsigned kFree = 0xFFFFFFFFU;
   static constexpr bool kAddsCollide = !std::is_same_v<Sum, unsigned>;
-  // The lanes' table follows the common one, and is this many times halved from its size.
+  // The spare slots follow the common table, and the lanes' table follows them. That one is this
+  // many times halved from the common one's size.
   static constexpr int kLaneTableShift = 3;
+  static constexpr int kSpareBits = 10;
+  static constexpr unsigned kRecent = kHasSpares ? kBanks : 0;  // misses that each filter remembers
+
+  __host__ __device__ static constexpr unsigned lane_table(int bits) {
+    return (1U << bits) + (kHasSpares ? 1U << kSpareBits : 0);
+  }
 
   __host__ __device__ static constexpr unsigned slots(int bits) {
-    return (1U << bits) + (kAddsCollide ? 1U << (bits - kLaneTableShift) : 0);
+    return lane_table(bits) + (kAddsCollide ? 1U << (bits - kLaneTableShift) : 0);
   }
 
   // Neighbours stay neighbours, so a small output is cached whole and flushed in full lines.
   __device__ unsigned common_slot(unsigned key) const {
-    return (key + ((key >> bits_) * 0x85EBCA6BU >> 16)) & ((1U << bits_) - 1);
+    return spread_over_banks((key + ((key >> bits_) * 0x85EBCA6BU >> 16)) & ((1U << bits_) - 1));
   }
 
   __device__ unsigned lane_slot(unsigned key) const {
     const unsigned row = key * 0x9E3779B1U >> (32 - (bits_ - kLaneTableShift - 5));
-    return (1U << bits_) + row * kWarp + threadIdx.x % kWarp;
+    return lane_table(bits_) + row * kWarp + threadIdx.x % kWarp;
   }
 
   // Relaxed: a slot's key changes once, from kFree, and the compare-and-swap decides to what.
@@ -103,15 +113,34 @@ class HotCache {
     return found == key || found == kFree;
   }
 
-  __device__ void add_to_common(unsigned key, Sum amount) const {
+  // kFree if the key gets none.
+  __device__ unsigned find_slot(unsigned key) const {
     const unsigned slot = common_slot(key);
-    if (!claim(slot, key)) return spill_(key, amount);
+    if (claim(slot, key)) return slot;
+    if constexpr (kHasSpares) {
+      const unsigned hash = key * 0xC2B2AE35U;
+      const unsigned spare = (1U << bits_) + (hash >> (32 - kSpareBits));
+      if (owner(spare) == key) return spare;
+      // Only a key that repeats within a few misses passes a filter. Of the many cold keys some do
+      // so by chance, and would use up the spares, but hardly any pass both.
+      unsigned* recent = keys_ + slots(bits_) + (hash >> 27);
+      if (atomicExch(recent, key) == key && atomicExch(recent + kRecent, key) == key &&
+          claim(spare, key)) {
+        return spare;
+      }
+    }
+    return kFree;
+  }
+
+  __device__ void add_to_common(unsigned key, Sum amount) const {
+    const unsigned slot = find_slot(key);
+    if (slot == kFree) return spill_(key, amount);
     atomicAdd(sums_ + slot, amount);
   }
 
   // A warp takes a row, where most lanes hold the same key if it is hot.
   __device__ void empty_lane_table() const {
-    for (unsigned slot = (1U << bits_) + threadIdx.x; slot < slots(bits_); slot += blockDim.x) {
+    for (unsigned slot = lane_table(bits_) + threadIdx.x; slot < slots(bits_); slot += blockDim.x) {
       const unsigned key = keys_[slot];
       if (__all_sync(kAllLanes, key == kFree)) continue;
       const unsigned peers = __match_any_sync(kAllLanes, key);

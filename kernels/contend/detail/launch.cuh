@@ -44,6 +44,7 @@ __host__ __device__ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t
 struct Device {
   int sm_count = 0;
   int shared_bytes = 0;  // the most that one block can have
+  int l2_bytes = 0;
 };
 
 CONTEND_HIDDEN inline cudaError_t current_device(Device& device) {
@@ -52,6 +53,7 @@ CONTEND_HIDDEN inline cudaError_t current_device(Device& device) {
   CONTEND_TRY(cudaDeviceGetAttribute(&device.sm_count, cudaDevAttrMultiProcessorCount, index));
   CONTEND_TRY(
       cudaDeviceGetAttribute(&device.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, index));
+  CONTEND_TRY(cudaDeviceGetAttribute(&device.l2_bytes, cudaDevAttrL2CacheSize, index));
   device.shared_bytes = std::min(device.shared_bytes, CONTEND_MAX_SHARED_BYTES);
   return cudaSuccess;
 }

@@ -7,6 +7,7 @@
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
 #include "contend/detail/short_input.cuh"
+#include "contend/detail/slices.cuh"
 
 namespace contend::detail {
 
@@ -15,10 +16,10 @@ constexpr int kScatterRows = 2;  // in flight, of keys and of values each
 template <class Key, class Value>
 constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
 
-template <class Value>
+template <class Cell>
 struct SpillSum {
-  Value* output;
-  __device__ void operator()(unsigned cell, SumOf<Value> sum) const {
+  Cell* output;
+  __device__ void operator()(unsigned cell, SumOf<Cell> sum) const {
     atomic_add(output + cell, sum);
   }
 };
@@ -49,14 +50,14 @@ __device__ Vector<T, N> load_any(const T* items) {
   return vector;
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Rule, class Cell>
 __device__ void add_through_cache(const Key* keys, const Value* values, std::int64_t n,
-                                  KeyIsBin cell_of, Value* output, int slot_bits) {
+                                  Rule cell_of, Cell* output, int slot_bits) {
   using Sum = SumOf<Value>;
   constexpr int N = kScatterPerLoad<Key, Value>;
   constexpr int kRow = kWarp * N;
   constexpr int kChunk = kRow * kScatterRows;
-  const HotCache<Sum, SpillSum<Value>> cache(slot_bits, {output});
+  const HotCache<Sum, SpillSum<Cell>> cache(slot_bits, {output});
   const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
   const std::int64_t body = n / kChunk * kChunk;
@@ -93,11 +94,13 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
   cache.flush();
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Cell>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
-                          Value* output, int slot_bits) {
-  add_through_cache(keys, values, n, cell_of, output, slot_bits);
+                          Cell* output, int slot_bits, Slicing slicing) {
+  slicing.for_each(keys, n, cell_of, [&](const Slice<KeyIsBin>& slice) {
+    add_through_cache(keys, values, n, slice, output + slice.first, slot_bits);
+  });
 }
 
 template <class Key, class Value>
@@ -106,18 +109,19 @@ CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
   return plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Cell>
 CONTEND_HIDDEN cudaError_t launch_scatter_cached(const Key* keys, const Value* values,
-                                                 std::int64_t n, KeyIsBin cell_of, Value* output,
+                                                 std::int64_t n, KeyIsBin cell_of, Cell* output,
                                                  const Device& device, cudaStream_t stream) {
   if (is_short(n, device)) {
     return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value>{keys, values, cell_of}, n,
-                                      cell_of.bins, SpillSum<Value>{output}, Start::in_order,
-                                      device, stream);
+                                      cell_of.bins, SpillSum<Cell>{output}, Start::in_order, device,
+                                      stream);
   }
   const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
-  return launch(scatter_through_cache<Key, Value>, grid, stream, keys, values, n, cell_of, output,
-                slot_bits);
+  return launch(scatter_through_cache<Key, Value, Cell>, grid, stream, keys, values, n, cell_of,
+                output, slot_bits,
+                Slicing(n, sizeof(Key) + sizeof(Value), cell_of.bins, sizeof(Cell), device));
 }
 
 }  // namespace contend::detail

@@ -7,6 +7,7 @@
 #include <cooperative_groups.h>
 
 #include "contend/detail/block_copy.cuh"
+#include "contend/detail/green_context.cuh"
 #include "contend/detail/partition_segments.cuh"
 #include "contend/detail/partition_tiles.cuh"
 #include "contend/detail/scatter_cached.cuh"
@@ -59,9 +60,22 @@ __device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_
   }
 }
 
-template <class Value>
-__device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* staged,
-                            Value* output, unsigned cells) {
+// If many lanes collided, a cell is hot, and they merge their amounts first.
+template <class Cell>
+__device__ void add_after_collision(Cell* output, unsigned cell, SumOf<Cell> amount) {
+  constexpr int kMostByChance = 4;
+  const unsigned lanes = __activemask();
+  if (__popc(lanes) > kMostByChance) {
+    const unsigned peers = __match_any_sync(lanes, cell);
+    amount = sum_at_first_peer(lanes, peers, amount);
+    if (rank_in(peers) != 0) return;
+  }
+  atomic_add(output + cell, amount);
+}
+
+template <class Value, class Cell>
+__device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* staged, Cell* output,
+                            unsigned cells) {
   struct Items {
     ItemPartition::Pack entries;
     ValuePack<Value> amounts;
@@ -84,21 +98,23 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
           const auto amount = to_sum(items.amounts.items[i]);
           // A loop here is slower even where nothing collides, and far slower than global atomics
           // on a hot cell that the sample has missed.
-          if (!try_add_shared(copy + entry, amount))
-            atomic_add(output + bucket * width + entry, amount);
+          if (!try_add_shared(copy + spread_over_banks(entry), amount)) {
+            add_after_collision(output + bucket * width, entry, amount);
+          }
         }
       },
       [&](int bucket) {
         flush_staggered(
-            min(width, cells - bucket * width), [&](unsigned cell) { return take(copy[cell]); },
+            min(width, cells - bucket * width),
+            [&](unsigned cell) { return take(copy[spread_over_banks(cell)]); },
             [&](std::size_t cell, auto sum) { atomic_add(output + bucket * width + cell, sum); });
       });
 }
 
-template <class Key, class Value>
+template <class Key, class Value, class Cell>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
-                      Value* output, int slot_bits, ItemPartition partition,
+                      Cell* output, int slot_bits, ItemPartition partition,
                       ValuePack<Value>* staged) {
   if (!keys_are_spread(keys, n, cell_of)) {
     return add_through_cache(keys, values, n, cell_of, output, slot_bits);
@@ -131,8 +147,9 @@ class SplitPlan {
   bool pays() const { return pays_; }
   std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(ValuePack<Value>); }
 
+  template <class Cell>
   CONTEND_HIDDEN cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n,
-                                 Value* output, unsigned cells, const Device& device,
+                                 Cell* output, unsigned cells, const Device& device,
                                  cudaStream_t stream) const {
     ItemPartition partition = layout_;
     partition.place_in(temp);
@@ -140,10 +157,10 @@ class SplitPlan {
     auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
     const std::size_t second_pass =
         sizeof(SegmentWalker<ItemPartition>) + shared_words_bytes(partition.width());
-    grid = {device.sm_count, kCacheThreads,
+    grid = {usable_sms(device, stream), kCacheThreads,
             std::max({grid.shared_bytes, kLeastSharedBytes, second_pass}), Start::cooperative};
-    return launch(scatter_by_sample<Key, Value>, grid, stream, keys, values, n, KeyIsBin{cells},
-                  output, slot_bits, partition, staged);
+    return launch(scatter_by_sample<Key, Value, Cell>, grid, stream, keys, values, n,
+                  KeyIsBin{cells}, output, slot_bits, partition, staged);
   }
 
  private:

@@ -23,7 +23,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row < rows && index(row) < n) loaded[row] = items.load(index(row));
   }
-  const HotCache<Sum, Spill> cache(slot_bits, spill);
+  const HotCache<Sum, Spill, false> cache(slot_bits, spill);
   wait_for_previous_kernel();
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {
@@ -42,7 +42,7 @@ inline bool is_short(std::int64_t n, const Device& device) {
 template <class Sum, class Items, class Spill>
 CONTEND_HIDDEN cudaError_t launch_short(Items items, std::int64_t n, unsigned end, Spill spill,
                                         Start start, const Device& device, cudaStream_t stream) {
-  using Cache = HotCache<Sum, Spill>;
+  using Cache = HotCache<Sum, Spill, false>;
   // Smaller blocks reach more SMs, and each sends the hot keys to the output once more.
   constexpr std::int64_t kLeastWarps = 16;
   const std::int64_t warp_rows =
