@@ -3,39 +3,32 @@
 
 #include <type_traits>
 
+#include "contend/detail/clear.cuh"
+#include "contend/detail/half_sums.cuh"
 #include "contend/detail/scatter_partitioned.cuh"
+#include "contend/scatter_rows.cuh"
 
 namespace contend {
+namespace detail {
 
-// Adds values[i] to output[keys[i]] for each i. It does not clear `output`. An item whose key is
-// outside [0, cells) is ignored. Floats are added in no fixed order, so the last bits may differ
-// between runs. With `temp` null it only sets `temp_bytes`.
-//
-// Sums of __half and __nv_bfloat16 can be far too small: each of a cell's many partial sums is
-// rounded as it is added to the output, and is lost if it is small beside the total. Where a cell
-// gets hundreds of values, sum in float and convert afterwards.
 template <class Key, class Value>
-CONTEND_HIDDEN cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                       const Value* values, std::int64_t n, Value* output,
-                                       std::int64_t cells, cudaStream_t stream = nullptr) {
-  using namespace detail;
-  static_assert(std::is_integral_v<Key>, "keys are integers");
-  static_assert(kCanAdd<Value>,
-                "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
-  if (n < 0 || cells < 1 || cells > kMostBins) return cudaErrorInvalidValue;
-  Device device;
-  CONTEND_TRY(current_device(device));
-  const SplitPlan<Key, Value> plan(n, cells, device);
-  const std::size_t needed = plan.pays() ? plan.temp_bytes() : 1;
-  if (temp == nullptr) {
-    temp_bytes = needed;
-    return cudaSuccess;
-  }
-  if (n == 0) return cudaSuccess;
-  if (temp_bytes < needed || keys == nullptr || values == nullptr || output == nullptr) {
-    return cudaErrorInvalidValue;
-  }
+CONTEND_HIDDEN cudaError_t scatter_by_sorting(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                              const Value* values, std::int64_t n, Value* output,
+                                              std::int64_t cells, const Device& device,
+                                              cudaStream_t stream) {
+  const auto add = [&](const SortedSums<SumOf<Value>, 1>& plan, std::int64_t first) {
+    return plan.run(keys + first, Rows<const Value, 1, true>{values + first, 1, 1},
+                    SharedCells<Value>{output}, stream);
+  };
+  return in_sorted_batches<SumOf<Value>, 1>(temp, temp_bytes, n, 1, cells, device, add);
+}
 
+// `Cell` is `Value`, or float for 16-bit floats. `temp` is for `plan`.
+template <class Key, class Value, class Cell>
+CONTEND_HIDDEN cudaError_t add_to_cells(const SplitPlan<Key, Value>& plan, void* temp,
+                                        const Key* keys, const Value* values, std::int64_t n,
+                                        Cell* output, std::int64_t cells, const Device& device,
+                                        cudaStream_t stream) {
   if constexpr (SplitPlan<Key, Value>::kSuitsTypes) {
     if (plan.pays()) {
       const cudaError_t status =
@@ -47,6 +40,82 @@ CONTEND_HIDDEN cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, cons
   }
   return launch_scatter_cached(keys, values, n, KeyIsBin{static_cast<unsigned>(cells)}, output,
                                device, stream);
+}
+
+template <class Key, class Value>
+CONTEND_HIDDEN cudaError_t scatter_by_atomics(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                              const Value* values, std::int64_t n, Value* output,
+                                              std::int64_t cells, const Device& device,
+                                              cudaStream_t stream) {
+  const SplitPlan<Key, Value> plan(n, cells, device);
+  Storage storage(temp);
+  [[maybe_unused]] float* sums = storage.take<float>(kIsHalf<Value> ? cells : 0);
+  void* for_plan = storage.take<char>(plan.pays() ? plan.temp_bytes() : 0);
+  if (temp == nullptr) {
+    temp_bytes = storage.bytes();
+    return cudaSuccess;
+  }
+  if (temp_bytes < storage.bytes()) return cudaErrorInvalidValue;
+
+  if constexpr (kIsHalf<Value>) {
+    constexpr int kThreads = 256;
+    CONTEND_TRY(clear(sums, cells, device, stream));
+    CONTEND_TRY(add_to_cells(plan, for_plan, keys, values, n, sums, cells, device, stream));
+    return launch(round_into_output<Value>, {ceil_div(cells + 1, 2 * kThreads), kThreads}, stream,
+                  sums, cells, output);
+  } else {
+    return add_to_cells(plan, for_plan, keys, values, n, output, cells, device, stream);
+  }
+}
+
+}  // namespace detail
+
+// Adds values[i] to output[keys[i]] for each i in [0, n). It does not clear `output`, and updates
+// it atomically, so several calls may add to it at once. An item whose key is outside [0, cells) is
+// ignored. With `temp` null it only sets `temp_bytes`, which does not depend on the pointers.
+//
+// __half and __nv_bfloat16 are summed in float, and rounded into the output once (in a
+// deterministic call, once per 2^30 items). Subnormal floats may be flushed to zero.
+//
+// Preconditions: `output` overlaps neither input. Pointers need only their type's alignment.
+// Errors: cudaErrorInvalidValue if n is negative, `cells` is outside [1, 2^31], a pointer is null
+// while n is not 0, or `temp_bytes` is too small; or else the error of a launch.
+template <summation kOrder, class Key, class Value>
+CONTEND_HIDDEN cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                       const Value* values, std::int64_t n, Value* output,
+                                       std::int64_t cells, cudaStream_t stream = nullptr) {
+  using namespace detail;
+  static_assert(std::is_integral_v<Key>, "keys are integers");
+  static_assert(kCanAdd<Value>,
+                "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
+  if (n < 0 || cells < 1 || cells > kMostBins) return cudaErrorInvalidValue;
+  if (temp == nullptr) temp_bytes = 1;
+  if (n == 0) return cudaSuccess;
+  if (temp != nullptr && (keys == nullptr || values == nullptr || output == nullptr)) {
+    return cudaErrorInvalidValue;
+  }
+  Device device;
+  CONTEND_TRY(current_device(device));
+
+  if constexpr (kOrder == summation::deterministic && !std::is_integral_v<Value>) {
+    return scatter_by_sorting(temp, temp_bytes, keys, values, n, output, cells, device, stream);
+  } else {
+    if constexpr (kIsHalf<Value>) {
+      if (few_cells_are_touched(n, cells)) {
+        return scatter_by_sorting(temp, temp_bytes, keys, values, n, output, cells, device, stream);
+      }
+    }
+    return scatter_by_atomics(temp, temp_bytes, keys, values, n, output, cells, device, stream);
+  }
+}
+
+// The same, with floats added in no fixed order.
+template <class Key, class Value>
+CONTEND_HIDDEN cudaError_t scatter_add(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                       const Value* values, std::int64_t n, Value* output,
+                                       std::int64_t cells, cudaStream_t stream = nullptr) {
+  return scatter_add<summation::any_order>(temp, temp_bytes, keys, values, n, output, cells,
+                                           stream);
 }
 
 }  // namespace contend

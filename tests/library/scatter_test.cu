@@ -4,18 +4,14 @@
 
 #include "library/buffer.cuh"
 #include "library/keys.cuh"
+#include "library/values.cuh"
 
 namespace contend::test {
 namespace {
 
 using std::int64_t;
 
-template <class Value>
-std::vector<double> as_doubles(const std::vector<Value>& values) {
-  return {values.begin(), values.end()};
-}
-
-template <class Key, class Value>
+template <class Key, class Value, summation kOrder = summation::any_order>
 std::vector<double> on_gpu(const std::vector<Key>& keys, const std::vector<Value>& values,
                            const std::vector<Value>& before, int key_offset = 0,
                            int value_offset = 0) {
@@ -23,10 +19,12 @@ std::vector<double> on_gpu(const std::vector<Key>& keys, const std::vector<Value
   const Buffer<Value> device_values(values, value_offset);
   const Buffer<Value> output(before, value_offset);
   const std::size_t temp_bytes = call_with_temp([&](void* temp, std::size_t& bytes) {
-    return scatter_add(temp, bytes, device_keys.data(), device_values.data(), keys.size(),
-                       output.data(), output.size());
+    return scatter_add<kOrder>(temp, bytes, device_keys.data(), device_values.data(), keys.size(),
+                               output.data(), output.size());
   });
-  EXPECT_LE(temp_bytes, device_keys.bytes() + device_values.bytes() + output.bytes());
+  if (kOrder == summation::any_order && sizeof(Value) > 2) {
+    EXPECT_LE(temp_bytes, device_keys.bytes() + device_values.bytes() + output.bytes());
+  }
   return as_doubles(output.to_host());
 }
 
@@ -125,6 +123,68 @@ TEST(SplitScatter, AddsHalves) { expect_right_when_split<int, __half>(2048); }
 TEST(SplitScatter, HotKeysGoThroughTheCacheInstead) {
   expect_right<float>(make_keys<int>(Shape::skewed, kLongEnoughToSplit, 300'001, 1), 300'001,
                       0x1p24, 1);
+}
+
+TEST(Scatter, AnOutputBeyondTheL2CacheIsUpdatedInSlices) {
+  constexpr int64_t cells = 14'234'161;
+  for (const Shape shape : {Shape::uniform, Shape::stray, Shape::one_bin}) {
+    expect_right<float>(make_keys<int>(shape, kLongEnoughToSplit, cells, 6), cells, 0x1p24, 6);
+  }
+}
+
+// Many cold keys fill every block's cache before some other keys turn hot.
+TEST(Scatter, KeysThatTurnHotLateLoseNothing) {
+  constexpr int64_t n = 6'000'000;
+  constexpr int64_t cells = 1 << 20;
+  auto keys = make_keys<int>(Shape::uniform, n, cells, 5);
+  for (int64_t i = n * 3 / 4; i < n; ++i) {
+    if (keys[i] % 3 != 0) keys[i] = keys[i] % 5 * 1001;
+  }
+  expect_right<float>(keys, cells, 0x1p24, 5);
+  expect_right<int>(std::vector<int64_t>(keys.begin(), keys.end()), cells, 0x1p30, 5);
+}
+
+// Each cell must be within one rounding of the double sum, apart from the error of a sum in float.
+template <class Half, summation kOrder>
+void expect_rounded_once(int64_t n, int64_t cells, int64_t touched, double epsilon) {
+  for (const Shape shape : {Shape::uniform, Shape::skewed}) {
+    const auto keys = make_keys<int>(shape, n, touched, 2);
+    const auto values = fractions<Half>(n, 1.0 / 256, 2);
+    std::vector<double> expected(cells, 1);
+    for (int64_t i = 0; i < n; ++i) expected[keys[i]] += static_cast<double>(values[i]);
+    const auto found =
+        on_gpu<int, Half, kOrder>(keys, values, std::vector<Half>(cells, Half(1)), 0, 1);
+    EXPECT_LE(worst_relative_error(found, expected), epsilon + 1e-4) << n << " into " << cells;
+  }
+}
+
+TEST(Scatter, SumsOf16BitFloatsAreRoundedOnce) {
+  constexpr auto kAny = summation::any_order;
+  for (const auto& [n, cells] : {std::pair{200'000, 7}, {3'000'000, 3'000}, {9'000'000, 40'001}}) {
+    expect_rounded_once<__nv_bfloat16, kAny>(n, cells, cells, 0x1p-8);
+    expect_rounded_once<__half, kAny>(n, cells, cells, 0x1p-11);
+  }
+  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 5'000'000, 50, 0x1p-8);  // by sorting
+  expect_rounded_once<__nv_bfloat16, summation::deterministic>(3'000'000, 3'000, 3'000, 0x1p-8);
+}
+
+TEST(DeterministicScatter, GivesTheSameBitsOnEveryRunAndAtAnyAlignment) {
+  constexpr auto kOrder = summation::deterministic;
+  std::mt19937 random(1);
+  for (unsigned seed = 0; seed < 15; ++seed) {
+    const int64_t cells = any_size(random, 1 << 21);
+    const int64_t n = seed < 5 ? 2'000'003 : any_size(random, 1 << 18);
+    const auto keys = make_keys<int>(kShapes[seed % 5], n, cells, seed);
+    const auto values = fractions<float>(n, 1, seed);
+    std::vector<double> expected(cells, 1);
+    for (int64_t i = 0; i < n; ++i) {
+      if (in_range(keys[i], cells)) expected[keys[i]] += values[i];
+    }
+    const std::vector<float> before(cells, 1);
+    const auto first = on_gpu<int, float, kOrder>(keys, values, before);
+    EXPECT_LE(worst_relative_error(first, expected), 1e-5) << "seed " << seed;
+    EXPECT_TRUE(same(on_gpu<int, float, kOrder>(keys, values, before, 1, 3), first));
+  }
 }
 
 TEST(Scatter, NoItemsChangeNothing) {
