@@ -54,8 +54,9 @@ void add_notes(Json& notes, const Job& job, const Profile& profile, const Record
   }
   if (job.keys < profile.count) {
     notes.push_back(fmt::format(
-        "Everything ran on the first {} keys. With more, a cell's sum outgrows what {} adds "
-        "exactly, so the answer could not be checked. Consider summing in f32.",
+        "Everything ran on the first {} keys. With more, a cell's sum outgrows what {} holds "
+        "exactly, so the answer could not be checked. On such a cell 16-bit atomics lose accuracy, "
+        "because they round after every add. contend::scatter_add sums in f32 and rounds once.",
         grouped(job.keys), job.type));
   }
   if (record.context.value("other_processes", 0) > 0)

@@ -26,10 +26,11 @@ KeyFile file_of(const std::vector<std::uint32_t>& keys, double hottest_share) {
 }
 
 Json advice_for(const std::string& job_name, const Times& times,
-                const std::vector<std::string>& ignored_keys = {}) {
+                const std::vector<std::string>& ignored_keys = {},
+                const std::string& type = "f32") {
   KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
   file.ignored_keys = ignored_keys;
-  const Job job = make_job(job_name, "f32", file);
+  const Job job = make_job(job_name, type, file);
   const Family family = family_for(job, file);
   const std::vector<Case> cases = cases_of(family, Preset::quick);
   Record record{{{"gpu_name", "A"}}};
@@ -103,6 +104,13 @@ TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
   EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");
   EXPECT_TRUE(says(answer["code"], "ReduceByKey"));
   EXPECT_TRUE(says(answer_as_text(answer), "CUB has no scatter-add"));
+}
+
+TEST(Advice, WarnsOf16BitAtomicsOnAHotCellButNotOfTheLibrary) {
+  const Json answer = advice_for("scatter", {{"global", {100}}}, {}, "bf16");
+  EXPECT_EQ(answer["measured_keys"], 1024);
+  EXPECT_TRUE(says(answer["notes"].dump(), "16-bit atomics lose accuracy"));
+  EXPECT_TRUE(says(answer["notes"].dump(), "contend::scatter_add sums in f32 and rounds once"));
 }
 
 TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
