@@ -75,6 +75,14 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   return {};
 }
 
+Advice atomics_that(const char* technique) {
+  return {
+      .technique = technique, .column = Advice::Column::atomics, .limit = Advice::Limit::hot_cell};
+}
+
+constexpr const char* kSortsAndSums =
+    "sorts all but the smallest inputs by key, and sums each row in f32 registers";
+
 const Axis kTypes{"type", {"f32", "bf16"}};
 
 Inputs job(i64 n, Axis width, i64 bins, const char* keys) {
@@ -111,17 +119,30 @@ const auto declared =
          .build = build,
          .peer_calls = {"global", "global_vector", "global_vector_long", "bulk_reduce"}})
         .strategy(as_plain({"global", "One atomicAdd per four bytes"}), typed(by_words))
+        .advice({.title = "plain atomicAdd",
+                 .technique = "",
+                 .preference = 1,
+                 .column = Advice::Column::atomics,
+                 .limit = Advice::Limit::hot_cell})
         .strategy({"global_vector",
                    "16-byte atomics. A thread takes eight rows, and merges equal neighbours."},
                   typed(by_vectors<8>))
+        .advice(atomics_that("adds 16 bytes per atomic, and merges up to 8 equal neighbours"))
         .strategy({"global_vector_long", "The same with 64 rows, which suits sorted keys"},
                   typed(by_vectors<64>))
+        .advice(atomics_that("adds 16 bytes per atomic, and merges up to 64 equal neighbours"))
         .strategy({"bulk_reduce", "The copy engine adds each row from shared memory"},
                   typed(in_bulk))
+        .advice(atomics_that("has the copy engine add a whole row at once"))
         .strategy(as_tuned({"tuned", "contend::scatter_add_rows"}),
                   typed(library<summation::any_order>))
+        .advice({.title = "contend::scatter_add_rows", .technique = kSortsAndSums, .preference = 2})
         .strategy(as_tuned({"tuned_deterministic", "The same, with the same bits on every run"}),
                   typed(library<summation::deterministic>))
+        .advice({.title = "contend::scatter_add_rows<contend::summation::deterministic>",
+                 .technique = "sorts the keys, and sums each row in f32 registers in a fixed order",
+                 .preference = 3,
+                 .deterministic = true})
         .strategy(
             {.name = "ceiling",
              .about = "Reads the keys and the values, and reads and writes as many bytes as the "

@@ -42,6 +42,7 @@ struct Advice {
   int preference = 0;  // if a user can call it: 1 for the one with least to adopt, and so on
   Column column = Column::none;
   Limit limit = Limit::none;
+  bool deterministic = false;  // it promises the same bits on every run
 };
 
 struct Strategy {

@@ -41,6 +41,7 @@ constexpr const char* kRunExamples = R"(Examples:
 constexpr const char* kAdviseExamples = R"(Examples:
   contend advise pixels.npy
   contend advise edges.csv --column target --job scatter --type f64
+  contend advise tokens.npy --job rows --width 768 --type bf16
   contend advise labels.npy --ignore -100
   contend advise hashes.bin --dtype u64 --renumber --profile-only --json)";
 
@@ -111,9 +112,12 @@ CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
   command.add_option("FILE", options.keys.path, "Keys: .npy, text, CSV, or raw with --dtype")
       ->required();
   command.add_option("--job", options.job, "Default: histogram")
-      ->check(CLI::IsMember({"histogram", "scatter"}));
-  command.add_option("--type", options.type, "A scatter's values; default: f32")
+      ->check(CLI::IsMember({"histogram", "scatter", "rows"}));
+  command.add_option("--type", options.type, "The values of scatter or rows; default: f32")
       ->check(CLI::IsMember({"f16", "bf16", "f32", "f64", "i32", "u32", "i64", "u64"}));
+  command.add_option_function<std::int64_t>(
+      "--width", [&](std::int64_t width) { options.width = width; },
+      "The number of values in a row, for --job rows");
   command.add_option_function<std::int64_t>(
       "--bins", [&](std::int64_t bins) { options.keys.bins = bins; },
       "Default: the greatest key plus one");

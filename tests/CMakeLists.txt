@@ -45,8 +45,8 @@ if(NOT contend_has_cuda)
 endif()
 
 # These need CUDA's families or headers, but no GPU.
-target_sources(harness_test PRIVATE advise/advice_test.cpp families/disassembly_test.cpp
-  families/no_gpu_test.cpp)
+target_sources(harness_test PRIVATE advise/advice_test.cpp advise/rows_test.cpp
+  families/disassembly_test.cpp families/no_gpu_test.cpp)
 
 # The faulty program again, on CUDA.
 add_executable(contend_faulty cli/faulty_gpu_family.cu)

@@ -43,6 +43,7 @@ struct RowsOf : RowsInput {
     bytes = n * (sizeof(i64) + width * sizeof(Value));
     if (axes.is("keys", "zipf") || axes.is("keys", "padded") || bins <= 256)
       placements = kPlacements;
+    if (axes.has("data")) placements = 0;  // `advise` tries only one address, to be quick
     const DeviceArray<u32> narrow_keys = make_row_keys(axes, n, bins);
     counts = count_keys(narrow_keys, bins);
     touched_bytes = number_touched_rows() * width * sizeof(Value);

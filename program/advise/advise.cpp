@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "program/advise/answer.hpp"
+#include "program/advise/rows_job.hpp"
 #include "program/advise/text.hpp"
 #include "program/output.hpp"
 #include "program/record/context.hpp"
@@ -54,10 +55,30 @@ Record measure_keys(const Plan& plan, const Json& profile, const std::string& ou
   return recorder.record();
 }
 
+std::string value_type(const AdviseOptions& options) {
+  return options.type.empty() ? "f32" : options.type;
+}
+
+// Before the file is read, which can take long.
+void require_flags_of_the_job(const AdviseOptions& options) {
+  if (options.job == kRowsJob) {
+    if (!options.width) throw UsageError("--job rows needs --width, the number of values in a row");
+    require_rows_of(value_type(options), *options.width);
+  } else if (options.width) {
+    throw UsageError("--width is the number of values in a row, so it needs --job rows");
+  } else if (!options.type.empty() && options.job != "scatter") {
+    throw UsageError(
+        "--type is the type of the values to add, so it needs --job scatter or --job rows. A raw "
+        "file's type of key is --dtype.");
+  }
+}
+
 // Adds the advice to `answer`, and returns the exit status.
 int measure_and_advise(const AdviseOptions& options, const Device& device, KeyFile& file,
                        Json& answer) {
-  const Job job = make_job(options.job, options.type.empty() ? "f32" : options.type, file);
+  const Job job = options.job == kRowsJob
+                      ? make_rows_job(value_type(options), *options.width, file, device.facts)
+                      : make_job(options.job, value_type(options), file);
   const Family family = family_for(job, file);
   const File shared = File::in_memory(bytes_of(file));
   const std::size_t key_bytes = bytes_of(file).size() / file.profile.count;
@@ -65,7 +86,7 @@ int measure_and_advise(const AdviseOptions& options, const Device& device, KeyFi
 
   // A worker uses one stream, and each of the driver's eight queues takes 6 MiB of host memory.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
-  Plan plan{cases_of(family, Preset::quick), device};
+  Plan plan{cases_for(job, family), device};
   plan.worker_arguments = {"--keys", std::to_string(shared.descriptor()), "--key-bytes",
                            std::to_string(key_bytes)};
   const Record record = measure_keys(plan, answer, options.out);
@@ -79,11 +100,7 @@ int measure_and_advise(const AdviseOptions& options, const Device& device, KeyFi
 }
 
 int print_advice(AdviseOptions& options) {
-  if (!options.type.empty() && options.job != "scatter") {
-    throw UsageError(
-        "--type is a scatter's type of value, so it needs --job scatter. A raw file's type of key "
-        "is --dtype.");
-  }
+  require_flags_of_the_job(options);
   options.keys.need_bins = !options.profile_only;
   KeyFile file = read_showing_progress(options.keys);
   Json answer = profile_answer(file);

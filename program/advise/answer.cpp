@@ -34,6 +34,11 @@ Json describe(const Ranking& ranking, const Family& family) {
                           {"temp_bytes", one.temp_bytes},
                           {"measured_keys", one.keys},
                           {"prefix", one.on_prefix}});
+    if (one.relative_error) {
+      strategies.back().update({{"relative_error", *one.relative_error},
+                                {"same_bits", one.same_bits},
+                                {"inaccurate", one.inaccurate()}});
+    }
     if (!declared.caveat.empty()) strategies.back()["caveat"] = declared.caveat;
     if (!declared.note.empty()) strategies.back()["note"] = declared.note;
   }
@@ -53,11 +58,8 @@ void add_notes(Json& notes, const Job& job, const Profile& profile, const Record
                     job.keys < profile.count ? "part that was measured" : "file"));
   }
   if (job.keys < profile.count) {
-    notes.push_back(fmt::format(
-        "Everything ran on the first {} keys. With more, a cell's sum outgrows what {} holds "
-        "exactly, so the answer could not be checked. On such a cell 16-bit atomics lose accuracy, "
-        "because they round after every add. contend::scatter_add sums in f32 and rounds once.",
-        grouped(job.keys), job.type));
+    notes.push_back(
+        fmt::format("Everything ran on the first {} keys. {}", grouped(job.keys), job.why_not_all));
   }
   if (record.context.value("other_processes", 0) > 0)
     notes.push_back("Another process was using the GPU, so times may be wrong.");
@@ -124,6 +126,7 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
                  {"job", job.name},
                  {"type", job.type},
                  {"measured_keys", job.keys}});
+  if (job.adds_rows()) answer["width"] = job.width;
   answer.update(describe(own, family));
   if (answer["renumbered"]) {
     answer["notes"].push_back(
@@ -147,6 +150,8 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
                  {"verdict", verdict(job, own)},
                  {"why", reason(job, own, profile)},
                  {"code", code_for(answer, job, call)}});
+  if (const std::string text = accuracy(own); job.adds_rows() && !text.empty())
+    answer["accuracy"] = text;
 }
 
 }  // namespace contend::bench

@@ -25,6 +25,8 @@ std::string percent(double share) {
   return three_digits(share < 1 ? std::min(100 * share, 99.9) : 100 * share) + "%";
 }
 
+std::string error_size(double relative_error) { return fmt::format("{:.1e}", relative_error); }
+
 std::string duration(double seconds) {
   if (seconds >= 1) return three_digits(seconds) + " s";
   return seconds >= 1e-3 ? three_digits(seconds * 1e3) + " ms"

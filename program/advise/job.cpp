@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/cases.hpp"
 #include "harness/digest.hpp"
 #include "program/advise/prefixes.hpp"
 
 namespace contend::bench {
 namespace {
 
-// An H100 adds to one address 0.6 to 1.4 billion times a second, so this is at most 60 ms.
-constexpr std::int64_t kMostAtomicsOnACell = 1 << 25;
 // Each pair of rivals for a lock costs an H100 up to a nanosecond.
 constexpr std::int64_t kMostRivalPairs = 1 << 27;
 
@@ -28,21 +25,32 @@ Job make_job(const std::string& name, const std::string& value_type, const KeyFi
   if (name == "histogram") job.type = file.bytes && file.bins <= 256 ? "u8" : "u32";
   if (job.type == "f16") job.keys = prefix_with_hits(file, most_exact_updates(2048));
   if (job.type == "bf16") job.keys = prefix_with_hits(file, most_exact_updates(256));
+  if (job.keys < file.profile.count) {
+    job.why_not_all = fmt::format(
+        "With more, a cell's sum outgrows what {} holds exactly, so the answer could not be "
+        "checked. On such a cell 16-bit atomics lose accuracy, because they round after every add. "
+        "contend::scatter_add sums in f32 and rounds once.",
+        job.type);
+  }
   return job;
+}
+
+Axes input_of(const Job& job, const char* order) {
+  Axes axes = Axes().with("type", job.type);
+  if (job.adds_rows()) axes = axes.with("width", std::to_string(job.width));
+  axes = axes.with("bins", std::to_string(job.bins)).with("keys", order);
+  return job.name == "scatter" ? axes.with("work", "0") : axes;
 }
 
 Family family_for(const Job& job, const KeyFile& file) {
   Family family = family_named(job.name);
   const bool scatter = job.name == "scatter";
-  const std::int64_t for_atomics = std::min(job.keys, prefix_with_hits(file, kMostAtomicsOnACell));
+  const std::int64_t for_atomics = std::min(job.keys, prefix_with_hits(file, job.most_hits));
   const std::int64_t for_retries =
       scatter ? std::min(for_atomics, prefix_with_rivals(file, kMostRivalPairs)) : 0;
   const std::string data = digest(bytes_of(file)).substr(0, 8);
   const auto input = [&](const char* order, std::int64_t n) {
-    Axes axes =
-        Axes().with("type", job.type).with("bins", std::to_string(job.bins)).with("keys", order);
-    if (scatter) axes = axes.with("work", "0");
-    return axes.with("data", data).with("n", std::to_string(n));
+    return input_of(job, order).with("data", data).with("n", std::to_string(n));
   };
 
   std::map<std::int64_t, Sweep, std::greater<>> by_length;
@@ -67,6 +75,16 @@ Family family_for(const Job& job, const KeyFile& file) {
   }
   if (!retrying.strategies.empty()) family.add(retrying);
   return family;
+}
+
+std::vector<Case> cases_for(const Job& job, const Family& family) {
+  std::vector<Case> cases = cases_of(family, Preset::quick);
+  // The other families' refusals judge the keys by the name of their distribution, which a file
+  // lacks. There, prefixes take their place.
+  if (job.adds_rows()) {
+    for (Case& one : cases) one.refusal = family.refusal(one.strategy->name, one.axes);
+  }
+  return cases;
 }
 
 std::string_view bytes_of(const KeyFile& file) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "harness/averages.hpp"
 
@@ -11,6 +12,15 @@ namespace {
 // Three rounds can agree by luck, so these are the least noise that is assumed.
 constexpr double kLeastNoiseShare = 0.02;
 constexpr double kLeastNoiseSeconds = 0.5e-6;
+
+void add_accuracy(const Json& row, Standing& standing) {
+  if (!row.contains("relative_error")) return;
+  const Json& error = row["relative_error"];  // null if it is not finite
+  standing.relative_error =
+      std::max(standing.relative_error.value_or(0),
+               error.is_number() ? error.get<double>() : std::numeric_limits<double>::infinity());
+  standing.same_bits = standing.same_bits && row.value("same_bits", 0) == 1;
+}
 
 void place(const Case& one, const std::vector<Json>& rows, std::int64_t keys, Ranking& ranking) {
   const std::string& name = one.strategy->name;
@@ -27,6 +37,7 @@ void place(const Case& one, const std::vector<Json>& rows, std::int64_t keys, Ra
     } else {
       times.push_back(row["real_time"].get<double>() * scale);
       standing.temp_bytes = row["temp_bytes"];
+      add_accuracy(row, standing);
     }
   }
   if (times.empty() || ranking.failed.contains(name) || ranking.skipped.contains(name)) return;
@@ -61,6 +72,13 @@ bool Ranking::wins(const std::string& strategy) const {
   return std::find(winners.begin(), winners.end(), strategy) != winners.end();
 }
 
+bool Ranking::qualifies(const Standing& one) const {
+  if (one.on_prefix) return false;  // the rest of the keys may be harder
+  return !one.inaccurate() || std::ranges::all_of(standings, [](const Standing& other) {
+    return other.on_prefix || other.inaccurate();
+  });
+}
+
 bool tied(const Standing& one, const Standing& other) {
   // The lesser of the two spreads, so that one stray round does not make a slow strategy a winner.
   const double spread =
@@ -79,7 +97,7 @@ Ranking rank(const std::vector<Case>& cases, const std::vector<Json>& rows,
                    [](const Standing& a, const Standing& b) { return a.seconds < b.seconds; });
   const Standing* best = nullptr;
   for (const Standing& one : ranking.standings) {
-    if (one.on_prefix) continue;  // the rest of the keys may be harder
+    if (!ranking.qualifies(one)) continue;
     if (best == nullptr) best = &one;
     if (tied(one, *best)) ranking.winners.push_back(one.strategy);
   }

@@ -12,7 +12,12 @@
 
 namespace contend::bench {
 
+// A relative error above this is inaccurate. One rounding to bf16 stays below it.
+constexpr double kMostRelativeError = 0.01;
+
 struct Standing {
+  [[nodiscard]] bool inaccurate() const { return relative_error > kMostRelativeError; }
+
   std::string strategy;
   std::int64_t keys = 0;  // that it was measured on
   bool on_prefix = false;
@@ -22,6 +27,9 @@ struct Standing {
   double most_seconds = 0;
   std::int64_t temp_bytes = 0;
   Advice advice{};
+  // The worst of the rounds, where the family tries the strategy on real values.
+  std::optional<double> relative_error{};
+  bool same_bits = true;
 };
 
 struct Ranking {
@@ -30,9 +38,11 @@ struct Ranking {
   // The fastest of the column that was measured, or null.
   [[nodiscard]] const Standing* best_of(Advice::Column column) const;
   [[nodiscard]] bool wins(const std::string& strategy) const;
+  // Whether it may win or be advised: it ran on all the keys, and is accurate if any such is.
+  [[nodiscard]] bool qualifies(const Standing& one) const;
 
   std::vector<Standing> standings;   // the fastest first
-  std::vector<std::string> winners;  // the fastest on all the keys, and those tied with it
+  std::vector<std::string> winners;  // the fastest that qualifies, and those tied with it
   std::optional<Standing> ceiling;
   std::map<std::string, std::string> skipped;  // with the reason
   std::map<std::string, std::string> failed;

@@ -20,7 +20,7 @@ std::string recipe_with_ignored_keys(const std::string& job, const std::string& 
                                      bool inside_bins) {
   const std::string plain = recipe(job, strategy);
   if (plain.empty()) return {};
-  // CUB's histogram and Contend's need no other form.
+  // CUB's histogram and Contend's histogram and rows need no other form.
   const std::string checked = recipe(job, strategy + "/checked");
   std::string code = checked.empty() ? plain : checked;
   if (strategy.starts_with("sort_")) code = recipe("ignore", "sorting") + code;

@@ -132,6 +132,45 @@ __global__ void add_by_warp(const unsigned* keys, const Value* values, size_t n,
   if (i < n) contend::warp_add(cells + keys[i], values[i]);
 }
 
+// recipe rows/global
+#include <cuda_bf16.h>
+
+// Word is float, or __nv_bfloat162 for a pair of bf16, and a row has `words` of them. Each thread
+// adds four words, so launch at least n * words / 4 threads. n * words must be below 2^31.
+template <class Word, class Key>
+__global__ void add_rows_with_atomics(const Key* keys, const Word* values, unsigned n,
+                                      unsigned words, Word* output) {
+  for (unsigned k = 0; k < 4; ++k) {
+    const unsigned word = (blockIdx.x * 4 + k) * blockDim.x + threadIdx.x;
+    if (word / words >= n) return;
+    const size_t row = keys[word / words];
+    atomicAdd(output + row * words + word % words, __ldcs(values + word));
+  }
+}
+
+// recipe rows/tuned
+#include <contend/scatter_rows.cuh>
+
+// It adds to `output`, and skips keys outside [0, rows).
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key, class Value>
+cudaError_t add_rows_with_contend(void* temp, size_t& bytes, const Key* keys, const Value* values,
+                                  int n, Value* output, int rows, int width) {
+  return contend::scatter_add_rows(temp, bytes, keys, values, n, output, rows, width);
+}
+
+// recipe rows/tuned_deterministic
+#include <contend/scatter_rows.cuh>
+
+// It adds to `output`, and skips keys outside [0, rows).
+// Call it with a null `temp` to learn `bytes`, allocate those once, and call it again.
+template <class Key, class Value>
+cudaError_t add_rows_in_fixed_order(void* temp, size_t& bytes, const Key* keys, const Value* values,
+                                    int n, Value* output, int rows, int width) {
+  return contend::scatter_add_rows<contend::summation::deterministic>(temp, bytes, keys, values, n,
+                                                                      output, rows, width);
+}
+
 // recipe ignore/replacing
 // Run this first, with one thread per key, and pass on `replaced` in place of the keys. For each
 // further key to ignore, run it again on `replaced`.
@@ -224,4 +263,21 @@ __global__ void add_valid_by_warp(const Key* keys, const Value* values, size_t n
   if (i >= n) return;
   const size_t key = keys[i];  // a negative key becomes a large one
   if (key < bins) contend::warp_add(cells + key, values[i]);
+}
+
+// recipe rows/global/checked
+#include <cuda_bf16.h>
+
+// Word is float, or __nv_bfloat162 for a pair of bf16, and a row has `words` of them. Each thread
+// adds four words, so launch at least n * words / 4 threads. n * words must be below 2^31.
+// It skips keys outside [0, rows).
+template <class Word, class Key>
+__global__ void add_valid_rows_with_atomics(const Key* keys, const Word* values, unsigned n,
+                                            unsigned words, Word* output, size_t rows) {
+  for (unsigned k = 0; k < 4; ++k) {
+    const unsigned word = (blockIdx.x * 4 + k) * blockDim.x + threadIdx.x;
+    if (word / words >= n) return;
+    const size_t row = keys[word / words];  // a negative key becomes a large one
+    if (row < rows) atomicAdd(output + row * words + word % words, __ldcs(values + word));
+  }
 }

@@ -17,6 +17,10 @@ std::string strategy_to_call(const Ranking& ranking);
 std::string verdict(const Job& job, const Ranking& ranking);
 std::string reason(const Job& job, const Ranking& ranking, const Profile& profile);
 
+// The error of the strategy to call, and how to get the same bits on every run. Empty if the family
+// reports no error for it.
+std::string accuracy(const Ranking& ranking);
+
 // `done` is what was done to the keys: "Shuffled" or "Sorted".
 std::string effect_of_order(const Ranking& own, const Ranking& reordered, const std::string& done);
 

@@ -8,6 +8,8 @@
 #include <sstream>
 
 #include "program/advise/figures.hpp"
+#include "program/advise/job.hpp"
+#include "program/advise/ranking.hpp"
 
 namespace contend::bench {
 namespace {
@@ -56,8 +58,18 @@ std::string profile(const Json& answer) {
 }
 
 std::string table(const Json& answer) {
-  const auto row = [](const auto&... cells) {
-    return fmt::format("{:<15}{:>10}{:>8}{:>10}{:>10}{:>12}{:>11}\n", cells...);
+  // CUB has no call that adds rows, so there its column shows the error.
+  const bool adds_rows = answer["job"] == kRowsJob;
+  std::size_t name_width = 15;
+  for (const Json& one : answer["strategies"])
+    name_width = std::max(name_width, 2 + text_of(one["name"]).size());
+  const auto row = [&](const std::string& name, const auto&... cells) {
+    return fmt::format("{:<{}}", name, name_width) +
+           (adds_rows ? fmt::format("{:>9}{:>7}{:>11}{:>9}{:>12}{:>11}\n", cells...)
+                      : fmt::format("{:>10}{:>8}{:>10}{:>10}{:>12}{:>11}\n", cells...));
+  };
+  const auto error = [](const Json& one) {
+    return one.contains("relative_error") ? error_size(one["relative_error"]) : "-";
   };
   const auto ratio = [](const Json& value) -> std::string {
     if (value.is_null()) return "-";
@@ -67,25 +79,38 @@ std::string table(const Json& answer) {
     return value.is_null() ? "-" : fmt::format("{:.1f}%", 100 * value.get<double>());
   };
   const Json& winners = answer["winners"];
-  std::string text =
-      row("  Strategy", "Time", "Spread", "vs global", "vs CUB", "Of ceiling", "Temporary");
+  std::string text = row("  Strategy", "Time", "Spread", "vs global",
+                         adds_rows ? "Error" : "vs CUB", "Of ceiling", "Temporary");
   std::string footnotes;
+  bool any_inaccurate = false;
   for (const Json& one : answer["strategies"]) {
     const std::string name = text_of(one["name"]);
     const bool wins = std::find(winners.begin(), winners.end(), name) != winners.end();
-    text +=
-        row((wins ? "* " : "  ") + name,
-            fmt::format("{}{}", one["prefix"] ? "~" : "", duration(one["seconds"])),
-            share(one["spread"]), ratio(one["speedup_over_global"]), ratio(one["speedup_over_cub"]),
-            share(one["share_of_ceiling"]), byte_size(one["temp_bytes"]));
+    const bool inaccurate = one.value("inaccurate", false);
+    any_inaccurate = any_inaccurate || inaccurate;
+    const char* mark = inaccurate ? "! " : "  ";
+    text += row((wins ? "* " : mark) + name,
+                fmt::format("{}{}", one["prefix"] ? "~" : "", duration(one["seconds"])),
+                share(one["spread"]), ratio(one["speedup_over_global"]),
+                adds_rows ? error(one) : ratio(one["speedup_over_cub"]),
+                share(one["share_of_ceiling"]), byte_size(one["temp_bytes"]));
     if (one["prefix"])
       footnotes += fmt::format("~ {} would take too long: scaled from the first {} keys.\n", name,
                                grouped(one["measured_keys"]));
     if (one.contains("caveat")) footnotes += paragraph(name + ": " + text_of(one["caveat"]));
     if (one.contains("note")) footnotes += paragraph(text_of(one["note"]));
   }
+  if (any_inaccurate) {
+    footnotes += paragraph(fmt::format(
+        "! Inaccurate: its relative error is over {:g}%, so it loses to any accurate strategy.",
+        100 * kMostRelativeError));
+  }
   const Json& peer = answer["best_peer_call"];
-  if (answer["job"] == "scatter") {
+  if (adds_rows) {
+    footnotes += "\"Error\" is relative to sums in double, on values between 0 and 1.\n";
+    if (peer.is_string() && peer != "global")
+      footnotes += "\"vs global\" is against the fastest atomics here: " + text_of(peer) + ".\n";
+  } else if (answer["job"] == "scatter") {
     if (peer.is_string() && peer != "global")
       footnotes += "\"vs global\" is against the faster atomicAdd here: " + text_of(peer) + ".\n";
   } else if (peer.is_string()) {
@@ -111,17 +136,26 @@ std::string left_out(const Json& answer) {
   return text;
 }
 
+std::string job_in_words(const Json& answer) {
+  const std::string items = grouped(answer["measured_keys"]) + " " + text_of(answer["type"]);
+  if (answer["job"] == kRowsJob) {
+    return fmt::format("Adding {} rows of width {} into {} rows", items, grouped(answer["width"]),
+                       grouped(answer["bins"]));
+  }
+  return fmt::format("A {} of {} {} into {} bins", text_of(answer["job"]), items,
+                     answer["job"] == "scatter" ? "values" : "keys", grouped(answer["bins"]));
+}
+
 std::string advice(const Json& answer) {
   std::string text =
-      fmt::format("\nA {} of {} {} {} into {} bins, on {}:\n\n", text_of(answer["job"]),
-                  grouped(answer["measured_keys"]), text_of(answer["type"]),
-                  answer["job"] == "scatter" ? "values" : "keys", grouped(answer["bins"]),
-                  text_of(answer["gpu_name"]));
+      fmt::format("\n{}, on {}:\n\n", job_in_words(answer), text_of(answer["gpu_name"]));
   text += table(answer) + left_out(answer);
   if (!answer.contains("verdict"))
     return text + "\nNo strategy ran on all the keys, so there is no advice.\n";
   return text + "\n" + paragraph(text_of(answer["verdict"])) +
          paragraph("Why: " + text_of(answer["why"])) +
+         (answer.contains("accuracy") ? paragraph("Accuracy: " + text_of(answer["accuracy"]))
+                                      : "") +
          paragraph(text_of(answer["shuffled"]["effect"])) +
          paragraph(text_of(answer["sorted"]["effect"])) + "\n" + text_of(answer["code"]);
 }

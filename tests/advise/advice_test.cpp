@@ -114,7 +114,7 @@ TEST(Advice, WarnsOf16BitAtomicsOnAHotCellButNotOfTheLibrary) {
 }
 
 TEST(Advice, EveryStrategyThatAUserCanCallHasItsCode) {
-  for (const char* job : {"histogram", "scatter"}) {
+  for (const char* job : {"histogram", "scatter", "rows"}) {
     for (const Strategy& one : family_named(job).strategies)
       EXPECT_EQ(one.advice.preference > 0, !recipe(job, one.name).empty())
           << job << "/" << one.name;

@@ -74,6 +74,41 @@ TEST(Recipes, TotalBySorting) {
   EXPECT_EQ(sums.to_host(), (std::vector<float>{2, 13, 16}));
 }
 
+// Five rows of width 2.
+const std::vector<float> kRowValues{1, -1, 2, -2, 4, -4, 8, -8, 16, -16};
+
+// Adds the rows three times into `rows` rows: with `atomically`, and with both of Contend's calls.
+// Returns six rows, so that a stray write shows.
+template <class Value, class Word, class Atomically>
+std::vector<float> rows_added_thrice(const std::vector<int>& host_keys, int rows,
+                                     Atomically atomically) {
+  const DeviceArray<int> keys(host_keys);
+  const DeviceArray<Value> values(std::vector<Value>(kRowValues.begin(), kRowValues.end()));
+  const DeviceArray<Value> output(12);
+  output.clear();
+  atomically(keys.data(), reinterpret_cast<const Word*>(values.data()),
+             2 * sizeof(Value) / sizeof(Word), reinterpret_cast<Word*>(output.data()));
+  for (const auto call : {add_rows_with_contend<int, Value>, add_rows_in_fixed_order<int, Value>}) {
+    const Launch adding = with_temp_storage([&](void* temp, size_t& bytes) {
+      return call(temp, bytes, keys.data(), values.data(), 5, output.data(), rows, 2);
+    });
+    adding.run();
+  }
+  const std::vector<Value> sums = output.to_host();
+  return {sums.begin(), sums.end()};
+}
+
+TEST(Recipes, AddRows) {
+  const auto atomically = []<class Word>(const int* keys, const Word* values, unsigned words,
+                                         Word* output) {
+    launch(add_rows_with_atomics<Word, int>, {2, 2}, keys, values, 5, words, output);
+  };
+  const std::vector<int> keys(kKeys.begin(), kKeys.end());
+  const std::vector<float> expected{6, -6, 0, 0, 39, -39, 0, 0, 48, -48, 0, 0};
+  EXPECT_EQ((rows_added_thrice<float, float>(keys, 5, atomically)), expected);
+  EXPECT_EQ((rows_added_thrice<__nv_bfloat16, __nv_bfloat162>(keys, 5, atomically)), expected);
+}
+
 // With 4 bins. The arrays have a fifth element, which must stay 0.
 const std::vector<int> kPaddedKeys{2, -100, 2, 4, 1};
 
@@ -119,6 +154,17 @@ TEST(Recipes, AddOnlyPairsWhoseKeysAreInsideTheBins) {
          cells.data(), 4);
   const std::vector<__half> sums = cells.to_host();
   EXPECT_EQ(std::vector<float>(sums.begin(), sums.end()), (std::vector<float>{0, 16, 5, 0, 0, 0}));
+}
+
+TEST(Recipes, AddOnlyRowsWhoseKeysAreInsideTheOutput) {
+  const auto atomically = []<class Word>(const int* keys, const Word* values, unsigned words,
+                                         Word* output) {
+    launch(add_valid_rows_with_atomics<Word, int>, {2, 2}, keys, values, 5, words, output, 4);
+  };
+  const std::vector<float> expected{0, 0, 48, -48, 15, -15, 0, 0, 0, 0, 0, 0};
+  EXPECT_EQ((rows_added_thrice<float, float>(kPaddedKeys, 4, atomically)), expected);
+  EXPECT_EQ((rows_added_thrice<__nv_bfloat16, __nv_bfloat162>(kPaddedKeys, 4, atomically)),
+            expected);
 }
 
 TEST(Recipes, ReplaceAnIgnoredKeyByOneOutsideTheBins) {

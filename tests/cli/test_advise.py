@@ -7,6 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+VECTORS = {"global_vector", "global_vector_long", "bulk_reduce"}
+ATOMICS = {"global", *VECTORS}
+LIBRARY = {"tuned", "tuned_deterministic"}
+
 
 def advise(contend, keys, *arguments):
     np.save(contend.folder / "keys.npy", keys)
@@ -67,6 +71,14 @@ def test_with_no_gpu_it_prints_the_profile_and_says_so(contend):
         ("-1\n", ["--ignore=-1"], "no keys but ignored ones"),
         ("a,b\n1,2\n", [], "--column"),
         ("1\n", ["--type=f64"], "needs --job scatter"),
+        ("1\n", ["--job=rows"], "--job rows needs --width"),
+        ("1\n", ["--job=rows", "--width=0"], "--width must be at least 1, not 0"),
+        ("1\n", ["--job=rows", "--width=-8"], "--width must be at least 1, not -8"),
+        ("1\n", ["--job=rows", "--width=1.5"], "--width"),
+        ("1\n", ["--job=rows", "--width=65537"], "--width must be at most 65536"),
+        ("1\n", ["--job=rows", "--width=8", "--type=f16"], "--type bf16 or f32, not f16"),
+        ("1\n", ["--width=8"], "needs --job rows"),
+        ("1\n", ["--job=scatter", "--width=8"], "needs --job rows"),
         ("1\n", ["--job=sort"], "--job"),
         ("1\n", ["--profile-only", "--out=run.json"], "excludes"),
         ("1\n", ["--device=0"], "cannot use --device 0"),
@@ -100,6 +112,42 @@ def test_a_hot_cell_puts_locks_on_a_prefix(contend, on_gpu, value):
     assert on_prefix == (set() if value == "bf16" else {"lock", "cas_loop"})
     assert (answer["measured_keys"] < len(keys)) == (value == "bf16")
     assert answer["code"]
+
+
+@pytest.mark.parametrize(
+    ("value", "width", "skipped"),
+    [("f32", 64, set()), ("f32", 3, VECTORS), ("bf16", 6, VECTORS), ("bf16", 1, ATOMICS)],
+)
+def test_rows_are_right_or_skipped_at_each_width(contend, on_gpu, value, width, skipped):
+    keys = np.random.default_rng(3).integers(-1, 5003, size=20011)
+    flags = ["--job=rows", f"--width={width}", f"--type={value}", "--ignore=-1"]
+    answer = advise(on_gpu(contend), keys, *flags)
+    assert (answer["width"], answer["measured_keys"]) == (width, np.sum(keys >= 0))
+    for ranking in (answer, answer["shuffled"], answer["sorted"]):
+        assert {name for name, why in ranking["skipped"].items() if "whole" in why} == skipped
+        found = {one["name"]: one for one in ranking["strategies"]}
+        assert found["tuned_deterministic"]["same_bits"]
+        assert not found["tuned"]["inaccurate"]
+    assert "skips keys outside" in answer["code"]
+
+
+def test_atomics_on_a_hot_bf16_row_are_inaccurate_and_not_advised(contend, on_gpu):
+    keys = np.random.default_rng(4).zipf(1.5, 20011) % 1009
+    flags = ["--job=rows", "--width=64", "--type=bf16", "--out=run.json"]
+    answer = advise(on_gpu(contend), keys, *flags)
+    assert {one["name"] for one in answer["strategies"] if not one["inaccurate"]} == LIBRARY
+    assert answer["call"] in LIBRARY
+    assert "contend::summation::deterministic" in answer["accuracy"]
+    page = contend.folder / "page"
+    assert report("render", contend.folder / "run.json", "--out", page).returncode == 0
+    assert "Relative error" in (page / "README.md").read_text()
+
+
+def test_an_output_beyond_the_limit_of_rows_is_refused(contend, on_gpu):
+    (contend.folder / "keys.txt").write_text("0\n999999\n")
+    done = on_gpu(contend)("advise", "keys.txt", "--job=rows", "--width=4096")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "over 2^30 elements" in done.stderr
 
 
 def test_the_report_reads_the_result_file(contend, on_gpu):
