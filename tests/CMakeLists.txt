@@ -26,6 +26,7 @@ file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
 contend_test(harness_test SOURCES ${host_tests} families/cpu_checks_test.cpp
   families/verdicts_test.cpp
   LIBRARIES contend_program contend_families GTest::gtest_main)
+target_include_directories(harness_test PRIVATE ../kernels)  # no back end may have brought them
 
 # pytest runs this one, on each CPU driver that it finds.
 if(contend_has_vulkan)
