@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <ctime>
+#include <set>
 
 #include "harness/backend.hpp"
 #include "harness/project.hpp"
@@ -42,6 +43,13 @@ Json describe_axes(const Inputs& inputs) {
   return axes;
 }
 
+// A sweep need not have every combination of its axes' values, and `--small` can merge inputs.
+std::size_t count_distinct(const Inputs& inputs) {
+  std::set<std::string> paths;
+  for (const Axes& input : inputs) paths.insert(input.path());
+  return paths.size();
+}
+
 Json describe(const Family& family, Preset preset) {
   Json strategies = Json::array();
   for (const Strategy& strategy : family.strategies) {
@@ -65,6 +73,7 @@ Json describe(const Family& family, Preset preset) {
     if (sweep.preset > preset) continue;
     sweeps.push_back({{"title", sweep.title},
                       {"axes", describe_axes(sweep.inputs)},
+                      {"input_count", count_distinct(sweep.inputs)},
                       {"strategies", sweep.strategies}});
     if (!sweep.along.empty()) sweeps.back()["along"] = sweep.along;
     if (!sweep.grid.empty()) sweeps.back()["grid"] = sweep.grid;

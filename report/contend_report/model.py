@@ -145,6 +145,7 @@ class Sweep:
     along: str
     strategies: tuple[str, ...]
     grid: tuple[str, str] | None  # the axes of a pivot table: rows, then columns
+    input_count: int  # fewer than the combinations of the axes' values, if it lists its inputs
 
     def has(self, strategy: str, axes: Input) -> bool:
         fits = strategy in self.strategies and len(axes) == len(self.axes)

@@ -157,6 +157,15 @@ TEST(Declaration, AResultFileSaysWhatEachStrategyIs) {
   EXPECT_EQ(Json(kinds), Json({{"ceiling", "ceiling"}, {"global", "plain"}, {"tuned", "tuned"}}));
 }
 
+TEST(Declaration, AResultFileCountsTheDistinctInputsOfASweep) {
+  Family family = family_named("rows");
+  const Axes narrow = Axes().with("n", "9").with("width", "2");
+  const Axes wide = Axes().with("n", "3").with("width", "8");
+  family.sweeps = {{"Listed", Preset::quick, {narrow, wide, narrow}, {"tuned"}}};
+  const Json context = make_context({}, Json::object(), cases_of(family, Preset::quick));
+  EXPECT_EQ(context["families"][0]["sweeps"][0]["input_count"], 2);
+}
+
 TEST(Advice, TiesWithinBothSpreadsButNotWithinOne) {
   EXPECT_EQ(
       advice_for("histogram", {{"cub", {100, 105, 110}}, {"tuned", {95, 100, 106}}})["winners"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from math import prod
 
 from ..model import Case, Family, Input, Kind, Strategy, Sweep
 from ..units import UNITS
@@ -70,7 +71,14 @@ def _sweep(fields: Fields) -> Sweep:
     along = fields.text("along", "")
     if along and along not in axes:
         fields.refuse("along", "the name of one of the sweep's axes")
-    return Sweep(fields.text("title"), axes, along, fields.texts("strategies"), _grid(fields, axes))
+    return Sweep(
+        title=fields.text("title"),
+        axes=axes,
+        along=along,
+        strategies=fields.texts("strategies"),
+        grid=_grid(fields, axes),
+        input_count=fields.optional_count("input_count") or prod(map(len, axes.values())),
+    )
 
 
 def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
 
 from ..model import Axes, Case, Family, Input, Sweep
 from ..text import DASH, axis_name, axis_value
@@ -50,7 +49,7 @@ class Table:
     @property
     def planned_inputs(self) -> int:
         """How many rows there would be had no filter left any out."""
-        return prod(map(len, self.sweep.axes.values())) if self.sweep else len(self.rows)
+        return self.sweep.input_count if self.sweep else len(self.rows)
 
     @property
     def along(self) -> str:
