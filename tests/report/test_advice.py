@@ -41,6 +41,14 @@ def test_advice_is_rendered_and_compares_only_equal_counts(tmp_path, capsys, pla
     assert "cas_loop" in str(table(page, "Locks and retry loops"))
 
 
+def test_advice_on_each_width_of_row_is_shown():
+    def on_rows(width):
+        case = rows(f"tuned/type:f32/width:{width}/keys:file/data:ab/n:9", 50)
+        return load(document(case, context={"preset": "advise"}))
+
+    assert [len(some) for some in split_newest(map(on_rows, [64, 64, 768]))] == [2, 1]
+
+
 def test_advice_on_each_data_set_and_type_is_shown():
     runs = [load(each) for each in (advice(), advice(), advice("ab"), advice(kind="f64"))]
     assert [len(some) for some in split_newest(runs)] == [3, 1]

@@ -37,6 +37,5 @@ def _is_fuller(older: Run, newer: Run) -> bool:
 
 def _jobs(run: Run) -> frozenset[object]:
     cases = run.cases if run.advice else ()
-    return frozenset(
-        (case.family, *map(dict(case.axes).get, ("data", "type", "bins"))) for case in cases
-    )
+    axes = "data", "type", "bins", "width"
+    return frozenset((case.family, *map(dict(case.axes).get, axes)) for case in cases)
