@@ -37,7 +37,9 @@ __global__ void add_in_a_kernel(T* sum, T value) { contend::warp_add(sum, value)
 template <class T>
 cudaError_t add(std::size_t& bytes, const int* keys, const T* values, T* sums) {
   add_in_a_kernel<<<1, 1>>>(sums, *values);
-  return contend::scatter_add(nullptr, bytes, keys, values, 1, sums, 1);
+  const cudaError_t status = contend::scatter_add(nullptr, bytes, keys, values, 1, sums, 1);
+  if (status != cudaSuccess) return status;
+  return contend::scatter_add_rows(nullptr, bytes, keys, values, 1, sums, 1, 8);
 }
 
 template cudaError_t add(std::size_t&, const int*, const __half*, __half*);
