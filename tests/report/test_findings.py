@@ -122,7 +122,11 @@ def test_fast_sorted_keys_come_with_a_warning_about_vulkan_drivers(backend):
 
 def test_a_strategy_that_ran_alone_is_neither_the_fastest_nor_said_not_to_have_run():
     name = f"{{}}/type:f32/bins:{2**20}/keys:{{}}/work:0/n:{2**24}".format
-    cases = {name("global", "uniform"): 1, name("cas_loop", "uniform"): 2, name("global", "zipf"): 3}
+    cases = {
+        name("global", "uniform"): 1,
+        name("cas_loop", "uniform"): 2,
+        name("global", "zipf"): 3,
+    }
     found = finding("matrix", "scatter", cases)
     assert "sorted, not run; zipf, only global ran;" in found.detail
     assert found.answer == "With global for uniform keys."
