@@ -81,7 +81,7 @@ Advice atomics_that(const char* technique) {
 }
 
 constexpr const char* kSortsAndSums =
-    "sorts all but the smallest inputs by key, and sums each row in f32 registers";
+    "sums in f32, and sorts the keys first unless the rows are few, or narrow and none is hot";
 
 const Axis kTypes{"type", {"f32", "bf16"}};
 

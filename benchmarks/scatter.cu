@@ -79,11 +79,11 @@ const auto sort_reduce = [](auto& w) {
   return w.with_trial(sort_and_sum_runs(w.keys(), w.values(), w.items, w.cells));
 };
 
-template <class Value>
+template <summation kOrder = summation::any_order, class Value>
 Launch tuned_on_first(ScatterOf<Value>& w, i64 n) {
   Launch launch = with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
-    return contend::scatter_add(temp, bytes, w.keys(), w.values(), n, w.cells.data(),
-                                w.cells.size(), stream());
+    return contend::scatter_add<kOrder>(temp, bytes, w.keys(), w.values(), n, w.cells.data(),
+                                        w.cells.size(), stream());
   });
   if (w.made.work == 0) return preceded_by([&w] { w.cells.clear(); }, launch);
   // Both passes are timed, and the items in between count as temporary storage.
@@ -96,6 +96,14 @@ Launch tuned_on_first(ScatterOf<Value>& w, i64 n) {
                          .run,
                      launch);
 }
+
+const auto in_fixed_order = []<class Value>(ScatterOf<Value>& w) -> Launch {
+  if constexpr (std::is_integral_v<Value>) {
+    throw Skip("is a way to add floats");
+  } else {
+    return w.with_trial(tuned_on_first<summation::deterministic>(w, w.items));
+  }
+};
 
 const auto ceiling = [](auto& w) {
   return stream_ceiling(w.input.data(), w.bytes, w.cells.bytes());
@@ -174,6 +182,11 @@ const auto declared =
         .advice({.title = "contend::scatter_add",
                  .technique = "sums in shared memory first",
                  .preference = 3})
+        .strategy(in_library({"tuned_deterministic", "The same, with the same bits on every run"}),
+                  typed(in_fixed_order))
+        .advice({.title = "contend::scatter_add<contend::summation::deterministic>",
+                 .technique = "sorts the items, and sums each cell in a fixed order",
+                 .deterministic = true})
         .strategy(ceiling_strategy(), typed(ceiling))
         .settable({{"type"},
                    {"bins", 1, 1 << 26},
@@ -186,6 +199,11 @@ const auto declared =
                 Preset::quick,
                 matrix(kEveryInput, 1 << 24),
                 {"global", "warp_merged", "sort_reduce", "fixed_point", "tuned", "ceiling"}})
+        .sweep({.title = "The same bits on every run",
+                .preset = Preset::standard,
+                .inputs = matrix({"keys", {"uniform", "zipf", "sorted"}}, 1 << 24),
+                .strategies = {"global", "sort_reduce", "fixed_point", "tuned",
+                               "tuned_deterministic"}})
         .sweep({"Four times as many",
                 Preset::standard,
                 matrix(kEveryInput, 1 << 26),

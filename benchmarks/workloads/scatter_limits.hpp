@@ -45,7 +45,7 @@ inline std::string scatter_refusal(const std::string& strategy, const Axes& axes
   const double waiting = one_cell_stands_out ? hits : n;
   // A 16-bit atomicAdd is a compare-and-swap loop too, but a much quicker one.
   const bool adds_halves = (axes.is("type", "f16") || axes.is("type", "bf16")) &&
-                           strategy != "tuned" && strategy != "sort_reduce" &&
+                           !strategy.starts_with("tuned") && strategy != "sort_reduce" &&
                            strategy != "ceiling";
   const bool retries = strategy == "lock" || strategy == "cas_loop";
   if ((retries || adds_halves) && waiting * rivals > (retries ? 0x1p28 : 0x1p33))

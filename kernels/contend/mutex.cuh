@@ -43,27 +43,41 @@ class alignas(8) basic_mutex {
   CONTEND_HOST_DEVICE void unlock() { Atomic(held_).store(0, cuda::memory_order_release); }
 
 #ifdef __CUDACC__
-  // Runs `section()` on this thread with the lock held. Lanes that arrive together for the same
-  // mutex take it once, and run their sections in turn. Any lanes may call it, each with any
+  // Runs `section()` on this thread with the lock held. Many lanes that arrive together for the
+  // same mutex take it once, and run their sections in turn. Any lanes may call it, each with any
   // mutex. The caller must hold no lock, and the section must not take one or wait for another
   // thread.
   template <class Section>
   __device__ void with_lock(Section&& section) {
     using namespace detail;
-    const unsigned active = __activemask();
+    unsigned active = __activemask();
     if (active == 1U << lane_id()) {
       lock();
       section();
       unlock();
       return;
     }
-    const unsigned cohort = lanes_sharing(active, this);
-    if (cohort == kAllLanes) {
+    int one_mutex = 0;
+    __match_all_sync(active, reinterpret_cast<std::uintptr_t>(this), &one_mutex);
+    if (one_mutex != 0 && active == kAllLanes) {
       if (lane_id() == 0) lock();
       take_turns(section);
       if (lane_id() == 0) unlock();
       return;
     }
+    // Finding the cohorts costs more than it saves, for as long as lanes get through by themselves.
+    for (bool quick = one_mutex == 0; quick;) {
+      const bool won = try_lock();
+      if (won) {
+        section();
+        unlock();
+      }
+      const unsigned left = __ballot_sync(active, !won);
+      if (won) return;
+      quick = 4 * __popc(left) <= 3 * __popc(active);
+      active = left;
+    }
+    const unsigned cohort = lanes_sharing(active, this);
     const int turn = rank_in(cohort);
     // The warp stays together and only ever tries, so no lane waits while another holds a lock.
     // Returns whether this lane's cohort ran.

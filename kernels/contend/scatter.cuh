@@ -17,10 +17,16 @@ CONTEND_HIDDEN cudaError_t scatter_by_sorting(void* temp, std::size_t& temp_byte
                                               std::int64_t cells, const Device& device,
                                               cudaStream_t stream) {
   const auto add = [&](const SortedSums<SumOf<Value>, 1>& plan, std::int64_t first) {
-    return plan.run(keys + first, Rows<const Value, 1, true>{values + first, 1, 1},
-                    SharedCells<Value>{output}, stream);
+    const SharedCells<Value> to{output};
+    if constexpr (sizeof(Value) <= 4) {
+      const CarriedValues<Value> from{values + first};
+      return plan.run(keys + first, from, to, stream, nullptr, from);
+    } else {
+      return plan.run(keys + first, Rows<const Value, 1, true>{values + first, 1, 1}, to, stream);
+    }
   };
-  return in_sorted_batches<SumOf<Value>, 1>(temp, temp_bytes, n, 1, cells, device, add);
+  return in_sorted_batches<SumOf<Value>, 1>(temp, temp_bytes, Storage(temp), n, 1, cells, device,
+                                            add);
 }
 
 // `Cell` is `Value`, or float for 16-bit floats. `temp` is for `plan`.

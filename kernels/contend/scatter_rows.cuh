@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "contend/detail/narrow_rows.cuh"
 #include "contend/detail/sorted_sums.cuh"
 #include "contend/detail/summation.cuh"
 
@@ -75,7 +76,8 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
     return cudaErrorInvalidValue;
   }
 
-  if constexpr (std::is_integral_v<Value> || (kOrder == summation::any_order && !kIsHalf<Value>)) {
+  constexpr bool kAnyOrder = std::is_integral_v<Value> || kOrder == summation::any_order;
+  if constexpr (kAnyOrder && !kIsHalf<Value>) {
     if (n <= kMostDirectRows && n * width <= kMostDirectElements) {
       if (temp == nullptr) return cudaSuccess;
       constexpr int kThreads = 256;
@@ -87,20 +89,26 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
 
   Device device;
   CONTEND_TRY(current_device(device));
+  Storage storage(temp);
+  const NarrowRows<Value> narrow(kAnyOrder ? n : 0, width, rows, device, storage);
   constexpr int N = kItemsPerLoad<Value>;
   const bool whole = misalignment<N>(values) == 0 && misalignment<N>(output) == 0 &&
                      (width | layout.value_stride | layout.output_stride) % N == 0;
   const auto add = [&](const SortedSums<SumOf<Value>, N>& plan, std::int64_t first) {
+    if constexpr (kAnyOrder) {
+      CONTEND_TRY(narrow.run(keys, {values, layout.value_stride}, {output, layout.output_stride},
+                             device, stream));
+    }
     const auto run = [&](auto is_whole) {
       constexpr bool kWhole = decltype(is_whole)::value;
       const Rows<const Value, N, kWhole> from{values + first * layout.value_stride,
                                               layout.value_stride, static_cast<unsigned>(width)};
       const Rows<Value, N, kWhole> to{output, layout.output_stride, from.width};
-      return plan.run(keys + first, from, to, stream);
+      return plan.run(keys + first, from, to, stream, narrow.added());
     };
     return whole ? run(std::true_type{}) : run(std::false_type{});
   };
-  return in_sorted_batches<SumOf<Value>, N>(temp, temp_bytes, n, width, rows, device, add);
+  return in_sorted_batches<SumOf<Value>, N>(temp, temp_bytes, storage, n, width, rows, device, add);
 }
 
 }  // namespace contend

@@ -162,6 +162,56 @@ TEST(Rows, AHotRowOfBfloatsIsRoundedOnce) {
   }
 }
 
+// Spread keys are added by atomics, and the others are sorted. Width 8 takes 16-byte atomics unless
+// it is misaligned, and 900,000 such rows are updated in slices on an H100.
+template <class Value>
+void expect_exact_narrow_sums() {
+  unsigned seed = 0;
+  for (const auto& [rows, width] : {std::pair{9000, 1}, {20'000, 5}, {9000, 8}, {900'000, 8}}) {
+    for (const Shape shape : {Shape::uniform, Shape::stray, Shape::skewed, Shape::uniform}) {
+      const int64_t gap = seed / 3 % 2 * 4;
+      Job<Value> job{make_keys<int64_t>(shape, rows + 20'001, rows, seed),
+                     rows,
+                     {width, width + gap, width + gap}};
+      std::mt19937 random(seed);
+      job.values.resize(job.value_count());
+      for (Value& value : job.values) value = Value(static_cast<int>(random() % 3) - 1);
+      const int offset = seed % 4 / 3;
+      EXPECT_TRUE(same(job.template on_gpu<kAny>(offset, offset), job.on_cpu())) << "seed " << seed;
+      ++seed;
+    }
+  }
+}
+
+TEST(NarrowRows, AddsFloats) { expect_exact_narrow_sums<float>(); }
+TEST(NarrowRows, AddsInts) { expect_exact_narrow_sums<int>(); }
+TEST(NarrowRows, AddsHalves) { expect_exact_narrow_sums<__half>(); }
+
+TEST(NarrowRows, TakeAtomicsOnlyIfNoRowIsHot) {
+  constexpr int64_t n = 100'000;
+  constexpr int64_t rows = 5000;
+  detail::Device device;
+  ok(detail::current_device(device));
+  const Buffer<float> values(8 * n);
+  const Buffer<float> output(8 * rows);
+  const Buffer<char> temp(1024);
+  for (const Shape shape : {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin}) {
+    const Buffer<int64_t> keys(make_keys<int64_t>(shape, n, rows, 3));
+    detail::Storage storage(temp.data());
+    const detail::NarrowRows<float> narrow(n, 8, rows, device, storage);
+    ok(narrow.run(keys.data(), {values.data(), 8}, {output.data(), 8}, device, nullptr));
+    bool added = false;
+    ok(cudaMemcpy(&added, narrow.added(), 1, cudaMemcpyDeviceToHost));
+    EXPECT_EQ(added, shape == Shape::uniform);
+  }
+}
+
+TEST(NarrowRows, BfloatsAreRoundedOnce) {
+  Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::uniform, 1'000'000, 1000, 1), 1000, 8};
+  job.values = fractions<__nv_bfloat16>(job.value_count(), 1, 1);
+  EXPECT_LE(worst_relative_error(job.on_gpu<kAny>(), job.on_cpu()), 0x1p-8 + 1e-5);
+}
+
 TEST(Rows, NanAndInfinityStayInTheirCells) {
   Job<float> job{make_keys<int64_t>(Shape::uniform, 50'000, 3, 1), 3, 4};
   job.values.assign(job.value_count(), 1);

@@ -42,13 +42,19 @@ __device__ void count_with_cache(const Sample* samples, std::int64_t n, Rule bin
   wait_for_previous_kernel();
   const auto on_vector = [&](const Vector<Sample, N>& vector) {
     auto [bins, amounts] = bin_each(vector, bin_of);
-    unsigned live = merge_runs(bins, amounts);
-    if (is_crowded(bins[0], (live & 1) != 0 && bins[0] < bin_of.bins)) {
-      live = merge_crowds(bins, amounts, live);
+    // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
+    if (!__any_sync(kAllLanes, bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]))) {
+#pragma unroll
+      for (const unsigned bin : bins) {
+        if (bin < bin_of.bins) cache.add(bin, 1);
+      }
+      return;
     }
+    const bool may_be_hot = !row_ascends(bins);
+    const unsigned live = merge_runs(bins, amounts);
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      if (live >> i & 1 && bins[i] < bin_of.bins) cache.add(bins[i], amounts[i]);
+      if (live >> i & 1 && bins[i] < bin_of.bins) cache.add(bins[i], amounts[i], may_be_hot);
     }
   };
   read_vectors(samples, n, on_vector, [&](Sample sample) {
@@ -61,7 +67,7 @@ template <class Sample, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                         int slot_bits, Slicing slicing) {
-  slicing.for_each(samples, n, bin_of, [&](const Slice<Rule>& slice) {
+  slicing.for_each(samples, n, bin_of, counts, [&](const Slice<Rule>& slice) {
     count_with_cache(samples, n, slice, counts + slice.first, slot_bits);
   });
 }

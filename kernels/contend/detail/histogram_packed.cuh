@@ -1,6 +1,5 @@
 // A copy for each block with two 16-bit counters a word. It wins where only that fits in shared
-// memory. The hardware does not merge these adds, so runs and crowds of equal keys are merged
-// first.
+// memory. The hardware does not merge these adds, so runs of equal keys are merged first.
 //
 // Twice as many bins still fit in halves: two blocks read the same keys, and each counts its own
 // half. The second read comes from the L2 cache. Sorted or hot keys would leave one of the two
@@ -36,21 +35,30 @@ struct PackedCopy {
 
   __device__ unsigned* word_of(unsigned bin) const { return words + spread_over_banks(bin / 2); }
 
-  // Adds amounts[i] to bin to[i] for each bit i of `live`. No amount is above 2^15.
-  template <int N>
+  // Adds amounts[i] to bin to[i] for each bit i of `live`. No amount is above 2^15. Where most
+  // steps have some lane that adds, it is quicker for the others to add zero than to branch.
+  template <bool kMostlyLive = false, int N>
   __device__ void add(const unsigned (&to)[N], const unsigned (&amounts)[N], unsigned live) const {
     // All the adds first and then one test, so that their latencies overlap.
     unsigned olds[N];
     unsigned all_olds = 0;
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      olds[i] = live >> i & 1 ? atomicAdd(word_of(to[i]), amounts[i] << (to[i] % 2 * 16)) : 0;
+      const bool adds = live >> i & 1;
+      // This shift takes its distance modulo 32.
+      const unsigned amount = __funnelshift_l(0, adds ? amounts[i] : 0, to[i] * 16);
+      if constexpr (kMostlyLive) {
+        olds[i] = atomicAdd(words + (adds ? spread_over_banks(to[i] / 2) : lane_id()), amount);
+      } else {
+        olds[i] = adds ? atomicAdd(word_of(to[i]), amount) : 0;
+      }
       all_olds |= olds[i];
     }
     if ((all_olds & 0x80008000U) == 0) return;  // no counter is even half full
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      if ((olds[i] >> (to[i] % 2 * 16) & kFull) + amounts[i] > kFull) settle(to[i], olds[i]);
+      const bool wraps = (olds[i] >> (to[i] % 2 * 16) & kFull) + amounts[i] > kFull;
+      if (wraps && live >> i & 1) settle(to[i], olds[i]);
     }
   }
 
@@ -72,6 +80,18 @@ struct PackedCopy {
   }
 };
 
+// Where keys take turns, all lanes would add to one word at a time. This halves the conflicts.
+template <int N>
+__device__ void swap_pairs_in_odd_lanes(unsigned (&bins)[N]) {
+  const bool odd = threadIdx.x % 2 != 0;
+#pragma unroll
+  for (int i = 0; i < N; i += 2) {
+    const unsigned first = bins[i];
+    bins[i] = odd ? bins[i + 1] : first;
+    bins[i + 1] = odd ? first : bins[i + 1];
+  }
+}
+
 template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
 __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule bin_of,
                                      Counter* counts) {
@@ -90,12 +110,12 @@ __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule
 #pragma unroll
     for (int i = 0; i < N; ++i) own |= unsigned{is_own(bins[i] -= first)} << i;
     // Most rows of unsorted keys have no lane that begins and ends alike, and skip the merge.
-    const bool crowded = kMergeRuns && is_crowded(bins[0], own & 1);
-    if (crowded || (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1]))) {
-      own &= merge_runs(bins, amounts);
-      copy.add(bins, amounts, crowded ? merge_crowds(bins, amounts, own) : own);
+    if (kMergeRuns && __any_sync(kAllLanes, bins[0] == bins[N - 1])) {
+      const unsigned live = merge_runs(bins, amounts);
+      copy.add(bins, amounts, live & own);
     } else {
-      copy.add(bins, amounts, own);
+      if constexpr (kMergeRuns && kParts == 1) swap_pairs_in_odd_lanes(bins);
+      copy.template add<true>(bins, amounts, own);
     }
   };
   read_vectors<kParts>(samples, n, on_vector, [&](Sample sample) {

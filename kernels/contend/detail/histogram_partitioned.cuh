@@ -41,6 +41,19 @@ __device__ void load_tile_bins(const Sample* samples, std::int64_t n, std::int64
   }
 }
 
+// Whether the keys go through the cache instead.
+struct CacheChoice {
+  bool* chosen;  // null if no sample is taken
+  unsigned first_wave;
+  int slot_bits;
+
+  // Also waits for the previous kernel.
+  __device__ bool read() const {
+    wait_for_previous_kernel();
+    return chosen != nullptr && *chosen;
+  }
+};
+
 // Fits in the sorter's shared memory. More would take longer to clear and to flush.
 constexpr unsigned kWindowBins = 8192;
 
@@ -48,7 +61,8 @@ constexpr unsigned kWindowBins = 8192;
 // key. Those two alone rule out nearly every other tile.
 template <class Counter>
 __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], unsigned end,
-                                unsigned first, unsigned last, unsigned* window, Counter* counts) {
+                                unsigned first, unsigned last, unsigned* window, Counter* counts,
+                                const CacheChoice& cache) {
   if (max(first, last) - min(first, last) >= kWindowBins) return false;
   const unsigned start = max(first / 2 + last / 2, kWindowBins / 2) - kWindowBins / 2;
   bool outside = false;
@@ -63,26 +77,13 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
     if (bins[i] < end) atomicAdd(window + (bins[i] - start), 1U);
   }
   __syncthreads();
-  wait_for_previous_kernel();
+  if (cache.read()) return true;
 #pragma unroll 4
   for (unsigned i = threadIdx.x; i < kWindowBins; i += kSplitThreads) {
     if (window[i] != 0) add_count(counts + start + i, window[i]);
   }
   return true;
 }
-
-// Whether the keys go through the cache instead.
-struct CacheChoice {
-  bool* chosen;  // null if no sample is taken
-  unsigned first_wave;
-  int slot_bits;
-
-  __device__ bool read() const {
-    if (chosen == nullptr) return false;
-    wait_for_previous_kernel();
-    return *chosen;
-  }
-};
 
 template <class Sample, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
@@ -115,17 +116,16 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
   const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];
   const Sample last = samples[min(tile + kTile, n) - 1];
   unsigned bins[kSplitItemsPerThread];
-  // The first blocks load while the sample is being taken.
-  const bool is_early = blockIdx.x < cache.first_wave;
-  if (!is_early && cache.read()) return;
+  // The first blocks work while the sample is being taken, and look at the choice afterwards.
+  if (cache.chosen != nullptr && blockIdx.x >= cache.first_wave && cache.read()) return;
   load_tile_bins(samples, n, tile, bin_of, bins);
-  if (is_early && cache.read()) return;
-  if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts)) {
+  if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts,
+                      cache)) {
     if (threadIdx.x <= to.buckets) to.starts[threadIdx.x * to.tiles + blockIdx.x] = 0;  // no packs
     return;
   }
   const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
-  shared.sorter.publish(packs, blockIdx.x, to);
+  if (!cache.read()) shared.sorter.publish(packs, blockIdx.x, to);
 }
 
 template <class Sample, class Rule, class Counter>
@@ -137,7 +137,6 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kT
   const unsigned width = from.width();
   const unsigned bins = bin_of.bins;
   fill_shared(copy, whole_bank_rows(width + 1) * sizeof(unsigned), 0);
-  wait_for_previous_kernel();
   if (cache.read()) {
     __syncthreads();
     return count_with_cache(samples, n, bin_of, counts, cache.slot_bits);

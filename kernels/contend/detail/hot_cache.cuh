@@ -44,13 +44,15 @@ class HotCache {
     __syncthreads();
   }
 
-  __device__ void add(unsigned key, Sum amount) const {
+  // Looking for a spare slot takes time, so a caller who knows better passes false for
+  // `may_be_hot`.
+  __device__ void add(unsigned key, Sum amount, bool may_be_hot = true) const {
     if constexpr (!kAddsCollide) {
-      add_to_common(key, amount);
+      add_to_common(key, amount, may_be_hot);
     } else {
       unsigned slot = lane_slot(key);
       if (owner(slot) != key) {
-        const unsigned common = find_slot(key);
+        const unsigned common = find_slot(key, may_be_hot);
         if (common == kFree) return spill_(key, amount);
         if (try_add_shared(sums_ + common, amount)) return;
         if (!claim(slot, key)) slot = common;
@@ -81,7 +83,7 @@ class HotCache {
   // The spare slots follow the common table, and the lanes' table follows them. That one is this
   // many times halved from the common one's size.
   static constexpr int kLaneTableShift = 3;
-  static constexpr int kSpareBits = 10;
+  static constexpr int kSpareBits = 9;
   static constexpr unsigned kRecent = kHasSpares ? kBanks : 0;  // misses that each filter remembers
 
   __host__ __device__ static constexpr unsigned lane_table(int bits) {
@@ -114,10 +116,10 @@ class HotCache {
   }
 
   // kFree if the key gets none.
-  __device__ unsigned find_slot(unsigned key) const {
+  __device__ unsigned find_slot(unsigned key, bool may_be_hot) const {
     const unsigned slot = common_slot(key);
     if (claim(slot, key)) return slot;
-    if constexpr (kHasSpares) {
+    if (kHasSpares && may_be_hot) {
       const unsigned hash = key * 0xC2B2AE35U;
       const unsigned spare = (1U << bits_) + (hash >> (32 - kSpareBits));
       if (owner(spare) == key) return spare;
@@ -132,8 +134,8 @@ class HotCache {
     return kFree;
   }
 
-  __device__ void add_to_common(unsigned key, Sum amount) const {
-    const unsigned slot = find_slot(key);
+  __device__ void add_to_common(unsigned key, Sum amount, bool may_be_hot) const {
+    const unsigned slot = find_slot(key, may_be_hot);
     if (slot == kFree) return spill_(key, amount);
     atomicAdd(sums_ + slot, amount);
   }
@@ -145,7 +147,7 @@ class HotCache {
       if (__all_sync(kAllLanes, key == kFree)) continue;
       const unsigned peers = __match_any_sync(kAllLanes, key);
       const Sum sum = sum_at_first_peer(kAllLanes, peers, sums_[slot]);
-      if (key != kFree && rank_in(peers) == 0) add_to_common(key, sum);
+      if (key != kFree && rank_in(peers) == 0) add_to_common(key, sum, false);
     }
     __syncthreads();
   }

@@ -22,17 +22,24 @@ struct SortOutcome {
   bool in_order;  // as they came, with any others at the end
 };
 
-// What the first pass reads.
-template <class Key>
+struct OwnIndex {
+  __device__ unsigned operator()(unsigned i) const { return i; }
+};
+
+// What the first pass reads. `index_of(i)` may also give a word of data, which then need not be
+// looked up afterwards.
+template <class Key, class IndexOf>
 struct GivenKeys {
   static constexpr bool kGiven = true;
   const Key* keys;
   KeyIsBin bin_of;
+  IndexOf index_of;
 
   __device__ Entry operator[](unsigned i) const {
     const unsigned bin = bin_of(keys[i]);
-    return {bin < bin_of.bins ? bin : kNoKey, i};
+    return {bin < bin_of.bins ? bin : kNoKey, index_of(i)};
   }
+  __device__ const Key* data() const { return keys; }
 };
 
 // What the later ones read.
@@ -41,6 +48,7 @@ struct MovedEntries {
   const Entry* entries;
 
   __device__ Entry operator[](unsigned i) const { return entries[i]; }
+  __device__ const Entry* data() const { return entries; }
 };
 
 constexpr int kMostDigitBits = 9;
@@ -57,6 +65,7 @@ struct SortPass {
   unsigned* totals;    // [digit]; null if the blocks are so few that each adds up the counts itself
   unsigned* descends;  // [block]: whether one of its keys is below the key before it
   SortOutcome* outcome;
+  const bool* needless;  // may be null; if true, the sort finds no keys
 
   __host__ __device__ unsigned digits() const { return 1U << bits; }
   __device__ unsigned digit(Entry entry) const { return entry.key >> shift & (digits() - 1); }
@@ -67,7 +76,8 @@ struct SortPass {
   __device__ unsigned entries_to_read() const {
     release_next_kernel();
     wait_for_previous_kernel();
-    return Source::kGiven ? n : (outcome->in_order ? 0 : outcome->size);
+    if constexpr (Source::kGiven) return needless != nullptr && *needless ? 0 : n;
+    return outcome->in_order ? 0 : outcome->size;
   }
 };
 
@@ -234,7 +244,10 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads, kSortBlocksPerSm)
     move_by_digit(Source from, SortPass pass, Entry* to) {
   __shared__ TileMover mover;
   const unsigned n = pass.entries_to_read<Source>();
-  if (n == 0) return;
+  if (n == 0) {
+    if (Source::kGiven && blockIdx.x == 0 && threadIdx.x == 0) *pass.outcome = {0, true};
+    return;
+  }
   unsigned earlier = 0;
   unsigned total = 0;
   if (const unsigned digit = threadIdx.x; digit < pass.digits()) {
@@ -263,25 +276,29 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads, kSortBlocksPerSm)
   constexpr unsigned kTile = kSortRows * kSortThreads;
   const unsigned end = min(n, pass.begin() + pass.share);
   for (unsigned begin = pass.begin(); begin < end; begin += kTile) {
+    if (const unsigned next = begin + kTile; next < end) {
+      prefetch_tile(from.data(), end, next, static_cast<int>(min(kTile, end - next)));
+    }
     mover.move(from, begin, min(end, begin + kTile), pass, cursor, to);
   }
 }
 
 // The sort's result, for the kernels after it.
-template <class Key>
+template <class Key, class IndexOf = OwnIndex>
 struct SortedKeys {
-  GivenKeys<Key> given;
+  GivenKeys<Key, IndexOf> given;
   const Entry* entries;
   const SortOutcome* outcome;
 
   struct Reader {
-    GivenKeys<Key> given;
+    GivenKeys<Key, IndexOf> given;
     const Entry* entries;  // null if the keys were in order
     unsigned size;
 
     __device__ Entry operator[](unsigned i) const {
       if (i >= size) return {kNoKey, 0};
-      return entries != nullptr ? entries[i] : Entry{static_cast<unsigned>(given.keys[i]), i};
+      if (entries != nullptr) return entries[i];
+      return {static_cast<unsigned>(given.keys[i]), given.index_of(i)};
     }
   };
 
@@ -315,13 +332,15 @@ class KeySort {
     outcome_ = storage.take<SortOutcome>(1);
   }
 
-  template <class Key>
-  CONTEND_HIDDEN cudaError_t run(const Key* keys, SortedKeys<Key>& sorted,
-                                 cudaStream_t stream) const {
-    sorted = {{keys, {bins_}}, entries_[(passes_ - 1) % 2], outcome_};
-    CONTEND_TRY(run_pass(0, sorted.given, stream));
+  // `needless` is null, or a flag that the kernel just before this call writes.
+  template <class Key, class IndexOf>
+  CONTEND_HIDDEN cudaError_t run(const Key* keys, SortedKeys<Key, IndexOf>& sorted,
+                                 cudaStream_t stream, const bool* needless = nullptr,
+                                 IndexOf index_of = {}) const {
+    sorted = {{keys, {bins_}, index_of}, entries_[(passes_ - 1) % 2], outcome_};
+    CONTEND_TRY(run_pass(0, sorted.given, needless, stream));
     for (int pass = 1; pass < passes_; ++pass) {
-      CONTEND_TRY(run_pass(pass, MovedEntries{entries_[(pass - 1) % 2]}, stream));
+      CONTEND_TRY(run_pass(pass, MovedEntries{entries_[(pass - 1) % 2]}, nullptr, stream));
     }
     return cudaSuccess;
   }
@@ -333,14 +352,16 @@ class KeySort {
   static constexpr unsigned kFewBlocks = 64;
 
   template <class Source>
-  CONTEND_HIDDEN cudaError_t run_pass(int number, Source from, cudaStream_t stream) const {
+  CONTEND_HIDDEN cudaError_t run_pass(int number, Source from, const bool* needless,
+                                      cudaStream_t stream) const {
     const auto share = static_cast<unsigned>(ceil_div(n_, std::int64_t{blocks_} * kWarp) * kWarp);
     unsigned* totals = blocks_ > kFewBlocks ? counts_ + (blocks_ << digit_bits_) : nullptr;
-    const SortPass pass{n_,        share,   number * digit_bits_, digit_bits_, counts_, totals,
-                        descends_, outcome_};
+    const SortPass pass{n_,          share,    number * digit_bits_,
+                        digit_bits_, counts_,  totals,
+                        descends_,   outcome_, needless};
     const Grid grid{blocks_, kSortThreads, 0, Start::early};
     Grid counting = grid;
-    if (Source::kGiven) counting.start = Start::in_order;
+    if (Source::kGiven && needless == nullptr) counting.start = Start::in_order;
     CONTEND_TRY(launch(count_digits<Source>, counting, stream, from, pass));
     if (totals != nullptr) {
       CONTEND_TRY(launch(sum_earlier_blocks<kWarp>,

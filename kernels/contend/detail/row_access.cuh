@@ -82,6 +82,21 @@ struct Rows {
   }
 };
 
+// Single values of up to four bytes go through the sort in place of their index.
+template <class Value>
+struct CarriedValues {
+  using Piece = Vector<Value, 1>;
+  using Bits = std::conditional_t<sizeof(Value) == 2, std::uint16_t, unsigned>;
+
+  const Value* data;
+
+  __device__ unsigned operator()(unsigned i) const { return same_bits<Bits>(data[i]); }
+  __device__ Piece load(unsigned bits, unsigned) const {
+    return same_bits<Piece>(static_cast<Bits>(bits));
+  }
+  __device__ static Piece elements(const Piece& piece) { return piece; }
+};
+
 // An output of single cells, which other calls may be adding to as well.
 template <class Value>
 struct SharedCells {

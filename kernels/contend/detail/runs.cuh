@@ -1,4 +1,4 @@
-// Merges equal keys in a warp's row of vectors, so that they cost one update, not many.
+// Merges runs of equal keys in a warp's row of vectors, so that a run costs one update, not many.
 #pragma once
 
 #include "contend/detail/warp.cuh"
@@ -40,36 +40,11 @@ __device__ unsigned merge_runs(const unsigned (&keys)[N], Amount (&amounts)[N]) 
   return (joined >> lane & 2) != 0 ? live & ~kLast : live;
 }
 
-// Whether a few keys make up most of the warp's: many lanes then have their neighbour's key. A
-// lane whose key will not be added passes false for `counts`.
-__device__ inline bool is_crowded(unsigned key, bool counts) {
-  constexpr int kLeastLanes = 8;
-  const bool alike = key == __shfl_xor_sync(kAllLanes, key, 1);
-  return __popc(__ballot_sync(kAllLanes, alike && counts)) >= kLeastLanes;
-}
-
-// Merges equal keys that are not neighbours. Of the lanes' i-th items, those with the first lane's
-// key move their amounts to that lane, and then the same is done for the first other key. All 32
-// lanes call it. `live` and the result have a bit for each item that has an amount.
+// Whether the row looks sorted. No key then has more than one run in it. All 32 lanes call it.
 template <int N>
-__device__ unsigned merge_crowds(const unsigned (&keys)[N], unsigned (&amounts)[N], unsigned live) {
-  constexpr int kCrowds = 2;
-#pragma unroll
-  for (int i = 0; i < N; ++i) {
-    unsigned left = __ballot_sync(kAllLanes, live >> i & 1);
-    for (int crowd = 0; crowd < kCrowds && __popc(left) > 4; ++crowd) {
-      const int first = first_lane(left);
-      const bool joins = keys[i] == __shfl_sync(kAllLanes, keys[i], first) && live >> i & 1;
-      const unsigned sum = warp_sum(joins ? amounts[i] : 0);
-      left &= ~__ballot_sync(kAllLanes, joins);
-      if (lane_id() == first) {
-        amounts[i] = sum;
-      } else if (joins) {
-        live &= ~(1U << i);
-      }
-    }
-  }
-  return live;
+__device__ bool row_ascends(const unsigned (&keys)[N]) {
+  const unsigned before = __shfl_up_sync(kAllLanes, keys[N - 1], 1);
+  return __all_sync(kAllLanes, keys[0] <= keys[N - 1] && (lane_id() == 0 || before <= keys[0]));
 }
 
 }  // namespace contend::detail

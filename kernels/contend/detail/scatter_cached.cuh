@@ -80,10 +80,11 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
         cells[i] = cell_of(key_rows[row].items[i]);
         amounts[i] = to_sum(value_rows[row].items[i]);
       }
+      const bool may_be_hot = !row_ascends(cells);
       const unsigned live = merge_runs(cells, amounts);
 #pragma unroll
       for (int i = 0; i < N; ++i) {
-        if (live >> i & 1 && cells[i] < cell_of.bins) cache.add(cells[i], amounts[i]);
+        if (live >> i & 1 && cells[i] < cell_of.bins) cache.add(cells[i], amounts[i], may_be_hot);
       }
     }
   }
@@ -98,7 +99,7 @@ template <class Key, class Value, class Cell>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
                           Cell* output, int slot_bits, Slicing slicing) {
-  slicing.for_each(keys, n, cell_of, [&](const Slice<KeyIsBin>& slice) {
+  slicing.for_each(keys, n, cell_of, output, [&](const Slice<KeyIsBin>& slice) {
     add_through_cache(keys, values, n, slice, output + slice.first, slot_bits);
   });
 }

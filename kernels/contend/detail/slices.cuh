@@ -20,6 +20,20 @@ struct Slice {
   }
 };
 
+// For an output of this size. The input passes through the L2 cache too.
+inline std::int64_t slices_for(std::int64_t bytes, const Device& device) {
+  return bytes <= device.l2_bytes / 2 ? 1 : ceil_div(bytes, std::max(device.l2_bytes / 5 * 2, 1));
+}
+
+// The grid brings a slice into the L2 cache, which is quicker than an atomic's miss per sector.
+template <class Cell>
+__device__ void prefetch_slice(const Cell* cells, unsigned size) {
+  constexpr int kPart = 16384 / sizeof(Cell);
+  for (unsigned part = blockIdx.x; part < size / kPart; part += gridDim.x) {
+    prefetch_tile(cells, size, part * kPart, kPart);
+  }
+}
+
 class Slicing {
  public:
   // `item_bytes` are read for each of the n items.
@@ -29,9 +43,8 @@ class Slicing {
     // Narrow samples reach few cells.
     if (item_bytes < 4) return;
     // With fewer items, most of them are the first in their sector, and miss either way.
-    if (n < kLeastKeysToSample || n < bytes / 16 || bytes <= device.l2_bytes / 2) return;
-    // The input passes through the L2 cache too.
-    const std::int64_t slices = ceil_div(bytes, std::max(device.l2_bytes / 5 * 2, 1));
+    if (n < kLeastKeysToSample || n < bytes / 16) return;
+    const std::int64_t slices = slices_for(bytes, device);
     // One miss costs about as much as reading a hundred bytes.
     const std::int64_t more_bytes = (slices - 1) * item_bytes;
     if (more_bytes > 100) return;
@@ -41,8 +54,8 @@ class Slicing {
 
   // The whole block calls it, with the dynamic shared memory of a cache. It calls `update(slice)`
   // for each slice, or once for all cells if few keys would miss.
-  template <class Sample, class Rule, class Update>
-  __device__ void for_each(const Sample* samples, std::int64_t n, Rule bin_of,
+  template <class Sample, class Rule, class Cell, class Update>
+  __device__ void for_each(const Sample* samples, std::int64_t n, Rule bin_of, const Cell* output,
                            Update update) const {
     unsigned cells = cells_;
     if (cells < bin_of.bins) {
@@ -52,7 +65,9 @@ class Slicing {
     }
     for (unsigned first = 0; first < bin_of.bins; first += cells) {
       if (first > 0) __syncthreads();
-      update(Slice<Rule>{bin_of, first, min(cells, bin_of.bins - first)});
+      const Slice<Rule> slice{bin_of, first, min(cells, bin_of.bins - first)};
+      if (cells < bin_of.bins) prefetch_slice(output + first, slice.bins);
+      update(slice);
     }
   }
 

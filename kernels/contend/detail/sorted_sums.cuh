@@ -16,7 +16,7 @@ namespace contend::detail {
 
 constexpr int kSumThreads = 256;
 constexpr int kSumBlocksPerSm = 3;
-constexpr int kRowsInFlight = 4;
+constexpr int kRowsInFlight = 3;
 
 // How a launch's blocks and threads share the rows.
 struct Tiling {
@@ -171,7 +171,7 @@ class SortedSums {
   SortedSums(std::int64_t n, std::int64_t width, std::int64_t bins, const Device& device,
              Storage& storage)
       : sort_(n, bins, device), tiling_(ceil_div(width, N), kWarp) {
-    const std::int64_t blocks = std::int64_t{kWaves} * kSumBlocksPerSm * device.sm_count;
+    const std::int64_t blocks = kSumBlocksPerSm * device.sm_count;
     tiling_.ranges = static_cast<unsigned>(std::clamp<std::int64_t>(
         blocks / tiling_.tiles, 1, ceil_div(n, tiling_.slices * kLeastSliceRows)));
     sort_.place_in(storage);
@@ -181,13 +181,13 @@ class SortedSums {
     open_.sums = storage.take<Vector<Sum, N>>(std::int64_t{open_.size} * open_.pieces);
   }
 
-  template <class Key, class Values, class Output>
-  CONTEND_HIDDEN cudaError_t run(const Key* keys, Values values, Output output,
-                                 cudaStream_t stream) const {
+  template <class Key, class Values, class Output, class IndexOf = OwnIndex>
+  CONTEND_HIDDEN cudaError_t run(const Key* keys, Values values, Output output, cudaStream_t stream,
+                                 const bool* needless = nullptr, IndexOf index_of = {}) const {
     using Open = OpenRuns<Sum, N>;
-    SortedKeys<Key> sorted;
-    CONTEND_TRY(sort_.run(keys, sorted, stream));
-    CONTEND_TRY(launch(sum_runs<Sum, N, SortedKeys<Key>, Values, Output>, tiling_.grid(), stream,
+    SortedKeys<Key, IndexOf> sorted;
+    CONTEND_TRY(sort_.run(keys, sorted, stream, needless, index_of));
+    CONTEND_TRY(launch(sum_runs<Sum, N, decltype(sorted), Values, Output>, tiling_.grid(), stream,
                        sorted, values, output, open_, tiling_));
     if (open_.size == 0) return cudaSuccess;
     // Narrow blocks have many slices, so that each is short.
@@ -197,7 +197,6 @@ class SortedSums {
   }
 
  private:
-  static constexpr int kWaves = 2;  // of blocks
   static constexpr std::int64_t kLeastSliceRows = kRowsInFlight;
 
   KeySort sort_;
@@ -205,14 +204,14 @@ class SortedSums {
   OpenRuns<Sum, N> open_{};
 };
 
-// Calls `add(plan, first)` for each batch of as many rows as one sort takes. With `temp` null it
-// only sets `temp_bytes`.
+// Calls `add(plan, first)` for each batch of as many rows as one sort takes. Each takes its
+// arrays from what is left of `rest`. With `temp` null it only sets `temp_bytes`.
 template <class Sum, int N, class Add>
-CONTEND_HIDDEN cudaError_t in_sorted_batches(void* temp, std::size_t& temp_bytes, std::int64_t n,
-                                             std::int64_t width, std::int64_t bins,
+CONTEND_HIDDEN cudaError_t in_sorted_batches(void* temp, std::size_t& temp_bytes, Storage rest,
+                                             std::int64_t n, std::int64_t width, std::int64_t bins,
                                              const Device& device, Add add) {
   for (std::int64_t first = 0; first < n; first += KeySort::kMostKeys) {
-    Storage storage(temp);
+    Storage storage = rest;
     const std::int64_t rows = std::min(n - first, KeySort::kMostKeys);
     const SortedSums<Sum, N> plan(rows, width, bins, device, storage);
     if (temp == nullptr) {

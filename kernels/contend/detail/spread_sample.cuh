@@ -12,11 +12,10 @@ constexpr unsigned kSampleBytes = 2 << kSampleCounterBits;
 
 // A block of 32 warps calls it, with kSampleBytes of dynamic shared memory. Each warp takes 128
 // neighbours from the middle of its 32nd of the keys, of which there must be 8,192 or more.
-template <class Key>
-__device__ bool keys_are_spread(const Key* keys, std::int64_t n, KeyIsBin bin_of) {
+// A key that is seen 5 times has about 0.1% of all, and chance alone seldom gives that.
+template <unsigned kHotCount = 5, class Key, class Rule>
+__device__ bool keys_are_spread(const Key* keys, std::int64_t n, Rule bin_of) {
   constexpr int kRows = 4;
-  // A key that is seen so often has about 0.1% of all, and chance alone seldom gives it.
-  constexpr unsigned kHotCount = 5;
   constexpr int kMostHotThreads = 12;
   const Key* first = keys + n / (2 * kWarp) * (threadIdx.x / kWarp * 2 + 1) + threadIdx.x % kWarp;
   unsigned bins[kRows];
