@@ -50,34 +50,34 @@ class alignas(8) basic_mutex {
   template <class Section>
   __device__ void with_lock(Section&& section) {
     using namespace detail;
-    unsigned active = __activemask();
+    const unsigned active = __activemask();
     if (active == 1U << lane_id()) {
       lock();
       section();
       unlock();
       return;
     }
-    int one_mutex = 0;
-    __match_all_sync(active, reinterpret_cast<std::uintptr_t>(this), &one_mutex);
-    if (one_mutex != 0 && active == kAllLanes) {
+    bool done = false;
+    if (active == kAllLanes && !neighbours_share_a_mutex()) {
+      // Finding the cohorts would cost more than it saves, while lanes get through by themselves.
+      for (int left = kWarp, before = 2 * kWarp; 4 * left <= 3 * before;) {
+        if (!done && try_lock()) {
+          section();
+          unlock();
+          done = true;
+        }
+        before = left;
+        left = __popc(__ballot_sync(kAllLanes, !done));
+        if (left == 0) return;
+      }
+    }
+    const unsigned cohort = lanes_sharing(active, done ? nullptr : this);
+    if (cohort == kAllLanes) {
       if (lane_id() == 0) lock();
       take_turns(section);
       if (lane_id() == 0) unlock();
       return;
     }
-    // Finding the cohorts costs more than it saves, for as long as lanes get through by themselves.
-    for (bool quick = one_mutex == 0; quick;) {
-      const bool won = try_lock();
-      if (won) {
-        section();
-        unlock();
-      }
-      const unsigned left = __ballot_sync(active, !won);
-      if (won) return;
-      quick = 4 * __popc(left) <= 3 * __popc(active);
-      active = left;
-    }
-    const unsigned cohort = lanes_sharing(active, this);
     const int turn = rank_in(cohort);
     // The warp stays together and only ever tries, so no lane waits while another holds a lock.
     // Returns whether this lane's cohort ran.
@@ -91,10 +91,11 @@ class alignas(8) basic_mutex {
       if (leader_won) unlock();
       return won;
     };
-    bool done = run_winners(turn == 0 && try_lock());
+    const bool ran_at_once = run_winners(turn == 0 && !done && try_lock());
+    done |= ran_at_once;
     if (__all_sync(active, done)) return;
     Waiter waiter(*this, turn == 0 && !done);
-    bool stalled = !__any_sync(active, done);
+    bool stalled = !__any_sync(active, ran_at_once);
     do {
       // While some lane gets through, sleeping would only hold up the others.
       const bool leads = turn == 0 && !done;
@@ -156,6 +157,18 @@ class alignas(8) basic_mutex {
   };
 
 #ifdef __CUDACC__
+  // For a whole warp. It is likely to be true if the lanes have few mutexes among them.
+  __device__ bool neighbours_share_a_mutex() const {
+    const auto own = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(this));
+    bool shares = false;
+#pragma unroll
+    for (int distance = 1; distance <= 2; ++distance) {
+      shares |= own == __shfl_down_sync(detail::kAllLanes, own, distance) &&
+                detail::lane_id() + distance < detail::kWarp;
+    }
+    return __any_sync(detail::kAllLanes, shares);
+  }
+
   // For a whole warp: with a constant mask, a turn is only its section's instructions. __syncwarp
   // orders memory among the lanes, which extends the leader's acquire and release to them all.
   template <class Section>

@@ -23,7 +23,7 @@ __global__ void count_merging_warps(const Key* keys, i64 n, u32* counts) {
 
 // Neighbouring equal keys share one atomic, 128 keys at a time. It wins on sorted keys.
 static __global__ void count_merging_runs(const u32* keys, i64 n, u32* counts) {
-  const auto on_vector = [&](const detail::Vector<u32, 4>& vector) {
+  const auto on_vector = [&](const detail::Vector<u32, 4>& vector, int) {
     u32 amounts[] = {1, 1, 1, 1};
     const u32 live = detail::merge_runs(vector.items, amounts);
 #pragma unroll

@@ -170,9 +170,10 @@ void expect_exact_narrow_sums() {
   for (const auto& [rows, width] : {std::pair{9000, 1}, {20'000, 5}, {9000, 8}, {900'000, 8}}) {
     for (const Shape shape : {Shape::uniform, Shape::stray, Shape::skewed, Shape::uniform}) {
       const int64_t gap = seed / 3 % 2 * 4;
-      Job<Value> job{make_keys<int64_t>(shape, rows + 20'001, rows, seed),
-                     rows,
-                     {width, width + gap, width + gap}};
+      Job<Value> job{
+          make_keys<int64_t>(shape, sizeof(Value) == 2 ? 1'050'001 : rows + 20'001, rows, seed),
+          rows,
+          {width, width + gap, width + gap}};
       std::mt19937 random(seed);
       job.values.resize(job.value_count());
       for (Value& value : job.values) value = Value(static_cast<int>(random() % 3) - 1);
@@ -207,7 +208,7 @@ TEST(NarrowRows, TakeAtomicsOnlyIfNoRowIsHot) {
 }
 
 TEST(NarrowRows, BfloatsAreRoundedOnce) {
-  Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::uniform, 1'000'000, 1000, 1), 1000, 8};
+  Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::uniform, 1'050'000, 1000, 1), 1000, 8};
   job.values = fractions<__nv_bfloat16>(job.value_count(), 1, 1);
   EXPECT_LE(worst_relative_error(job.on_gpu<kAny>(), job.on_cpu()), 0x1p-8 + 1e-5);
 }

@@ -38,23 +38,18 @@ template <class Sample, class Rule, class Counter>
 __device__ void count_with_cache(const Sample* samples, std::int64_t n, Rule bin_of,
                                  Counter* counts, int slot_bits) {
   constexpr int N = kItemsPerLoad<Sample>;
-  const CountCache<Counter> cache(slot_bits, {counts});
+  const CountCache<Counter> cache(slot_bits, bin_of.bins, {counts});
   wait_for_previous_kernel();
-  const auto on_vector = [&](const Vector<Sample, N>& vector) {
+  bool uses_spares = false;
+  const auto on_vector = [&](const Vector<Sample, N>& vector, int row) {
     auto [bins, amounts] = bin_each(vector, bin_of);
-    // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
-    if (!__any_sync(kAllLanes, bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]))) {
-#pragma unroll
-      for (const unsigned bin : bins) {
-        if (bin < bin_of.bins) cache.add(bin, 1);
-      }
-      return;
-    }
-    const bool may_be_hot = !row_ascends(bins);
-    const unsigned live = merge_runs(bins, amounts);
-#pragma unroll
-    for (int i = 0; i < N; ++i) {
-      if (live >> i & 1 && bins[i] < bin_of.bins) cache.add(bins[i], amounts[i], may_be_hot);
+    if (row == 0) uses_spares = cache.needs_spares(bins, bin_of.bins);
+    if (__any_sync(kAllLanes, bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]))) {
+      const unsigned live = merge_runs(bins, amounts);
+      cache.add_each(bins, amounts, live, bin_of.bins, uses_spares);
+    } else {
+      // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
+      cache.add_each(bins, amounts, kAllLanes, bin_of.bins, uses_spares);
     }
   };
   read_vectors(samples, n, on_vector, [&](Sample sample) {

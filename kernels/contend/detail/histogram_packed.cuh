@@ -46,11 +46,12 @@ struct PackedCopy {
     for (int i = 0; i < N; ++i) {
       const bool adds = live >> i & 1;
       // This shift takes its distance modulo 32.
-      const unsigned amount = __funnelshift_l(0, adds ? amounts[i] : 0, to[i] * 16);
+      const auto in_place = [&](unsigned amount) { return __funnelshift_l(0, amount, to[i] * 16); };
       if constexpr (kMostlyLive) {
-        olds[i] = atomicAdd(words + (adds ? spread_over_banks(to[i] / 2) : lane_id()), amount);
+        olds[i] = atomicAdd(words + (adds ? spread_over_banks(to[i] / 2) : lane_id()),
+                            in_place(adds ? amounts[i] : 0));
       } else {
-        olds[i] = adds ? atomicAdd(word_of(to[i]), amount) : 0;
+        olds[i] = adds ? atomicAdd(word_of(to[i]), in_place(amounts[i])) : 0;
       }
       all_olds |= olds[i];
     }
@@ -58,7 +59,7 @@ struct PackedCopy {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       const bool wraps = (olds[i] >> (to[i] % 2 * 16) & kFull) + amounts[i] > kFull;
-      if (wraps && live >> i & 1) settle(to[i], olds[i]);
+      if (wraps && (!kMostlyLive || live >> i & 1)) settle(to[i], olds[i]);
     }
   }
 
@@ -71,12 +72,35 @@ struct PackedCopy {
     }
   }
 
+  // A warp takes 32 words at a time, and passes over empty ones quickly. As in flush_staggered(),
+  // each block starts somewhere else.
   __device__ void flush() const {
+    constexpr unsigned kWarps = kCopyThreads / kWarp;
+    constexpr unsigned kBatch = 4;
     wait_for_previous_kernel();
-    flush_staggered(
-        bins,
-        [&](unsigned bin) { return reinterpret_cast<const std::uint16_t*>(word_of(bin))[bin % 2]; },
-        [&](std::size_t bin, unsigned count) { add_count(counts + bin, count); });
+    const unsigned lane = threadIdx.x % kWarp;
+    const unsigned groups = (bins + 2 * kWarp - 1) / (2 * kWarp);
+    const unsigned start = groups * blockIdx.x / gridDim.x;
+    const auto group_of = [&](unsigned turn) { return min(start + turn, start + turn - groups); };
+    for (unsigned first = threadIdx.x / kWarp; first < groups; first += kBatch * kWarps) {
+      unsigned pairs[kBatch];
+#pragma unroll
+      for (unsigned i = 0; i < kBatch; ++i) {
+        const unsigned turn = first + i * kWarps;
+        pairs[i] = turn < groups ? words[group_of(turn) * kWarp + lane] : 0;
+      }
+#pragma unroll
+      for (unsigned i = 0; i < kBatch; ++i) {
+        if (!__any_sync(kAllLanes, pairs[i] != 0)) continue;
+#pragma unroll
+        for (unsigned half = 0; half < 2; ++half) {
+          const unsigned bin = (2 * group_of(first + i * kWarps) + half) * kWarp + lane;
+          const unsigned pair = __shfl_sync(kAllLanes, pairs[i], spread_over_banks(bin / 2));
+          const unsigned count = pair >> lane % 2 * 16 & kFull;
+          if (count != 0 && bin < bins) add_count(counts + bin, count);
+        }
+      }
+    }
   }
 };
 
@@ -104,7 +128,7 @@ __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule
   // A whole copy has a spare counter for ignored keys. The other part's keys would crowd it.
   const auto is_own = [&](unsigned bin) { return kParts == 1 || bin < copy.bins; };
 
-  const auto on_vector = [&](const Vector<Sample, N>& vector) {
+  const auto on_vector = [&](const Vector<Sample, N>& vector, int) {
     auto [bins, amounts] = bin_each(vector, bin_of);
     unsigned own = 0;
 #pragma unroll

@@ -95,8 +95,9 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
   totals.write();
   if (blockIdx.x > 0) return;
   const Misses misses = sample_misses<kClearThreads>(samples, n, bin_of, table);
-  // The first pass is quicker still on sorted keys.
-  if (threadIdx.x == 0) *chosen = misses.are_few() && 2 * misses.near <= misses.all;
+  // The first pass is quicker still on sorted keys, and on very long runs.
+  if (threadIdx.x == 0)
+    *chosen = misses.are_few() && misses.keys_change && 2 * misses.near <= misses.all;
 }
 
 // So that one loads while the other sorts.
@@ -124,6 +125,12 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
     if (threadIdx.x <= to.buckets) to.starts[threadIdx.x * to.tiles + blockIdx.x] = 0;  // no packs
     return;
   }
+  // If many keys repeat, the cache is likely, and it is better to wait for the choice than to sort.
+  if (blockIdx.x < cache.first_wave &&
+      __syncthreads_count(bins[0] == bins[1] || bins[0] == bins[2]) > kSplitThreads / 16 &&
+      cache.read()) {
+    return;
+  }
   const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
   if (!cache.read()) shared.sorter.publish(packs, blockIdx.x, to);
 }
@@ -136,11 +143,8 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kT
   unsigned* copy = dynamic_shared<unsigned>();
   const unsigned width = from.width();
   const unsigned bins = bin_of.bins;
+  if (cache.read()) return count_with_cache(samples, n, bin_of, counts, cache.slot_bits);
   fill_shared(copy, whole_bank_rows(width + 1) * sizeof(unsigned), 0);
-  if (cache.read()) {
-    __syncthreads();
-    return count_with_cache(samples, n, bin_of, counts, cache.slot_bits);
-  }
   walker.walk(
       from, walker.start(from),
       [&](std::int64_t pack) { return load_once<8>(from.packs[pack].items); },

@@ -1,6 +1,7 @@
 // A block's cache of sums in shared memory, in front of global atomics. A slot goes to the first
 // key that asks for it, and a hot key asks early. Keys that get none pass through to the output.
 // A key that turns hot later is noticed because it keeps missing, and gets one of some spare slots.
+// Those take time to look in, so a warp does that only while it has a reason to.
 //
 // Shared memory adds all but 32-bit integers by compare-and-swap, which lets one thread through per
 // round trip. So a key whose add collides moves to a small table with a column for each lane, which
@@ -8,7 +9,6 @@
 #pragma once
 
 #include "contend/detail/add.cuh"
-#include "contend/detail/banks.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
 
@@ -20,7 +20,7 @@ template <class Sum, class Spill, bool kHasSpares = true>
 class HotCache {
  public:
   static constexpr std::size_t bytes(int bits) {
-    return (sizeof(Sum) + sizeof(unsigned)) * slots(bits) + sizeof(unsigned) * 2 * kRecent;
+    return (sizeof(Sum) + sizeof(unsigned)) * slots(bits) + sizeof(unsigned) * kWatchWords;
   }
 
   // For no more than `wanted` slots, unless that is fewer than the least.
@@ -33,26 +33,61 @@ class HotCache {
     return bits;
   }
 
-  // The whole block constructs it, with bytes(bits) of dynamic shared memory.
-  __device__ HotCache(int bits, Spill spill)
+  // The whole block constructs it, with bytes(bits) of dynamic shared memory. Keys are below `end`.
+  __device__ HotCache(int bits, unsigned end, Spill spill)
       : sums_(dynamic_shared<Sum>()),
         keys_(reinterpret_cast<unsigned*>(sums_ + slots(bits))),
         bits_(bits),
+        hashed_from_(end <= 1U << bits ? 5 : bits),
+        hash_shift_(end <= 1U << bits ? 27 : 16),
         spill_(spill) {
     fill_shared(sums_, slots(bits) * sizeof(Sum), 0);
-    fill_shared(keys_, (slots(bits) + 2 * kRecent) * sizeof(unsigned), kFree);
+    fill_shared(keys_, (slots(bits) + kWatchWords) * sizeof(unsigned), kFree);
     __syncthreads();
   }
 
-  // Looking for a spare slot takes time, so a caller who knows better passes false for
-  // `may_be_hot`.
-  __device__ void add(unsigned key, Sum amount, bool may_be_hot = true) const {
+  // Whether the warp should use the spares for its next few rows: if one is taken, or if a key that
+  // has no slot comes twice in this row. All 32 lanes call it, each with N consecutive keys.
+  template <int N>
+  __device__ bool needs_spares(const unsigned (&keys)[N], unsigned end) const {
+    unsigned picked = keys[0];
+#pragma unroll
+    for (int i = 1; i < N; ++i) picked = threadIdx.x % N == i ? keys[i] : picked;
+    // From far away, so that short runs do not count.
+    picked = __shfl_xor_sync(kAllLanes, picked, kWarp / 2);
+    bool repeats = false;
+#pragma unroll
+    for (const unsigned key : keys) repeats |= key == picked;
+    const unsigned found = owner(common_slot(picked));
+    const bool misses = repeats && picked < end && found != picked && found != kFree;
+    return __any_sync(kAllLanes, misses || owner(spare_taken()) != kFree);
+  }
+
+  // Adds amounts[i] to keys[i] for each bit i of `live`, unless that key is `end` or more.
+  template <int N>
+  __device__ void add_each(const unsigned (&keys)[N], const Sum (&amounts)[N], unsigned live,
+                           unsigned end, bool uses_spares) const {
+    const auto add_all = [&](auto spares) {
+#pragma unroll
+      for (int i = 0; i < N; ++i) {
+        if (live >> i & 1 && keys[i] < end) add<decltype(spares)::value>(keys[i], amounts[i]);
+      }
+    };
+    if (__builtin_expect(uses_spares, false)) {
+      add_all(std::true_type{});
+    } else {
+      add_all(std::false_type{});
+    }
+  }
+
+  template <bool kUsesSpares = false>
+  __device__ void add(unsigned key, Sum amount) const {
     if constexpr (!kAddsCollide) {
-      add_to_common(key, amount, may_be_hot);
+      add_to_common<kUsesSpares>(key, amount);
     } else {
       unsigned slot = lane_slot(key);
       if (owner(slot) != key) {
-        const unsigned common = find_slot(key, may_be_hot);
+        const unsigned common = find_slot<kUsesSpares>(key);
         if (common == kFree) return spill_(key, amount);
         if (try_add_shared(sums_ + common, amount)) return;
         if (!claim(slot, key)) slot = common;
@@ -84,7 +119,9 @@ class HotCache {
   // many times halved from the common one's size.
   static constexpr int kLaneTableShift = 3;
   static constexpr int kSpareBits = 9;
-  static constexpr unsigned kRecent = kHasSpares ? kBanks : 0;  // misses that each filter remembers
+  static constexpr unsigned kRecent = 32;  // misses that each of two filters remembers
+  // The filters follow the keys. Then comes a word that is kFree until a spare slot is taken.
+  static constexpr unsigned kWatchWords = kHasSpares ? 2 * kRecent + 4 : 0;
 
   __host__ __device__ static constexpr unsigned lane_table(int bits) {
     return (1U << bits) + (kHasSpares ? 1U << kSpareBits : 0);
@@ -94,9 +131,10 @@ class HotCache {
     return lane_table(bits) + (kAddsCollide ? 1U << (bits - kLaneTableShift) : 0);
   }
 
-  // Neighbours stay neighbours, so a small output is cached whole and flushed in full lines.
+  // Neighbours stay together, so they are flushed in full lines. An output that fits is cached
+  // whole, and each 32 of its keys are permuted, so that multiples of 32 do not share a bank.
   __device__ unsigned common_slot(unsigned key) const {
-    return spread_over_banks((key + ((key >> bits_) * 0x85EBCA6BU >> 16)) & ((1U << bits_) - 1));
+    return (key ^ ((key >> hashed_from_) * 0x9E3779B1U >> hash_shift_)) & ((1U << bits_) - 1);
   }
 
   __device__ unsigned lane_slot(unsigned key) const {
@@ -116,10 +154,12 @@ class HotCache {
   }
 
   // kFree if the key gets none.
-  __device__ unsigned find_slot(unsigned key, bool may_be_hot) const {
+  template <bool kUsesSpares>
+  __device__ unsigned find_slot(unsigned key) const {
     const unsigned slot = common_slot(key);
     if (claim(slot, key)) return slot;
-    if (kHasSpares && may_be_hot) {
+    if constexpr (kUsesSpares) {
+      static_assert(kHasSpares);
       const unsigned hash = key * 0xC2B2AE35U;
       const unsigned spare = (1U << bits_) + (hash >> (32 - kSpareBits));
       if (owner(spare) == key) return spare;
@@ -128,14 +168,18 @@ class HotCache {
       unsigned* recent = keys_ + slots(bits_) + (hash >> 27);
       if (atomicExch(recent, key) == key && atomicExch(recent + kRecent, key) == key &&
           claim(spare, key)) {
+        atomicExch(keys_ + spare_taken(), 0);
         return spare;
       }
     }
     return kFree;
   }
 
-  __device__ void add_to_common(unsigned key, Sum amount, bool may_be_hot) const {
-    const unsigned slot = find_slot(key, may_be_hot);
+  __device__ unsigned spare_taken() const { return slots(bits_) + 2 * kRecent; }
+
+  template <bool kUsesSpares>
+  __device__ void add_to_common(unsigned key, Sum amount) const {
+    const unsigned slot = find_slot<kUsesSpares>(key);
     if (slot == kFree) return spill_(key, amount);
     atomicAdd(sums_ + slot, amount);
   }
@@ -147,7 +191,7 @@ class HotCache {
       if (__all_sync(kAllLanes, key == kFree)) continue;
       const unsigned peers = __match_any_sync(kAllLanes, key);
       const Sum sum = sum_at_first_peer(kAllLanes, peers, sums_[slot]);
-      if (key != kFree && rank_in(peers) == 0) add_to_common(key, sum, false);
+      if (key != kFree && rank_in(peers) == 0) add_to_common<false>(key, sum);
     }
     __syncthreads();
   }
@@ -155,6 +199,8 @@ class HotCache {
   Sum* sums_;
   unsigned* keys_;
   int bits_;
+  int hashed_from_;
+  int hash_shift_;
   Spill spill_;
 };
 

@@ -39,7 +39,6 @@ struct GivenKeys {
     const unsigned bin = bin_of(keys[i]);
     return {bin < bin_of.bins ? bin : kNoKey, index_of(i)};
   }
-  __device__ const Key* data() const { return keys; }
 };
 
 // What the later ones read.
@@ -48,7 +47,6 @@ struct MovedEntries {
   const Entry* entries;
 
   __device__ Entry operator[](unsigned i) const { return entries[i]; }
-  __device__ const Entry* data() const { return entries; }
 };
 
 constexpr int kMostDigitBits = 9;
@@ -276,9 +274,6 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads, kSortBlocksPerSm)
   constexpr unsigned kTile = kSortRows * kSortThreads;
   const unsigned end = min(n, pass.begin() + pass.share);
   for (unsigned begin = pass.begin(); begin < end; begin += kTile) {
-    if (const unsigned next = begin + kTile; next < end) {
-      prefetch_tile(from.data(), end, next, static_cast<int>(min(kTile, end - next)));
-    }
     mover.move(from, begin, min(end, begin + kTile), pass, cursor, to);
   }
 }
@@ -331,6 +326,8 @@ class KeySort {
     descends_ = storage.take<unsigned>(blocks_);
     outcome_ = storage.take<SortOutcome>(1);
   }
+
+  const SortOutcome* outcome() const { return outcome_; }
 
   // `needless` is null, or a flag that the kernel just before this call writes.
   template <class Key, class IndexOf>

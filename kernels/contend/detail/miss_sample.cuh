@@ -16,7 +16,8 @@ constexpr unsigned kMissTableBytes = 1 << kMissTableBits;
 // In percent of the keys. Collisions in the sample's table hide up to a fifth of the misses.
 struct Misses {
   unsigned all;
-  unsigned near;  // those close to the key before them, as sorted keys are
+  unsigned near;     // those close to the key before them, as sorted keys are
+  bool keys_change;  // anywhere in the sample
 
   // Then the cache is quicker than anything that moves the keys twice.
   __device__ bool are_few() const { return all < 18; }
@@ -56,20 +57,22 @@ __device__ Misses sample_misses(const Sample* samples, std::int64_t n, Rule bin_
   }
   __syncthreads();
   unsigned counts = 0;  // all in the low half, and the near ones in the high half
+  bool changes = false;
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
     const bool missed = bins[row] != before[row] && bins[row] < bin_of.bins &&
                         reinterpret_cast<std::uint8_t*>(table)[slot_of(bins[row])] == own_bit(row);
+    changes |= bins[row] != before[row];
     if (missed) counts += bins[row] - before[row] + kNear <= 2 * kNear ? 0x10001 : 1;
   }
   counts = warp_sum(counts);
-  __syncthreads();
+  changes = __syncthreads_or(changes);
   if (threadIdx.x % kWarp == 0) table[threadIdx.x / kWarp] = counts;
   __syncthreads();
   counts = warp_sum(threadIdx.x % kWarp < kThreads / kWarp ? table[threadIdx.x % kWarp] : 0);
   __syncthreads();
   const auto percent = [](unsigned count) { return (count * 100 + kSampled - 1) / kSampled; };
-  return {percent(counts & 0xFFFF), percent(counts >> 16)};
+  return {percent(counts & 0xFFFF), percent(counts >> 16), changes};
 }
 
 }  // namespace contend::detail

@@ -170,8 +170,9 @@ class NarrowRows {
  private:
   using Cell = std::conditional_t<kIsHalf<Value>, float, Value>;
 
-  static constexpr std::int64_t kMostRowBytes = 128;
-  static constexpr std::int64_t kLeastRows = 1 << 14;
+  // Beyond these the sort is quicker. 16-bit rows take more launches, and twice their own bytes.
+  static constexpr std::int64_t kMostRowBytes = kIsHalf<Value> ? 64 : 96;
+  static constexpr std::int64_t kLeastRows = kIsHalf<Value> ? 1 << 20 : 1 << 14;
   static constexpr std::int64_t kMostRows = 1 << 30;
   static constexpr std::int64_t kMostSlices = 4;
 

@@ -62,8 +62,8 @@ constexpr int kLoadsInFlight = 4;
 template <class T>
 constexpr int kItemsPerLoad = 16 / sizeof(T);
 
-// Shares `items` among the grid. Whole warps call `on_vector` together, with neighbouring vectors
-// in neighbouring lanes. The few items before and after those go to `on_item`.
+// Shares `items` among the grid. Whole warps call `on_vector(vector, row)` together, with
+// neighbouring vectors in neighbouring lanes. The few items before and after those go to `on_item`.
 // With several teams, a block is in team blockIdx.x % kTeams, and each team reads all the items.
 template <int kTeams = 1, class T, class OnVector, class OnItem>
 __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector, OnItem on_item) {
@@ -82,7 +82,7 @@ __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector,
     for (int row = 0; row < kLoadsInFlight; ++row)
       rows[row] = load_once<N, kTeams>(first + at + row * kRow);
 #pragma unroll
-    for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row]);
+    for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row], row);
   }
   // The last threads take these, since they have the least else to do.
   for (std::int64_t i = threads - 1 - thread; i < n - body; i += threads) {
@@ -92,7 +92,7 @@ __device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector,
 
 template <class T, class OnItem>
 __device__ void read_items(const T* items, std::int64_t n, OnItem on_item) {
-  const auto on_vector = [&](const Vector<T, kItemsPerLoad<T>>& vector) {
+  const auto on_vector = [&](const Vector<T, kItemsPerLoad<T>>& vector, int) {
 #pragma unroll
     for (int i = 0; i < kItemsPerLoad<T>; ++i) on_item(vector.items[i]);
   };

@@ -40,11 +40,4 @@ __device__ unsigned merge_runs(const unsigned (&keys)[N], Amount (&amounts)[N]) 
   return (joined >> lane & 2) != 0 ? live & ~kLast : live;
 }
 
-// Whether the row looks sorted. No key then has more than one run in it. All 32 lanes call it.
-template <int N>
-__device__ bool row_ascends(const unsigned (&keys)[N]) {
-  const unsigned before = __shfl_up_sync(kAllLanes, keys[N - 1], 1);
-  return __all_sync(kAllLanes, keys[0] <= keys[N - 1] && (lane_id() == 0 || before <= keys[0]));
-}
-
 }  // namespace contend::detail

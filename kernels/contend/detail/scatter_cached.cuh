@@ -57,7 +57,7 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
   constexpr int N = kScatterPerLoad<Key, Value>;
   constexpr int kRow = kWarp * N;
   constexpr int kChunk = kRow * kScatterRows;
-  const HotCache<Sum, SpillSum<Cell>> cache(slot_bits, {output});
+  const HotCache<Sum, SpillSum<Cell>> cache(slot_bits, cell_of.bins, {output});
   const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
   const std::int64_t body = n / kChunk * kChunk;
@@ -71,6 +71,7 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
       key_rows[row] = load_any<N>(keys + first);
       value_rows[row] = load_any<N>(values + first);
     }
+    bool uses_spares = false;
 #pragma unroll
     for (int row = 0; row < kScatterRows; ++row) {
       unsigned cells[N];
@@ -80,12 +81,9 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
         cells[i] = cell_of(key_rows[row].items[i]);
         amounts[i] = to_sum(value_rows[row].items[i]);
       }
-      const bool may_be_hot = !row_ascends(cells);
+      if (row == 0) uses_spares = cache.needs_spares(cells, cell_of.bins);
       const unsigned live = merge_runs(cells, amounts);
-#pragma unroll
-      for (int i = 0; i < N; ++i) {
-        if (live >> i & 1 && cells[i] < cell_of.bins) cache.add(cells[i], amounts[i], may_be_hot);
-      }
+      cache.add_each(cells, amounts, live, cell_of.bins, uses_spares);
     }
   }
   for (std::int64_t i = body + thread; i < n; i += threads) {

@@ -23,7 +23,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row < rows && index(row) < n) loaded[row] = items.load(index(row));
   }
-  const HotCache<Sum, Spill, false> cache(slot_bits, spill);
+  const HotCache<Sum, Spill, false> cache(slot_bits, end, spill);
   wait_for_previous_kernel();
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {

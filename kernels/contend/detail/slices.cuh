@@ -2,6 +2,7 @@
 // updated one slice at a time, although the input must then be read once per slice.
 #pragma once
 
+#include "contend/detail/bins.cuh"
 #include "contend/detail/hot_cache.cuh"
 #include "contend/detail/miss_sample.cuh"
 
@@ -16,7 +17,11 @@ struct Slice {
 
   template <class Sample>
   __device__ unsigned operator()(Sample sample) const {
-    return min(whole(sample) - first, bins);
+    if constexpr (std::is_same_v<Rule, KeyIsBin> && sizeof(Sample) <= 4) {
+      return min(static_cast<unsigned>(sample) - first, bins);  // one instruction
+    } else {
+      return min(whole(sample) - first, bins);
+    }
   }
 };
 

@@ -46,8 +46,9 @@ struct OpenRuns {
   Piece* sums;
   unsigned size;
   unsigned pieces;
+  const SortOutcome* outcome;
 
-  __device__ OpenRuns read() const { return *this; }
+  __device__ OpenRuns read() const { return outcome->size == 0 ? OpenRuns{} : *this; }
   __device__ Entry operator[](unsigned i) const { return {i < size ? keys[i] : kNoKey, i}; }
   __device__ Piece load(unsigned i, unsigned piece) const {
     return sums[std::size_t{i} * pieces + piece];
@@ -116,6 +117,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSumThreads, kSumBlocksPerSm)
   release_next_kernel();
   wait_for_previous_kernel();
   const auto entries = keys.read();
+  if (entries.size == 0) return;
   const unsigned range = blockIdx.x / tiling.tiles;
   const unsigned slice = threadIdx.x / tiling.columns;
   const unsigned piece = blockIdx.x % tiling.tiles * tiling.columns + threadIdx.x % tiling.columns;
@@ -177,6 +179,7 @@ class SortedSums {
     sort_.place_in(storage);
     open_.size = tiling_.ranges > 1 ? 2 * tiling_.ranges : 0;
     open_.pieces = tiling_.pieces;
+    open_.outcome = sort_.outcome();
     open_.keys = storage.take<unsigned>(open_.size);
     open_.sums = storage.take<Vector<Sum, N>>(std::int64_t{open_.size} * open_.pieces);
   }
