@@ -72,7 +72,8 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
   }
   if constexpr (sizeof(Sample) >= 2) {
     if (fits(packed_copy_bytes<1>(bin_of.bins))) {
-      return launch(count_packed<1, true, Sample, Rule, Counter>,
+      return launch(n < kLeastKeysToSpread ? count_packed<1, true, Sample, Rule, Counter, false>
+                                           : count_packed<1, true, Sample, Rule, Counter>,
                     grid_of_packed_copies<1, Sample>(n, bin_of.bins, device), stream, samples, n,
                     bin_of, counts);
     }

@@ -79,10 +79,10 @@ TEST(Histogram, TakesBinCountsOnBothSidesOfEveryLimit) {
 
 TEST(Histogram, CountsKeysThatShareABankOrTakeTurns) {
   for (const int64_t bins : {5'000, 30'001, 100'001, 200'001, 500'001}) {
-    std::vector<u32> keys = make_keys<u32>(Shape::uniform, kLong, bins, 4);
+    std::vector<u32> keys = make_keys<u32>(Shape::uniform, 2 * kLong, bins, 4);
     for (u32& key : keys) key -= key % 64;
     EXPECT_TRUE(counts_right(keys, bins));
-    for (int64_t i = 0; i < kLong; ++i) keys[i] = i % 2 * (bins - 1);
+    for (int64_t i = 0; i < 2 * kLong; ++i) keys[i] = i % 2 * (bins - 1);
     EXPECT_TRUE(counts_right(keys, bins));
   }
 }

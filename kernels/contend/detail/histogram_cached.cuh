@@ -44,12 +44,16 @@ __device__ void count_with_cache(const Sample* samples, std::int64_t n, Rule bin
   const auto on_vector = [&](const Vector<Sample, N>& vector, int row) {
     auto [bins, amounts] = bin_each(vector, bin_of);
     if (row == 0) uses_spares = cache.needs_spares(bins, bin_of.bins);
-    if (__any_sync(kAllLanes, bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]))) {
-      const unsigned live = merge_runs(bins, amounts);
-      cache.add_each(bins, amounts, live, bin_of.bins, uses_spares);
-    } else {
+    const bool has_run = bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]);
+    if (!uses_spares && !__any_sync(kAllLanes, has_run)) {
       // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
-      cache.add_each(bins, amounts, kAllLanes, bin_of.bins, uses_spares);
+      return cache.template add_each<false>(bins, amounts, kAllLanes, bin_of.bins);
+    }
+    const unsigned live = merge_runs(bins, amounts);
+    if (uses_spares) {
+      cache.template add_each<true>(bins, amounts, live, bin_of.bins);
+    } else {
+      cache.template add_each<false>(bins, amounts, live, bin_of.bins);
     }
   };
   read_vectors(samples, n, on_vector, [&](Sample sample) {
@@ -59,7 +63,7 @@ __device__ void count_with_cache(const Sample* samples, std::int64_t n, Rule bin
 }
 
 template <class Sample, class Rule, class Counter>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads, 1)
     count_through_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
                         int slot_bits, Slicing slicing) {
   slicing.for_each(samples, n, bin_of, counts, [&](const Slice<Rule>& slice) {

@@ -25,7 +25,7 @@ constexpr std::size_t packed_copy_bytes(std::int64_t bins) {
 
 // Counters are allowed to wrap. The one add that wraps a counter sees so in the old word, and
 // settles the difference with the output.
-template <class Counter>
+template <class Counter, bool kSpread>
 struct PackedCopy {
   static constexpr unsigned kFull = 0xFFFF;
 
@@ -33,7 +33,9 @@ struct PackedCopy {
   Counter* counts;
   unsigned bins;
 
-  __device__ unsigned* word_of(unsigned bin) const { return words + spread_over_banks(bin / 2); }
+  __device__ static unsigned place_of(unsigned bin) {
+    return kSpread ? spread_over_banks(bin / 2) : bin / 2;
+  }
 
   // Adds amounts[i] to bin to[i] for each bit i of `live`. No amount is above 2^15. Where most
   // steps have some lane that adds, it is quicker for the others to add zero than to branch.
@@ -48,10 +50,10 @@ struct PackedCopy {
       // This shift takes its distance modulo 32.
       const auto in_place = [&](unsigned amount) { return __funnelshift_l(0, amount, to[i] * 16); };
       if constexpr (kMostlyLive) {
-        olds[i] = atomicAdd(words + (adds ? spread_over_banks(to[i] / 2) : lane_id()),
+        olds[i] = atomicAdd(words + (adds ? place_of(to[i]) : lane_id()),
                             in_place(adds ? amounts[i] : 0));
       } else {
-        olds[i] = adds ? atomicAdd(word_of(to[i]), in_place(amounts[i])) : 0;
+        olds[i] = adds ? atomicAdd(words + place_of(to[i]), in_place(amounts[i])) : 0;
       }
       all_olds |= olds[i];
     }
@@ -72,35 +74,15 @@ struct PackedCopy {
     }
   }
 
-  // A warp takes 32 words at a time, and passes over empty ones quickly. As in flush_staggered(),
-  // each block starts somewhere else.
   __device__ void flush() const {
-    constexpr unsigned kWarps = kCopyThreads / kWarp;
-    constexpr unsigned kBatch = 4;
     wait_for_previous_kernel();
-    const unsigned lane = threadIdx.x % kWarp;
-    const unsigned groups = (bins + 2 * kWarp - 1) / (2 * kWarp);
-    const unsigned start = groups * blockIdx.x / gridDim.x;
-    const auto group_of = [&](unsigned turn) { return min(start + turn, start + turn - groups); };
-    for (unsigned first = threadIdx.x / kWarp; first < groups; first += kBatch * kWarps) {
-      unsigned pairs[kBatch];
-#pragma unroll
-      for (unsigned i = 0; i < kBatch; ++i) {
-        const unsigned turn = first + i * kWarps;
-        pairs[i] = turn < groups ? words[group_of(turn) * kWarp + lane] : 0;
-      }
-#pragma unroll
-      for (unsigned i = 0; i < kBatch; ++i) {
-        if (!__any_sync(kAllLanes, pairs[i] != 0)) continue;
-#pragma unroll
-        for (unsigned half = 0; half < 2; ++half) {
-          const unsigned bin = (2 * group_of(first + i * kWarps) + half) * kWarp + lane;
-          const unsigned pair = __shfl_sync(kAllLanes, pairs[i], spread_over_banks(bin / 2));
-          const unsigned count = pair >> lane % 2 * 16 & kFull;
-          if (count != 0 && bin < bins) add_count(counts + bin, count);
-        }
-      }
-    }
+    flush_staggered(
+        bins,
+        [&](auto bin) {
+          const auto* halves = reinterpret_cast<const std::uint16_t*>(words);
+          return halves[kSpread ? 2 * place_of(bin) + bin % 2 : bin];
+        },
+        [&](std::size_t bin, unsigned count) { add_count(counts + bin, count); });
   }
 };
 
@@ -116,14 +98,14 @@ __device__ void swap_pairs_in_odd_lanes(unsigned (&bins)[N]) {
   }
 }
 
-template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
+template <int kParts, bool kMergeRuns, bool kSpread, class Sample, class Rule, class Counter>
 __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule bin_of,
                                      Counter* counts) {
   constexpr int N = kItemsPerLoad<Sample>;
   const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));
   const unsigned first = min(blockIdx.x % kParts * part_bins, bin_of.bins);
-  const PackedCopy<Counter> copy{dynamic_shared<unsigned>(), counts + first,
-                                 min(part_bins, bin_of.bins - first)};
+  const PackedCopy<Counter, kSpread> copy{dynamic_shared<unsigned>(), counts + first,
+                                          min(part_bins, bin_of.bins - first)};
   clear_shared(copy.words, copy.bins / 2 + 1);
   // A whole copy has a spare counter for ignored keys. The other part's keys would crowd it.
   const auto is_own = [&](unsigned bin) { return kParts == 1 || bin < copy.bins; };
@@ -138,7 +120,7 @@ __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule
       const unsigned live = merge_runs(bins, amounts);
       copy.add(bins, amounts, live & own);
     } else {
-      if constexpr (kMergeRuns && kParts == 1) swap_pairs_in_odd_lanes(bins);
+      if constexpr (kMergeRuns && kSpread && kParts == 1) swap_pairs_in_odd_lanes(bins);
       copy.template add<true>(bins, amounts, own);
     }
   };
@@ -150,10 +132,13 @@ __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule
   copy.flush();
 }
 
-template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter>
+// A copy that is spread over the banks takes longer to flush, which a shorter input would notice.
+constexpr std::int64_t kLeastKeysToSpread = 1 << 23;
+
+template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter, bool kSpread = true>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
     count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
-  count_in_packed_copy<kParts, kMergeRuns>(samples, n, bin_of, counts);
+  count_in_packed_copy<kParts, kMergeRuns, kSpread>(samples, n, bin_of, counts);
 }
 
 template <class Sample, class Rule, class Counter>
@@ -164,7 +149,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
       sample_misses<kCopyThreads>(samples, n, bin_of, dynamic_shared<unsigned>()).are_few()) {
     return count_with_cache(samples, n, bin_of, counts, slot_bits);
   }
-  count_in_packed_copy<2, true>(samples, n, bin_of, counts);
+  count_in_packed_copy<2, true, true>(samples, n, bin_of, counts);
 }
 
 template <int kParts, class Sample>

@@ -50,9 +50,13 @@ class HotCache {
   // has no slot comes twice in this row. All 32 lanes call it, each with N consecutive keys.
   template <int N>
   __device__ bool needs_spares(const unsigned (&keys)[N], unsigned end) const {
-    unsigned picked = keys[0];
-#pragma unroll
-    for (int i = 1; i < N; ++i) picked = threadIdx.x % N == i ? keys[i] : picked;
+    // Lanes pick different keys, since a hot one may always stand in the same place. The compiler
+    // would turn a conditional expression into an array in local memory.
+    const auto pick = [](unsigned bit, unsigned first, unsigned second) {
+      return __byte_perm(first, second, (threadIdx.x & bit) != 0 ? 0x7654 : 0x3210);
+    };
+    unsigned picked = pick(1, keys[0], keys[1]);
+    if constexpr (N >= 4) picked = pick(2, picked, pick(1, keys[2], keys[3]));
     // From far away, so that short runs do not count.
     picked = __shfl_xor_sync(kAllLanes, picked, kWarp / 2);
     bool repeats = false;
@@ -64,19 +68,12 @@ class HotCache {
   }
 
   // Adds amounts[i] to keys[i] for each bit i of `live`, unless that key is `end` or more.
-  template <int N>
+  template <bool kUsesSpares, int N>
   __device__ void add_each(const unsigned (&keys)[N], const Sum (&amounts)[N], unsigned live,
-                           unsigned end, bool uses_spares) const {
-    const auto add_all = [&](auto spares) {
+                           unsigned end) const {
 #pragma unroll
-      for (int i = 0; i < N; ++i) {
-        if (live >> i & 1 && keys[i] < end) add<decltype(spares)::value>(keys[i], amounts[i]);
-      }
-    };
-    if (__builtin_expect(uses_spares, false)) {
-      add_all(std::true_type{});
-    } else {
-      add_all(std::false_type{});
+    for (int i = 0; i < N; ++i) {
+      if (live >> i & 1 && keys[i] < end) add<kUsesSpares>(keys[i], amounts[i]);
     }
   }
 

@@ -83,7 +83,11 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
       }
       if (row == 0) uses_spares = cache.needs_spares(cells, cell_of.bins);
       const unsigned live = merge_runs(cells, amounts);
-      cache.add_each(cells, amounts, live, cell_of.bins, uses_spares);
+      if (uses_spares) {
+        cache.template add_each<true>(cells, amounts, live, cell_of.bins);
+      } else {
+        cache.template add_each<false>(cells, amounts, live, cell_of.bins);
+      }
     }
   }
   for (std::int64_t i = body + thread; i < n; i += threads) {
@@ -94,7 +98,7 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
 }
 
 template <class Key, class Value, class Cell>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads, 1)
     scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
                           Cell* output, int slot_bits, Slicing slicing) {
   slicing.for_each(keys, n, cell_of, output, [&](const Slice<KeyIsBin>& slice) {
