@@ -20,7 +20,7 @@ struct Misses {
   bool keys_change;  // anywhere in the sample
 
   // Then the cache is quicker than anything that moves the keys twice.
-  __device__ bool are_few() const { return all < 18; }
+  __device__ bool are_few() const { return all < 23; }
 };
 
 // A miss is a key that begins a run, and that no distant part of the sample has. The whole block
