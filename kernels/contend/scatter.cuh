@@ -83,7 +83,9 @@ CONTEND_HIDDEN cudaError_t scatter_by_atomics(void* temp, std::size_t& temp_byte
 // __half and __nv_bfloat16 are summed in float, and rounded into the output once (in a
 // deterministic call, once per 2^30 items). Subnormal floats may be flushed to zero.
 //
-// Preconditions: `output` overlaps neither input. Pointers need only their type's alignment.
+// Preconditions: `output` overlaps neither input. Pointers need only their type's alignment. A
+// 16-bit update reads and writes the aligned 32-bit word around its cell, and keeps the other
+// half's value. That word must lie inside an allocation.
 // Errors: cudaErrorInvalidValue if n is negative, `cells` is outside [1, 2^31], a pointer is null
 // while n is not 0, or `temp_bytes` is too small; or else the error of a launch.
 template <summation kOrder, class Key, class Value>

@@ -72,7 +72,8 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
   }
   if (temp == nullptr) temp_bytes = 1;
   if (n == 0 || width == 0) return cudaSuccess;
-  if (temp != nullptr && (keys == nullptr || values == nullptr || output == nullptr)) {
+  if (temp != nullptr &&
+      (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr)) {
     return cudaErrorInvalidValue;
   }
 

@@ -271,6 +271,9 @@ TEST(Rows, RefusesBadArguments) {
         status(1, 1, 4, nullptr), status(10'000, 1, 4, output)}) {  // the last needs more storage
     EXPECT_EQ(refused, cudaErrorInvalidValue);
   }
+  std::size_t none = 0;
+  EXPECT_EQ(scatter_add_rows(cells.data(), none, keys.data(), cells.data(), 1, output, 1, 4),
+            cudaErrorInvalidValue);
 }
 
 TEST(HugeRows, TakesMoreRowsThanOneSort) {

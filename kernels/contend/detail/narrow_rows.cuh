@@ -50,13 +50,15 @@ struct RowWalk {
   unsigned step;
 };
 
-// N is 1, or 4 for float sums from sm_90.
+constexpr bool kHasVectorAtomics = CUDART_VERSION >= 12010;
+
+// N is 1, or 4 for float sums with vector atomics, from sm_90.
 template <class Cell, class Value, int N>
 __device__ void add_piece(Cell* to, const Vector<Value, N>& piece) {
   if constexpr (N == 1) {
     atomic_add(to, to_sum(piece.items[0]));
   } else {
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
     const Value* from = piece.items;
     atomicAdd(reinterpret_cast<float4*>(to),
               {to_sum(from[0]), to_sum(from[1]), to_sum(from[2]), to_sum(from[3])});
@@ -180,7 +182,7 @@ class NarrowRows {
   CONTEND_HIDDEN cudaError_t add(const Key* keys, Matrix<const Value> values, Matrix<Cell> output,
                                  Start start, const Device& device, cudaStream_t stream) const {
     auto* kernel = add_rows_if_spread<1, Key, Value, Cell>;
-    if constexpr (std::is_same_v<Cell, float>) {
+    if constexpr (kHasVectorAtomics && std::is_same_v<Cell, float>) {
       cudaFuncAttributes compiled{};
       CONTEND_TRY(cudaFuncGetAttributes(&compiled, kernel));
       if (compiled.ptxVersion >= 90 && (width_ | values.stride | output.stride) % 4 == 0 &&
