@@ -213,8 +213,7 @@ void expect_counts_past_2_to_the_31(int64_t bins, int64_t stride, bool hidden = 
   if (!gpu_has_free(2 * n * sizeof(Key))) GTEST_SKIP() << "too little GPU memory";
   const Buffer<Key> keys(n);
   keys.clear();
-  const int64_t far = n / stride;
-  ok(detail::launch(set_every<Key>, {far}, nullptr, stride, keys.data(), Key(bins - 1)));
+  ok(detail::launch(set_every<Key>, {n / stride}, nullptr, stride, keys.data(), Key(bins - 1)));
   const Key last[] = {1, 2, 2};
   ok(cudaMemcpy(keys.data() + n - 3, last, sizeof(last), cudaMemcpyHostToDevice));
   if (hidden) {

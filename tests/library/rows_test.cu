@@ -167,7 +167,8 @@ TEST(Rows, AHotRowOfBfloatsIsRoundedOnce) {
 template <class Value>
 void expect_exact_narrow_sums() {
   unsigned seed = 0;
-  for (const auto& [rows, width] : {std::pair{9000, 1}, {20'000, 5}, {9000, 8}, {900'000, 8}}) {
+  const std::pair<int, int> sizes[] = {{9000, 1}, {20'000, 5}, {9000, 8}, {900'000, 8}};
+  for (const auto& [rows, width] : sizes) {
     for (const Shape shape : {Shape::uniform, Shape::stray, Shape::skewed, Shape::uniform}) {
       const int64_t gap = seed / 3 % 2 * 4;
       Job<Value> job{

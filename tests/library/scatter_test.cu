@@ -160,7 +160,8 @@ void expect_rounded_once(int64_t n, int64_t cells, int64_t touched, double epsil
 
 TEST(Scatter, SumsOf16BitFloatsAreRoundedOnce) {
   constexpr auto kAny = summation::any_order;
-  for (const auto& [n, cells] : {std::pair{200'000, 7}, {3'000'000, 3'000}, {9'000'000, 40'001}}) {
+  const std::pair<int, int> sizes[] = {{200'000, 7}, {3'000'000, 3'000}, {9'000'000, 40'001}};
+  for (const auto& [n, cells] : sizes) {
     expect_rounded_once<__nv_bfloat16, kAny>(n, cells, cells, 0x1p-8);
     expect_rounded_once<__half, kAny>(n, cells, cells, 0x1p-11);
   }
