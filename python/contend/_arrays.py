@@ -1,0 +1,167 @@
+"""What the kernels need from PyTorch and CuPy. Neither is imported unless the caller has done so."""
+
+import sys
+from functools import cache
+from types import ModuleType
+from typing import Any, Protocol, TypeVar
+
+Array = TypeVar("Array")
+
+
+class Library(Protocol):
+    """A library of arrays. New arrays are on the device of `like`."""
+
+    module: ModuleType
+
+    def check(self, name: str, array: Any) -> None:
+        """Raises an error if the kernels cannot use this array of the library's."""
+
+    def capsule(self, array: Any) -> object:
+        """Exports by DLPack, with no copy and no synchronisation."""
+
+    def changed(self, array: Any) -> Any:
+        """Records that a kernel has written to `array`, and returns it."""
+
+    def contiguous(self, array: Any, dtype: Any = None) -> Any: ...
+    def has_whole_rows(self, array: Any) -> bool: ...
+    def copy(self, array: Any) -> Any: ...
+    def scaled(self, array: Any, factor: float) -> Any: ...
+    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any: ...
+    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any: ...
+    def wants_determinism(self) -> bool: ...
+    def stream(self, device: int) -> int: ...
+
+    def allocate(self, device: int, size: int) -> tuple[object, int]:
+        """Returns the owner of `size` bytes, and their address."""
+
+
+class Torch:
+    def __init__(self) -> None:
+        self.module = sys.modules["torch"]
+        self._export = self.module.utils.dlpack.to_dlpack
+
+    def check(self, name: str, array: Any) -> None:
+        if not array.is_cuda:
+            raise ValueError(f"{name} must be on a CUDA device, but is on {array.device}")
+        if array.layout is not self.module.strided or array.is_neg():
+            raise ValueError(f"{name} must be a plain dense tensor")
+        if array.requires_grad and self.module.is_grad_enabled():
+            raise ValueError(f"{name} requires a gradient: use contend.torch, or detach it")
+
+    def capsule(self, array: Any) -> object:
+        return self._export(array)
+
+    def changed(self, array: Any) -> Any:
+        # Autograd then notices if it had saved the old values.
+        self.module.autograd.graph.increment_version(array)
+        return array
+
+    def contiguous(self, array: Any, dtype: Any = None) -> Any:
+        return (array if dtype is None else array.to(dtype)).contiguous()
+
+    def has_whole_rows(self, array: Any) -> bool:
+        return bool(array.ndim == 2 and array.stride(1) == 1)
+
+    def copy(self, array: Any) -> Any:
+        return array.clone(memory_format=self.module.contiguous_format)
+
+    def scaled(self, array: Any, factor: float) -> Any:
+        return array * factor
+
+    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any:
+        return (like.new_zeros if zeros else like.new_empty)(size, dtype=dtype)
+
+    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any:
+        torch = self.module
+        return torch.linspace(lower, upper, bins + 1, dtype=torch.float64, device=like.device)
+
+    def wants_determinism(self) -> bool:
+        return bool(self.module.are_deterministic_algorithms_enabled())
+
+    def stream(self, device: int) -> int:
+        return int(self.module.cuda.current_stream(device).cuda_stream)
+
+    def allocate(self, device: int, size: int) -> tuple[object, int]:
+        storage = self.module.empty(size, dtype=self.module.uint8, device=device)
+        return storage, storage.data_ptr()
+
+
+class CuPy:
+    """CuPy works on the current device, so each step that may launch or allocate sets that."""
+
+    def __init__(self) -> None:
+        self.module = sys.modules["cupy"]
+
+    def check(self, name: str, array: Any) -> None:
+        pass
+
+    def capsule(self, array: Any) -> object:
+        with array.device:
+            return array.__dlpack__(stream=-1)
+
+    def changed(self, array: Any) -> Any:
+        return array
+
+    def contiguous(self, array: Any, dtype: Any = None) -> Any:
+        with array.device:
+            return self.module.asarray(array, dtype, order="C")
+
+    def has_whole_rows(self, array: Any) -> bool:
+        if array.ndim != 2:
+            return False
+        between, within = array.strides
+        return bool(within == array.itemsize and between >= 0 and between % within == 0)
+
+    def copy(self, array: Any) -> Any:
+        with array.device:
+            return array.copy(order="C")
+
+    def scaled(self, array: Any, factor: float) -> Any:
+        with array.device:
+            return array * factor
+
+    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any:
+        with like.device:
+            return (self.module.zeros if zeros else self.module.empty)(size, dtype)
+
+    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any:
+        with like.device:
+            return self.module.linspace(lower, upper, bins + 1)
+
+    def wants_determinism(self) -> bool:
+        return False
+
+    def stream(self, device: int) -> int:
+        return int(self.module.cuda.get_current_stream(device).ptr)
+
+    def allocate(self, device: int, size: int) -> tuple[object, int]:
+        storage = self.module.cuda.alloc(size)  # the module has made `device` current
+        return storage, storage.ptr
+
+
+@cache
+def _library_for(kind: type) -> Library | None:
+    for module, array, library in (("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy)):
+        if module in sys.modules and issubclass(kind, getattr(sys.modules[module], array)):
+            return library()
+    return None
+
+
+def library_of(**arrays: object) -> Library:
+    """Checks that the arrays are all of one library, and on a GPU."""
+    first: Library | None = None
+    for name, array in arrays.items():
+        kind: type = type(array)
+        library = _library_for(kind)
+        if library is None:
+            given = f"{kind.__module__}.{kind.__qualname__}"
+            raise TypeError(f"{name} must be a PyTorch or CuPy array on a GPU, not {given}")
+        first = first or library
+        if library.module is not first.module:
+            raise TypeError(
+                f"{name} is from {library.module.__name__}, "
+                f"but {next(iter(arrays))} is from {first.module.__name__}"
+            )
+        library.check(name, array)
+    assert first is not None
+    return first

@@ -1,0 +1,28 @@
+"""Each array is a DLPack capsule. Errors use the given names for the arrays."""
+
+from contend._arrays import Library
+
+def bincount(library: Library, x: object, counts: object, /) -> None: ...
+def histogram(
+    library: Library, a: object, counts: object, lower: float, upper: float, /
+) -> None: ...
+def index_add(
+    library: Library,
+    output_name: str,
+    output: object,
+    index_name: str,
+    index: object,
+    source_name: str,
+    source: object,
+    deterministic: bool,
+    /,
+) -> None: ...
+def scatter_extreme(
+    library: Library,
+    output_name: str,
+    output: object,
+    index: object,
+    source: object,
+    greatest: bool,
+    /,
+) -> None: ...

@@ -1,0 +1,180 @@
+"""Contend's functions as PyTorch operators, for autograd, torch.compile and CUDA graphs.
+
+They take the arguments of the functions in `contend`, except `out`, and follow
+torch.use_deterministic_algorithms. They need PyTorch 2.4 or later.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+import contend
+from contend import _count, _scatter
+
+__all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
+
+
+def rows_at(table: Tensor, index: Tensor) -> Tensor:
+    """table[index], with zeros where the index is out of range."""
+    if table.shape[0] == 0:
+        return table.new_zeros((index.shape[0], *table.shape[1:]))
+    index = index.long()
+    valid = (index >= 0) & (index < table.shape[0])
+    rows = table.index_select(0, torch.where(valid, index, 0))
+    return torch.where(valid.reshape((-1,) + (1,) * (table.ndim - 1)), rows, 0)
+
+
+def like_input(input: Tensor, *_: object) -> Tensor:
+    return input.new_empty(input.shape)
+
+
+@torch.library.custom_op("contend::index_add", mutates_args=())
+def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool) -> Tensor:
+    return contend.index_add(input, 0, index, source, deterministic=deterministic or None)
+
+
+def save_index(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    ctx.save_for_backward(inputs[1])
+
+
+def index_add_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    for_source = rows_at(grad, *ctx.saved_tensors) if ctx.needs_input_grad[2] else None
+    return grad, None, for_source, None
+
+
+_index_add.register_fake(like_input)
+_index_add.register_autograd(index_add_backward, setup_context=save_index)
+
+
+def index_add(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    source: Tensor,
+    *,
+    alpha: float = 1,
+    deterministic: bool = False,
+) -> Tensor:
+    """See contend.index_add. A row whose index is ignored gets a gradient of zero."""
+    _scatter.require_first_dimension(input, dim)
+    return _index_add(input, index, source if alpha == 1 else source * alpha, deterministic)
+
+
+@torch.library.custom_op("contend::sum_rows", mutates_args=())
+def _sum_rows(source: Tensor, index: Tensor, rows: int) -> Tensor:
+    """index_add into zeros, without copying them."""
+    sums = source.new_zeros((rows, *source.shape[1:]))
+    return contend.index_add(sums, 0, index, source, out=sums)
+
+
+_sum_rows.register_fake(lambda source, index, rows: source.new_empty((rows, *source.shape[1:])))
+_sum_rows.register_autograd(
+    lambda ctx, grad: (rows_at(grad, *ctx.saved_tensors), None, None), setup_context=save_index
+)
+
+
+@torch.library.custom_op("contend::scatter_extreme", mutates_args=())
+def _scatter_extreme(input: Tensor, index: Tensor, src: Tensor, greatest: bool) -> Tensor:
+    return (contend.scatter_max if greatest else contend.scatter_min)(input, 0, index, src)
+
+
+def save_candidates(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:3], output)
+
+
+def extreme_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    """As in PyTorch, the values that tie for a cell share its gradient equally."""
+    input, index, src, result = ctx.saved_tensors
+    input_won = input == result
+    src_won = src == rows_at(result, index)
+    ties = input_won + _sum_rows(src_won.to(torch.int32), index, input.shape[0])
+    share = grad / ties
+    return input_won * share, None, src_won * rows_at(share, index), None
+
+
+_scatter_extreme.register_fake(like_input)
+_scatter_extreme.register_autograd(extreme_backward, setup_context=save_candidates)
+
+
+def scatter_min(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """See contend.scatter_min."""
+    _scatter.require_first_dimension(input, dim)
+    return _scatter_extreme(input, index, src, False)
+
+
+def scatter_max(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """See contend.scatter_max."""
+    _scatter.require_first_dimension(input, dim)
+    return _scatter_extreme(input, index, src, True)
+
+
+@torch.library.custom_op("contend::bincount", mutates_args=())
+def _bincount(x: Tensor, length: int) -> Tensor:
+    return contend.bincount(x, length=length)
+
+
+_bincount.register_fake(lambda x, length: x.new_empty(length, dtype=torch.int64))
+
+
+def bincount(
+    x: Tensor, weights: Tensor | None = None, minlength: int = 0, *, length: int | None = None
+) -> Tensor:
+    """See contend.bincount. torch.compile and CUDA graphs need `length`."""
+    if length is None:
+        length = _count.length_for(x, _count.checked_size("minlength", minlength, 0))
+    elif not 0 <= minlength <= length:
+        raise ValueError(f"minlength must be from 0 to length, but is {minlength}")
+    if weights is None:
+        return _bincount(x, length)
+    if weights.shape != x.shape or weights.is_complex():
+        raise ValueError("weights must be real, and have the shape of x")
+    if x.itemsize < 4 and not x.is_floating_point():
+        x = x.int()
+    return _sum_rows(weights if weights.dtype == torch.float32 else weights.double(), x, length)
+
+
+@torch.library.custom_op("contend::histogram", mutates_args=())
+def _histogram(a: Tensor, bins: int, lower: float, upper: float) -> Tensor:
+    return _count.count_samples(a, _count.checked_size("bins", bins, 1), lower, upper)
+
+
+_histogram.register_fake(lambda a, bins, lower, upper: a.new_empty(bins, dtype=torch.int64))
+
+
+def histogram(
+    a: Tensor, bins: int = 10, range: tuple[float, float] | None = None
+) -> tuple[Tensor, Tensor]:
+    """See contend.histogram. torch.compile and CUDA graphs need `range`."""
+    a = a.detach()
+    lower, upper = _count.bounds_for(a, range)
+    counts = _histogram(a, bins, lower, upper)
+    return counts, torch.linspace(lower, upper, bins + 1, dtype=torch.float64, device=a.device)
+
+
+class _Lookup(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, input: Tensor, padding_idx: int | None) -> Tensor:
+        ctx.save_for_backward(input)
+        ctx.rows, ctx.padding_idx = weight.shape[0], padding_idx
+        return torch.nn.functional.embedding(input, weight)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        index = ctx.saved_tensors[0].flatten()
+        if ctx.padding_idx is not None:
+            index = torch.where(index == ctx.padding_idx, -1, index)
+        return _sum_rows(grad.reshape(index.shape[0], grad.shape[-1]), index, ctx.rows), None, None
+
+
+class Embedding(torch.nn.Embedding):
+    """torch.nn.Embedding, whose backward pass adds the rows with Contend.
+
+    On the CPU, and with `sparse`, `max_norm` or `scale_grad_by_freq`, it runs PyTorch's own code.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        special = self.sparse or self.max_norm is not None or self.scale_grad_by_freq
+        if special or not self.weight.is_cuda:
+            return super().forward(input)
+        return _Lookup.apply(self.weight, input, self.padding_idx)
