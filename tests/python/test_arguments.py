@@ -1,0 +1,93 @@
+"""The module checks the device last, so NumPy's arrays reach every other error."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import contend
+from contend import _native
+
+OUTPUT = np.zeros((5, 4), "f4")
+INDEX = np.zeros(3, "i8")
+SOURCE = np.zeros((3, 4), "f4")
+
+
+def add(output=OUTPUT, index=INDEX, source=SOURCE):
+    _native.index_add("no library", "out", output, "index", index, "source", source, False)
+
+
+def view(array, shape, strides):
+    return np.lib.stride_tricks.as_strided(array, shape, [s * array.itemsize for s in strides])
+
+
+@pytest.mark.parametrize(
+    ("arrays", "error", "message"),
+    [
+        ({"output": OUTPUT.astype("u1")}, TypeError, "out must have one of the types int32, "),
+        ({"index": INDEX.astype("f4")}, TypeError, "index must have one of the types uint32, "),
+        ({"source": SOURCE.astype("f8")}, TypeError, "source must have the type float32$"),
+        ({"output": np.zeros((), "f4")}, ValueError, "out must have at least one dimension"),
+        ({"index": np.zeros((3, 1), "i8")}, ValueError, r"index must have one dim.* \(3, 1\)"),
+        ({"index": np.zeros(6, "i8")[::2]}, ValueError, "index must be contiguous"),
+        ({"source": SOURCE[:2]}, ValueError, "source has the length 2, but the index has 3"),
+        ({"source": SOURCE[:, :3]}, ValueError, r"source has the shape \(3, 3\), and out has \(5"),
+        ({"source": SOURCE.reshape(3, 2, 2)}, ValueError, "only their first dimensions may"),
+        ({"output": np.zeros((4, 5), "f4").T}, ValueError, "out must be contiguous in all dim"),
+        ({"output": OUTPUT[::-1]}, ValueError, "out must not have a negative stride"),
+        ({"output": view(OUTPUT, (5, 4), (3, 1))}, ValueError, "out has rows that overlap each"),
+        ({"output": view(OUTPUT, (2**31 + 1, 4), (4, 1))}, ValueError, "out must not be longer"),
+        ({"source": OUTPUT[2:]}, ValueError, "out overlaps source"),
+        ({"index": OUTPUT.ravel().view("i4")[-3:]}, ValueError, "out overlaps index"),
+    ],
+)
+def test_a_bad_array_is_named(arrays, error, message):
+    with pytest.raises(error, match=message):
+        add(**arrays)
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {},
+        {"output": np.zeros((5, 9), "f4")[:, 2:6]},
+        {"source": view(SOURCE, (3, 4), (0, 1))},
+        {"output": OUTPUT[:2], "source": OUTPUT[2:]},
+        {"index": INDEX[:0], "source": OUTPUT[:0]},
+        {"output": np.zeros((5, 2, 2), "f2"), "source": np.zeros((3, 2, 2), "f2")},
+    ],
+)
+def test_a_good_layout_fails_only_for_its_device(arrays):
+    with pytest.raises(ValueError, match=r"^out must be on a CUDA device"):
+        add(**arrays)
+
+
+def test_the_other_calls_check_their_arrays_too():
+    counts = np.zeros(4, "i8")
+    with pytest.raises(TypeError, match=r"^x must have one of the types uint8"):
+        _native.bincount("no library", np.zeros(3, "f4"), counts)
+    with pytest.raises(TypeError, match=r"^a must have one of the types"):
+        _native.histogram("no library", np.zeros(3, "?"), counts, 0, 1)
+    with pytest.raises(ValueError, match=r"^input must have one dimension"):
+        _native.scatter_extreme("no library", "input", OUTPUT, INDEX, SOURCE, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: contend.bincount(INDEX), "x"),
+        (lambda: contend.histogram([0.5]), "a"),
+        (lambda: contend.index_add(OUTPUT, 0, INDEX, SOURCE), "input"),
+        (lambda: contend.scatter_min(OUTPUT, 0, INDEX, SOURCE), "input"),
+    ],
+)
+def test_an_array_of_another_library_is_refused(call, name):
+    with pytest.raises(TypeError, match=f"^{name} must be a PyTorch or CuPy array on a GPU, not "):
+        call()
+
+
+def test_importing_it_loads_neither_pytorch_nor_cupy():
+    code = "import sys, contend; print({'torch', 'cupy'} & set(sys.modules))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout == "set()\n"

@@ -1,0 +1,145 @@
+"""contend.torch. On the CPU, PyTorch's own calls stand in for the kernels."""
+
+import pytest
+
+import contend
+
+torch = pytest.importorskip("torch")
+ops = pytest.importorskip("contend.torch")
+
+
+def with_spare_row(reduce):
+    def scatter(input, dim, index, source, out=None, deterministic=None):
+        spare = torch.cat([input, input.new_zeros((1, *input.shape[1:]))])
+        index = torch.where((index >= 0) & (index < len(input)), index, len(input)).long()
+        return reduce(spare, index, source)[:-1].clone()
+
+    return scatter
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, monkeypatch):
+    torch.manual_seed(0)
+    if request.param == "cuda":
+        request.getfixturevalue("torch_with_gpu")
+        return "cuda"
+    stand_ins = {
+        "index_add": with_spare_row(lambda x, i, s: x.index_add(0, i, s)),
+        "scatter_min": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amin")),
+        "scatter_max": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amax")),
+        "bincount": lambda x, length: torch.bincount(x[x >= 0], minlength=length),
+    }
+    for name, function in stand_ins.items():
+        monkeypatch.setattr(contend, name, function)
+    monkeypatch.setattr(
+        contend._count, "count_samples", lambda a, *bins: torch.histc(a, *bins).long()
+    )
+    return "cpu"
+
+
+def real(device, *shape):
+    return torch.randn(shape, dtype=torch.float64, device=device, requires_grad=True)
+
+
+@pytest.fixture
+def index(device):
+    return torch.tensor([2, 0, 2, -100, 3, 2], device=device)
+
+
+def test_gradients_agree_with_differences(device, index):
+    for function, row in [
+        (lambda x, s: ops.index_add(x, 0, index, s, alpha=0.5), (3,)),
+        (lambda x, s: ops.index_add(x, 0, index, s), ()),
+        (lambda x, s: ops.scatter_min(x, 0, index, s), ()),
+        (lambda x, s: ops.scatter_max(x, 0, index, s), ()),
+        (lambda x, s: x + ops.bincount(index, s, length=4), ()),
+    ]:
+        assert torch.autograd.gradcheck(function, (real(device, 4, *row), real(device, 6, *row)))
+
+
+def test_ties_share_a_gradient_as_in_pytorch(device):
+    index = torch.tensor([0, 0, 1, 1], device=device)
+    input = torch.tensor([5.0, 0, 7], device=device, requires_grad=True)
+    src = torch.tensor([5.0, 5, 2, 1], device=device, requires_grad=True)
+    found = torch.autograd.grad(ops.scatter_max(input, 0, index, src).sum(), (input, src))
+    expected = torch.autograd.grad(input.scatter_reduce(0, index, src, "amax").sum(), (input, src))
+    torch.testing.assert_close(found, expected)
+
+
+def test_the_operators_pass_opcheck(device, index):
+    for name, arguments in {
+        "index_add": (real(device, 4, 3), index, real(device, 6, 3), False),
+        "sum_rows": (real(device, 6, 3), index, 4),
+        "scatter_extreme": (real(device, 4), index, real(device, 6), True),
+        "bincount": (index, 5),
+        "histogram": (real(device, 6).detach(), 4, -1.0, 1.0),
+    }.items():
+        results = torch.library.opcheck(getattr(torch.ops.contend, name).default, arguments)
+        assert set(results.values()) == {"SUCCESS"}
+
+
+def everything(table, index, values):
+    added = ops.index_add(table, 0, index, values)
+    greatest = ops.scatter_max(added, 0, index, values)
+    return greatest + ops.bincount(index, length=4) + ops.histogram(values, 4, (-9, 9))[0]
+
+
+def test_it_compiles_without_a_graph_break(device, index):
+    table, values = real(device, 4), real(device, 6)
+    compiled = torch.compile(everything, fullgraph=True, backend="aot_eager")
+    outputs = [function(table, index, values) for function in (compiled, everything)]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(o.sum(), (table, values)) for o in outputs))
+
+
+def test_a_cuda_graph_captures_it(torch_with_gpu):
+    index = torch.randint(4, (50_000,), device="cuda")
+    table, values = real("cuda", 4).detach(), real("cuda", 50_000).detach()
+    everything(table, index, values)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        found = everything(table, index, values)
+    index.copy_(index.flip(0))
+    graph.replay()
+    torch.testing.assert_close(found, everything(table, index, values))
+
+
+def test_it_follows_use_deterministic_algorithms(torch_with_gpu):
+    index = torch.randint(100, (1 << 20,), device="cuda")
+    table, values = torch.zeros(100, device="cuda"), torch.rand(1 << 20, device="cuda")
+    expected = contend.index_add(table, 0, index, values, deterministic=True)
+    torch.use_deterministic_algorithms(True)
+    try:
+        assert torch.equal(ops.index_add(table, 0, index, values), expected)
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+@pytest.mark.parametrize("compiles", [False, True])
+@pytest.mark.parametrize("padding_idx", [None, 0, -1])
+def test_the_embedding_has_pytorchs_gradient(device, padding_idx, compiles):
+    theirs = torch.nn.Embedding(7, 5, padding_idx, device=device)
+    ours = ops.Embedding(7, 5, padding_idx, device=device)
+    ours.load_state_dict(theirs.state_dict())
+
+    def look_up(tokens):  # on the CPU, the module itself would run PyTorch's code
+        return ops._Lookup.apply(ours.weight, tokens, ours.padding_idx)
+
+    call = ours if device == "cuda" else look_up
+    if compiles:
+        call = torch.compile(call, fullgraph=True, backend="aot_eager")
+    tokens = torch.randint(7, (3, 40), device=device)
+    for embed in (theirs, call):
+        (embed(tokens) + 1).square().sum().backward()
+    torch.testing.assert_close(ours.weight.grad, theirs.weight.grad)
+
+
+def test_a_cpu_tensor_is_refused():
+    with pytest.raises(ValueError, match="x must be on a CUDA device, but is on cpu"):
+        ops.bincount(torch.tensor([1]))
+
+
+def test_the_plain_functions_do_not_drop_a_gradient(torch_with_gpu):
+    index = torch.tensor([0], device="cuda")
+    with pytest.raises(ValueError, match=r"source requires a gradient: use contend\.torch"):
+        contend.index_add(real("cuda", 1).detach(), 0, index, real("cuda", 1))
