@@ -1,9 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-if(NOT DEFINED ENV{CUDAARCHS} AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  # The driver compiles these for newer GPUs.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80 90)
-endif()
+include(../cmake/Architectures.cmake)
 project(contend_python LANGUAGES CXX CUDA)
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
@@ -12,7 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(CUDAToolkit REQUIRED)
 
 # The CUDA runtime is static, so the module needs only the driver.
-nanobind_add_module(_native STABLE_ABI NOMINSIZE
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/module.cpp native/arguments.cpp
   native/bincount.cu native/histogram.cu native/add_values.cu native/add_rows.cu native/min_max.cu)
 target_include_directories(_native PRIVATE ../kernels)

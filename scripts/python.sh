@@ -7,6 +7,9 @@ pip_failed=false
 
 have_python() { at_least 3.10 "$(version_of python3 --version)"; }
 
+# has_headers PYTHON
+has_headers() { [[ -f $("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]; }
+
 # requirements LIST...: prints the packages in requirements/LIST.txt.
 requirements() { for list; do echo "$(<"${root:?}/requirements/$list.txt")"; done; }
 

@@ -1,4 +1,4 @@
-"""What the kernels need from PyTorch and CuPy. Neither is imported unless the caller has done so."""
+"""What the kernels need from PyTorch and CuPy. It imports neither: the caller has done that."""
 
 import sys
 from functools import cache
