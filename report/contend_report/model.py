@@ -244,6 +244,7 @@ class Run:
     no_gpu_reason: str = ""
     toolkit: str = ""
     cccl_version: str = ""
+    pytorch_version: str = ""
     build_digest: str = ""
     commit: str = ""
     dirty: bool = False

@@ -21,8 +21,9 @@ def write_suspects(run: Run, changes: Sequence[Change]) -> None:
     options = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
     heading = [] if run.foreign else [f"# --device={options.get(run.backend, run.device_index)}"]
     try:
-        # Whoever interrupted a run does not want more of it.
-        if names and not run.partial:
+        # Whoever interrupted a run does not want more of it, and `contend run` cannot measure
+        # PyTorch's cases.
+        if names and not run.partial and run.backend != "pytorch":
             path.write_text("\n".join([*heading, *names, ""]), encoding="utf-8")
         else:
             path.unlink(missing_ok=True)

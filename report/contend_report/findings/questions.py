@@ -7,7 +7,7 @@ from ..model import Case, Run
 from ..placement import MOVES, Placed, placed_families
 from ..tables.captions import throttling
 from ..text import counted, joined, listing, percent
-from . import atomics, jobs, locks, waiting
+from . import atomics, jobs, locks, pytorch, waiting
 from .evidence import Evidence
 from .phrases import NOT_RUN, Answer
 
@@ -23,6 +23,12 @@ QUESTIONS: Mapping[str, Callable[[Evidence], Answer]] = {
     "What does passing a token cost?": waiting.token_hop,
     "Do spinning threads slow the rest?": waiting.spinners,
     "Is a persistent queue faster than relaunching?": waiting.persistent_queue,
+}
+PYTORCH_QUESTIONS: Mapping[str, Callable[[Evidence], Answer]] = {
+    "Does Contend count keys faster than PyTorch?": pytorch.counting,
+    "Does Contend add single values faster than PyTorch?": pytorch.adding_values,
+    "Does Contend add rows faster than PyTorch?": pytorch.adding_rows,
+    "Which adds rows faster with the same bits on every run?": pytorch.deterministic_rows,
 }
 
 
@@ -44,7 +50,8 @@ def findings_of(run: Run) -> list[Finding]:
     if not run.gpu or run.advice:
         return []
     findings = []
-    for question, answer_from in QUESTIONS.items():
+    questions = PYTORCH_QUESTIONS if run.backend == "pytorch" else QUESTIONS
+    for question, answer_from in questions.items():
         evidence = Evidence(run)
         line, detail = answer_from(evidence)
         cases = list(evidence.quoted.values())

@@ -49,6 +49,7 @@ def _contend_facts(run: Run) -> Facts:
             run.driver and f"driver {run.driver}",
             run.toolkit and f"CUDA {run.toolkit}",
             run.cccl_version and f"CCCL {run.cccl_version}",
+            run.pytorch_version and f"PyTorch {run.pytorch_version}",
         ],
         "Your code": [run.project.name, f"commit {run.project.commit[:12]}"] if run.project else [],
         "Contend": [run.version, f"commit {run.commit[:12]}", f"{run.build_type} build"],

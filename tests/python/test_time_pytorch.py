@@ -1,0 +1,233 @@
+"""scripts/time_pytorch.py: on the CPU with stand-ins for kernels and timer, and on a GPU."""
+
+import importlib
+import json
+import re
+import socket
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+
+torch = pytest.importorskip("torch")
+contend = pytest.importorskip("contend")
+
+ROOT = Path(__file__).parents[2]
+GPU = {"gpu_name": "Stand-in GPU", "compute_capability": "9.0", "device_index": 0}
+CASES = 20 * 7 - 5 + 6 * 8 - 2 + 20 * 7  # histogram, scatter and rows, less the calls that cannot
+ONE_ROW_JOB = "rows/.*/width:64/.*keys:sorted"
+
+
+def index_add(input, dim, index, source, *, out=None, deterministic=None):
+    return (input.clone() if out is None else out).index_add_(dim, index, source)
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """The script, with PyTorch's CPU kernels in place of Contend's."""
+    histc = torch.histc  # on the CPU it takes no integers
+    monkeypatch.setattr(torch, "histc", lambda x, *bins: histc(x.double(), *bins).to(x.dtype))
+    monkeypatch.setattr(contend, "index_add", index_add)
+    monkeypatch.setattr(contend, "bincount", lambda x, length: x.bincount(minlength=length))
+    monkeypatch.setattr(contend, "histogram", lambda a, bins, range: histc(a, bins, *range))
+    for name, how in (("scatter_min", "amin"), ("scatter_max", "amax")):
+        monkeypatch.setattr(contend, name, lambda _, *a, out, how=how: out.scatter_reduce_(*a, how))
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    module = importlib.import_module("time_pytorch")
+    facts = module.machine.software_facts() | {"commit": "c0ffee1", "dirty": False}
+    monkeypatch.setattr(module.machine, "software_facts", lambda: facts)
+    monkeypatch.setattr(module.host_time, "CALLS_PER_BATCH", 1)
+    return module
+
+
+def part(name):
+    return importlib.import_module(f"pytorch_timing.{name}")
+
+
+def run(script, path, *flags, microseconds=lambda: 30_000.0):
+    def stopwatch(call):
+        return call(), part("stopwatch").Sample(microseconds(), times_host=False)
+
+    options = script.parse(["--small", f"--out={path}", *flags])
+    status = script.run(options, "cpu", stopwatch, lambda: None, GPU)
+    return status, json.loads(path.read_text())
+
+
+@pytest.fixture
+def report(build_folder):
+    """Runs contend-report, whose packages may be in another environment than PyTorch."""
+    python = build_folder / "venv/bin/python"
+    if not python.exists():
+        pytest.importorskip("matplotlib")
+        python = sys.executable
+
+    def run_report(*arguments, status=0):
+        command = [python, "-m", "contend_report", *arguments]
+        done = subprocess.run(
+            command, cwd=ROOT / "report", capture_output=True, text=True, check=False
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    return run_report
+
+
+def failures(document):
+    return {
+        row["name"]: row["error_message"]
+        for row in document["benchmarks"]
+        if "error_occurred" in row
+    }
+
+
+def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_path, capsys):
+    path = tmp_path / "run.json"
+    status, document = run(script, path, "--rounds=2")
+    assert (status, failures(document)) == (0, {})
+    assert len({row["name"] for row in document["benchmarks"] if row["verified"]}) == CASES
+    assert len(document["benchmarks"]) == 2 * CASES
+    for family in document["context"]["families"]:
+        calls = {each["name"] for each in family["strategies"] if each["name"].startswith("torch_")}
+        assert set(family["peer_calls"]) == calls - {"torch_index_add_deterministic"}
+    assert not re.search(rf'"/|"{re.escape(socket.gethostname())}"', path.read_text())
+    printed = capsys.readouterr().out
+    assert printed.count("1.00× (1.00× to 1.00×; inputs: 20)") == 4
+    assert re.search(r"contend.scatter_max in place: [\d.]+ µs; scatter_reduce_", printed)
+
+    report("render", path, "--out", tmp_path / "page")
+    page = "".join(each.read_text() for each in (tmp_path / "page").rglob("*.md"))
+    assert f"PyTorch {torch.__version__}" in page
+    assert "as a geometric mean over 20 inputs" in page
+    assert not re.search("CUB|Not run|Do atomics coalesce", page)
+    assert f"{CASES} same" in report("compare", path, path)
+    report("publish", path, "--into", tmp_path / "published")
+    assert (tmp_path / "published/stand-in-gpu/run.json").is_file()
+
+
+def drops_the_last(input, dim, index, source, **options):
+    return index_add(input, dim, index[:-1], source[:-1], **options)
+
+
+def overwrites(input, dim, index, source, **options):
+    return index_add(input.zero_(), dim, index, source, **options)
+
+
+@pytest.mark.parametrize(
+    ("function", "fault", "cases"),
+    [
+        ("index_add", drops_the_last, ONE_ROW_JOB),
+        ("index_add", overwrites, ONE_ROW_JOB),
+        ("index_add", drops_the_last, "scatter/.*keys:sorted"),
+        ("bincount", lambda x, length: x[:-1].bincount(minlength=length), "histogram.*bins:256/"),
+    ],
+)
+def test_a_wrong_answer_fails_only_its_own_rows(
+    script, tmp_path, monkeypatch, function, fault, cases
+):
+    monkeypatch.setattr(contend, function, fault)
+    status, document = run(script, tmp_path / "run.json", f"--filter={cases}", "--rounds=1")
+    names = {row["name"] for row in document["benchmarks"]}
+    assert status == 1
+    assert set(failures(document)) == {name for name in names if "/tuned" in name} != names
+    assert all(message.endswith("cells are wrong") for message in failures(document).values())
+    assert document["context"]["filtered"]
+
+
+def test_an_answer_left_in_memory_does_not_pass_again(script, tmp_path, monkeypatch):
+    kept = {}
+
+    def counts_once(x, length):
+        return kept.setdefault(len(x), x.bincount(minlength=length))
+
+    monkeypatch.setattr(contend, "bincount", counts_once)
+    _, document = run(script, tmp_path / "run.json", "--filter=histogram/tuned/.*:256/keys:zipf")
+    assert list(failures(document).values()) == ["256 of 256 cells are wrong"]
+
+
+def test_the_faster_key_type_is_kept_and_a_slow_call_is_warmed_up_once(script, tmp_path):
+    times = iter([9e4, 9e4, 5e4, 5e4, 6e4])  # a warm-up and a sample per type, then round two
+    cases = "--filter=scatter/torch_index_add/type:f32/.*zipf"
+    _, document = run(
+        script, tmp_path / "run.json", cases, "--rounds=2", microseconds=times.__next__
+    )
+    found = [(row["real_time"], row["key_bytes"], row["samples"]) for row in document["benchmarks"]]
+    assert found == [(5e4, 8, 1), (6e4, 8, 1)]
+
+
+def test_a_quick_call_gets_a_trimmed_mean(script, tmp_path):
+    times = iter([9e4, 10, 1, 900, *[10] * 9])
+    cases = "--filter=scatter/tuned/type:f32/.*zipf"
+    _, document = run(
+        script, tmp_path / "run.json", cases, "--rounds=1", microseconds=times.__next__
+    )
+    assert [(row["real_time"], row["samples"]) for row in document["benchmarks"]] == [(10, 12)]
+
+
+@pytest.mark.usefixtures("script")
+def test_the_means_take_the_best_call_that_is_a_peer():
+    measure, job = part("measure"), part("families").ROWS.inputs[0]
+    times = {"tuned": 10, "tuned_deterministic": 20, "torch_index_add": 80}
+    times |= {"torch_scatter_add": 30, "torch_index_add_deterministic": 1}
+    outcomes = [
+        measure.Outcome(job, name, 0, measure.Timing(time, 1, False, torch.int64))
+        for name, time in times.items()
+    ]
+    means = [
+        line.split(": ")[1].split(" (")[0] for line in part("summary").geometric_means(outcomes)
+    ]
+    assert means == ["3.00×", "8.00×", "4.00×", "not measured"]
+
+
+@pytest.mark.usefixtures("script")
+def test_the_random_numbers_are_splitmix64():
+    bits = part("inputs").random_bits(0, torch.arange(2)).tolist()
+    assert [each % 2**64 for each in bits] == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
+
+
+@pytest.mark.usefixtures("script")
+def test_a_hot_bf16_row_gets_few_values_in_any_chunk_size(monkeypatch):
+    inputs = part("inputs")
+    job = inputs.Input("rows", "bf16", 100_000, 2, "uniform", 3)
+    whole = inputs.make_data(job, "cpu")
+    assert 900 < whole.values.count_nonzero() / whole.sums.numel() < 1150
+    monkeypatch.setattr(inputs, "CHUNK_ELEMENTS", 70_000)
+    chunked = inputs.make_data(job, "cpu")
+    assert torch.equal(chunked.values, whole.values)
+    assert torch.equal(chunked.sums, whole.sums)
+
+
+def test_facts_that_the_driver_lacks_are_left_out(script, monkeypatch):
+    answers = iter(["580.1, 1980, [N/A], Enabled", "7\n8"])
+    monkeypatch.setattr(script.machine, "output_of", lambda *_: next(answers))
+    facts = {"driver": "580.1", "peak_sm_clock_mhz": 1980, "ecc": True, "other_processes": 1}
+    assert script.machine.driver_facts(uuid.UUID(int=1)) == facts
+
+
+@pytest.mark.parametrize("flag", ["--filter=(", "--filter=no_such_case", "--rounds=0", "--out=."])
+def test_a_bad_flag_is_named(script, capsys, flag):
+    with pytest.raises(SystemExit, match="2"):
+        script.parse([flag])
+    assert f"error: {flag.partition('=')[0]}" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("torch_with_gpu")
+def test_a_small_run_on_the_gpu_is_verified(tmp_path):
+    path = tmp_path / "run.json"
+    command = [sys.executable, ROOT / "scripts/time_pytorch.py", "--small", "--rounds=1"]
+    done = subprocess.run([*command, f"--out={path}"], capture_output=True, text=True, check=False)
+    assert path.exists(), done.stderr
+    document = json.loads(path.read_text())
+    assert (done.returncode, failures(document)) == (0, {}), done.stderr
+    assert sum(row["verified"] for row in document["benchmarks"]) == CASES
+    assert document["context"]["gpu_name"] == torch.cuda.get_device_name()
+
+
+def test_compare_finds_a_slower_run_and_lists_no_suspects(script, report, tmp_path):
+    before, after = tmp_path / "before.json", tmp_path / "after.json"
+    cases = "--filter=scatter/tuned/type:f32/.*zipf"
+    run(script, before, cases)
+    run(script, after, cases, microseconds=lambda: 60_000.0)
+    assert "1 slower" in report("compare", before, after, "--write-suspects", status=1)
+    assert not list(tmp_path.glob("*.suspects"))
