@@ -1,0 +1,61 @@
+"""examples/python: on the CPU at tiny sizes with stand-ins for the kernels, and on a GPU."""
+
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+torch = pytest.importorskip("torch")
+contend = pytest.importorskip("contend")
+operators = pytest.importorskip("contend.torch")
+
+EXAMPLES = Path(__file__).parents[2] / "examples/python"
+TINY = {
+    "embedding_step": {"VOCABULARY": 500, "WIDTH": 32, "TEXTS": 64},
+    "graph_step": {"NODES": 300, "EDGES": 6000},
+}
+
+
+@pytest.fixture(params=TINY)
+def example(request, monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    module = importlib.import_module(request.param)
+    for name, value in (TINY[request.param] | {"DEVICE": "cpu"}).items():
+        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(torch.cuda, "synchronize", lambda: None)
+    # On the CPU, the module would otherwise run PyTorch's own backward pass.
+    monkeypatch.setattr(
+        operators.Embedding,
+        "forward",
+        lambda self, x: operators._Lookup.apply(self.weight, x, None),
+    )
+    return module
+
+
+def adding_every(step):
+    return lambda input, dim, index, source, **_: input.index_add(
+        dim, index[::step], source[::step]
+    )
+
+
+def test_the_losses_agree_with_a_right_kernel(example, monkeypatch, capsys):
+    monkeypatch.setattr(contend, "index_add", adding_every(1))
+    example.main()
+    assert capsys.readouterr().out.count("ms per step") == 2
+
+
+def test_a_kernel_that_loses_rows_fails_the_example(example, monkeypatch):
+    monkeypatch.setattr(contend, "index_add", adding_every(2))
+    with pytest.raises(AssertionError, match="not close"):
+        example.main()
+
+
+@pytest.mark.usefixtures("torch_with_gpu")
+@pytest.mark.parametrize("name", TINY)
+def test_the_losses_agree_on_the_gpu(name):
+    command = [sys.executable, EXAMPLES / f"{name}.py"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "The losses agree." in done.stdout
