@@ -17,10 +17,11 @@ __all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "sc
 
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
     """table[index], with zeros where the index is out of range."""
-    if table.shape[0] == 0:
-        return table.new_zeros((index.shape[0], *table.shape[1:]))
     index = index.long()
     valid = (index >= 0) & (index < table.shape[0])
+    if table.shape[0] <= index.shape[0]:  # then copying the table is the smaller pass
+        padded = torch.cat([table, table.new_zeros((1, *table.shape[1:]))])
+        return padded.index_select(0, torch.where(valid, index, table.shape[0]))
     rows = table.index_select(0, torch.where(valid, index, 0))
     return torch.where(valid.reshape((-1,) + (1,) * (table.ndim - 1)), rows, 0)
 
@@ -30,8 +31,8 @@ def like_input(input: Tensor, *_: object) -> Tensor:
 
 
 @torch.library.custom_op("contend::index_add", mutates_args=())
-def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool) -> Tensor:
-    return contend.index_add(input, 0, index, source, deterministic=deterministic or None)
+def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool | None) -> Tensor:
+    return contend.index_add(input, 0, index, source, deterministic=deterministic)
 
 
 def save_index(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
@@ -54,7 +55,7 @@ def index_add(
     source: Tensor,
     *,
     alpha: float = 1,
-    deterministic: bool = False,
+    deterministic: bool | None = None,
 ) -> Tensor:
     """See contend.index_add. A row whose index is ignored gets a gradient of zero."""
     _scatter.require_first_dimension(input, dim)

@@ -55,6 +55,8 @@ def test_gradients_agree_with_differences(device, index):
         (lambda x, s: x + ops.bincount(index, s, length=4), ()),
     ]:
         assert torch.autograd.gradcheck(function, (real(device, 4, *row), real(device, 6, *row)))
+    table, rows = real(device, 9, 2), real(device, 6, 2)  # longer than the index
+    assert torch.autograd.gradcheck(lambda x, s: ops.index_add(x, 0, index, s), (table, rows))
 
 
 def test_ties_share_a_gradient_as_in_pytorch(device):
