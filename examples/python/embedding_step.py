@@ -2,8 +2,9 @@
 
 import time
 
-import contend.torch
 import torch
+
+import contend.torch
 
 DEVICE = "cuda"
 VOCABULARY, WIDTH, TEXTS, LENGTH, CLASSES = 50_257, 768, 512, 128, 16

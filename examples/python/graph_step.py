@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable
 
-import contend.torch
 import torch
+
+import contend.torch
 
 DEVICE = "cuda"
 NODES, EDGES, WIDTH, CLASSES = 170_000, 4_000_000, 128, 40

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import contend
 import torch
 from torch import Tensor
+
+import contend
 
 from .inputs import Data
 

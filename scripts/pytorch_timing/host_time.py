@@ -4,9 +4,10 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 
+import torch
+
 import contend
 import contend.torch
-import torch
 
 ITEMS, BINS, WIDTH = 1024, 256, 16
 BATCHES, CALLS_PER_BATCH = 9, 30  # too few to fill the queue of launches, which would block
