@@ -13,6 +13,6 @@ nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/module.cpp native/arguments.cpp
   native/bincount.cu native/histogram.cu native/add_values.cu native/add_rows.cu native/min_max.cu)
 target_include_directories(_native PRIVATE ../kernels)
-target_compile_features(_native PRIVATE cuda_std_17)
+set_target_properties(_native PROPERTIES CXX_STANDARD 17 CUDA_STANDARD 17)
 target_link_libraries(_native PRIVATE CUDA::cudart_static)
 install(TARGETS _native LIBRARY DESTINATION contend)
