@@ -78,7 +78,7 @@ bool ignores_a_bin(const Json& answer, const Job& job) {
 }
 
 std::string note_on_ignored_keys(const Json& answer, const Job& job) {
-  const std::string note =
+  std::string note =
       "The times are for the keys that remain, without the cost of reading the ignored ones.";
   if (answer["renumbered"]) return note + " Give those a number outside the bins, such as -1.";
   if (!ignores_a_bin(answer, job)) return note;

@@ -16,9 +16,9 @@ constexpr double kLeastNoiseSeconds = 0.5e-6;
 void add_accuracy(const Json& row, Standing& standing) {
   if (!row.contains("relative_error")) return;
   const Json& error = row["relative_error"];  // null if it is not finite
-  standing.relative_error =
-      std::max(standing.relative_error.value_or(0),
-               error.is_number() ? error.get<double>() : std::numeric_limits<double>::infinity());
+  double size = std::numeric_limits<double>::infinity();
+  if (error.is_number()) size = error.get<double>();
+  standing.relative_error = std::max(standing.relative_error.value_or(0), size);
   standing.same_bits = standing.same_bits && row.value("same_bits", 0) == 1;
 }
 

@@ -63,7 +63,7 @@ std::string strategy_to_call(const Ranking& ranking) {
 }
 
 std::string verdict(const Job& job, const Ranking& ranking) {
-  const std::string text = choice(job, ranking);
+  std::string text = choice(job, ranking);
   const Standing& winner = *ranking.find(ranking.winners.front());
   if (winner.inaccurate()) {
     return text + fmt::format(" But no strategy was accurate: {} has a relative error of {}.",

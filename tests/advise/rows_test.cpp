@@ -124,7 +124,8 @@ TEST(RowsJob, AStrategyThatCannotTakeTheWidthIsRefused) {
     const Json refusals = by_strategy(make_rows_job(type, width, file, kLargeGpu), file,
                                       [](const Case& one) { return one.refusal; });
     std::string names;
-    for (const auto& one : refusals.items()) names += one.value() == "" ? "" : one.key() + " ";
+    for (const auto& one : refusals.items())
+      names += one.value().get<std::string>().empty() ? "" : one.key() + " ";
     return names;
   };
   EXPECT_EQ(refused("f32", 4), "");
