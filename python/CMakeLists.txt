@@ -13,6 +13,7 @@ nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   native/module.cpp native/arguments.cpp
   native/bincount.cu native/histogram.cu native/add_values.cu native/add_rows.cu native/min_max.cu)
 target_include_directories(_native PRIVATE ../kernels)
-set_target_properties(_native PROPERTIES CXX_STANDARD 17 CUDA_STANDARD 17)
+# Without extensions CMake passes the standard even where it is the default, which clang-tidy needs.
+set_target_properties(_native PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF CUDA_STANDARD 17)
 target_link_libraries(_native PRIVATE CUDA::cudart_static)
 install(TARGETS _native LIBRARY DESTINATION contend)
