@@ -8,6 +8,7 @@
 #include "contend/detail/clear.cuh"
 #include "contend/detail/even_bins.cuh"
 #include "contend/detail/histogram_cached.cuh"
+#include "contend/detail/histogram_one_block.cuh"
 #include "contend/detail/histogram_packed.cuh"
 #include "contend/detail/histogram_partitioned.cuh"
 #include "contend/detail/histogram_shared.cuh"
@@ -57,6 +58,10 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
     return cudaErrorInvalidValue;
   }
 
+  if (suits_one_block(n, bins)) {
+    return launch(count_in_one_block<Sample, Rule, Counter>, {1, kCopyThreads}, stream, samples,
+                  static_cast<unsigned>(n), bin_of, counts, static_cast<unsigned>(bins));
+  }
   if constexpr (sizeof(Sample) >= 4) {
     // Such keys reach every bin, so it clears them all.
     if (partition) {

@@ -79,7 +79,9 @@ class Torch:
         return bool(self.module.are_deterministic_algorithms_enabled())
 
     def stream(self, device: int) -> int:
-        return int(self.module.cuda.current_stream(device).cuda_stream)
+        # As torch.compile's own code does. torch.cuda.current_stream takes microseconds more.
+        stream: int = self.module._C._cuda_getCurrentRawStream(device)
+        return stream
 
     def allocate(self, device: int, size: int) -> tuple[object, int]:
         storage = self.module.empty(size, dtype=self.module.uint8, device=device)

@@ -92,9 +92,8 @@ def bounds_for(a: Any, given: tuple[float, float] | None) -> tuple[float, float]
     return (lower - 0.5, upper + 0.5) if lower == upper else (lower, upper)
 
 
-def count_samples(a: Any, bins: int, lower: float, upper: float) -> Any:
-    library = library_of(a=a)
-    samples = library.contiguous(a).reshape(-1)
+def count_samples(library: Library, a: Any, bins: int, lower: float, upper: float) -> Any:
+    samples = library.contiguous(a) if a.ndim == 1 else library.contiguous(a).reshape(-1)
     counts = library.new(a, bins, library.module.int64, zeros=False)
     _native.histogram(library, library.capsule(samples), library.capsule(counts), lower, upper)
     return counts
@@ -115,4 +114,4 @@ def histogram(
     library = library_of(a=a)
     bins = checked_size("bins", bins, 1)
     lower, upper = bounds_for(a, range)
-    return count_samples(a, bins, lower, upper), library.edges(a, lower, upper, bins)
+    return count_samples(library, a, bins, lower, upper), library.edges(a, lower, upper, bins)

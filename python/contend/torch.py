@@ -1,18 +1,31 @@
 """Contend's functions as PyTorch operators, for autograd, torch.compile and CUDA graphs.
 
 They take the arguments of the functions in `contend`, except `out`, and follow
-torch.use_deterministic_algorithms. They need PyTorch 2.4 or later.
+torch.use_deterministic_algorithms. They need PyTorch 2.5 or later.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.library import register_autograd, register_fake
 
 import contend
 from contend import _count, _scatter
+from contend._arrays import library_of
 
 __all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
+
+
+def operator(function: Callable[..., Tensor]) -> Any:
+    """Registers `_name` as torch.ops.contend.name. torch.library.custom_op would do the same, with
+    several microseconds more per call."""
+    name = function.__name__.removeprefix("_")
+    schema = torch.library.infer_schema(function, mutates_args=())
+    torch.library.define(f"contend::{name}", schema, tags=[torch.Tag.pt2_compliant_tag])
+    torch.library.impl(f"contend::{name}", "default", function)
+    return getattr(torch.ops.contend, name).default
 
 
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
@@ -30,7 +43,7 @@ def like_input(input: Tensor, *_: object) -> Tensor:
     return input.new_empty(input.shape)
 
 
-@torch.library.custom_op("contend::index_add", mutates_args=())
+@operator
 def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool | None) -> Tensor:
     return contend.index_add(input, 0, index, source, deterministic=deterministic)
 
@@ -44,8 +57,8 @@ def index_add_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     return grad, None, for_source, None
 
 
-_index_add.register_fake(like_input)
-_index_add.register_autograd(index_add_backward, setup_context=save_index)
+register_fake(_index_add, like_input)
+register_autograd(_index_add, index_add_backward, setup_context=save_index)
 
 
 def index_add(
@@ -62,20 +75,22 @@ def index_add(
     return _index_add(input, index, source if alpha == 1 else source * alpha, deterministic)
 
 
-@torch.library.custom_op("contend::sum_rows", mutates_args=())
+@operator
 def _sum_rows(source: Tensor, index: Tensor, rows: int) -> Tensor:
     """index_add into zeros, without copying them."""
     sums = source.new_zeros((rows, *source.shape[1:]))
     return contend.index_add(sums, 0, index, source, out=sums)
 
 
-_sum_rows.register_fake(lambda source, index, rows: source.new_empty((rows, *source.shape[1:])))
-_sum_rows.register_autograd(
-    lambda ctx, grad: (rows_at(grad, *ctx.saved_tensors), None, None), setup_context=save_index
+register_fake(_sum_rows, lambda source, index, rows: source.new_empty((rows, *source.shape[1:])))
+register_autograd(
+    _sum_rows,
+    lambda ctx, grad: (rows_at(grad, *ctx.saved_tensors), None, None),
+    setup_context=save_index,
 )
 
 
-@torch.library.custom_op("contend::scatter_extreme", mutates_args=())
+@operator
 def _scatter_extreme(input: Tensor, index: Tensor, src: Tensor, greatest: bool) -> Tensor:
     return (contend.scatter_max if greatest else contend.scatter_min)(input, 0, index, src)
 
@@ -94,8 +109,8 @@ def extreme_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     return input_won * share, None, src_won * rows_at(share, index), None
 
 
-_scatter_extreme.register_fake(like_input)
-_scatter_extreme.register_autograd(extreme_backward, setup_context=save_candidates)
+register_fake(_scatter_extreme, like_input)
+register_autograd(_scatter_extreme, extreme_backward, setup_context=save_candidates)
 
 
 def scatter_min(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
@@ -110,12 +125,12 @@ def scatter_max(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     return _scatter_extreme(input, index, src, True)
 
 
-@torch.library.custom_op("contend::bincount", mutates_args=())
+@operator
 def _bincount(x: Tensor, length: int) -> Tensor:
     return contend.bincount(x, length=length)
 
 
-_bincount.register_fake(lambda x, length: x.new_empty(length, dtype=torch.int64))
+register_fake(_bincount, lambda x, length: x.new_empty(length, dtype=torch.int64))
 
 
 def bincount(
@@ -135,12 +150,13 @@ def bincount(
     return _sum_rows(weights if weights.dtype == torch.float32 else weights.double(), x, length)
 
 
-@torch.library.custom_op("contend::histogram", mutates_args=())
+@operator
 def _histogram(a: Tensor, bins: int, lower: float, upper: float) -> Tensor:
-    return _count.count_samples(a, _count.checked_size("bins", bins, 1), lower, upper)
+    bins = _count.checked_size("bins", bins, 1)
+    return _count.count_samples(library_of(a=a), a, bins, lower, upper)
 
 
-_histogram.register_fake(lambda a, bins, lower, upper: a.new_empty(bins, dtype=torch.int64))
+register_fake(_histogram, lambda a, bins, lower, upper: a.new_empty(bins, dtype=torch.int64))
 
 
 def histogram(

@@ -64,6 +64,20 @@ TEST(Histogram, TakesAnySizeAtAnyAlignment) {
       EXPECT_TRUE(counts_right(make_keys<std::uint8_t>(Shape::uniform, n, 200, 1), 200, offset));
       EXPECT_TRUE(counts_right(make_keys<u32>(Shape::uniform, n, 200, 1), 200, offset));
     }
+    // With so many bins, even two keys take the kernel of long inputs.
+    for (const int64_t n : {2, 15, 2048 + offset}) {
+      EXPECT_TRUE(counts_right(make_keys<std::uint8_t>(Shape::uniform, n, 200, 1), 9000, offset));
+      EXPECT_TRUE(counts_right(make_keys<u32>(Shape::uniform, n, 9000, 1), 9000, offset));
+    }
+  }
+}
+
+TEST(Histogram, TakesSizesOnBothSidesOfWhatOneBlockCounts) {
+  for (const int64_t bins : {1, 8192, 8193}) {
+    for (const int64_t n : {0, 1025, 8192, 8193}) {
+      EXPECT_TRUE(counts_right<u64>(make_keys<int64_t>(Shape::stray, n, bins, 5), bins));
+      EXPECT_TRUE(counts_right(make_keys<std::int8_t>(Shape::stray, n, 100, 5), bins));
+    }
   }
 }
 

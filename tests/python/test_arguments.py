@@ -1,5 +1,6 @@
 """The module checks the device last, so NumPy's arrays reach every other error."""
 
+import ctypes
 import subprocess
 import sys
 
@@ -61,6 +62,22 @@ def test_a_bad_array_is_named(arrays, error, message):
 def test_a_good_layout_fails_only_for_its_device(arrays):
     with pytest.raises(ValueError, match=r"^out must be on a CUDA device"):
         add(**arrays)
+
+
+def claiming_gpu(array, number):
+    """A DLPack capsule whose DLTensor names that CUDA device. It follows the data's pointer."""
+    capsule = array.__dlpack__()
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    tensor = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+    (ctypes.c_int32 * 2).from_address(tensor + 8)[:] = 2, number
+    return capsule
+
+
+def test_arrays_on_two_devices_are_refused():
+    with pytest.raises(ValueError, match=r"^source is on device 1, but out is on device 0$"):
+        add(claiming_gpu(OUTPUT, 0), claiming_gpu(INDEX, 0), claiming_gpu(SOURCE, 1))
+    with pytest.raises(ValueError, match=r"^index must be on a CUDA device"):
+        add(claiming_gpu(OUTPUT, 0), INDEX, claiming_gpu(SOURCE, 0))
 
 
 def test_the_other_calls_check_their_arrays_too():

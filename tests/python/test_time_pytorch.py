@@ -187,6 +187,43 @@ def test_the_random_numbers_are_splitmix64():
 
 
 @pytest.mark.usefixtures("script")
+def test_contends_cases_are_cases_of_the_suite(build_folder):
+    command = [build_folder / "contend", "list", "--full"]
+    suite = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    families = part("families").families(small=False)
+    cases = {each.case("tuned") for family in families for each in family.inputs}
+    assert len(cases) == 46
+    assert cases - set(suite) == set()
+
+
+PRINTS_KEYS = """
+#include <cstdio>
+#include "support/key_rules.hpp"
+using namespace contend::bench;
+int main() {
+  for (const char* name : {"uniform", "one_bin", "padded"})
+    for (int i = 0; i < 500; ++i) std::printf("%u ", key_rule(name, 500, 1001)(i));
+  for (int i = 0; i < 500; ++i) std::printf("%d ", whole_value<float>(i));
+}
+"""
+
+
+@pytest.mark.usefixtures("script")
+def test_keys_and_values_follow_the_rules_of_the_suite(tmp_path):
+    includes = [f"-I{ROOT / folder}" for folder in (".", "benchmarks", "kernels")]
+    compiler = ["g++", "-std=c++20", *includes, "-xc++", "-", "-o", tmp_path / "keys"]
+    subprocess.run(compiler, input=PRINTS_KEYS, text=True, check=True)
+    printed = subprocess.run(tmp_path / "keys", capture_output=True, text=True, check=True).stdout
+    inputs = part("inputs")
+    made = [
+        inputs.make_data(inputs.Input("scatter", "f32", 500, 1001, keys), "cpu")
+        for keys in ("uniform", "one_bin", "padded")
+    ]
+    found = torch.cat([*(data.keys for data in made), made[0].values]).tolist()
+    assert found == list(map(int, printed.split()))
+
+
+@pytest.mark.usefixtures("script")
 def test_a_hot_bf16_row_gets_few_values_in_any_chunk_size(monkeypatch):
     inputs = part("inputs")
     job = inputs.Input("rows", "bf16", 100_000, 2, "uniform", 3)

@@ -31,9 +31,8 @@ def device(request, monkeypatch):
     }
     for name, function in stand_ins.items():
         monkeypatch.setattr(contend, name, function)
-    monkeypatch.setattr(
-        contend._count, "count_samples", lambda a, *bins: torch.histc(a, *bins).long()
-    )
+    monkeypatch.setattr(ops, "library_of", lambda a: None)
+    monkeypatch.setattr(contend._count, "count_samples", lambda _, *a: torch.histc(*a).long())
     return "cpu"
 
 
@@ -92,6 +91,42 @@ def test_it_compiles_without_a_graph_break(device, index):
     outputs = [function(table, index, values) for function in (compiled, everything)]
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(o.sum(), (table, values)) for o in outputs))
+
+
+def test_the_default_compiler_takes_it_with_sizes_that_vary(torch_with_gpu):
+    def step(table, index, rows):
+        added = ops.index_add(table, 0, index, rows.t() * 2)
+        return added * ops.bincount(index, length=table.shape[0]).unsqueeze(1)
+
+    compiled = torch.compile(step, fullgraph=True, dynamic=True)
+    for cells, n in [(5, 70), (9, 9000)]:
+        table, rows = real("cuda", cells, 3), real("cuda", 3, n)
+        index = torch.randint(-1, cells, (n,), device="cuda")
+        outputs = [function(table, index, rows) for function in (compiled, step)]
+        torch.testing.assert_close(*outputs)
+        torch.testing.assert_close(*(torch.autograd.grad(o.sum(), (table, rows)) for o in outputs))
+
+
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_a_cuda_graph_captures_rows_that_need_storage(torch_with_gpu, deterministic):
+    index = torch.randint(900, (50_000,), device="cuda")
+    table, rows = real("cuda", 900, 24).detach(), real("cuda", 50_000, 24).detach()
+    ops.index_add(table, 0, index, rows, deterministic=deterministic)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        found = ops.index_add(table, 0, index, rows, deterministic=deterministic)
+    index.copy_(index.flip(0))
+    graph.replay()
+    torch.testing.assert_close(found, table.index_add(0, index, rows))
+
+
+def test_temporary_storage_comes_from_pytorch_and_goes_back(torch_with_gpu):
+    index = torch.randint(900, (50_000,), device="cuda")
+    table, rows = torch.zeros(900, 64, device="cuda"), torch.ones(50_000, 64, device="cuda")
+    before = torch.cuda.memory_allocated()
+    torch.cuda.reset_peak_memory_stats()
+    contend.index_add(table, 0, index, rows, out=table)
+    assert torch.cuda.max_memory_allocated() > before == torch.cuda.memory_allocated()
 
 
 def test_a_cuda_graph_captures_it(torch_with_gpu):

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/key_sort.cuh"
 #include "contend/detail/row_access.cuh"
 #include "contend/detail/slices.cuh"
 #include "contend/detail/spread_sample.cuh"
@@ -141,7 +142,7 @@ class NarrowRows {
         width_(static_cast<unsigned>(width)),
         rows_(static_cast<unsigned>(rows)) {
     const std::int64_t row_bytes = width * sizeof(Cell);
-    if (row_bytes > kMostRowBytes || n < kLeastRows || n > kMostRows) return;
+    if (row_bytes > kMostRowBytes || n < kLeastRows || n > KeySort::kMostKeys) return;
     // The float sums of 16-bit rows are cleared and read whole.
     if (kIsHalf<Value> && rows > n) return;
     slices_ = slices_for(rows * row_bytes, device);
@@ -175,7 +176,6 @@ class NarrowRows {
   // Beyond these the sort is quicker. 16-bit rows take more launches, and twice their own bytes.
   static constexpr std::int64_t kMostRowBytes = kIsHalf<Value> ? 64 : 96;
   static constexpr std::int64_t kLeastRows = kIsHalf<Value> ? 1 << 20 : 1 << 14;
-  static constexpr std::int64_t kMostRows = 1 << 30;
   static constexpr std::int64_t kMostSlices = 4;
 
   template <class Key>

@@ -4,13 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "contend/detail/launch.cuh"
+
 namespace contend::detail {
 
 class Storage {
  public:
   // `temp` may have any alignment, or be null.
   explicit Storage(void* temp)
-      : start_((reinterpret_cast<std::uintptr_t>(temp) + kLine - 1) / kLine * kLine) {}
+      : start_(reinterpret_cast<std::uintptr_t>(align_temp<char>(temp, kLine))) {}
 
   // Each array starts on a cache line.
   template <class T>
