@@ -121,78 +121,86 @@ Inputs ordered(Axis order, Axis scope) {
 const std::vector<std::string> kWithYardsticks{"global", "global_returning", "store", "load"};
 
 const auto declared =
-    Declare<>({.name = "atomics",
-               .question = "What does each atomic cost, and what does that depend on?",
-               .unit = "Gop/s",
-               .item = "operation",
-               .peer = "store",
-               .figures = {{"per_sm_per_clock", "Operations for each SM and clock"}},
-               .build = by_axis<OwnedCells, SharedCells>("passes")})
-        .strategy(as_plain({"global", "CUDA's atomic function, its result unused"}), unused)
-        .strategy({"global_returning", "The same, its result used"}, used)
-        .strategy<SharedCells>({"warp_merged", "contend::warp_add: merged by hand"},
-                               [](SharedCells& w) { return w.updating<AddByHand>(); })
+    Declare<>(
+        {.name = "atomics",
+         .question = "What does each atomic operation cost, and what does the cost depend on?",
+         .unit = "Gop/s",
+         .item = "operation",
+         .peer = "store",
+         .figures = {{"per_sm_per_clock", "Operations per SM per clock cycle"}},
+         .build = by_axis<OwnedCells, SharedCells>("passes")})
+        .strategy(as_plain({"global",
+                            "CUDA's atomic function, such as atomicAdd, with the result unused"}),
+                  unused)
+        .strategy({"global_returning", "Like global, but the result is used"}, used)
+        .strategy<SharedCells>(
+            {"warp_merged",
+             "contend::warp_add, which combines a warp's adds to one address into one atomic"},
+            [](SharedCells& w) { return w.updating<AddByHand>(); })
         .strategy<SharedCells>({"bulk", "cp.reduce.async.bulk, 16 KiB at a time", Role::contender,
-                                "The operands must lie side by side in shared memory."},
+                                "The operands must be contiguous in shared memory."},
                                bulk)
-        .strategy<OwnedCells>({"libcudacxx", "cuda::atomic_ref::fetch_add, its result unused"},
+        .strategy<OwnedCells>({"libcudacxx", "cuda::atomic_ref::fetch_add, with the result unused"},
                               atomic_ref)
         .strategy<SharedCells>({"store", "A plain store to the same addresses", Role::reference},
                                store)
         .strategy<SharedCells>(
-            {"load", "A plain load of the same addresses, past the L1 cache", Role::reference},
+            {"load", "A plain load of the same addresses that bypasses the L1 cache",
+             Role::reference},
             load)
         .settable({{"footprint", 4, i64{1} << 32, 1 << 20}, {"n", 1 << 16, 1 << 30, 1 << 18}},
                   atomics_refusal)
         .fault<SharedCells>("loses_one_add", lose_one_add)
         .fault<OwnedCells>("drops_the_last_pass", drop_the_last_pass)
-        .sweep({"Inside the L2 cache and far beyond it", Preset::quick,
+        .sweep({"Data that fits in the L2 cache, and data far larger than it", Preset::quick,
                 adds(kU32AndF32, kBothPatterns, {"footprint", {4 << 20, 1 << 30}}),
                 kWithYardsticks})
-        .sweep({"By footprint", Preset::standard, adds(kU32, kBothPatterns, kFootprints),
-                kWithYardsticks, "footprint"})
-        .sweep({"One address, computed at run time or visibly the same in every lane",
+        .sweep({"By footprint: the size of the memory that is updated", Preset::standard,
+                adds(kU32, kBothPatterns, kFootprints), kWithYardsticks, "footprint"})
+        .sweep({"One address for all threads, hidden from the compiler or visible to it",
                 Preset::quick,
                 adds(kU32AndF32, {"pattern", {"one_address", "one_address_visible"}},
                      {"footprint", {4}}, 1 << 22),
                 {"global"}})
-        .sweep({"One address computed at run time, merged by hand",
+        .sweep({"One address, hidden from the compiler, with and without warp aggregation",
                 Preset::quick,
                 adds(kU32AndF32, {"pattern", {"one_address"}}, {"footprint", {4}}, 1 << 22),
                 {"global", "warp_merged"}})
-        .sweep({"Contention by layout: threads that collide are neighbours in a warp, or far apart "
-                "in the grid",
+        .sweep({"Contention by address count and stride, with colliding threads in one warp or far "
+                "apart",
                 Preset::standard,
                 cross({kAdd, kU32, kCollide, kAddresses, {"stride", {4, 32, 128, 512, 4096}}}),
                 {"global"},
                 "",
                 {"addresses", "stride"}})
-        .sweep({"Operation by type, uncontended, with the result used",
+        .sweep({"By operation and type, without contention, with the result used",
                 Preset::standard,
                 table({}, 16 << 20, 32),
                 {"global_returning"},
                 "",
                 {"op", "type"}})
-        .sweep({"Operation by type, uncontended, with the result unused",
+        .sweep({"By operation and type, without contention, with the result unused",
                 Preset::standard,
                 table({"add", "sub", "and", "or", "xor", "inc"}, 16 << 20, 32),
                 {"global"},
                 "",
                 {"op", "type"}})
         // Unread, only the last of several such operations on a cell could be checked.
-        .sweep({"With the result unused and one operation a cell, far beyond the L2 cache",
+        .sweep({"One operation per address, with the result unused, on data far larger than the L2 "
+                "cache",
                 Preset::standard,
                 table({"add", "min", "max", "exchange"}, 256 << 20, 1),
                 {"global"},
                 "",
                 {"op", "type"}})
-        .sweep({"By memory: global, the block's shared memory, and another block's in its cluster",
+        .sweep({"By memory space: global, shared, and the shared memory of another block in the "
+                "cluster",
                 Preset::standard,
                 passes(kSharedTypes, {"memory", {"global", "shared", "cluster"}}, kInL2, 256),
                 {"global"},
                 "",
                 {"memory", "type"}})
-        .sweep({"Shared memory, by how many lanes meet in a bank",
+        .sweep({"Shared memory bank conflicts, by the number of lanes per bank",
                 Preset::standard,
                 cross({kAdd,
                        kU32AndF32,
@@ -206,24 +214,24 @@ const auto declared =
                 Preset::standard,
                 passes(kU32AndF32, {"memory", {"host"}}, {"footprint", {64 << 10}}, 256),
                 {"global", "global_returning"}})
-        .sweep({"Order by scope",
+        .sweep({"By memory order and scope",
                 Preset::standard,
                 ordered({"order", {"relaxed", "acq_rel", "seq_cst"}},
                         {"scope", {"block", "device", "system"}}),
                 {"libcudacxx"},
                 "",
                 {"order", "scope"}})
-        .sweep({"The defaults of atomicAdd and of cuda::atomic_ref",
+        .sweep({"atomicAdd and cuda::atomic_ref, each with its default memory order and scope",
                 Preset::standard,
                 ordered({"order", {"default"}}, {"scope", {"default"}}),
                 {"global", "libcudacxx"}})
-        .sweep({"The bulk reduction",
+        .sweep({"Bulk reduction with cp.reduce.async.bulk",
                 Preset::standard,
                 adds(kU32AndF32, {"pattern", {"coalesced"}}, {"footprint", {4 << 20, 1 << 30}}),
                 {"global", "bulk", "store"}})
         .sweep({"By footprint, for floats", Preset::full,
                 adds({"type", {"f32"}}, kBothPatterns, kFootprints), kWithYardsticks, "footprint"})
-        .sweep({"Contention by layout, at every stride and for floats too",
+        .sweep({"Contention by address count and stride, with more of each and with floats",
                 Preset::full,
                 cross({kAdd,
                        kU32AndF32,
@@ -233,7 +241,7 @@ const auto declared =
                 {"global"},
                 "",
                 {"addresses", "stride"}})
-        .sweep({"Operation by type, with the result used, far beyond the L2 cache",
+        .sweep({"By operation and type, with the result used, on data far larger than the L2 cache",
                 Preset::full,
                 table({}, 256 << 20, 1),
                 {"global_returning"},

@@ -38,27 +38,29 @@ struct BlockOnlyBarrier : CentralBarrier {
 
 const auto declared =
     Declare<Barrier>({.name = "barrier",
-                      .question = "What does it cost for every block to wait for every other?",
+                      .question = "What does a barrier across all blocks of a grid cost?",
                       .unit = "ns",
                       .item = "step",
                       .peer = "cooperative_groups"})
         .strategy({"central", "One counter"},
                   [](Barrier& w) { return w.stepping(step_with<CentralBarrier>); })
-        .strategy({"tree", "A counter for every 32 blocks, and one above those"},
+        .strategy({"tree",
+                   "A two-level tree: one counter per 32 blocks, and one counter for those groups"},
                   [](Barrier& w) { return w.stepping(step_with<TreeBarrier>); })
         .strategy({.name = "cooperative_groups",
                    .about = "grid_group::sync",
-                   .note = "The driver owns this barrier's word, so it stays at one address in all "
-                           "placements."},
+                   .note = "The driver allocates this barrier's counter, so it is measured at one "
+                           "address only."},
                   grid_sync)
-        .strategy({"relaunch", "A launch a step"}, relaunch)
-        .strategy({"graph", "The same launches as a CUDA graph, built beforehand"}, graph)
+        .strategy({"relaunch", "One kernel launch per step"}, relaunch)
+        .strategy({"graph", "One kernel launch per step, in a CUDA graph that is built beforehand"},
+                  graph)
         .strategy(as_tuned({"tuned", "contend::grid_barrier"}),
                   [](Barrier& w) { return w.stepping(step_with_library); })
         .settable({{"blocks_per_sm", 1, 32}, {"n", 1, 20'000}})
         .fault("waits_only_for_its_own_block",
                [](Barrier& w) { return w.stepping(step_with<BlockOnlyBarrier>); })
-        .sweep({.title = "Blocks of 256 threads",
+        .sweep({.title = "By the number of blocks per SM, with 256 threads per block",
                 .preset = Preset::quick,
                 .inputs = cross({{"blocks_per_sm", {1, 2, 4, 8}}, {"n", {1000}}}),
                 .along = "blocks_per_sm"});

@@ -146,41 +146,52 @@ Launch lose_one_colour(DepthTest& w) {
 
 const auto declared =
     Declare<>({.name = "claim",
-               .question = "When does an optimistic claim beat a lock?",
+               .question = "When is an optimistic, lock-free update faster than a lock?",
                .unit = "us",
                .item = "attempt",
                .peer = "lock",
-               .figures = {{"wasted_work", "The share of computations that were thrown away"}},
+               .figures = {{"wasted_work", "The fraction of computations that were discarded"}},
                .build = by_axis<DepthTest, Claiming>("pixels")})
-        .strategy<Claiming>({"optimistic", "Read the flag, compute, commit by compare-and-swap"},
-                            claiming<claim_optimistically<false>>)
-        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"},
-                            claiming<claim_optimistically<true>>)
-        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"},
-                            claiming_first)
-        .strategy({"lock", "A lock a target or pixel, tried only while there is something to do"},
-                  under_lock)
-        .strategy<Claiming>({"in_block", "A block picks one thread a target, which claims first"},
-                            claiming<claim_by_block>)
         .strategy<Claiming>(
-            {"two_kernels", "One kernel elects by plain stores, and the next computes"},
-            claiming<write_names, act_if_named>)
-        .sweep({.title = "By the number of targets: fewer is more contention",
+            {"optimistic", "Reads the flag, computes, and then commits with compare-and-swap"},
+            claiming<claim_optimistically<false>>)
+        .strategy<Claiming>(
+            {"optimistic_counter", "Like optimistic, but commits with an atomic add"},
+            claiming<claim_optimistically<true>>)
+        .strategy<Claiming>(
+            {"claim_first", "Claims the target with compare-and-swap, and then computes"},
+            claiming_first)
+        .strategy({"lock",
+                   "One lock per target or pixel. A thread tries it only while its update is still "
+                   "needed."},
+                  under_lock)
+        .strategy<Claiming>(
+            {"in_block",
+             "Each block picks one thread per target, which claims it and then computes"},
+            claiming<claim_by_block>)
+        .strategy<Claiming>({"two_kernels",
+                             "One kernel picks a winner per target with plain stores, and a second "
+                             "kernel computes"},
+                            claiming<write_names, act_if_named>)
+        .sweep({.title = "Doing each job once, by the number of targets (fewer targets mean more "
+                         "contention)",
                 .inputs = cross(
                     {{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
                 .along = "targets"})
-        .sweep({.title = "By the work of one computation",
+        .sweep({.title = "Doing each job once, by the work per job",
                 .inputs = cross(
                     {{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
                 .along = "work"})
         .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"},
                              drawing<depth_by_cas_loop>)
-        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"},
-                             drawing<depth_by_packed_min<false>>)
         .strategy<DepthTest>(
-            {"look_then_min", "The same, unless a load shows that the fragment is hidden"},
-            drawing<depth_by_packed_min<true>>)
-        .sweep({"A depth test",
+            {"packed_min", "One 64-bit atomicMin, with depth and colour packed into one word"},
+            drawing<depth_by_packed_min<false>>)
+        .strategy<DepthTest>({"look_then_min",
+                              "Like packed_min, but loads the pixel first and skips the atomic if "
+                              "the fragment is hidden"},
+                             drawing<depth_by_packed_min<true>>)
+        .sweep({"A depth test: keeping the nearest fragment of each pixel",
                 Preset::standard,
                 cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
                 {"lock", "cas_loop", "packed_min", "look_then_min"},

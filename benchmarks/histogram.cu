@@ -154,69 +154,90 @@ Inputs awkward_words(Axis bins) {
 }
 
 std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
-  if (axes.is("type", "u8") && axes.number("bins") > 256) return "a byte names at most 256 bins";
+  if (axes.is("type", "u8") && axes.number("bins") > 256)
+    return "8-bit keys allow at most 256 bins";
   if (axes.has("skew_percent") && !axes.is("keys", "zipf")) return "only zipf keys have a skew";
   return {};
 }
 
 const auto declared =
-    Declare<Histogram>({.name = "histogram",
-                        .question = "How should keys be counted, and what do collisions cost?",
-                        .unit = "GB/s",
-                        .item = "key",
-                        .peer = "cub",
-                        .peer_calls = {"cub", "cub_float"}})
-        .strategy(as_plain({"global", "One global atomic a key"}), global)
+    Declare<Histogram>(
+        {.name = "histogram",
+         .question =
+             "What is the fastest way to compute a histogram, and what do colliding keys cost?",
+         .unit = "GB/s",
+         .item = "key",
+         .peer = "cub",
+         .peer_calls = {"cub", "cub_float"}})
+        .strategy(as_plain({"global", "One atomicAdd in global memory per key"}), global)
         .advice({.title = "plain atomicAdd",
                  .technique = "",
                  .preference = 1,
                  .column = Advice::Column::atomics,
                  .limit = Advice::Limit::hot_cell})
-        .strategy({"warp_merged", "One global atomic for each distinct key in a warp"}, warp_merged)
+        .strategy({"warp_merged", "Warp aggregation: one global atomic per distinct key in a warp"},
+                  warp_merged)
         .advice({.title = "contend::warp_add",
-                 .technique = "sends one atomic for each distinct key of a warp",
+                 .technique = "issues one atomic per distinct key in a warp",
                  .preference = 5})
-        .strategy({"run_merged", "One global atomic for each run of equal keys"}, run_merged)
-        .advice({.technique = "sends one atomic for each run of equal keys"})
+        .strategy({"run_merged", "One global atomic per run of consecutive equal keys"}, run_merged)
+        .advice({.technique = "issues one atomic per run of consecutive equal keys"})
         .strategy({"sort_runs", "CUB's radix sort, then its run-length encoding"},
                   [](Histogram& w) { return sort_and_count_runs(w.words(), w.counts); })
         .advice({.title = "CUB's sort and run-length encoding",
                  .technique = "sorts the keys and needs no atomic on the output",
                  .preference = 6})
-        .strategy({"shared", "A copy a block in shared memory, a key a load"}, block_copy)
-        .strategy(in_library({"shared_wide", "The same, with four 16-byte loads in flight"}),
+        .strategy({"shared",
+                   "One copy of the bins per block, in shared memory. Each load reads one key."},
+                  block_copy)
+        .strategy(in_library({"shared_wide", "Like shared, with four 16-byte loads in flight"}),
                   wide_copy<1>)
-        .strategy(in_library({"lane_private", "The same, with a copy for each lane"}),
-                  wide_copy<32>)
-        .strategy(in_library({"packed", "A copy a block, with two 16-bit counters a word"}),
+        .strategy(
+            in_library({"lane_private", "Like shared_wide, with one copy of the bins per lane"}),
+            wide_copy<32>)
+        .strategy(in_library(
+                      {"packed",
+                       "One copy of the bins per block, with two 16-bit counters per 32-bit word"}),
                   packed_copy<1, false>)
-        .strategy(in_library({"packed_runs", "The same, merging runs first"}), packed_copy<1, true>)
+        .strategy(in_library({"packed_runs", "Like packed, but first merges runs of equal keys"}),
+                  packed_copy<1, true>)
         .strategy(in_library({"packed_halves",
-                              "The same, with two blocks reading each key for half the bins each"}),
+                              "Like packed_runs, but two blocks read each key, and each counts "
+                              "half of the bins"}),
                   packed_copy<2, true>)
-        .strategy({"cluster", "A copy spread over two blocks' shared memory"}, cluster_copy)
         .strategy(
-            in_library({"hot_cache", "Global atomics behind a cache of hot keys, runs merged"}),
-            hot_cache)
-        .advice({.technique = "merges runs and counts the hot keys in shared memory"})
-        .strategy(
-            in_library({"partitioned", "Splits by the high bits, then counts in shared memory"}),
-            partitioned)
-        .advice({.technique = "splits the keys until each part is counted in shared memory"})
+            {"cluster",
+             "One copy of the bins per cluster, split across the shared memory of its two blocks"},
+            cluster_copy)
+        .strategy(in_library({"hot_cache",
+                              "Merges runs of equal keys, counts frequent keys in shared memory, "
+                              "and uses global atomics for the rest"}),
+                  hot_cache)
+        .advice({.technique =
+                     "merges runs of equal keys and counts the frequent keys in shared memory"})
+        .strategy(in_library({"partitioned",
+                              "Partitions the keys by their high bits, and then counts each part "
+                              "in shared memory"}),
+                  partitioned)
+        .advice(
+            {.technique = "partitions the keys so that each part can be counted in shared memory"})
         .strategy({.name = "cub",
                    .about = "cub::DeviceHistogram::HistogramEven, with int levels",
                    .note = "CUB counts in shared memory only up to 256 bins, and in global memory "
                            "beyond that."},
                   cub_histogram<int>)
-        .advice({.title = "CUB",
-                 .technique = "merges runs and counts in a copy of the bins for each block",
-                 .preference = 2,
-                 .column = Advice::Column::cub})
-        .strategy({"cub_float", "The same, with float levels"}, cub_histogram<float>)
-        .advice({.title = "CUB with float levels",
-                 .technique = "merges runs and counts in a copy of the bins for each block",
-                 .preference = 3,
-                 .column = Advice::Column::cub})
+        .advice(
+            {.title = "CUB",
+             .technique = "merges runs of equal keys and counts in one copy of the bins per block",
+             .preference = 2,
+             .column = Advice::Column::cub})
+        .strategy({"cub_float", "cub::DeviceHistogram::HistogramEven, with float levels"},
+                  cub_histogram<float>)
+        .advice(
+            {.title = "CUB with float levels",
+             .technique = "merges runs of equal keys and counts in one copy of the bins per block",
+             .preference = 3,
+             .column = Advice::Column::cub})
         .strategy(as_tuned({"tuned", "contend::histogram"}),
                   [](Histogram& w) { return tuned_on_first(w, w.items); })
         .advice({.title = "contend::histogram", .preference = 4})
@@ -228,43 +249,43 @@ const auto declared =
                    {"n", 1, 1 << 30, 1 << 18}},
                   refusal)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
-        .sweep({"The twenty cases",
+        .sweep({"Five bin counts and four key distributions",
                 Preset::quick,
                 words(kFiveSizes),
                 {"global", "cub", "cub_float", "tuned", "ceiling"}})
-        .sweep({"The ladder where the bins fit in shared memory",
+        .sweep({"Techniques compared where the bins fit in shared memory",
                 Preset::standard,
                 words({"bins", {256, 2048, 16384}}),
                 {"global", "warp_merged", "run_merged", "sort_runs", "shared", "shared_wide", "cub",
                  "cub_float", "tuned"}})
-        .sweep({"The ladder at 65,536 bins",
+        .sweep({"Techniques compared at 65,536 bins",
                 Preset::standard,
                 words({"bins", {65536}}),
                 {"global", "warp_merged", "run_merged", "sort_runs", "cluster", "packed",
                  "packed_runs", "cub", "cub_float", "tuned"}})
-        .sweep({"The ladder at 200,000 bins",
+        .sweep({"Techniques compared at 200,000 bins",
                 Preset::standard,
                 words({"bins", {200'000}}),
                 {"global", "run_merged", "sort_runs", "packed_halves", "hot_cache", "partitioned",
                  "cub", "cub_float", "tuned"}})
-        .sweep({"The ladder at a million bins",
+        .sweep({"Techniques compared at a million bins",
                 Preset::standard,
                 words({"bins", {1 << 20}}),
                 {"global", "warp_merged", "run_merged", "sort_runs", "hot_cache", "partitioned",
                  "cub", "cub_float", "tuned"}})
-        .sweep({"Byte keys",
+        .sweep({"8-bit keys",
                 Preset::standard,
                 cross({{"type", {"u8"}}, {"bins", {256}}, kDistributions, {"n", {1 << 28}}}),
                 {"shared", "shared_wide", "lane_private", "cub", "cub_float", "tuned", "ceiling"}})
-        .sweep({"A megapixel",
+        .sweep({"A small input: a million keys",
                 Preset::standard,
                 words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
                 {"global", "cub", "cub_float", "tuned"}})
-        .sweep({"Twenty keys a bin, shuffled and sorted",
+        .sweep({"Shuffled and sorted keys, with 20 keys per bin",
                 Preset::quick,
                 words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
                 {"global", "cub", "cub_float", "tuned"}})
-        .sweep({"By skew: Zipf's exponent, in percent",
+        .sweep({"By the skew of the keys: the Zipf exponent, in percent",
                 Preset::standard,
                 cross({{"type", {"u32"}},
                        {"bins", {1 << 20}},
@@ -273,13 +294,13 @@ const auto declared =
                        {"n", {1 << 24}}}),
                 {"global", "hot_cache", "partitioned", "cub", "cub_float", "tuned"},
                 "skew_percent"})
-        .sweep({"By bins",
+        .sweep({"By the number of bins",
                 Preset::standard,
                 words({"bins", {16, 256, 2048, 16384, 65536, 1 << 18, 1 << 20, 1 << 21}},
                       {"keys", {"uniform"}}),
                 {"global", "sort_runs", "cub", "cub_float", "tuned"},
                 "bins"})
-        .sweep({"By bins, where CUB's temporary storage would pass 6 GiB",
+        .sweep({"By the number of bins, where CUB would need over 6 GiB of temporary storage",
                 Preset::standard,
                 words({"bins", {1 << 22, 1 << 23, 1 << 24}}, {"keys", {"uniform"}}),
                 {"global", "sort_runs", "tuned"},
@@ -290,22 +311,22 @@ const auto declared =
                       {"n", {1 << 14, 1 << 17, 1 << 20, 1 << 21, 1 << 22, 1 << 24, 1 << 26}}),
                 {"global", "partitioned", "cub", "cub_float", "tuned"},
                 "n"})
-        .sweep({.title = "Awkward keys at 50,257 bins",
+        .sweep({.title = "Difficult key patterns at 50,257 bins",
                 .preset = Preset::standard,
                 .inputs = awkward_words({"bins", {50'257}}),
                 .strategies = {"shared_wide", "packed_runs", "hot_cache", "cub", "cub_float",
                                "tuned", "ceiling"}})
-        .sweep({.title = "Awkward keys at 128,256 bins",
+        .sweep({.title = "Difficult key patterns at 128,256 bins",
                 .preset = Preset::standard,
                 .inputs = awkward_words({"bins", {128'256}}),
                 .strategies = {"packed_halves", "hot_cache", "partitioned", "cub", "cub_float",
                                "tuned", "ceiling"}})
-        .sweep({.title = "Awkward keys at 1,000,003 bins",
+        .sweep({.title = "Difficult key patterns at 1,000,003 bins",
                 .preset = Preset::standard,
                 .inputs = awkward_words({"bins", {1'000'003}}),
                 .strategies = {"sort_runs", "hot_cache", "partitioned", "cub", "cub_float", "tuned",
                                "ceiling"}})
-        .sweep({.title = "Awkward keys with global atomics, and with sorting",
+        .sweep({.title = "Difficult key patterns with global atomics, and with sorting",
                 .preset = Preset::full,
                 .inputs = awkward_words({"bins", {50'257, 128'256, 1'000'003}}),
                 .strategies = {"global", "warp_merged", "run_merged", "sort_runs", "cub",

@@ -89,7 +89,7 @@ Sweep by_threads(const char* title, std::int64_t bins, std::vector<std::string> 
 
 std::string refusal(const std::string& strategy, const Axes& axes) {
   if ((strategy == "false_sharing" || strategy == "padded") && axes.number("bins") > 1)
-    return "it is a way to keep one counter";
+    return "it applies only to a single counter";
   if (strategy == "false_sharing" && axes.number("cpu_threads") > 8)
     return "one cache line holds only 8 counters";
   return {};
@@ -104,11 +104,12 @@ const auto declared =
                    .processor = Processor::cpu})
         .strategy({"atomic", "A relaxed std::atomic_ref add on the shared count"}, shared_atomics)
         .strategy({"mutex", "A plain add under one std::mutex"}, under_mutex)
-        .strategy({"false_sharing", "An atomic counter a thread, all in one cache line"},
+        .strategy({"false_sharing", "One atomic counter per thread, all in one cache line"},
                   own_counters<1>)
-        .strategy({"padded", "An atomic counter a thread, 128 bytes apart"},
+        .strategy({"padded", "One atomic counter per thread, 128 bytes apart"},
                   own_counters<kPaddedStride>)
-        .strategy({"private", "A plain histogram a thread, added up at the end"}, private_copies)
+        .strategy({"private", "One private histogram per thread, added up at the end"},
+                  private_copies)
         .settable({{"bins", 1, 1 << 16}, {"cpu_threads", 1, 1024}, {"n", 1, 1 << 28}}, refusal)
         .fault("loses_one_update", lose_one_update)
         .sweep(by_threads("One counter", 1, {"atomic", "mutex", "false_sharing", "padded"}))

@@ -125,13 +125,13 @@ const auto declared =
                .peer = "chain",
                .build = build})
         .strategy<Chained>(
-            {"chain", "One thread, 16 dependent operations at each of 256 addresses"}, chain)
+            {"chain", "One thread runs 16 dependent operations at each of 256 addresses"}, chain)
         .strategy<Chained>(
-            {"fence", "One thread: a store and then a fence, at each of 256 addresses"}, fence)
-        .strategy<SmPairs>(
-            {"ping_pong",
-             "A round trip through one word; the time also holds two grid barriers in 64 trips"},
-            sm_pairs)
+            {"fence", "One thread runs a store and then a fence at each of 256 addresses"}, fence)
+        .strategy<SmPairs>({"ping_pong",
+                            "A round trip between two SMs through one word. The time includes two "
+                            "grid barriers per 64 trips."},
+                           sm_pairs)
         .strategy<HostTrips>(
             {"host_ping_pong", "A round trip between the GPU and the CPU through pinned memory"},
             [](HostTrips& w) { return host_trips(w, w.items); })
@@ -145,20 +145,20 @@ const auto declared =
             [](SmPairs& w) { return spoiled(sm_pairs(w), [&w] { return w.words.data(); }); })
         .fault<HostTrips>("drops_the_last_trip",
                           [](HostTrips& w) { return host_trips(w, w.items - 1); })
-        .sweep({"A dependent chain, by operation and memory",
+        .sweep({"A chain of dependent operations, by operation and memory space",
                 Preset::standard,
                 cross({kOperations, {"memory", {"shared", "cluster", "global", "host"}}}),
                 {"chain"},
                 "",
                 {"op", "memory"}})
-        .sweep({"Under load: threads on each of the other SMs add to random words",
+        .sweep({"Under load, while threads on all other SMs add to random addresses",
                 Preset::standard,
                 cross({{"op", {"add"}},
                        {"memory", {"global"}},
                        {"load_threads", {0, 1, 4, 8, 16, 128}}}),
                 {"chain"},
                 "load_threads"})
-        .sweep({"Fences",
+        .sweep({"Fences, by memory order and scope",
                 Preset::standard,
                 cross({{"op", {"fence"}},
                        {"order", {"acq_rel", "seq_cst"}},
@@ -166,11 +166,11 @@ const auto declared =
                 {"fence"},
                 "",
                 {"order", "scope"}})
-        .sweep({"Between every pair of SMs",
+        .sweep({"Round trips between every pair of SMs",
                 Preset::standard,
                 cross({{"between", {"sms"}}}),
                 {"ping_pong"}})
-        .sweep({"Between the GPU and the CPU",
+        .sweep({"Round trips between the GPU and the CPU",
                 Preset::standard,
                 cross({{"between", {"gpu_and_cpu"}}, {"n", {1024}}}),
                 {"host_ping_pong"}});

@@ -70,10 +70,10 @@ const Axis kOneLock{"locks", {1}};
 const Axis kNoWork{"work", {0}};
 
 constexpr const char* kAsFunction =
-    "The section is passed as a function, which libcudacxx does not ask for.";
-constexpr const char* kOneLockAWarp = "All lanes of a warp must want the same lock.";
+    "The critical section must be passed as a function, which libcudacxx does not require.";
+constexpr const char* kOneLockAWarp = "All lanes of a warp must take the same lock.";
 constexpr const char* kWholeBlock =
-    "The section is passed as a function, by every thread of a block at once.";
+    "The critical section must be passed as a function, by all threads of a block together.";
 
 bool is_one_of(const std::string& name, std::initializer_list<const char*> names) {
   return std::find(names.begin(), names.end(), name) != names.end();
@@ -84,7 +84,8 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   const i64 locks = axes.number("locks");
   const bool whole_block = is_one_of(strategy, {"block_cohort", "tuned_block"});
   if (whole_block && (!axes.is("contenders", "threads") || n % 256 != 0))
-    return "it needs every thread of a block, so contenders threads and n a multiple of 256";
+    return "it needs every thread of a block, so contenders must be threads and n a multiple of "
+           "256";
   if (locks > 1 && (whole_block || is_one_of(strategy, {"warp_cohort", "tuned_delegated"})))
     return "it is measured with one lock";
   if (axes.is("memory", "shared")) {
@@ -93,7 +94,7 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
     if (locks > kMostSharedLocks) return "shared memory holds at most 1,024 locks";
     if (!is_one_of(strategy, {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try",
                               "tuned", "tuned_plain", "tuned_fair"}))
-      return "it has no form for shared memory";
+      return "it has no version for shared memory";
   }
   const bool spins = is_one_of(strategy, {"exchange", "cas", "test_first", "back_off", "relaxed",
                                           "try_in_loop", "libcudacxx_try"});
@@ -103,46 +104,62 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   // In steps of work, of which passing a lock on costs about 256. The bound is about a second.
   const i64 at_once = axes.is("contenders", "one") ? 1 : std::min<i64>(locks, 128);
   if (n * (axes.number("work") + 256) / at_once > 1 << 27)
-    return "so many sections, one after another, would take too long";
+    return "so many critical sections, one after another, would take too long";
   return {};
 }
 
 const auto declared =
     Declare<Mutex>(
         {.name = "mutex",
-         .question = "What does a critical section cost as more threads want it?",
+         .question = "What does a critical section cost as more threads contend for its lock?",
          .unit = "ns",
          .item = "section",
          .peer = "libcudacxx",
-         .figures = {{"wait_spread", "Fairness: the standard deviation of waits over their mean"},
-                     {"longest_wait", "Fairness: the longest wait over the mean"}},
+         .figures =
+             {{"wait_spread",
+               "Fairness: the standard deviation of the waiting times, divided by their mean"},
+              {"longest_wait", "Fairness: the longest waiting time, divided by the mean"}},
          .peer_calls = {"libcudacxx", "libcudacxx_try"}})
-        .strategy({"exchange", "Spins on an acquiring exchange"},
+        .strategy({"exchange", "A spinlock that retries an atomic exchange with acquire order"},
                   with<Plainly<ExchangeLock<>>, Plainly<ExchangeLock<kBlock>>>)
-        .strategy({"cas", "Spins on atomicCAS, with __threadfence around the section"},
+        .strategy({"cas",
+                   "A spinlock that retries atomicCAS, with __threadfence before and after the "
+                   "critical section"},
                   spinning_on_cas)
-        .strategy({"test_first", "Test-and-test-and-set"}, with<Plainly<TestFirstLock>>)
-        .strategy({"back_off", "An exchange, with exponential back-off"},
-                  with<Plainly<BackOffLock>>)
-        .strategy({"ticket", "A ticket lock that sleeps by its place in the line"},
-                  with<TicketLock<>, TicketLock<kBlock>>)
+        .strategy({"test_first",
+                   "Test-and-test-and-set: polls with loads until the lock looks free, and then "
+                   "tries to take it"},
+                  with<Plainly<TestFirstLock>>)
+        .strategy(
+            {"back_off", "A spinlock that retries an atomic exchange, with exponential back-off"},
+            with<Plainly<BackOffLock>>)
+        .strategy(
+            {"ticket",
+             "A ticket lock in which a waiter sleeps longer the further back it is in the queue"},
+            with<TicketLock<>, TicketLock<kBlock>>)
         .strategy({"mcs", "The MCS queue lock"}, with<QueueLock>)
-        .strategy({"try_in_loop", "The section inside the retry loop"},
+        .strategy({"try_in_loop", "A spinlock with the critical section inside the retry loop"},
                   with<TryInLoop<>, TryInLoop<kBlock>>)
         .strategy({"lanes_in_turn", "One lane of a warp contends at a time"}, with<LanesInTurn>)
-        .strategy({"warp_cohort", "One acquisition a warp", Role::contender, kOneLockAWarp},
+        .strategy({"warp_cohort", "Takes the lock once per warp, for all of its lanes",
+                   Role::contender, kOneLockAWarp},
                   with<WarpCohort>)
-        .strategy({"block_cohort", "One acquisition a block", Role::contender, kWholeBlock},
+        .strategy({"block_cohort", "Takes the lock once per block, for all of its threads",
+                   Role::contender, kWholeBlock},
                   with<BlockCohort>)
-        .strategy({"relaxed", "A lock with relaxed orders only, which is all that older Metal has"},
+        .strategy({"relaxed",
+                   "An incorrect lock that uses only relaxed memory order, the only order in older "
+                   "versions of Metal"},
                   relaxed_only)
-        .strategy({"libcudacxx", "cuda::binary_semaphore, at the narrowest scope that is right"},
+        .strategy({"libcudacxx", "cuda::binary_semaphore, at the narrowest correct scope"},
                   with<Plainly<SemaphoreLock<>>, Plainly<SemaphoreLock<kBlock>>>)
-        .strategy({"libcudacxx_try", "The same, with try_acquire and the section in a retry loop"},
+        .strategy({"libcudacxx_try",
+                   "cuda::binary_semaphore, with try_acquire and the critical section inside a "
+                   "retry loop"},
                   with<TrySemaphore<>, TrySemaphore<kBlock>>)
         .strategy(as_tuned({"tuned", "contend::mutex::with_lock", Role::contender, kAsFunction}),
                   with<TunedLock<>, TunedLock<kBlock>>)
-        .strategy(as_tuned({"tuned_plain", "contend::mutex's lock and unlock"}),
+        .strategy(as_tuned({"tuned_plain", "contend::mutex, with lock() and unlock()"}),
                   with<Plainly<TunedLock<>>, Plainly<TunedLock<kBlock>>>)
         .strategy(as_tuned({"tuned_fair", "contend::fair_mutex: first come, first served"}),
                   with<Plainly<FairLock<>>, Plainly<FairLock<kBlock>>>)
@@ -150,10 +167,13 @@ const auto declared =
                             Role::contender, kWholeBlock}),
                   with<TunedBlockLock>)
         .strategy(as_tuned({"tuned_delegated", "contend::delegated_mutex", Role::contender,
-                            "The section is passed as a function, and may run on another thread."}),
+                            "The critical section must be passed as a function, and may run on "
+                            "another thread."}),
                   with<DelegatedLock>)
-        .strategy(as_plain({"global", "One atomic add in place of the section", Role::reference}),
-                  one_atomic)
+        .strategy(
+            as_plain({"global", "One atomic add in place of the lock and the critical section",
+                      Role::reference}),
+            one_atomic)
         .settable({{"contenders"},
                    {"locks", 1, 1 << 24, 1024},
                    {"work", 0, 1 << 16},
@@ -161,12 +181,12 @@ const auto declared =
                    {"n", 256, 1 << 24, 1024}},
                   refusal)
         .fault("skips_one_section", skip_one_section)
-        .sweep({"One lock, every thread contending",
+        .sweep({"One lock, with every thread contending",
                 Preset::quick,
                 inputs(kThreads, 32768),
                 {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_fair", "tuned_block",
                  "tuned_delegated", "global"}})
-        .sweep({"One lock, fewer contenders",
+        .sweep({"One lock, with a single thread, one thread per block or one per warp",
                 Preset::quick,
                 inputs(kFewer, 8192),
                 {"cas", "ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_plain",
@@ -176,11 +196,11 @@ const auto declared =
                 inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096),
                 {"exchange", "cas", "test_first", "back_off", "ticket", "mcs", "try_in_loop",
                  "relaxed", "libcudacxx", "libcudacxx_try", "tuned"}})
-        .sweep({"From a naive lock to a block's, with every thread contending",
+        .sweep({"Locking per thread, per warp and per block, with every thread contending",
                 Preset::standard,
                 inputs(kThreads, 32768),
                 {"cas", "lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}})
-        .sweep({"By the work in a section",
+        .sweep({"By the work in the critical section",
                 Preset::standard,
                 inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock,
                        {"work", {0, 16, 128, 512}}),
@@ -196,18 +216,18 @@ const auto declared =
                 inputs(kThreads, 32768, {"locks", {1, 32, 1024, 32768, 1 << 20}}),
                 {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_fair"},
                 "locks"})
-        .sweep({"The semaphore's two calls, by the number of locks",
+        .sweep({"cuda::binary_semaphore with acquire and with try_acquire, by the number of locks",
                 Preset::standard,
                 inputs(kThreads, 32768, {"locks", {32, 1024, 32768, 1 << 20}}),
                 {"try_in_loop", "libcudacxx", "libcudacxx_try", "tuned"},
                 "locks"})
-        .sweep({"In shared memory, within one block",
+        .sweep({"One lock in shared memory, within one block",
                 Preset::standard,
                 inputs({"contenders", {"one", "warps", "threads"}}, 4096, kOneLock, kNoWork,
                        {"memory", {"shared"}}),
                 {"exchange", "ticket", "try_in_loop", "libcudacxx", "libcudacxx_try", "tuned",
                  "tuned_plain", "tuned_fair"}})
-        .sweep({"In shared memory, by the number of locks and the work",
+        .sweep({"Locks in shared memory, by their number and the work in the critical section",
                 Preset::standard,
                 inputs(kThreads, 4096, {"locks", {1, 16, 256, 1024}}, {"work", {0, 64}},
                        {"memory", {"shared"}}),

@@ -103,29 +103,36 @@ Launch lose_one_update(Counter& w) {
 
 const auto declared =
     Declare<Counter>({.name = "progress",
-                      .question = "Does it finish, and with the right count?",
+                      .question = "Which locks and barriers hang or lose updates?",
                       .unit = "us",
                       .item = "update",
                       .peer = "try_in_loop",
                       .figures = {resident_figure()},
                       .build = by_axis<Blocks, Counter>("blocks")})
-        .strategy({"no_lock", "++counter, and nothing else"},
+        .strategy({"no_lock", "++counter, with no lock and no atomic"},
                   [](Counter& w) { return w.demonstrating("no_lock"); })
-        .strategy({"spin_then_work", "while (atomicCAS(...)); and then the work"}, spin_then_work)
-        .strategy({"no_fences", "A lock that is sure to finish, without its fences"},
+        .strategy({"spin_then_work",
+                   "The textbook spinlock: while (atomicCAS(...)); and then the critical section"},
+                  spin_then_work)
+        .strategy({"no_fences", "A lock that cannot hang, but lacks its memory fences"},
                   [](Counter& w) { return w.demonstrating("no_fences"); })
-        .strategy({"try_in_loop", "Try the lock, with the work inside the retry loop"},
+        .strategy({"try_in_loop", "A spinlock with the critical section inside the retry loop"},
                   [](Counter& w) { return w.counting("try_in_loop"); })
         .strategy({"lanes_in_turn", "One lane of a warp spins at a time"},
                   [](Counter& w) { return w.counting("lanes_in_turn"); })
-        .strategy({"warp_cohort", "One lock a warp, then a loop over its lanes"},
-                  [](Counter& w) { return w.counting("warp_cohort"); })
-        .sweep({"++counter by 256 blocks of one thread, and by one block of 256", Preset::quick,
+        .strategy(
+            {"warp_cohort", "Takes the lock once per warp, and then loops over the warp's lanes"},
+            [](Counter& w) { return w.counting("warp_cohort"); })
+        .sweep({"Incrementing a counter from 256 blocks of one thread, and from one block of 256 "
+                "threads",
+                Preset::quick,
                 cross({{"contenders", {"blocks", "threads"}},
                        {"scheduling", {"independent", "lockstep"}},
                        {"n", {256}}})})
-        .strategy({"hand_made_barrier", "A grid barrier in an ordinary launch"}, hand_made_barrier)
-        .sweep({"A grid barrier with blocks of 1,024 threads, of which an SM holds two at most",
+        .strategy(
+            {"hand_made_barrier", "A hand-written grid barrier, without a cooperative launch"},
+            hand_made_barrier)
+        .sweep({"A grid barrier with blocks of 1,024 threads (at most two fit on an SM)",
                 Preset::quick,
                 cross({{"blocks_per_sm", {1, 4}}, {"scheduling", {"independent"}}}),
                 {"hand_made_barrier"}})

@@ -135,29 +135,35 @@ Inputs inputs(Axis shape, i64 n) { return cross({shape, {"n", {n}}}); }
 const auto declared =
     Declare<Queue>(
         {.name = "queue",
-         .question = "Is a persistent queue faster than a launch a level?",
+         .question = "When tasks create tasks, is a persistent work queue faster than one launch "
+                     "per level?",
          .unit = "us",
          .item = "task",
          .peer = "relaunch",
          .figures = {{"useful_lanes",
-                      "The share of lanes doing useful work, in the steps where a warp runs tasks"},
+                      "The fraction of lanes that do useful work while a warp runs tasks"},
                      {"runs_per_task",
-                      "Runs a task: a search repeats a vertex when it finds a shorter way"}}})
-        .strategy({"own_flag", "A thread a task, spinning on its own flag", Role::contender,
+                      "Executions per task (a search visits a vertex again when it finds a shorter "
+                      "path)"}}})
+        .strategy({"own_flag", "One thread per task, which spins on its own flag", Role::contender,
                    "Every task must be known beforehand."},
                   own_flag)
-        .strategy({"persistent", "Persistent threads take tasks from one queue, singly"},
+        .strategy({"persistent", "Persistent threads take one task at a time from a single queue"},
                   shared_queue<run_singly>)
-        .strategy({"persistent_warp", "Persistent warps take 32 at a time"},
-                  shared_queue<run_by_warp>)
-        .strategy({"stealing", "A deque a warp, and idle warps steal"}, stealing)
-        .strategy({"relaunch", "A launch a level, with the count read back"}, relaunch)
+        .strategy(
+            {"persistent_warp", "Persistent warps take 32 tasks at a time from a single queue"},
+            shared_queue<run_by_warp>)
+        .strategy({"stealing", "Work stealing, with one deque per warp"}, stealing)
+        .strategy(
+            {"relaunch",
+             "One kernel launch per level. The host reads back the number of tasks after each."},
+            relaunch)
         .strategy({"grid_sync", "One kernel, with grid_group::sync between levels"}, level_by_level)
         .strategy(as_tuned({"tuned", "contend::work_queue"}), tuned)
         .fault("runs_one_task_twice", run_one_twice)
         .fault("has_a_worker_that_leaves_early", leave_early)
         .sweep({"1,024 chains of 256 tasks", Preset::quick, inputs({"shape", {"deep"}}, 1 << 18)})
-        .sweep({"A tree with four children a task", Preset::quick,
+        .sweep({"A tree with four children per task", Preset::quick,
                 inputs({"shape", {"wide"}}, 1 << 22)})
         .sweep({"Breadth-first search",
                 Preset::standard,

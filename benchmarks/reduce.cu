@@ -42,7 +42,7 @@ Launch cub_reduce(Reduce& w) {
 
 // CUB reads through a transform one item at a time, so this gives it items of 16 bytes.
 Launch cub_reduce_vectors(Reduce& w) {
-  if (w.items % 4 != 0) throw Skip("needs a multiple of four errors");
+  if (w.items % 4 != 0) throw Skip("needs n to be a multiple of 4");
   return cub_reduce<float4>(w);
 }
 
@@ -50,34 +50,40 @@ constexpr const char* kAnyOrder = "Sums are added in no fixed order, so their la
 
 std::string refusal(const std::string& strategy, const Axes& axes) {
   const bool too_many = strategy == "libcudacxx" && axes.number("n") > 8 * kMostUnderLock;
-  return too_many ? "the lock would take too long for more than 65,536 errors" : "";
+  return too_many ? "the lock would take too long for more than 65,536 values" : "";
 }
 
 const auto declared =
-    Declare<Reduce>({.name = "reduce",
-                     .question = "What does a lock around a few sums cost beside a reduction?",
-                     .unit = "us",
-                     .item = "error",
-                     .peer = "cub",
-                     .peer_calls = {"cub", "cub_vector"}})
+    Declare<Reduce>(
+        {.name = "reduce",
+         .question =
+             "What does it cost to update a few sums under a lock, compared with a reduction?",
+         .unit = "us",
+         .item = "error",
+         .peer = "cub",
+         .peer_calls = {"cub", "cub_vector"}})
         .strategy({"libcudacxx", "A cuda::binary_semaphore around the three sums", Role::contender,
                    kAnyOrder},
                   under_semaphore)
-        .strategy(as_plain({"global", "Three atomics a thread", Role::contender, kAnyOrder}),
+        .strategy(as_plain({"global", "Three atomics per thread, one for each sum", Role::contender,
+                            kAnyOrder}),
                   [](Reduce& w) { return w.adding(add_by_thread, grid_for(w.items), w.items); })
-        .strategy({"warp_sum", "A warp's sums by shuffles, then three atomics", Role::contender,
-                   kAnyOrder},
+        .strategy({"warp_sum",
+                   "Sums within each warp with shuffles, and then issues three atomics per warp",
+                   Role::contender, kAnyOrder},
                   [](Reduce& w) { return w.adding(add_by_warp, grid_for(w.items), w.items); })
-        .strategy({"block_sum", "A block's sums of many errors a thread, then three atomics",
+        .strategy({"block_sum",
+                   "Sums many values per thread, then within each block, and then issues three "
+                   "atomics per block",
                    Role::contender, kAnyOrder},
                   [](Reduce& w) { return by_block(w, w.items); })
         .strategy({"cub", "cub::DeviceReduce::TransformReduce"}, cub_reduce<float>)
-        .strategy({"cub_vector", "The same, over the errors as float4"}, cub_reduce_vectors)
+        .strategy({"cub_vector", "Like cub, but reads the values as float4"}, cub_reduce_vectors)
         .settable({{"n", 1, 1 << 30}}, refusal)
         .fault("drops_the_last_error", [](Reduce& w) { return by_block(w, w.items - 1); })
-        .sweep({"At a size that the lock can finish", Preset::standard,
+        .sweep({"An input small enough for the lock", Preset::standard,
                 cross({{"n", {kMostUnderLock}}})})
-        .sweep({"Without the lock",
+        .sweep({"Larger inputs, without the lock",
                 Preset::standard,
                 cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
                 {"global", "warp_sum", "block_sum", "cub", "cub_vector"},

@@ -69,9 +69,10 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   const i64 bytes = width * (axes.is("type", "bf16") ? 2 : 4);
   if (std::max(axes.number("n"), axes.number("bins")) * width > 1 << 30)
     return "the values or the output would have over 2^30 elements";
-  if (strategy == "global" && bytes % 4 != 0) return "it needs rows of whole 4-byte words";
+  if (strategy == "global" && bytes % 4 != 0)
+    return "it needs a row size that is a multiple of 4 bytes";
   if ((strategy.starts_with("global_vector") || strategy == "bulk_reduce") && bytes % 16 != 0)
-    return "it needs rows of whole 16-byte vectors";
+    return "it needs a row size that is a multiple of 16 bytes";
   return {};
 }
 
@@ -81,7 +82,8 @@ Advice atomics_that(const char* technique) {
 }
 
 constexpr const char* kSortsAndSums =
-    "sums in f32, and sorts the keys first unless the rows are few, or narrow and none is hot";
+    "sums in f32 and usually sorts the keys first (not for few rows, or for narrow rows without a "
+    "frequent key)";
 
 const Axis kTypes{"type", {"f32", "bf16"}};
 
@@ -109,13 +111,15 @@ Inputs twenty_cases() {
 const auto declared =
     Declare<RowsInput>(
         {.name = "rows",
-         .question = "How should whole rows be added?",
+         .question =
+             "What is the fastest way to scatter-add whole rows, as in an embedding's gradient?",
          .unit = "us",
          .item = "row",
          .peer = "global",
          .figures = {{"relative_error",
-                      "Relative error against a double sum, on untimed values in (0, 1]"},
-                     {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
+                      "Relative error against a double-precision sum, from an untimed run on "
+                      "values in (0, 1]"},
+                     {"same_bits", "Whether two runs gave bit-identical results (1) or not (0)"}},
          .build = build,
          .peer_calls = {"global", "global_vector", "global_vector_long", "bulk_reduce"}})
         .strategy(as_plain({"global", "One atomicAdd per four bytes"}), typed(by_words))
@@ -125,31 +129,35 @@ const auto declared =
                  .column = Advice::Column::atomics,
                  .limit = Advice::Limit::hot_cell})
         .strategy({"global_vector",
-                   "16-byte atomics. A thread takes eight rows, and merges equal neighbours."},
+                   "16-byte atomics. Each thread takes eight rows, and first sums consecutive rows "
+                   "with equal keys."},
                   typed(by_vectors<8>))
-        .advice(atomics_that("adds 16 bytes per atomic, and merges up to 8 equal neighbours"))
-        .strategy({"global_vector_long", "The same with 64 rows, which suits sorted keys"},
+        .advice(atomics_that(
+            "adds 16 bytes per atomic and merges up to 8 consecutive rows with equal keys"))
+        .strategy({"global_vector_long",
+                   "Like global_vector, with 64 rows per thread, which suits sorted keys"},
                   typed(by_vectors<64>))
-        .advice(atomics_that("adds 16 bytes per atomic, and merges up to 64 equal neighbours"))
-        .strategy({"bulk_reduce", "The copy engine adds each row from shared memory"},
+        .advice(atomics_that(
+            "adds 16 bytes per atomic and merges up to 64 consecutive rows with equal keys"))
+        .strategy({"bulk_reduce", "cp.reduce.async.bulk adds each row from shared memory"},
                   typed(in_bulk))
-        .advice(atomics_that("has the copy engine add a whole row at once"))
+        .advice(atomics_that("adds a whole row with one bulk reduction"))
         .strategy(as_tuned({"tuned", "contend::scatter_add_rows"}),
                   typed(library<summation::any_order>))
         .advice({.title = "contend::scatter_add_rows", .technique = kSortsAndSums, .preference = 2})
-        .strategy(as_tuned({"tuned_deterministic", "The same, with the same bits on every run"}),
+        .strategy(as_tuned({"tuned_deterministic",
+                            "Like tuned, with bit-identical results on every run"}),
                   typed(library<summation::deterministic>))
         .advice({.title = "contend::scatter_add_rows<contend::summation::deterministic>",
                  .technique = "sorts the keys, and sums each row in f32 registers in a fixed order",
                  .preference = 3,
                  .deterministic = true})
-        .strategy(
-            {.name = "ceiling",
-             .about = "Reads the keys and the values, and reads and writes as many bytes as the "
-                      "rows that they touch",
-             .role = Role::reference,
-             .kind = "ceiling"},
-            typed(ceiling))
+        .strategy({.name = "ceiling",
+                   .about = "The limit set by memory bandwidth: it only reads the keys and values, "
+                            "and reads and writes as many bytes as the updated rows hold",
+                   .role = Role::reference,
+                   .kind = "ceiling"},
+                  typed(ceiling))
         .settable({{"type"},
                    {"n", 1, 1 << 24, 1 << 12},
                    {"width", 1, 1 << 16, 64},
@@ -158,14 +166,16 @@ const auto declared =
                   refusal)
         .fault("drops_the_last_row",
                typed([](auto& w) { return library_on_first<summation::any_order>(w, w.n - 1); }))
-        .sweep({.title = "Embeddings, experts, graphs, pooling and k-means",
-                .preset = Preset::standard,
-                .inputs = twenty_cases()})
+        .sweep(
+            {.title =
+                 "Shapes from embeddings, mixtures of experts, graph networks, pooling and k-means",
+             .preset = Preset::standard,
+             .inputs = twenty_cases()})
         .sweep({.title = "By the width of a row",
                 .preset = Preset::standard,
                 .inputs = job(500'000, {"width", {8, 32, 128, 512}}, 50'000, "uniform"),
                 .along = "width"})
-        .sweep({.title = "Rows that are no whole number of 16-byte vectors",
+        .sweep({.title = "Rows whose size is not a multiple of 16 bytes",
                 .preset = Preset::standard,
                 .inputs = job(500'000, {"width", {2, 6, 50, 150}}, 50'000, "uniform"),
                 .strategies = {"global", "tuned", "tuned_deterministic", "ceiling"},

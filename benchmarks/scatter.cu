@@ -39,7 +39,7 @@ const auto paired = []<class Value>(ScatterOf<Value>& w) -> Launch {
   if constexpr (detail::kIsHalf<Value>) {
     return updating(w, [&w] { return AddPaired<Value>{w.cells.data(), u32(w.cells.size())}; });
   } else {
-    throw Skip("is a way to add 16-bit floats");
+    throw Skip("applies only to 16-bit floats");
   }
 };
 
@@ -62,7 +62,7 @@ const auto lock_a_cell = []<class Value>(ScatterOf<Value>& w) {
 };
 
 Launch fixed_point(Scatter& any) {
-  if (any.type != "f32") throw Skip("is a way to add 32-bit floats");
+  if (any.type != "f32") throw Skip("applies only to 32-bit floats");
   auto& w = static_cast<ScatterOf<float>&>(any);
   const DeviceArray<u64> sums(w.cells.size(), kContended);
   return w.with_trial({.run =
@@ -99,7 +99,7 @@ Launch tuned_on_first(ScatterOf<Value>& w, i64 n) {
 
 const auto in_fixed_order = []<class Value>(ScatterOf<Value>& w) -> Launch {
   if constexpr (std::is_integral_v<Value>) {
-    throw Skip("is a way to add floats");
+    throw Skip("applies only to floats");
   } else {
     return w.with_trial(tuned_on_first<summation::deterministic>(w, w.items));
   }
@@ -130,42 +130,46 @@ const Inputs kByCells =
 Inputs few_cells(Axis type) { return stored(type, {"bins", {2048}}, {"keys", {"uniform"}}); }
 
 const auto declared =
-    Declare<Scatter>({.name = "scatter",
-                      .question = "How should a float matrix be updated irregularly?",
-                      .unit = "Gop/s",
-                      .item = "update",
-                      .peer = "global",
-                      .figures = {{"relative_error",
-                                   "Relative error against a double sum, on untimed values in (0, "
-                                   "1]; a float sum of those stalls at 2^24"},
-                                  {"same_bits", "Two runs agreed bit for bit (1) or not (0)"}},
-                      .build = build_scatter,
-                      .peer_calls = {"global", "global_paired"}})
-        .strategy(as_plain({"global", "One atomicAdd an item"}), typed(directly<AddAtomically>))
+    Declare<Scatter>(
+        {.name = "scatter",
+         .question = "What is the fastest way to add values at irregular positions of an array "
+                     "(scatter-add)?",
+         .unit = "Gop/s",
+         .item = "update",
+         .peer = "global",
+         .figures = {{"relative_error",
+                      "Relative error against a double-precision sum, from an untimed run on "
+                      "values in (0, 1] (a float sum of them stops growing at 2^24)"},
+                     {"same_bits", "Whether two runs gave bit-identical results (1) or not (0)"}},
+         .build = build_scatter,
+         .peer_calls = {"global", "global_paired"}})
+        .strategy(as_plain({"global", "One atomicAdd per update"}), typed(directly<AddAtomically>))
         .advice({.title = "plain atomicAdd",
                  .technique = "",
                  .preference = 1,
                  .column = Advice::Column::atomics,
                  .limit = Advice::Limit::hot_cell})
-        .strategy({"global_paired", "One atomicAdd of a 16-bit pair, with a zero beside the value"},
+        .strategy({"global_paired",
+                   "One atomicAdd on a pair of 16-bit floats: the value, and zero for the "
+                   "neighbouring cell"},
                   typed(paired))
         .advice({.title = "atomicAdd on pairs",
                  .technique = "adds pairs, which need no compare-and-swap loop",
                  .preference = 2,
                  .column = Advice::Column::atomics,
                  .limit = Advice::Limit::hot_cell})
-        .strategy({"lock", "A lock a cell around a plain add"}, typed(lock_a_cell))
-        .advice({.technique = "adds under a lock that is seldom taken",
+        .strategy({"lock", "A plain add under a lock, with one lock per cell"}, typed(lock_a_cell))
+        .advice({.technique = "adds under a lock that is seldom contended",
                  .limit = Advice::Limit::retries})
         .strategy({"cas_loop", "A compare-and-swap loop"}, typed(cas_loop))
         .advice({.technique = "seldom has to retry", .limit = Advice::Limit::retries})
         .strategy({"warp_merged", "contend::warp_add"}, typed(directly<AddByWarp>))
         .advice({.title = "contend::warp_add",
-                 .technique = "sends one atomic for each distinct key of a warp",
+                 .technique = "issues one atomic per distinct key in a warp",
                  .preference = 4})
         .strategy({.name = "sort_reduce",
                    .about = "CUB's radix sort, then its reduce-by-key",
-                   .note = "CUB has no scatter-add, so sort_reduce stands for it."},
+                   .note = "CUB has no scatter-add, so sort_reduce represents CUB."},
                   typed(sort_reduce))
         .advice({.title = "CUB's sort and reduce-by-key",
                  .technique = "sorts the items and needs no atomic on the output",
@@ -177,12 +181,14 @@ const auto declared =
         .advice({.technique = "adds integers, which the GPU does faster than floats",
                  .limit = Advice::Limit::hot_cell})
         .strategy(as_tuned({"tuned",
-                            "contend::scatter_add; with work, after a pass that writes the items"}),
+                            "contend::scatter_add. If the updates are computed (work > 0), the "
+                            "time includes a kernel that stores them first."}),
                   typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
         .advice({.title = "contend::scatter_add",
                  .technique = "sums in shared memory first",
                  .preference = 3})
-        .strategy(in_library({"tuned_deterministic", "The same, with the same bits on every run"}),
+        .strategy(in_library({"tuned_deterministic",
+                              "Like tuned, with bit-identical results on every run"}),
                   typed(in_fixed_order))
         .advice({.title = "contend::scatter_add<contend::summation::deterministic>",
                  .technique = "sorts the items, and sums each cell in a fixed order",
@@ -195,20 +201,20 @@ const auto declared =
                    {"n", 1, 1 << 30, 1 << 18}},
                   scatter_refusal)
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
-        .sweep({"Stored items",
+        .sweep({"Updates that are already in memory",
                 Preset::quick,
                 matrix(kEveryInput, 1 << 24),
                 {"global", "warp_merged", "sort_reduce", "fixed_point", "tuned", "ceiling"}})
-        .sweep({.title = "The same bits on every run",
+        .sweep({.title = "Deterministic sums: bit-identical results on every run",
                 .preset = Preset::standard,
                 .inputs = matrix({"keys", {"uniform", "zipf", "sorted"}}, 1 << 24),
                 .strategies = {"global", "sort_reduce", "fixed_point", "tuned",
                                "tuned_deterministic"}})
-        .sweep({"Four times as many",
+        .sweep({"A larger input: 2^26 updates",
                 Preset::standard,
                 matrix(kEveryInput, 1 << 26),
                 {"global", "tuned", "ceiling"}})
-        .sweep({"Other types of value",
+        .sweep({"Other value types",
                 Preset::standard,
                 cross({{"type", {"f64", "u32", "u64"}},
                        {"bins", {1 << 20}},
@@ -216,7 +222,7 @@ const auto declared =
                        {"work", {0}},
                        {"n", {1 << 24}}}),
                 {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
-        .sweep({"16-bit floats, where no cell gets so many updates that its sum could round",
+        .sweep({"16-bit floats, with few enough updates per cell for exact sums",
                 Preset::standard,
                 cross({{"type", {"f16", "bf16"}},
                        {"bins", {1 << 20}},
@@ -224,39 +230,41 @@ const auto declared =
                        {"work", {0}},
                        {"n", {1 << 24}}}),
                 {"global", "global_paired", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
-        .sweep({"Locks and retry loops where every cell gets few updates",
+        .sweep({"Locks and compare-and-swap loops, with few updates per cell",
                 Preset::standard,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24),
                 {"global", "lock", "cas_loop", "tuned"}})
-        .sweep(
-            {"Locks and retry loops on hot cells: so few items that the launch and the clear count",
-             Preset::standard,
-             matrix({"keys", {"zipf", "one_bin", "rays"}}, 4096),
-             {"global", "lock", "cas_loop", "tuned"}})
-        .sweep({"Items made in the kernel: update there, or write them out and call the library",
+        .sweep({"Locks and compare-and-swap loops on contended cells (a small input, so launch and "
+                "clearing times matter)",
+                Preset::standard,
+                matrix({"keys", {"zipf", "one_bin", "rays"}}, 4096),
+                {"global", "lock", "cas_loop", "tuned"}})
+        .sweep({"Updates computed in a kernel: add them there, or store them and call the library",
                 Preset::standard,
                 matrix({"keys", {"rays", "one_bin"}}, 1 << 22, {"work", {1, 64, 512, 4096}}),
                 {"global", "warp_merged", "tuned"},
                 "work"})
-        .sweep({.title = "Awkward keys",
+        .sweep({.title = "Difficult key patterns",
                 .preset = Preset::standard,
                 .inputs = kAwkwardKeys,
                 .strategies = {"global", "warp_merged", "sort_reduce", "tuned", "ceiling"}})
-        .sweep({.title = "Awkward keys in fixed point",
+        .sweep({.title = "Difficult key patterns, with fixed-point sums",
                 .preset = Preset::full,
                 .inputs = kAwkwardKeys,
                 .strategies = {"global", "fixed_point", "tuned"}})
-        .sweep({.title = "By cells",
+        .sweep({.title = "By the number of output cells",
                 .preset = Preset::standard,
                 .inputs = kByCells,
                 .strategies = {"global", "sort_reduce", "tuned"},
                 .along = "bins"})
-        .sweep({.title = "By cells, with warps merged and in fixed point",
-                .preset = Preset::full,
-                .inputs = kByCells,
-                .strategies = {"global", "warp_merged", "fixed_point", "tuned", "ceiling"},
-                .along = "bins"})
-        .sweep({.title = "f16 beside f32 in 2,048 cells",
+        .sweep(
+            {.title =
+                 "By the number of output cells, with warp aggregation and with fixed-point sums",
+             .preset = Preset::full,
+             .inputs = kByCells,
+             .strategies = {"global", "warp_merged", "fixed_point", "tuned", "ceiling"},
+             .along = "bins"})
+        .sweep({.title = "f16 compared with f32, in 2,048 cells",
                 .preset = Preset::standard,
                 .inputs = few_cells({"type", {"f32", "f16"}}),
                 .strategies = {"sort_reduce", "tuned", "ceiling"}})

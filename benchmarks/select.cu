@@ -83,16 +83,20 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
 const auto declared =
     Declare<Selecting>(
         {.name = "select",
-         .question = "Does keeping few items make an atomic counter cheaper than a scan?",
+         .question =
+             "When few items are kept, is an atomic counter faster than a scan (prefix sum)?",
          .unit = "us",
          .item = "item",
          .peer = "cub"})
-        .strategy(as_plain({"global", "An atomic append; the compiler merges a warp's",
+        .strategy(as_plain({"global",
+                            "Appends with one atomicAdd per kept item. The compiler combines the "
+                            "atomics of a warp.",
                             Role::contender, kUnordered}),
                   append_plainly)
         .strategy({"warp_merged", "contend::warp_append", Role::contender, kUnordered},
                   append<append_by_warp<IsKept>>)
-        .strategy({"block_merged", "Gathers in shared memory, then one atomic a block",
+        .strategy({"block_merged",
+                   "Collects the kept items in shared memory, and then issues one atomic per block",
                    Role::contender, kUnordered},
                   append<append_by_block<IsKept>>)
         .strategy({"scan", "Three passes: flags, cub::DeviceScan, scatter"}, flags_scan_scatter)
@@ -106,11 +110,11 @@ const auto declared =
                   refusal)
         .fault("overwrites_one_item", overwrite_one)
         .fault("claims_an_order", [](Selecting& w) { return w.in_order(append_plainly(w)); })
-        .sweep({.title = "A gibibyte, by the share kept",
+        .sweep({.title = "A 1 GiB input, by the fraction of items kept",
                 .preset = Preset::quick,
                 .inputs = scattered(kShares, 1 << 28),
                 .along = "keep_ppm"})
-        .sweep({.title = "A megapixel, by the share kept",
+        .sweep({.title = "A million items, by the fraction of items kept",
                 .inputs = scattered(kShares, 1 << 20),
                 .along = "keep_ppm"})
         .sweep({"A megapixel frame with 0.1% of its pixels kept", Preset::quick,

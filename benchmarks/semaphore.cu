@@ -57,21 +57,22 @@ Launch with(Permits& w) {
 }
 
 const auto declared =
-    Declare<Permits>({.name = "semaphore",
-                      .question = "What does it cost to let a few threads in at a time?",
-                      .unit = "ns",
-                      .item = "section",
-                      .peer = "libcudacxx",
-                      .figures = {{"most_holders", "The most holders at one time"}}})
-        .strategy({"cas", "Takes a permit by compare-and-swap"}, with<CasSemaphore>)
+    Declare<Permits>(
+        {.name = "semaphore",
+         .question = "What does a counting semaphore cost?",
+         .unit = "ns",
+         .item = "section",
+         .peer = "libcudacxx",
+         .figures = {{"most_holders", "The largest number of threads that held a permit at once"}}})
+        .strategy({"cas", "Takes a permit with compare-and-swap"}, with<CasSemaphore>)
         .strategy({"ticket", "Takes a ticket, and waits until it is granted"},
                   with<TicketSemaphore>)
         .strategy({"libcudacxx", "cuda::counting_semaphore at device scope"},
                   with<LibraryCountingSemaphore>)
         .settable({{"contenders"}, {"work", 0, 1 << 14}, {"permits", 1, 1024}, {"n", 1, 1 << 15}})
         .fault("has_a_permit_too_many", with<TicketSemaphore, 1>)
-        .sweep({.title =
-                    "By the number of permits; without work, a slow semaphore never has all 32 out",
+        .sweep({.title = "By the number of permits (without work, a slow semaphore never reaches "
+                         "32 holders)",
                 .inputs = cross({{"contenders", {"blocks", "warps"}},
                                  {"work", {0, 1024}},
                                  {"permits", {1, 4, 32}},

@@ -70,30 +70,33 @@ Launch alone(Spinners& w) {
 const auto declared =
     Declare<Spinners>(
         {.name = "spinners",
-         .question = "Do waiting threads slow a working one?",
+         .question = "Do spinning threads slow down a thread that is working?",
          .unit = "ns",
          .item = "step",
          .peer = "alone",
          .figures = {{"polls_per_step",
-                      "Polls by the busiest spinner, for each of the worker's steps"}}})
-        .strategy({"alone", "Nobody waits. A step is an atomic add and 32 dependent multiply-adds",
-                   Role::reference},
-                  alone)
-        .strategy({"spin", "The others poll a flag"},
+                      "Polls by the busiest spinning thread, per step of the worker"}}})
+        .strategy(
+            {"alone",
+             "The worker runs alone. Each step is an atomic add and 32 dependent multiply-adds.",
+             Role::reference},
+            alone)
+        .strategy({"spin", "The other threads poll a flag without a pause"},
                   [](Spinners& w) { return w.working(w.items, w.crowd, 0); })
         .strategy({"sleep",
-                   "They ask for 4 microseconds of sleep between polls; their last nap adds up to "
-                   "1% to the time"},
+                   "The other threads request 4 microseconds of sleep between polls. Their last "
+                   "sleep adds up to 1% to the time."},
                   [](Spinners& w) { return w.working(w.items, w.crowd, 4000); })
         .fault("drops_the_last_step",
                [](Spinners& w) { return w.working(w.items - 1, w.crowd, 0); })
-        .sweep({.title = "By where they wait, whose cache line they poll, and how many of the "
-                         "threads there do",
-                .inputs = cross({{"place", {"warp", "sm", "other_sms"}},
-                                 {"line", {"other", "same"}},
-                                 {"spinning_percent", {3, 25, 100}},
-                                 {"n", {1024}}}),
-                .along = "spinning_percent"});
+        .sweep(
+            {.title =
+                 "By where the spinning threads run, which cache line they poll, and how many spin",
+             .inputs = cross({{"place", {"warp", "sm", "other_sms"}},
+                              {"line", {"other", "same"}},
+                              {"spinning_percent", {3, 25, 100}},
+                              {"n", {1024}}}),
+             .along = "spinning_percent"});
 
 }  // namespace
 }  // namespace contend::bench::spinners_family

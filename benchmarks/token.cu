@@ -117,37 +117,43 @@ const Axis kToday{"scheduling", {"independent"}};
 
 const auto declared =
     Declare<Token>({.name = "token",
-                    .question = "What does it cost to wait for the column before?",
+                    .question = "What does it cost to pass a token, when each column of a matrix "
+                                "needs the previous one?",
                     .unit = "ns",
                     .item = "column",
                     .peer = "libcudacxx"})
         .strategy(
-            {"plain", "Spins on a plain load, which the compiler hoists"},
+            {"plain",
+             "An incorrect wait: it spins on a plain load, which the compiler moves out of the "
+             "loop"},
             [](Token& w) { return w.demonstrating(relay_by<PlainWait>(w, SpinGuard::kShortNs)); })
         .strategy({"volatile", "Spins on a volatile load, with fences"},
                   [](Token& w) { return old_relay<VolatileWait>(w, "relay_by_volatile"); })
         .strategy({"cas", "Polls with atomicCAS, with fences"},
                   [](Token& w) { return old_relay<CasWait>(w, "relay_by_cas"); })
-        .strategy({"acquire", "Spins on an acquire load; with many rows, a block does each column"},
+        .strategy({"acquire",
+                   "Spins on an acquire load. With many rows, one block computes each column."},
                   acquire)
-        .strategy({"acquire_sleep", "The same, asking for 100 ns of sleep between polls"},
+        .strategy({"acquire_sleep", "Like acquire, but requests 100 ns of sleep between polls"},
                   [](Token& w) { return relay_by<AcquireWait<100>>(w); })
         .strategy({"libcudacxx", "cuda::atomic_ref::wait"},
                   [](Token& w) { return relay_by<LibraryWait>(w); })
-        .sweep({"One hop, among ten lanes, warps or blocks", Preset::quick,
+        .sweep({"One hand-over of the token, among ten lanes, warps or blocks", Preset::quick,
                 inputs({"contenders", {"threads", "warps", "blocks"}}, kToday, {"rows", {1}})})
-        .sweep({"Ten lanes, under both schedulings",
+        .sweep({"Ten lanes of a warp, with independent and with lockstep scheduling",
                 Preset::quick,
                 inputs({"contenders", {"threads"}}, {"scheduling", {"independent", "lockstep"}},
                        {"rows", {1}}),
                 {"volatile", "cas"}})
-        .strategy({"relaunch", "A launch a column"}, [](Token& w) { return relaunch(w, w.items); })
-        .strategy({"pipeline", "A block a column, handing on 1,024 rows at a time"},
+        .strategy({"relaunch", "One kernel launch per column"},
+                  [](Token& w) { return relaunch(w, w.items); })
+        .strategy({"pipeline",
+                   "One block per column, which passes 1,024 rows at a time to the next block"},
                   [](Token& w) { return in_chunks(w, kColumnThreads); })
-        .strategy({"scan", "A scan along each row, with no waiting", Role::contender,
-                   "The dependence must be associative."},
+        .strategy({"scan", "A scan (prefix sum) along each row, with no waiting", Role::contender,
+                   "The operation that combines the columns must be associative."},
                   scan)
-        .sweep({"Columns of many rows",
+        .sweep({"By the number of rows per column",
                 Preset::quick,
                 inputs({"contenders", {"blocks"}}, kToday, {"rows", {1024, 4096, 16384, 65536}}),
                 {"acquire", "relaunch", "pipeline", "scan"},

@@ -25,7 +25,7 @@ struct OwnLock {
 template <class Lock>
 Added add_mutex(const Own& own) {
   const auto prepare = [](Mutex& w) {
-    if (w.in_shared) throw Skip("is for global memory");
+    if (w.in_shared) throw Skip("applies only to global memory");
     using Wrapped = OwnLock<Lock>;
     return w.running(w.sections.work > 0 ? run_sections<true, Wrapped>
                                          : run_sections<false, Wrapped>);

@@ -98,7 +98,7 @@ Added add_untyped_histogram(const Own& own, CallsByType<HistogramInput<void>> ca
 
 Added add_untyped_scatter(const Own& own, CallsByType<ScatterInput<void>> calls) {
   const auto prepare = typed([=](auto& w) {
-    if (w.made.work > 0) throw Skip("takes stored items");
+    if (w.made.work > 0) throw Skip("needs updates that are already in memory");
     const auto call = call_for(calls, w.type);
     return w.with_trial(own_launch(w, [=, &w](const GpuInput& gpu) {
       w.cells.clear();

@@ -8,7 +8,9 @@ namespace contend::bench {
 
 inline Strategy ceiling_strategy() {
   return {.name = "ceiling",
-          .about = "Reads the input and writes as many bytes as the output has, and no more",
+          .about =
+              "The limit set by memory bandwidth: it only reads the input and writes as many bytes "
+              "as the output has",
           .role = Role::reference,
           .kind = "ceiling"};
 }

@@ -120,18 +120,19 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
 }
 
 const auto declared =
-    Declare<>({.name = "atomics",
-               .question = "What does each atomic cost, and what does that depend on?",
-               .unit = "Gop/s",
-               .item = "operation",
-               .peer = "store",
-               .build = by_axis<OwnedCells, SharedCells>("passes"),
-               .backend = "vulkan"})
+    Declare<>(
+        {.name = "atomics",
+         .question = "What does each atomic operation cost, and what does the cost depend on?",
+         .unit = "Gop/s",
+         .item = "operation",
+         .peer = "store",
+         .build = by_axis<OwnedCells, SharedCells>("passes"),
+         .backend = "vulkan"})
         .strategy(as_plain({"global",
-                            "An atomic, its result unused. A driver may merge a subgroup's integer "
-                            "adds to one address."}),
+                            "An atomic, with the result unused. The driver may combine a "
+                            "subgroup's integer adds to one address."}),
                   unused)
-        .strategy({"global_returning", "The same, its result used"}, used)
+        .strategy({"global_returning", "Like global, but the result is used"}, used)
         .strategy<SharedCells>(
             {"store", "A plain store to the same addresses", Role::reference},
             [](SharedCells& w) { return w.updating("store", w.as_cell(w.each()), w.words); })
@@ -141,13 +142,13 @@ const auto declared =
         .fault<SharedCells>("loses_one_add_per_cell", lose_one_pass)
         .fault<OwnedCells>("drops_the_last_pass",
                            [](OwnedCells& w) { return w.passing(false, w.passes - 1); })
-        .sweep({"Inside the L2 cache and far beyond it", Preset::quick,
+        .sweep({"Data that fits in the L2 cache, and data far larger than it", Preset::quick,
                 cross({kAdd,
                        kU32AndF32,
                        kBothPatterns,
                        {"footprint", {4 << 20, 1 << 30}},
                        {"n", {1 << 28}}})})
-        .sweep({.title = "By footprint",
+        .sweep({.title = "By footprint: the size of the memory that is updated",
                 .inputs = cross({kAdd,
                                  kU32,
                                  kBothPatterns,
@@ -156,7 +157,7 @@ const auto declared =
                                    256 << 20, 1 << 30}},
                                  {"n", {1 << 28}}}),
                 .along = "footprint"})
-        .sweep({"One address, computed at run time",
+        .sweep({"One address for all invocations, hidden from the compiler",
                 Preset::quick,
                 cross({kAdd,
                        kU32AndF32,
@@ -164,26 +165,26 @@ const auto declared =
                        {"footprint", {4}},
                        {"n", {1 << 22}}}),
                 {"global"}})
-        .sweep(
-            {.title = "Contention by layout: invocations that collide are neighbours, or far apart",
-             .inputs = cross({kAdd,
-                              kU32,
-                              {"collide", {"warp", "grid"}},
-                              {"addresses", {1, 32, 1024, 32768, 262144}},
-                              {"stride", {4, 32, 128, 512, 4096}}}),
-             .strategies = {"global"},
-             .grid = {"addresses", "stride"}})
-        .sweep({.title = "Operation by type, uncontended, with the result used",
+        .sweep({.title = "Contention by address count and stride, with colliding invocations "
+                         "adjacent or far apart",
+                .inputs = cross({kAdd,
+                                 kU32,
+                                 {"collide", {"warp", "grid"}},
+                                 {"addresses", {1, 32, 1024, 32768, 262144}},
+                                 {"stride", {4, 32, 128, 512, 4096}}}),
+                .strategies = {"global"},
+                .grid = {"addresses", "stride"}})
+        .sweep({.title = "By operation and type, without contention, with the result used",
                 .inputs = table({"add", "min", "max", "and", "or", "xor", "exchange", "cas",
                                  "cas_failing", "cas_loop"},
                                 16 << 20, 32),
                 .strategies = {"global_returning"},
                 .grid = {"op", "type"}})
-        .sweep({.title = "Operation by type, uncontended, with the result unused",
+        .sweep({.title = "By operation and type, without contention, with the result unused",
                 .inputs = table({"add", "and", "or", "xor"}, 16 << 20, 32),
                 .strategies = {"global"},
                 .grid = {"op", "type"}})
-        .sweep({.title = "By memory: global, and the workgroup's shared memory",
+        .sweep({.title = "By memory space: global and shared",
                 .inputs = cross({kAdd,
                                  {"type", {"u32", "u64", "f32", "f64"}},
                                  {"memory", {"global", "shared"}},
@@ -191,7 +192,7 @@ const auto declared =
                                  {"passes", {256}}}),
                 .strategies = {"global"},
                 .grid = {"memory", "type"}})
-        .sweep({.title = "Shared memory, by how many lanes meet in a bank",
+        .sweep({.title = "Shared memory bank conflicts, by the number of lanes per bank",
                 .inputs = cross({kAdd,
                                  kU32,
                                  {"memory", {"shared"}},
@@ -200,9 +201,11 @@ const auto declared =
                                  {"passes", {256}}}),
                 .strategies = {"global", "global_returning"},
                 .along = "bank_ways"})
-        .strategy<OwnedCells>({"ordered", "atomicAdd with an order and a scope, its result unused"},
-                              unused)
-        .sweep({.title = "Order by scope",
+        .strategy<OwnedCells>(
+            {"ordered",
+             "atomicAdd with an explicit memory order and scope, with the result unused"},
+            unused)
+        .sweep({.title = "By memory order and scope",
                 .preset = Preset::quick,
                 .inputs = cross({kAdd,
                                  kU32,

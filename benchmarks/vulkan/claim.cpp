@@ -127,43 +127,53 @@ auto by(const std::vector<std::string>& claiming, const std::vector<std::string>
 
 const auto declared =
     Declare<>({.name = "claim",
-               .question = "When does an optimistic claim beat a lock?",
+               .question = "When is an optimistic, lock-free update faster than a lock?",
                .unit = "us",
                .item = "attempt",
                .peer = "lock",
-               .figures = {{"wasted_work", "The share of computations that were thrown away"}},
+               .figures = {{"wasted_work", "The fraction of computations that were discarded"}},
                .build = by_axis<DepthTest, Claiming>("pixels"),
                .backend = "vulkan"})
-        .strategy<Claiming>({"optimistic", "Read the flag, compute, commit by compare-and-swap"},
-                            by({"optimistic"}))
-        .strategy<Claiming>({"optimistic_counter", "The same, committing by an atomic add"},
-                            by({"optimistic_counter"}))
-        .strategy<Claiming>({"claim_first", "Claim by compare-and-swap, then compute"},
-                            by({"claim_first"}))
-        .strategy({"lock", "A lock per target or pixel, tried only while there is something to do"},
+        .strategy<Claiming>(
+            {"optimistic", "Reads the flag, computes, and then commits with compare-and-swap"},
+            by({"optimistic"}))
+        .strategy<Claiming>(
+            {"optimistic_counter", "Like optimistic, but commits with an atomic add"},
+            by({"optimistic_counter"}))
+        .strategy<Claiming>(
+            {"claim_first", "Claims the target with compare-and-swap, and then computes"},
+            by({"claim_first"}))
+        .strategy({"lock",
+                   "One lock per target or pixel. An invocation tries it only while its update is "
+                   "still needed."},
                   by({"lock"}, {"lock"}))
         .strategy<Claiming>(
-            {"in_block", "A workgroup picks one invocation per target, which claims first"},
+            {"in_block",
+             "Each workgroup picks one invocation per target, which claims it and then computes"},
             by({"in_block"}))
-        .strategy(
-            {"two_kernels", "One dispatch elects, and the next acts; it needs no 64-bit atomics"},
-            by({"write_names", "act_if_named"}, {"least_depth", "colour_if_nearest"}))
-        .sweep({.title = "By the number of targets: fewer is more contention",
+        .strategy({"two_kernels",
+                   "One dispatch picks the winners, and a second does their work. It needs no "
+                   "64-bit atomics."},
+                  by({"write_names", "act_if_named"}, {"least_depth", "colour_if_nearest"}))
+        .sweep({.title = "Doing each job once, by the number of targets (fewer targets mean more "
+                         "contention)",
                 .preset = Preset::quick,
                 .inputs = cross(
                     {{"work", {256}}, {"targets", {16, 1024, 65536, 1 << 20}}, {"n", {1 << 20}}}),
                 .along = "targets"})
-        .sweep({.title = "By the work of one computation",
+        .sweep({.title = "Doing each job once, by the work per job",
                 .inputs = cross(
                     {{"work", {0, 256, 2048, 16384}}, {"targets", {65536}}, {"n", {1 << 20}}}),
                 .along = "work"})
         .strategy<DepthTest>({"cas_loop", "A 64-bit compare-and-swap loop"}, by({"cas_loop"}))
-        .strategy<DepthTest>({"packed_min", "One 64-bit atomicMin of depth and colour"},
-                             by({"packed_min"}))
         .strategy<DepthTest>(
-            {"look_then_min", "The same, unless a load shows that the fragment is hidden"},
-            by({"look_then_min"}))
-        .sweep({"A depth test",
+            {"packed_min", "One 64-bit atomicMin, with depth and colour packed into one word"},
+            by({"packed_min"}))
+        .strategy<DepthTest>({"look_then_min",
+                              "Like packed_min, but loads the pixel first and skips the atomic if "
+                              "the fragment is hidden"},
+                             by({"look_then_min"}))
+        .sweep({"A depth test: keeping the nearest fragment of each pixel",
                 Preset::quick,
                 cross({{"pixels", {1024, 1 << 15, 1 << 20}}, {"n", {1 << 22}}}),
                 {"lock", "cas_loop", "packed_min", "look_then_min", "two_kernels"},

@@ -76,36 +76,41 @@ Inputs words(const Axis& bins) {
 }
 
 const auto declared =
-    Declare<Histogram>({.name = "histogram",
-                        .question = "How should keys be counted, and what do collisions cost?",
-                        .unit = "GB/s",
-                        .item = "key",
-                        .peer = "global",
-                        .backend = "vulkan"})
+    Declare<Histogram>(
+        {.name = "histogram",
+         .question =
+             "What is the fastest way to compute a histogram, and what do colliding keys cost?",
+         .unit = "GB/s",
+         .item = "key",
+         .peer = "global",
+         .backend = "vulkan"})
         .strategy(as_plain({"global",
-                            "One global atomic per key. A driver may merge those of a subgroup "
-                            "that has one key."}),
+                            "One global atomic per key. The driver may combine a subgroup's "
+                            "atomics if its keys are all equal."}),
                   with("global"))
         .strategy({"warp_merged", "One global atomic per distinct key in a subgroup"},
                   with("warp_merged"))
-        .strategy({"shared", "A copy per workgroup in shared memory, one key per load"},
-                  with_a_copy("shared"))
-        .strategy(in_library({"shared_wide", "The same, with four 16-byte loads in flight"}),
+        .strategy(
+            {"shared",
+             "One copy of the bins per workgroup, in shared memory. Each load reads one key."},
+            with_a_copy("shared"))
+        .strategy(in_library({"shared_wide", "Like shared, with four 16-byte loads in flight"}),
                   with_a_copy("shared_wide"))
         .strategy(as_tuned({"tuned",
-                            "shared_wide where the bins fit in shared memory; else one copy in up "
-                            "to eight parts; else a cache of hot keys"}),
+                            "Uses shared_wide if the bins fit in shared memory. Otherwise it "
+                            "splits them into up to eight parts that fit or, with still more bins, "
+                            "counts only the frequent keys there."}),
                   tuned)
         .strategy(ceiling_strategy(),
                   [](Histogram& w) { return stream_ceiling(w.keys, w.key_sum, w.counts.bytes()); })
         .settable({{"bins", 1, 1 << 24}, {"keys"}, {"n", 4, 1 << 28, 1 << 18}})
         .fault("drops_the_last_key",
                [](Histogram& w) { return counting(w, "global", w.items - 1); })
-        .sweep({"The twenty cases",
+        .sweep({"Five bin counts and four key distributions",
                 Preset::quick,
                 words({"bins", {256, 2048, 16384, 65536, 1 << 20}}),
                 {"global", "warp_merged", "tuned", "ceiling"}})
-        .sweep({"The ladder where the bins fit in shared memory",
+        .sweep({"Techniques compared where the bins fit in shared memory",
                 Preset::quick,
                 words({"bins", {256, 2048}}),
                 {"global", "warp_merged", "shared", "shared_wide", "tuned"}});

@@ -67,17 +67,18 @@ const auto declared =
                       .item = "step",
                       .peer = "chain",
                       .backend = "vulkan"})
-        .strategy({"chain", "One invocation, 16 dependent operations at each of 256 addresses"},
+        .strategy({"chain", "One invocation runs 16 dependent operations at each of 256 addresses"},
                   chain)
-        .strategy({"fence", "One invocation: a store and then a fence, at each of 256 addresses"},
-                  fence)
+        .strategy(
+            {"fence", "One invocation runs a store and then a fence at each of 256 addresses"},
+            fence)
         .fault("starts_too_low", start_too_low)
-        .sweep({.title = "A dependent chain, by operation and memory",
+        .sweep({.title = "A chain of dependent operations, by operation and memory space",
                 .preset = Preset::quick,
                 .inputs = cross({kOperations, {"memory", {"shared", "global"}}}),
                 .strategies = {"chain"},
                 .grid = {"op", "memory"}})
-        .sweep({.title = "Fences",
+        .sweep({.title = "Fences, by memory order and scope",
                 .preset = Preset::quick,
                 .inputs = cross(
                     {{"op", {"fence"}}, {"order", {"acq_rel"}}, {"scope", {"block", "device"}}}),

@@ -35,39 +35,50 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   if (strategy == "warp_cohort" && axes.number("locks") > 1) return "it is measured with one lock";
   if (axes.number("n") % 256 != 0) return "n must be a multiple of 256";
   const bool long_queue = axes.number("n") / std::min<i64>(axes.number("locks"), 128) > 8192;
-  return long_queue ? "so many sections, one after another, would take too long" : "";
+  return long_queue ? "so many critical sections, one after another, would take too long" : "";
 }
 
 const auto declared =
-    Declare<Mutex>({.name = "mutex",
-                    .question = "What does a critical section cost as more threads want it?",
-                    .unit = "ns",
-                    .item = "section",
-                    .peer = "try_in_loop",
-                    .backend = "vulkan"})
-        .strategy({"exchange", "Spins on an acquiring exchange, and then works"},
-                  spinning_on("exchange"))
-        .strategy({"cas", "Spins on a compare-and-swap, and then works between two fences"},
-                  spinning_on("cas"))
-        .strategy({"try_in_loop", "The section inside the retry loop, with acquire and release"},
-                  under("try_in_loop"))
+    Declare<Mutex>(
+        {.name = "mutex",
+         .question = "What does a critical section cost as more threads contend for its lock?",
+         .unit = "ns",
+         .item = "section",
+         .peer = "try_in_loop",
+         .backend = "vulkan"})
         .strategy(
-            {"fenced_in_loop", "The same with coherent data and two fences: the portable lock"},
-            under("fenced_in_loop"))
-        .strategy({"ticket", "A ticket lock, with the section inside the waiting loop"},
+            {"exchange",
+             "Spins on an atomic exchange with acquire order, and then runs the critical section"},
+            spinning_on("exchange"))
+        .strategy(
+            {"cas",
+             "Spins on a compare-and-swap, and then runs the critical section between two fences"},
+            spinning_on("cas"))
+        .strategy({"try_in_loop",
+                   "A spinlock with the critical section inside the retry loop, using acquire and "
+                   "release order"},
+                  under("try_in_loop"))
+        .strategy({"fenced_in_loop",
+                   "The portable lock: like try_in_loop, but with coherent data and two fences"},
+                  under("fenced_in_loop"))
+        .strategy({"ticket", "A ticket lock, with the critical section inside the waiting loop"},
                   under("ticket"))
-        .strategy({"relaxed", "The section inside the retry loop, with relaxed orders only"},
-                  losing_under("relaxed"))
-        .strategy(as_plain({"global", "One atomic add in place of the section", Role::reference}),
-                  one_atomic)
+        .strategy(
+            {"relaxed", "An incorrect lock: like try_in_loop, but with only relaxed memory order"},
+            losing_under("relaxed"))
+        .strategy(
+            as_plain({"global", "One atomic add in place of the lock and the critical section",
+                      Role::reference}),
+            one_atomic)
         .sweep({"One lock", Preset::quick,
                 inputs({"contenders", {"one", "blocks", "warps", "threads"}}, 4096)})
         .strategy({"lanes_in_turn", "One lane of a subgroup contends at a time"},
                   under("lanes_in_turn"))
-        .strategy({"warp_cohort", "One lane locks for its subgroup, and runs all its sections",
-                   Role::contender, "All lanes of a subgroup must want the same lock."},
+        .strategy({"warp_cohort",
+                   "One lane takes the lock and runs the critical sections of its whole subgroup",
+                   Role::contender, "All lanes of a subgroup must take the same lock."},
                   under("warp_cohort"))
-        .sweep({"Locks that take account of the subgroup",
+        .sweep({"Locks in which the lanes of a subgroup cooperate",
                 Preset::quick,
                 inputs({"contenders", {"threads"}}, 4096),
                 {"try_in_loop", "lanes_in_turn", "warp_cohort"}})

@@ -50,25 +50,28 @@ struct Workgroups : OversizedGrid {
 // of a subgroup really do is up to the driver, and is what this family finds out.
 const auto declared =
     Declare<Counter>({.name = "progress",
-                      .question = "Does it finish, and with the right count?",
+                      .question = "Which locks and barriers hang or lose updates?",
                       .unit = "us",
                       .item = "update",
                       .peer = "try_in_loop",
                       .figures = {resident_figure()},
                       .build = by_axis<Workgroups, Counter>("blocks"),
                       .backend = "vulkan"})
-        .strategy({"no_lock", "++counter, and nothing else"}, losing_under("no_lock"))
-        .strategy({"spin_then_work", "while (atomicCompSwap(...)); and then the work"},
-                  spinning_on("cas"))
-        .strategy({"no_fences", "A lock that is sure to finish, without its fences"},
+        .strategy({"no_lock", "++counter, with no lock and no atomic"}, losing_under("no_lock"))
+        .strategy(
+            {"spin_then_work",
+             "The textbook spinlock: while (atomicCompSwap(...)); and then the critical section"},
+            spinning_on("cas"))
+        .strategy({"no_fences", "A lock that cannot hang, but lacks its memory fences"},
                   losing_under("relaxed"))
-        .strategy({"try_in_loop", "Try the lock, with the work inside the retry loop"},
+        .strategy({"try_in_loop", "A spinlock with the critical section inside the retry loop"},
                   under("fenced_in_loop"))
         .strategy({"lanes_in_turn", "One lane of a subgroup spins at a time"},
                   under("lanes_in_turn"))
-        .strategy({"warp_cohort", "One lane locks for its subgroup, and counts for all"},
+        .strategy({"warp_cohort", "One lane takes the lock and counts for its whole subgroup"},
                   under("warp_cohort"))
-        .sweep({"++counter by 256 workgroups of one invocation, and by one workgroup of 256",
+        .sweep({"Incrementing a counter from 256 workgroups of one invocation, and from one "
+                "workgroup of 256",
                 Preset::quick,
                 cross({{"contenders", {"blocks", "threads"}},
                        {"scheduling", {"independent"}},

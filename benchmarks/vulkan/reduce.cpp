@@ -69,24 +69,31 @@ auto by(Adders adders) {
 }
 
 const auto declared =
-    Declare<Reduce>({.name = "reduce",
-                     .question = "What do atomics on a few sums cost beside a reduction?",
-                     .unit = "us",
-                     .item = "error",
-                     .peer = "global",
-                     .backend = "vulkan"})
-        .strategy(as_plain({"global", "Three atomics per invocation"}), by(kByThread))
-        .strategy({"cas_loop", "The same, with a compare-and-swap loop for each sum"},
+    Declare<Reduce>(
+        {.name = "reduce",
+         .question =
+             "What does it cost to update a few sums with atomics, compared with a reduction?",
+         .unit = "us",
+         .item = "error",
+         .peer = "global",
+         .backend = "vulkan"})
+        .strategy(as_plain({"global", "Three atomics per invocation, one for each sum"}),
+                  by(kByThread))
+        .strategy({"cas_loop", "Like global, with a compare-and-swap loop for each sum"},
                   [](Reduce& w) { return adding(w, kByThread, false, w.items); })
-        .strategy({"warp_sum", "A subgroup's sums, then three atomics"}, by(kByWarp))
-        .strategy({"block_sum", "A workgroup's sums of many errors each, then three atomics"},
+        .strategy(
+            {"warp_sum", "Sums within each subgroup, and then issues three atomics per subgroup"},
+            by(kByWarp))
+        .strategy({"block_sum",
+                   "Sums many values per invocation, then within each workgroup, and then issues "
+                   "three atomics per workgroup"},
                   by(kByBlock))
         .settable({{"n", 1, 1 << 26}})
         .fault("drops_the_last_error",
                [](Reduce& w) { return adding(w, kByBlock, false, w.items - 1); })
-        .sweep(
-            {"At a size that the loop can finish", Preset::quick, cross({{"n", {kMostUnderLock}}})})
-        .sweep({.title = "Without the loop",
+        .sweep({"An input small enough for the compare-and-swap loop", Preset::quick,
+                cross({{"n", {kMostUnderLock}}})})
+        .sweep({.title = "Larger inputs, without the compare-and-swap loop",
                 .inputs = cross({{"n", {1 << 16, 1 << 20, 1 << 23}}}),
                 .strategies = {"global", "warp_sum", "block_sum"},
                 .along = "n"});

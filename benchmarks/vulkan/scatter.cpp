@@ -69,12 +69,13 @@ Inputs matrix(const Axis& keys, i64 n) {
 
 const auto declared =
     Declare<Scatter>({.name = "scatter",
-                      .question = "How should a float matrix be updated irregularly?",
+                      .question = "What is the fastest way to add values at irregular positions of "
+                                  "an array (scatter-add)?",
                       .unit = "Gop/s",
                       .item = "update",
                       .peer = "global",
                       .backend = "vulkan"})
-        .strategy(as_plain({"global", "One native float atomicAdd per item"}),
+        .strategy(as_plain({"global", "One native float atomicAdd per update"}),
                   [](Scatter& w) { return adding(w, "global", w.items); })
         .strategy({"cas_loop", "A compare-and-swap loop"},
                   [](Scatter& w) { return adding(w, "cas_loop", w.items); })
@@ -82,13 +83,14 @@ const auto declared =
                   [](Scatter& w) { return stream_ceiling(w.input, w.input_sum, w.cells.bytes()); })
         .settable({{"bins", 1, 1 << 24}, {"keys"}, {"n", 1, 1 << 27, 1 << 18}}, scatter_refusal)
         .fault("drops_the_last_item", [](Scatter& w) { return adding(w, "cas_loop", w.items - 1); })
-        .sweep({"Where every cell gets few updates", Preset::quick,
+        .sweep({"Few updates per cell", Preset::quick,
                 matrix({"keys", {"uniform", "sorted"}}, 1 << 24)})
-        .sweep({"Hot cells",
+        .sweep({"Heavily contended cells",
                 Preset::quick,
                 matrix({"keys", {"zipf", "one_bin"}}, 1 << 24),
                 {"global", "ceiling"}})
-        .sweep({"A retry loop on hot cells: so few items that the launch and the clear count",
+        .sweep({"A compare-and-swap loop on contended cells (a small input, so launch and clearing "
+                "times matter)",
                 Preset::quick,
                 matrix({"keys", {"zipf", "one_bin"}}, 4096),
                 {"global", "cas_loop"}});

@@ -97,12 +97,14 @@ const Axis kCold{"cache", {"cold"}};
 const auto declared =
     Declare<Selecting>(
         {.name = "select",
-         .question = "Does keeping few items make an atomic counter cheaper than a scan?",
+         .question =
+             "When few items are kept, is an atomic counter faster than a scan (prefix sum)?",
          .unit = "us",
          .item = "item",
          .peer = "scan",
          .backend = "vulkan"})
-        .strategy(as_plain({"global", "An atomic append", Role::contender, kUnordered}),
+        .strategy(as_plain({"global", "Appends with one atomicAdd per kept item", Role::contender,
+                            kUnordered}),
                   append("global"))
         .strategy({"warp_merged", "One atomic per subgroup", Role::contender, kUnordered},
                   append("warp_merged"))
@@ -111,11 +113,11 @@ const auto declared =
         .strategy({"scan", "Three dispatches, in which no workgroup waits for another"}, scan)
         .settable({{"keep_ppm", 0, 1'000'000}, {"layout"}, {"cache"}, {"n", 1, 1 << 29, 1 << 18}})
         .fault("writes_only_the_count", only_count)
-        .sweep({.title = "A gibibyte, by the share kept",
+        .sweep({.title = "A 1 GiB input, by the fraction of items kept",
                 .preset = Preset::quick,
                 .inputs = frames(kShares, kScattered, kCold, 1 << 28),
                 .along = "keep_ppm"})
-        .sweep({.title = "A megapixel, by the share kept",
+        .sweep({.title = "A million items, by the fraction of items kept",
                 .inputs = frames(kShares, kScattered, kCold, 1 << 20),
                 .along = "keep_ppm"})
         .sweep({"A megapixel frame with 0.1% of its pixels kept", Preset::quick,

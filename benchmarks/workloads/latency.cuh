@@ -83,7 +83,8 @@ struct SmPairs : Workload {
 
   Check verify() override {
     Check check = guard.unless_gave_up(check_words());
-    check.detail = {{"matrix_title", "A round trip between two SMs, cycles"}, {"matrix", matrix()}};
+    check.detail = {{"matrix_title", "A round trip between two SMs, in cycles"},
+                    {"matrix", matrix()}};
     return check;
   }
 

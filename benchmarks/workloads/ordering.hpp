@@ -23,14 +23,15 @@ struct Ordering {
 
 constexpr Ordering kNoOrdering{"relaxed", "Relaxed atomics, and no fence", Forbids::none};
 constexpr Ordering kBlockFence{
-    "block_fence", "A fence at block scope, which is too narrow between blocks", Forbids::none};
-constexpr Ordering kAcquireRelease{"acq_rel", "Each store releases, and each load acquires",
+    "block_fence", "A fence at block scope, which is too narrow for threads in different blocks",
+    Forbids::none};
+constexpr Ordering kAcquireRelease{"acq_rel", "Release stores and acquire loads",
                                    Forbids::all_but_store_buffering};
 constexpr Ordering kDeviceFence{"acq_rel_fence",
                                 "An acquire-release fence at device scope between the two accesses",
                                 Forbids::all_but_store_buffering};
 constexpr Ordering kSequentialFence{
-    "seq_cst_fence", "A sequentially consistent fence at device scope, as __threadfence is",
+    "seq_cst_fence", "A sequentially consistent fence at device scope, like __threadfence",
     Forbids::all};
 constexpr Ordering kModifying{"read_modify_write",
                               "Each access is an acquire-release read-modify-write", Forbids::all};
@@ -85,12 +86,12 @@ struct LitmusInput : Workload {
 
 inline Family ordering_family(const char* backend) {
   return {.name = "ordering",
-          .question = "Do I really need this fence?",
+          .question = "Which memory fences are really needed?",
           .unit = "us",
           .item = "instance",
           .peer = kModifying.name,
           .figures = {{"overlapped_per_million",
-                       "Instances per million whose result shows that the two threads overlapped"}},
+                       "Test instances per million in which the two threads overlapped in time"}},
           .backend = backend};
 }
 
@@ -107,12 +108,14 @@ inline std::string ordering_refusal(const std::string& /*strategy*/, const Axes&
 // So many instances that they queue at the cache. With a quarter of them, an H100 shows the weak
 // outcomes at least fifteen times less often.
 inline Sweep ordering_sweep(bool stressed) {
-  return {.title = stressed ? "While other threads load the memory system with atomic adds"
-                            : "With only the other instances to load the memory system",
-          .preset = stressed ? Preset::quick : Preset::full,
-          .inputs = cross({{"test", {"message_passing", "store_buffering", "load_buffering"}},
-                           {"stress", {stressed ? 4 : 0}},
-                           {"n", {1 << 18}}})};
+  return {
+      .title = stressed
+                   ? "Litmus tests, while other threads stress the memory system with atomic adds"
+                   : "Litmus tests, with no extra stress on the memory system",
+      .preset = stressed ? Preset::quick : Preset::full,
+      .inputs = cross({{"test", {"message_passing", "store_buffering", "load_buffering"}},
+                       {"stress", {stressed ? 4 : 0}},
+                       {"n", {1 << 18}}})};
 }
 
 }  // namespace contend::bench

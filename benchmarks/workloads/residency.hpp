@@ -37,15 +37,16 @@ inline Strategy census_strategy() {
 }
 
 inline Strategy one_waits_strategy() {
-  return {"one_waits_for_last", "The first block waits for the last, and the others end at once"};
+  return {"one_waits_for_last",
+          "The first block waits for the last block, and the others exit immediately"};
 }
 
 inline Strategy all_wait_strategy() {
-  return {"all_wait_for_last", "Every block waits for the last"};
+  return {"all_wait_for_last", "Every block waits for the last block"};
 }
 
 inline Sweep oversized_sweep() {
-  return {.title = "More blocks than the GPU holds at once",
+  return {.title = "More blocks than can be resident on the GPU at once",
           .preset = Preset::quick,
           .inputs = cross({{"blocks", {16384}}, {"block_threads", {32, 256, 1024}}}),
           .strategies = {"census", "one_waits_for_last", "all_wait_for_last"}};

@@ -30,9 +30,9 @@ inline std::string scatter_refusal(const std::string& strategy, const Axes& axes
   if (axes.is("keys", "rays") && axes.number("bins") != 1 << 20) return "rays need 2^20 bins";
   if (axes.number("work") > 0 &&
       !(axes.is("type", "f32") && (axes.is("keys", "rays") || axes.is("keys", "one_bin"))))
-    return "only f32 items with rays or one_bin keys are made in the kernel";
+    return "work above 0 needs f32 values, and rays or one_bin keys";
   if (axes.number("work") > 0 && (strategy == "sort_reduce" || strategy == "ceiling"))
-    return "it takes stored items";
+    return "it needs updates that are already in memory";
   if ((axes.is("type", "f16") && hits > 65536) || (axes.is("type", "bf16") && hits > 1024))
     return "a cell would get so many updates that its 16-bit sum could not be checked";
 

@@ -124,7 +124,7 @@ def test_rows_are_right_or_skipped_at_each_width(contend, on_gpu, value, width, 
     answer = advise(on_gpu(contend), keys, *flags)
     assert (answer["width"], answer["measured_keys"]) == (width, np.sum(keys >= 0))
     for ranking in (answer, answer["shuffled"], answer["sorted"]):
-        assert {name for name, why in ranking["skipped"].items() if "whole" in why} == skipped
+        assert {name for name, why in ranking["skipped"].items() if "multiple" in why} == skipped
         found = {one["name"]: one for one in ranking["strategies"]}
         assert found["tuned_deterministic"]["same_bits"]
         assert not found["tuned"]["inaccurate"]

@@ -36,7 +36,7 @@ def test_the_run_is_filtered_and_the_report_draws_it_under_true_titles(contend):
         for row in result["benchmarks"]
     }
     assert outcomes == dict.fromkeys(["atomic", "mutex", "private"], 1) | dict.fromkeys(
-        ["false_sharing", "padded"], "it is a way to keep one counter"
+        ["false_sharing", "padded"], "it applies only to a single counter"
     )
     out = contend.folder / "page"
     assert main(["render", str(contend.folder / "run.json"), "--out", str(out)]) == 0
@@ -88,7 +88,7 @@ def test_a_users_family_takes_any_number(own):
         ("^host/", "n=0", "host takes n from 1 to"),
         ("^host/.*bins:256/", "bins=3", "against the names with the values of --set"),
         ("^histogram/", "keys=normal", "'normal' is not one of uniform, zipf, sorted, one_bin"),
-        ("^histogram/.*u8", "bins=257", "a byte names at most 256 bins"),
+        ("^histogram/.*u8", "bins=257", "8-bit keys allow at most 256 bins"),
         ("^scatter/.*rays", "bins=1000", "rays need 2^20 bins"),
         ("^scatter/.*bf16", "bins=1000", "its 16-bit sum could not be checked"),
         ("^scatter/lock/.*one_bin", "n=5000000", "it would take too long"),
@@ -96,9 +96,9 @@ def test_a_users_family_takes_any_number(own):
         ("^scatter/cas_loop/", "keys=two_keys,padded n=100000", "it would take too long"),
         ("^scatter/tuned/type:bf16/", "keys=strided n=33554432", "could not be checked"),
         ("^scatter/tuned/type:f16/", "keys=late_hot,two_keys,padded", "could not be checked"),
-        ("^scatter/.*work:64/", "keys=padded", "with rays or one_bin keys are made in the kernel"),
-        ("^rows/global/type:bf16/", "width=3", "it needs rows of whole 4-byte words"),
-        ("^rows/(global_vector|bulk_reduce)/", "width=6", "rows of whole 16-byte vectors"),
+        ("^scatter/.*work:64/", "keys=padded", "needs f32 values, and rays or one_bin keys"),
+        ("^rows/global/type:bf16/", "width=3", "is a multiple of 4 bytes"),
+        ("^rows/(global_vector|bulk_reduce)/", "width=6", "is a multiple of 16 bytes"),
         ("^rows/tuned/", "n=1048576 width=2048", "would have over 2^30 elements"),
         ("^select/scan/", "n=1001", "four at a time"),
         ("^mutex/tuned_block/", "n=1000", "n a multiple of 256"),
@@ -106,7 +106,7 @@ def test_a_users_family_takes_any_number(own):
         ("^mutex/cas/contenders:threads/", "n=500000", "spinning on one lock"),
         ("^mutex/ticket/.*shared", "contenders=blocks", "only one block"),
         ("^scatter/global/type:f16/.*sorted", "bins=1024 n=67108864", "would take too long"),
-        ("^mutex/mcs/", "memory=shared", "no form for shared memory"),
+        ("^mutex/mcs/", "memory=shared", "no version for shared memory"),
         ("^claim/optimistic/", "targets=1000", "must be powers of two"),
         ("^atomics/.*random", "footprint=1000000", "must be powers of two"),
         ("^queue/", "n=1000", "queue takes only the values of n that its own sweeps have"),

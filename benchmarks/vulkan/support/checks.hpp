@@ -55,7 +55,7 @@ class SpinGuard {
 
   [[nodiscard]] bool gave_up() const { return aborted.at(0) != 0; }
   [[nodiscard]] Check unless_gave_up(Check answer) const {
-    return gave_up() ? Check::wrong("a wait reached its limit of tries") : std::move(answer);
+    return gave_up() ? Check::wrong("a wait reached its retry limit") : std::move(answer);
   }
 
   Words aborted{1};
