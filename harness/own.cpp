@@ -48,7 +48,7 @@ void check_sweep(const Family& family, const Sweep& sweep) {
           title + " needs an input, and a strategy that is declared before it");
   for (const std::string& name : sweep.strategies) {
     require(has_strategy(family, name), family.file,
-            fmt::format("{} names '{}', which is no strategy of {}", title, name, family.name));
+            fmt::format("{} names '{}', which is not a strategy of {}", title, name, family.name));
   }
   for (const Axes& input : sweep.inputs) {
     for (const auto& [axis, value] : input.entries()) {
@@ -60,7 +60,7 @@ void check_sweep(const Family& family, const Sweep& sweep) {
   if (!sweep.along.empty()) drawn.push_back(sweep.along);
   for (const std::string& axis : drawn) {
     require(sweep.inputs.front().has(axis), family.file,
-            fmt::format("{} is drawn over '{}', which is not one of its axes", title, axis));
+            fmt::format("{} is plotted over '{}', which is not one of its axes", title, axis));
   }
 }
 
@@ -79,7 +79,7 @@ void check_own_family(const Family& family) {
             fmt::format("{} already has a strategy named '{}'", family.name, strategy.name));
   }
   require(family.peer.empty() || names.contains(family.peer), family.file,
-          fmt::format("the peer '{}' is no strategy of {}", family.peer, family.name));
+          fmt::format("the peer '{}' is not a strategy of {}", family.peer, family.name));
   for (const Sweep& sweep : family.sweeps) check_sweep(family, sweep);
 }
 

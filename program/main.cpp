@@ -29,7 +29,7 @@ constexpr const char* kExamples = R"(Examples:
   contend advise keys.npy
   contend --benchmark_filter='^select/tuned/'    as a plain Google Benchmark program
 
-Exit status: 0 fine; 1 a case failed; 2 the command or its input is wrong.)";
+Exit status: 0 success; 1 a case failed; 2 the command or its input is wrong.)";
 
 constexpr const char* kRunExamples = R"(Examples:
   contend run --filter '^mutex/' --out mutex.json
@@ -57,21 +57,27 @@ int run_as_google_benchmark(int argc, char** argv) {
 
 void add_selection(CLI::App& command, Selection& selection) {
   auto* quick = command.add_flag_callback(
-      "--quick", [&] { selection.preset = Preset::quick; }, "The headline cases only");
+      "--quick", [&] { selection.preset = Preset::quick; }, "Select only the headline cases");
   auto* full = command.add_flag_callback(
-      "--full", [&] { selection.preset = Preset::full; }, "Every case");
+      "--full", [&] { selection.preset = Preset::full; }, "Select every case");
   full->excludes(quick);
-  command.add_flag("--small", selection.small, "Small inputs, for integrated and software devices")
+  command
+      .add_flag("--small", selection.small, "Use small inputs, for integrated and software devices")
       ->excludes(quick, full);
-  command.add_option("--filter", selection.filter, "Only cases whose name matches")
+  command.add_option("--filter", selection.filter, "Select only cases whose name contains a match")
       ->type_name("REGEX");
-  command.add_option("--cases", selection.cases_file, "Only the cases named there, one a line")
+  command
+      .add_option("--cases", selection.cases_file,
+                  "Select only the cases that FILE names, one per line")
       ->type_name("FILE");
-  command.add_option("--set", selection.settings, "Your own values for an axis of the sweeps")
+  command
+      .add_option("--set", selection.settings,
+                  "Replace the values of an input parameter (an axis), such as bins")
       ->type_name("AXIS=VALUE[,VALUE...]")
       ->allow_extra_args(false);
-  command.add_flag("--all-cases", selection.all_cases,
-                   "In a program with your own strategies, not only those and their peers");
+  command.add_flag(
+      "--all-cases", selection.all_cases,
+      "Select all cases, not only your own strategies and those they are compared with");
 }
 
 CLI::App& add_run(CLI::App& app, RunOptions& options) {
@@ -80,27 +86,30 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   add_selection(command, options.selection);
   command
       .add_option("--device", options.device,
-                  "Default: CUDA's GPU 0, else a Vulkan GPU, else the CPU")
+                  "The device to measure; default: CUDA's GPU 0, else a Vulkan GPU, else the CPU")
       ->type_name("N|vulkan:N|all|cpu");
-  command.add_option("--label", options.label, "Names the run; default: the device's index");
+  command.add_option("--label", options.label, "A name for the run; default: the device's index");
   command
       .add_option("--rounds", options.rounds,
-                  "Each runs in fresh processes; default: 3, or 2 if quick, or 6 with --against")
+                  "How many times to measure each case, in new processes; default: 3, or 2 with "
+                  "--quick, or 6 with --against")
       ->check(CLI::Range(1, 1000));
   command
       .add_option("--timeout", options.timeout_seconds,
-                  "Seconds for a case; default: 60, or 20 for your own")
+                  "The time limit per case, in seconds; default: 60, or 20 for your own strategies")
       ->check(CLI::Range(0.1, 1e6));
   auto* resume =
-      command.add_flag("--resume", options.resume, "Finish the run that was cut short at --out");
-  command.add_option("--against", options.against, "An earlier build, to alternate rounds with")
+      command.add_flag("--resume", options.resume, "Finish the interrupted run that --out names");
+  command
+      .add_option("--against", options.against,
+                  "An earlier build to compare with; the two programs alternate rounds")
       ->type_name("PROGRAM")
       ->excludes(resume);
   command.add_option("--first-round", options.first_round)
       ->envname("CONTEND_FIRST_ROUND")
       ->check(CLI::Range(0, 1000))
       ->group("");
-  command.add_option("--out", options.out, "A .json file, or a folder to name one in")
+  command.add_option("--out", options.out, "The result file (.json), or a folder to create it in")
       ->type_name("FILE_OR_DIR")
       ->required();
   return command;
@@ -109,28 +118,35 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
 CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
   CLI::App& command = *app.add_subcommand("advise", "Find the fastest strategy for your own keys");
   command.footer(kAdviseExamples);
-  command.add_option("FILE", options.keys.path, "Keys: .npy, text, CSV, or raw with --dtype")
+  command
+      .add_option("FILE", options.keys.path,
+                  "The keys: .npy, text, CSV, or raw binary with --dtype")
       ->required();
-  command.add_option("--job", options.job, "Default: histogram")
+  command.add_option("--job", options.job, "The operation to measure; default: histogram")
       ->check(CLI::IsMember({"histogram", "scatter", "rows"}));
-  command.add_option("--type", options.type, "The values of scatter or rows; default: f32")
+  command
+      .add_option("--type", options.type,
+                  "The type of the values, for --job scatter or rows; default: f32")
       ->check(CLI::IsMember({"f16", "bf16", "f32", "f64", "i32", "u32", "i64", "u64"}));
   command.add_option_function<std::int64_t>(
       "--width", [&](std::int64_t width) { options.width = width; },
       "The number of values in a row, for --job rows");
   command.add_option_function<std::int64_t>(
       "--bins", [&](std::int64_t bins) { options.keys.bins = bins; },
-      "Default: the greatest key plus one");
-  command.add_option("--column", options.keys.column, "A name, or a number from 1");
-  command.add_option("--dtype", options.keys.dtype, "A raw file's keys: u8, i32, >u2 and so on");
+      "The number of output bins; default: the greatest key plus one");
+  command.add_option("--column", options.keys.column,
+                     "The column with the keys: its name, or its number counting from 1");
+  command.add_option("--dtype", options.keys.dtype,
+                     "The type of the keys in a raw binary file: u8, i32, >u2 and so on");
   command.add_option("--ignore", options.keys.ignore, "Leave out a padding key; may be repeated")
       ->type_name("KEY")
       ->allow_extra_args(false);  // or it would take a FILE that follows it
   command.add_flag("--renumber", options.keys.renumber,
                    "Map sparse or negative keys to dense ones");
-  auto* profile_only = command.add_flag("--profile-only", options.profile_only, "Measure nothing");
+  auto* profile_only = command.add_flag("--profile-only", options.profile_only,
+                                        "Print statistics of the keys, and measure nothing");
   command.add_flag("--json", options.json, "Print the answer as JSON");
-  command.add_option("--device", options.device, "Default: GPU 0")
+  command.add_option("--device", options.device, "The GPU to measure; default: 0")
       ->type_name("N")
       ->check(CLI::Range(0, 1023).description(""));
   command.add_option("--out", options.out, "Also write a result file")
@@ -149,11 +165,11 @@ int run_command(int argc, char** argv) {
   list.footer("Example:\n  contend list --full --filter '^mutex/' > names.txt");
   add_selection(list, run_options.selection);
   std::string device = "0";
-  list.add_option("--device", device, "The back end whose cases to print; default: CUDA")
+  list.add_option("--device", device, "Print the cases of this device's back end; default: CUDA")
       ->type_name("N|vulkan:N");
   bool devices_as_json = false;
   CLI::App& devices = *app.add_subcommand("devices", "Print the devices that --device can name");
-  devices.add_flag("--json", devices_as_json, "Print them as JSON, with their facts");
+  devices.add_flag("--json", devices_as_json, "Print them as JSON, with their properties");
   const CLI::App& measuring = add_run(app, run_options);
   AdviseOptions advise_options;
   const CLI::App& advising = add_advise(app, advise_options);

@@ -123,7 +123,8 @@ class GpuStopwatch : public Stopwatch {
     }
     synchronize();
     if (mailbox_->gate_expired != 0) {
-      throw std::runtime_error("the launch waited for the GPU behind the closed gate");
+      throw std::runtime_error(
+          "the launch waited for the GPU, which is blocked until all timed work is queued");
     }
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));

@@ -26,7 +26,7 @@ inline Grid grid_for(std::int64_t items, int threads = 256) {
 inline std::size_t require_shared(std::size_t bytes) {
   if (bytes <= gpu().shared_bytes) return bytes;
   throw Skip("needs " + std::to_string(ceil_div(bytes, 1024)) +
-             " KiB of shared memory a block, and this GPU has " +
+             " KiB of shared memory per block, and this GPU has " +
              std::to_string(gpu().shared_bytes / 1024));
 }
 

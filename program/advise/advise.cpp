@@ -68,8 +68,8 @@ void require_flags_of_the_job(const AdviseOptions& options) {
     throw UsageError("--width is the number of values in a row, so it needs --job rows");
   } else if (!options.type.empty() && options.job != "scatter") {
     throw UsageError(
-        "--type is the type of the values to add, so it needs --job scatter or --job rows. A raw "
-        "file's type of key is --dtype.");
+        "--type is the type of the values to add, so it needs --job scatter or --job rows. For the "
+        "type of the keys in a raw file, use --dtype.");
   }
 }
 

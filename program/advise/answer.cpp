@@ -83,7 +83,8 @@ std::string note_on_ignored_keys(const Json& answer, const Job& job) {
   if (answer["renumbered"]) return note + " Give those a number outside the bins, such as -1.";
   if (!ignores_a_bin(answer, job)) return note;
   return note +
-         " An ignored key is also a bin, so the code first replaces it, which was not timed.";
+         " An ignored key is also a valid bin, so the code first replaces it. That step was not "
+         "timed.";
 }
 
 std::string code_for(const Json& answer, const Job& job, const std::string& call) {
@@ -130,8 +131,8 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
   answer.update(describe(own, family));
   if (answer["renumbered"]) {
     answer["notes"].push_back(
-        "The times and the code are for the renumbered keys. Your program must renumber its own "
-        "first, which was not timed.");
+        "The times and the code are for the renumbered keys. Your program must renumber its keys "
+        "first, and that step was not timed.");
   }
   if (answer.contains("ignored")) {
     const std::string note = note_on_ignored_keys(answer, job);

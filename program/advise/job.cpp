@@ -27,7 +27,7 @@ Job make_job(const std::string& name, const std::string& value_type, const KeyFi
   if (job.type == "bf16") job.keys = prefix_with_hits(file, most_exact_updates(256));
   if (job.keys < file.profile.count) {
     job.why_not_all = fmt::format(
-        "With more, a cell's sum outgrows what {} holds exactly, so the answer could not be "
+        "With more, a cell's sum is too large for {} to hold exactly, so the answer could not be "
         "checked. On such a cell 16-bit atomics lose accuracy, because they round after every add. "
         "contend::scatter_add sums in f32 and rounds once.",
         job.type);

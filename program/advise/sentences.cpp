@@ -32,7 +32,7 @@ std::string choice(const Job& job, const Ranking& ranking) {
   const std::string& first = ranking.winners.front();
   const char* fastest = faster_but_inaccurate(ranking) ? "fastest accurate strategy" : "fastest";
   if (call.empty())
-    return fmt::format("The {} is {}, a kernel of the benchmark's.", fastest, first);
+    return fmt::format("The {} is {}, a benchmark kernel with no library call.", fastest, first);
   if (!ranking.wins(call)) {
     return fmt::format(
         "The {} is {}, which is not a library call: see benchmarks/{}.cu. The fastest call is "
@@ -78,9 +78,9 @@ std::string verdict(const Job& job, const Ranking& ranking) {
 std::string reason(const Job& job, const Ranking& ranking, const Profile& profile) {
   const std::string call = strategy_to_call(ranking);
   const std::string& winner = ranking.wins(call) ? call : ranking.winners.front();
-  const std::string collisions =
-      fmt::format("{} of a block's keys repeat and the hottest key has {} of all",
-                  percent(profile.block_collisions), percent(profile.hottest_share));
+  const std::string collisions = fmt::format(
+      "{} of the keys in a block are repeats, and the most frequent key is {} of all keys",
+      percent(profile.block_collisions), percent(profile.hottest_share));
   const std::string& technique = ranking.find(winner)->advice.technique;
   if (faster_but_inaccurate(ranking) && !technique.empty()) {
     return fmt::format("{}; atomics round the sum after every add, while {} {}.", collisions,
@@ -90,21 +90,22 @@ std::string reason(const Job& job, const Ranking& ranking, const Profile& profil
   const Standing* plain = ranking.best_of(Advice::Column::atomics);
   if (is_small(job) && plain != nullptr &&
       plain->seconds < kClose * ranking.find(winner)->seconds) {
-    return fmt::format("{}, but with so few keys that costs too little to repay much extra work.",
+    return fmt::format("{}, but with so few keys there is little to gain from avoiding collisions.",
                        collisions);
   }
   if (technique.empty())
-    return fmt::format("Only {}, too little for merging to repay its cost.", collisions);
+    return fmt::format("Only {}, so merging equal keys would cost more than it saves.", collisions);
   // Below both, few atomics ever wait for another on their address.
   constexpr double kFewRepeats = 0.1;
   constexpr double kCoolKey = 0.01;
   const bool collide = profile.block_collisions >= kFewRepeats || profile.hottest_share >= kCoolKey;
   const std::string scattered =
-      fmt::format("The keys seldom collide, but plain atomics take {} to the L2 cache by itself",
+      fmt::format("The keys seldom collide, but plain atomics send {} to the L2 cache separately",
                   job.adds_rows() ? "each word of a row" : "each");
-  return fmt::format("{}, while {} {}.",
-                     collide ? collisions + "; plain atomics on one address take turns" : scattered,
-                     title_of(ranking, winner), technique);
+  return fmt::format(
+      "{}, while {} {}.",
+      collide ? collisions + "; plain atomics on one address run one at a time" : scattered,
+      title_of(ranking, winner), technique);
 }
 
 std::string accuracy(const Ranking& ranking) {
@@ -122,7 +123,7 @@ std::string accuracy(const Ranking& ranking) {
   }
   constexpr double kWorthSaying = 1.5;
   if (*call->relative_error > kWorthSaying * *best->relative_error) {
-    text += fmt::format(" The least is {}, with {}.", error_size(*best->relative_error),
+    text += fmt::format(" The smallest error is {}, with {}.", error_size(*best->relative_error),
                         title_of(ranking, best->strategy));
   }
   if (deterministic == call) return text + " It gives the same bits on every run.";
@@ -143,8 +144,8 @@ std::string effect_of_order(const Ranking& own, const Ranking& reordered, const 
   const std::string new_call = strategy_to_call(reordered);
   if (new_call.empty() && !reordered.qualifies(*after)) return text + ".";
   if (new_call.empty() || (reordered.qualifies(*after) && tied(*after, *reordered.find(new_call))))
-    return text + ", and is still the one to call.";
-  return text + fmt::format(", and the one to call becomes {}, at {}.",
+    return text + ", and is still the best choice.";
+  return text + fmt::format(", and the best choice becomes {}, at {}.",
                             title_of(reordered, new_call),
                             duration(reordered.find(new_call)->seconds));
 }

@@ -46,7 +46,7 @@ std::string profile(const Json& answer) {
   line("Distinct",
        grouped(answer["distinct"]) + (answer["renumbered"] ? ", renumbered from 0" : ""));
   line("Entropy", fmt::format("{:.2f} bits", answer["entropy_bits"].get<double>()));
-  line("Hottest key", percent(answer["hottest_share"]) + " of all");
+  line("Hottest key", percent(answer["hottest_share"]) + " of all keys");
   line("Mean run", three_digits(answer["mean_run_length"]) + " equal keys");
   line("In a warp",
        fmt::format("{} of keys repeat an earlier one; {} share the busiest address",
@@ -107,7 +107,7 @@ std::string table(const Json& answer) {
   }
   const Json& peer = answer["best_peer_call"];
   if (adds_rows) {
-    footnotes += "\"Error\" is relative to sums in double, on values between 0 and 1.\n";
+    footnotes += "\"Error\" is relative to double-precision sums, on values between 0 and 1.\n";
     if (peer.is_string() && peer != "global")
       footnotes += "\"vs global\" is against the fastest atomics here: " + text_of(peer) + ".\n";
   } else if (answer["job"] == "scatter") {
@@ -116,7 +116,10 @@ std::string table(const Json& answer) {
   } else if (peer.is_string()) {
     footnotes += "\"vs CUB\" is against its faster call here: " + text_of(peer) + ".\n";
   }
-  return text + "\n* The fastest, within the noise. Above 1x is faster.\n" + footnotes;
+  return text +
+         "\n* The fastest, within the noise. Above 1x is faster.\n\"Of ceiling\" is the speed "
+         "relative to only reading and writing the data.\n" +
+         footnotes;
 }
 
 std::string left_out(const Json& answer) {

@@ -43,7 +43,7 @@ fs::path choose_path(const fs::path& out, const Json& context, const Plan& plan,
   }
   if (out.stem().extension() == ".partial") {
     const fs::path whole = (out.parent_path() / out.stem()).replace_extension(".json");
-    throw UsageError(fmt::format("{} is where half a run of {} is kept, so give that as --out",
+    throw UsageError(fmt::format("{} holds the unfinished run of {}, so give that as --out",
                                  out.string(), whole.string()));
   }
   make_folder_for(out);
@@ -98,7 +98,7 @@ bool Recorder::take_up_earlier_run() {
 
 fs::path Recorder::run() {
   if (!record_.partial()) {
-    print_message("The run is already whole.\n");
+    print_message("The run is already complete.\n");
     return path_;
   }
   fs::path written = path_;
@@ -108,8 +108,9 @@ fs::path Recorder::run() {
     if (record_.partial() && !may_take_part_of(record_, path_)) written = beside(path_);
     write_result_file(written, record_);
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}\nThe rows so far are in {}, and --resume goes on from there.",
-                                 error.what(), Journal::path_for(path_).string()));
+    throw UsageError(
+        fmt::format("{}\nThe rows so far are in {}, and --resume continues from there.",
+                    error.what(), Journal::path_for(path_).string()));
   }
   std::error_code ignored;
   if (written == path_) fs::remove(beside(path_), ignored);  // this run has superseded it

@@ -75,9 +75,9 @@ Record read_result_file(const fs::path& path) {
   Json file = Json::parse(read_file(path), nullptr, false);
   if (!file.is_object() || !file["context"].contains("contend_schema") ||
       !file["benchmarks"].is_array()) {
-    throw UsageError(fmt::format(
-        "{} is {}", path.string(),
-        file.is_discarded() ? "cut short, or not JSON" : "not a result file of Contend's"));
+    throw UsageError(
+        fmt::format("{} is {}", path.string(),
+                    file.is_discarded() ? "cut short, or not JSON" : "not a Contend result file"));
   }
   return {std::move(file["context"]), file["benchmarks"].get<std::vector<Json>>()};
 }

@@ -57,12 +57,13 @@ std::string why_not_resume(const Record& earlier, const Json& context, const Pla
   if (std::string field = differing_field(earlier.context, context); !field.empty()) return field;
   const auto was = [&](const char* field) { return earlier.context.value(field, Json()); };
   if (was("build_digest") != context["build_digest"]) return "it was measured by another build";
-  if (was("cases_digest") != context["cases_digest"]) return "it has another selection of cases";
+  if (was("cases_digest") != context["cases_digest"])
+    return "it has a different selection of cases";
   if (was("card_digest") != card_digest(earlier.context, plan)) {
     return "it was measured on another card of the same model";
   }
   if (!rows_fit(earlier.rows, plan) || (!earlier.partial() && earlier.rows.size() < plan.rows())) {
-    return "its rows are not those of its cases and rounds";
+    return "its rows do not match its cases and rounds";
   }
   for (const char* field : {"duration_s", "resumed", "other_processes"}) {
     if (!earlier.context.value(field, Json(0)).is_number())

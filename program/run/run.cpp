@@ -98,7 +98,7 @@ bool run_against(const RunOptions& options, const Plan& plan, const Json& contex
     return false;
   }
   if (run.record.partial()) print_message("Interrupted. Both files are marked partial.\n");
-  print_message("To judge the pairs: contend-report compare-pairs {}\n", run.path.string());
+  print_message("To compare the two builds: contend-report compare-pairs {}\n", run.path.string());
   return report_end(run.record, run.path);
 }
 

@@ -203,9 +203,9 @@ TEST(Advice, SaysWhatReorderingWouldChange) {
   const Json answer =
       advice_for("scatter", {{"global", {100}}, {"global/file_sorted", {300}}, {"tuned", {150}}});
   EXPECT_EQ(answer["shuffled"]["effect"],
-            "Shuffled: plain atomicAdd takes the same time, and is still the one to call.");
+            "Shuffled: plain atomicAdd takes the same time, and is still the best choice.");
   EXPECT_EQ(answer["sorted"]["effect"],
-            "Sorted: plain atomicAdd takes 3.00x the time, and the one to call becomes "
+            "Sorted: plain atomicAdd takes 3.00x the time, and the best choice becomes "
             "contend::scatter_add, at 150 us.");
 }
 

@@ -168,7 +168,7 @@ TEST(RowsAdvice, AccurateAtomicsAreAdvisedWithTheirErrorBesideTheLeast) {
   const Json answer = advice_on_rows({{"global", {100, 0.006}}, {"tuned", {100, 0.002}}});
   EXPECT_EQ(answer["call"], "global");
   EXPECT_EQ(answer["accuracy"],
-            "plain atomicAdd has a relative error of 6.0e-03. The least is 2.0e-03, with "
+            "plain atomicAdd has a relative error of 6.0e-03. The smallest error is 2.0e-03, with "
             "contend::scatter_add_rows.");
 }
 
@@ -186,7 +186,7 @@ TEST(RowsAdvice, SaysWhenReorderingMakesTheCallInaccurate) {
   const Json answer = advice_on_rows(
       {{"global", {90, 0.009}}, {"global/file_sorted", {100, 0.02}}, {"tuned", {100, 0.002}}});
   EXPECT_EQ(answer["sorted"]["effect"],
-            "Sorted: plain atomicAdd takes 1.11x the time but is inaccurate, and the one to call "
+            "Sorted: plain atomicAdd takes 1.11x the time but is inaccurate, and the best choice "
             "becomes contend::scatter_add_rows, at 100 us.");
 }
 

@@ -96,9 +96,9 @@ def test_what_a_strategy_prints_is_shown_and_costs_no_row(own):
         ("family", "there is no family named 'histgram'. This program has: "),
         ("name", "the strategy's name 'My kernel' must be lower-case letters"),
         ("unit", "the unit 'GiB/s' is not one of GB/s, "),
-        ("peer", "the peer 'nobody' is no strategy of sums"),
+        ("peer", "the peer 'nobody' is not a strategy of sums"),
         ("sweep", "the sweep 'By size' names 'absent'"),
-        ("along", "the sweep 'By size' is drawn over 'size'"),
+        ("along", "the sweep 'By size' is plotted over 'size'"),
     ],
 )
 def test_a_wrong_declaration_is_an_error_at_start_that_names_the_file(own, mistake, cause):

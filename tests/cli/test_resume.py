@@ -114,7 +114,7 @@ def test_resume_finds_its_own_run_behind_a_newer_one(faulty, how):
 
 @pytest.mark.parametrize(
     ("damage", "cause"),
-    [('"was_partial": true', "its rows are not"), ('"partial": 1, "resumed": "x"', "not a number")],
+    [('"was_partial": true', "do not match"), ('"partial": 1, "resumed": "x"', "not a number")],
 )
 def test_resume_refuses_a_damaged_file(faulty, damage, cause):
     cut_short(faulty, signal.SIGTERM, "--out=run.json")
@@ -128,7 +128,7 @@ def test_resume_refuses_a_damaged_file(faulty, damage, cause):
 def test_the_name_for_half_a_run_is_no_place_for_a_run(faulty):
     done = faulty(*RUN, "--out=run.partial.json", "--resume")
     assert done.returncode == 2
-    assert "half a run of run.json" in done.stderr
+    assert "unfinished run of run.json" in done.stderr
 
 
 def test_a_suspended_run_loses_no_case(faulty):
@@ -155,7 +155,7 @@ def test_resume_refuses_other_cases(faulty):
     cut_short(faulty, signal.SIGTERM, "--out=run.json")
     done = faulty("run", "--filter=none$", "--rounds=2", "--out=run.json", "--resume")
     assert done.returncode == 2
-    assert "another selection of cases" in done.stderr
+    assert "a different selection of cases" in done.stderr
 
 
 def test_resume_refuses_another_build(faulty):

@@ -117,7 +117,7 @@ TEST(Text, AFirstRowThatPandasMayHaveWrittenIsNoted) {
 TEST(Text, AColumnThatFillsLateIsNotDropped) {
   std::string text;
   for (int row = 0; row < 500; ++row) text += "1,\n";
-  EXPECT_TRUE(mentions(error_of(text + "1,2\n"), "line 501: column 2 holds something too"));
+  EXPECT_TRUE(mentions(error_of(text + "1,2\n"), "line 501: column 2 also holds data"));
 }
 
 TEST(Text, LargeIntegersAreExact) {

@@ -147,7 +147,8 @@ void read_array(const Reading& reading, const Dtype& dtype, std::optional<std::u
   const Key magnitude = std::max(reading.store.greatest(), -reading.store.least());
   if (dtype.exact_bits > 0 && magnitude >= Key{1} << dtype.exact_bits) {
     reading.note(
-        "{} skips whole numbers from 2^{} on, so different keys may have been saved as one",
+        "{} cannot hold every whole number from 2^{} on, so different keys may have been saved as "
+        "one",
         dtype.name(), dtype.exact_bits);
   }
 }

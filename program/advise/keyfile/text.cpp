@@ -99,7 +99,7 @@ class ColumnReader {
     if (!reading_.options.column.empty()) return;
     for (std::size_t column = 0; column < layout_.width; ++column) {
       if (column == layout_.column || row.cells[column].empty()) continue;
-      refuse("column {} holds something too; choose one with --column", column + 1);
+      refuse("column {} also holds data; choose one with --column", column + 1);
     }
   }
 
