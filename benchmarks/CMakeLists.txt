@@ -9,7 +9,7 @@ if(NOT contend_has_cuda)
   return()
 endif()
 
-# The PTX of the kernels that also run under lock-step scheduling, as a C++ string.
+# The PTX of the kernels that also run under lockstep scheduling, as a C++ string.
 add_library(contend_lockstep_ptx OBJECT "${PROJECT_SOURCE_DIR}/kernels/lockstep.cu")
 target_link_libraries(contend_lockstep_ptx PRIVATE contend::contend contend_options)
 set_target_properties(contend_lockstep_ptx PROPERTIES

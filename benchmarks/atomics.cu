@@ -1,4 +1,4 @@
-// What does each atomic cost, and what does that depend on?
+// What does each atomic operation cost, and what does the cost depend on?
 #include <set>
 
 #include "harness/family.hpp"
@@ -185,7 +185,7 @@ const auto declared =
                 {"global"},
                 "",
                 {"op", "type"}})
-        // Unread, only the last of several such operations on a cell could be checked.
+        // One operation per cell: with unused results, only the last of several could be checked.
         .sweep({"One operation per address, with the result unused, on data far larger than the L2 "
                 "cache",
                 Preset::standard,

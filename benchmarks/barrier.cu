@@ -1,4 +1,4 @@
-// What does it cost for every block to wait for every other?
+// What does a barrier across all blocks of a grid cost?
 #include "barrier/barriers.cuh"
 #include "harness/cuda/launch_shape.hpp"
 #include "harness/family.hpp"

@@ -1,4 +1,4 @@
-// When does an optimistic claim beat a lock?
+// When is an optimistic, lock-free update faster than a lock?
 #include <bit>
 
 #include "claim/claims.cuh"
@@ -84,7 +84,8 @@ struct DepthTest : Workload {
     draw_in_two_passes();
   }
 
-  // Unlike any strategy: first each pixel's least depth, and then the fragment that has it.
+  // Computes the expected answer in a way that no strategy uses: first each pixel's smallest depth,
+  // and then the fragment that has it.
   void draw_in_two_passes() const {
     const u32 size = pixels.size();
     locks.fill_bytes(0xFF);
@@ -119,8 +120,8 @@ Launch drawing(DepthTest& w) {
   }};
 }
 
-// With few targets, its time is that of the losing claims: of all the threads that look before the
-// first claim lands. Their number differs between cards.
+// With few targets, the time is dominated by failed claims, one from each thread that reads the
+// flag before the first claim arrives. The number of those threads differs between cards.
 Launch claiming_first(Claiming& w) {
   Launch launch = claiming<claim_first>(w);
   launch.depends_on_card = w.flags.size() <= 32;

@@ -1,4 +1,4 @@
-// How should keys be counted, and what do collisions cost?
+// What is the fastest way to compute a histogram, and what do colliding keys cost?
 #include "contend/histogram.cuh"
 
 #include <bit>
@@ -48,7 +48,8 @@ Launch block_copy(Histogram& w) {
   });
 }
 
-// One of the library's kernels that keep a copy a block, by itself.
+// Runs one of the library's kernels that keep a copy of the bins per block, without the library's
+// choice of kernel.
 template <class Key, class Kernel>
 Launch library_copy(Histogram& w, const Key* keys, Kernel kernel, const Grid& grid) {
   require_shared(grid.shared_bytes);
@@ -131,7 +132,7 @@ Launch tuned_on_first(Histogram& w, i64 n) {
       return contend::histogram(temp, bytes, keys, n, w.counts.data(), w.bins, stream());
     });
   });
-  // One H100 takes a tenth less than others here, for a reason that is not known.
+  // One H100 takes 10% less time than others here, for a reason that is not known.
   launch.depends_on_card = w.bins == 65536 && n == 1 << 20;
   return launch;
 }

@@ -53,8 +53,9 @@ Launch chain(Chained& w) {
   return w.axes.is("op", "exchange") ? in_memory<LinkByExchange>(w) : in_memory<LinkByCas>(w);
 }
 
-// What a system fence costs an SM changes with each process, and no array of ours decides it. So
-// each placement also takes another SM. Consecutive blocks go to different parts of the chip.
+// The cost of a system fence on a given SM changes from process to process, and does not depend on
+// our arrays' addresses. So each placement also runs on a different SM. Consecutive blocks go to
+// different parts of the chip.
 Launch fencing(Chained& w, void (*kernel)(Chain, u32)) {
   const int sms = gpu().sm_count;
   return {.run =
@@ -101,7 +102,7 @@ Launch host_trips(HostTrips& w, u32 trips) {
   return {.run = run, .shape = Shape{1, 1}};
 }
 
-// A right launch, and then a wrong value in `word()`.
+// Runs a correct launch, and then writes a wrong value to `word()`.
 Launch spoiled(Launch launch, std::function<void*()> word) {
   launch.run = [=, right = launch.run] {
     right();

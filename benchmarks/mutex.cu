@@ -1,4 +1,4 @@
-// What does a critical section cost, and how does that change as more threads want it?
+// What does a critical section cost as more threads contend for its lock?
 #include "workloads/mutex.cuh"
 
 #include "harness/family.hpp"
@@ -23,7 +23,8 @@ Launch with(Mutex& w) {
   return w.running(w.sections.work > 0 ? run_sections<true, Lock> : run_sections<false, Lock>);
 }
 
-// Failed attempts queue before each release, so a section's cost grows with the crowd.
+// Each release waits behind the failed attempts, so the cost of a critical section grows with the
+// number of spinning threads.
 constexpr i64 kMostSpinning = 8192;
 
 Launch spinning_on_cas(Mutex& w) {
@@ -40,8 +41,8 @@ Launch relaxed_only(Mutex& w) {
   return launch;
 }
 
-// The yardstick: what a section costs when one atomic can stand for it. `zero` hides from the
-// compiler that a warp's lanes share an address, so that it does not merge their adds.
+// The yardstick: the cost when one atomic replaces the lock and the critical section. `zero` hides
+// from the compiler that a warp's lanes share an address, so that it does not merge their adds.
 __global__ void count_atomically(Cell* cells, Sections sections) {
   if (threadIdx.x % sections.thread_stride != 0) return;
   for (u32 i = sections.contender(); i < sections.n; i += sections.contenders()) {
@@ -101,7 +102,8 @@ std::string refusal(const std::string& strategy, const Axes& axes) {
   if (spins && axes.is("contenders", "threads") && !axes.is("memory", "shared") &&
       n / locks > kMostSpinning)
     return "so many threads spinning on one lock would take too long";
-  // In steps of work, of which passing a lock on costs about 256. The bound is about a second.
+  // Estimates the time in steps of `work`. Handing over a lock costs about 256 steps, and the limit
+  // is about one second.
   const i64 at_once = axes.is("contenders", "one") ? 1 : std::min<i64>(locks, 128);
   if (n * (axes.number("work") + 256) / at_once > 1 << 27)
     return "so many critical sections, one after another, would take too long";

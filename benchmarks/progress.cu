@@ -1,4 +1,4 @@
-// Does it finish, and with the right count?
+// Which locks and barriers hang or lose updates?
 #include "harness/cuda/launch.cuh"
 #include "harness/family.hpp"
 #include "progress/counting.cuh"

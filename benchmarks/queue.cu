@@ -1,4 +1,4 @@
-// Is a persistent queue faster than a launch a level?
+// When tasks create tasks, is a persistent work queue faster than one launch per level?
 #include "workloads/queue.cuh"
 
 #include "contend/work_queue.cuh"
@@ -8,7 +8,8 @@
 namespace contend::bench::queue_family {
 namespace {
 
-// With four, the shared queues gain a tenth on `wide` and lose more on every other shape.
+// With four blocks per SM, the shared queues are 10% faster on `wide`, but lose more than that on
+// all other shapes.
 constexpr int kPollingBlocksPerSm = 1;
 
 template <class Kernel>
@@ -35,7 +36,7 @@ Launch relaunch(Queue& w) {
       level = next;
     }
   };
-  // The grid follows each level's size, so the first level's stands for them.
+  // The grid size differs by level, so report that of the first level.
   return {.run = run,
           .temp_bytes = levels.bytes(),
           .shape = Shape{grid_for(w.tasks.roots).blocks, kQueueThreads}};
@@ -104,7 +105,7 @@ struct RunTask {
 
 Launch tuned(Queue& w) {
   const DeviceArray<queue_status> status(1);
-  // A forest's batches are full, and a search's may hold one task each.
+  // In a forest every batch of tasks is full. In a graph search, a batch may hold only one task.
   const i64 batches = w.tasks.edges == nullptr ? w.items / 32 : w.items;
   Launch launch = with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
     return work_queue<u32>::run(temp, bytes, w.roots.data(), w.roots.size(), batches, status.data(),

@@ -1,4 +1,4 @@
-// What does a lock around a few sums cost beside a reduction?
+// What does it cost to update a few sums under a lock, compared with a reduction?
 #include <thrust/iterator/transform_iterator.h>
 #include <cub/device/device_reduce.cuh>
 

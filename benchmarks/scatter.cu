@@ -1,4 +1,4 @@
-// How should a float matrix be updated irregularly?
+// What is the fastest way to add values at irregular positions of an array (scatter-add)?
 #include "contend/scatter.cuh"
 
 #include "harness/family.hpp"
@@ -10,7 +10,8 @@
 namespace contend::bench {
 namespace {
 
-// Applies `update` to each item: stored ones at work:0, and else as the kernel makes them.
+// Applies `update` to each item. With work:0 the items are read from memory, and otherwise the
+// kernel computes them.
 template <class Value, class Update>
 void update_each(const ScatterOf<Value>& w, Update update) {
   const Grid grid = grid_for(w.items);

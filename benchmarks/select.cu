@@ -1,4 +1,4 @@
-// Does keeping few items make an atomic counter cheaper than a scan?
+// When few items are kept, is an atomic counter faster than a scan (prefix sum)?
 #include "contend/select.cuh"
 
 #include <cub/device/device_scan.cuh>
@@ -60,7 +60,7 @@ Launch ceiling(Selecting& w) {
   return stream_ceiling(w.input.data(), w.bytes, w.kept * sizeof(u32));
 }
 
-// What a race on the counter does: the count is right, but one item stands in another's place.
+// Imitates a race on the counter: the count is right, but one item has overwritten another.
 Launch overwrite_one(Selecting& w) {
   return {[&w, right = append_plainly(w)] {
     right.run();

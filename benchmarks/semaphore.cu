@@ -1,4 +1,4 @@
-// What does it cost to let a few threads in at a time?
+// What does a counting semaphore cost?
 #include "harness/family.hpp"
 #include "semaphore/semaphores.cuh"
 #include "support/each.cuh"

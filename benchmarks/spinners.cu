@@ -1,4 +1,4 @@
-// Do waiting threads slow a working one?
+// Do spinning threads slow down a thread that is working?
 #include "spinners/spinners.cuh"
 
 #include "harness/cuda/launch.cuh"

@@ -1,4 +1,4 @@
-// What does it cost to wait for the column before?
+// What does it cost to pass a token, when each column of a matrix needs the previous one?
 #include "harness/family.hpp"
 #include "support/each.cuh"
 #include "support/scheduling.hpp"
@@ -77,7 +77,7 @@ Launch relay_by(Token& w, u64 limit_ns = SpinGuard::kDefaultNs) {
   return {[=, &w] { launch(relay_kernel<Wait>, grid, w.relay(limit_ns)); }};
 }
 
-// The waits that old GPUs had, which also run under their scheduling.
+// The ways to wait that GPUs before Volta support. These also run under lockstep scheduling.
 template <class Wait>
 Launch old_relay(Token& w, const char* kernel) {
   if (!w.axes.is("scheduling", "lockstep")) return relay_by<Wait>(w);

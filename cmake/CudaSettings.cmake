@@ -1,7 +1,7 @@
 # How Contend's own CUDA files are compiled.
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.4)
   message(FATAL_ERROR "The benchmarks need nvcc 12.4 or later, not ${CMAKE_CUDA_COMPILER_VERSION}. "
-    "For the CPU's alone, set CONTEND_CUDA=OFF. "
+    "To build without CUDA, set CONTEND_CUDA=OFF. "
     "For the header library alone, set CONTEND_BUILD_BENCHMARKS=OFF.")
 endif()
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know that nvcc has C++20

@@ -9,8 +9,8 @@
 
 namespace contend::bench {
 
-// What disturbs a device during a run. Each call adds what it finds to `context`, as
-// `other_processes` or `throttle_reasons`, and returns a warning for what was not there yet.
+// Detects other processes and throttling during a run. Each call adds what it finds to `context`,
+// as `other_processes` or `throttle_reasons`, and returns a warning for anything new.
 class Watch {
  public:
   virtual ~Watch() = default;
@@ -33,7 +33,7 @@ class Backend {
   virtual Json probe(int /*device*/) { return {{"facts", Json::object()}, {"device_count", 1}}; }
   // The versions that it was compiled with, for the context.
   virtual Json build_facts() { return Json::object(); }
-  // Null if the driver tells nothing.
+  // Null if the driver does not report these.
   virtual std::unique_ptr<Watch> watch(const std::string& /*bus_id*/) { return nullptr; }
 
   // The rest runs in a worker, which calls use() first.

@@ -14,7 +14,7 @@
 
 namespace contend::bench {
 
-// Each preset holds the ones before it.
+// Each preset includes the smaller ones.
 enum class Preset { quick, standard, full };
 
 enum class Processor { gpu, cpu };
@@ -29,7 +29,7 @@ enum class Role {
   fault,      // deliberately wrong and in no preset: a test proves that the check rejects it
 };
 
-// What `contend advise` knows of a strategy.
+// How `contend advise` ranks and describes a strategy.
 struct Advice {
   // The column of ratios that it belongs to. A ratio is to the fastest of a column's strategies.
   enum class Column { none, atomics, cub };
@@ -39,7 +39,7 @@ struct Advice {
   std::string title{};  // what a user knows it as, where that is not its name
   // What it does in place of one global atomic per key. Empty for plain atomics themselves.
   std::string technique = "counts in shared memory first";
-  int preference = 0;  // if a user can call it: 1 for the one with least to adopt, and so on
+  int preference = 0;  // 1 for the easiest to adopt, and so on; 0 if users cannot call it
   Column column = Column::none;
   Limit limit = Limit::none;
   bool deterministic = false;  // it promises the same bits on every run
@@ -107,15 +107,16 @@ using Refusal = std::function<std::string(const std::string& strategy, const Axe
 struct Family {
   std::string name;
   std::string question;
-  std::string unit;  // GB/s, Gop/s, Mop/s, us (a launch) or ns (an item)
+  std::string unit;  // GB/s, Gop/s, Mop/s, us (per launch) or ns (per item)
   std::string item;
-  std::string peer;  // the strategy that ratios are taken to
+  std::string peer;  // the strategy that the others are compared with
   Processor processor = Processor::gpu;
   std::vector<Figure> figures{};
   std::vector<Strategy> strategies{};
   std::vector<Sweep> sweeps{};
   std::function<std::unique_ptr<Workload>(const Axes&)> build{};
-  // If the peer can be called in several ways, each of them. A ratio is to the best on its input.
+  // If the peer can be called in several ways, the strategy for each. On each input, ratios are to
+  // the fastest of them.
   std::vector<std::string> peer_calls{};
   std::string backend{};  // "vulkan"; empty for CUDA and the CPU
   std::vector<Range> ranges{};
@@ -130,7 +131,8 @@ struct Family {
 // The families that can run, or else those that wait for choose_backend(backend).
 std::deque<Family>& families(const std::string& backend = "");
 
-// A `build` that makes a `With` of inputs that have the axis, and a `Without` of the rest.
+// A `build` function that constructs a `With` for inputs that have the axis, and a `Without` for
+// the others.
 template <class With, class Without>
 auto by_axis(const char* axis) {
   return [axis](const Axes& axes) -> std::unique_ptr<Workload> {
@@ -186,7 +188,7 @@ class Declare {
     return strategy<Kind>({name, "", Role::fault}, std::move(prepare));
   }
 
-  // Of the strategy that was declared last.
+  // Sets the advice of the strategy that was declared last.
   Declare& advice(Advice advice) {
     family_->strategies.back().advice = std::move(advice);
     return *this;
@@ -197,8 +199,8 @@ class Declare {
     return *this;
   }
 
-  // What `--set` may change. Without this, a user's family takes any number, and one of Contend's
-  // only the inputs of its sweeps.
+  // What `--set` may change. Without this call, a user's family accepts any number, and a built-in
+  // family accepts only the inputs of its sweeps.
   Declare& settable(std::vector<Range> ranges, Refusal refusal = {}) {
     family_->ranges = std::move(ranges);
     family_->refusal = std::move(refusal);

@@ -108,7 +108,7 @@ class CaseFixture : public benchmark::Fixture {
       count("placements", result.placements);
       count("placement_spread", std::round(result.placement_spread * 1e4) / 1e4);
     } else {
-      count("method", 1);  // measured as ever, so it can be compared with files of that method
+      count("method", 1);  // unchanged since that method, so still comparable
     }
     // Written as 0 too where a reader would otherwise assume it.
     if (result.times_host || workload.timing == Timing::end_to_end)

@@ -15,17 +15,17 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Three is the fewest whose result one slow sample cannot move.
+// With at least three samples, one slow sample cannot change the result.
 constexpr int kLeastSamples = 3;
 constexpr int kMostSamples = 24;
 // Counts the untimed reset and check too, so a short kernel with a long reset is capped as well.
 constexpr std::chrono::microseconds kWallBudget{12'000};
-// Below this, the microsecond by which launches differ is over 1% of the time.
+// Launch times vary by a microsecond, which is over 1% of any launch shorter than this.
 constexpr double kShortLaunchSeconds = 100e-6;
 // This many samples go evenly through the GPU stopwatch's cycle of launches.
 constexpr int kCycleSamples = 8;
 constexpr int kShortSamples = 8 * kCycleSamples;
-// A launch this long averages its own noise, and gets one sample a round.
+// A launch this long averages its own noise, and gets one sample per round.
 constexpr double kLongLaunchSeconds = 0.1;
 // At all their placements, long launches would take most of a run's time. So a case whose launches
 // all take `seconds` stops after this many placements, if their spread is no more than `spread`.
@@ -36,16 +36,18 @@ struct EarlyStop {
 };
 constexpr std::array kEarlyStops{EarlyStop{0.25, 2, 1}, EarlyStop{0.002, 4, 0.005},
                                  EarlyStop{0.002, 8, 0.04}};
-// The slowest address of a shorter launch is measured again, until one keeps this share of its
-// time.
+// For launches shorter than this, the slowest address is measured again, until a repeat takes at
+// least kConfirmingShare of the earlier time.
 constexpr double kConfirmBelowSeconds = 0.01;
 constexpr double kConfirmingShare = 0.98;
 constexpr int kMostConfirmations = 5;
-// Beyond this a launch warms the cache for itself, and a rehearsal would only double the cost.
+// A longer launch warms the cache for itself, so an untimed run before it would only double the
+// cost.
 constexpr double kRehearseBelowSeconds = 1e-3;
-// More retakes ride out a longer dip of the clock, and slow a run on a card that never recovers.
+// More retakes would outlast a longer drop of the clock, but slow a run on a card that never
+// recovers.
 constexpr int kMostRetakes = 5;
-// A launch times the host if the host spends this share of its time queueing it.
+// A launch's time depends on the host if the host spends this fraction of that time queueing it.
 constexpr double kHostShare = 0.1;
 
 struct CheckedSample {
@@ -124,7 +126,7 @@ class Sampler {
   }
 
  private:
-  // With few samples at each address, a stray one would pass for a slow address. So would a case's
+  // With few samples at each address, an outlier would look like a slow address. So would a case's
   // first samples, which can take a fifth longer.
   void confirm_slowest(Taken& taken) {
     if (taken.least() > kConfirmBelowSeconds) return;

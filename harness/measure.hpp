@@ -20,7 +20,7 @@ struct Measurement {
   double sm_clock_mhz = 0;
   bool throttled = false;  // the clock stayed low through the retakes
   Shape shape;
-  std::map<std::string, double> counters;  // the checks': medians, but the worst of mistakes
+  std::map<std::string, double> counters;  // medians, but maxima for counts of mistakes
   Detail detail;                           // the launch's, and that of the sample nearest that time
   int placements = 0;                      // 0 if the arrays stayed where they were
   double placement_spread = 0;             // (max - min) / mean of the placements' times

@@ -1,4 +1,4 @@
-// The words for a wrong answer, which say where to start looking.
+// Messages for a wrong answer, which say where to start looking.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace contend::bench {
 
-// With as many digits as tell it from its neighbours.
+// With enough digits to distinguish it from the neighbouring values.
 template <class Number>
 std::string exactly(Number value) {
   std::array<char, 64> text{};

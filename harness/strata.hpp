@@ -1,8 +1,8 @@
 // Which addresses each array takes in each placement.
 //
 // An array's possible addresses are sorted by latency and cut into as many equal groups (strata) as
-// there are placements. Each array visits each stratum once. So near and far addresses always have
-// their true shares, which a few addresses drawn at random would not.
+// there are placements. Each array visits each stratum once. So near and far addresses always
+// appear in their true proportions, which a few random addresses would not guarantee.
 #pragma once
 
 #include <algorithm>

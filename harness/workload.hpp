@@ -23,7 +23,7 @@ enum class Timing {
   host,        // CPU threads, by the steady clock
 };
 
-// What a row says that is not one number.
+// The results in a row that are not a single number.
 using Detail =
     std::map<std::string,
              std::variant<std::string, std::vector<double>, std::vector<std::vector<double>>>>;
@@ -51,7 +51,7 @@ inline Check wrote_outside(std::int64_t index, std::int64_t size, std::size_t el
                       std::to_string(element_bytes) + (element_bytes == 1 ? " byte" : " bytes"));
 }
 
-// The verdict on a mistake that is shown on purpose. It never fails.
+// The result of a deliberate mistake. It never fails the case.
 inline Check demonstration(double lost_updates, bool gave_up) {
   return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};
 }
@@ -100,7 +100,7 @@ class Workload {
   // At how many addresses of its contended arrays each strategy is measured: 0, or a power of two.
   int placements = 0;
   int placement = 0;  // the one being measured, for a workload that varies something else with it
-  bool uses_host_memory = false;  // or orders at system scope, so that its time is the machine's
+  bool uses_host_memory = false;  // or system scope, so its time depends on the host
 };
 
 struct Shape {

@@ -1,4 +1,4 @@
-// The kernels that also run under the lock-step scheduling of GPUs before Volta. The build keeps
+// The kernels that also run under the lockstep scheduling of GPUs before Volta. The build keeps
 // this file's PTX, and benchmarks/support/scheduling.cpp has the driver compile it for an old
 // target.
 #include "progress/counters.cuh"

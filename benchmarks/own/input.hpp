@@ -1,5 +1,5 @@
-// What every user's strategy on a GPU is given. These headers are a promise to users: add to them,
-// and take nothing away.
+// What every user's strategy on a GPU is given. These headers are a stable API: add to them, but
+// remove nothing.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -17,7 +17,7 @@ namespace contend::bench {
 class TempStorage;
 void* next_temp(TempStorage& storage, std::size_t bytes);
 
-// Pointers change between calls, so keep none.
+// Pointers change between calls, so do not keep them.
 struct GpuInput {
   // Device memory for `count` objects, uninitialised. Each call gives another array. It is
   // allocated outside the timing, so ask for the same sizes in the same order in every launch on

@@ -1,4 +1,4 @@
-// From each family's workload to the view of it that a user's strategy gets.
+// Converts each family's workload to its view: the struct that a user's strategy receives.
 #include <vector>
 
 #include "harness/cuda/launch_shape.hpp"

@@ -67,7 +67,8 @@ u64 count_unequal(const DeviceArray<T>& found, const DeviceArray<T>& expected) {
                                        i64 i) { return found[i] != expected[i]; });
 }
 
-// What a wrong integer shows of the commonest mistake: taking a poisoned output for a cleared one.
+// A hint for the most common mistake, if the wrong integer shows it: the strategy assumed that the
+// output was cleared, when it was poisoned.
 template <class T>
 const char* sign_of_poison(T found, T expected) {
   if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {

@@ -19,7 +19,7 @@ constexpr u64 kPaddingSeed = 12;
 constexpr u32 kKeyStride = 64;
 constexpr u32 kPaddingPercent = 30;
 
-// The kinds of keys of which each follows from its index alone. support/keys.hpp describes them.
+// The distributions in which a key depends only on its index. support/keys.hpp describes them.
 struct KeyRule {
   enum class Kind { uniform, one_bin, late_hot, strided, two_keys, padded };
 
@@ -84,7 +84,8 @@ struct Zipf {
 
 // A scatter's timed values are 1, 2 or 3 with a random sign. Their sums stay far below 2^24, so
 // they are exact in any order, and the check needs no tolerance that a lost update could hide in.
-// 16-bit floats get 1 alone, and even so bear only so many updates of a cell: see advise/job.cpp.
+// 16-bit floats get 1 alone, and are still exact only for a limited number of updates per cell: see
+// advise/job.cpp.
 template <class Value>
 CONTEND_ANYWHERE int whole_value(i64 i) {
   constexpr int kLargest = sizeof(Value) == 2 ? 1 : 3;

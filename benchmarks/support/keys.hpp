@@ -21,7 +21,7 @@ namespace contend::bench {
 //   file      the first of the user's keys; file_shuffled and file_sorted reorder those
 DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);
 
-// By sorting and searching, so that it shares no method with the strategies that it judges.
+// Counts by sorting and searching, so that it shares no method with the strategies that it checks.
 DeviceArray<std::uint32_t> count_keys(const DeviceArray<std::uint32_t>& keys, std::int64_t bins);
 
 }  // namespace contend::bench

@@ -12,7 +12,8 @@ class SpinGuard {
   // Far longer than any correct case waits, and far shorter than the supervisor's time-out.
   static constexpr u64 kDefaultNs = 10'000'000'000;
 
-  // For a demonstration, which is expected to reach it. Fifty times what a right answer takes.
+  // The deadline for a demonstration that is expected to hang. It is fifty times as long as a
+  // correct run takes.
   static constexpr u64 kShortNs = 20'000'000;
 
   void reset() const { aborted_.clear(); }

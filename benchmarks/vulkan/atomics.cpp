@@ -1,4 +1,4 @@
-// What does each atomic cost, and what does that depend on?
+// What does each atomic operation cost, and what does the cost depend on?
 #include <bit>
 
 #include "vulkan/support/owned_cells.hpp"
@@ -40,7 +40,8 @@ struct SharedCells : Workload {
     }};
   }
 
-  // The same, also held to the sum of what it read. The cells hold `before` and then `after`.
+  // The same, but also checks the sum of the values that it read. The cells hold `before` and then
+  // `after`.
   [[nodiscard]] Launch reading(const std::string& variant, u64 sum, u32 before, u32 after) const {
     const Words sums(items / 16 / 32);
     Launch launch = updating(variant, 1, sums);

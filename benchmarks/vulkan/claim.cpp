@@ -1,4 +1,4 @@
-// When does an optimistic claim beat a lock?
+// When is an optimistic, lock-free update faster than a lock?
 #include <bit>
 #include <numeric>
 

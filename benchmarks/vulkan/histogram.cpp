@@ -1,4 +1,4 @@
-// How should keys be counted, and what do collisions cost?
+// What is the fastest way to compute a histogram, and what do colliding keys cost?
 #include "vulkan/support/checks.hpp"
 #include "vulkan/support/host_keys.hpp"
 

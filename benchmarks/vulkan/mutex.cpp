@@ -1,4 +1,4 @@
-// What does a critical section cost, and how does that change as more invocations want it?
+// What does a critical section cost as more invocations contend for its lock?
 #include "vulkan/support/sections.hpp"
 
 namespace contend::bench::vulkan::mutex_family {

@@ -1,4 +1,4 @@
-// Do I really need this fence?
+// Which memory fences are really needed?
 #include "workloads/ordering.hpp"
 
 #include "vulkan/support/checks.hpp"

@@ -1,4 +1,4 @@
-// Does it finish, and with the right count?
+// Which locks and barriers hang or lose updates?
 #include "vulkan/support/sections.hpp"
 #include "workloads/residency.hpp"
 
@@ -46,7 +46,7 @@ struct Workgroups : OversizedGrid {
   SpinGuard guard;
 };
 
-// `independent` is how CUDA's cases name a kernel that is not forced into lock step. What the lanes
+// `independent` is how CUDA's cases name a kernel that is not forced into lockstep. What the lanes
 // of a subgroup really do is up to the driver, and is what this family finds out.
 const auto declared =
     Declare<Counter>({.name = "progress",

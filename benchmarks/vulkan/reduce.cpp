@@ -1,4 +1,4 @@
-// What do atomics on a few sums cost beside a reduction?
+// What does it cost to update a few sums with atomics, compared with a reduction?
 #include <cmath>
 #include <cstring>
 

@@ -1,4 +1,4 @@
-// How should a float matrix be updated irregularly?
+// What is the fastest way to add values at irregular positions of an array (scatter-add)?
 #include <bit>
 
 #include "support/key_rules.hpp"

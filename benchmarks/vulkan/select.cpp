@@ -1,4 +1,4 @@
-// Does keeping few items make an atomic counter cheaper than a scan?
+// When few items are kept, is an atomic counter faster than a scan (prefix sum)?
 #include <cmath>
 
 #include "vulkan/support/checks.hpp"

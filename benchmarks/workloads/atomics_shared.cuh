@@ -23,7 +23,8 @@ Check check_every(const T* cells, i64 count, i64 stride, T expected) {
 
 // Every cell gets as many adds of 1, and few enough that a float counts them exactly.
 struct SharedCells : Workload {
-  // In a layout, this many consecutive operations go to the `addresses` once over.
+  // In an input with an `addresses` axis (a layout), this many consecutive operations make one pass
+  // over the addresses.
   static constexpr int kLayoutBits = 18;
 
   explicit SharedCells(const Axes& axes)
@@ -86,7 +87,7 @@ struct SharedCells : Workload {
     return updating<Operation>(Coalesced{bits}, value);
   }
 
-  // The same launch, also held to the sum of what it read.
+  // The same launch, which also checks the sum of the values that it read.
   Launch reading(Launch launch, u64 sum, i64 before, i64 after) const {
     launch.reset = [=, this] {
       if (before != 0) fill(before);

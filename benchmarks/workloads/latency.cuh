@@ -67,7 +67,8 @@ struct Chained : Workload {
   SpinGuard guard;
 };
 
-// Every pair of SMs. Pairs play at the same time, so an item is one trip of each round.
+// Round trips between every pair of SMs. Several pairs run at the same time, in rounds, so an item
+// is one trip in each round.
 struct SmPairs : Workload {
   explicit SmPairs(const Axes&)
       : sms(gpu().sm_count), words(sms * Tournament::kLines), cycles(sms * sms), sm_ids(sms) {
@@ -88,7 +89,7 @@ struct SmPairs : Workload {
     return check;
   }
 
-  // A block lent its words to each higher one.
+  // Each pair used the words of its lower-numbered block.
   Check check_words() const {
     return check_each(words.size(), "words", [lines = words.data(), sms = sms] __device__(i64 i) {
       return lines[i].word != (sms - 1 - i / Tournament::kLines) * 2 * Tournament::kTripsPerLine;

@@ -12,7 +12,7 @@
 
 namespace contend::bench {
 
-// By the axis `shape`: `deep` is 1,024 chains, `wide` one tree with four children a task, and
+// By the axis `shape`: `deep` is 1,024 chains, `wide` one tree with four children per task, and
 // `grid` and `power_law` are breadth-first searches.
 struct Queue : Workload {
   explicit Queue(const Axes& axes)
@@ -47,7 +47,8 @@ struct Queue : Workload {
     guard.reset();
   }
 
-  // In a forest each task is owed one run from the start; a search counts its pushes as it goes.
+  // In a forest, each task must run exactly once. In a search, it must run once per push, so the
+  // pushes are counted.
   void reset_tasks() const {
     for_each_index(items, [t = tasks] __device__(i64 i) {
       t.depths[i] = i < t.roots ? 0 : ~0U;

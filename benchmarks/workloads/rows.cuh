@@ -11,8 +11,8 @@
 
 namespace contend::bench {
 
-// Two kinds differ from the other families'. Zipf keys have s = 1.1, as a text's tokens do. Uniform
-// keys that are eight to a row name each row exactly eight times, as a mixture of experts does.
+// Two kinds differ from the other families'. Zipf keys have s = 1.1, as a text's tokens do. With
+// eight keys per row, uniform keys name each row exactly eight times, as in a mixture of experts.
 inline DeviceArray<u32> make_row_keys(const Axes& axes, i64 n, i64 bins) {
   if (!axes.is("keys", "uniform") || n != 8 * bins) {
     return make_keys(axes.with("skew_percent", "110"), n, bins);
@@ -145,7 +145,7 @@ struct RowsOf : RowsInput {
     });
   }
 
-  // The Euclidean length of the errors, over that of the sums.
+  // The Euclidean norm of the errors, divided by the norm of the sums.
   double relative_error() const {
     const Expected expected{real_sums.data(), slots.data(), width};
     const double errors =

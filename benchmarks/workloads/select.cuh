@@ -104,7 +104,7 @@ struct Selecting : Workload {
     return each.failed() ? first_wrong_output(each, input, output, kept, ordered) : each;
   }
 
-  // The same launch, held to the input's order as well.
+  // The same launch, which also checks that the output is in the input's order.
   Launch in_order(Launch launch) const {
     launch.verify = [this] { return verify_output(true); };
     return launch;

@@ -61,7 +61,7 @@ class CardWatch : public Watch {
   }
 
  private:
-  // Negative if the driver does not tell.
+  // Negative if the driver does not report it.
   int count_processes() {
     // Given no room for the list, it says so and gives the length.
     constexpr int kInsufficientSize = 7;

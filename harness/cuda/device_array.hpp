@@ -62,7 +62,7 @@ class DeviceArray {
 
   void fill_bytes(int byte) const { check(cudaMemsetAsync(data(), byte, bytes(), stream())); }
   void clear() const { fill_bytes(0); }
-  // Fills with a value that is no right answer, so that what a launch leaves unwritten shows.
+  // Fills with a value that is never a correct answer, so that the check finds unwritten elements.
   void poison() const { fill_bytes(kPoison & 0xFF); }
 
   [[nodiscard]] std::vector<T> to_host() const {

@@ -20,7 +20,7 @@ constexpr std::uint64_t kClockProbeNs = 20'000;
 constexpr double kThrottledBelow = 0.9;
 // The cache does not evict strictly the oldest line, so read several times its size.
 constexpr std::size_t kFlushCaches = 3;
-// A call takes up to a microsecond more or less, by the number of launches before it, modulo this.
+// A call's time varies by up to a microsecond with the number of earlier launches, modulo this.
 constexpr int kLaunchCycle = 4;
 
 // In pinned host memory, where both sides see it.
@@ -72,7 +72,7 @@ Event make_event() {
   return {event, cudaEventDestroy};
 }
 
-// Closed while it lives, so that a launch that throws still opens it.
+// Keeps the gate closed during its lifetime, so that the gate opens even if a launch throws.
 class Gate {
  public:
   explicit Gate(Mailbox& mailbox) : mailbox_(mailbox) {
@@ -105,8 +105,8 @@ class GpuStopwatch : public Stopwatch {
   }
 
   Sample time(const std::function<void()>& run, Cache cache, Timing timing) override {
-    // Padding by 0, 1, 2 and 3 in turn brings eight samples to each place of the cycle twice,
-    // however many launches a sample makes.
+    // With 0, 1, 2 and 3 padding launches in rotation, eight samples visit each point of the cycle
+    // twice, however many launches a sample makes.
     for (int i = 0; i < padding_; ++i) launch(do_nothing, {1, 1});
     padding_ = (padding_ + 1) % kLaunchCycle;
     if (cache == Cache::cold) {

@@ -18,7 +18,7 @@ void launch(void (*kernel)(Params...), const Grid& grid, Args... args) {
   check(detail::launch(kernel, grid, stream(), args...));
 }
 
-// A thread an item.
+// One thread per item.
 inline Grid grid_for(std::int64_t items, int threads = 256) {
   return {std::max<std::int64_t>(1, ceil_div(items, threads)), threads};
 }

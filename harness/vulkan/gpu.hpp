@@ -58,7 +58,7 @@ class Words {
 
   void fill(std::uint32_t word) const;
   void clear() const { fill(0); }
-  // Fills with a value that is no right answer, so that what a launch leaves unwritten shows.
+  // Fills with a value that is never a correct answer, so that the check finds unwritten elements.
   void poison() const { fill(0x5A5A5A5A); }
 
   template <class T = std::uint32_t>

@@ -1,4 +1,4 @@
-// Every atomic operation, with operands for which a dropped one shows.
+// Every atomic operation, with operands that let the check detect a dropped operation.
 //
 // A cell takes one operation for each pass in turn. run() is the atomic, and returns the old value.
 // model(p) is what the cell must hold after p passes.
@@ -60,7 +60,7 @@ __device__ u32 fold(T value) {
   return sum;
 }
 
-// Operations that take a cell from kFirst by kStep a pass. kFirst is not 0, so that a lost result
+// Operations that take a cell from kFirst by kStep per pass. kFirst is not 0, so that a lost result
 // changes the sum of results.
 template <int kFirst, int kStep>
 struct Counts {
@@ -74,7 +74,7 @@ using CountsUp = Counts<1, 1>;
 using CountsDown = Counts<100, -1>;
 using Stays = Counts<7, 0>;
 
-// Operations that change one bit a pass, so at most 32 passes.
+// Operations that change one bit per pass, so at most 32 passes.
 template <bool kStartsSet>
 struct FlipsBits {
   template <class T>

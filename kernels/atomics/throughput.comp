@@ -4,7 +4,7 @@
 #extension GL_EXT_shader_atomic_float : require
 #extension GL_EXT_control_flow_attributes : require
 // Variants: add add_returning add_float add_float_returning store load
-// Adds of 1 that many invocations share, by where they go, as in throughput.cuh.
+// Many invocations add 1 to shared cells, in several address patterns, as in throughput.cuh.
 #include "common/index.glsl"
 
 #if defined(VARIANT_add_float) || defined(VARIANT_add_float_returning)
@@ -14,7 +14,7 @@
 #endif
 
 #ifdef VARIANT_load
-layout(binding = 0) coherent buffer Cells { Cell cells[]; };  // past the L1 cache, as an atomic goes
+layout(binding = 0) coherent buffer Cells { Cell cells[]; };  // bypasses L1, like an atomic
 #else
 layout(binding = 0) buffer Cells { Cell cells[]; };
 #endif

@@ -1,4 +1,5 @@
-// Adds of 1 that many threads share, by where they go. Every cell gets the same number of them.
+// Many threads add 1 to shared cells, in several address patterns. Every cell gets the same number
+// of adds.
 #pragma once
 
 #include "common/index.cuh"
@@ -62,7 +63,7 @@ struct PlainStore {
   }
 };
 
-// Past the L1 cache, as an atomic must go.
+// Bypasses the L1 cache, as an atomic does.
 struct PlainLoad {
   template <class T>
   __device__ u32 operator()(T* cell, T) const {
@@ -98,7 +99,7 @@ __global__ void add_in_bulk([[maybe_unused]] T* cells, [[maybe_unused]] Coalesce
 #if __CUDA_ARCH__ >= 900
   __shared__ alignas(16) T ones[kBlockUpdates];
   for (int i = threadIdx.x; i < kBlockUpdates; i += blockDim.x) ones[i] = 1;
-  asm volatile("fence.proxy.async;" ::: "memory");  // the copy engine must see those stores
+  asm volatile("fence.proxy.async;" ::: "memory");  // the bulk copy must see those stores
   __syncthreads();
   if (threadIdx.x != 0) return;
   const std::size_t to = __cvta_generic_to_global(cells + cell_of(blockIdx.x * kBlockUpdates));

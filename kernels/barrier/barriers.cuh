@@ -8,8 +8,8 @@
 
 namespace contend::bench {
 
-// Every block adds to one counter and polls it. It wins until the adds queue for longer than a
-// trip.
+// Every block adds to one counter and polls it. This is the fastest until the adds queue for longer
+// than one round trip to the L2 cache.
 struct CentralBarrier {
   using storage = Line;
 
@@ -21,8 +21,8 @@ struct CentralBarrier {
   }
 };
 
-// Blocks arrive in groups, and each group's last arrives at the root. Fewer adds meet at one
-// address, for one more trip and fence.
+// Blocks arrive in groups, and the last block of each group arrives at the root. Fewer adds contend
+// for one address, at the cost of one more round trip and one more fence.
 struct TreeBarrier {
   static constexpr u32 kGroup = 32;
   struct storage {
@@ -34,7 +34,7 @@ struct TreeBarrier {
     const u32 group = blockIdx.x / kGroup;
     const u32 members = min(kGroup, gridDim.x - group * kGroup);
     __syncthreads();
-    // The last acquires its group's writes, so that its release at the root carries them.
+    // The last block acquires its group's writes, so that its release at the root carries them.
     if (threadIdx.x == 0 &&
         atomic(tree.groups[group].word).fetch_add(1, kAcqRel) + 1 == step * members) {
       atomic(tree.root.word).fetch_add(members, kRelease);

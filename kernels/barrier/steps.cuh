@@ -23,7 +23,7 @@ struct Steps {
   }
 };
 
-// `sync(step)` is false if it gave up. A read is judged one step later, so that no step waits for
+// `sync(step)` is false if it gave up. A read is checked one step later, so that no step waits for
 // it.
 template <class Sync>
 __device__ void take_steps(const Steps& steps, Sync sync) {

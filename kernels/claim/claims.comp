@@ -80,7 +80,8 @@ void main() {
   if (atomicExchange(wanted[target % kSlots], target) != target) claim_first(target);
 
 #elif defined(VARIANT_write_names)
-  // Two dispatches and no read-modify-write: all write their name, and the one that stayed acts.
+  // Two dispatches and no read-modify-write. Every invocation stores its index in its target's
+  // flag, and the one whose index remains does the job.
   raise_flag(target, thread_index() + 1);
 #else
   if (flags[target] == thread_index() + 1) publish(target, compute(target));

@@ -17,7 +17,7 @@ struct Claims {
   u32* locks;
   u32* results;
   u32* effects;   // how often each target's side effect happened
-  u32* computed;  // how often the value was computed, a count a block
+  u32* computed;  // how often the value was computed, counted per block
   SpinLimit limit;
 
   __device__ u32 target() const {
@@ -87,7 +87,8 @@ static __global__ void claim_by_block(Claims c) {
   if (c.looks_free(target) && c.win(target)) c.compute_and_publish(target);
 }
 
-// Two kernels and no read-modify-write: all write their name, and the one that stayed acts.
+// Two kernels and no read-modify-write. Every thread stores its index in its target's flag, and the
+// thread whose index remains does the job.
 static __global__ void write_names(Claims c) {
   atomic(c.flags[c.target()]).store(static_cast<u32>(thread_index()) + 1, kRelaxed);
 }

@@ -15,7 +15,7 @@
 
 #if defined(VARIANT_cas_loop) || defined(VARIANT_packed_min) || defined(VARIANT_look_then_min)
 #define PACKED
-layout(binding = 0) buffer Pixels { uint64_t pixels[]; };  // with the depth on top
+layout(binding = 0) buffer Pixels { uint64_t pixels[]; };  // depth in the high bits
 #else
 struct Pixel {
   uint colour;

@@ -11,7 +11,7 @@ struct Fragment {
   u32 depth;
   u32 colour;
 
-  // With the depth on top, the least word is the nearest fragment.
+  // The depth is in the high bits, so the smallest word is the nearest fragment.
   __device__ u64 packed() const { return u64{depth} << 32 | colour; }
 };
 
@@ -55,7 +55,8 @@ static __global__ void depth_by_cas_loop(Frame frame) {
   });
 }
 
-// One atomic, with no loop and nothing to wait for. Looking first pays where most are hidden.
+// One atomic, with no loop and nothing to wait for. Loading the pixel first is faster when most
+// fragments are hidden.
 template <bool kLooksFirst>
 __global__ void depth_by_packed_min(Frame frame) {
   const Fragment own = frame.own_fragment();

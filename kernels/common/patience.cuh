@@ -16,10 +16,10 @@ class Patience {
  public:
   __device__ explicit Patience(SpinLimit limit) : limit_(limit) {}
 
-  // Call it once a poll. It looks at the clock and the flag too rarely to change a figure.
+  // Call it once per poll. It reads the clock and the flag too rarely to affect a measurement.
   __device__ bool exhausted() {
     if (!deadline_.time_to_look()) return false;
-    // Volatile, which is relaxed: the flag carries no data, and the lock-step target has nothing
+    // Volatile, which is relaxed: the flag carries no data, and the lockstep target has nothing
     // else.
     volatile u32& aborted = *limit_.aborted;
     if (deadline_.passed(limit_.nanoseconds)) aborted = 1;

@@ -1,4 +1,5 @@
-// The ceiling of a memory-bound job: read its input once and write its output once, and no more.
+// The ceiling, or bandwidth limit, of a memory-bound job: it only reads the input once and writes
+// the output once.
 #pragma once
 
 #include "common/index.cuh"

@@ -9,7 +9,8 @@
 
 namespace contend::bench {
 
-// One global atomic a key. It needs many bins and no hot one: a bin takes one add per L2 clock.
+// One global atomic per key. It is fast only with many bins and no frequent key, because a bin
+// takes one add per L2 clock.
 template <class Key>
 __global__ void count_with_global_atomics(const Key* keys, i64 n, u32* counts) {
   for (i64 i = thread_index(); i < n; i += thread_count()) atomicAdd(counts + keys[i], 1U);
@@ -34,8 +35,8 @@ static __global__ void count_merging_runs(const u32* keys, i64 n, u32* counts) {
   detail::read_vectors(keys, n, on_vector, [&](u32 key) { atomicAdd(counts + key, 1U); });
 }
 
-// A copy a block in shared memory, read a key at a time as textbooks do. Contention is gone, and
-// what holds it back is too few bytes in flight.
+// The textbook kernel: one copy of the bins per block in shared memory, and one key per load. That
+// removes the contention in global memory, but too few bytes are in flight to reach full bandwidth.
 template <class Key>
 __global__ void count_in_block_copy(const Key* keys, i64 n, u32* counts, u32 bins) {
   u32* copy = detail::dynamic_shared<u32>();

@@ -27,7 +27,7 @@ uint readers() { return thread_count(); }
 #endif
 
 #if defined(VARIANT_global)
-// One atomic per key. It needs many bins and no hot one.
+// One atomic per key. It is fast only with many bins and no frequent key.
 void count(uint key) { atomicAdd(counts[key], 1); }
 
 #elif defined(VARIANT_warp_merged)

@@ -96,7 +96,7 @@ struct Background {
   static constexpr int kBurst = 16;  // adds between looks at the flag
 
   u32* cells;
-  Line* stop;  // a flag a block, so that polling is no load of its own
+  Line* stop;  // one per block, so that polling adds no contention
   u64* adds;
   SpinLimit limit;
 };

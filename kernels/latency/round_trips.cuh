@@ -58,7 +58,7 @@ static __global__ void play_tournament(Tournament t) {
   }
 }
 
-// The GPU's side of a rally with the CPU, through pinned memory.
+// The GPU's side of the round trips to the CPU, through pinned memory.
 static __global__ void serve_to_host(u32* word, u32 trips, SpinLimit limit) {
   rally<cuda::thread_scope_system>(*word, 0, trips, true, limit);
 }

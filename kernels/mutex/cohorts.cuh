@@ -6,7 +6,8 @@
 
 namespace contend::bench {
 
-// The section stands inside the retry loop, so a winner never waits for its own warp's losers.
+// The critical section is inside the retry loop, so the lane that gets the lock never waits for the
+// lanes of its warp that did not.
 template <cuda::thread_scope Scope = kDevice>
 struct TryInLoop {
   u32 word;
@@ -26,7 +27,7 @@ __device__ void lane_by_lane(u32 lanes, Step step) {
   }
 }
 
-// One lane of a warp contends at a time, so there are a 32nd as many contenders.
+// One lane of a warp contends at a time, so 32 times fewer threads contend.
 struct LanesInTurn : Plainly<ExchangeLock<>> {
   template <class Section>
   __device__ bool run(const Sections& sections, Section section) {

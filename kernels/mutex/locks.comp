@@ -87,7 +87,7 @@ bool spin_then_work(uint which, uint argument) {
 
 bool run(uint which, uint argument) {
 #ifdef VARIANT_lanes_in_turn
-  // So no two lanes ever want it at once.
+  // The lanes take turns, so no two of them contend at once.
   bool ran = true;
   for (uint lane = 0; lane < gl_SubgroupSize; ++lane) {
     if (lane == gl_SubgroupInvocationID) ran = spin_then_work(which, argument);
@@ -124,7 +124,7 @@ bool run(uint which, uint argument) {
 }
 
 #elif defined(VARIANT_global)
-// The yardstick: what a section costs when one atomic can stand for it.
+// The yardstick: the cost when one atomic replaces the lock and the critical section.
 bool run(uint which, uint argument) {
   atomicAdd(cells[which + (argument & zero)].x, 1);
   return true;

@@ -6,8 +6,8 @@
 
 namespace contend::bench {
 
-// The least a lock can be. Fine with a few contenders; with many, their failed attempts queue at
-// the lock's address in front of the holder's release.
+// The simplest lock. It is fast when few threads contend. With many, their failed attempts queue at
+// the lock's address and delay the holder's release.
 template <cuda::thread_scope Scope = kDevice>
 struct ExchangeLock {
   u32 word;
@@ -18,7 +18,8 @@ struct ExchangeLock {
   __device__ void unlock() { atomic<Scope>(word).store(0, kRelease); }
 };
 
-// The lock that most code has. The old atomics are relaxed, so two full fences do the ordering.
+// The most common lock in CUDA code. atomicCAS and atomicExch are relaxed, so two full fences
+// provide the ordering.
 struct FencedCasLock {
   u32 word;
 
@@ -33,8 +34,8 @@ struct FencedCasLock {
   }
 };
 
-// Waits with loads, which a warp makes as one, and tries only when the lock looks free. Unlike a
-// CPU's, the loads still travel to the L2 cache.
+// Polls with loads, which a warp combines into one, and tries only when the lock looks free. Unlike
+// on a CPU, each load still travels to the L2 cache.
 struct TestFirstLock : ExchangeLock<> {
   __device__ bool lock(SpinLimit limit) {
     return spin_until(limit, [&] {
@@ -43,9 +44,10 @@ struct TestFirstLock : ExchangeLock<> {
   }
 };
 
-// Sleeps twice as long after each failure. That thins the polls a little, and favours newcomers.
+// Sleeps twice as long after each failure. That reduces polling a little, and favours threads that
+// have just arrived.
 struct BackOffLock : ExchangeLock<> {
-  // Sleepers wake together, so with a longer limit the lock lies idle between their waves.
+  // Sleeping threads wake together, so with a longer limit the lock is idle while they all sleep.
   static constexpr u32 kLongestNs = 512;
 
   __device__ bool lock(SpinLimit limit) {
@@ -58,8 +60,8 @@ struct BackOffLock : ExchangeLock<> {
   }
 };
 
-// First come, first served. A waiter knows how many are ahead and sleeps for them, so the cost
-// hardly grows with the crowd.
+// First come, first served. A waiter knows how many threads are ahead of it and sleeps accordingly,
+// so the cost hardly grows with the number of waiters.
 template <cuda::thread_scope Scope = kDevice>
 struct TicketLock {
   static constexpr u32 kNsPerPlace = Scope == kDevice ? 200 : 20;  // well under one section
@@ -82,7 +84,7 @@ struct TicketLock {
 };
 
 // Mellor-Crummey and Scott's queue lock: first come, first served, and each waiter polls a word of
-// its own. A hand-over takes more trips to memory than the others'.
+// its own. Handing it over takes more round trips to memory than the other locks do.
 struct QueueLock {
   u32 tail;  // contenders are numbered from 1, and 0 is nobody
 
@@ -93,7 +95,8 @@ struct QueueLock {
     const u32 me = sections.contender() + 1;
     next_of(me).store(0, kRelaxed);
     go_of(me).store(0, kRelaxed);
-    // Releases this node's reset to the next comer, and acquires a lock that was free.
+    // Release: the next thread to arrive must see this node's reset. Acquire: the lock may have
+    // been free.
     if (const u32 before = atomic(tail).exchange(me, kAcqRel); before != 0) {
       next_of(before).store(me, kRelease);
       if (!spin_until(sections.limit, [&] { return go_of(me).load(kAcquire) != 0; })) return false;
@@ -111,7 +114,8 @@ struct QueueLock {
   }
 };
 
-// A mistake: it excludes, but orders nothing, so a holder may read its SM's stale copy of the data.
+// A deliberate mistake: it gives mutual exclusion but no memory ordering, so a holder may read its
+// SM's stale copy of the data.
 struct RelaxedLock {
   u32 word;
 

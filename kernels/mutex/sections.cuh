@@ -30,7 +30,7 @@ struct Sections {
   u32 work;
   u32 zero;  // ties the work to the data in a way that the compiler cannot undo
   Waits* waits;
-  Line* nodes;  // two a contender, for a queue lock
+  Line* nodes;  // two per thread, for a queue lock
   SpinLimit limit;
 
   __host__ __device__ u32 lock_of(u32 i) const {
@@ -97,7 +97,7 @@ struct Bookmark {
 };
 
 // One of several launches, with sections that have no work. A contender whose wait is given up goes
-// on waiting in the next launch, so the crowd is the same as in one long launch.
+// on waiting in the next launch, so as many threads contend as in one long launch.
 template <class Lock>
 __global__ void resume_sections(Lock* locks, Cell* cells, Sections sections, Bookmark* bookmarks) {
   const u32 own = sections.contender();

@@ -1,4 +1,4 @@
-// Six ways to write `++counter`. They use only what the lock-step target has: the old atomics and
+// Six ways to write `++counter`. They use only what the lockstep target has: the old atomics and
 // __threadfence. See lockstep.cu.
 #pragma once
 
@@ -9,7 +9,8 @@ namespace contend::bench {
 // Threads read the same old value, and all but one of their updates are lost.
 extern "C" __global__ void no_lock(Counting c) { ++*c.counter; }
 
-// In lock step the winner waits at the loop's end for its warp's losers, who wait for the winner.
+// Deadlocks under lockstep scheduling. The lane that gets the lock waits at the end of the loop for
+// the other lanes of its warp, and they wait for it to unlock.
 extern "C" __global__ void spin_then_work(Counting c) {
   if (c.spin_for_lock()) c.count_and_unlock();
 }

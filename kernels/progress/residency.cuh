@@ -7,8 +7,8 @@
 
 namespace contend::bench {
 
-// Blocks sign in, and stay for `work` steps. The first to leave closes the list, so all that are on
-// it were resident together. No block waits for another.
+// Each block counts itself, and then runs for `work` steps. The first block to finish closes the
+// count, so all counted blocks were resident together. No block waits for another.
 static __global__ void count_resident(u32* signed_in, u32* resident, u32 closed, u32 work,
                                       u32 zero) {
   if (threadIdx.x == 0) {

@@ -10,7 +10,7 @@ namespace contend::bench {
 
 constexpr int kQueueThreads = 256;
 
-// A launch a level. Nothing waits on the GPU, but the host must learn each level's size.
+// One launch per level. Nothing waits on the GPU, but the host must learn each level's size.
 static __global__ void run_level(Tasks tasks, const u32* level, u32 size, u32* next,
                                  u32* next_size) {
   if (thread_index() >= size) return;
@@ -28,7 +28,7 @@ static __global__ void run_levels_in_one_kernel(Tasks tasks, const u32* roots, u
     u32* next = levels + depth % 2 * tasks.n;
     u32* next_size = &sizes[depth % 3].word;
     if (thread_index() == 0) sizes[(depth + 1) % 3].word = 0;
-    // Each warp's worth of a short level goes to another SM.
+    // Each group of 32 tasks goes to a different SM, which spreads out a short level.
     const u32 first = (threadIdx.x / 32 * gridDim.x + blockIdx.x) * 32 + threadIdx.x % 32;
     // The compiler merges a warp's adds in run_level, but cannot tell that it may do so here.
     const auto push = [&](u32 task) {
@@ -55,9 +55,10 @@ static __global__ void run_when_flagged(Tasks tasks, u32* ready, SpinLimit limit
   }
 }
 
-// Knows when all is done. An empty queue does not say so, since a running task may still push.
+// Detects when all work is done. An empty queue does not prove that, since a running task may still
+// push.
 struct Outstanding {
-  Line change;  // tasks pushed less tasks ended; the roots were never pushed
+  Line change;  // tasks pushed minus tasks ended; the roots were never pushed
   Line finished;
 
   // Relaxed: a push is counted before the release that publishes it, so before its task ends.
@@ -68,14 +69,14 @@ struct Outstanding {
   __device__ bool all_done() { return atomic(finished.word).load(kRelaxed) != 0; }
 };
 
-// One array that never wraps. The roots stand for its first places.
+// One array that never wraps around. Its first positions represent the root tasks.
 struct SharedQueue {
   struct State {
     Line head;
     Line tail;
     Outstanding outstanding;
   };
-  // Longer naps leave more to the working threads, and wake idle ones later.
+  // Longer sleeps disturb the working threads less, but idle threads find new tasks later.
   static constexpr u32 kNapNs = 200;
 
   State* state;

@@ -6,7 +6,8 @@
 
 namespace contend::bench {
 
-// Newest first goes depth first, so a forest's pile stays small. A search would need oldest first.
+// Running the newest task first is a depth-first order, so a forest needs little room. A
+// breadth-first search would need the oldest first.
 struct Deque {
   static constexpr u32 kCapacity = 2048;
   static constexpr u32 kMostFanOut = 4;

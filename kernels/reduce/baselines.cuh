@@ -1,4 +1,4 @@
-// Every thread adds its errors to three shared figures.
+// Every thread adds its values, which stand for errors, to three shared sums.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
@@ -27,7 +27,8 @@ __device__ inline void add_atomically(Figures* total, const Figures& part) {
 
 using FiguresLock = cuda::binary_semaphore<cuda::thread_scope_device>;
 
-// The CPU habit. It keeps the three consistent with each other, which nobody reads in between.
+// A lock, as CPU code often uses. It keeps the three sums consistent with each other, which is not
+// needed, because nothing reads them until the end.
 static __global__ void add_under_semaphore(const float* errors, i64 n, Figures* total,
                                            FiguresLock* lock) {
   if (thread_index() >= n) return;
@@ -42,7 +43,7 @@ static __global__ void add_by_thread(const float* errors, i64 n, Figures* total)
   if (thread_index() < n) add_atomically(total, FiguresOf{}(errors[thread_index()]));
 }
 
-// Shuffles first, and a 32nd of the atomics.
+// Sums within the warp by shuffles first, which needs 32 times fewer atomics.
 static __global__ void add_by_warp(const float* errors, i64 n, Figures* total) {
   using detail::warp_sum;
   const Figures own = thread_index() < n ? FiguresOf{}(errors[thread_index()]) : Figures{};
@@ -52,7 +53,8 @@ static __global__ void add_by_warp(const float* errors, i64 n, Figures* total) {
 
 constexpr int kReduceThreads = 512;
 
-// A thread sums many errors and a block its threads, so the atomics no longer count.
+// Each thread sums many errors, and each block sums its threads, so the atomics' cost is
+// negligible.
 static __global__ void add_by_block(const float* errors, i64 n, Figures* total) {
   using BlockReduce = cub::BlockReduce<Figures, kReduceThreads>;
   __shared__ BlockReduce::TempStorage storage;

@@ -41,7 +41,8 @@ void add(uint which, double value) {
 #endif
 }
 
-// Of many errors per invocation, so that the atomics no longer count. Only invocation 0 gets it.
+// Each invocation sums many errors, so the atomics' cost is negligible. Only invocation 0 gets the
+// result.
 dvec3 workgroup_sum() {
   dvec3 own = thread_index() < n % 4 ? figures_of(errors[n - 1 - thread_index()]) : dvec3(0);
   for (uint i = thread_index(); i < n / 4; i += thread_count()) {

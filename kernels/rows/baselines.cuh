@@ -91,7 +91,7 @@ __global__ void add_vectors(RowsToAdd<Value> rows) {
 constexpr int kBulkThreads = 256;
 constexpr u32 kBulkVectors = 4 * kBulkThreads;
 
-// From sm_90. A block stages 16 KiB of the values in shared memory, and the copy engine adds each
+// From sm_90. A block stages 16 KiB of the values in shared memory, and a bulk reduction adds each
 // row of them, or part of a row, to the output.
 template <class Value>
 __global__ void add_in_bulk([[maybe_unused]] RowsToAdd<Value> rows) {
@@ -108,7 +108,7 @@ __global__ void add_in_bulk([[maybe_unused]] RowsToAdd<Value> rows) {
 #pragma unroll
   for (u32 k = 0; k < kBulkVectors / kBulkThreads; ++k)
     staged[k * kBulkThreads + threadIdx.x] = loaded[k];
-  // The copy engine sees ordinary stores only after this fence.
+  // The bulk reduction sees ordinary stores only after this fence.
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();
 

@@ -28,7 +28,7 @@ __global__ void scatter_items(Source item_of, i64 n, Update update) {
   if (const i64 i = thread_index(); i < n) update(i, item_of(i));
 }
 
-// One atomic an item. Hard to beat on spread-out keys; a hot cell takes one add every few clocks.
+// One atomic per item. Hard to beat on spread-out keys; a hot cell takes one add every few clocks.
 template <class Value>
 struct AddAtomically {
   Value* cells;
@@ -79,7 +79,8 @@ static __global__ void fixed_point_to_float(const u64* sums, i64 n, float* cells
   if (i < n) cells[i] = static_cast<float>(static_cast<i64>(sums[i])) / AddFixedPoint::kOne;
 }
 
-// How any operation is made atomic. Under contention all but one of each round's attempts fail.
+// A compare-and-swap loop can make any operation atomic. Under contention, all but one of the
+// simultaneous attempts fail.
 template <class Value>
 struct AddByCasLoop {
   Value* cells;
@@ -97,7 +98,8 @@ struct AddByCasLoop {
   }
 };
 
-// A lock a cell around a plain add: four trips to memory where an atomic makes half of one.
+// A plain add under one lock per cell. It takes four round trips to memory, whereas an atomic add
+// is sent one way, with no reply to wait for.
 template <class Value>
 struct AddUnderLock {
   Value* cells;

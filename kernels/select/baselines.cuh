@@ -16,8 +16,8 @@ __global__ void append_each(const u32* input, i64 n, u32* output, u64* count, Ke
   });
 }
 
-// The same merging, asked for. It also holds where the compiler cannot see that the lanes share
-// a counter.
+// The same merging, written explicitly. It also works where the compiler cannot see that the lanes
+// share a counter.
 template <class Keep>
 __global__ void append_by_warp(const u32* input, i64 n, u32* output, u64* count, Keep keep) {
   detail::read_items(input, n, [&](u32 item) {
@@ -29,8 +29,8 @@ __global__ void append_by_warp(const u32* input, i64 n, u32* output, u64* count,
 constexpr int kAppendItems = detail::kLoadsInFlight * detail::kItemsPerLoad<u32>;
 constexpr int kAppendThreads = 256;
 
-// A block gathers its items in shared memory and takes one place for them all. It wins over the
-// two above as soon as the counter is their bottleneck.
+// A block gathers its items in shared memory and reserves space for all of them with one atomic. It
+// wins over the two above as soon as the counter is their bottleneck.
 template <class Keep>
 __global__ void append_by_block(const u32* input, i64 n, u32* output, u64* count, Keep keep) {
   // A thread reads its vectors, and at most a vector's worth of the input's ragged ends.
@@ -50,7 +50,7 @@ __global__ void append_by_block(const u32* input, i64 n, u32* output, u64* count
 }
 
 // Flags, a scan over them, and a scatter: no contention and a stable order, for three passes. Both
-// kernels take four items a thread, so `vectors` is a quarter of the items.
+// kernels take four items per thread, so `vectors` is a quarter of the items.
 template <class Keep>
 __global__ void flag_kept(const uint4* input, i64 vectors, uint4* flags, Keep keep) {
   const i64 i = thread_index();

@@ -8,7 +8,8 @@
 
 namespace contend::bench {
 
-// Takes a permit by compare-and-swap. Of all that see a free one, one wins and the rest retry.
+// Takes a permit by compare-and-swap. Of all threads that see a free permit, one succeeds and the
+// rest retry.
 struct CasSemaphore {
   u32 free;
 

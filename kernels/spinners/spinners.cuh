@@ -48,7 +48,8 @@ static __global__ void __launch_bounds__(1024)
       return;
     u32 state = 0;
     for (u32 i = 0; i < steps; ++i) {
-      // The address hangs on the state, so that a step cannot start before the last has ended.
+      // The address depends on the state, so that a step cannot start before the previous one has
+      // ended.
       state = next_state(state, atomicAdd(&bench->steps + (state & zero), 1U));
     }
     bench->state = state;

@@ -19,8 +19,8 @@ struct Matrix {
 
 constexpr int kColumnThreads = 1024;
 
-// A block a column, which hands on `chunk` rows at a time. With one chunk that is a token. With
-// several it is a pipeline, and many columns are under way at once.
+// One block per column, which passes on `chunk` rows at a time. With one chunk, that is passing a
+// token. With several it is a pipeline, and many columns are under way at once.
 static __global__ void sum_by_chunks(Matrix matrix, u32 chunk, Line* rows_done, SpinLimit limit) {
   for (u32 y = blockIdx.x; y < matrix.columns; y += gridDim.x) {
     for (u32 begin = 0; begin < matrix.rows; begin += chunk) {
@@ -35,13 +35,13 @@ static __global__ void sum_by_chunks(Matrix matrix, u32 chunk, Line* rows_done, 
   }
 }
 
-// A launch a column: the stream does the waiting, and the whole GPU works on each column.
+// One launch per column: the stream does the waiting, and the whole GPU works on each column.
 static __global__ void sum_one_column(Matrix matrix, u32 y) {
   if (thread_index() < matrix.rows) matrix.add_left(thread_index(), y);
 }
 
-// Sums are associative, so nothing need wait. A block takes 32 rows; each warp totals a span of
-// columns, and then adds the totals of the spans before it.
+// Addition is associative, so a scan (prefix sum) needs no waiting. A block takes 32 rows; each
+// warp totals a span of columns, and then adds the totals of the spans before it.
 static __global__ void sum_by_scan(Matrix matrix) {
   constexpr u32 kSpans = kColumnThreads / 32;
   __shared__ u32 totals[kSpans][32];

@@ -1,5 +1,5 @@
 // Threads pass a token: each may add its column only when the one before is done. These waits use
-// only what the lock-step target has; waits.cuh has the newer ones.
+// only what the lockstep target has; waits.cuh has the newer ones.
 #pragma once
 
 #include "common/patience.cuh"

@@ -21,7 +21,7 @@ std::string three_digits(double number) {
 
 std::string percent(double share) {
   if (share > 0 && share < 1e-5) return "under 0.001%";
-  // Nearly all is not all.
+  // Never round a fraction below 1 up to 100%.
   return three_digits(share < 1 ? std::min(100 * share, 99.9) : 100 * share) + "%";
 }
 

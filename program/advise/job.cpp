@@ -11,7 +11,7 @@
 namespace contend::bench {
 namespace {
 
-// Each pair of rivals for a lock costs an H100 up to a nanosecond.
+// Each pair of threads that contend for a lock costs an H100 up to a nanosecond.
 constexpr std::int64_t kMostRivalPairs = 1 << 27;
 
 // Sums of random signs are exact up to `largest`. Allowing eight standard deviations makes a
@@ -57,7 +57,8 @@ Family family_for(const Job& job, const KeyFile& file) {
   Sweep retrying{"Locks and retry loops", Preset::quick, {input(kFileOrder, for_retries)}};
   for (const Strategy& strategy : family.strategies) {
     if (strategy.role == Role::fault) continue;
-    // Their prefix holds for the file's order only, and sorting is the worst that can befall them.
+    // The prefix for locks and retry loops is safe only in the file's order. Sorted keys are their
+    // worst case.
     if (strategy.advice.limit == Advice::Limit::retries) {
       retrying.strategies.push_back(strategy.name);
     } else {

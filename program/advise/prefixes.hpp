@@ -1,5 +1,5 @@
-// How much of a file a strategy can bear. Beyond 2^22 bins keys share counters, which can only
-// shorten a prefix.
+// How much of a file a strategy can process in a reasonable time. Beyond 2^22 bins keys share
+// counters, which can only shorten a prefix.
 #pragma once
 
 #include <cstdint>

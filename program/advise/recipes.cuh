@@ -2,7 +2,7 @@
 #pragma once
 
 // recipe histogram/global
-// Clear the counts, then launch a few blocks an SM.
+// Clear the counts, then launch a few blocks per SM.
 template <class Key>
 __global__ void count_with_atomics(const Key* keys, size_t n, unsigned* counts) {
   const size_t threads = size_t{gridDim.x} * blockDim.x;
@@ -46,7 +46,7 @@ cudaError_t count_with_contend(void* temp, size_t& bytes, const Key* keys, int n
 // recipe histogram/warp_merged
 #include <contend/warp.cuh>
 
-// Clear the counts, then launch a few blocks an SM.
+// Clear the counts, then launch a few blocks per SM.
 template <class Key>
 __global__ void count_by_warp(const Key* keys, size_t n, unsigned* counts) {
   const size_t threads = size_t{gridDim.x} * blockDim.x;
@@ -90,7 +90,7 @@ cudaError_t add_by_sorting(void* temp, size_t& bytes, const unsigned* keys, cons
 }
 
 // recipe scatter/global
-// A thread an item. For 64-bit integers, use unsigned long long.
+// One thread per item. For 64-bit integers, use unsigned long long.
 template <class Value>
 __global__ void add_with_atomics(const unsigned* keys, const Value* values, size_t n,
                                  Value* cells) {
@@ -125,7 +125,7 @@ cudaError_t add_with_contend(void* temp, size_t& bytes, const unsigned* keys, co
 // recipe scatter/warp_merged
 #include <contend/warp.cuh>
 
-// A thread an item.
+// One thread per item.
 template <class Value>
 __global__ void add_by_warp(const unsigned* keys, const Value* values, size_t n, Value* cells) {
   const size_t i = blockIdx.x * size_t{blockDim.x} + threadIdx.x;

@@ -10,8 +10,8 @@ namespace contend::bench {
 
 // Each needs a ranking that has a winner.
 
-// The strategy to use: a winner that a user can call, and of those the one with least to adopt.
-// If no winner can be called, the fastest that can. Empty if there is none.
+// The strategy to use: a winner that a user can call, and of those the easiest to adopt. If no
+// winner can be called, the fastest that can. Empty if there is none.
 std::string strategy_to_call(const Ranking& ranking);
 
 std::string verdict(const Job& job, const Ranking& ranking);

@@ -123,7 +123,7 @@ Json make_context(const RunSettings& settings, const Json& gpu_facts,
     context.update({{"project", own.name},
                     {"project_commit", own.commit.empty() ? "unknown" : own.commit},
                     {"project_dirty", own.dirty}});
-    // A figure is as good as the less optimised of the two builds.
+    // Report the less optimised of the two builds, since that one limits the speed.
     if (own.build_type != "Release") context["build_type"] = own.build_type;
   }
   const Family* last = nullptr;

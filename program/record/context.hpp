@@ -11,7 +11,8 @@
 namespace contend::bench {
 
 constexpr int kSchema = 1;
-// Rises when the way of measuring changes the figures. 2 brought placements.
+// Increase this when a change in the way of measuring affects the figures. Method 2 added
+// placements.
 constexpr int kMethod = 2;
 
 struct RunSettings {

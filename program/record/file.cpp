@@ -58,7 +58,7 @@ void File::truncate(std::size_t size) const {
   check(ftruncate(descriptor_, static_cast<off_t>(size)) == 0);
 }
 
-// EINVAL: the file system has no such promise to give.
+// EINVAL means that the file system does not support syncing.
 void File::sync() const { check(fdatasync(descriptor_) == 0 || errno == EINVAL); }
 
 void File::check(bool succeeded) const {

@@ -1,4 +1,4 @@
-// A run's rows on the disk while it lasts: a JSON object a line, in `<result file>.journal`.
+// A run's rows on the disk while it lasts: one JSON object per line, in `<result file>.journal`.
 // Holding the journal is also what gives one run, and no other, the right to the result file.
 #pragma once
 

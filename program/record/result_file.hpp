@@ -18,7 +18,7 @@ struct Record {
   std::vector<Json> rows{};
 };
 
-// What a round of a case came to: the part of its row that is not its identity.
+// The outcome of one round of a case: its row, without the fields that identify it.
 Json failed_result(const std::string& message);
 Json skipped_result(const std::string& message);
 

@@ -18,7 +18,8 @@ double seconds_left(const std::vector<double>& step_seconds, std::size_t cases, 
       std::accumulate(step_seconds.begin(), step_seconds.end(), 0.0) / static_cast<double>(done);
   double left = 0;
   for (std::size_t step = done; step < steps; ++step) {
-    // Cases differ a thousandfold, so one that has run counts as long as it took in round one.
+    // Cases' times differ by a factor of a thousand, so a case that has run is assumed to take as
+    // long as it did in the first round.
     left += step % cases < done ? step_seconds[step % cases] : mean;
   }
   return left;

@@ -76,7 +76,7 @@ int rounds_for(const RunOptions& options) {
 // True if the run is whole and no case failed.
 bool report_end(const Record& record, const std::filesystem::path& path) {
   const std::size_t failed = print_summary(record);
-  // A script needs the very name.
+  // A script needs the exact name, without escapes.
   print_output((isatty(STDOUT_FILENO) != 0 ? printable(path.string()) : path.string()) + "\n");
   return failed == 0 && !record.partial();
 }

@@ -84,7 +84,8 @@ std::string title_for(const Inputs& inputs) {
 
 bool same_input(const Axes& one, const Axes& other) { return one.entries() == other.entries(); }
 
-// A sweep that changes gets a true title. Sweeps that differed only in what changed become one.
+// A sweep that changes gets a new title that describes its inputs. Sweeps that differed only in
+// what changed become one.
 void change_inputs(Family& family, const std::function<Inputs(const Inputs&)>& change) {
   std::vector<Sweep> sweeps;
   for (Sweep sweep : family.sweeps) {

@@ -35,7 +35,7 @@ Check check_every(const Words& cells, i64 stride, u32 expected, const std::strin
 Check check_pairs(const Words& words, u64 expected, const std::string& things);
 void fill_pairs(const Words& words, u64 pair);
 
-// The place of the input's value among the axis's, which is how a shader is told of it.
+// The index of the input's value among the axis's values. Shaders receive this index.
 int index_in(const Axis& axis, const Axes& axes);
 
 // Only reads the input and writes that much output, and is checked for having done so. `input_sum`

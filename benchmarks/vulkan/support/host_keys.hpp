@@ -22,7 +22,7 @@ struct Untouched : std::allocator<T> {
 
 using HostWords = std::vector<u32, Untouched<u32>>;
 
-// The very keys of support/keys.hpp, for every kind but `rays` and a user's file.
+// Exactly the same keys as in support/keys.hpp, for every kind but `rays` and a user's file.
 HostWords make_keys(const Axes& axes, i64 n, i64 bins);
 
 std::vector<u32> count_keys(const HostWords& keys, i64 bins);
