@@ -53,6 +53,9 @@ target_sources(harness_test PRIVATE advise/advice_test.cpp advise/rows_test.cpp
 add_executable(contend_faulty cli/faulty_gpu_family.cu)
 target_link_libraries(contend_faulty PRIVATE contend_main contend_faulty_family contend_support)
 
+add_executable(contend_released released/0.1/families.cu)
+target_link_libraries(contend_released PRIVATE contend_main contend_support contend_cpu)
+
 # A user's program on CUDA: the examples, a right strategy for every other view, and wrong ones.
 contend_add_benchmark(contend_own_gpu cli/own_on_gpu.cu cli/own_mistakes.cu
   ../examples/my_histogram.cu ../examples/my_lock.cu ../examples/own_repository/bench/scatter.cu)
