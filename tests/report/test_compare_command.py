@@ -60,7 +60,7 @@ def test_a_gpus_allowances_do_not_cover_its_runs_host_timings(compare):
         run_of(rows("a/n:1", t, t, t + 0.03, family="host", processor="cpu")) for t in (6.7, 7.7)
     ]
     assert outcome(compare(*runs), "host/a/n:1") == (0, "slower", 1.15)
-    assert "Slower, but not gated: 1 case." in compare(*runs, form="table")[1]
+    assert "Not gated: 1 case in host is 15% slower." in compare(*runs, form="table")[1]
 
 
 @pytest.mark.parametrize("others", [0, 2])
@@ -198,15 +198,19 @@ def test_advice_among_the_new_files_does_not_stop_the_gate(compare):
 
 def test_the_table_shows_a_changed_driver_above_the_cases(compare):
     base, new = run_of(case(*STEADY), driver="1"), run_of(case(*SLOW), driver="2")
-    assert compare(base, new, form="table")[1].splitlines()[1:] == [
+    assert compare(base, new, form="table")[1].splitlines() == [
+        "Failed: 1 case slower.",
+        "- Test GPU, label 0: sum/tuned/n:1 is 20% slower.",
+        "",
         "The driver changed from 1 to 2.",
+        "Test GPU, label 0: compared Contend 0123abc with a baseline of Contend 0123abc.",
+        "21 gated cases: 1 slower, 20 same.",
         "",
         "Verdict  Ratio    Base     New  Case",
         "slower   1.200  100 us  120 us  sum/tuned/n:1",
         "",
-        "21 cases: 0 failed, 1 slower, 0 noisy, 0 faster, 0 removed, 0 skipped, 0 added, 20 same.",
-        "Geometric mean of new time over base: 1.009.",
-        "Failed: 1 case slower.",
+        "Baseline: base.json. New: new.json.",
+        "In all, 21 cases: 1 slower, 20 same. Geometric mean of new time over base: 1.009.",
     ]
 
 
@@ -220,7 +224,9 @@ def test_markdown_fits_a_comment_and_counts_the_rest(compare):
     new = run_of(*(failed(f"tuned/n:{n}", "*" * 999) for n in range(300)))
     text = compare(run_of(), new, form="markdown")[1]
     assert len(text) < 65_536
-    assert "And 200 more rows" in text
+    listed = text.count("\n| failed |")
+    assert 0 < listed <= 100
+    assert f"lists {300 - listed} more rows" in text
 
 
 @pytest.mark.parametrize("flaw", [{"other_processes": 1}, {"filtered": True}])

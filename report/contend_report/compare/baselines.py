@@ -5,20 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..grouping import grouped
 from ..model import Run
 from ..reading.files import is_folder, load_runs
 from ..reading.load import load_run
 from ..text import distinct
+from .invocation import command_line
 from .origins import as_rounds, device_of, reruns_among
 
 RUNS_POOLED = 5
 BEFORE_SUFFIX = ".before"
+UNSOUND = "is partial or disturbed. To use one anyway, give its file instead of the folder."
 
 
 @dataclass(frozen=True)
 class Match:
     new: Run
-    files: Sequence[Path]  # several where reruns are its rounds
+    files: Sequence[Path]  # several if each file is one round of the new run
     history: Sequence[Run]  # oldest first; empty for a device that has no baseline
     left_out: Sequence[Run] = ()
     again: Run | None = None  # the new run's suspects, measured once more
@@ -34,7 +37,7 @@ class Match:
 
     @property
     def from_another_card(self) -> bool:
-        """Whether any of the baseline is. Two files that do not name their card count as one's."""
+        """True if any baseline run is. Files that name no card count as from the same card."""
         return not self.paired and any(run.card != self.new.card for run in self.baseline)
 
     @property
@@ -50,11 +53,9 @@ class Match:
 def match_runs(
     base: Path, new: Sequence[Path], *, across_devices: bool, allow_new: bool
 ) -> list[Match]:
-    if across_devices and is_folder(base):
-        raise InputError(f"{base}: with --across-devices, BASE must be one file")
     earlier, runs = _read([base]), _read(new)
     if is_folder(base):
-        # A new run is often written into the folder of baselines, and must not meet itself.
+        # A new run is often written into the folder of baselines, and is not its own baseline.
         fresh = {run.path.resolve() for run in runs}
         earlier = [run for run in earlier if run.path.resolve() not in fresh]
         if not earlier:
@@ -62,27 +63,39 @@ def match_runs(
     matches = []
     for reruns in reruns_among(runs):
         match = Match(as_rounds(reruns), [run.path for run in reruns], [])
-        if is_folder(base):
-            match = _with_history(match, earlier)
+        if is_folder(base) and across_devices:
+            matches += _beside_each_device(match, earlier) or [match]
+        elif is_folder(base):
+            same_device = [run for run in earlier if device_of(run) == device_of(match.new)]
+            matches.append(_with_history(match, same_device))
         elif across_devices or device_of(match.new) == device_of(earlier[0]):
-            match = replace(match, history=earlier)
-        matches.append(match)
+            matches.append(replace(match, history=earlier))
+        else:
+            matches.append(match)
     if allow_new or len(new) > 1 or is_folder(new[0]) or matches[0].history:
         return matches
-    device = device_of(runs[0])
-    if matches[0].left_out:
-        raise InputError(f"every baseline of {device} is partial or disturbed: name one file")
+    raise InputError(_why_no_baseline(matches[0], earlier, base, across_devices))
+
+
+def _why_no_baseline(match: Match, earlier: Sequence[Run], base: Path, across_devices: bool) -> str:
+    new, device = match.new, device_of(match.new)
+    if across_devices:
+        return f"{base}: no complete, undisturbed run there has a case in common with {new.path}"
+    if match.left_out:
+        return f"every baseline of {device} {UNSOUND}"
     if any(device_of(run) == device for run in earlier):
-        raise InputError(f"{base}: no run of {device} there has a case in common with {new[0]}")
+        return f"{base}: no run of {device} there has a case in common with {new.path}"
     others = distinct(map(device_of, earlier), "; ")
-    raise InputError(
-        f"the devices differ: {new[0]} is from {device}, and {base} from {others}. "
-        "--across-devices gives the ratios of two files and gates nothing"
-    )
+    cause = f"the devices differ: {new.path} is from {device}, and {base} from {others}."
+    usable = [run for run in earlier if _is_sound(run) or not is_folder(base)]
+    if not any(_cases_in_common(new, run) for run in usable):
+        return f"{cause} No complete, undisturbed run there has any of its cases."
+    command = command_line(["compare", "--across-devices"], [base, new.path])
+    return f"{cause} To see them side by side, with nothing gated, run: {command}"
 
 
 def match_pairs(paths: Sequence[Path]) -> list[Match]:
-    """Each run with the one that `contend run --against` wrote beside it."""
+    """Matches each run with the one that `contend run --against` wrote beside it."""
     matches = []
     for new in _read(paths):
         if not new.pair:
@@ -95,30 +108,37 @@ def match_pairs(paths: Sequence[Path]) -> list[Match]:
 
 
 def devices_with_baseline(base: Path) -> str:
-    """Refuses a BASE that no run of Contend could be compared with."""
+    """Lists the devices, or refuses a BASE that no run of Contend could be compared with."""
     runs = [run for run in _read([base]) if not run.foreign]
     if not runs:
-        raise InputError(f"{base}: no run of Contend is there")
+        raise InputError(f"{base}: it holds no run of Contend")
     usable = [run for run in runs if _is_sound(run)] if is_folder(base) else runs
     if not usable:
-        raise InputError(f"{base}: every run there is partial or disturbed: name one file")
+        raise InputError(f"{base}: every run there {UNSOUND}")
     return distinct(map(device_of, usable), "; ")
 
 
-def _with_history(match: Match, earlier: Sequence[Run]) -> Match:
+def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
+    """One match per device in the folder, with that device's newest suitable run."""
+    usable = [run for run in earlier if _is_sound(run) and _cases_in_common(match.new, run)]
+    usable = [run for run in usable if run.backend == match.new.backend] or usable
+    devices = grouped((device_of(run), run) for run in usable)
+    return [
+        replace(match, history=_with_history(match, devices[device]).history[-1:])
+        for device in sorted(devices)
+    ]
+
+
+def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
     new = match.new
 
     def shared(run: Run) -> int:
-        return len(new.by_name.keys() & run.by_name.keys())
+        return _cases_in_common(new, run)
 
-    # Advice has one data set's cases, so it says nothing of a suite or of other data.
-    same = [
-        run
-        for run in earlier
-        if device_of(run) == device_of(new) and (shared(run) or not (run.advice or new.advice))
-    ]
+    # A run of `contend advise` has the cases of one data set, and is no baseline for other cases.
+    same = [run for run in of_one_device if shared(run) or not (run.advice or new.advice)]
     history = [run for run in same if _is_sound(run)]
-    # In falling order of weight. One that no run meets is passed over.
+    # The most important comes first. A preference that no run meets is ignored.
     preferences: list[Callable[[Run], bool]] = [
         lambda run: shared(run) > 0,
         lambda run: not run.filtered,
@@ -130,6 +150,10 @@ def _with_history(match: Match, earlier: Sequence[Run]) -> Match:
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
     return replace(match, history=history, left_out=[run for run in same if not _is_sound(run)])
+
+
+def _cases_in_common(one: Run, other: Run) -> int:
+    return len(one.by_name.keys() & other.by_name.keys())
 
 
 def _is_sound(run: Run) -> bool:

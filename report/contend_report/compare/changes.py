@@ -13,7 +13,7 @@ from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 CONFIRMING_ROUNDS = 10
 # Why a case with a verdict does not fail the comparison.
 NEW_METHOD = "method changed, not gated"
-OTHER_MACHINE = "times the host of another card, not gated"
+OTHER_MACHINE = "depends on the host machine, not gated"
 OTHER_CARD = "differs between cards of one model, not gated"
 
 
@@ -25,11 +25,11 @@ class Change:
     note: str = ""
     base: Sample | None = None
     new: Sample | None = None
-    oldest: Sample | None = None  # where there are several earlier runs
-    first_ratio: float | None = None  # both only for a suspect that was measured again
+    oldest: Sample | None = None  # from the oldest earlier run, if there are several
+    first_ratio: float | None = None  # both are set only for a suspect that was measured again
     second_ratio: float | None = None
     newly_skipped: bool = False
-    run: str = ""  # enough of the new file's path to tell it from the others
+    run: str = ""  # enough of the new file's path to distinguish it from the others
     expected: bool = False  # removed by a smaller selection, or added with a new device
 
     @property
@@ -46,6 +46,11 @@ class Change:
         return self.newly_skipped or (self.verdict is Verdict.REMOVED and not self.expected)
 
     @property
+    def one_round(self) -> bool:
+        """Whether either side has a single round, which says nothing about its noise."""
+        return any(side and side.single for side in (self.base, self.new))
+
+    @property
     def suspect(self) -> bool:
         return self.gated and self.verdict in SUSPECT
 
@@ -55,13 +60,13 @@ def _ratio(new: Sample | None, old: Sample | None) -> float | None:
 
 
 def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
-    # Only the latest run says what is removed, or a case would stay so for several runs more.
+    # Only the latest baseline run counts here. Otherwise a removal would be reported five times.
     latest = match.baseline[-1].by_name if match.baseline else {}
     changes = {name: _unjudged(name, match) for name in {**match.new.by_name, **latest}}
     on_gpu = bool(match.new.gpu)
     hosts = {case.name for case in match.new.cases if match.new.beside_gpu(case)}
     method = min(run.method for run in (match.new, *match.baseline))
-    # Apart, so that noisy host timings neither loosen nor tighten the gate.
+    # Each group gets its own noise model, so that noisy host timings do not affect the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
         standard = Standard(
@@ -88,7 +93,7 @@ def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[C
 
 
 def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
-    """It keeps the whole run's time, which is the comparable one, unless that was overruled."""
+    """Keeps the first time, taken as the baseline's was, unless the second one clears the case."""
     second = _ratio(again, first.base)
     return replace(
         first,
@@ -102,12 +107,12 @@ def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
 
 def _second_sample(name: str, match: Match) -> Sample | None:
     sample = sample_of(match.again.by_name.get(name)) if match.again else None
-    # One of the rounds may have been set aside as wild.
+    # One of the rounds may have been set aside as an outlier.
     return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
 
 
 def _unjudged(name: str, match: Match) -> Change:
-    """A case with a time on both sides is `noisy` until the model has seen it."""
+    """A case with a time on both sides is `noisy` until the noise model has judged it."""
     earlier = [run.by_name[name] for run in match.baseline if name in run.by_name]
     new = match.new.by_name.get(name)
     timed = [each for each in earlier if each.timed]
@@ -156,8 +161,8 @@ def _unjudged(name: str, match: Match) -> Change:
 
 
 def _times_host(match: Match, new: Case, earlier: Sequence[Case]) -> bool:
-    """The baseline decides if it can, or a case could escape by starting to wait for the host."""
-    recorded = match.baseline[-1].method > 1
+    """Asks the baseline, so that a case that starts to wait for the host is still gated."""
+    recorded = match.baseline[-1].method > 1  # method 1 did not record it
     return any(each.times_host for each in (earlier if recorded else (new, *earlier)))
 
 

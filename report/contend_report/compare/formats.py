@@ -3,72 +3,75 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from math import log
+from itertools import accumulate
 
-from ..text import DASH, counted, one_line, three_digits
-from ..units import time_scale
+from ..model import Run
+from ..text import counted, one_line
 from ..writing.markdown import escape, table_row
-from .changes import Change
-from .gate import Comparison
-from .samples import Sample
-from .verdicts import Verdict
+from .gate import Comparison, mean_ratio
+from .rows import NUMERIC, Row, cells_of, main_rows, notable_rows
+from .sentences import Name, Sentence
+from .summary import loss, summary_of
 
-# GitHub refuses a comment of more than 65,536 characters.
+MOST_LINES = 6  # of each list in the summary; a comment has the rest in its details
+MOST_TERMINAL_ROWS = 20
 MOST_MARKDOWN_ROWS = 100
-LONGEST_MARKDOWN_CELL = 200
-MARKDOWN_TABLE_CHARACTERS = 45_000
-MARKDOWN_TEXT_CHARACTERS = 15_000
-NUMERIC = ("Ratio", "Base", "New", "Drift")
+LONGEST_CELL, LONGEST_PHRASE = 200, 400  # characters
+# GitHub refuses a comment of more than 65,536 characters. These add up to less, in bytes.
+SUMMARY_LIST_BYTES, DETAILS_BYTES, TABLE_BYTES = 4_000, 12_000, 30_000
 ANSI_COLOURS = {"failed": 31, "slower": 31, "noisy": 33, "faster": 32, "passed": 32}
 
 
 def as_table(comparison: Comparison) -> str:
-    header, *body = rows = _rows(comparison)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(
-            cell.rjust(width) if title in NUMERIC else cell.ljust(width)
-            for cell, title, width in zip(row, header, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
-    notes = [*_loss(comparison), *map(one_line, comparison.notes)]
-    return _paragraphs(notes, lines if body else [], [*_summary(comparison), _outcome(comparison)])
+    return _for_terminal(comparison, main_rows(comparison, MOST_TERMINAL_ROWS), MOST_LINES)
+
+
+def as_cases(comparison: Comparison) -> str:
+    """Like the table, with nothing left out."""
+    return _for_terminal(comparison, notable_rows(comparison), None)
 
 
 def coloured(table: str) -> str:
-    """Colours the verdict that starts a row, and the outcome."""
-    start = rf"(?im)^({'|'.join(ANSI_COLOURS)})(?=  |[:,] )"
+    """Colours the outcome, and the verdict that starts a row."""
+    start = rf"(?im)^({'|'.join(ANSI_COLOURS)})(?=  |: | in \d)"
     return re.sub(
         start, lambda word: f"\x1b[{ANSI_COLOURS[word[0].lower()]}m{word[0]}\x1b[0m", table
     )
 
 
 def as_markdown(comparison: Comparison) -> str:
-    def shortened(text: str, longest: int = LONGEST_MARKDOWN_CELL) -> str:
-        return text if len(text) <= longest else text[:longest] + "..."
+    summary = summary_of(comparison)
+    hidden: list[Sentence] = []
 
-    header, *body = _rows(comparison)
-    lines = [
-        table_row(escape(shortened(cell)) for cell in row) for row in body[:MOST_MARKDOWN_ROWS]
+    def shown(sentences: Sequence[Sentence], start: str = "") -> list[str]:
+        lines = [start + _markdown(each) for each in sentences[:MOST_LINES]]
+        lines = _within(lines, SUMMARY_LIST_BYTES)
+        hidden.extend(sentences[len(lines) :])
+        return lines + _more(len(sentences) - len(lines), start, "in the details")
+
+    opening = [
+        [f"**{_markdown([summary.outcome])}**", *shown(summary.changes, "- ")],
+        shown(summary.warnings, "> - " if len(summary.warnings) > 1 else "> "),
+        [*shown(summary.commits), _markdown(summary.counts)],
     ]
-    while sum(map(len, lines)) > MARKDOWN_TABLE_CHARACTERS:
-        lines.pop()
+    details = [f"- {_markdown(each)}" for each in (*hidden, *summary.details)]
+    notes = _within(details, DETAILS_BYTES)
+    header, *body = cells_of(main_rows(comparison, MOST_MARKDOWN_ROWS), comparison)
     rule = table_row("--:" if title in NUMERIC else ":--" for title in header)
-    more = len(body) - len(lines)
-    head = _paragraphs(
-        [f"**{escape(' '.join([_outcome(comparison), *_loss(comparison)]))}**"],
-        map(escape, _summary(comparison)),
-        (f"- {escape(one_line(note))}" for note in comparison.notes),
-    )
+    rows = [table_row(escape(_cut(one_line(cell), LONGEST_CELL)) for cell in row) for row in body]
+    rows = _within(rows, TABLE_BYTES)
     return _paragraphs(
-        [shortened(head, MARKDOWN_TEXT_CHARACTERS)],
-        [table_row(header), rule, *lines] if lines else [],
-        [f"And {counted(more, 'more row')}, which `--format table` lists."] if more else [],
+        *opening,
+        ["<details><summary>Details</summary>"],
+        notes + _more(len(details) - len(notes), "- ", "which `--format cases` shows"),
+        [table_row(header), rule, *rows] if rows else [],
+        _rows_left_out(comparison, len(rows)),
+        ["</details>"],
     )
 
 
 def as_json(comparison: Comparison) -> str:
+    summary = summary_of(comparison)
     cases = [
         {
             "name": change.name,
@@ -82,8 +85,19 @@ def as_json(comparison: Comparison) -> str:
             "drift": change.drift,
             "note": change.note,
             "run": change.run,
+            "comparison": index,
         }
-        for change in comparison.changes
+        for index, part in enumerate(comparison.parts)
+        for change in part.changes
+    ]
+    comparisons = [
+        {
+            "run": part.name,
+            "new": _identity(part.match.new),
+            "baseline": list(map(_identity, part.match.baseline)),
+            "geometric_mean": mean_ratio(part.comparable),
+        }
+        for part in comparison.parts
     ]
     document = {
         "passed": not comparison.objections,
@@ -91,7 +105,10 @@ def as_json(comparison: Comparison) -> str:
         "threshold_percent": comparison.threshold_percent,
         "counts": comparison.counts,
         "geometric_mean": comparison.geometric_mean,
-        "notes": [*_loss(comparison), *comparison.notes],
+        "notes": list(filter(None, [loss(comparison), *comparison.notes])),
+        "gated_cases": sum(part.gated_cases for part in comparison.parts),
+        "summary": [summary.outcome, *map(_plain, summary.changes)],
+        "comparisons": comparisons,
         "cases": cases,
     }
     return json.dumps(document, indent=2, allow_nan=False)
@@ -99,76 +116,77 @@ def as_json(comparison: Comparison) -> str:
 
 FORMATS: dict[str, Callable[[Comparison], str]] = {
     "table": as_table,
+    "cases": as_cases,
     "markdown": as_markdown,
     "json": as_json,
 }
 
 
-def _rows(comparison: Comparison) -> list[Sequence[str]]:
-    """A header, then every case worth a look, the most urgent first."""
-    order = list(Verdict)
-    limit = 1 + comparison.threshold_percent / 100
-
-    def urgency(change: Change) -> tuple[int, bool, float]:
-        return order.index(change.verdict), not change.gated, -abs(log(change.ratio or 1))
-
-    def stands_out(change: Change) -> bool:
-        drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
-        changed = change.verdict is not Verdict.SAME and not change.expected
-        return changed or drifted or change.first_ratio is not None
-
-    listed = sorted(filter(stands_out, comparison.changes), key=urgency)
-    several_runs = len(comparison.runs) > 1
-    columns = {
-        "Verdict": [change.verdict.value for change in listed],
-        "Ratio": [_ratio(change.ratio) for change in listed],
-        "Base": [_time(change.base) for change in listed],
-        "New": [_time(change.new) for change in listed],
-        "Drift": [_ratio(change.drift) if change.drift else "" for change in listed],
-        "Run": [one_line(change.run) if several_runs else "" for change in listed],
-        "Case": [change.name for change in listed],
-        "Note": [change.note for change in listed],
+def _identity(run: Run) -> dict[str, str]:
+    return {
+        "file": run.file_name,
+        "device": run.platform,
+        "label": run.label,
+        "commit": run.revision,
     }
-    filled = {title: cells for title, cells in columns.items() if any(cells)}
-    return [tuple(filled), *zip(*filled.values(), strict=True)]
 
 
-def _summary(comparison: Comparison) -> list[str]:
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in comparison.counts.items())
-    lines = [f"{counted(len(comparison.changes), 'case')}: {counts}."]
-    if ungated := sum(c.verdict is Verdict.SLOWER and not c.gated for c in comparison.changes):
-        lines.append(f"Slower, but not gated: {counted(ungated, 'case')}.")
-    if comparison.geometric_mean is not None:
-        lines.append(f"Geometric mean of new time over base: {comparison.geometric_mean:.3f}.")
-    return lines
+def _for_terminal(comparison: Comparison, rows: Sequence[Row], most_lines: int | None) -> str:
+    def shown(sentences: Sequence[Sentence], start: str = "") -> list[str]:
+        lines = [start + _plain(each) for each in sentences[:most_lines]]
+        return lines + _more(len(sentences) - len(lines), start, "which `--format cases` shows")
+
+    summary = summary_of(comparison)
+    table = [list(map(one_line, row)) for row in cells_of(rows, comparison)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if title in NUMERIC else cell.ljust(width)
+            for cell, title, width in zip(row, table[0], widths, strict=True)
+        ).rstrip()
+        for row in table
+    ]
+    return _paragraphs(
+        [one_line(summary.outcome), *shown(summary.changes, "- ")],
+        [*shown(summary.warnings), *shown(summary.commits), _plain(summary.counts)],
+        lines,
+        [*shown(summary.details), *_rows_left_out(comparison, len(rows))],
+    )
 
 
-def _loss(comparison: Comparison) -> list[str]:
-    """It goes in the first line: a lost case can hide a regression, and fails only --strict."""
-    lost = sum(change.lost for change in comparison.changes)
-    text = f"The new run lost {counted(lost, 'case')} of the baseline, now missing or skipped."
-    return [text] if lost else []
+def _rows_left_out(comparison: Comparison, listed: int) -> list[str]:
+    more = len(notable_rows(comparison)) - listed
+    rows = counted(more, "more row" if listed else "row")
+    return [f"`--format cases` lists {rows}."] if more else []
 
 
-def _outcome(comparison: Comparison) -> str:
-    if comparison.objections:
-        return one_line(f"Failed: {'; '.join(comparison.objections)}.")
-    return f"Passed, at a threshold of {comparison.threshold_percent:g}%."
+def _more(count: int, start: str, where: str) -> list[str]:
+    return [f"{start}And {counted(count, 'more line')}, {where}."] if count else []
+
+
+def _plain(sentence: Sentence) -> str:
+    return one_line("".join(sentence))
+
+
+def _markdown(sentence: Sentence) -> str:
+    def marked(phrase: str) -> str:
+        text = _cut(one_line(phrase), LONGEST_PHRASE)
+        # A backtick would end the code span, and let the rest of the name be read as Markdown.
+        if isinstance(phrase, Name) and text and "`" not in text:
+            return f"`{text}`"
+        return " " * phrase.startswith(" ") + escape(text) + " " * phrase.endswith(" ")
+
+    return "".join(map(marked, sentence))
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest] + "..."
+
+
+def _within(lines: Sequence[str], most_bytes: int) -> list[str]:
+    ends = accumulate(len(line.encode()) + 1 for line in lines)
+    return [line for line, end in zip(lines, ends, strict=True) if end <= most_bytes]
 
 
 def _paragraphs(*groups: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, map("\n".join, groups)))
-
-
-def _ratio(ratio: float | None) -> str:
-    if ratio is None:
-        return DASH
-    return f"{ratio:.3f}" if 0.1 <= ratio < 10 else three_digits(ratio)
-
-
-def _time(sample: Sample | None) -> str:
-    if sample is None:
-        return DASH
-    # The margin keeps what rounds to 1,000 out of the smaller unit.
-    unit, size = time_scale(sample.seconds / 0.9995)
-    return f"{three_digits(sample.seconds / size)} {unit}"
+    return "\n\n".join(filter(None, ("\n".join(filter(None, lines)) for lines in groups)))

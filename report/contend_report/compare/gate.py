@@ -1,7 +1,7 @@
 """A whole comparison, and whether it passes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonpath
 from pathlib import Path
@@ -13,7 +13,8 @@ from ..reading.files import is_folder
 from ..text import counted
 from .baselines import Match, match_pairs, match_runs
 from .changes import Change, changes_of
-from .notes import notes_on
+from .names import CardName, card_names
+from .notes import Note, notes_on
 from .suspects import with_remeasured
 from .verdicts import Verdict
 
@@ -21,18 +22,75 @@ MOST_NOISY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
+class RunComparison:
+    """One new run and its baseline."""
+
+    name: str  # enough of the new file's path to distinguish it from the others
+    card: CardName
+    match: Match
+    changes: Sequence[Change]
+    comparable: Sequence[Change]  # timed on both sides, and not exempt from the gate
+    notes: Sequence[Note]
+    objections: Sequence[str]  # why the gate fails; empty if it passes
+
+    @property
+    def gated_cases(self) -> int:
+        """How many cases would have failed the gate if they had become much slower."""
+        return sum(change.gated and not change.one_round for change in self.comparable)
+
+    @property
+    def too_noisy(self) -> bool:
+        noisy, timed = noisy_share(self.changes)
+        return noisy > MOST_NOISY_SHARE * timed
+
+
+@dataclass(frozen=True)
 class Comparison:
     threshold_percent: float
-    runs: Mapping[str, Run]  # the new ones, by the name that their changes give
-    changes: Sequence[Change]
-    notes: Sequence[str]
-    objections: Sequence[str]  # why the gate fails; empty if it passes
-    geometric_mean: float | None
+    across_devices: bool
+    parts: Sequence[RunComparison]
+
+    @property
+    def runs(self) -> Mapping[str, Run]:
+        """The new runs, by the name in `Change.run`."""
+        return {part.name: part.match.new for part in self.parts}
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for part in self.parts for change in part.changes]
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [self._of(part, note.text) for part in self.parts for note in part.notes]
+        return ["Across devices, nothing is gated."] * self.across_devices + notes
+
+    @property
+    def objections(self) -> list[str]:
+        return [self._of(part, each) for part in self.parts for each in part.objections]
+
+    @property
+    def geometric_mean(self) -> float | None:
+        return mean_ratio(change for part in self.parts for change in part.comparable)
 
     @property
     def counts(self) -> Mapping[str, int]:
         counts = Counter(change.verdict for change in self.changes)
         return {verdict.value: counts[verdict] for verdict in Verdict}
+
+    def _of(self, part: RunComparison, text: str) -> str:
+        return f"{part.name}: {text}" if len(self.parts) > 1 else text
+
+
+def mean_ratio(changes: Iterable[Change]) -> float | None:
+    ratios = [change.ratio for change in changes if change.ratio]
+    return geometric_mean(ratios) if ratios else None
+
+
+def noisy_share(changes: Iterable[Change]) -> tuple[int, int]:
+    """How many gated cases are `noisy`, and how many have a verdict on their time."""
+    counts = Counter(change.verdict for change in changes if change.gated)
+    timed = Verdict.SAME, Verdict.FASTER, Verdict.SLOWER, Verdict.NOISY
+    return counts[Verdict.NOISY], sum(counts[verdict] for verdict in timed)
 
 
 def compare(
@@ -62,24 +120,17 @@ def _comparison(
     across_devices: bool,
 ) -> Comparison:
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
-    runs, every = {}, []
-    notes = ["Across devices, nothing is gated."] if across_devices else []
-    objections: list[str] = []
-    ratios: list[float] = []
-    for match in matches:
+    names = [match.new.path.absolute().relative_to(folder).as_posix() for match in matches]
+    parts = []
+    for match, name, card in zip(matches, names, card_names(matches, names), strict=True):
         _require_common_case(match)
-        name = match.new.path.absolute().relative_to(folder).as_posix()
-        prefix = f"{name}: " if len(matches) > 1 else ""
-        changes = changes_of(match, threshold_percent / 100, len(matches))
-        ratios += [change.ratio for change in changes if change.gated and change.ratio]
-        if not across_devices:
-            objections += [prefix + each for each in _objections(match, changes, strict)]
-        changes = [replace(c, run=name, gated=c.gated and not across_devices) for c in changes]
-        notes += [prefix + each for each in notes_on(match, changes)]
-        runs[name] = match.new
-        every += changes
-    mean = geometric_mean(ratios) if ratios else None
-    return Comparison(threshold_percent, runs, every, notes, objections, mean)
+        judged = changes_of(match, threshold_percent / 100, len(matches))
+        changes = [replace(c, run=name, gated=c.gated and not across_devices) for c in judged]
+        comparable = [c for c, was in zip(changes, judged, strict=True) if was.gated and was.ratio]
+        notes = list(notes_on(match, changes))
+        objections = [] if across_devices else list(_objections(match, changes, strict))
+        parts.append(RunComparison(name, card, match, changes, comparable, notes, objections))
+    return Comparison(threshold_percent, across_devices, parts)
 
 
 def _require_common_case(match: Match) -> None:
@@ -100,6 +151,6 @@ def _objections(match: Match, changes: Sequence[Change], strict: bool) -> Iterat
         yield f"{counted(skipped, 'case')} newly skipped"
     if any(run.partial for run in (match.new, *match.baseline)):
         yield "a run is partial"
-    timed = sum(counts[v] for v in (Verdict.SAME, Verdict.FASTER, Verdict.SLOWER, Verdict.NOISY))
-    if counts[Verdict.NOISY] > MOST_NOISY_SHARE * timed:
-        yield f"{counts[Verdict.NOISY]:,} of {counted(timed, 'case')} noisy"
+    noisy, timed = noisy_share(changes)
+    if noisy > MOST_NOISY_SHARE * timed:
+        yield f"{noisy:,} of {counted(timed, 'case')} noisy"

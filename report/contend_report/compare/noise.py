@@ -23,7 +23,7 @@ FITTING_STEPS = 100
 
 class NoiseModel:
     def __init__(self, pairs: Sequence[tuple[Sample, Sample]], shared_variance: float) -> None:
-        """`shared_variance` is of the error common to a run's rounds, as a share of a round's."""
+        """`shared_variance` is the variance common to a run's rounds, over that of one round."""
         sides = [(s.squares, s.freedom, 1 / s.rounds) for pair in pairs for s in pair]
         # Each is a column with a row per case, summed over the two sides.
         squares, freedom, of_rounds = np.hsplit(np.reshape(sides, (-1, 2, 3)).sum(axis=1), 3)
@@ -32,7 +32,7 @@ class NoiseModel:
         self._errors = np.sqrt(LEVELS**2 * (of_rounds + 2 * shared_variance) + of_runs)
 
     def chance(self, case: int, distance: float) -> float:
-        """That noise alone raises this case's log ratio by `distance` or more."""
+        """The probability that noise alone raises the case's log ratio by `distance` or more."""
         scores = (distance / sqrt(2) / self._errors[case]).tolist()
         return float(self._shares[case] @ [erfc(score) for score in scores]) / 2
 

@@ -1,100 +1,143 @@
 """What a reader should know before trusting the verdicts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from statistics import geometric_mean, median
 
 from ..model import Run
 from ..text import counted, listing
 from .baselines import Match
 from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_CARD, OTHER_MACHINE, Change
+from .names import code_of
 from .origins import device_of
 
 CLOCK_TOLERANCE = 0.01
 
 
-def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
+class Topic(Enum):
+    CONDITION = auto()  # something other than the code changed, and may explain a change in time
+    WARNING = auto()  # a reason to doubt the outcome
+    DETAIL = auto()
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    topic: Topic = Topic.DETAIL
+
+
+def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
     new, device = match.new, device_of(match.new)
-    if match.left_out:
-        yield f"Left out as partial or disturbed: {listing(r.path.name for r in match.left_out)}."
+    if left_out := listing(run.path.name for run in match.left_out):
+        yield Note(f"Left out as partial or disturbed: {left_out}.")
     if len(match.files) > 1:
-        yield f"Reruns, taken as rounds: {listing(file.name for file in match.files)}."
+        yield Note(f"Reruns, taken as rounds: {listing(file.name for file in match.files)}.")
     if not match.baseline:
-        yield f"{device} is new: it has no baseline. Its added cases are listed only in JSON."
-        yield from (f"The new run {flaw}." for flaw in _flaws(new))
+        yield Note(f"{device} is new: it has no baseline. Its added cases are listed only in JSON.")
+        yield from _flaws("new run", new)
         return
     base = match.baseline[-1]
     if match.paired:
-        yield (
-            f"Before: {_code_of(base)}. After: {_code_of(new)}. "
+        yield Note(
+            f"Before: {code_of(base)}. After: {code_of(new)}. "
             f"Measured in turn on {new.platform}, and judged in pairs of rounds."
         )
     else:
-        yield f"Baseline: {listing(r.path.name for r in match.baseline)}. New: {new.path.name}."
+        files = listing(run.path.name for run in match.baseline)
+        yield Note(f"Baseline: {files}. New: {new.path.name}.")
     if device_of(base) != device:
-        yield f"The device changed from {device_of(base)} to {device}."
-    for title, value in new.conditions.items():
-        if base.conditions.get(title, value) != value:
-            yield f"The {title} changed from {base.conditions[title]} to {value}."
-    before, after = (median(run.clocks_mhz or [0]) for run in (base, new))
-    if before and after and abs(after / before - 1) > CLOCK_TOLERANCE:
-        yield f"The measured SM clock changed from {before:.0f} to {after:.0f} MHz."
+        yield Note(f"The device changed from {device_of(base)} to {device}.")
+    if base.gpu and new.gpu and len({base.gpu.sm_count, new.gpu.sm_count} - {None}) > 1:
+        yield Note(
+            "The number of SMs differs, and some cases launch more work on more SMs. These ratios "
+            "are per launch; contend-report render gives them per unit of work.",
+            Topic.WARNING,
+        )
+    yield from (Note(text, Topic.CONDITION) for text in _changed_conditions(match))
     for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
         if run:
-            yield from (f"The {side} {flaw}." for flaw in _flaws(run))
+            yield from _flaws(side, run)
     yield from _on_cases(match, changes)
 
 
-def _code_of(run: Run) -> str:
-    def at(name: str, commit: str, dirty: bool) -> str:
-        return f"{name} {commit[:7]}" + " with changes" * dirty
-
-    own = run.project and at(run.project.name, run.project.commit, run.project.dirty)
-    return listing([own, at("Contend", run.commit, run.dirty)])
-
-
-def _flaws(run: Run) -> Iterator[str]:
-    if run.partial:
-        yield "is partial"
-    if run.throttled_cases:
-        yield f"was throttled in {counted(run.throttled_cases, 'case')}"
-    if run.throttle_reasons:
-        yield f"was throttled by the driver: {listing(run.throttle_reasons)}"
-    if run.other_processes:
-        yield "shared its card with another process"
+def same_driver_and_clock(match: Match) -> bool:
+    """Whether every run records both, and neither changed."""
+    runs = match.new, *match.baseline
+    recorded = all(run.driver and run.clocks_mhz for run in runs)
+    return recorded and len({run.driver for run in runs}) == 1 and not _clock_change(match)
 
 
-def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
+def _changed_conditions(match: Match) -> Iterator[str]:
+    """Every run of the baseline counts, because the older ones may outvote the newest."""
+    for title, value in match.new.conditions.items():
+        earlier = (run.conditions.get(title, value) for run in reversed(match.baseline))
+        if (before := next((each for each in earlier if each != value), None)) is not None:
+            yield f"The {title} changed from {before} to {value}."
+    if clocks := _clock_change(match):
+        yield f"The measured SM clock changed from {clocks[0]:.0f} to {clocks[1]:.0f} MHz."
+
+
+def _clock_change(match: Match) -> tuple[float, float] | None:
+    *earlier, after = (median(run.clocks_mhz or [0]) for run in (*match.baseline, match.new))
+    for before in reversed(earlier):
+        if before and after and abs(after / before - 1) > CLOCK_TOLERANCE:
+            return before, after
+    return None
+
+
+def _flaws(side: str, run: Run) -> list[Note]:
+    # The driver also reports a power cap that slows nothing, so only the measured clock warns.
+    throttling = Topic.WARNING if run.ran_at_low_clock else Topic.DETAIL
+    reasons = listing(run.throttle_reasons)
+    flaws = [
+        (run.partial, "is partial", Topic.WARNING),
+        (
+            run.throttled_cases,
+            f"was throttled in {counted(run.throttled_cases, 'case')}",
+            throttling,
+        ),
+        (reasons, f"was throttled by the driver: {reasons}", throttling),
+        (run.other_processes, "shared its card with another process", Topic.WARNING),
+    ]
+    return [Note(f"The {side} {flaw}.", topic) for applies, flaw, topic in flaws if applies]
+
+
+def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
+    same_device = device_of(match.baseline[-1]) == device_of(match.new)
     if changed := sum(change.note == NEW_METHOD for change in changes):
         before, after = match.baseline[-1].method, match.new.method
-        yield (
+        advice = "Take a new baseline to gate them." if same_device else "They are not compared."
+        yield Note(
             f"The method of measuring changed from {before} to {after} for "
-            f"{counted(changed, 'case')}: shown, but not gated. Take a new baseline."
+            f"{counted(changed, 'case')}. {advice}",
+            Topic.WARNING,
         )
-    if match.from_another_card:
-        tied = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
+    if match.from_another_card and same_device:
+        exempt = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
         named = all(run.card for run in (match.new, *match.baseline))
-        why = "Shown, but not gated, because they time the host or differ between cards"
-        ungated = f" {why}: {counted(tied, 'case')}." if tied else ""
-        yield f"The baseline {'is' if named else 'may be'} from another card.{ungated}"
+        why = "Not gated, because they depend on the host machine or on the card"
+        ungated = f" {why}: {counted(exempt, 'case')}." if exempt else ""
+        yield Note(f"The baseline {'is' if named else 'may be'} from another card.{ungated}")
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
         oldest = match.history[0].path.name
-        yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."
+        yield Note(f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}.")
     if unselected := sum(change.expected for change in changes):
-        yield (
-            f"The new run is a smaller selection, without {counted(unselected, 'case')} "
-            "of the baseline: counted as removed, and listed only in JSON."
+        yield Note(
+            f"The new run selected fewer cases. It lacks {counted(unselected, 'case')} "
+            "of the baseline, counted as removed and listed only in JSON."
         )
     if match.again:
         settled = sum(change.first_ratio is not None for change in changes)
-        yield f"{counted(settled, 'suspect')} judged by {match.again.path.name}."
+        yield Note(f"Measured again, in {match.again.path.name}: {counted(settled, 'case')}.")
         if left := sum(change.suspect and change.first_ratio is None for change in changes):
-            yield (
-                f"It lacks {CONFIRMING_ROUNDS} rounds of {counted(left, 'suspect')}, "
-                "so the first verdict stands there."
+            yield Note(
+                f"The second measurement lacks {CONFIRMING_ROUNDS} rounds of "
+                f"{counted(left, 'slower or noisy case')}, so the first verdict stands there."
             )
-    singles = sum(1 in (c.base.rounds, c.new.rounds) for c in changes if c.base and c.new)
-    if singles:
-        yield (
-            f"One round cannot show a change, and {counted(singles, 'case')} had no more: "
-            "repeat with --benchmark_repetitions=3, or --rounds 3 for Contend."
+    if singles := sum(change.one_round for change in changes if change.ratio):
+        yield Note(
+            f"One round cannot show a change, and {counted(singles, 'case')} had only one. "
+            "Repeat with --benchmark_repetitions=3, or --rounds 3 for Contend.",
+            Topic.WARNING,
         )

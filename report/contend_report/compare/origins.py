@@ -9,7 +9,7 @@ from ..text import listing
 
 
 def device_of(run: Run) -> str:
-    """All that must match for times to be comparable."""
+    """Describes the device by everything that must match for times to be comparable."""
     if not run.gpu:
         return "unnamed device" if run.foreign else run.platform
     sms, memory = run.gpu.sm_count, run.gpu.memory_bytes
@@ -25,7 +25,7 @@ def origin_of(run: Run) -> tuple[object, ...]:
 
 
 def reruns_among(runs: Iterable[Run]) -> list[list[Run]]:
-    """Files of one repetition each, of the same program and cases, share a list. Others do not."""
+    """Groups files of one repetition that have the same program and cases. Others stay alone."""
 
     def measurement(run: Run) -> object:
         rounds = [case.rounds for case in run.cases if case.rounds]
@@ -38,7 +38,7 @@ def reruns_among(runs: Iterable[Run]) -> list[list[Run]]:
 
 
 def as_rounds(reruns: Sequence[Run]) -> Run:
-    """The last of them, with the rounds of all."""
+    """Returns the last rerun, with the rounds of all of them."""
 
     def joined(cases: Sequence[Case]) -> Case:
         if failure := next((case for case in cases if case.status is Status.FAILED), None):

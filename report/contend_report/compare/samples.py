@@ -7,10 +7,12 @@ from statistics import fmean, median, variance
 
 from ..model import Aggregates, Case
 
-# A round is wild when it is this far from the median, both in itself and beside the others' spread.
-WILD_DISTANCE = log(1.25)
-WILD_DEVIATIONS = 8
-STRAY_VARIANCE = 9  # times that of a longer measurement of the same case
+# A round is an outlier when it is this far from the median, and also this many of the other rounds'
+# standard deviations from it.
+OUTLIER_DISTANCE = log(1.25)
+OUTLIER_DEVIATIONS = 8
+# A variance this many times that of a longer measurement of the case comes from a stray round.
+STRAY_VARIANCE = 9
 MAD_TO_DEVIATION = 1.4826
 EXACT_ROUNDS = 10**9  # so many that their mean has no error
 
@@ -29,6 +31,11 @@ class Sample:
     def seconds(self) -> float:
         return exp(self.median)
 
+    @property
+    def single(self) -> bool:
+        """Whether it is one round, with no measure of its spread."""
+        return self.rounds == 1 and not self.freedom
+
 
 def sample_of(case: Case | None) -> Sample | None:
     if not (case and case.timed):
@@ -41,7 +48,7 @@ def sample_of(case: Case | None) -> Sample | None:
 def from_rounds(seconds: Sequence[float]) -> Sample:
     logs = [log(each) for each in seconds]
     middle = median(logs)
-    kept = _without_wild_round(logs, middle)
+    kept = _without_outlier(logs, middle)
     return Sample(
         middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1, (min(kept), max(kept))
     )
@@ -65,7 +72,7 @@ def _from_aggregates(middle: float, stated: Aggregates) -> Sample:
 
 
 def pooled(runs: Sequence[Sample]) -> Sample:
-    """Medians over the runs throughout, so that one lucky run is not the baseline."""
+    """Joins several runs by their medians, so that one lucky run does not set the baseline."""
     if len(runs) == 1:
         return runs[0]
     medians = [run.median for run in runs]
@@ -89,7 +96,7 @@ def pooled(runs: Sequence[Sample]) -> Sample:
 
 
 def with_spread_of_both(first: Sample, second: Sample) -> tuple[Sample, Sample]:
-    """Each keeps its times. The spread of the first is dropped if a stray round made it."""
+    """Pools the two spreads but not the times. A first spread due to a stray round is dropped."""
     squares, freedom = second.squares, second.freedom
     if first.squares * freedom <= STRAY_VARIANCE * squares * first.freedom:
         squares, freedom = squares + first.squares, freedom + first.freedom
@@ -99,13 +106,14 @@ def with_spread_of_both(first: Sample, second: Sample) -> tuple[Sample, Sample]:
     )
 
 
-def _without_wild_round(logs: list[float], middle: float) -> list[float]:
-    """Left in, one such round would pass for noise and hide a real change."""
+def _without_outlier(logs: list[float], middle: float) -> list[float]:
+    """An outlier would widen the case's noise, and so hide a real change."""
     if len(logs) < 3:
         return logs
     *others, farthest = sorted(logs, key=lambda each: abs(each - middle))
     spread = sqrt(_squares(others) / (len(others) - 1))
-    return others if abs(farthest - middle) > max(WILD_DISTANCE, WILD_DEVIATIONS * spread) else logs
+    limit = max(OUTLIER_DISTANCE, OUTLIER_DEVIATIONS * spread)
+    return others if abs(farthest - middle) > limit else logs
 
 
 def _squares(logs: Sequence[float]) -> float:

@@ -15,13 +15,13 @@ SUSPECTS_SUFFIX = ".suspects"
 
 
 def write_suspects(run: Run, changes: Sequence[Change]) -> None:
-    """Beside the run, as `contend run --cases` reads them. With no suspect there is no file."""
+    """Writes their names beside the run, for `contend run --cases`. No suspect means no file."""
     path = run.path.with_name(run.path.name + SUSPECTS_SUFFIX)
     names = [change.name for change in changes if change.suspect]
     options = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
     heading = [] if run.foreign else [f"# --device={options.get(run.backend, run.device_index)}"]
     try:
-        # Whoever interrupted a run does not want more of it, and `contend run` cannot measure
+        # An interrupted run should not start more measuring, and `contend run` cannot measure
         # PyTorch's cases.
         if names and not run.partial and run.backend != "pytorch":
             path.write_text("\n".join([*heading, *names, ""]), encoding="utf-8")
@@ -36,7 +36,9 @@ def with_remeasured(matches: Sequence[Match], paths: Sequence[Path]) -> list[Mat
     for again in (load_run(path, for_page=False) for path in paths):
         index = _owner(again, matches)
         if earlier := joined[index].again:
-            raise InputError(f"{earlier.path} and {again.path} measure the same run again")
+            raise InputError(
+                f"{earlier.path} and {again.path} are both second measurements of one run"
+            )
         joined[index] = replace(joined[index], again=again)
     return joined
 

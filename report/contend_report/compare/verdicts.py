@@ -8,8 +8,9 @@ from math import copysign, log, log1p
 from .noise import NoiseModel
 from .samples import Sample, with_spread_of_both
 
-FALSE_ALARM_RATE = 0.01  # of whole comparisons, shared out among their cases
-# `same` needs a change this far past the threshold to be unlikely.
+FALSE_ALARM_RATE = 0.01  # per comparison; it is divided among the cases
+# A case is `same` only if a true change of SAME_MARGIN past the threshold has a probability under
+# SAME_DOUBT.
 SAME_MARGIN = 0.05
 SAME_DOUBT = 0.05
 # A case found slower stays so if a second measurement shows this share of the threshold.
@@ -21,7 +22,7 @@ CARD_MARGIN = log(1.02)
 # the baseline's range.
 CLEAR_GAP = log(1.2)
 CLEAR_RANGES = 3
-GPU_LARGEST_JUMP = log(1.5)  # no launch is so short that a microsecond is this much of it
+GPU_LARGEST_JUMP = log(1.5)  # a change this large counts even in the shortest launch
 
 
 class Verdict(Enum):
@@ -42,7 +43,7 @@ SUSPECT = (Verdict.SLOWER, Verdict.NOISY)
 
 @dataclass(frozen=True)
 class Allowance:
-    """What a run's rounds do not show, as seen between runs on H100s."""
+    """Noise between runs that the rounds of one run do not show, as measured on H100s."""
 
     shared_variance: float  # of an error common to all rounds, as a share of one round's variance
     least_seconds: float  # by which a short launch can differ between two runs
@@ -50,13 +51,13 @@ class Allowance:
 
 NO_ALLOWANCE = Allowance(0, 0)
 GPU_ALLOWANCE = Allowance(0.15, 0.4e-6)
-# Its rounds all had the same addresses, and its short launches few samples.
+# Method 1 used the same addresses in every round, and took few samples of short launches.
 GPU_ALLOWANCE_OF_METHOD_1 = Allowance(1 / 3, 1.5e-6)
 
 
 @dataclass(frozen=True)
 class Standard:
-    threshold: float  # as a share
+    threshold: float  # as a fraction: 0.05 is 5%
     runs: int = 1  # how many such comparisons share one exit status
     on_gpu: bool = False
     method: int = 1  # the oldest way of measuring on either side
@@ -80,7 +81,7 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
         if base == new:  # one measurement on both sides, however wide its spread
             return Verdict.SAME
         change = new.median - base.median
-        single = any(side.rounds == 1 and not side.freedom for side in (base, new))
+        single = base.single or new.single
         if abs(change) <= limit:
             if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
                 return Verdict.SAME
@@ -100,12 +101,12 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
 
 
 def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
-    """An uneven slowdown widens the new rounds' spread, and must not pass for noise by that."""
+    """An uneven slowdown widens the new rounds' spread, but must not be taken for noise."""
     if not (base.extremes and new.extremes):
         return False
     (base_least, base_most), (new_least, new_most) = base.extremes, new.extremes
     gap = max(new_least - base_most, base_least - new_most)
-    # Of pairs, all the noise is on the new side.
+    # With paired rounds, all the noise is on the new side.
     noise = new_most - new_least if standard.paired else base_most - base_least
     return gap > max(CLEAR_GAP, 0 if standard.on_gpu else CLEAR_RANGES * noise)
 

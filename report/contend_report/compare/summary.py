@@ -1,0 +1,219 @@
+"""What a reviewer reads first: the outcome, what changed, and what was compared."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..grouping import grouped
+from ..text import counted, distinct, listing
+from .changes import NEW_METHOD
+from .gate import Comparison, RunComparison, noisy_share
+from .groups import Group, groups_of
+from .names import code_of, code_of_baseline, name_of_cards
+from .notes import Topic, same_driver_and_clock
+from .sentences import Sentence, amount_of, beside_other_device, in_families, statement
+from .verdicts import Verdict
+
+# A shift that is too small for verdicts is still stated if it is this large and this common.
+SHIFT, SHIFT_SHARE, SHIFT_CASES = 1.02, 0.9, 10
+
+
+@dataclass(frozen=True)
+class Summary:
+    outcome: str
+    changes: Sequence[Sentence]  # the most urgent first
+    warnings: Sequence[Sentence]
+    commits: Sequence[Sentence]
+    counts: Sentence
+    details: Sequence[Sentence]
+
+
+def summary_of(comparison: Comparison) -> Summary:
+    parts, across = comparison.parts, comparison.across_devices
+    groups = groups_of(parts, comparison.threshold_percent / 100)
+    if across:
+        groups = [group for group in groups if group.verdict is Verdict.FAILED]
+    general = [p for g in groups if g.ratios and not g.subject for p in g.parts]
+    shifts = [
+        (part, text)
+        for part in parts
+        if not (across or _among(part, general)) and (text := _shift(part))
+    ]
+    explained = [*general, *(part for part, _ in shifts)]
+
+    def unjudged(part: RunComparison) -> Iterator[Sentence]:
+        if not part.match.baseline:
+            hint = " To see it beside the other devices, use --across-devices." * (not across)
+            yield [f"this device is new, and has no baseline.{hint}"]
+        elif part.too_noisy and not _among(part, explained):
+            noisy, timed = noisy_share(part.changes)
+            yield [f"there is no verdict on {noisy:,} of {counted(timed, 'case')}: they are noisy."]
+
+    def warnings(part: RunComparison) -> Iterator[Sentence]:
+        if not (across or _among(part, explained)) and (text := _conditions(part)):
+            yield [text]
+        yield from ([note.text] for note in part.notes if note.topic is Topic.WARNING)
+
+    def details(part: RunComparison) -> Iterator[Sentence]:
+        if part.objections and len(parts) > 1:
+            yield [f"Failed: {listing(part.objections, '; ')}."]
+        folded = (Topic.DETAIL, Topic.CONDITION) if across else (Topic.DETAIL,)
+        yield from ([note.text] for note in part.notes if note.topic in folded)
+        yield from _drift(part, 1 + comparison.threshold_percent / 100)
+
+    changes = [
+        *(
+            _on([part], beside_other_device(part))
+            for part in parts
+            if across and part.match.baseline
+        ),
+        *map(_stated, groups),
+        *(_on([part], [text, _causes([part])]) for part, text in shifts),
+        *_by_card(parts, unjudged, always_named=True),
+    ]
+    return Summary(
+        outcome=listing([_outcome(comparison), loss(comparison)], " "),
+        changes=changes,
+        warnings=_by_card(parts, warnings),
+        commits=_by_card(parts, lambda part: [_commits(part)], always_named=True),
+        counts=_counts(comparison),
+        details=[*_by_card(parts, details), *_totals(comparison)],
+    )
+
+
+def loss(comparison: Comparison) -> str:
+    """It goes in the first line: a lost case can hide a regression, and fails only --strict."""
+    lost = sum(change.lost for change in comparison.changes)
+    text = f"The new run lost {counted(lost, 'case')} of the baseline, now missing or skipped."
+    return text if lost and not comparison.across_devices else ""
+
+
+def _outcome(comparison: Comparison) -> str:
+    parts = comparison.parts
+    failed = [part for part in parts if part.objections]
+    if failed:
+        reasons = distinct((each for part in failed for each in part.objections), "; ")
+        if len(parts) == 1:
+            return f"Failed: {reasons}."
+        alike = len({tuple(part.objections) for part in failed}) == 1
+        each = f": {reasons}" + " in each" * (len(failed) > 1)
+        return f"Failed in {len(failed)} of {len(parts)} runs{each * alike}."
+    gated = sum(part.gated_cases > 0 for part in parts)
+    if not gated:
+        reasons = distinct(map(_why_not_gated, parts), "; ")
+        across = "this is a comparison across devices"
+        return f"Nothing was gated: {across if comparison.across_devices else reasons}."
+    passed = f"no gated case is slower, at a threshold of {comparison.threshold_percent:g}%"
+    if gated < len(parts):
+        return f"Passed in {gated} of {len(parts)} runs: {passed}. The rest gated nothing."
+    return f"Passed: {passed}."
+
+
+def _why_not_gated(part: RunComparison) -> str:
+    if not part.match.baseline:
+        return "there is no baseline"
+    if part.comparable:
+        return "one round per case cannot show a change"
+    if any(change.note == NEW_METHOD for change in part.changes):
+        return "the method of measuring changed"
+    if any(change.ratio for change in part.changes):
+        return "every compared case is exempt"
+    return "no case has a time on both sides"
+
+
+def _stated(group: Group) -> Sentence:
+    general = group.ratios and not group.subject
+    return _on(group.parts, [*statement(group), _causes(group.parts) if general else ""])
+
+
+def _shift(part: RunComparison) -> str:
+    ratios = [change.ratio for change in part.comparable if change.ratio]
+    if len(ratios) < SHIFT_CASES or 1 / SHIFT < (middle := median(ratios)) < SHIFT:
+        return ""
+    moved = sum(ratio > 1 if middle > 1 else ratio < 1 for ratio in ratios)
+    if moved < SHIFT_SHARE * len(ratios):
+        return ""
+    time, verdict = ("more", "slower") if middle > 1 else ("less", "faster")
+    return (
+        f"{moved:,} of {len(ratios):,} cases take {time} time than before, and the median case is "
+        f"{amount_of([middle])[0]} {verdict}."
+    )
+
+
+def _conditions(part: RunComparison) -> str:
+    return listing((note.text for note in part.notes if note.topic is Topic.CONDITION), " ")
+
+
+def _causes(parts: Sequence[RunComparison]) -> str:
+    """What else changed, to put beside a change in all cases."""
+    changed = (n.text for part in parts for n in part.notes if n.topic is Topic.CONDITION)
+    steady = all(same_driver_and_clock(part.match) for part in parts)
+    text = distinct([*changed, steady and "The driver and the clock did not change."], " ")
+    return text and f" {text}"
+
+
+def _commits(part: RunComparison) -> Sentence:
+    new = code_of(part.match.new)
+    if not part.match.baseline:
+        return [f"measured {new}."]
+    return [f"compared {new} with a baseline of {code_of_baseline(part.match)}."]
+
+
+def _counts(comparison: Comparison) -> Sentence:
+    """The gated cases by verdict, then the slower ones among the rest."""
+    if comparison.across_devices:
+        return []
+    gated = [c for part in comparison.parts if part.gated_cases for c in part.comparable]
+    counts = Counter(change.verdict for change in gated)
+    verdicts = listing(f"{counts[v]:,} {v.value}" for v in Verdict if counts[v])
+    added = comparison.counts[Verdict.ADDED.value]
+    sentences = [
+        gated and f"{counted(len(gated), 'gated case')}: {verdicts}.",
+        added and f"New, with no baseline: {counted(added, 'case')}.",
+    ]
+    slower = [c for c in comparison.changes if c.verdict is Verdict.SLOWER and not c.gated]
+    if not slower:
+        return [listing(sentences, " ")]
+    amount, _ = amount_of([change.ratio for change in slower if change.ratio])
+    start = listing([*sentences, f"Not gated: {counted(len(slower), 'case')}"], " ")
+    return [start, *in_families(slower), f" {'is' if len(slower) == 1 else 'are'} {amount} slower."]
+
+
+def _drift(part: RunComparison, limit: float) -> Iterator[Sentence]:
+    """Cases that became slower in steps too small for a verdict."""
+    quiet = (change for change in part.comparable if change.verdict is not Verdict.SLOWER)
+    if drifted := [change for change in quiet if (change.drift or 1) > limit]:
+        amount, _ = amount_of([change.drift for change in drifted if change.drift])
+        since = f"{amount} slower than in the oldest run, of {code_of(part.match.history[0])}"
+        yield [f"Drifted to {since}: {counted(len(drifted), 'case')}", *in_families(drifted), "."]
+
+
+def _totals(comparison: Comparison) -> Iterator[Sentence]:
+    counts = listing(f"{count:,} {name}" for name, count in comparison.counts.items() if count)
+    mean = comparison.geometric_mean
+    yield [
+        f"In all, {counted(len(comparison.changes), 'case')}: {counts}.",
+        f" Geometric mean of new time over base: {mean:.3f}." if mean else "",
+    ]
+
+
+def _by_card(
+    parts: Sequence[RunComparison],
+    sentences: Callable[[RunComparison], Iterable[Sentence]],
+    always_named: bool = False,
+) -> list[Sentence]:
+    """Each sentence once, after the names of the cards that it is true of."""
+    cards = grouped((tuple(sentence), part) for part in parts for sentence in sentences(part))
+    return [
+        _on(some, sentence) if always_named or len(some) < len(parts) else sentence
+        for sentence, some in cards.items()
+    ]
+
+
+def _on(parts: Sequence[RunComparison], sentence: Sentence) -> Sentence:
+    return [name_of_cards(part.card for part in parts), ": ", *sentence]
+
+
+def _among(part: RunComparison, parts: Iterable[RunComparison]) -> bool:
+    return any(part is each for each in parts)
