@@ -13,7 +13,7 @@ Usage: ./run_all.sh [OPTION...]
   --quick | --full   the headline cases only, or every case
   --small            the headline cases on small inputs, for integrated and software devices
   --filter REGEX     only cases whose name matches
-  --cases FILE       only the cases named there, one a line
+  --cases FILE       only the cases named there, one per line
   --set AXIS=VALUE[,VALUE...]    your own values for an axis, such as bins=1000,50257
   --with FILE        add your own strategy or family, and measure only that and its peers
   --all-cases        with --with, measure every other case too
@@ -22,16 +22,18 @@ Usage: ./run_all.sh [OPTION...]
   --label TEXT       names the run; default: the device's index
   --rounds N, --timeout SECONDS, --resume    as for 'contend run'
   --out DIR          where the result files and the report go; default: results/local
-  --publish          add the run to results/, if it is fit to be quoted, and render the page there
-  --baseline FILE_OR_DIR    compare with earlier runs, measuring the suspects again
-  --against REVISION build that revision too, measure the two in turn, and judge the pairs
-  --threshold PERCENT, --strict, --format table|markdown|json    as for 'contend-report compare'
+  --publish          add the run to results/, if it is complete and undisturbed, and render the page
+  --baseline FILE_OR_DIR    compare with earlier runs, and measure slower and noisy cases again
+  --across-devices   with --baseline, show this run beside that of other GPU models; gates nothing
+  --against REVISION build that revision too, measure the two in turn, and compare them
+  --threshold PERCENT, --strict, --format table|cases|markdown|json    as for 'contend-report compare'
 
 Examples:
   ./run_all.sh --filter '^histogram/.*/bins:2048/'
   ./run_all.sh --with examples/my_histogram.cu --set bins=1000,50257 --set n=5000000
   ./run_all.sh --against HEAD --filter '^mutex/tuned/' --threshold 2
   ./run_all.sh --device all --baseline results --format markdown > comment.md
+  ./run_all.sh --baseline results --across-devices
 
 With no nvcc, or with CONTEND_CUDA=OFF in the environment, only Vulkan and the CPU can be measured.
 
@@ -40,15 +42,16 @@ TEXT
 }
 
 options=() settings=() limit=() gate=() planned=() out='' baseline='' against=''
-format=table publish=false confirming_rounds=10
+format=table publish=false across=false confirming_rounds=10
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
     --quick | --full | --resume | --all-cases) options+=("$1") ;;
-    --small) settings+=("$1") ;; # like --set, it changes the names that suspects are known by
+    --small) settings+=("$1") ;; # like --set, it changes case names, so a second run needs it too
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
+    --across-devices) across=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
       --threshold | --format | --set | --with | --against)
       [[ -n ${2:-} ]] || die "$1 needs a value"
@@ -80,7 +83,7 @@ report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
 status=0
 step() { "$@" || status=$((status ? status : $?)); }
 
-# Refuses at once what could not be published after minutes of measuring.
+# Refuses a run that could not be published, before minutes are spent on measuring it.
 check_publish() {
   local state commit
   read -r state commit < <("$root/scripts/revision.sh")
@@ -89,12 +92,12 @@ check_publish() {
   report check-publish "${planned[@]}" --commit="$commit"
 }
 
-# The result is kept under a name that is not *.json, so that nothing takes it for a run.
+# The result's name does not end in .json, so that a search of the folder does not take it for a run.
 measure_again() {
   local result=$1 device scratch
   read -r _ device <"$result.suspects"
   scratch=$(mktemp -d)
-  say "Measuring the suspects of $result again." >&2
+  say "Measuring the slower and noisy cases of $result again." >&2
   step "$build/contend" run --cases="$result.suspects" "$device" --rounds="$confirming_rounds" \
     "${limit[@]}" "${settings[@]}" --out="$scratch/again.json" >/dev/null
   if [[ -f $scratch/again.json ]]; then
@@ -107,6 +110,7 @@ measure_again() {
 compare_with_baseline() {
   local first=0 result
   if asked_for --device=all; then gate+=(--allow-new); fi
+  if $across; then gate+=(--across-devices); fi
   report compare "${gate[@]}" --write-suspects -- "$baseline" "${results[@]}" >/dev/null || first=$?
   if ((first > 1)); then
     status=$first
@@ -124,13 +128,14 @@ compare_with_baseline() {
 [[ -z $against || -z $baseline ]] || die "give --against or --baseline, not both"
 [[ -z $against ]] || ! asked_for --resume || die "a run with --against cannot be resumed"
 [[ -n $baseline$against || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline or --against"
+! $across || [[ -n $baseline ]] || die "--across-devices needs --baseline, such as --baseline results"
 [[ -z $baseline || -e $baseline ]] || die "--baseline $baseline: no such file or folder"
 out=${out:-$root/results/local}
 [[ $out != *.json ]] || die "--out takes a folder, not a file"
 
-# A comment or JSON has standard output to itself.
+# Standard output carries only the Markdown or JSON, so that it can be redirected to a file.
 exec 3>&1
-if [[ $format != table ]]; then exec >&2; fi
+if [[ $format == markdown || $format == json ]]; then exec >&2; fi
 
 # shellcheck disable=SC2119  # nvcc is optional
 find_build_tools
@@ -146,7 +151,7 @@ if [[ -n $against ]]; then
   # --help comes last, so this only checks the flags before it.
   if [[ -n $python ]]; then report compare-pairs "${gate[@]}" --help >/dev/null; fi
   find_revision "$against"
-  # This tree goes first where it is another build, so that the other gets its downloads.
+  # If the earlier revision is of Contend, build this tree first: that build reuses its downloads.
   if [[ $before_repository == "$root" ]]; then build_program "${own_files[@]}"; fi
   build_before
   options+=("--against=$before")
@@ -158,17 +163,18 @@ paths=$("$build/contend" run "${options[@]}" "${settings[@]}" "${limit[@]}" --ou
 mapfile -t results <<<"$paths"
 for result in "${results[@]}"; do say "Result file: $result"; done
 
-# Before publishing, or a baseline of results/ would hold the run itself.
+# Compare before publishing. Otherwise a baseline of results/ would include this run.
 if [[ -n $baseline ]]; then compare_with_baseline >&3; fi
 if [[ -n $against ]]; then step report compare-pairs "${gate[@]}" -- "${results[@]}" >&3; fi
 
-# The published page shows every GPU in results/; any other shows this run alone.
+# The page shows this run alone, or beside the baseline's devices, or all that is published.
+if $across; then shown=("$baseline" "${results[@]}"); else shown=("${results[@]}"); fi
 if $publish; then
   if report publish --into="$root/results" -- "${results[@]}"; then
-    out=$root/results results=("$root/results")
+    out=$root/results shown=("$root/results")
   else
     status=$((status ? status : $?))
   fi
 fi
-step report render --out="$out" -- "${results[@]}"
+step report render --out="$out" -- "${shown[@]}"
 exit "$status"

@@ -22,6 +22,7 @@ def test_it_measures_and_renders_from_any_folder(run_all):
         (["--publish", "--filter=host"], "--filter or --cases"),
         (["--publish", "--device", "cpu"], "CPU run"),
         (["--strict"], "--strict needs --baseline"),
+        (["--across-devices"], "--across-devices needs --baseline"),
         (["--with=absent.cu"], "--with absent.cu: no such file"),
         (["--with=a folder/run all.sh"], "it must be a .cu or a .cpp file"),
         (["--publish", "--set=n=5"], "by --set"),

@@ -78,7 +78,8 @@ def test_a_cleared_suspect_passes_and_only_the_whole_run_is_published(tree, tmp_
     done = tree("--baseline=base", "--format=markdown", "--publish", first={"0": 120})
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("**Passed")
-    assert done.stdout.endswith("1.200 at first, 1.000 when measured again |\n")
+    assert "Measured again, in run.json.remeasured: 1 case." in done.stdout
+    assert done.stdout.endswith("</details>\n")
     assert files(tmp_path / "results") == ["gpu-0/run.json"]
     assert "gpu-0/run.json.remeasured" in files(tmp_path / "results/local")
     assert (tmp_path / "results/README.md").exists()
@@ -95,6 +96,25 @@ def test_the_only_gpu_of_device_all_is_new_if_it_has_no_baseline(tree):
     script = {"gpus": "0", "context": {"gpu_name": "Another"}}
     done = tree("--baseline=base", "--device=all", **script)
     assert (done.returncode, "Another is new" in done.stdout) == (0, True), done.stderr
+
+
+def test_the_command_suggested_for_a_new_model_works_as_printed(tree, tmp_path):
+    done = tree("--baseline=base", "--out=my runs", context={"gpu_name": "Another"})
+    assert (done.returncode, "the devices differ" in done.stderr) == (2, True)
+    command = done.stderr.partition(" run: ")[2].splitlines()[0]
+    pasted = subprocess.run(
+        ["/bin/sh", "-c", command], cwd=tmp_path, env={}, capture_output=True, text=True, check=True
+    )
+    assert "Another, label 0, against GPU 1: takes 1.00" in pasted.stdout
+
+
+def test_across_devices_shows_a_new_model_beside_the_baselines_models(tree, tmp_path):
+    script = {"first": {"0": 200}, "context": {"gpu_name": "Another"}}
+    done = tree("--baseline=base", "--across-devices", **script)
+    assert (done.returncode, "Nothing was gated" in done.stdout) == (0, True), done.stderr
+    assert len((tmp_path / "calls").read_text().splitlines()) == 1
+    table = (tmp_path / "results/local/results.csv").read_text()
+    assert [name in table for name in ("Another", "GPU 0", "GPU 1")] == [True] * 3
 
 
 def test_publish_refuses_an_unknown_commit_before_measuring(tree, run_all, tmp_path):
