@@ -10,7 +10,7 @@ from ..tables.captions import run_title
 from ..text import counted, listing, times
 from .costs import Costs, Ratios, costs_of, differences, time_ratios
 
-# Limits on the median case, which a few noisy cases cannot move.
+# These limits apply to the median case, so that a few noisy cases cannot cause a warning.
 SLOW_CARD = 1.03
 SLOW_FAMILY = 1.05
 LEAST_CASES = 5

@@ -12,10 +12,10 @@ from .frames import GRID, cut, new_figure, panels
 COLUMNS = 3
 PANEL_HEIGHT = 1.5  # inches
 MOST_LABELS = 8
-LEAST_RANGE = 0.1  # each side of 1, so that noise does not look like a trend
-SLOWER = Line2D([], [], color="#882255", marker="^", linestyle="none", label="a case steps slower")
-FASTER = Line2D([], [], color="#009E73", marker="v", linestyle="none", label="a case steps faster")
-DRIVER = Line2D([], [], color="#666666", linestyle=":", label="the driver changes")
+LEAST_RANGE = 0.1  # on each side of 1, so that noise does not look like a trend
+SLOWER = Line2D([], [], color="#882255", marker="^", linestyle="none", label="a case got slower")
+FASTER = Line2D([], [], color="#009E73", marker="v", linestyle="none", label="a case got faster")
+DRIVER = Line2D([], [], color="#666666", linestyle=":", label="the driver changed")
 
 
 def draw_timeline(chart: Timeline) -> Figure:
