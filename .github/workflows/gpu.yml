@@ -1,4 +1,5 @@
-# Measures a self-hosted runner's GPUs, compares with results/, and publishes the page.
+# Measures a self-hosted runner's GPUs, compares with results/, keeps the run on the branch
+# benchmark-runs, and publishes the page with the history of those runs.
 # docs/fleet.md says how to set it up.
 name: GPU regressions
 
@@ -25,7 +26,7 @@ jobs:
     runs-on: [self-hosted, linux, gpu]
     timeout-minutes: 90
     outputs:
-      artifact: ${{ steps.keep.outputs.artifact-id }}
+      artifact: ${{ steps.upload.outputs.artifact-id }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -34,18 +35,35 @@ jobs:
         run: |
           ./run_all.sh --device all --baseline results --strict \
             --format markdown --out "$RUNNER_TEMP/run" >>"$GITHUB_STEP_SUMMARY"
-      - name: Keep the result files
-        id: keep
+      - name: Upload the result files
+        id: upload
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
         with:
           name: run
           path: ${{ runner.temp }}/run/**/*.json*
 
-  # Also after a regression, which is when the page is most wanted.
-  publish:
+  # Also after a regression, which is when the history is most needed. Only this job may write to
+  # the repository, so it runs on a hosted runner and installs nothing.
+  keep:
     needs: measure
     if: ${{ !cancelled() && needs.measure.outputs.artifact && github.ref == 'refs/heads/main' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
+        with:
+          name: run
+          path: ${{ runner.temp }}/run
+      - name: Add the run to the branch benchmark-runs
+        run: fleet/keep-runs.sh "$RUNNER_TEMP/run"
+
+  publish:
+    needs: keep
+    if: ${{ !cancelled() && needs.keep.result == 'success' }}
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -59,15 +77,17 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v7
+      - uses: actions/checkout@v6
         with:
-          name: run
-          path: ${{ runner.temp }}/run
-      - name: Render this run beside the published ones
+          ref: benchmark-runs
+          path: runs
+          persist-credentials: false
+      - name: Render the kept runs beside the published ones
         run: |
           python3 -m venv "$RUNNER_TEMP/venv"
           "$RUNNER_TEMP/venv/bin/pip" install .
-          "$RUNNER_TEMP/venv/bin/contend-report" render results "$RUNNER_TEMP/run" --out site
+          # Status 1 means that a case failed. The page is written, and says so.
+          "$RUNNER_TEMP/venv/bin/contend-report" render results runs --out site || [ $? = 1 ]
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

@@ -1,4 +1,5 @@
 # Builds the benchmark before and after a push, and fails if a kernel became slower.
+# Runs of main are kept on the branch benchmark-runs, and the artifact "history" shows their trends.
 # Set the repository variable CONTEND_GIT_URL, and CONTEND_GIT_TAG to the commit of Contend to use.
 name: Kernel regressions
 
@@ -14,14 +15,18 @@ concurrency:
   group: kernel-regressions
   cancel-in-progress: false
 
+env:
+  URL: ${{ vars.CONTEND_GIT_URL }}
+  TAG: ${{ vars.CONTEND_GIT_TAG }}
+
 jobs:
   measure:
     runs-on: [self-hosted, linux, gpu]
     timeout-minutes: 60
+    outputs:
+      artifact: ${{ steps.upload.outputs.artifact-id }}
     env:
-      URL: ${{ vars.CONTEND_GIT_URL }}
-      TAG: ${{ vars.CONTEND_GIT_TAG }}
-      # On main, what the push replaced. On any other branch, main.
+      # The baseline: on main, the commit before the push; on any other branch, main.
       BEFORE: ${{ github.ref_name == 'main' && github.event.before || 'origin/main' }}
     steps:
       - uses: actions/checkout@v6
@@ -38,16 +43,60 @@ jobs:
           done
           python3 -m venv build/venv
           build/venv/bin/pip install "git+$URL@$TAG"
-      - name: Measure them in turn, and judge the pairs
+      - name: Measure them in turn, and compare them
         run: |
           status=0
           build/bench run --against build/bench-before --out results/run.json || status=$?
           build/venv/bin/contend-report compare-pairs results/run.json \
             --threshold 2 --format markdown >>"$GITHUB_STEP_SUMMARY"
           exit "$status"
-      - name: Keep the result files
+      - name: Upload the result files
+        id: upload
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
         with:
           name: run
           path: results/
+
+  # Also after a regression. Only this job may write to the repository, so it runs on a hosted
+  # runner. It runs a script from Contend, so set CONTEND_GIT_TAG to a full commit hash.
+  keep:
+    needs: measure
+    if: ${{ !cancelled() && needs.measure.outputs.artifact && github.ref == 'refs/heads/main' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
+        with:
+          name: run
+          path: ${{ runner.temp }}/run
+      - name: Add the run to the branch benchmark-runs
+        run: |
+          git clone --quiet --no-checkout "$URL" "$RUNNER_TEMP/contend"
+          git -C "$RUNNER_TEMP/contend" checkout --quiet "$TAG"
+          "$RUNNER_TEMP/contend/fleet/keep-runs.sh" "$RUNNER_TEMP/run"
+
+  history:
+    needs: keep
+    if: ${{ !cancelled() && needs.keep.result == 'success' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          ref: benchmark-runs
+          path: runs
+          persist-credentials: false
+      - name: Render the kept runs
+        run: |
+          python3 -m venv venv
+          venv/bin/pip install "git+$URL@$TAG"
+          # Status 1 means that a case failed. The page is written, and says so.
+          venv/bin/contend-report render runs --out page || [ $? = 1 ]
+      - uses: actions/upload-artifact@v6
+        with:
+          name: history
+          path: page/
