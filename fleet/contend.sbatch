@@ -3,8 +3,8 @@
 #
 #   sbatch --array=0-3 --gres=gpu:1 contend.sbatch OUT [OPTION of 'contend run'...]
 #
-# CONTEND is the program (default: `contend` on the PATH). CONTEND_LABELS has a label for each
-# task, with commas between (default: task0, task1, ...).
+# CONTEND is the program (default: `contend` on the PATH). CONTEND_LABELS has one label per
+# task, separated by commas (default: task0, task1, ...).
 #
 #SBATCH --job-name=contend
 #SBATCH --nodes=1
@@ -40,7 +40,7 @@ for option; do
   esac
 done
 
-# A run is never finished on another card, so a task that is requeued elsewhere gets another folder.
+# A result file must not mix two cards, so a task that is requeued elsewhere gets another folder.
 read -r cards _ < <(cksum <<<"${SLURMD_NODENAME:-} ${SLURM_JOB_GPUS:-} ${CUDA_VISIBLE_DEVICES:-}")
 
 # Bash runs a trap at once only while it is in `wait`, hence the background job.

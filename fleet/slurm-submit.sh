@@ -25,7 +25,7 @@ die() {
   exit 2
 }
 
-# Adds up a node's list, such as gpu:a100:4(S:0-1),gpu:t4:1,nic:2.
+# Counts the GPUs in a node's list of resources, such as gpu:a100:4(S:0-1),gpu:t4:1,nic:2.
 gpus_of() {
   local resources
   resources=$(sinfo --noheader --Node --nodes="$1" --format=%G | sort -u)
@@ -70,7 +70,7 @@ program=$(command -v "${CONTEND:-contend}") || die "no program '${CONTEND:-conte
 mkdir -p -- "$out" || die "cannot make the folder '$out'"
 out=$(realpath -- "$out")
 
-# An array's tasks all ask for the same, so it is held while each is given its own needs.
+# All tasks of an array request the same resources, so it is held while each task's request is set.
 job=$(CONTEND=$(realpath "$program") CONTEND_LABELS=$(IFS=, && echo "${labels[*]}") \
   sbatch --parsable --hold --export=ALL --array="0-$((${#needs[@]} - 1))" \
   --output="${out//%/%%}/%A_%a.log" "$(dirname "$(readlink -f "$0")")/contend.sbatch" "$out" "$@") ||

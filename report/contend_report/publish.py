@@ -14,7 +14,7 @@ OPTIMISED_BUILDS = ("release", "relwithdebinfo")
 
 
 def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
-    """Copies all of the files, or none if one is unfit."""
+    """Copies all of the files, or none of them if any is refused."""
     runs, refusals = list(map(load_run, paths)), []
     for run in runs:
         if run.foreign:
@@ -50,7 +50,7 @@ def _flaws(run: Run) -> Iterator[str]:
         yield f"{counted(len(run.failures), 'case')} failed"
     yield from _flaws_of_plan(not run.gpu, run.filtered, run.uncommitted, run.commit)
     if run.software:
-        yield "its device is software"
+        yield "its device is a software driver, not a GPU"
     if run.advice:
         yield "it is advice on one data set"
     if run.other_processes:
@@ -62,7 +62,7 @@ def _flaws(run: Run) -> Iterator[str]:
 
 
 def _copy(source: Path, folder: Path) -> Path:
-    """Numbers a name that is taken, as `contend run` does, and adds no run twice."""
+    """Adds a number to a name that is taken, as `contend run` does. Never adds a run twice."""
     stem = re.sub(r"\.\d+$", "", source.stem)
     try:
         content = source.read_bytes()
