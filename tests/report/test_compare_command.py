@@ -226,7 +226,7 @@ def test_markdown_fits_a_comment_and_counts_the_rest(compare):
     assert len(text) < 65_536
     listed = text.count("\n| failed |")
     assert 0 < listed <= 100
-    assert f"lists {300 - listed} more rows" in text
+    assert f"lists {300 - listed} more cases" in text
 
 
 @pytest.mark.parametrize("flaw", [{"other_processes": 1}, {"filtered": True}])

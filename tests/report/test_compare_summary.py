@@ -117,6 +117,18 @@ def test_a_change_in_some_cases_of_every_family_is_one_line(opening):
     assert "25 of 100 cases are 8% slower, across 5 families." in line
 
 
+def test_a_few_of_another_projects_functions_are_named_and_the_rest_folded(compare):
+    def file(slower):
+        times = ([time * (1.2 if n < slower else 1) for time in STEADY] for n in range(20))
+        cases = [rows(f"{k}", *t, family=f"BM_{n}") for n, t in enumerate(times) for k in (8, 64)]
+        return document(*cases) | {"context": {"host_name": "ci", "executable": "./bench"}}
+
+    shown, _, folded = compare(file(0), file(8), form="markdown")[1].partition("<details>")
+    line = r"- ci, bench: `BM_\d` is 20% slower in 2 of 2 cases."
+    assert [len(re.findall(line, text)) for text in (shown, folded)] == [6, 2]
+    assert "compared new.json with a baseline of base.json" in shown
+
+
 def test_a_much_slower_strategy_does_not_hide_in_a_general_change(opening):
     general, own = opening(suite(), suite({"": 1.08, "queue/cub": 1.5}))[1:]
     assert "96 of 100 cases are 8% slower" in general
@@ -211,7 +223,7 @@ def test_every_slower_strategy_has_a_row_when_not_all_rows_fit(compare):
     text = compare(suite(), suite({"mutex|queue": 2, "token/cub/n:0": 1.1}), form="table")[1]
     listed = [line.split()[-1] for line in text.splitlines() if line.startswith("slower ")]
     assert (len(listed), listed[-1]) == (20, "token/cub/n:0")
-    assert "lists 21 more rows" in text
+    assert "lists 21 more cases" in text
 
 
 def test_the_comment_fits_however_many_cards_and_long_names_changed(compare):

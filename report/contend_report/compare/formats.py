@@ -156,8 +156,9 @@ def _for_terminal(comparison: Comparison, rows: Sequence[Row], most_lines: int |
 
 def _rows_left_out(comparison: Comparison, listed: int) -> list[str]:
     more = len(notable_rows(comparison)) - listed
-    rows = counted(more, "more row" if listed else "row")
-    return [f"`--format cases` lists {rows}."] if more else []
+    cases = counted(more, "more case" if listed else "case")
+    text = f"`--format cases` lists {cases}, including any that are noisy, added or not gated."
+    return [text] if more else []
 
 
 def _more(count: int, start: str, where: str) -> list[str]:

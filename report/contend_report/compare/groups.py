@@ -13,8 +13,8 @@ from .verdicts import Verdict
 MOST_STRATEGIES = 3  # of one family; if more of them changed, the family is one group
 # A change is general if it is in most cases of nearly all strategies,
 GENERAL_CASES, GENERAL_STRATEGIES = 0.5, 0.8
-# or in a fair share of the cases and in many families. A lower clock spares memory-bound cases.
-SCATTERED_CASES, SCATTERED_FAMILIES = 0.2, 5
+# or in a fair share of the cases of most families, as when a lower clock spares memory-bound cases.
+SCATTERED_CASES, LEAST_FAMILIES = 0.2, 5
 ALIKE_CARDS = log(1.03)  # cards of one model share a group if their medians are this close
 URGENCY = Verdict.FAILED, Verdict.SLOWER, Verdict.REMOVED, Verdict.SKIPPED, Verdict.FASTER
 
@@ -95,7 +95,8 @@ def _is_general(
     share = len(changed) / len(pool)
     if share > GENERAL_CASES and strategies >= GENERAL_STRATEGIES * every:
         return True
-    return share >= SCATTERED_CASES and len(set(map(family_of, changed))) >= SCATTERED_FAMILIES
+    families, all_families = (len(set(map(family_of, some))) for some in (changed, pool))
+    return share >= SCATTERED_CASES and families >= max(LEAST_FAMILIES, all_families / 2)
 
 
 def _size(changes: Sequence[Change]) -> float:
