@@ -113,6 +113,8 @@ class alignas(8) basic_mutex {
   __device__ void with_lock(whole_block, Section&& section) {
     const int rank = detail::rank_in_block();
     const int warps = (blockDim.x * blockDim.y * blockDim.z + detail::kWarp - 1) / detail::kWarp;
+    // Another thread of the block may still be waiting for this mutex, in an earlier call.
+    __syncthreads();
     if (rank == 0) lock();
     __syncthreads();
     for (int warp = 0; warp < warps; ++warp) {

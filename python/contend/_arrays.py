@@ -38,7 +38,9 @@ class Library(Protocol):
 class Torch:
     def __init__(self) -> None:
         self.module = sys.modules["torch"]
-        self._export = self.module.utils.dlpack.to_dlpack
+        # PyTorch's own functions, with no method around them: a small call is mostly such steps.
+        self.capsule = self.module.utils.dlpack.to_dlpack
+        self.wants_determinism = self.module.are_deterministic_algorithms_enabled
 
     def check(self, name: str, array: Any) -> None:
         if not array.is_cuda:
@@ -47,9 +49,6 @@ class Torch:
             raise ValueError(f"{name} must be a plain dense tensor")
         if array.requires_grad and self.module.is_grad_enabled():
             raise ValueError(f"{name} requires a gradient: use contend.torch, or detach it")
-
-    def capsule(self, array: Any) -> object:
-        return self._export(array)
 
     def changed(self, array: Any) -> Any:
         # Autograd then notices if it had saved the old values.
@@ -75,11 +74,8 @@ class Torch:
         torch = self.module
         return torch.linspace(lower, upper, bins + 1, dtype=torch.float64, device=like.device)
 
-    def wants_determinism(self) -> bool:
-        return bool(self.module.are_deterministic_algorithms_enabled())
-
     def stream(self, device: int) -> int:
-        # As torch.compile's own code does. torch.cuda.current_stream takes microseconds more.
+        # As torch.compile's own code does. torch.cuda.current_stream takes ten times as long.
         stream: int = self.module._C._cuda_getCurrentRawStream(device)
         return stream
 

@@ -7,7 +7,7 @@ from contend._arrays import Array, Library, library_of
 
 
 def require_first_dimension(input: Any, dim: int) -> None:
-    if dim not in (0, -input.ndim):
+    if dim != 0 and dim != -input.ndim:
         raise ValueError(f"dim must be 0, but is {dim}. Move that dimension to the front first.")
 
 

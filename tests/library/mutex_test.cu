@@ -37,6 +37,22 @@ TEST(Mutex, SectionsNeverOverlapWhicheverLanesPassWhicheverMutex) {
   }
 }
 
+__global__ void lock_alone_then_as_a_block(mutex* guard, int* count) {
+  for (int round = 0; round < 3; ++round) {
+    guard->with_lock([&] { ++*count; });
+    guard->with_lock(whole_block{}, [&] { ++*count; });
+  }
+}
+
+TEST(Mutex, ABlockDoesNotTakeItWhileOneOfItsThreadsStillWaitsForIt) {
+  const Buffer<mutex> guard(1);
+  const Buffer<int> count(1);
+  guard.clear();
+  count.clear();
+  lock_alone_then_as_a_block<<<4, 256>>>(guard.data(), count.data());
+  EXPECT_EQ(count.at(0), 4 * 256 * 6);
+}
+
 __global__ void try_thrice(mutex* guard, int* results) {
   results[0] = guard->try_lock();
   results[1] = guard->try_lock();

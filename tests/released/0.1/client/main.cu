@@ -1,4 +1,6 @@
 // A user's program for release 0.1. It makes each public call of that release's library.
+#define CONTEND_WAIT_LIMIT_MS 5000
+
 #include <contend/delegated_mutex.cuh>
 #include <contend/grid_barrier.cuh>
 #include <contend/histogram.cuh>
@@ -126,6 +128,7 @@ __global__ void contend_for(Common* common) {
   ++in_block;
   near.unlock();
   common->lock.with_lock([&] { ++common->locked; });
+  __syncthreads();
   common->lock.with_lock(contend::whole_block{}, [&] { ++common->locked; });
   common->delegated.run(3, [=](int amount) { common->posted += amount; });
   contend::warp_add(&common->added, 4);
