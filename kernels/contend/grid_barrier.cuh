@@ -64,7 +64,7 @@ class grid_barrier {
 
  private:
   static constexpr unsigned kFlip = 1U << 31;
-  // Longer disturbs the adds less, and holds up a block that arrives last.
+  // A longer pause interferes less with the other blocks' adds, but delays the last block.
   static constexpr unsigned kQuietCycles = 200;
 
   cuda::atomic_ref<unsigned, cuda::thread_scope_device> word_;

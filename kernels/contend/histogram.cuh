@@ -16,14 +16,14 @@
 namespace contend {
 namespace detail {
 
-// Byte keys come four times as fast as words, so they get a column a lane.
+// Byte keys come four times as fast as words, so each lane gets its own copy of the bins.
 template <class Sample>
 constexpr int kCopyColumns = sizeof(Sample) == 1 ? kWarp : 1;
 
 // Below this, two passes and their flush cost more than the atomics that they save.
 constexpr std::int64_t kLeastKeysToPartition = 1 << 22;
 
-// A copy of more bins than this takes long to clear and flush, so it needs that many keys a bin.
+// A copy of more bins than this takes long to clear and flush, so it needs that many keys per bin.
 constexpr std::int64_t kMostCheaplyCopiedBins = 1 << 15;
 constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
 

@@ -58,17 +58,20 @@ class alignas(8) basic_mutex {
       return;
     }
     bool done = false;
-    if (active == kAllLanes && !neighbours_share_a_mutex()) {
-      // Finding the cohorts would cost more than it saves, while lanes get through by themselves.
-      for (int left = kWarp, before = 2 * kWarp; 4 * left <= 3 * before;) {
+    if (active == kAllLanes && !neighbours_share_mutexes()) {
+      // The lanes have different mutexes, so each tries alone. These rounds take less than half as
+      // long as those below, but never sleep, so they stop once they no longer make progress.
+      for (int left = kWarp, idle_rounds = 0; idle_rounds < kMostIdleRounds;) {
         if (!done && try_lock()) {
           section();
           unlock();
           done = true;
         }
-        before = left;
+        const int before = left;
         left = __popc(__ballot_sync(kAllLanes, !done));
         if (left == 0) return;
+        idle_rounds = left == before ? idle_rounds + 1 : 0;
+        if (left == kWarp && idle_rounds == 1 && many_lanes_share_mutexes()) break;
       }
     }
     const unsigned cohort = lanes_sharing(active, done ? nullptr : this);
@@ -129,7 +132,7 @@ class alignas(8) basic_mutex {
   using Atomic = cuda::atomic_ref<unsigned, Scope>;
 
   // Each waiter sleeps about this long for each rival, so the lock is polled at one rate however
-  // many wait. Shorter leaves it idle less, and slows the holder's own accesses more.
+  // many wait. A shorter sleep leaves the lock idle less, but slows the holder's own accesses more.
   static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 8 : 64;
 
   // The count of waiters is relaxed: it only sets the length of sleeps.
@@ -159,8 +162,18 @@ class alignas(8) basic_mutex {
   };
 
 #ifdef __CUDACC__
-  // For a whole warp. It is likely to be true if the lanes have few mutexes among them.
-  __device__ bool neighbours_share_a_mutex() const {
+  // More rounds help where a mutex has up to hundreds of rivals, and hurt where it has thousands.
+  static constexpr int kMostIdleRounds = 16;
+
+  // For a whole warp: whether its lanes have few mutexes among them. The first is exact, and the
+  // second is a quick guess.
+  __device__ bool many_lanes_share_mutexes() const {
+    using namespace detail;
+    const bool shares = __popc(lanes_sharing(kAllLanes, this)) > 1;
+    return __popc(__ballot_sync(kAllLanes, shares)) >= kWarp / 3;
+  }
+
+  __device__ bool neighbours_share_mutexes() const {
     const auto own = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(this));
     bool shares = false;
 #pragma unroll
@@ -168,7 +181,7 @@ class alignas(8) basic_mutex {
       shares |= own == __shfl_down_sync(detail::kAllLanes, own, distance) &&
                 detail::lane_id() + distance < detail::kWarp;
     }
-    return __any_sync(detail::kAllLanes, shares);
+    return __popc(__ballot_sync(detail::kAllLanes, shares)) >= 2;
   }
 
   // For a whole warp: with a constant mask, a turn is only its section's instructions. __syncwarp

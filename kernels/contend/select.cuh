@@ -36,7 +36,7 @@ CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const 
                                      cudaStream_t stream = nullptr) {
   using namespace detail;
   static_assert(std::is_trivially_copyable_v<T>, "items are copied as bytes");
-  // Small tiles keep more blocks in flight. Large ones look back less often.
+  // Small tiles keep more blocks in flight. Large ones read earlier tiles' counts less often.
   using Small = SelectTile<T, 256, 4>;
   using Large = SelectTile<T, 256, 8>;
   using Word = PlaceByLookBack::Word;

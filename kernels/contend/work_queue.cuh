@@ -43,9 +43,10 @@ class work_queue {
 
  public:
   // Calls `body(task, queue)` for each of the `n` seeds and for each task pushed since, and sets
-  // *status, in device memory. At most `batches`, from 8 to 2^30, batches of 1 to 32 tasks can wait
-  // at a time, and 2^31 be handed over in all. Each thread calls `finish()` as it leaves, which is
-  // not ordered after other warps' writes. With `temp` null it only sets `temp_bytes`.
+  // *status, in device memory. `batches`, from 8 to 2^30, is the queue's capacity in batches of
+  // 1 to 32 tasks. At most 2^31 batches may pass through it in one call. Each thread calls
+  // `finish()` as it leaves, which is not ordered after other warps' writes. With `temp` null it
+  // only sets `temp_bytes`.
   //
   // It is one cooperative launch on the SMs that `stream` may use, so a running kernel must not
   // wait for it. `temp_bytes` does not depend on the stream. Returns cudaErrorInvalidValue for a

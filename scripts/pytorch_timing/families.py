@@ -60,7 +60,7 @@ def tuned(key_types: Sequence[torch.dtype]) -> list[Strategy]:
         ),
         Strategy(
             "tuned_deterministic",
-            "The same, with the same bits on every run",
+            "contend.index_add with deterministic=True, which gives the same bits on every run",
             calls.contend_index_add(deterministic=True),
             key_types,
         ),
@@ -101,7 +101,7 @@ HISTOGRAM = Family(
     unit="GB/s",
     item="key",
     peer="torch_bincount",
-    title="Keys of 32 bits",
+    title="Five bin counts and four key distributions",
     inputs=[
         Input("histogram", "u32", 1 << 26, bins, keys)
         for bins in (256, 2048, 16384, 65536, 1 << 20)
@@ -132,7 +132,7 @@ SCATTER = Family(
     unit="Gop/s",
     item="update",
     peer="torch_index_add",
-    title="Stored items",
+    title="Updates that are already in memory",
     # With the other keys, a cell gets so many updates that a bf16 sum could round.
     inputs=[Input("scatter", "f32", 1 << 24, 1 << 20, keys) for keys in DISTRIBUTIONS]
     + [Input("scatter", "bf16", 1 << 24, 1 << 20, keys) for keys in ("uniform", "sorted")],

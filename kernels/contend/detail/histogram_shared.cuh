@@ -39,7 +39,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
       [&](std::size_t bin, unsigned total) { add_count(counts + bin, total); });
 }
 
-// A block an SM, as each further block is a further copy to add up. Fewer if the input is short,
+// One block per SM, as each further block is a further copy to add up. Fewer if the input is short,
 // and more if a block's share could overflow its 32-bit counters.
 template <class Sample>
 Grid grid_of_copies(std::int64_t n, std::size_t shared_bytes, const Device& device) {

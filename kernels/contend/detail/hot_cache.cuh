@@ -208,7 +208,7 @@ struct CachePlan {
   int bits;
 };
 
-// A block an SM, with fewer threads if the input would not otherwise spread over all of them.
+// One block per SM, with fewer threads if the input would not otherwise spread over all of them.
 template <class Cache>
 CachePlan plan_cache(std::int64_t n, int items_per_thread, const Device& device) {
   // A block's share must also fit 32-bit counters.

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The library plans for no more shared memory a block than this, whatever the device has.
+// The library plans for no more shared memory per block than this, whatever the device has.
 #ifndef CONTEND_MAX_SHARED_BYTES
 #define CONTEND_MAX_SHARED_BYTES (1 << 30)
 #endif

@@ -1,4 +1,4 @@
-// The cache of hot keys for an input of a few items a thread. Such a job is all latency, so every
+// The cache of hot keys for an input of a few items per thread. Such a job is all latency, so every
 // thread of the GPU takes part, and has its loads under way while the cache is cleared.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace contend::detail {
 
-// Beyond these, wide loads and one larger cache an SM win.
+// Beyond these, wide loads and one larger cache per SM win.
 constexpr int kMostShortRows = 4;
 // Where an SM holds under 2,048 threads, the longest inputs run in two waves.
 constexpr int kShortBlocksPerSm = 2;
@@ -49,7 +49,7 @@ CONTEND_HIDDEN cudaError_t launch_short(Items items, std::int64_t n, unsigned en
       std::max(ceil_div(n, std::int64_t{kWarp} * kShortBlocksPerSm * device.sm_count), kLeastWarps);
   const auto rows = static_cast<int>(ceil_div(warp_rows, kCacheThreads / kWarp));
   const auto threads = static_cast<int>(ceil_div(warp_rows, rows) * kWarp);
-  const int bits = Cache::bits_for(2 * rows * threads - 1, device);  // a slot an item, or more
+  const int bits = Cache::bits_for(2 * rows * threads - 1, device);  // one slot per item, or more
   return launch(add_short_input<Sum, Items, Spill>,
                 {ceil_div(n, std::int64_t{rows} * threads), threads, Cache::bytes(bits), start},
                 stream, items, static_cast<unsigned>(n), rows, end, spill, bits);
