@@ -9,14 +9,26 @@ from typing import Any, NoReturn
 from .compare.changes import CONFIRMING_ROUNDS
 from .compare.formats import FORMATS
 from .compare.suspects import SUSPECTS_SUFFIX
+from .quoting.ratios import PEER
 from .reading.files import UNPUBLISHED_FOLDER
 from .text import one_line
 from .version import version
 
-EXIT_STATUS = "Exit status: 0 fine, 1 a case failed or regressed, 2 the command or input is wrong."
+EXIT_STATUS = """\
+exit status:
+  0  success
+  1  a case failed or regressed
+  2  the command or its input is wrong"""
 BASE = "a result file, or a folder of earlier runs"
+RUNS = (
+    "a result file, or a folder to search for *.json files "
+    f"(sub-folders named {UNPUBLISHED_FOLDER} are left out)"
+)
 EXAMPLES = [
     "render results/local --out report",
+    "table run.json --filter '^histogram/.*/bins:2048/keys:zipf/' --ratio-to-strategy peer",
+    "table h100.json h200.json --filter '^barrier/' --ratio-to-run H100 --format latex",
+    "plot run.json --filter '^barrier/' --out barrier.pdf",
     "compare before.json after.json",
     "compare results tonight/ --strict --format markdown",
     "compare-pairs run.json --threshold 2",
@@ -53,82 +65,148 @@ def make_parser() -> argparse.ArgumentParser:
     render = command(
         "render",
         help="write a page of tables and plots",
-        description="Writes DIR/README.md, DIR/index.html and DIR/plots/ from Google Benchmark "
-        "files, Contend's or any other's: the newest run of each device, back end and label in "
-        "full, and older runs as history. DIR/results.csv has every run. Replaces only files that "
-        "an earlier render wrote, and removes its plots that the page no longer has.",
+        description="Writes result pages and their plots into DIR. Start reading at README.md or "
+        "index.html. The input is Google Benchmark files, from Contend or from any other project. "
+        "The newest run of each device, back end and label is shown in full, and older runs are "
+        "shown as history. DIR/results.csv has every run. Only files from an earlier render are "
+        "replaced or removed.",
     )
-    folder = f"a folder to search for *.json (leaving out sub-folders named {UNPUBLISHED_FOLDER})"
-    render.path("paths", "FILE_OR_DIR", f"a result file, or {folder}", nargs="+")
-    render.path("--out", "DIR", "where to write", required=True)
+    render.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+    render.path("--out", "DIR", "the folder to write into", required=True)
+    table = command(
+        "table",
+        help="print chosen cases as a Markdown, LaTeX or CSV table",
+        description="Prints the chosen cases of all given runs, as one table per benchmark "
+        "family. The caption gives the hardware, the software versions and the commit.",
+    )
+    _add_selection_arguments(table)
+    _add_table_arguments(table)
+    plot = command(
+        "plot",
+        help="draw chosen cases as an SVG, PDF or PNG file",
+        description="Draws the chosen cases of all given runs, which must be from one benchmark "
+        "family. The plot has curves if the inputs differ only along one numeric axis, and "
+        "otherwise bars. The caption gives the hardware, the software versions and the commit.",
+    )
+    _add_selection_arguments(plot)
+    _add_plot_arguments(plot)
     compare = command(
         "compare",
         help="say which cases are slower than in a baseline",
-        description="Compares the times in Google Benchmark files, Contend's or any other's.",
+        description="Compares the times of new runs with those of a baseline. The input is Google "
+        "Benchmark files, from Contend or from any other project.",
     )
     compare.path("base", "BASE", BASE)
     _add_gate_arguments(compare)
     _add_compare_arguments(compare)
     pairs = command(
         "compare-pairs",
-        help="judge a run that alternated with an earlier build",
-        description="Compares each file from contend run --against with the FILE.before beside "
-        "it, round by round.",
+        help="compare two builds that were measured in alternating rounds",
+        description="Compares each result file from contend run --against with the earlier "
+        "build's results, which are in FILE.before. The comparison is round by round.",
     )
-    pairs.path("new", "FILE", "a result file per GPU", nargs="+")
+    pairs.path("new", "FILE", "one result file per GPU", nargs="+")
     _add_gate_arguments(pairs)
     check = command(
         "check-baseline",
         help="check a baseline before measuring",
-        description="Checks BASE and the flags as compare would, and names the devices that BASE "
-        "serves.",
+        description="Checks BASE and the flags in the same way as compare, and lists the devices "
+        "for which BASE has a baseline.",
     )
     check.path("base", "BASE", BASE)
     _add_gate_arguments(check)
     publish = command(
         "publish",
         help="add runs to a folder of published ones",
-        description="Copies each run to DIR/<gpu>/, and never overwrites. Refuses a partial, "
-        "failed, filtered or CPU run, advice, a card that another process was using, a debug "
-        "build, uncommitted changes and an unknown commit.",
+        description="Copies each run to DIR/<gpu>/, and never overwrites a file. A run must be "
+        "complete and unfiltered, have no failed case, and come from a GPU that no other process "
+        "was using and that kept its clock. Its build must be optimised, and from a known commit "
+        "with no uncommitted changes. Results of contend advise cannot be published.",
     )
     publish.path("paths", "FILE", "a result file", nargs="+")
-    publish.path("--into", "DIR", "where to copy", required=True)
+    publish.path("--into", "DIR", "the folder of published runs", required=True)
     plan = command(
         "check-publish",
         help="check a planned run before measuring",
-        description="Says why publish would refuse a run with these properties, or else prints "
-        "nothing.",
+        description="Says why publish would refuse a run with these properties. Prints nothing if "
+        "the run could be published.",
     )
-    plan.flag("--filtered", "it has --filter, --cases or --set")
-    plan.flag("--cpu", "it runs on the CPU")
-    plan.flag("--dirty", "the tree has uncommitted changes")
-    plan.add_argument("--commit", metavar="TEXT", default="", help="empty or absent: unknown")
+    plan.flag("--filtered", "the run uses --filter, --cases or --set")
+    plan.flag("--cpu", "the run is on the CPU")
+    plan.flag("--dirty", "the source tree has uncommitted changes")
+    plan.add_argument(
+        "--commit", metavar="TEXT", default="", help="the commit to be measured (default: unknown)"
+    )
     return parser
 
 
+def _add_selection_arguments(parser: _Parser) -> None:
+    parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+    chosen = "use only the cases whose name contains a match, as in contend run"
+    parser.add_argument("--filter", metavar="REGEX", default="", help=chosen)
+    ratio = parser.add_mutually_exclusive_group()
+    ratio.add_argument(
+        "--ratio-to-strategy",
+        metavar="NAME",
+        help="give speedups over this strategy, as it is written in case names; "
+        f"'{PEER}' means the fastest call of the library or kernel that the family compares with",
+    )
+    ratio.add_argument(
+        "--ratio-to-run",
+        "--ratio-to-gpu",
+        metavar="RUN",
+        help="give speedups over this run: its file, GPU (such as H100), back end, label or commit",
+    )
+    parser.flag("--raw-names", "show strategies as in case names: global instead of atomicAdd")
+
+
+def _add_table_arguments(parser: _Parser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=["markdown", "latex", "csv"],
+        default="markdown",
+        help="(default: markdown)",
+    )
+    columns = "what the columns stand for: run, strategy, or an axis such as keys"
+    parser.add_argument("--columns", metavar="WHAT", help=columns)
+    parser.flag("--no-spread", "leave out the spread columns; the caption gives the largest spread")
+
+
+def _add_plot_arguments(parser: _Parser) -> None:
+    parser.path("--out", "FILE", "the file to write, ending in .svg, .pdf or .png", required=True)
+    bars = "draw bars, with one colour per run, strategy, or value of an axis such as keys"
+    parser.add_argument("--bars-by", metavar="WHAT", help=bars)
+    parser.flag("--no-caption", "print the title and caption instead of drawing them")
+
+
 def _add_gate_arguments(parser: _Parser) -> None:
-    change = "the change that a case must pass to be slower or faster (default: 5)"
+    change = "how much a time must change to count as slower or faster (default: 5)"
     parser.add_argument("--threshold", metavar="PERCENT", type=_percent, default=5.0, help=change)
     parser.flag(
         "--strict",
-        "also fail for removed or newly skipped cases, a partial run, or over 10%% noisy",
+        "also fail if a case was removed or is newly skipped, if the run is partial, or if over "
+        "10%% of the cases are noisy",
     )
     parser.add_argument("--format", choices=FORMATS, default="table", help="(default: table)")
 
 
 def _add_compare_arguments(parser: _Parser) -> None:
-    parser.path("new", "NEW", "a result file per GPU, or their folder", nargs="+")
-    parser.flag("--across-devices", "give the ratios between different devices, and gate nothing")
+    parser.path("new", "NEW", "one result file per GPU, or a folder of them", nargs="+")
     parser.flag(
-        "--allow-new", "report a single file whose device has no baseline as new, as in a folder"
+        "--across-devices", "compare different devices; a slower case is then no regression"
+    )
+    parser.flag(
+        "--allow-new", "accept a single file whose device has no baseline, and report it as new"
     )
     parser.flag(
         "--write-suspects",
-        f"list each new file's gated slower and noisy cases in <file>{SUSPECTS_SUFFIX}, "
-        "for contend run --cases",
+        "write the slower and noisy cases that could fail the comparison to "
+        f"<file>{SUSPECTS_SUFFIX}, so that contend run --cases can measure them again",
     )
-    again = f"judge the suspects by this run of {CONFIRMING_ROUNDS} rounds or more; one per GPU"
+    again = (
+        f"a second measurement of those cases, with at least {CONFIRMING_ROUNDS} rounds, which "
+        "decides whether they are slower; give one per GPU"
+    )
     parser.path("--remeasured", "FILE", again, action="append", default=[])
 
 

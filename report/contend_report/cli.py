@@ -16,8 +16,13 @@ from .compare.formats import FORMATS, coloured
 from .compare.gate import Comparison, compare, compare_pairs
 from .compare.suspects import write_suspects
 from .errors import InputError
+from .model import Status
 from .page.selection import split_newest
 from .publish import check_plan, publish
+from .quoting.chart import chart_of
+from .quoting.entries import Selection
+from .quoting.output import picture_format, save
+from .quoting.selection import Request, select
 from .reading.files import load_runs
 from .text import counted, one_line
 
@@ -29,22 +34,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     colour = terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
     # Output is held back and written in one place, so that a failure to write is never status 1.
     output = io.StringIO()
+    encoding = None
     try:
         try:
             with redirect_stdout(output):
-                return _run(make_parser().parse_args(arguments), colour)
+                options = make_parser().parse_args(arguments)
+                # A table goes into a document, where a name must not lose a character.
+                encoding = (
+                    "utf-8" if options.command in ("table", "plot") and not terminal else None
+                )
+                return _run(options, colour)
         finally:
             if output.getvalue():
-                _print(output.getvalue())
+                _print(output.getvalue(), encoding)
     except InputError as error:
-        with suppress(OSError):
-            _write(sys.stderr, f"contend-report: {one_line(str(error))}\n")
+        _complain(str(error))
         return WRONG_INPUT
 
 
-def _print(text: str) -> None:
+def _complain(message: str) -> None:
+    with suppress(OSError):
+        _write(sys.stderr, f"contend-report: {one_line(message)}\n")
+
+
+def _print(text: str, encoding: str | None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal has a × or a †
+        # Not every terminal has a × or a †.
+        sys.stdout.reconfigure(encoding=encoding, errors="replace")
     try:
         _write(sys.stdout, text)
     except BrokenPipeError:
@@ -68,6 +84,10 @@ def _run(options: argparse.Namespace, colour: bool) -> int:
     match options.command:
         case "render":
             return _render(options.paths, options.out)
+        case "table":
+            return _table(options)
+        case "plot":
+            return _plot(options)
         case "compare":
             return _compare(options, colour)
         case "compare-pairs":
@@ -102,6 +122,42 @@ def _render(paths: Sequence[Path], out: Path) -> int:
         print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
     print(f"Wrote {one_line(str(page))}")
     return CASE_FAILED if any(run.failures for run in shown) else FINE
+
+
+def _table(options: argparse.Namespace) -> int:
+    from .quoting.formats import table_text  # it loads the page's writers
+
+    selections = select(load_runs(options.paths), _request(options))
+    print(table_text(selections, options.format, options.columns, not options.no_spread), end="")
+    return _report_failures(selections)
+
+
+def _plot(options: argparse.Namespace) -> int:
+    form = picture_format(options.out)
+    runs = load_runs(options.paths)
+    selections = select(runs, _request(options))
+    chart = chart_of(selections, options.bars_by)
+    from .quoting.picture import picture  # it loads matplotlib
+
+    save(picture(chart, form, not options.no_caption), options.out, [run.path for run in runs])
+    if options.no_caption:
+        print(f"{chart.title}. {chart.caption}")
+    else:
+        print(f"Wrote {one_line(str(options.out))}")
+    return _report_failures(selections)
+
+
+def _request(options: argparse.Namespace) -> Request:
+    return Request(
+        options.filter, options.ratio_to_strategy, options.ratio_to_run, options.raw_names
+    )
+
+
+def _report_failures(selections: Sequence[Selection]) -> int:
+    failed = sum(e.case.status is Status.FAILED for each in selections for e in each.entries)
+    if failed:
+        _complain(f"{counted(failed, 'chosen case')} failed; the output has no figure for these")
+    return CASE_FAILED if failed else FINE
 
 
 def _compare(options: argparse.Namespace, colour: bool) -> int:

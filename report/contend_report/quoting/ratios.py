@@ -1,0 +1,91 @@
+"""Speedups over a chosen strategy or a chosen run, where the figures can be compared."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from .. import peers, stats
+from ..model import Family, Input, Role
+from ..names import known_name
+from .captions import quoted
+from .entries import Entry, Facet, Ratio, Remark, Selection
+from .sources import Source
+
+PEER = "peer"  # in place of a strategy: on each input, the fastest call of the family's peer
+OTHER_METHOD = Remark("no speedup", "the two figures come from different methods", Facet.RUN)
+OTHER_BACKEND = Remark("across back ends", "the two figures come from different code", Facet.RUN)
+
+
+def base_strategies(family: Family, wanted: str) -> Collection[str]:
+    """Those of the family that `wanted` stands for."""
+    if any(each.name == wanted for each in family.strategies):
+        return [wanted]
+    return family.peer_calls if wanted == PEER else []
+
+
+def over_strategy(selection: Selection, wanted: str) -> Selection:
+    bases = [
+        entry
+        for entry in selection.entries
+        if entry.case.strategy in base_strategies(entry.family, wanted)
+    ]
+    if not bases:
+        return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))
+    fastest: dict[tuple[Source, Input], Entry] = {}
+    for base in filter(lambda base: base.case.figures, bases):
+        rival = fastest.setdefault(key := (base.source, base.case.input), base)
+        if stats.speed_ratio(base.case, rival.case) > 1:
+            fastest[key] = base
+    names = list(dict.fromkeys(selection.strategy_names[base.case.strategy] for base in bases))
+    return replace(
+        selection,
+        entries=tuple(_over(e, fastest.get((e.source, e.case.input))) for e in selection.entries),
+        base=names[0] if len(names) == 1 else f"the fastest of {quoted(names)}",
+        base_notes=tuple(_better_calls(list(fastest.values()))),
+    )
+
+
+def over_run(selection: Selection, source: Source) -> Selection:
+    bases = {(e.case.strategy, e.case.input): e for e in selection.measured if e.source is source}
+    if source not in selection.sources:
+        return replace(selection, base_notes=(f"No speedups: {source.name} has no such cases.",))
+    entries = (_over(e, bases.get((e.case.strategy, e.case.input))) for e in selection.entries)
+    return replace(selection, entries=tuple(entries), base=source.name)
+
+
+def _over(entry: Entry, base: Entry | None) -> Entry:
+    if not (base and entry.case.figures) or Role.DEMONSTRATION in (entry.case.role, base.case.role):
+        return entry
+    # Within one run, each case is measured by the method that suits it.
+    if entry.source is not base.source and entry.case.method != base.case.method:
+        return replace(entry, ratio=Ratio(None, base.case, (OTHER_METHOD,)))
+    remarks = [each for each in base.remarks if each.taints_ratio and each not in entry.remarks]
+    remarks += [OTHER_BACKEND] * (entry.run.backend != base.run.backend)
+    speedup = stats.speed_ratio(entry.case, base.case)
+    return replace(entry, ratio=Ratio(speedup, base.case, tuple(remarks)))
+
+
+def _name(entry: Entry, strategy: str) -> str:
+    return known_name(entry.run.backend, entry.family.name, strategy)
+
+
+def _better_calls(bases: Sequence[Entry]) -> Iterator[str]:
+    """A speedup over a slow way of calling the peer flatters every other strategy."""
+    calls = [base for base in bases if base.case.strategy in base.family.peer_calls]
+    faster = [
+        _name(base, best.strategy)
+        for base in calls
+        if (best := peers.best_call(base.family, base.case.input))
+        and stats.Pair(best, base.case).lead > 0
+    ]
+    if faster:
+        yield (
+            f"In {len(faster)} of {len(bases)} comparisons, another call is faster than the base "
+            f"of the speedups: {quoted(faster)}."
+        )
+    missing = [
+        _name(base, name)
+        for base in calls
+        for name in peers.missing_calls(base.family, base.case.input)
+    ]
+    if missing:
+        yield f"The base has other calls that may be faster but lack figures: {quoted(missing)}."

@@ -1,0 +1,120 @@
+"""Picks the chosen cases out of the runs, family by family."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from ..errors import InputError
+from ..grouping import grouped
+from ..model import Family, Run
+from ..names import known_name
+from ..text import counted, distinct
+from ..units import time_unit
+from .entries import Entry, Selection
+from .filters import matching
+from .ratios import PEER, base_strategies, over_run, over_strategy
+from .remarks import with_remarks
+from .sources import Source, find_source, named
+
+
+@dataclass(frozen=True)
+class Request:
+    filter: str = ""
+    base_strategy: str | None = None
+    base_run: str | None = None
+    raw_names: bool = False
+
+
+def select(runs: Sequence[Run], request: Request) -> list[Selection]:
+    sources = named(runs)
+    names = _matching_names(runs, request.filter)
+    entries = [e for source in sources for e in _entries(source, names, request.base_strategy)]
+    entries = [e for e in entries if not e.run.foreign] + _as_one_family(
+        [e for e in entries if e.run.foreign]
+    )
+    families = grouped(((e.family.name, e.family.unit_label), e) for e in entries)
+    selections = [_selection(some, sources, request.raw_names) for some in families.values()]
+    if request.base_run is not None:
+        source = find_source(sources, request.base_run)
+        if not any(entry.source is source for entry in entries):
+            raise InputError(f"--ratio-to-run: {source.name} has none of the chosen cases")
+        return [over_run(each, source) for each in selections]
+    if request.base_strategy is not None:
+        selections = [over_strategy(each, request.base_strategy) for each in selections]
+        if not any(each.base for each in selections):
+            raise _unknown_strategy(sources, entries, request.base_strategy)
+    return selections
+
+
+def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
+    known = dict.fromkeys(case.name for run in runs for case in run.cases)
+    if not known:
+        raise InputError(f"no case in {distinct(run.path for run in runs)}")
+    if names := matching(known, pattern):
+        return names
+    raise InputError(
+        f"--filter '{pattern:.200}' matches none of the {counted(len(known), 'case')}. "
+        f"A name looks like {next(iter(known))}, and the families are: "
+        + distinct(family.name for run in runs for family in run.families)
+    )
+
+
+def _entries(source: Source, names: Collection[str], base: str | None) -> Iterator[Entry]:
+    """The base of the speedups comes along, so that a reader can check them."""
+    for family in source.run.families:
+        inputs = {case.input for case in family.cases if case.name in names}
+        bases = base_strategies(family, base) if base else ()
+        for case in family.cases:
+            if case.name in names or (case.strategy in bases and case.input in inputs):
+                yield Entry(source, family, case)
+
+
+def _as_one_family(entries: Sequence[Entry]) -> list[Entry]:
+    """The reader groups and scales each of another project's files alone, so they may disagree."""
+    unit = time_unit(median([time for entry in entries for time in entry.case.seconds] or [1.0]))
+    family = Family("Benchmarks", "", unit, "iteration")
+
+    def converted(entry: Entry) -> Entry:
+        figures = tuple(map(unit.convert, entry.case.seconds))
+        axes = (("benchmark", entry.case.name),)
+        return Entry(
+            entry.source, family, replace(entry.case, axes=axes, unit=unit, figures=figures)
+        )
+
+    return list(map(converted, entries))
+
+
+def _selection(entries: Sequence[Entry], sources: Sequence[Source], raw_names: bool) -> Selection:
+    present = {entry.source for entry in entries}
+    absent = tuple(source for source in sources if source not in present)
+    return Selection(tuple(with_remarks(entries)), absent, _strategy_names(entries, raw_names))
+
+
+def _strategy_names(entries: Sequence[Entry], raw: bool) -> dict[str, str]:
+    """In the order in which the family declares them."""
+    families = {entry.source: entry.family for entry in entries}.values()
+    order = dict.fromkeys(each.name for family in families for each in family.strategies)
+    names = grouped(
+        (each.case.strategy, known_name(each.run.backend, each.family.name, each.case.strategy))
+        for each in entries
+    )
+    shown = {
+        strategy: strategy if raw else distinct(names[strategy], " / ")
+        for strategy in {**order, **names}
+        if strategy in names
+    }
+    uses = Counter(shown.values())
+    return {own: name if uses[name] == 1 else f"{name} ({own})" for own, name in shown.items()}
+
+
+def _unknown_strategy(
+    sources: Sequence[Source], entries: Sequence[Entry], wanted: str
+) -> InputError:
+    inputs = {(entry.case.family, entry.case.input) for entry in entries}
+    cases = (case for source in sources for case in source.run.cases)
+    known = [case.strategy for case in cases if (case.family, case.input) in inputs]
+    return InputError(
+        f"--ratio-to-strategy: no strategy '{wanted}' was run on the chosen inputs. "
+        f"Give '{PEER}', or one of: {distinct(known)}"
+    )
