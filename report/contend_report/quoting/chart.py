@@ -1,7 +1,8 @@
 """Decides what a plot shows: curves along a numeric axis, or else bars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from .. import stats
 from ..errors import InputError
@@ -15,7 +16,7 @@ from .pivot import check_dimension, pivot, title
 MOST_BARS = 60
 MOST_COLOURS = 8
 MOST_LINE_STYLES = 4
-MOST_CURVES = 12
+MOST_CURVES = 16
 LEAST_CURVE_POINTS = 4
 LOG_RATIO = 30  # values further apart than this get a logarithmic scale
 WHISKERS = "Whiskers run from the slowest round to the fastest."
@@ -39,12 +40,14 @@ class Series:
 
 @dataclass(frozen=True)
 class Curves:
-    """The horizontal axis of a chart of curves."""
+    """What only a chart of curves has."""
 
-    title: str
+    axis_title: str
     positions: tuple[int, ...]
     log_positions: bool
     log_values: bool
+    colours: tuple[str, ...]  # what each stands for
+    line_styles: tuple[str, ...]  # the same; empty if all curves have one style
 
 
 @dataclass(frozen=True)
@@ -82,31 +85,49 @@ def _curve_axis(labels: Labels) -> str | None:
     axes = [dimension for dimension in labels.varying if isinstance(dimension, str)]
     if len(axes) != 1 or len(values := labels.values[axes[0]]) < LEAST_CURVE_POINTS:
         return None
-    strategies, runs = (len(labels.values[facet]) for facet in Facet)
-    fits = strategies <= MOST_COLOURS and runs <= MOST_LINE_STYLES
-    fits = fits and strategies * runs <= MOST_CURVES
-    return axes[0] if fits and all(map(is_number, values)) else None
+    counts = [len(labels.values[facet]) for facet in _curve_facets(labels)]
+    colours, styles, *_ = *counts, 1
+    fits = colours <= MOST_COLOURS and styles <= MOST_LINE_STYLES
+    return (
+        axes[0]
+        if fits and colours * styles <= MOST_CURVES and all(map(is_number, values))
+        else None
+    )
+
+
+def _curve_facets(labels: Labels) -> list[Facet]:
+    """The first gives a curve its colour, and any second its line style."""
+    return [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
 
 
 def _curves(selection: Selection, labels: Labels, axis: str) -> Chart:
-    facets = [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
-    by_curve = grouped((tuple(value_of(e, f) for f in facets), e) for e in selection.entries)
-    series, gaps = [], []
-    for key, entries in by_curve.items():
-        name = listing(labels.of(entries[0], facet) for facet in facets)
-        found = {value_of(entry, axis): entry for entry in entries}
-        points = tuple(_point(found.get(v), selection, labels) for v in labels.values[axis])
-        ranks = (list(labels.values[f]).index(value) for f, value in zip(facets, key, strict=True))
-        series.append(Series(name, points, *ranks))
-        ticks = zip(points, labels.values[axis].values(), strict=True)
-        for cause, where in grouped((p.text, tick) for p, tick in ticks if not p.values).items():
-            gaps.append(f"{name}: {cause} at {setting(axis, listing(where, '; '))}.")
-    series.sort(key=lambda each: (each.colour, each.line_style))
+    facets = _curve_facets(labels)
+    dimensions: list[Dimension] = [*facets, axis]
+    found = {tuple(value_of(e, d) for d in dimensions): e for e in selection.entries}
+    series = []
+    for curve in product(*(enumerate(labels.values[facet].items()) for facet in facets)):
+        ranks, named = zip(*curve, strict=True)
+        key, names = zip(*named, strict=True)
+        entries = (found.get((*key, value)) for value in labels.values[axis])
+        points = tuple(_point(entry, selection, labels) for entry in entries)
+        series.append(Series(listing(names), points, *ranks))
     positions = tuple(map(int, labels.values[axis]))
     values = [point.values[1] for each in series for point in each.points if point.values]
-    curves = Curves(heading(axis), positions, _is_wide(positions), _is_wide(values))
-    names = tuple(labels.values[axis].values())
-    return _chart(selection, labels, [axis, *facets], names, series, curves, gaps)
+    colours, styles, *_ = *(tuple(labels.values[facet].values()) for facet in facets), ()
+    curves = Curves(
+        heading(axis), positions, _is_wide(positions), _is_wide(values), colours, styles
+    )
+    ticks = tuple(labels.values[axis].values())
+    gaps = [note for each in series for note in _gaps(each, axis, ticks)]
+    return _chart(selection, labels, dimensions, ticks, series, curves, gaps)
+
+
+def _gaps(curve: Series, axis: str, ticks: Sequence[str]) -> Iterator[str]:
+    """A curve has no room to say why a point is missing."""
+    missing = ((p.text, tick) for p, tick in zip(curve.points, ticks, strict=True) if not p.values)
+    for cause, some in grouped(missing).items():
+        where = f" at {setting(axis, listing(some, '; '))}" * (len(some) < len(ticks))
+        yield f"{curve.name}: {cause}{where}."
 
 
 def _is_wide(values: Sequence[float]) -> bool:
@@ -166,10 +187,13 @@ def _chart(
 ) -> Chart:
     caption = [*captions.definitions(selection, WHISKERS), *captions.provenance(selection.sources)]
     speedup = f"speedup over {selection.base}, higher is better"
+    look = "Hollow points" if curves else "Hatched bars"
+    doubtful = any(point.doubtful and point.values for each in series for point in each.points)
+    explanation = [f"{look} have one of these remarks."] * doubtful
     return Chart(
         title=title(selection, labels, shown),
         caption=listing(caption, " "),
-        notes=(*labels.notes, *gaps, *captions.notes(selection)),
+        notes=(*explanation, *labels.notes, *gaps, *captions.notes(selection)),
         value_title=speedup if selection.base else captions.measure(selection),
         speedups=bool(selection.base),
         ticks=tuple(ticks),

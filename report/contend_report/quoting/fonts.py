@@ -30,5 +30,7 @@ def fonts_for(text: str) -> list[str]:
 
 
 def _lacking(family: str, characters: set[str]) -> set[str]:
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    font = font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
+    )
     return {character for character in characters if not font.get_char_index(ord(character))}
