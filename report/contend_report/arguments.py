@@ -148,7 +148,7 @@ def _add_selection_arguments(parser: _Parser) -> None:
     ratio.add_argument(
         "--ratio-to-strategy",
         metavar="NAME",
-        help="give speedups over this strategy, as it is written in case names; "
+        help="give speedups over this strategy, such as global or atomicAdd; "
         f"'{PEER}' means the fastest call of the library or kernel that the family compares with",
     )
     ratio.add_argument(

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 
 import pytest
@@ -166,3 +167,16 @@ def test_a_full_disk_leaves_the_old_file_and_no_other(report, monkeypatch):
     assert (done.status, "No space left" in done.error) == (2, True)
     assert sorted(path.name for path in Path().iterdir()) == ["0.json", "a.svg"]
     assert Path("a.svg").read_text() == "old"
+
+
+def test_a_character_that_the_usual_font_lacks_comes_from_another(report):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph .* missing")
+        label = "\N{MATHEMATICAL SCRIPT CAPITAL A}"  # in the STIX fonts, which matplotlib has too
+        assert report("plot", pair(label=label), "--out=a.png").status == 0
+
+
+def test_a_logarithmic_axis_keeps_its_zero(report):
+    run = run_of(*(rows(f"tuned/work:{work}", 50) for work in (0, 16, 256, 4096)))
+    report("plot", run, "--out=a.svg")
+    assert {"0", "16", "256", "4,096", "work (log scale)"} <= set(svg_texts("a.svg"))

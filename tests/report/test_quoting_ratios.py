@@ -97,3 +97,9 @@ def test_a_speedup_between_back_ends_is_marked(report):
     assert {each["remarks"] for each in records if each["backend"] == "vulkan"} == {
         "speedup: across back ends"
     }
+
+
+def test_a_strategy_is_also_chosen_by_the_name_that_the_table_shows(report):
+    cases = rows("global/n:1", 100, family="scatter"), rows("tuned/n:1", 25, family="scatter")
+    done = report("table", document(*cases, name="scatter"), "--ratio-to-strategy=atomicAdd")
+    assert speedups(done) == {"contend::scatter_add": "4.00×", "atomicAdd": "1.00×"}

@@ -277,3 +277,11 @@ def test_the_bytes_do_not_depend_on_the_process_or_its_locale(tmp_path, form):
     )
     assert first == second
     assert "é日2".encode() in first
+
+
+def test_a_litmus_test_gives_its_weak_outcomes(report):
+    run = run_of(
+        rows("tuned/n:1", 50), rows("cub/n:1", 100, demonstration=1, weak_per_million=1234)
+    )
+    assert [row[-1] for row in report("table", run).rows] == ["weak per million", "", "1,234"]
+    assert report("table", run, "--format=csv").records[1]["weak_per_million"] == "1234"

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from .. import stats
-from ..text import DASH, listing, percent, three_digits, times
+from ..text import DASH, counter_value, listing, percent, three_digits, times
 from . import captions
 from .entries import Entry, Selection
 from .labels import Labels, heading, labels_of
 from .pivot import pivot, title
+
+WEAK = "Weak per million is how often the test saw reordered accesses, in the worst launch."
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ def grid_of(selection: Selection, columns: str | None = None, spread: bool = Tru
     labels = labels_of(selection)
     table = pivot(labels, selection.entries, columns)
     spread = spread and any(entry.case.rounds > 1 for entry in selection.measured)
+    weak = any(entry.case.weak_per_million is not None for entry in selection.measured)
     wanted = {selection.family.unit_label: True, "spread": spread, "speedup": bool(selection.base)}
+    wanted["weak per million"] = weak
     lines = tuple(
         Line(
             row.labels,
@@ -54,6 +58,7 @@ def grid_of(selection: Selection, columns: str | None = None, spread: bool = Tru
     caption = [
         f"Figures are in {captions.measure(selection)}.",
         *captions.definitions(selection, about_spread),
+        WEAK * weak,
         *captions.provenance(selection.sources),
     ]
     has_gaps = any(cell.text == DASH and not cell.marks for line in lines for cell in line.cells)
@@ -69,15 +74,16 @@ def grid_of(selection: Selection, columns: str | None = None, spread: bool = Tru
     )
 
 
-def _cells(entry: Entry | None, labels: Labels) -> tuple[Cell, Cell, Cell]:
-    """The figure, its spread and its speedup."""
+def _cells(entry: Entry | None, labels: Labels) -> tuple[Cell, Cell, Cell, Cell]:
+    """The figure, its spread, its speedup and the weak outcomes of a litmus test."""
     if entry is None:
-        return Cell(DASH), Cell(""), Cell("")
+        return Cell(DASH), Cell(""), Cell(""), Cell("")
     case, marks = entry.case, labels.figure_marks(entry)
     if not case.figures:
-        return Cell(captions.outcome(case), marks), Cell(""), Cell("")
+        return Cell(captions.outcome(case), marks), Cell(""), Cell(""), Cell("")
     return (
         Cell(three_digits(stats.figure(case)), marks),
         Cell(percent(stats.spread(case))),
         Cell(times(entry.ratio.speedup if entry.ratio else None), labels.ratio_marks(entry)),
+        Cell("" if case.weak_per_million is None else counter_value(case.weak_per_million)),
     )

@@ -101,7 +101,10 @@ def _draw_legend(figure: Figure, keys: Keys) -> Legend:
 
 
 def _wrapped(paragraphs: Iterable[str], width: int) -> str:
-    return "\n".join(textwrap.fill(text, width, break_on_hyphens=False) for text in paragraphs)
+    """A setting such as n = 16 stays on one line."""
+    glued = (text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}") for text in paragraphs)
+    lines = (textwrap.fill(text, width, break_on_hyphens=False) for text in glued)
+    return "\n".join(lines).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _draw_bars(figure: Figure, chart: Chart) -> Keys:
@@ -130,7 +133,7 @@ def _draw_bars(figure: Figure, chart: Chart) -> Keys:
 
 
 def _all_doubtful(series: Iterable[Series]) -> bool:
-    return all(point.doubtful for each in series for point in each.points if point.values)
+    return {point.doubtful for each in series for point in each.points if point.values} == {True}
 
 
 def _fill(colour: str, doubtful: bool) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from .. import peers, stats
-from ..model import Family, Input, Role
+from ..model import Family, Input, Role, Run
 from ..names import known_name
 from .captions import quoted
 from .entries import Entry, Facet, Ratio, Remark, Selection
@@ -15,18 +15,21 @@ OTHER_METHOD = Remark("no speedup", "the two figures come from different methods
 OTHER_BACKEND = Remark("across back ends", "the two figures come from different code", Facet.RUN)
 
 
-def base_strategies(family: Family, wanted: str) -> Collection[str]:
-    """Those of the family that `wanted` stands for."""
-    if any(each.name == wanted for each in family.strategies):
+def base_strategies(run: Run, family: Family, wanted: str) -> Collection[str]:
+    """Those of the family that `wanted` stands for, by their own names or by their known ones."""
+    names = [each.name for each in family.strategies]
+    if wanted in names:
         return [wanted]
-    return family.peer_calls if wanted == PEER else []
+    if wanted == PEER:
+        return family.peer_calls
+    return [name for name in names if known_name(run.backend, family.name, name) == wanted]
 
 
 def over_strategy(selection: Selection, wanted: str) -> Selection:
     bases = [
         entry
         for entry in selection.entries
-        if entry.case.strategy in base_strategies(entry.family, wanted)
+        if entry.case.strategy in base_strategies(entry.run, entry.family, wanted)
     ]
     if not bases:
         return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))

@@ -64,7 +64,7 @@ def _entries(source: Source, names: Collection[str], base: str | None) -> Iterat
     """The base of the speedups comes along, so that a reader can check them."""
     for family in source.run.families:
         inputs = {case.input for case in family.cases if case.name in names}
-        bases = base_strategies(family, base) if base else ()
+        bases = base_strategies(source.run, family, base) if base else ()
         for case in family.cases:
             if case.name in names or (case.strategy in bases and case.input in inputs):
                 yield Entry(source, family, case)

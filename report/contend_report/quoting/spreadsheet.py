@@ -17,6 +17,7 @@ CASE_COLUMNS = ("run", "name", "family", "strategy", "strategy_name")
 FIGURE_COLUMNS = (
     *("status", "figure", "unit", "better", "min", "max", "spread", "rounds", "placement_spread"),
     *("speedup", "speedup_over", "remarks", "caveat", "reason", "cache", "method"),
+    "weak_per_million",
 )
 
 
@@ -74,6 +75,7 @@ def _result(entry: Entry, base: str) -> Record:
         "speedup_over": base if ratio else None,
         "cache": ("warm" if case.warm else "cold") if case.processor else None,
         "method": case.method,
+        "weak_per_million": case.weak_per_million,
     }
 
 
