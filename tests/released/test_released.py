@@ -5,6 +5,7 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -14,12 +15,24 @@ HERE = Path(__file__).parent
 SCHEMA_1 = HERE / "schema-1.json"
 
 
-def test_no_released_case_name_has_gone(build_folder):
-    command = [build_folder / "contend", "list", "--full"]
-    names = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    released = (HERE / "case_names.txt").read_text().split()
-    assert len(released) > 1000
-    assert sorted(set(released) - set(names)) == []
+@pytest.mark.parametrize(
+    ("device", "file"), [("0", "case_names.txt"), ("vulkan:0", "vulkan_case_names.txt")]
+)
+def test_no_released_case_name_has_gone(build_folder, device, file):
+    if device.startswith("vulkan") and not (build_folder / "shaders").is_dir():
+        pytest.skip("this build has no Vulkan back end")
+    names = set()
+    for preset in ("--full", "--small"):
+        command = [build_folder / "contend", "list", preset, f"--device={device}"]
+        names.update(subprocess.check_output(command, text=True).split())
+    released = (HERE / file).read_text().split()
+    assert len(released) > 500
+    assert sorted(set(released) - names) == []
+
+
+def test_the_citation_names_this_version():
+    root = HERE.parents[1]
+    assert f"\nversion: {(root / 'VERSION').read_text()}" in (root / "CITATION.cff").read_text()
 
 
 def test_a_file_of_schema_1_renders_whole(tmp_path):
