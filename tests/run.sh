@@ -26,9 +26,9 @@ python_tests() {
 }
 
 # The report's tests need no GPU and only one core, so they run beside the others. So do the tests of
-# installing, which mostly compile, where there are cores to spare.
+# installing, which mostly compile, and of the Python package, where there are cores to spare.
 beside=(report)
-if (($(nproc) >= 8)); then beside+=(install); fi
+if (($(nproc) >= 8)); then beside+=(install python); fi
 processes=()
 for folder in "${beside[@]}"; do
   python_tests "tests/$folder" &>"$build/$folder-tests.log" &
