@@ -127,6 +127,11 @@ class Strategy:
     caveat: str = ""  # what it asks of its caller
     note: str = ""  # a fact to show beside its ratios
     own: bool = False  # a user's, and not part of Contend
+    known_as: str = ""  # the name that readers know, if it has one
+
+    @property
+    def title(self) -> str:
+        return self.known_as or self.name
 
 
 @dataclass(frozen=True)
@@ -134,7 +139,6 @@ class LaterCall:
     """A call of a peer that an older result file neither measured nor names."""
 
     name: str
-    instead: str  # what the file measured
     types: tuple[str, ...] = ()  # the only values of the axis `type` that it applies to
 
 
@@ -161,6 +165,7 @@ class Family:
     processor: str = ""
     peer: str = ""
     peer_calls: tuple[str, ...] = ()
+    best_call_title: str = ""  # for the fastest of the peer's calls
     later_call: LaterCall | None = None
     strategies: tuple[Strategy, ...] = ()
     marks_library: bool = False  # whether the file says which strategies are in the library
@@ -187,10 +192,14 @@ class Family:
         return roles[0] if len(roles) == 1 else Role.COMPETITOR
 
     def label(self, strategy: str, role: Role | None = None) -> str:
-        """The name, marked with its caveat and its role."""
+        """The name that readers know, with its marks."""
+        return self.strategy(strategy).title + self.marks(strategy, role)
+
+    def marks(self, strategy: str, role: Role | None = None) -> str:
+        """For a strategy's caveat and its role."""
         role = role or self.role_of(strategy)
         caveat = CAVEAT_MARK if self.strategy(strategy).caveat else ""
-        return strategy + caveat + ("" if role is Role.COMPETITOR else f" ({role.value})")
+        return caveat + ("" if role is Role.COMPETITOR else f" ({role.value})")
 
     @cached_property
     def by_input(self) -> Mapping[Input, Sequence[Case]]:

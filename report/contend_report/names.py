@@ -186,3 +186,16 @@ def known_name(backend: str, family: str, strategy: str) -> str:
     """Plain text, different for each strategy of a family. By default, the strategy's own name."""
     tables = (names.get(family, {}) for names in _BY_BACKEND.get(backend, ()))
     return next((table[strategy] for table in tables if strategy in table), strategy)
+
+
+# What a peer with several calls is called as a whole, by back end and peer.
+_PEERS = {
+    ("cuda", "cub"): "CUB's best call",
+    ("cuda", "global"): "the best atomic kernel",
+    ("cuda", "libcudacxx"): "the semaphore's best call",
+}
+
+
+def best_call_name(backend: str, peer: str) -> str:
+    """For the fastest of a peer's calls. Empty if there is no better name than the peer's own."""
+    return "PyTorch's best call" if backend == "pytorch" else _PEERS.get((backend, peer), "")

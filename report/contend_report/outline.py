@@ -1,4 +1,4 @@
-"""The page below a run's opening, as nested sections that any format can show."""
+"""The pages of details, as nested sections that any format can show."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,15 +25,11 @@ class Section:
     folds: bool = False
     open: bool = False  # whether it starts unfolded
     searchable: bool = True  # whether a search matches its title
-    case_names: frozenset[str] = frozenset()  # a finding on these links here
+    case_names: frozenset[str] = frozenset()  # an answer that rests on these links here
 
     @classmethod
     def of(cls, grid: Grid, folds: bool = False) -> "Section":
         return cls(grid.title, grid=grid, folds=folds)
-
-    @property
-    def only_a_table(self) -> bool:
-        return bool(self.grid or self.terms) and not (self.anchor or self.plot)
 
     def plots(self) -> Iterator[Plot]:
         yield from filter(None, [*self.overviews, self.plot])

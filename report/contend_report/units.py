@@ -1,6 +1,5 @@
 """The units in which a family may report, and how each follows from a row of the result file."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,8 +14,7 @@ class Unit:
     convert: Callable[[float], float]
 
     def label(self, item: str) -> str:
-        article = "an" if re.match("[aeio]|up", item) else "a"
-        return self.wording.format(item=f"{article} {item}")
+        return self.wording.format(item=item)
 
     def speed_ratio(self, figure: float, base: float) -> float:
         """How many times as fast as `base` a figure is."""
@@ -27,8 +25,8 @@ UNITS = {
     "GB/s": Unit("GB/s", True, "bytes_per_second", lambda rate: rate / 1e9),
     "Gop/s": Unit("Gop/s", True, "items_per_second", lambda rate: rate / 1e9),
     "Mop/s": Unit("Mop/s", True, "items_per_second", lambda rate: rate / 1e6),
-    "us": Unit("µs a launch", False, "real_time", lambda seconds: seconds * 1e6),
-    "ns": Unit("ns {item}", False, "items_per_second", lambda rate: 1e9 / rate),
+    "us": Unit("µs per launch", False, "real_time", lambda seconds: seconds * 1e6),
+    "ns": Unit("ns per {item}", False, "items_per_second", lambda rate: 1e9 / rate),
 }
 
 
@@ -40,4 +38,6 @@ def time_scale(seconds: float) -> tuple[str, float]:
 def time_unit(seconds: float) -> Unit:
     """For another project's times."""
     name, size = time_scale(seconds)
-    return Unit(f"{name.replace('u', 'µ')} {{item}}", False, "real_time", lambda time: time / size)
+    return Unit(
+        f"{name.replace('u', 'µ')} per {{item}}", False, "real_time", lambda time: time / size
+    )

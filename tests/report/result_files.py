@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from contend_report.page.contents import page_of
 from contend_report.reading.load import load_run
-from contend_report.writing.markdown import to_markdown
+from contend_report.writing.markdown import detail_pages, to_markdown
 
 
 def rows(case, *microseconds, family="sum", **extra):
@@ -98,8 +98,13 @@ def load(content):
         return load_run(write(Path(folder, "run.json"), content))
 
 
+def all_markdown(page):
+    """The front page, then every page of details."""
+    return "\n".join([to_markdown(page), *detail_pages(page).values()])
+
+
 def markdown(content):
-    return to_markdown(page_of([load(content)], []))
+    return all_markdown(page_of([load(content)], []))
 
 
 def table(page, title):

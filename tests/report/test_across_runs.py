@@ -2,11 +2,11 @@ import pytest
 
 from contend_report.across.history import histories
 from contend_report.across.slow_cards import slow_cards
+from contend_report.drawing.styles import styles_for
 from contend_report.page.contents import page_of
 from contend_report.page.selection import split_newest
-from contend_report.writing import markdown
 from contend_report.writing.output import write_page
-from result_files import document, load, rows, sweep, table
+from result_files import all_markdown, document, load, rows, sweep, table
 
 SIZES = range(6)
 
@@ -18,7 +18,7 @@ def run(time=100, day=1, rounds=(0.995, 1, 1.005), sizes=SIZES, unit="GB/s", **c
 
 
 def text_of(*runs):
-    return markdown.to_markdown(page_of(*split_newest(runs)))
+    return all_markdown(page_of(*split_newest(runs)))
 
 
 def track_of(runs):
@@ -111,13 +111,31 @@ def test_the_fullest_run_of_the_newest_commit_is_shown(older, newer, shown):
     assert split_newest(runs) == ([runs[shown]], [runs[1 - shown]])
 
 
-def test_a_page_too_long_for_github_gives_up_the_last_runs_tables(monkeypatch):
-    runs = run(), run(label="1")
-    limit = len(text_of(*runs).encode()) - 1
-    monkeypatch.setattr(markdown, "LARGEST_PAGE", limit)
-    page = text_of(*runs)
-    assert len(page.encode()) <= limit
-    assert page.count("tables are only in index.html") == page.count("| n | cub |") == 1
+def test_each_gpu_has_its_own_look_in_every_plot_side_by_side():
+    def both_families(gpu, families):
+        content = document(
+            *(rows(f"cub/n:{n}", 100, family=name) for name in families for n in (1, 2)),
+            context={"gpu_name": gpu},
+        )
+        declared = content["context"]["families"]
+        declared.append(declared[0] | {"name": "lock", "sweeps": [sweep(along="n")]})
+        return load(content)
+
+    runs = [both_families("A", ["sum"]), *(both_families(gpu, ["sum", "lock"]) for gpu in "BC")]
+    plots = list(page_of(runs, []).side_by_side.plots())
+    styles = styles_for(plots)
+    dots, curves = ({s.label: styles[s] for s in plot.charts[0].series} for plot in plots)
+    assert [plot.charts[0].layout for plot in plots] == ["dots", "curves"]
+    assert len({each.colour for each in dots.values()}) == 3
+    assert len({each.marker for each in dots.values()}) == 3
+    assert curves == {"B": dots["B"], "C": dots["C"]}
+
+
+def test_a_plot_side_by_side_has_each_gpus_own_figures():
+    (plot,) = page_of([run(sizes=[0]), run(50, gpu_name="Z")], []).side_by_side.plots()
+    (panel,) = plot.charts[0].panels
+    figures = {s.label: [p.figure for p in points] for s, points in panel.points.items()}
+    assert figures == {"Test GPU": [40], "Z": [80] * len(SIZES)}
 
 
 def test_the_order_of_the_files_does_not_change_the_bytes(tmp_path):

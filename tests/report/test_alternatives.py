@@ -1,8 +1,7 @@
-"""Headlines over the best alternative, the conditions that they hold under, and the ticket lock."""
+"""Headlines over the best alternative, and the conditions that they hold under."""
 
 import pytest
 
-from contend_report.findings.questions import findings_of
 from contend_report.page.overview import summary
 from result_files import document, load, markdown, rows, sweep, table
 
@@ -19,13 +18,13 @@ def test_a_headline_gives_both_ratios_and_names_what_was_best():
     extra = [rows("ceiling/n:1", 1, reference=1), rows("cub_b/n:2", 400), rows("shared/n:1", 100)]
     settings = {"peer_calls": ["cub", "cub_b"]}
     row = headline(*BASE, *extra, **settings)
-    assert row["Peer"] == "cub (1), cub_b (1)"
+    assert row["Peer"] == "cub (1); cub_b (1)"
     assert row["Over the peer"] == "5.66× (4.00× to 8.00×)"
-    assert row["Best alternative"] == "shared (1), cub_b (1)"
+    assert row["Best alternative"] == "shared (1); cub_b (1)"
     assert row[OVER] == "2.00× (1.00× to 4.00×)"
     assert summary(load(document(*BASE, *extra, **settings)))[1] == (
         "  sum: tuned is 5.66× as fast as cub's best call (geometric mean of 2, 4.00× to 8.00×), "
-        "and 2.00× as fast as the best alternative: shared (1), cub_b (1). For n = 1 and 2."
+        "and 2.00× as fast as the best alternative: shared (1); cub_b (1). For n = 1 and 2."
     )
 
 
@@ -71,39 +70,4 @@ def test_a_headline_names_its_inputs_and_gives_the_ratio_at_other_sizes():
     sweeps = [sweep(title, locks=[1, 8], n=[32768]) for title in "ABCD"]
     assert headline(*cases, sweeps=sweeps)["Conditions"] == (
         "A: n = 32,768; locks = 1 and 8; cold cache. With n = 4,096 it is 15.0× over the peer."
-    )
-
-
-def lock_finding(times):
-    name = "{}/contenders:threads/locks:{}/work:0/memory:global/n:{}"
-    cases = (rows(name.format(*key), time, family="mutex") for key, time in times.items())
-    run = load(document(*cases, name="mutex", peer="libcudacxx", unit="us", sweeps=[]))
-    (found,) = (each for each in findings_of(run) if "hang" in each.question)
-    return found.detail
-
-
-@pytest.mark.parametrize(
-    ("tickets", "words"),
-    [
-        ((50, 25, 200), "on 2 of the 3 inputs that both ran on. With contenders = threads, "),
-        ((50, 25, 200), "n = 32,768, it is 4.00× as fast at locks = 32; 2.00× at locks = 1."),
-        ((50, 100.5, 200), "locks = 1, work = 0, memory = global, n = 32,768, it is 2.00× as"),
-        ((200, 100, 200), "on 0 of the 3 inputs that both ran on."),
-    ],
-)
-def test_the_lock_finding_says_where_the_ticket_lock_wins(tickets, words):
-    times = {}
-    for locks, time in zip([1, 32, 1024], tickets, strict=True):
-        times |= {("ticket", locks, 32768): time, ("tuned_plain", locks, 32768): 100}
-    detail = lock_finding(times)
-    assert "The textbook ticket lock beats the library's plain lock, tuned_plain, on" in detail
-    assert words in detail
-
-
-def test_the_lock_finding_gives_the_number_of_threads():
-    times = {("libcudacxx", 1, n): time for n, time in {32768: 300, 4096: 150}.items()}
-    assert lock_finding(times | {("tuned", 1, 32768): 10, ("tuned", 1, 4096): 10}) == (
-        "Fastest mutex on one lock: with 32,768 threads, tuned (10.0 µs a launch, 30.0× the speed "
-        "of libcudacxx); with 4,096 threads, tuned (10.0 µs a launch, 15.0× the speed of "
-        "libcudacxx)."
     )

@@ -8,9 +8,8 @@ from comparisons import SLOW, STEADY, case, dated, outcome, run_of
 from contend_report.across.history import histories
 from contend_report.page.contents import page_of
 from contend_report.page.selection import split_newest
-from contend_report.writing.markdown import to_markdown
 from contend_report.writing.spreadsheet import to_csv
-from result_files import document, load, markdown, rows, simple, table
+from result_files import all_markdown, document, load, markdown, rows, simple, table
 
 
 @pytest.mark.parametrize(("backend", "title"), [("vulkan", "Vulkan"), ("pytorch", "PyTorch")])
@@ -22,7 +21,7 @@ def test_two_back_ends_on_one_card_are_shown_side_by_side(backend, title):
         ("Test GPU, label 0", "test-gpu-0"),
         (f"Test GPU ({title}), label 0", f"test-gpu-{backend}-0"),
     ]
-    text = to_markdown(page)
+    text = all_markdown(page)
     assert "(0.500× to 1.00×, of 21)" in table(text, "Speed by family")[0][f"Test GPU ({title})"]
     assert [row["GPU"] for row in table(text, "sum: Sizes")] == ["Test GPU", f"Test GPU ({title})"]
     assert page.histories == []
@@ -69,9 +68,9 @@ def test_the_spreadsheet_names_the_back_end_beside_the_same_device():
 
 def test_a_build_without_cuda_renders_and_compares_with_one_that_had_it(compare):
     bare = dated(2, 100, device="cpu", backend="cpu", gpu_name=None)
-    assert "**Software:**" not in markdown(bare)
+    assert "**Software**:" not in markdown(bare)
     with_cuda = dated(1, 100, device="cpu", toolkit="13.0", cccl_version="3.0")
-    assert "**Software:** CUDA 13.0, CCCL 3.0" in markdown(with_cuda)
+    assert "**Software**: CUDA 13.0, CCCL 3.0" in markdown(with_cuda)
     status, report = compare(with_cuda, bare, "--strict")
     assert (status, report["notes"]) == (0, ["Baseline: base.json. New: new.json."])
 

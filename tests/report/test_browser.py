@@ -1,48 +1,85 @@
 """index.html, driven in headless Chromium."""
 
 import html
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from contend_report.drawing.pictures import pictures_of
 from contend_report.page.contents import page_of
+from contend_report.page.selection import split_newest
+from contend_report.reading.files import load_runs
+from contend_report.writing.html import to_html
 from contend_report.writing.output import write_page
 from result_files import document, failed, load, rows, sweep
 
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=1<\\script>"
 SIZES = {512: 4, 2048: 2, 2**20: 400}  # microseconds, which give 1,000, 2,000 and 10.0 GB/s
+SEARCHES = {
+    "deadlock": "hanging-locks",
+    "spinlock": "hanging-locks",
+    "busy wait": "busy-waiting",
+    "atomicExch": "hanging-locks",
+    "ray tracing": "ray-tracing",
+    "prefix sum": "tokens-and-scans",
+    "hang": "hanging-locks",
+}
 
-# One browser does every step, and reports what a reader would see after each.
-STEPS = """
+# One browser does every step on a page, and reports what a reader would see after each.
+HELPERS = """
 const seen = {};
 const shown = (selector) => all(selector).filter((each) => each.getClientRects().length);
 const texts = (selector) => shown(selector).map((each) => each.textContent);
 const set = (field, value, kind) => { field.value = value; field.dispatchEvent(new Event(kind)); };
+const follow = (anchor) => document.querySelector(`a[href="#${anchor}"]`).click();
+const overflow = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
+"""
+TABLE_STEPS = """
 const column = (n) => texts(`[id$=sum--1] td:nth-child(${n})`);
 const sort = (n) => { shown("[id$=sum--1] th button")[n - 1].click(); return column(n); };
+const state = () => [texts(".facts a"), column(2)];
 
-seen.first = [texts("article h2"), column(2)];
+seen.front = [texts(".warning li"), texts("td")];
+follow("a-0-sum");
+seen.first = state();
 seen.pictures = shown("img").map((image) => image.naturalWidth);
-seen.overflow = document.documentElement.scrollWidth - document.documentElement.clientWidth;
 seen.markup = [document.title, texts("summary").join()];
 seen.sorted = [sort(2), sort(2), sort(1), sort(3)];
 set(search, "SIZES 2048", "input");
-seen.searched = [texts("article td:first-child"), texts(".finding")];
-set(search, "coalesce?", "input");
-seen.found = [texts(".finding h4"), texts("td")];
-set(search, "absent", "input");
+seen.searched = texts("article td:first-child");
+set(search, "(absent", "input");
 seen.nothing = texts("#count");
 set(search, "", "input");
 seen.cleared = column(1).length;
 set(device, device.options[1].value, "change");
-seen.second = [texts("article h2"), column(2)];
-document.querySelector("nav a").click();
+seen.second = state();
+follow("run-a-0");
 seen.linked = texts("article h2");
-document.body.textContent = JSON.stringify(seen);
+"""
+ANSWER_STEPS = f"""
+seen.width = innerWidth;
+seen.tables = shown("table").length;
+seen.chartEnd = shown("img")[0].getBoundingClientRect().bottom;
+seen.overflow = [overflow()];
+seen.found = {{}};
+for (const words of [...{json.dumps(list(SEARCHES))}, "exchange"]) {{
+  set(search, words, "input");
+  const answers = shown(".answer").map((each) => each.id);
+  seen.found[words] = {{ answers, rows: texts("tbody tr, li[data-item]") }};
+}}
+set(search, "", "input");
+document.querySelector("#hanging-locks .links a[href^='#']").click();
+seen.details = [texts("h2"), shown(".answer").length];
+seen.overflow.push(overflow());
+follow("front");
+seen.back = shown(".answer").length;
 """
 
 
@@ -60,28 +97,89 @@ def run_on(gpu, slowness):
     return load(document(*cases, sweeps=[sweep(n=SIZES)], context={"gpu_name": gpu}))
 
 
-@pytest.fixture(scope="module")
-def seen(chromium, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("browser")
-    write_page(page_of([run_on("A", 1), run_on("B", 2)], []), folder / "out")
-    page = (folder / "out/index.html").read_text(encoding="utf-8")
-    alone = folder / "alone.html"  # away from its plots, as if mailed
-    alone.write_text(f"{page}<script>onload = () => {{{STEPS}}}</script>", encoding="utf-8")
+def drive(chromium, folder, page, steps, size=(1280, 800)):
+    """In a frame, since Chromium's own window cannot be as narrow as a phone."""
+    report = "parent.postMessage(JSON.stringify(seen), '*');"
+    script = f"<script>onload = () => {{{HELPERS}{steps}{report}}}</script>"
+    (folder / "alone.html").write_text(page + script, encoding="utf-8")  # away from its plots
+    outer = folder / "outer.html"
+    outer.write_text(
+        "<body><script>onmessage = ({data}) => { document.body.textContent = data; };</script>"
+        f'<iframe src="alone.html" width="{size[0]}" height="{size[1]}"></iframe>'
+    )
     command = [
-        *(chromium, "--headless", "--no-sandbox", "--disable-gpu", "--window-size=500,800"),
+        *(chromium, "--headless", "--no-sandbox", "--disable-gpu", "--virtual-time-budget=10000"),
         *("--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={folder / 'profile'}"),
-        *("--dump-dom", alone.as_uri()),
+        *("--dump-dom", outer.as_uri()),
     ]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120)
     return json.loads(html.unescape(re.search(r"<body.*?>(.*)</body>", dom.stdout, re.S)[1]))
 
 
+@pytest.fixture(scope="module")
+def seen(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    write_page(page_of([run_on("A", 1), run_on("B", 2)], []), folder / "out")
+    page = (folder / "out/index.html").read_text(encoding="utf-8")
+    return drive(chromium, folder, page, TABLE_STEPS)
+
+
+@pytest.fixture(scope="module")
+def published_page():
+    """The largest published run. To save time, only the answers' charts are drawn."""
+    runs, _ = split_newest(load_runs([Path(__file__).parents[2] / "results"]))
+    page = page_of([max(runs, key=lambda run: len(run.cases))], [])
+    charts = pictures_of([entry.plot for entry in page.entries])
+    blank = io.BytesIO()
+    Image.new("RGB", (1000, 1)).save(blank, "PNG")
+    return to_html(
+        page, dict.fromkeys((plot.path for plot in page.plots), blank.getvalue()) | charts
+    )
+
+
+@pytest.fixture(scope="module", params=[(1280, 720), (390, 740)], ids=["wide", "phone"])
+def answers(chromium, tmp_path_factory, published_page, request):
+    folder = tmp_path_factory.mktemp("answers")
+    found = drive(chromium, folder, published_page, ANSWER_STEPS, request.param)
+    assert found["width"] == request.param[0]
+    return found | {"height": request.param[1]}
+
+
+def test_the_first_screen_has_a_whole_chart_and_no_table(answers):
+    assert answers["chartEnd"] < answers["height"]
+    assert answers["tables"] == 0
+
+
+def test_no_view_scrolls_sideways(answers):
+    assert answers["overflow"] == [0, 0]
+
+
+@pytest.mark.parametrize(("words", "anchor"), SEARCHES.items())
+def test_search_finds_the_answer(answers, words, anchor):
+    found = answers["found"][words]["answers"]
+    assert anchor in found
+    assert len(found) <= 3
+
+
+def test_a_word_does_not_match_within_another(answers):
+    assert answers["found"]["exchange"]["rows"]
+    assert not set(answers["found"]["exchange"]["rows"]) & set(answers["found"]["hang"]["rows"])
+    assert answers["found"]["hang"]["answers"] == ["hanging-locks"]
+
+
+def test_an_answer_leads_to_its_familys_tables_and_back(answers):
+    assert answers["details"] == [["progress"], 0]
+    assert answers["back"] > 1
+
+
+def test_failures_are_on_the_first_view(seen):
+    warnings, cells = seen["front"]
+    assert "1 case failed, in sum." in warnings
+    assert cells == []
+
+
 def test_the_plots_show_with_no_other_file(seen):
-    assert set(seen["pictures"]) == {1000}
-
-
-def test_a_narrow_window_does_not_scroll_sideways(seen):
-    assert seen["overflow"] == 0
+    assert set(seen["pictures"]) == {640}
 
 
 def test_a_message_stays_text(seen):
@@ -100,13 +198,12 @@ def test_columns_sort_by_value_both_ways_with_words_last(seen):
 
 
 def test_search_keeps_only_what_has_every_word(seen):
-    assert seen["searched"] == [["sum", "2,048"], []]  # the headline names the size too
-    assert seen["found"] == [["Do atomics coalesce?"], []]
+    assert seen["searched"] == ["sum", "2,048"]  # the headline names the size too
     assert seen["nothing"] == ["No matches"]
     assert seen["cleared"] == len(SIZES)
 
 
-def test_one_gpu_is_shown_at_a_time_and_a_link_chooses_its_own(seen):
+def test_choosing_a_gpu_keeps_the_family_and_a_link_chooses_its_own_gpu(seen):
     assert seen["first"] == [["A, label 0"], ["1,000", "2,000", "10.0"]]
     assert seen["second"] == [["B, label 0"], ["500", "1,000", "5.00"]]
     assert seen["linked"] == ["A, label 0"]

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import contend_report
+from answers import answered
 from contend_report.cli import main
 from result_files import document, failed, rows, simple, sweep, write
 
@@ -37,16 +38,17 @@ def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
         "Wrote out/README.md",
     ]
     assert b"(plots/test-gpu-0/sum.png)" in files("out")["README.md"]
-    with (
-        Image.open("out/plots/test-gpu-0/sum.png") as whole,
-        Image.open("out/plots/test-gpu-0/sum-headline.png") as headline,
-    ):
-        assert headline.width == 1000
-        assert headline.height < whole.height
+    assert sorted(files("out")) == [
+        "README.md",
+        "index.html",
+        "plots/test-gpu-0/sum.png",
+        "results.csv",
+    ]
 
 
-def test_another_process_with_other_settings_writes_the_same_bytes():
-    render(simple())
+@pytest.mark.parametrize("content", [simple(), answered()], ids=["tables", "answers"])
+def test_another_process_with_other_settings_writes_the_same_bytes(content):
+    render(content)
     Path("matplotlibrc").write_text("font.size: 20\n")
     settings = {
         "PYTHONPATH": str(Path(contend_report.__file__).parents[1]),
@@ -79,7 +81,7 @@ def test_only_stale_plots_of_an_earlier_render_are_removed():
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "index.html", "results.csv", "plots/test-gpu-0/sum-headline.png"]
+    "name", ["README.md", "index.html", "results.csv", "plots/test-gpu-0/sum.png"]
 )
 def test_a_users_own_file_is_refused_and_nothing_changes(capsys, name):
     Path("out", name).parent.mkdir(parents=True)
@@ -87,6 +89,23 @@ def test_a_users_own_file_is_refused_and_nothing_changes(capsys, name):
     assert render(simple()) == 2
     assert f"out/{name} was not written by contend-report" in capsys.readouterr().err
     assert files("out") == {name: b"file,date\n# My notes\n"}
+
+
+def test_pages_of_details_that_are_no_longer_written_are_removed_but_not_a_users():
+    assert render(answered()) == 0
+    folder = Path("out/details/test-gpu-0")
+    shutil.copy(folder / "scatter.md", folder / "copy.md")
+    (folder / "notes.md").write_text("# My notes")
+    render(document())
+    assert set(files("out/details")) == {"test-gpu-0/copy.md", "test-gpu-0/notes.md"}
+
+
+def test_a_users_page_in_place_of_a_familys_is_refused(capsys):
+    Path("out/details/test-gpu-0").mkdir(parents=True)
+    Path("out/details/test-gpu-0/scatter.md").write_text("# My notes")
+    assert render(answered()) == 2
+    assert "scatter.md was not written by contend-report" in capsys.readouterr().err
+    assert list(files("out")) == ["details/test-gpu-0/scatter.md"]
 
 
 def test_a_users_picture_in_place_of_a_plot_keeps_the_earlier_page_too():
@@ -112,7 +131,7 @@ def test_odd_names_are_drawn_as_they_are():
     name = r"_$\nonsense$ 中 " + "long" * 50
     content = document(rows(f"{name}/n:1", 1), context={"gpu_name": f"../{name}"})
     assert render(content) == 0
-    assert len(files("out")) == 5
+    assert len(files("out")) == 4
 
 
 @pytest.mark.parametrize(

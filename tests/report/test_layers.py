@@ -9,7 +9,7 @@ import pytest
 import contend_report
 
 ROOT = Path(contend_report.__file__).parent
-BASE = {"errors", "grouping", "model", "text", "units"}
+BASE = {"errors", "grouping", "model", "names", "text", "units"}
 
 
 def parts_imported_by(part):

@@ -10,9 +10,8 @@ from contend_report.errors import InputError
 from contend_report.page.case_list import case_list
 from contend_report.page.contents import page_of
 from contend_report.page.selection import split_newest
-from contend_report.writing.markdown import to_markdown
 from contend_report.writing.spreadsheet import to_csv
-from result_files import document, load, markdown, rows, simple, sweep, table
+from result_files import all_markdown, document, load, markdown, rows, simple, sweep, table
 
 SIZES = range(8)
 
@@ -27,7 +26,7 @@ def run(time=100, day=1, **context):
 
 def test_the_method_and_the_card_are_among_the_facts():
     page = markdown(simple(context={"method": 2, "card": "0123abcd"}))
-    assert "**GPU:** Test GPU, card 0123abcd\n" in page
+    assert "**GPU**: Test GPU, card 0123abcd\n" in page
     assert "default preset, method 2, 1 round" in page
     assert "default preset, method 1, 1 round" in markdown(simple())
 
@@ -49,7 +48,7 @@ def test_the_history_names_a_change_of_card():
 
 def test_side_by_side_leaves_out_or_marks_cases_of_another_method():
     page = page_of(*split_newest([run(), run(200, gpu_name="Z", method=2)]))
-    text = to_markdown(page)
+    text = all_markdown(page)
     assert table(text, "Speed by family")[0]["Z"] == "1.00× (1.00× to 1.00×, of 2)"
     assert len(table(text, "Where Z differs most")) == 2
     assert "For Z, this leaves out 6 cases measured by another method." in text

@@ -27,7 +27,7 @@ def test_times_share_a_unit_and_what_has_none_says_why():
     )
     times = [each["time"] for each in table(page, "All cases")]
     assert times == ["1.50", "3.00", "skipped", "failed", "2.50"]
-    assert "µs an iteration, lower is better." in page
+    assert "µs per iteration, lower is better." in page
     assert "Its time is zero or not a number." in page
 
 

@@ -65,7 +65,7 @@ def test_a_caveat_follows_its_strategy_everywhere():
 def test_a_shared_caveat_is_given_once():
     strategies = [{"name": name, "caveat": "Unordered."} for name in ["global", "tuned"]]
     page = markdown(document(rows("global/n:1", 1), rows("tuned/n:1", 1), strategies=strategies))
-    assert "\n† global, tuned: Unordered.\n" in page
+    assert "\n† global and tuned: Unordered.\n" in page
 
 
 @pytest.mark.parametrize("reference", [0, 1])

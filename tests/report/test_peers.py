@@ -6,18 +6,16 @@ import io
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.findings.questions import findings_of
 from contend_report.page.contents import page_of
 from contend_report.page.overview import summary
-from contend_report.writing.markdown import to_markdown
 from contend_report.writing.spreadsheet import to_csv
-from result_files import document, failed, load, markdown, rows, simple, sweep, table
+from result_files import all_markdown, document, failed, load, markdown, rows, simple, sweep, table
 
 # Microseconds at n = 1 and n = 2. Each call is the better one on one input.
 TIMES = {"cub": (400, 100), "cub_float": (200, 800), "tuned": (50, 200)}
 ONE_CALL = {"cub": TIMES["cub"], "tuned": TIMES["tuned"]}
-INTEGER_ONLY = "measured only as cub (the call with integer levels), not as cub_float"
-NOTE = "CUB counts in shared memory only up to 256 bins"
+INTEGER_ONLY = "measured only as “CUB, int levels”, not as “CUB, float levels”"
+NOTE = "It counts in shared memory only up to 256 bins"
 
 
 def result(times=TIMES, name="sum", *extra, **settings):
@@ -35,7 +33,7 @@ def result(times=TIMES, name="sum", *extra, **settings):
 @pytest.mark.parametrize("unit", ["us", "GB/s"])
 def test_a_table_takes_the_better_call_on_each_input_and_names_it(unit):
     found = table(markdown(result(unit=unit)), "Sizes")
-    assert [row["Winner vs cub's best call"] for row in found] == [
+    assert [row["Winner vs CUB's best call"] for row in found] == [
         "4.00× (cub_float)",
         "1.00× (cub)",
     ]
@@ -44,7 +42,11 @@ def test_a_table_takes_the_better_call_on_each_input_and_names_it(unit):
 @pytest.mark.parametrize(
     ("declared", "column", "cell"),
     [
-        ({"peer_calls": ["global", "paired"]}, "Winner vs global's best call", "2.00× (paired)"),
+        (
+            {"peer_calls": ["global", "paired"]},
+            "Winner vs the best atomic kernel",
+            "2.00× (paired)",
+        ),
         ({}, "Winner vs global", "4.00×"),
     ],
 )
@@ -55,8 +57,8 @@ def test_calls_not_named_cub_count_only_when_declared(declared, column, cell):
 
 def test_a_loss_to_either_call_is_listed():
     page = markdown(result(TIMES | {"tuned": (250, 400)}))
-    found = table(page, "Where cub's best call is faster")
-    assert [(row["cub's best call"], row["vs cub's best call"]) for row in found] == [
+    found = table(page, "Where CUB's best call is faster")
+    assert [(row["CUB's best call"], row["vs CUB's best call"]) for row in found] == [
         ("100 (cub)", "0.250×"),
         ("200 (cub_float)", "0.800×"),
     ]
@@ -76,26 +78,8 @@ def test_plots_show_every_call_and_measure_no_lead_over_the_slower_one():
     times = {"cub": [20] * 4, "cub_float": [10] * 4, "global": [40] * 4, "tuned": [5] * 4}
     _, winners, bars = page_of([load(result(times | {"ceiling": [1] * 4}))], []).plots
     assert "cub_float" in [each.strategy for each in bars.charts[0].series]
-    win = winners.charts[0].panels["Without the tuned ones"][0]
+    win = winners.charts[0].panels["Without tuned"][0]
     assert (win.winner.strategy, win.remark) == ("cub_float", "4.00× global")
-
-
-def sorting(times, **settings):
-    cases = [
-        rows(f"{strategy}/type:u32/bins:256/keys:{keys}/n:{2**26}", time, family="histogram")
-        for strategy, some in times.items()
-        for keys, time in zip(["uniform", "sorted"], some, strict=True)
-    ]
-    run = load(document(*cases, name="histogram", sweeps=[], **settings))
-    (found,) = (each for each in findings_of(run) if "sorted" in each.question)
-    return found
-
-
-def test_the_histogram_finding_takes_the_best_call_and_shows_the_peers_note():
-    strategies = [{"name": "cub", "note": NOTE}, {"name": "cub_float"}]
-    found = sorting({"cub": (400, 300), "cub_float": (200, 100)}, strategies=strategies)
-    assert "0.500× as long as shuffled ones with cub's best call" in found.answer
-    assert found.notes == [f"cub: {NOTE}."]
 
 
 def test_a_note_stands_beside_the_ratios_and_is_no_caveat():
@@ -110,12 +94,11 @@ def test_a_note_stands_beside_the_ratios_and_is_no_caveat():
 def test_an_older_histogram_says_that_it_has_only_integer_levels():
     content = result(ONE_CALL, "histogram")
     page = markdown(content)
-    for title in ["Headlines", "Sizes", "Where cub is faster"]:
+    for title in ["Headlines", "Sizes", "Where CUB, int levels is faster"]:
         assert INTEGER_ONLY in page.split(f"# {title}\n")[1].split("\n#")[0]
-    assert "cub's best call" not in page
-    assert table(page, "Headlines")[0]["Peer"] == "only cub"
+    assert "CUB's best call" not in page
+    assert table(page, "Headlines")[0]["Peer"] == "only CUB, int levels"
     assert any(INTEGER_ONLY in line for line in summary(load(content)))
-    assert INTEGER_ONLY in sorting(ONE_CALL).small_print
     assert "measured only" not in markdown(result(name="histogram"))
 
 
@@ -123,14 +106,14 @@ def test_an_older_histogram_says_that_it_has_only_integer_levels():
 def test_an_older_scatter_lacks_the_paired_add_only_on_16_bit_inputs(kind, said):
     cases = (rows(f"{name}/type:{kind}", 9, family="scatter") for name in ["global", "tuned"])
     page = markdown(document(*cases, name="scatter", peer="global", sweeps=[]))
-    assert ("not as global_paired, which may be faster" in page) == said
+    assert ("not as “atomicAdd on a pair”, which may be faster" in page) == said
 
 
 @pytest.mark.parametrize("lost", [[], failed("cub_float/n:2")])
 def test_a_planned_call_that_has_no_figure_is_reported(lost):
     page = markdown(result(TIMES | {"cub_float": [200]}, "sum", lost))
-    assert "On 1 of 2 inputs, the peer was measured only as cub, not as cub_float" in page
-    assert table(page, "Sizes")[1]["Winner vs cub's best call"] == "1.00× (only cub)"
+    assert "On 1 of 2 inputs, the peer was measured only as “cub”, not as “cub_float”" in page
+    assert table(page, "Sizes")[1]["Winner vs CUB's best call"] == "1.00× (only cub)"
 
 
 @pytest.mark.parametrize("old_first", [True, False])
@@ -138,10 +121,10 @@ def test_side_by_side_says_which_gpu_lacks_a_call(old_first):
     old = load(result(ONE_CALL, "histogram", context={"gpu_name": "Old"}))
     new = load(result(name="histogram", context={"gpu_name": "New"}))
     page = page_of([old, new] if old_first else [new, old], [])
-    found = table(to_markdown(page), "histogram: Sizes")[:2]
-    assert {row["GPU"]: row["Winner vs cub's best call"] for row in found} == {
-        "Old": "8.00× (only cub)",
-        "New": "4.00× (cub_float)",
+    found = table(all_markdown(page), "histogram: Sizes")[:2]
+    assert {row["GPU"]: row["Winner vs CUB's best call"] for row in found} == {
+        "Old": "8.00× (only CUB, int levels)",
+        "New": "4.00× (CUB, float levels)",
     }
     (contrast,) = (part for part in page.side_by_side.parts if part.plot)
     for notes in contrast.figures.notes, contrast.plot.charts[0].notes:

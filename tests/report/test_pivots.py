@@ -91,8 +91,5 @@ def test_a_family_of_many_panels_has_a_picture_under_each_sweep(count, names):
     content = document(*(rows(f"cub/n:{n}", 1) for n in range(count)), sweeps=sweeps)
     plots = page_of([load(content)], []).plots
     assert [plot.path for plot in plots] == [f"plots/test-gpu-0/{name}.png" for name in names]
-    assert [p.headline_path for p in plots if p.headline_path] == [
-        "plots/test-gpu-0/sum-headline.png"
-    ]
     under_heading = "#### Size 3\n\n![Plot of Size 3](plots/test-gpu-0/sum-size-3.png)"
     assert (under_heading in markdown(content)) == (count == 7)

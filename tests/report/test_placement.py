@@ -6,13 +6,10 @@ import io
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.findings.questions import findings_of
 from contend_report.page.contents import page_of
 from contend_report.writing.output import write_page
 from contend_report.writing.spreadsheet import to_csv
 from result_files import document, load, markdown, placed, rows, simple, sweep, table
-
-QUESTION = "How much does the address matter?"
 
 
 def two_families():
@@ -37,7 +34,7 @@ def test_a_table_keeps_the_two_spreads_apart():
     assert first["Spread: winner, worst"] == "4.0%, 4.0%"
     assert first["Placement spread: winner, worst"] == "20.0%, 30.0%"
     assert second["Placement spread: winner, worst"] == "–"
-    assert "- **Placement spread:** " in page
+    assert "- **Placement spread**: " in page
 
 
 def test_a_lone_strategy_and_a_pivot_show_the_worst_placement_spread():
@@ -57,14 +54,9 @@ def test_the_spreadsheet_appends_its_columns_after_the_released_ones():
     assert (first[at : at + 2], unplaced[at : at + 2]) == (["16", "0.05"], ["", ""])
 
 
-def test_the_finding_counts_the_cases_that_move_and_names_the_worst():
-    found = findings_of(load(two_families()))[-1]
-    assert found.question == QUESTION
-    assert found.answer == (
-        "Of 3 cases tried at several addresses, 2 moved by over 5%, and the worst by 45.0%."
-    )
-    assert "The worst is lock/cub/n:1." in found.detail
-    assert "1 of 1 in lock and 1 of 2 in sum" in found.detail
+def test_the_section_counts_the_cases_that_move():
+    words = "Of 3 cases tried at several addresses, 2 moved by over 5%, and the worst by 45.0%."
+    assert words in markdown(two_families())
 
 
 def test_each_family_has_its_worst_case_in_a_table_and_its_spreads_in_a_plot(tmp_path):
@@ -80,9 +72,9 @@ def test_each_family_has_its_worst_case_in_a_table_and_its_spreads_in_a_plot(tmp
     assert "Plot of Placement spread" in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 
-def test_a_run_without_placements_has_no_such_finding_or_table():
+def test_a_run_without_placements_has_no_such_table():
     with_placements, without = markdown(two_families()), markdown(simple())
-    for words in QUESTION, "Placement spread by family", "Placement spread: winner":
+    for words in "Placement spread by family", "Placement spread: winner":
         assert words in with_placements
         assert words not in without
 

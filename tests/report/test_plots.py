@@ -54,7 +54,7 @@ def test_an_axis_of_words_is_drawn_as_dots():
     axes = drawn(plot(*cases, sweeps=[sweep(along="keys", keys=["zipf", "sorted"])]))
     assert [label.get_text() for label in axes.get_yticklabels()] == ["keys", "zipf", "sorted"]
     assert list(axes.lines[0].get_xdata()) == pytest.approx([1, 2])
-    assert (axes.get_xlim()[0], axes.get_xlabel()) == (0, "µs a launch, lower is better")
+    assert (axes.get_xlim()[0], axes.get_xlabel()) == (0, "µs per launch, lower is better")
 
 
 def test_a_curve_has_a_gap_where_a_case_failed():
@@ -129,3 +129,14 @@ def test_the_page_embeds_a_plots_own_pixels_in_fewer_bytes(tmp_path):
     with Image.open(io.BytesIO(b64decode(text))) as embedded, Image.open(file) as plot:
         assert embedded.convert("RGB").tobytes() == plot.convert("RGB").tobytes()
     assert len(b64decode(text)) < 0.8 * file.stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("l2", "marks"), [(50 << 20, {50 << 20: "L2 cache, 50 MiB"}), (4 << 30, {})]
+)
+def test_a_curve_by_footprint_marks_the_l2_cache_if_that_lies_on_it(l2, marks):
+    sizes = [1 << 20, 1 << 30]
+    cases = (rows(f"cub/footprint:{size}", 1) for size in sizes)
+    one = plot(*cases, sweeps=[sweep(along="footprint", footprint=sizes)], context={"l2_bytes": l2})
+    assert one.charts[0].marks == marks
+    assert [line.get_xdata()[0] for line in drawn(one).lines[1:]] == list(marks)

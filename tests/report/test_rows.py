@@ -48,10 +48,10 @@ def page(**sweep_fields):
 def test_both_library_calls_are_set_against_the_best_peer_of_each_input():
     found = table(page(), "Headlines")
     assert {row["Strategy"]: row["Over the peer"].split()[0] for row in found} == {
-        "tuned": "2.00×",
-        "tuned_deterministic": "1.00×",
+        "contend::scatter_add_rows": "2.00×",
+        "scatter_add_rows, deterministic": "1.00×",
     }
-    assert found[0]["Peer"] == "global_vector (1), global_vector_long (1)"
+    assert found[0]["Peer"] == "16-byte atomicAdd (1); 16-byte atomicAdd, 64 rows (1)"
 
 
 def test_each_figure_has_a_table():
@@ -59,8 +59,9 @@ def test_each_figure_has_a_table():
         {row["Strategy"]: row["width = 768, keys = zipf"] for row in table(page(), title)}
         for title in ("Error", "Same bits")
     )
-    assert (error["bulk_reduce"], error["tuned"]) == ("0.630", "0.00171")
-    assert (bits["bulk_reduce"], bits["tuned_deterministic"]) == ("0", "1")
+    bulk = "cp.reduce.async.bulk"
+    assert (error[bulk], error["contend::scatter_add_rows"]) == ("0.630", "0.00171")
+    assert (bits[bulk], bits["scatter_add_rows, deterministic"]) == ("0", "1")
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ def first_row(*cases, **settings):
         ("GB/s", "40.0", "160", "GB/s, higher is better"),
         ("Gop/s", "10.0", "40.0", "Gop/s, higher is better"),
         ("Mop/s", "10,000", "40,000", "Mop/s, higher is better"),
-        ("us", "100", "25.0", "µs a launch, lower is better"),
-        ("ns", "0.100", "0.0250", "ns a key, lower is better"),
+        ("us", "100", "25.0", "µs per launch, lower is better"),
+        ("ns", "0.100", "0.0250", "ns per key, lower is better"),
     ],
 )
 def test_every_unit_gives_the_median_and_the_same_verdict(unit, peer, tuned, caption):
@@ -127,7 +127,7 @@ def test_many_strategies_on_few_inputs_are_transposed():
 
 def test_end_to_end_timing_is_in_the_caption():
     page = markdown(document(rows("cub/n:1", 100, timing="end_to_end", cache="warm")))
-    assert "warm cache; timed end to end with no gate." in page
+    assert "warm cache; timed end to end." in page
 
 
 def test_cases_measured_unlike_their_neighbours_are_marked():
@@ -135,7 +135,7 @@ def test_cases_measured_unlike_their_neighbours_are_marked():
     page = markdown(document(rows("cub/n:1", 100), odd))
     assert table(page, "Sizes")[0]["tuned"] == "**80.0 (warm, end to end, throttled)**"
     assert table(page, "Headlines")[0]["Conditions"] == (
-        "Sizes: n = 1; warm cache for tuned, else cold; timed end to end with no gate for tuned; "
+        "Sizes: n = 1; warm cache for tuned, else cold; timed end to end for tuned; "
         "1 case throttled."
     )
 

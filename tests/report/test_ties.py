@@ -28,4 +28,4 @@ def test_launches_of_unequal_work_are_compared_on_the_same_work(time, rate, tied
 def test_the_winners_are_all_that_tie_with_the_fastest():
     times = {"tuned": (95, 100, 105), "global": (104, 104, 104), "cub": (103, 108, 113)}
     page = markdown(document(*(rows(f"{name}/n:1", *some) for name, some in times.items())))
-    assert table(page, "Sizes")[0]["Winner"] == "tie: tuned, cub"
+    assert table(page, "Sizes")[0]["Winner"] == "tie: tuned and cub"

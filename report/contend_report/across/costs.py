@@ -11,14 +11,14 @@ from ..text import listing
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """Time for a unit of work, over rounds. Only ratios within one case mean anything."""
+    """Time per unit of work, over the rounds. Only ratios within one case mean anything."""
 
     family: str
     least: float
     median: float
     most: float
     rounds: int
-    method: int  # costs compare only within one
+    method: int  # costs can be compared only within one method
 
 
 Costs = Mapping[str, Cost]  # by case name

@@ -1,16 +1,18 @@
 """Several GPUs in one table or plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import geometric_mean
 
-from ..charts.plots import Album, claim, main_chart
-from ..model import Family, Input, Run
+from ..charts.gpus import gpu_chart_of
+from ..charts.plots import Album, claim
+from ..grouping import grouped
+from ..model import Family, Input, Run, Strategy
 from ..outline import Section
 from ..tables.arrange import Table, tables_of
-from ..tables.captions import missing_calls, run_title
+from ..tables.captions import missing_calls, run_title, titles
 from ..tables.grids import Cell, Grid, number, results_grid
-from ..text import DASH, counted, joined, listing, slug, times
+from ..text import DASH, counted, distinct, listing, slug, times
 from .costs import Costs, Ratios, costs_of, differences, method_changes, time_ratios
 
 ANCHOR = "side-by-side"
@@ -20,7 +22,7 @@ EXTREMES = 8  # cases listed at each end
 
 
 def side_by_side(runs: Sequence[Run]) -> Section | None:
-    """Given one whole run per card. The first is the one that ratios are taken to."""
+    """Given one whole run per card. Speeds are relative to the first."""
     if len(runs) < 2:
         return None
     names = short_names(runs)
@@ -68,8 +70,8 @@ def _summary(
     notes += [f"{run_title(run)} is a MIG slice." for run in runs if run.mig]
     return Grid(
         title="Speed by family",
-        caption=f"Speed over that of {base}: the geometric mean over the cases that both measured, "
-        "their range and their number. Above 1× is faster.",
+        caption=f"Speed relative to {base}; above 1× is faster. Each cell gives the geometric mean "
+        "over the cases that both GPUs measured, then their range and their number.",
         header=["Family", *speeds],
         rows=[
             [Cell(family), *(cell(list(each.get(family, {}).values())) for each in speeds.values())]
@@ -84,7 +86,7 @@ def _extremes(base: str, other: str, speeds: Ratios) -> Grid:
     ends = dict.fromkeys([*ranked[:EXTREMES], *ranked[-EXTREMES:]])
     return Grid(
         title=f"Where {other} differs most",
-        caption=f"Its speed over that of {base}, in the cases at either end. "
+        caption=f"Its speed relative to {base}, in the cases where it leads or trails the most. "
         "A noisy case can get here by chance: see its spread in each GPU's tables.",
         header=["Case", "Speed"],
         rows=[[Cell(name), number(times(-ratio))] for ratio, name in ends],
@@ -101,8 +103,8 @@ def _contrasts(cards: dict[str, Run]) -> Iterator[Section]:
     stems: set[str] = set()
     for name, families in versions.items():
         if table := _merged(families):
-            album = Album(f"{name} on {listing(families)}", ANCHOR, slug(name), stems)
-            remarks, chart = _remarks(families, table), main_chart(table)
+            album = Album(f"{name} on each GPU", ANCHOR, slug(name), stems)
+            remarks, chart = _remarks(families, table), gpu_chart_of(table, AXIS, cards)
             plot = album.part("first sweep", replace(chart, notes=[*chart.notes, *remarks]))
             yield Section(f"{name}: {table.title}", plot=plot, figures=results_grid(table, remarks))
 
@@ -121,9 +123,22 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
     if mixed := [strategy for (strategy, _), some in methods.items() if len(some) > 1]:
         remarks.append(
             f"Do not compare the GPUs' times in {len(mixed)} of {counted(len(methods), 'case')} "
-            f"({joined(dict.fromkeys(mixed))}): they were measured by different methods."
+            f"({titles(table.family, dict.fromkeys(mixed))}): "
+            "they were measured by different methods."
         )
     return remarks
+
+
+def _common_strategies(families: Iterable[Family]) -> tuple[Strategy, ...]:
+    """The library's call has another name on each back end, so there a note gives those."""
+    versions = grouped((each.name, each) for family in families for each in family.strategies)
+    common = []
+    for first, *others in versions.values():
+        if first.name == "tuned" and any(other.title != first.title for other in others):
+            note = f"{distinct((each.title for each in (first, *others)), ' or ')}, by back end"
+            first = replace(first, known_as="Contend", note=note)
+        common.append(first)
+    return tuple(common)
 
 
 def _merged(families: dict[str, Family]) -> Table | None:
@@ -131,7 +146,7 @@ def _merged(families: dict[str, Family]) -> Table | None:
     first = next(iter(families.values()))
     family = replace(
         first,
-        strategies=tuple(strategy for each in families.values() for strategy in each.strategies),
+        strategies=_common_strategies(families.values()),
         peer_calls=tuple(dict.fromkeys(n for f in families.values() for n in f.peer_calls)),
         later_call=first.later_call if all(f.later_call for f in families.values()) else None,
         sweeps=tuple(replace(s, axes={**s.axes, AXIS: tuple(families)}) for s in first.sweeps),

@@ -1,4 +1,4 @@
-"""Decides what the bars against the ceiling show."""
+"""Decides what the bars against the ceiling show. The ceiling only streams the job's bytes."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,11 @@ from ..text import listing
 from .kinds import Chart, Panel, Point, Series
 from .sweeps import SEPARATOR, row_labels
 
-CEILING_NOTE = "The ceiling only streams the bytes that the job must read and write."
+CEILING_NOTE = "100% is the speed of only reading and writing as many bytes as the job does."
 
 
 def ceiling_bars_of(tables: Sequence[Table]) -> Chart | None:
-    """For the first sweep that has a ceiling: the library, its peer, the plain atomic, and
-    the user's own."""
+    """The library, the peer, the plain atomic and a user's own, in the first sweep that fits."""
     return next(filter(None, map(_bars, tables)), None)
 
 
@@ -37,7 +36,7 @@ def _bars(table: Table) -> Chart | None:
     if not points:
         return None
     return Chart(
-        title=f"Against the ceiling: {table.title}",
+        title=f"How close to the memory's limit: {table.title}",
         caption=captions.caption(table, "median and range over rounds"),
         notes=[CEILING_NOTE, *captions.notes(table, (each.strategy for each in points))],
         series=list(points),
@@ -45,7 +44,7 @@ def _bars(table: Table) -> Chart | None:
         layout="bars",
         place_title=listing(table.headings, SEPARATOR),
         place_labels=row_labels(table, rows),
-        figure_title="% of the ceiling's speed",
+        figure_title="% of the speed of streaming only",
     )
 
 

@@ -10,7 +10,7 @@ from .sweeps import SEPARATOR, scale_for
 
 BOX_NOTE = (
     "A box holds the middle half, with a line at the median. "
-    "The whiskers run from the least to the most."
+    "The whiskers run from the minimum to the maximum."
 )
 
 

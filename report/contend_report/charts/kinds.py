@@ -9,8 +9,11 @@ from ..tables.pivots import Heading
 
 Scale = Literal["linear", "log", "symlog"]
 # Curves run along an axis. Dots have a row per input. A ladder has a row per strategy.
-# Bars are laid out as dots are, and show shares of the ceiling.
+# Bars are laid out as dots are, and show shares of the speed of only streaming the data.
 Layout = Literal["curves", "dots", "ladder", "bars"]
+# What a bar or curve of the front page is: the recommended strategy, the vendor's library, the
+# plain atomic, any other strategy, or a bound that does not do the job.
+Look = Literal["advised", "vendor", "plain", "other", "bound"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,16 @@ class Series:
     role: Role
     label: str
     tuned: bool
+    gpu: int | None = None  # where a series is a GPU and not a strategy, its number
 
     @classmethod
     def of(cls, family: Family, strategy: str, role: Role = Role.COMPETITOR) -> "Series":
         label = family.label(strategy, role)
         return cls(strategy, role, label, family.is_tuned(strategy))
+
+    @classmethod
+    def of_gpu(cls, name: str, number: int) -> "Series":
+        return cls(name, Role.COMPETITOR, name, tuned=False, gpu=number)
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,7 @@ class Chart(Captioned):
     figure_title: str
     place_scale: Scale = "linear"
     figure_scale: Scale = "linear"
+    marks: Mapping[float, str] = field(default_factory=dict)  # labels of vertical lines, by place
 
     @property
     def points(self) -> list[Point]:
@@ -141,5 +150,40 @@ class Timeline(Captioned):
     tracks: Sequence[Track]
 
 
-Shaded = HeatMap | MatrixMap  # their colours are data
-AnyChart = Chart | Shaded | Strips | WinnerMap | Timeline
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    text: str
+    look: Look
+
+
+@dataclass(frozen=True)
+class Bars(Captioned):
+    groups: Mapping[str, Sequence[Bar]]  # by heading, which may be empty
+    figure_title: str
+    ratios: bool = False  # bars then start at 1, on a logarithmic scale
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    look: Look
+    points: Mapping[float, float]  # figures by place
+
+
+@dataclass(frozen=True)
+class Curves(Captioned):
+    """Along a logarithmic axis."""
+
+    curves: Sequence[Curve]
+    place_title: str
+    place_labels: Mapping[float, str]
+    figure_title: str
+    figure_scale: Scale
+    marks: Mapping[float, str] = field(default_factory=dict)  # as in `Chart`
+
+
+Shaded = HeatMap | MatrixMap  # they have a colour bar
+Summary = Bars | Curves  # on the front page; the title states the conclusion
+AnyChart = Chart | Shaded | Strips | WinnerMap | Timeline | Summary

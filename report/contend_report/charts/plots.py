@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
+from ..model import Run
 from ..tables.arrange import Table
 from ..tables.pivots import pivots_of
 from ..text import slug
@@ -19,10 +20,9 @@ MOST_PANELS = 6  # in a family's picture; with more, a plot is screens away from
 class Plot:
     """One picture file."""
 
-    title: str
+    title: str  # empty if the chart's own title says it all
     charts: Sequence[AnyChart]
     path: str
-    headline_path: str = ""  # where its first chart is also written, for other pages to show
 
 
 class Album:
@@ -34,30 +34,26 @@ class Album:
         self._stem = claim(stem, taken)
         self.anchor = f"{folder}-{self._stem}"
 
-    def whole(self, charts: Sequence[AnyChart], headline: bool = False) -> Plot:
-        return self._plot(self._stem, charts, headline)
+    def whole(self, charts: Sequence[AnyChart]) -> Plot:
+        return self._plot(self._stem, charts)
 
-    def part(self, name: str, chart: AnyChart, headline: bool = False) -> Plot:
-        return self._plot(claim(f"{self._stem}-{slug(name)}", self._taken), [chart], headline)
+    def part(self, name: str, chart: AnyChart) -> Plot:
+        return self._plot(claim(f"{self._stem}-{slug(name)}", self._taken), [chart])
 
-    def _plot(self, stem: str, charts: Sequence[AnyChart], headline: bool) -> Plot:
-        headline_path = self.part("headline", charts[0]).path if headline else ""
-        return Plot(self._title, charts, f"{PLOTS_FOLDER}/{self._folder}/{stem}.png", headline_path)
+    def _plot(self, stem: str, charts: Sequence[AnyChart]) -> Plot:
+        return Plot(self._title, charts, f"{PLOTS_FOLDER}/{self._folder}/{stem}.png")
 
 
-def plots_of(tables: Sequence[Table], album: Album) -> tuple[list[Plot], dict[int, Plot]]:
+def plots_of(run: Run, tables: Sequence[Table], album: Album) -> tuple[list[Plot], dict[int, Plot]]:
     """One picture for the family, or else one for each table that has a figure, by its index."""
     charts = {
-        index: main_chart(table)
+        index: _main_chart(table, run)
         for index, table in enumerate(tables)
         if any(case.figures for case in table.cases)
     }
     if len(charts) > 1 and sum(len(chart.panels) for chart in charts.values()) > MOST_PANELS:
-        return [], {
-            index: album.part(chart.title, chart, headline=index == min(charts))
-            for index, chart in charts.items()
-        }
-    return [album.whole(list(charts.values()), headline=True)] if charts else [], {}
+        return [], {index: album.part(chart.title, chart) for index, chart in charts.items()}
+    return [album.whole(list(charts.values()))] if charts else [], {}
 
 
 def claim(wanted: str, taken: set[str]) -> str:
@@ -68,6 +64,6 @@ def claim(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def main_chart(table: Table) -> Chart | HeatMap:
+def _main_chart(table: Table, run: Run) -> Chart | HeatMap:
     pivots = pivots_of(table)
-    return heat_map_of(table, pivots) if pivots else chart_of(table)
+    return heat_map_of(table, pivots) if pivots else chart_of(table, [run])

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from .. import stats
 from ..grouping import grouped
-from ..model import Case, Role
+from ..model import Case, Role, Run
 from ..tables import captions
 from ..tables.arrange import Row, Table
-from ..text import axis_name, axis_settings, axis_value, counted, distinct, listing
+from ..text import axis_name, axis_settings, axis_value, byte_size, counted, distinct, listing
 from .kinds import Chart, Layout, Panel, Point, Scale, Series
 
 LOG_SPAN = 20  # greatest over least, beyond which a linear axis would hide the small values
@@ -18,7 +18,8 @@ MOST_DOTS = 5  # strategies in one row; more are hard to match with a legend
 MOST_CURVES = 8
 
 
-def chart_of(table: Table) -> Chart:
+def chart_of(table: Table, runs: Sequence[Run] = ()) -> Chart:
+    """`runs` are those whose L2 caches a curve by footprint marks."""
     family, layout = table.family, _layout(table)
     # A ladder has room to say what became of a demonstration.
     shown = [case for case in table.cases if (case.rounds if layout == "ladder" else case.figures)]
@@ -60,7 +61,15 @@ def chart_of(table: Table) -> Chart:
         place_scale=scale_for(list(labels)) if along else "linear",
         figure_title=captions.measure(family),
         figure_scale=scale_for([stats.figure(case) for case in table.cases if case.figures]),
+        marks=l2_marks(runs, list(labels)) if along == "footprint" else {},
     )
+
+
+def l2_marks(runs: Sequence[Run], places: Sequence[float]) -> dict[float, str]:
+    """The sizes of the GPUs' L2 caches that lie among the footprints."""
+    sizes = sorted({run.gpu.l2_bytes for run in runs if run.gpu and run.gpu.l2_bytes})
+    inside = (size for size in sizes if min(places) <= size <= max(places))
+    return {size: f"L2 cache, {byte_size(size)}" for size in inside}
 
 
 def row_labels(table: Table, rows: Sequence[Row]) -> dict[float, str]:
@@ -110,9 +119,13 @@ def _ladder_panel(row: Row, series: Sequence[Series]) -> Panel:
 
 
 def _gaps(table: Table, shown: Sequence[Case]) -> list[str]:
-    """A plot may be shown without its table, so it owns up to what it lacks."""
+    """A plot may be shown without its table, so it says what it lacks."""
+
+    def title(strategy: str) -> str:
+        return table.family.strategy(strategy).title
+
     missing = grouped(
-        ("gave up or lost updates" if case.rounds else case.status.value, case.strategy)
+        ("gave up or lost updates" if case.rounds else case.status.value, title(case.strategy))
         for case in table.cases
         if case not in shown
     )

@@ -63,14 +63,14 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     plain = [[case for case in some if not family.is_tuned(case.strategy)] for some in everyone]
     wins = {"Every strategy": list(map(win, everyone))}
     if plain != everyone:
-        wins["Without the tuned ones"] = [win(cases) for cases in plain if len(cases) > 1]
+        wins[_without_library(family, everyone)] = [win(cases) for cases in plain if len(cases) > 1]
     every = [each for some in wins.values() for each in some]
     if len({each.winner for each in every}) < 2:
         return None
     named = (name for each in every for name in (each.winner.strategy, each.runner_up))
     ties = ["A pale cell is a tie."] * any(each.tie for each in every)
     notes = captions.footnotes(family, named) + captions.missing_calls(family, table.inputs)
-    subject = "the fastest of the strategies measured on each input, and its lead over the next"
+    subject = "the fastest strategy on each input, and its lead over the next fastest"
     return WinnerMap(
         title="Which strategy wins where",
         caption=listing([axis_settings(table.constants), subject], "; ") + ".",
@@ -79,6 +79,11 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
         rows=Heading.of(down, values[down]),
         columns=Heading.of(across, values.get(across, [""])),
     )
+
+
+def _without_library(family: Family, contests: Sequence[Sequence[Case]]) -> str:
+    calls = {c.strategy for cases in contests for c in cases if family.is_tuned(c.strategy)}
+    return "Without " + (captions.titles(family, calls) if len(calls) == 1 else "Contend's calls")
 
 
 def _win(family: Family, cases: Sequence[Case], row: int, column: int) -> Win:

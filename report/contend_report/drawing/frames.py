@@ -1,7 +1,7 @@
 """What the plots share: sizes, scales, labels and bands."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -12,16 +12,20 @@ from ..charts.kinds import Scale
 from ..text import listing
 
 # Lengths are in inches.
-WIDTH = 10.0
+WIDTH = 6.4  # a phone can still show the text of a picture this wide
+WIDE = 10.0  # for what cannot be laid out narrower
 DPI = 100
 AXIS_HEIGHT = 0.7  # the labels under and over a panel
 ROW_HEIGHT = 0.26
 LEGEND_LINE = 0.215
 LABEL_CHARACTERS = 44  # longer labels are cut, or they would squeeze out the data
-MOST_TICKS = 12  # across the whole width
+MOST_TICKS = 7  # across the whole width
+
+PAD = 0.5  # around a panel, in heights of the text
 
 BAND = "#EEEEEE"  # any lighter, and reducing the PNG to a palette merges it with white
 GRID = "#DDDDDD"
+MARK = "#444444"
 
 
 def label_rows(axes: Axes, heading: str, labels: Iterable[str]) -> None:
@@ -72,19 +76,53 @@ def mark_scale(axis: Axis, scale: Scale, limits: tuple[float, float], most_ticks
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.9g}"))
 
 
-def axis_title(title: str, scale: Scale, separator: str = " ") -> str:
+def mark_places(axes: Axes, places: Mapping[float, str], characters: int) -> None:
+    """A tick at each measured value, labelled where an axis this many characters long has room."""
+    transform = axes.xaxis.get_transform()
+    positions = transform.transform(list(places))
+    span = positions[-1] - positions[0]
+    ends = [positions[0] - span / 20, positions[-1] + span / 20]
+    axes.set_xlim(*transform.inverted().transform(ends))
+
+    labels, free_from = [], -math.inf
+    for position, label in zip(positions, places.values(), strict=True):
+        half_width = (len(label) + 0.5) * span / characters / 2
+        fits = position - half_width >= free_from
+        labels.append(label if fits else "")
+        free_from = position + half_width if fits else free_from
+    axes.set_xticks(list(places), labels)
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def draw_marks(axes: Axes, marks: Mapping[float, str]) -> None:
+    """Vertical lines. Each label has its own height, in case two are close."""
+    for index, (place, label) in enumerate(marks.items()):
+        axes.axvline(place, color=MARK, linestyle=":", linewidth=1.2)
+        where = place, 0.02 + 0.08 * index
+        along = axes.get_xaxis_transform()
+        axes.text(*where, f"{label} ", transform=along, ha="right", size=9, in_layout=False)
+
+
+def axis_title(title: str, scale: Scale, separator: str = " ", room: int = LABEL_CHARACTERS) -> str:
     remark = {"linear": "", "log": "(log scale)", "symlog": "(log scale, with 0 added)"}[scale]
-    return listing([cut(title), remark], separator)
+    return listing([cut(title, room), remark], separator)
 
 
-def cut(label: str) -> str:
+def cut(label: str, room: int = LABEL_CHARACTERS) -> str:
     """Keeps both ends, since names tend to differ at one of them and marks come last."""
-    half = LABEL_CHARACTERS // 2
-    return label if len(label) <= LABEL_CHARACTERS else f"{label[: half - 1]}…{label[-half:]}"
+    half = room // 2
+    return label if len(label) <= room else f"{label[: half - 1]}…{label[-half:]}"
 
 
-def new_figure(height: float) -> Figure:
-    return Figure(figsize=(WIDTH, round(height, 1)), dpi=DPI, layout="constrained")
+def new_figure(height: float, width: float = WIDE) -> Figure:
+    return Figure(figsize=(width, round(height, 1)), dpi=DPI, layout="constrained")
+
+
+def tight_figure(height: float, width: float = WIDTH) -> Figure:
+    """Laid out in half the time, but with no room for a colour bar or a legend outside the axes."""
+    figure = Figure(figsize=(width, round(height, 1)), dpi=DPI)
+    figure.set_layout_engine("tight", pad=PAD)
+    return figure
 
 
 def panels(figure: Figure, titles: Sequence[str], columns: int) -> Iterator[Axes]:

@@ -1,6 +1,5 @@
 """Draws the charts of coloured tiles: heat maps, matrices and the map of winners."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,14 +12,15 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from ..charts.kinds import HeatMap, MatrixMap, Shaded, Tile, Win, WinnerMap
-from .frames import BAND, axis_title, cut, mark_scale, new_figure, panels
+from .frames import BAND, WIDE, WIDTH, axis_title, cut, mark_scale, new_figure, panels, tight_figure
 from .styles import Style, Styles
 
 COLOURS = "viridis"  # its lightness rises evenly, so it needs no colour vision
 NORMS: Mapping[str, type[Normalize]] = {"linear": Normalize, "log": LogNorm}
 DARK_BELOW = 0.5  # of the colour scale, where white text reads better than black
-MOST_COLUMNS_ACROSS = 12  # of panels side by side; with more, a cell is too narrow for its words
-MOST_WINNERS_ACROSS = 4  # the same, where the words are names
+MOST_NARROW_COLUMNS = 7  # with more, a narrow picture's cells are too small for their words
+MOST_NARROW_WINNERS = 2  # the same, where the words are names
+CHARACTERS_PER_INCH = 12  # in a winner's cell
 TIE_STRENGTH = 0.3
 IN_TILE: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
 
@@ -30,21 +30,19 @@ PANEL_MARGIN = 0.9
 WINNER_HEIGHT = 0.46
 WINNERS_MARGIN = 0.85
 LEAST_HEIGHT = 2.8  # the colour bar's title must fit
-MATRIX_HEIGHT = 8.2
+MATRIX_HEIGHT = 5.2
 
 
 def draw_heat_map(chart: HeatMap) -> Figure:
     count, columns = len(chart.panels), len(chart.columns.labels)
-    across = min(count, 2) if 2 * columns <= MOST_COLUMNS_ACROSS else 1
-    down = math.ceil(count / across)
-    height = max(LEAST_HEIGHT, down * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
-    figure = new_figure(height)
+    height = max(LEAST_HEIGHT, count * (len(chart.rows.labels) * TILE_HEIGHT + PANEL_MARGIN))
+    figure = new_figure(height, WIDTH if columns <= MOST_NARROW_COLUMNS else WIDE)
     titles, norm = [title for title, _ in chart.panels], NORMS[chart.scale](*chart.limits)
-    for (_, tiles), axes in zip(chart.panels, panels(figure, titles, across), strict=True):
+    for (_, tiles), axes in zip(chart.panels, panels(figure, titles, 1), strict=True):
         image = _image(axes, norm, [[tile.figure for tile in line] for line in tiles])
         axes.set_aspect("auto")
         _label_sides(axes, chart)
-        _rule(axes, chart, crowded=columns * across > MOST_COLUMNS_ACROSS // 2)
+        _rule(axes, chart, crowded=columns > MOST_NARROW_COLUMNS // 2)
         for row, line in enumerate(tiles):
             for column, tile in enumerate(line):
                 _annotate(axes, column, row, tile, norm)
@@ -53,7 +51,7 @@ def draw_heat_map(chart: HeatMap) -> Figure:
 
 
 def draw_matrix(chart: MatrixMap) -> Figure:
-    figure = new_figure(MATRIX_HEIGHT)
+    figure = new_figure(MATRIX_HEIGHT, WIDTH)
     axes = figure.add_subplot(xlabel="SM", ylabel="SM")
     image = _image(axes, NORMS[chart.scale](*chart.limits), chart.values)
     for axis in (axes.xaxis, axes.yaxis):
@@ -64,13 +62,14 @@ def draw_matrix(chart: MatrixMap) -> Figure:
 
 def draw_winner_map(chart: WinnerMap, styles: Styles) -> Figure:
     count, rows, columns = len(chart.panels), len(chart.rows.labels), len(chart.columns.labels)
-    across = count if count * columns <= MOST_WINNERS_ACROSS else 1
-    figure = new_figure(count // across * (rows * WINNER_HEIGHT + WINNERS_MARGIN))
-    for axes in panels(figure, list(chart.panels), across):
+    width = WIDTH if columns <= MOST_NARROW_WINNERS else WIDE
+    room = int((width - WINNERS_MARGIN) / columns * CHARACTERS_PER_INCH)
+    figure = tight_figure(count * (rows * WINNER_HEIGHT + WINNERS_MARGIN), width)
+    for axes in panels(figure, list(chart.panels), 1):
         axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
         _label_sides(axes, chart)
         for win in chart.panels[axes.get_title()]:
-            _draw_win(axes, win, styles[win.winner])
+            _draw_win(axes, win, styles[win.winner], room)
     return figure
 
 
@@ -106,14 +105,16 @@ def _annotate(axes: Axes, column: int, row: int, tile: Tile, norm: Normalize) ->
     axes.text(column, row, text, color=ink, size=size, style=style, **IN_TILE)
 
 
-def _draw_win(axes: Axes, win: Win, style: Style) -> None:
+def _draw_win(axes: Axes, win: Win, style: Style, room: int) -> None:
     strength = TIE_STRENGTH if win.tie else 1
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(style.colour))
     corner = win.column - 0.5, win.row - 0.5
     axes.add_patch(Rectangle(corner, 1, 1, facecolor=(red, green, blue), edgecolor="white", lw=2))
     ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "black"
     for text, shift, weight in ((win.winner.label, -0.17, "bold"), (win.remark, 0.2, "normal")):
-        axes.text(win.column, win.row + shift, cut(text), c=ink, size=9, weight=weight, **IN_TILE)
+        axes.text(
+            win.column, win.row + shift, cut(text, room), c=ink, size=9, weight=weight, **IN_TILE
+        )
 
 
 def _colour_bar(figure: Figure, image: AxesImage, title: str, chart: Shaded) -> None:

@@ -4,11 +4,11 @@ import io
 import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
 
 import matplotlib.style
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
@@ -17,21 +17,24 @@ from PIL.PngImagePlugin import PngInfo
 from ..charts import kinds
 from ..charts.kinds import AnyChart
 from ..charts.plots import Plot
-from .frames import DPI, WIDTH
 from .maps import draw_heat_map, draw_matrix, draw_winner_map
 from .series import draw_chart
 from .strips import draw_strips
 from .styles import Styles, styles_for
+from .summaries import draw_bars, draw_curves
 from .timelines import draw_timeline
 
 PATH_KEY = "contend-report"
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 MARGIN = 10  # pixels
+PALETTE = 40  # colours
 SETTINGS = {
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "text.hinting": "no_hinting",  # hinting is slow, and lost when a picture is scaled
+    "axes.titley": 1.0,  # or matplotlib measures every label to find a place for the title
 }
 
 
@@ -43,12 +46,7 @@ def pictures_of(plots: Sequence[Plot]) -> dict[str, bytes]:
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
         for plot in plots:
-            title = _words([plot.title], size=14, bold=True, space_above=0.1)
-            strips = [_chart_strips(chart, styles) for chart in plot.charts]
-            shaded = any(isinstance(chart, kinds.Shaded) for chart in plot.charts)
-            if plot.headline_path:
-                files[plot.headline_path] = _png([title, *strips[0]], plot.headline_path, shaded)
-            files[plot.path] = _png([title, *chain(*strips)], plot.path, shaded)
+            files[plot.path] = _png(_strips(plot, styles), plot)
     return files
 
 
@@ -75,31 +73,61 @@ def _draw(chart: AnyChart, styles: Styles) -> Figure:
             return draw_matrix(chart)
         case kinds.Strips():
             return draw_strips(chart)
+        case kinds.Bars():
+            return draw_bars(chart)
+        case kinds.Curves():
+            return draw_curves(chart)
 
 
-def _chart_strips(chart: AnyChart, styles: Styles) -> list[Image.Image]:
-    return [
-        _words([chart.title], size=11.5, bold=True, space_above=0.15),
-        _words([chart.caption], size=9.5),
-        _pixels(_draw(chart, styles)),
-        _words(chart.notes, size=9.5),
-    ]
+def _strips(plot: Plot, styles: Styles) -> list[Image.Image]:
+    """The words and the drawings, from the top down. The widest drawing sets the width."""
+    figures = [_draw(chart, styles) for chart in plot.charts]
+    drawings = list(map(_pixels, figures))
+    words = partial(_words, width=max(each.width for each in drawings), dpi=figures[0].dpi)
+    strips = [words([plot.title], size=13, bold=True, space_above=0.1)] if plot.title else []
+    for chart, drawing in zip(plot.charts, drawings, strict=True):
+        strips += [
+            words([chart.title], size=11.5, bold=True, space_above=0.12),
+            words([chart.caption], size=9.5),
+            drawing,
+            words(chart.notes, size=9.5),
+        ]
+    return strips
 
 
 def _words(
-    paragraphs: Iterable[str], size: float, bold: bool = False, space_above: float = 0.02
+    paragraphs: Iterable[str],
+    width: int,
+    dpi: float,
+    size: float,
+    bold: bool = False,
+    space_above: float = 0.02,
 ) -> Image.Image:
     """Set with Pillow, which is many times as fast at it as matplotlib."""
-    em = size / 72
-    characters = int(WIDTH / (em * (0.68 if bold else 0.58)))
-    lines = [line for text in paragraphs for line in textwrap.wrap(text, characters)]
-    tops = [(space_above + index * 1.4 * em) * DPI for index in range(len(lines) + 1)]
-    strip = Image.new("RGB", (round(WIDTH * DPI), round(tops[-1])), "white")
-    file = FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
-    font = ImageFont.truetype(str(file), round(em * DPI), layout_engine=ImageFont.Layout.BASIC)
+    em = size / 72 * dpi
+    font = _font(bold, round(em))
+    lines = [line for text in paragraphs for line in _wrapped(text, font, width - 2 * MARGIN)]
+    tops = [space_above * dpi + index * 1.35 * em for index in range(len(lines) + 1)]
+    strip = Image.new("RGB", (width, round(tops[-1])), "white")
     for line, top in zip(lines, tops, strict=False):
         ImageDraw.Draw(strip).text((MARGIN, round(top)), line, "black", font)
     return strip
+
+
+def _wrapped(text: str, font: ImageFont.FreeTypeFont, width: int) -> list[str]:
+    """With as many characters per line as let every line fit."""
+    characters = int(len(text) * width / max(font.getlength(text), 1))
+    lines = textwrap.wrap(text, max(characters, 1))
+    while any(font.getlength(line) > width for line in lines):
+        characters -= 1
+        lines = textwrap.wrap(text, characters)
+    return lines
+
+
+@cache
+def _font(bold: bool, pixels: int) -> ImageFont.FreeTypeFont:
+    file = FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+    return ImageFont.truetype(str(file), pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _pixels(figure: Figure) -> Image.Image:
@@ -107,13 +135,27 @@ def _pixels(figure: Figure) -> Image.Image:
     return Image.frombytes("RGBA", size, pixels)
 
 
-def _png(strips: Sequence[Image.Image], path: str, shaded: bool) -> bytes:
-    picture = Image.fromarray(np.vstack([np.asarray(strip.convert("RGB")) for strip in strips]))
+def _png(strips: Sequence[Image.Image], plot: Plot) -> bytes:
+    tops = [0, *accumulate(strip.height for strip in strips)]
+    picture = Image.new("RGB", (max(strip.width for strip in strips), tops[-1]), "white")
+    for strip, top in zip(strips, tops, strict=False):
+        picture.paste(strip, (0, top))
     info = PngInfo()
-    info.add_text(PATH_KEY, path)
+    info.add_text(PATH_KEY, plot.path)
     file = io.BytesIO()
-    # A palette makes the file about a third of the size, but would shift colours that are data.
-    if not shaded:
-        picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
+    # A palette makes the file a third of the size, but shifts colours. A matrix has no numbers in
+    # its cells, so its colours must be exact.
+    if not any(isinstance(chart, kinds.MatrixMap) for chart in plot.charts):
+        shaded = any(isinstance(chart, kinds.HeatMap) for chart in plot.charts)
+        picture = _with_palette(picture, 256 if shaded else PALETTE)
     picture.save(file, "PNG", pnginfo=info)
     return file.getvalue()
+
+
+def _with_palette(picture: Image.Image, colours: int) -> Image.Image:
+    """The top left corner is background, whose colour would otherwise end up slightly grey."""
+    reduced = picture.quantize(colours, method=Image.Quantize.FASTOCTREE)
+    palette, background = reduced.getpalette() or [], 3 * reduced.tobytes()[0]
+    palette[background : background + 3] = 255, 255, 255
+    reduced.putpalette(palette)
+    return reduced

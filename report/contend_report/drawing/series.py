@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
 
 from ..charts.kinds import Chart, Panel, Point, Series
 from ..text import three_digits
@@ -17,8 +16,13 @@ from . import frames
 from .styles import GREYS, Style, Styles
 
 NEAR_CEILING = 94  # percent
+LEGEND_CHARACTERS = 78  # across a picture
+KEY_CHARACTERS = 5  # the room of a legend's marker
+AXIS_CHARACTERS = 58  # of tick labels, across a picture
+TITLE_CHARACTERS = 64
+MOST_ACROSS = 2  # panels
 # Lengths are in inches.
-CURVE_HEIGHT = 3.0
+CURVE_HEIGHT = 2.4
 BAR_HEIGHT = 0.13
 LEAST_BARS_HEIGHT = 1.6
 LANE_HEIGHT = 0.05  # each strategy has a lane in its row, so that equal figures stay visible
@@ -38,7 +42,15 @@ def draw_chart(chart: Chart, styles: Styles) -> Figure:
 def _legend(figure: Figure, keys: Mapping[str, Artist], **options: Any) -> None:
     # The space keeps matplotlib from hiding a name that starts with an underscore.
     labels = [" " + frames.cut(label) for label in keys]
-    figure.legend(keys.values(), labels, loc="outside right upper", frameon=False, **options)
+    columns = max(1, LEGEND_CHARACTERS // (max(map(len, labels)) + KEY_CHARACTERS))
+    rows = math.ceil(len(labels) / columns)
+    below = figure.get_figheight()
+    figure.set_figheight(round(below + rows * frames.LEGEND_LINE + 0.1, 1))
+    figure.set_layout_engine(
+        "tight", pad=frames.PAD, rect=(0, 0, 1, below / figure.get_figheight())
+    )
+    options |= {"ncols": columns, "columnspacing": 1, "frameon": False}
+    figure.legend(keys.values(), labels, loc="upper left", **options)
 
 
 def _lanes(chart: Chart, gap: float) -> Iterator[tuple[Series, Sequence[Point], list[float]]]:
@@ -52,7 +64,7 @@ def _lanes(chart: Chart, gap: float) -> Iterator[tuple[Series, Sequence[Point], 
 def _dots(chart: Chart, styles: Styles) -> Figure:
     rows = len(chart.place_labels)
     row_height = max(frames.ROW_HEIGHT, LANE_HEIGHT * (len(chart.series) + 2))
-    figure = _figure(chart, rows * row_height + frames.AXIS_HEIGHT)
+    figure = frames.tight_figure(rows * row_height + frames.AXIS_HEIGHT)
     axes = figure.add_subplot(xlabel=frames.axis_title(chart.figure_title, chart.figure_scale))
     for each, points, places in _lanes(chart, gap=2):
         axes.hlines(places, *_whiskers(points), colors=styles[each].colour, linewidth=1)
@@ -65,7 +77,7 @@ def _dots(chart: Chart, styles: Styles) -> Figure:
 def _bars(chart: Chart, styles: Styles) -> Figure:
     rows, lanes = len(chart.place_labels), len(chart.series) + 0.6
     height = max(LEAST_BARS_HEIGHT, rows * BAR_HEIGHT * lanes + frames.AXIS_HEIGHT)
-    figure = frames.new_figure(height)
+    figure = frames.tight_figure(height)
     axes = figure.add_subplot(xlabel=chart.figure_title)
     for each, points, places in _lanes(chart, gap=0.6):
         shares = [point.figure for point in points]
@@ -81,7 +93,7 @@ def _bars(chart: Chart, styles: Styles) -> Figure:
     frames.draw_bands(axes, rows)
     axes.set_xlim(0, 1.08 * max(100, *(point.greatest for point in chart.points)))
     keys = {each.label: Patch(color=styles[each].colour) for each in chart.series}
-    _legend(figure, {**keys, "ceiling": ceiling})
+    _legend(figure, {**keys, "streaming only": ceiling})
     return figure
 
 
@@ -89,12 +101,14 @@ def _ladder(chart: Chart, styles: Styles) -> Figure:
     rows, count = len(chart.series), len(chart.panels)
     titles = [panel.title.replace(", ", "\n") for panel in chart.panels]
     title_lines = max(len(title.splitlines()) for title in titles)
-    height = rows * frames.ROW_HEIGHT + frames.AXIS_HEIGHT + title_lines * frames.LEGEND_LINE
-    figure = _figure(chart, height)
-    for panel, axes in zip(chart.panels, frames.panels(figure, titles, count), strict=True):
+    across = min(count, MOST_ACROSS)
+    height = rows * frames.ROW_HEIGHT + (title_lines + 1.5) * frames.LEGEND_LINE
+    figure = frames.tight_figure(math.ceil(count / across) * height + frames.AXIS_HEIGHT / 2)
+    for index, axes in enumerate(frames.panels(figure, titles, across)):
+        panel = chart.panels[index]
         axes.set_yticks(range(rows), [frames.cut(each.label) for each in chart.series])
-        axes.tick_params(labelleft=panel is chart.panels[0])
-        frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart), count)
+        axes.tick_params(labelleft=index % across == 0)
+        frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart), across)
         for row, each in enumerate(chart.series):
             for point in panel.points[each]:
                 _draw_rung(axes, row, point, styles[each])
@@ -121,20 +135,23 @@ def _draw_rung(axes: Axes, row: int, point: Point, style: Style) -> None:
 
 def _curves(chart: Chart, styles: Styles) -> Figure:
     count = len(chart.panels)
-    columns = 2 if count == 4 else min(count, 3)
+    columns = min(count, MOST_ACROSS)
     rows = math.ceil(count / columns)
-    figure = _figure(chart, rows * CURVE_HEIGHT + frames.AXIS_HEIGHT)
+    figure = frames.tight_figure(rows * CURVE_HEIGHT + frames.AXIS_HEIGHT)
     limits = _limits(chart)
     titles = [panel.title for panel in chart.panels]
     # A line for each setting where they do not fit on one.
-    titles = [each.replace(", ", "\n") if len(each) > 84 // columns else each for each in titles]
+    titles = [
+        each.replace(", ", "\n") if len(each) > TITLE_CHARACTERS // columns else each
+        for each in titles
+    ]
     for index, axes in enumerate(frames.panels(figure, titles, columns)):
         _draw_panel(axes, chart.panels[index], styles)
         axes.set_yscale(chart.figure_scale)
         axes.set_ylim(*limits)
         frames.mark_scale(axes.yaxis, chart.figure_scale, limits, most_ticks=10)
         axes.yaxis.grid(color=frames.GRID)
-        _mark_places(axes, chart, characters=78 // columns)
+        _mark_places(axes, chart, characters=AXIS_CHARACTERS // columns)
         if index % columns:
             axes.tick_params(labelleft=False)
         else:
@@ -152,35 +169,17 @@ def _draw_panel(axes: Axes, panel: Panel, styles: Styles) -> None:
 
 
 def _mark_places(axes: Axes, chart: Chart, characters: int) -> None:
-    """A tick at each measured value, labelled where a panel this many characters wide has room."""
-    places = list(chart.place_labels)
     if chart.place_scale == "symlog":
-        axes.set_xscale("symlog", linthresh=places[1], linscale=0.5)
+        axes.set_xscale("symlog", linthresh=list(chart.place_labels)[1], linscale=0.5)
     else:
         axes.set_xscale(chart.place_scale)
-    transform = axes.xaxis.get_transform()
-    positions = transform.transform(places)
-    span = positions[-1] - positions[0]
-    ends = [positions[0] - span / 20, positions[-1] + span / 20]
-    axes.set_xlim(*transform.inverted().transform(ends))
-
-    labels, free_from = [], -math.inf
-    for position, label in zip(positions, chart.place_labels.values(), strict=True):
-        half_width = (len(label) + 0.5) * span / characters / 2
-        fits = position - half_width >= free_from
-        labels.append(label if fits else "")
-        free_from = position + half_width if fits else free_from
-    axes.set_xticks(places, labels)
-    axes.xaxis.set_minor_locator(NullLocator())
+    frames.mark_places(axes, chart.place_labels, characters)
+    frames.draw_marks(axes, chart.marks)
     axes.set_xlabel(frames.axis_title(chart.place_title, chart.place_scale))
 
 
 def _whiskers(points: Sequence[Point]) -> tuple[list[float], list[float]]:
     return [point.least for point in points], [point.greatest for point in points]
-
-
-def _figure(chart: Chart, height: float) -> Figure:
-    return frames.new_figure(max(height, frames.LEGEND_LINE * len(chart.series) + 0.2))
 
 
 def _limits(chart: Chart) -> tuple[float, float]:

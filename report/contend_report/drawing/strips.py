@@ -12,7 +12,7 @@ BOX_HEIGHT = 0.6  # of a row
 
 def draw_strips(chart: Strips) -> Figure:
     rows = len(chart.labels)
-    figure = frames.new_figure(rows * frames.ROW_HEIGHT + frames.AXIS_HEIGHT)
+    figure = frames.tight_figure(rows * frames.ROW_HEIGHT + frames.AXIS_HEIGHT)
     axes = figure.add_subplot()
     for row, values in enumerate(chart.values):
         least, lower, middle, upper, most = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])

@@ -1,4 +1,4 @@
-"""A colour and marker for each strategy: the same throughout a page, and distinct within a plot."""
+"""A colour and marker per strategy or GPU: the same throughout, and distinct within a plot."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,8 +19,8 @@ class Style:
 
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers. Orange is kept
-# for the library, blue for its peers, black for the plain atomic or
-# launch, and grey for yardsticks.
+# for the library, blue for its peers, black for the plain atomic or launch, and grey for
+# yardsticks.
 FIXED = {
     "tuned": Style("#D55E00", "o"),
     "tuned_ordered": Style("#E69F00", "p"),
@@ -32,6 +32,12 @@ FIXED = {
     "relaunch": Style("#000000", "X"),
     "global": Style("#000000", "^", broad=True),
 }
+GPUS = (  # side by side
+    Style("#0072B2", "o"),
+    Style("#E69F00", "s"),
+    Style("#009E73", "^"),
+    Style("#CC79A7", "D"),
+)
 TUNED_COLOURS = ("#E69F00", "#D55E00")
 GREYS = ("#666666", "#999999")
 COLOURS = ("#009E73", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255")
@@ -44,7 +50,9 @@ _Key = tuple[str, bool]  # the strategy, and whether it is a yardstick
 
 def styles_for(plots: Iterable[Plot]) -> Styles:
     charts = [[c for c in plot.charts if isinstance(c, Chart | WinnerMap)] for plot in plots]
-    groups = [[each for chart in some for each in chart.series] for some in charts]
+    every = [each for some in charts for chart in some for each in chart.series]
+    gpus = {each: GPUS[each.gpu % len(GPUS)] for each in every if each.gpu is not None}
+    groups = [[s for chart in some for s in chart.series if s not in gpus] for some in charts]
     by_plot = [list(map(_key, group)) for group in groups]
     by_chart = [list(map(_key, chart.series)) for some in charts for chart in some]
     chosen = {(name, False): style for name, style in FIXED.items()}
@@ -56,7 +64,7 @@ def styles_for(plots: Iterable[Plot]) -> Styles:
     for each in (each for group in groups for each in group):
         if (key := _key(each)) not in chosen:
             chosen[key] = _least_used(each, beside(key, by_plot), beside(key, by_chart))
-    return {each: _for_role(chosen[_key(each)], each.role) for group in groups for each in group}
+    return gpus | {s: _for_role(chosen[_key(s)], s.role) for group in groups for s in group}
 
 
 def _key(series: Series) -> _Key:

@@ -1,1 +1,1 @@
-"""The questions that open a run's page. Only this package knows families and cases by name."""
+"""The questions of the front page, and the rules that answer them from a run's cases."""

@@ -1,92 +1,163 @@
-"""Answers about atomics: beside stores, and under sorted input."""
+"""Questions about single atomics: their cost, and the order of their effects."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..charts.kinds import Bar, Bars, Curves, Look
+from ..charts.sweeps import l2_marks
+from ..model import Case, Role
 from ..stats import Pair
-from ..text import joined, listing, span
-from .evidence import Evidence
-from .phrases import NOT_RUN, Answer, Series, inputs, present, relation, time_span, verdict
+from ..text import byte_size, joined, listing, span
+from . import summaries
+from .answers import Answer, Question, Way
+from .contests import Contest
+from .evidence import Evidence, inputs
+from .phrases import Comparison, all_lead, as_title, sentence, stated
 
+SMALL, LARGE = 2**22, 2**30
+FOOTPRINTS = (2**12, 2**16, 2**20, SMALL, 2**24, 2**26, 2**28, LARGE)
 
-def _adds(pattern: str) -> dict[str, str]:
-    template = f"op:add/type:u32/pattern:{pattern}/footprint:{{}}/n:{2**28}"
-    return inputs(template, "footprint", [2**22, 2**30])
-
-
-def _by_footprint(series: Series) -> str:
-    return joined(f"{relation(pair)} over {size}" for size, pair in series.items())
-
-
-def beside_a_store(evidence: Evidence) -> Answer:
-    patterns = {
-        pattern: evidence.series("atomics", "global", "store", _adds(pattern))
-        for pattern in ("coalesced", "random")
-    }
-    costs = (
-        f"{time_span(series)} as long when {pattern}"
-        for pattern, series in patterns.items()
-        if present(series)
-    )
-    coalesced, random = map(_by_footprint, patterns.values())
-    return (
-        f"Beside a store, a u32 add takes {listing(costs, ', and ')}.",
-        f"With its result unused, a coalesced add {coalesced}; a random one {random}.",
-    )
-
-
-def coalescing(evidence: Evidence) -> Answer:
-    random = _adds("random")
-    series = {
-        size: evidence.pair(f"atomics/global/{axes}", f"atomics/global/{random[size]}")
-        for size, axes in _adds("coalesced").items()
-    }
-    speeds = [pair.speed for pair in present(series).values()]
-    if not speeds:
-        return "", ""
-    return (
-        f"{verdict(series, 1)}: a coalesced u32 add is {span(speeds)} as fast as a random one.",
-        f"It {_by_footprint(series)}.",
-    )
-
-
-def sorted_keys(evidence: Evidence) -> Answer:
-    def sorting(strategy: str, bins: int, count: int = 2**26) -> Pair | None:
-        name = f"histogram/{strategy}/type:u32/bins:{bins}/keys:{{}}/n:{count}"
-        return evidence.pair(name.format("sorted"), name.format("uniform"))
-
-    def effect(strategy: str, series: Series) -> str:
-        pairs = present(series).values()
-        if not pairs:
-            return f"{strategy} was {NOT_RUN}"
-        direction = _DIRECTIONS.get(frozenset(pair.lead for pair in pairs), "slower or faster")
-        figures = f"{time_span(series)} the time"
-        if len(pairs) < len(series):
-            figures += f"; only {len(pairs)} of {len(series)} bin counts ran"
-        return f"{evidence.strategy(strategy)} is {direction} ({figures})"
-
-    strategies = {
-        strategy: {str(bins): sorting(strategy, bins) for bins in (256, 2048, 16384, 65536, 2**20)}
-        for strategy in ("global", "cub", "tuned")
-    }
-    ran = [strategy for strategy, series in strategies.items() if present(series)]
-    spans = listing(
-        time_span(strategies[strategy])
-        + " as long as shuffled ones" * (strategy == ran[0])
-        + f" with {evidence.strategy(strategy)}"
-        for strategy in ran
-    )
-    sparse = sorting("global", 2**20, 20 * 2**20)
-    merging = " A Vulkan driver may merge a subgroup's adds to one bin, which favours sorted keys."
-    return (
-        spans and f"Sorted keys take {spans}." + merging * (evidence.backend == "vulkan"),
-        "With 2^26 u32 keys in 256 to 2^20 bins, sorted instead of shuffled, "
-        f"{joined(effect(*each) for each in strategies.items())}. "
-        f"With twenty keys a bin in 2^20 bins, global on sorted keys {relation(sparse)}.",
-    )
-
-
-_DIRECTIONS = {
-    frozenset({-1}): "slower",
-    frozenset({-1, 0}): "level or slower",
-    frozenset({0}): "level",
-    frozenset({0, 1}): "level or faster",
-    frozenset({1}): "faster",
+ORDERS = {  # the weakest first
+    "acq_rel": Way("a release store and an acquire load", "release_acquire"),
+    "acq_rel_fence": Way("an acquire-release fence at device scope"),
+    "seq_cst_fence": Way("`__threadfence()`", "store_then_load"),
+    "read_modify_write": Way("acquire-release read-modify-writes"),
 }
+TESTS = {
+    "message_passing": "A flag arrives before its data",
+    "store_buffering": "A load passes an earlier store",
+}
+
+
+def _adds(evidence: Evidence, pattern: str, footprints: tuple[int, ...]) -> Contest:
+    template = f"op:add/type:u32/pattern:{pattern}/footprint:{{}}/n:{2**28}"
+    return Contest(evidence, inputs(template, "footprint", footprints))
+
+
+def cost(evidence: Evidence) -> Answer | None:
+    coalesced, random = (_adds(evidence, each, (SMALL, LARGE)) for each in ("coalesced", "random"))
+    near, far = coalesced.cases("global"), random.cases("global")
+    layouts = {size: Pair(case, far[size]) for size, case in near.items() if size in far}
+    if not layouts:
+        return None
+    layout = Comparison("a coalesced add", "a random one", layouts, planned=2)
+    small, large = byte_size(SMALL), byte_size(LARGE)
+    sizes = [Pair(some[small], some[large]) for some in (near, far) if len(some) == 2]
+    l2 = evidence.run.gpu and evidence.run.gpu.l2_bytes
+    limit = "within the L2 cache" if not l2 or SMALL < l2 < LARGE else "small"
+    actions = [
+        "give neighbouring threads neighbouring addresses" * all_lead(layouts.values(), 1),
+        f"keep the updated data {limit}" * all_lead(sizes, 1),
+    ]
+    advice = listing(actions, ", and ") or "lay out the data as you like"
+    stores = [
+        f"{span(1 / pair.speed for pair in pairs.values())} as long when {name}"
+        for name, contest in (("coalesced", coalesced), ("random", random))
+        if (pairs := contest.pairs("global", "store"))
+    ]
+    figures = [
+        stated(layout),
+        f"Adds within {small} are {span(pair.speed for pair in sizes)} as fast as within {large}."
+        * bool(sizes),
+        f"Compared with a plain store, an add takes {joined(stores)}." if stores else "",
+    ]
+    return Answer(sentence(advice), figures, _footprint_chart(evidence, layout), ["coalesced"])
+
+
+def _footprint_chart(evidence: Evidence, claim: Comparison) -> Curves | None:
+    looks: Mapping[tuple[str, str], Look] = {
+        ("coalesced", "global"): "advised",
+        ("coalesced", "store"): "bound",
+        ("random", "global"): "plain",
+        ("random", "store"): "other",
+    }
+    curves = [
+        summaries.curve(
+            f"{pattern} {name.replace('global', 'atomicAdd')}", look, cases, "footprint"
+        )
+        for (pattern, name), look in looks.items()
+        if (cases := _adds(evidence, pattern, FOOTPRINTS).cases(name))
+    ]
+    title = f"{as_title(claim.sentence)}, at {joined(claim.pairs)}"
+    axis = "footprint", "Size of the updated data"
+    chart = summaries.along(evidence.family, title, curves, "32-bit integers.", axis)
+    return chart and replace(chart, marks=l2_marks([evidence.run], list(chart.place_labels)))
+
+
+def fences(evidence: Evidence) -> Answer | None:
+    """An order is recommended only if the memory model forbids the outcome, and none was seen."""
+    tests = {test: evidence.outcomes(f"test:{test}/stress:4/n:{2**18}") for test in TESTS}
+    flag, dekker = (
+        next((ORDERS[name] for name in ORDERS if name in cases and _forbids(cases[name])), None)
+        for cases in tests.values()
+    )
+    if not flag:
+        return None
+    advice = sentence(
+        f"publish data with {flag.action}",
+        f"to keep a store before a later load, use {dekker.action}" if dekker else "",
+    )
+    messages, stores = tests.values()
+    early = [
+        f"{_rate(messages[name])} times per million {how}"
+        for name, how in (("relaxed", "with no fence"), ("block_fence", "with a block-scope fence"))
+        if name in messages
+    ]
+    figures = [f"The flag arrived before its data {joined(early)}." if early else ""]
+    if "acq_rel" in stores and stores["acq_rel"].weak_per_million:
+        passed = f"{_rate(stores['acq_rel'])} times per million"
+        figures.append(f"Release and acquire still let a load pass a store {passed}.")
+    snippets = [way.snippet for way in (flag, dekker) if way]
+    return Answer(advice, figures, _weak_chart(evidence, tests), snippets)
+
+
+def _forbids(case: Case) -> bool:
+    """Where the memory model allows the outcome, the case is a demonstration."""
+    return case.role is Role.COMPETITOR
+
+
+def _rate(case: Case) -> str:
+    return f"{case.weak_per_million or 0:,.0f}"
+
+
+def _weak_chart(evidence: Evidence, tests: Mapping[str, Mapping[str, Case]]) -> Bars:
+    def bar(case: Case) -> Bar:
+        label = evidence.family.label(case.strategy, Role.COMPETITOR)
+        if _forbids(case):
+            return Bar(label, 0, "never (guaranteed)", "advised")
+        rate = case.weak_per_million or 0
+        return Bar(label, rate, _rate(case) if rate else "not seen, but possible", "plain")
+
+    unfenced = tests["message_passing"].get("relaxed")
+    rate = unfenced and unfenced.weak_per_million
+    return Bars(
+        title=f"With no fence, a flag arrives before its data up to once in {1e6 / rate:,.0f} times"
+        if rate
+        else "Only an order that forbids an outcome is safe from it",
+        caption="The worst launch.",
+        notes=[],
+        groups={TESTS[test]: list(map(bar, some.values())) for test, some in tests.items() if some},
+        figure_title="Times per million, lower is better",
+    )
+
+
+COST = Question(
+    topic="Cost of an atomic",
+    title="How do I make atomics cheap?",
+    setting="An access is coalesced if a warp's threads use neighbouring addresses. "
+    "The figures are for 32-bit `atomicAdd` with its result unused, over 4 MiB and over 1 GiB.",
+    family="atomics",
+    answer=cost,
+    links={"Kernels": "kernels/atomics/throughput.cuh"},
+    synonyms="throughput coalescing footprint L2",
+)
+FENCES = Question(
+    topic="Fences",
+    title="Which fences do I need?",
+    setting="Two threads in different blocks write and read two words, over and over. "
+    "An order is recommended only if the memory model forbids the wrong outcome.",
+    family="ordering",
+    answer=fences,
+    links={"Kernel": "kernels/ordering/litmus.cuh", "Do I need this fence?": "docs/ordering.md"},
+    synonyms="memory order barrier threadfence volatile litmus Dekker race",
+)

@@ -1,109 +1,162 @@
-"""Answers about locks and claims."""
+"""Questions about locks: why they hang, and which is fastest."""
 
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Mapping
 
-from ..grouping import grouped
-from ..model import Case
-from ..text import axis_settings, counted, joined, listing, span, times
+from ..charts.kinds import Bar, Bars, Look
+from ..model import Case, Role
+from ..text import listing
+from . import summaries
+from .answers import Answer, Question, Way
+from .contests import PEER, REST, Contest
 from .evidence import Evidence
-from .phrases import Answer, fastest, inputs, sides, time_span, with_lead
+from .phrases import capitalised, sentence
+
+THREADS = 256
+COUNTER = f"contenders:{{}}/scheduling:{{}}/n:{THREADS}"
+NAIVE = "spin_then_work"
+FIXES = {  # the simplest first
+    "try_in_loop": Way("do the work inside the retry loop", "try_in_loop"),
+    "lanes_in_turn": Way("let one thread of a warp contend at a time"),
+    "warp_cohort": Way("let one thread lock for its whole warp"),
+}
+LOCKS = {
+    "libcudacxx": Way("use `cuda::binary_semaphore`"),
+    "try_in_loop": Way("do the work inside a spinlock's retry loop", "exchange_in_loop"),
+    "libcudacxx_try": Way("retry `cuda::binary_semaphore::try_acquire`", "try_acquire"),
+    "fenced_in_loop": Way("do the work inside a spinlock's retry loop, between two fences"),
+    "tuned_plain": Way("use `contend::mutex`"),
+    "tuned_fair": Way("use `contend::fair_mutex`"),
+    "tuned": Way("use `contend::mutex::with_lock`", "with_lock"),
+    "ticket": Way("use a ticket lock"),
+    "mcs": Way("use an MCS queue lock"),
+    "lanes_in_turn": FIXES["lanes_in_turn"],
+    "warp_cohort": FIXES["warp_cohort"],
+    "block_cohort": Way("let one thread lock for its whole block"),
+    "tuned_block": Way("use `contend::mutex::with_lock` for a whole block"),
+    "tuned_delegated": Way("use `contend::delegated_mutex`", "delegated_mutex"),
+}
 
 
-def lock_patterns(evidence: Evidence) -> Answer:
-    template = "contenders:{}/scheduling:{}/n:256"
-    settings = list(product(["blocks", "threads"], ["independent", "lockstep"]))
-    fixed = {"n"}
-    ran = (
-        case for each in settings for case in evidence.outcomes("progress", template.format(*each))
+def _counted(case: Case) -> int:
+    return THREADS - (case.lost_updates or 0)
+
+
+def _went_wrong(case: Case) -> bool:
+    return case.gave_up or case.miscounted
+
+
+def hanging(evidence: Evidence) -> Answer | None:
+    # A Vulkan driver cannot be asked for lock step, so there it has only its own scheduling.
+    native = (
+        "under Vulkan" if evidence.run.backend == "vulkan" else "with independent thread scheduling"
     )
-    by_strategy = grouped((case.strategy, case) for case in ran)
-    # A Vulkan driver cannot be asked for lock step, so there it is no setting.
-    if evidence.backend == "vulkan":
-        settings, fixed = settings[::2], {"n", "scheduling"}
-
-    def those_that(went_wrong: Callable[[Case], bool]) -> dict[str, str]:
-        return {
-            evidence.name(wrong[0]): _where(wrong, len(settings), fixed)
-            for cases in by_strategy.values()
-            if (wrong := list(filter(went_wrong, cases)))
-        }
-
-    hang = those_that(lambda each: each.gave_up)
-    # A lock that gave up leaves the count short too, but has not let two holders in.
-    lose = those_that(lambda each: each.miscounted)
-    hanging, losing = (joined(some) if some else "none that ran" for some in (hang, lose))
-    hung = [c for some in by_strategy.values() for c in some if c.gave_up]
-    if hung and all(("scheduling", "lockstep") in case.axes for case in hung):
-        hanging += " (in lock step)"
-    block = fastest(evidence, "progress", template.format("threads", "independent"))
-    line = f"Hang: {hanging}. Lose updates: {losing}. Fastest in one block: {block}."
-    everyone = inputs("contenders:threads/locks:1/work:0/memory:global/n:{}", "n", [32768, 4096])
-    mutexes = (
-        f"with {count} threads, {fastest(evidence, 'mutex', axes, 'libcudacxx')}"
-        for count, axes in everyone.items()
-    )
-    details = [
-        *(f"{name} hangs {where}." for name, where in hang.items()),
-        *(f"{name} loses updates {where}." for name, where in lose.items()),
-        f"Fastest mutex on one lock: {'; '.join(mutexes)}.",
-        _ticket_or_plain(evidence),
-    ]
-    return line if by_strategy else "", listing(details, " ")
-
-
-def _ticket_or_plain(evidence: Evidence) -> str:
-    """Every input on which the ticket lock wins, the largest lead first."""
-    pairs = evidence.everywhere("mutex", "ticket", "tuned_plain")
-    if not pairs:
-        return ""
-    wins = sorted((pair for pair in pairs if pair.lead > 0), key=lambda pair: -pair.speed)
-    count = (
-        f"The textbook {evidence.name(pairs[0].subject)} lock beats the library's plain lock, "
-        f"{evidence.name(pairs[0].base)}, on {len(wins)} of the {counted(len(pairs), 'input')} "
-        "that both ran on."
-    )
-    if not wins:
-        return count
-    shared = tuple(each for each in wins[0].base.axes if all(each in w.base.axes for w in wins))
-    leads = (
-        times(win.speed)
-        + " as fast" * (win is wins[0])
-        + (len(wins) > 1)
-        * f" at {axis_settings(tuple(a for a in win.base.axes if a not in shared))}"
-        for win in wins
-    )
-    subject = f"With {axis_settings(shared)}, it" if shared else "It"
-    return f"{count} {subject} is {'; '.join(leads)}."
-
-
-def _where(cases: Sequence[Case], settings: int, fixed: set[str]) -> str:
-    """The settings in which a pattern went wrong, as briefly as is still exact."""
-    if len(cases) == settings:
-        return "in every setting"
-    axes = [tuple(pair for pair in case.axes if pair[0] not in fixed) for case in cases]
-    shared = tuple(pair for pair in axes[0] if all(pair in each for each in axes))
-    # Each axis has two values, so two cases that share one are all the cases that have it.
-    return "with " + (axis_settings(shared) or "; ".join(map(axis_settings, axes)))
-
-
-def optimistic_claim(evidence: Evidence) -> Answer:
-    sweeps = {
-        "targets": inputs("work:256/targets:{}/n:1048576", "targets", [16, 1024, 65536, 2**20]),
-        "work": inputs("work:{}/targets:65536/n:1048576", "work", [0, 256, 2048, 16384]),
+    settings = {
+        native: evidence.outcomes(COUNTER.format("threads", "independent")),
+        "when a warp runs in lock step": evidence.outcomes(COUNTER.format("threads", "lockstep")),
     }
-    series = {axis: evidence.series("claim", "optimistic", "lock", sweeps[axis]) for axis in sweeps}
-    wins = {axis: won for axis in series if (won := with_lead(series[axis], 1))}
-    if wins:
-        held = {"targets": "work = 256", "work": "65,536 targets"}
-        where = (f"at {axis} = {joined(won)} ({held[axis]})" for axis, won in wins.items())
-        speeds = span(pair.speed for won in wins.values() for pair in won.values())
-        line = f"It is {speeds} as fast {listing(where, ' and ')}."
-    else:
-        every = {axis + key: pair for axis in series for key, pair in series[axis].items()}
-        line = f"In no case that ran: it takes {time_span(every)} the lock's time."
-    targets, work = (sides(series[axis], f"at {axis} = {{}}") for axis in series)
-    return line, (
-        f"For 2^20 attempts with work = 256, {evidence.strategy('optimistic')} {targets}. "
-        f"With 65,536 targets it {work}. Ratios are its speed over the lock's."
+    settings = {where: cases for where, cases in settings.items() if NAIVE in cases}
+    hung = [where for where, cases in settings.items() if cases[NAIVE].gave_up]
+    fixes = (
+        name
+        for name in FIXES
+        if all(name in cases and not _went_wrong(cases[name]) for cases in settings.values())
     )
+    if not settings or not (fix := next(fixes, "")):
+        return None
+    cause = "The lock's holder cannot leave the spin loop before the rest of its warp does"
+    if not hung:
+        cause = "No lock hung here, but one that spins and then works can on other GPUs"
+    outcomes = [
+        f"lets {_counted(cases[NAIVE])} of {THREADS} threads through {where}"
+        if where in hung
+        else f"finishes {where}"
+        for where, cases in settings.items()
+    ]
+    figures = [
+        sentence(f"{evidence.name(NAIVE)} {listing(outcomes, ', and ')}"),
+        sentence(f"{evidence.name(fix)} lets all through"),
+    ]
+    unfenced = evidence.outcomes(COUNTER.format("blocks", "independent")).get("no_fences")
+    if unfenced and unfenced.miscounted:
+        lost = f"{unfenced.lost_updates} of {THREADS} updates"
+        figures.append(f"Without its fences, a lock between blocks loses {lost}.")
+    chart = _hang_chart(evidence, settings, fix, hung)
+    return Answer(f"{cause}, so {FIXES[fix].action}.", figures, chart, [FIXES[fix].snippet])
+
+
+def _hang_chart(
+    evidence: Evidence, settings: Mapping[str, Mapping[str, Case]], fix: str, hung: list[str]
+) -> Bars:
+    looks: Mapping[str, Look] = {fix: "advised", NAIVE: "plain"}
+
+    def bar(case: Case) -> Bar:
+        label = evidence.family.label(case.strategy, Role.COMPETITOR)
+        text = f"{_counted(case)}" + ", then hangs" * case.gave_up
+        return Bar(label, _counted(case), text, looks.get(case.strategy, "other"))
+
+    return Bars(
+        title=f"Spinning and then working hangs {listing(hung, ' and ')}"
+        if hung
+        else "Spinning and then working finished on this GPU",
+        caption=f"{THREADS} threads of one block each add 1 under the lock.",
+        notes=[],
+        groups={
+            capitalised(where): [bar(cases[n]) for n in (NAIVE, *FIXES) if n in cases]
+            for where, cases in settings.items()
+        },
+        figure_title=f"Threads that got through, of {THREADS}",
+    )
+
+
+def fastest_lock(evidence: Evidence) -> Answer | None:
+    def contest_of(threads: int, locks: int) -> Contest:
+        axes = f"contenders:threads/locks:{locks}/work:0/memory:global/n:{threads}"
+        return Contest(evidence, {"": axes})
+
+    # Vulkan has only the smaller input.
+    threads = next((n for n in (32768, 4096) if contest_of(n, 1).choose(LOCKS)), 0)
+    hot, spread = contest_of(threads, 1), contest_of(32768, 1024)
+    if not (best := hot.choose(LOCKS)):
+        return None
+    actions, snippets = [f"for one hot lock, {LOCKS[best].action}"], [LOCKS[best].snippet]
+    figures = [
+        hot.report(best, PEER, f"with {threads:,} threads on one lock,"),
+    ]
+    if many := spread.choose(LOCKS):
+        actions.append(f"for many locks, {LOCKS[many].action}")
+        snippets.append(LOCKS[many].snippet)
+        figures.append(spread.report(many, "tuned", "with 32,768 threads on 1,024 locks,"))
+    title, caption = hot.headline(best, PEER, REST), f"{threads:,} threads on one lock."
+    chart = summaries.ladder(hot, title, [best, *LOCKS, "cas", "exchange"], PEER, caption)
+    return Answer(sentence(*actions), figures, chart, snippets)
+
+
+HANGS = Question(
+    topic="Hanging locks",
+    title="Why does my spinlock hang?",
+    setting="`while (atomicCAS(lock, 0, 1) != 0) {}` can deadlock where a warp's threads run in "
+    "lock step, with one program counter. GPUs before Volta do; Contend reproduces that by "
+    "compiling for `sm_60`. On any GPU, spinning on a plain load can hang too, and so can "
+    "waiting for a block that has not started.",
+    family="progress",
+    answer=hanging,
+    links={
+        "Kernels": "kernels/progress/counting.cuh",
+        "Why does my lock hang?": "docs/why-does-my-lock-hang.md",
+    },
+    synonyms="livelock freeze stuck spin lock mutex atomicExch busy wait forward progress",
+)
+FASTEST = Question(
+    topic="Fast locks",
+    title="Which lock is fastest?",
+    setting="Each thread enters one critical section, which only adds to a counter. "
+    "If a single atomic can do your job, it needs no lock at all.",
+    family="mutex",
+    answer=fastest_lock,
+    links={
+        "Textbook locks": "kernels/mutex/locks.cuh",
+        "Delegation": "kernels/contend/delegated_mutex.cuh",
+        "Manual": "docs/library.md#locks-and-waiting",
+    },
+    synonyms="mutex spinlock semaphore ticket",
+)

@@ -1,93 +1,90 @@
-"""Turns comparisons into words. Every winner, direction and crossover is decided here."""
+"""Turns comparisons into words. A tie is never called a win or a loss."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from ..stats import Pair, overtakings
-from ..text import axis_value, joined, listing, span, times
-from .evidence import Evidence
-
-NOT_RUN = "not run"
-Answer = tuple[str, str]  # one line, empty if its cases were not run; and further figures
-Series = Mapping[str, Pair | None]  # by what the reader sees of each input, in the axis's order
+from ..model import CAVEAT_MARK
+from ..stats import Pair
+from ..text import counted, joined, listing, span, times
 
 
-def inputs(template: str, axis: str, values: Iterable[object]) -> dict[str, str]:
-    """The template with each value in place of its `{}`, keyed as the tables print the value."""
-    return {axis_value(axis, str(value)): template.format(value) for value in values}
+@dataclass(frozen=True)
+class Comparison:
+    """One strategy beside another, on at least one input."""
+
+    subject: str
+    base: str
+    pairs: Mapping[str, Pair]  # by input
+    planned: int  # how many inputs the question has
+
+    def factors(self, lead: int) -> list[float]:
+        """How many times as fast the faster side is, on each input with this lead."""
+        return [pair.speed**lead for pair in self.pairs.values() if pair.lead == lead]
+
+    @property
+    def predicate(self) -> str:
+        wins, ties, losses = map(self.factors, (1, 0, -1))
+        total, base = len(self.pairs), self.base
+        ran = f" on the {counted(total, 'input')} that ran" * (total < self.planned)
+        if len(wins) == total:
+            return f"is {span(wins)} as fast as {base}{ran}"
+        if len(losses) == total:
+            return f"takes {span(losses)} as long as {base}{ran}"
+        if len(ties) == total:
+            return f"ties with {base}{ran}"
+        worst = min(self.pairs, key=lambda key: (self.pairs[key].lead, self.pairs[key].speed))
+        lost = f"loses on {len(losses)} ({_by(losses)}: {worst})" if losses else ""
+        if not wins:
+            return f"ties with {base} on {len(ties)} of {total} inputs and {lost}"
+        won = f"beats {base} on {len(wins)} of {total} inputs ({_by(wins)})"
+        return joined(filter(None, [won, f"ties on {len(ties)}" * bool(ties), lost]))
+
+    @property
+    def sentence(self) -> str:
+        return sentence(f"{self.subject} {self.predicate}")
+
+    @property
+    def unanimous(self) -> bool:
+        return len({pair.lead for pair in self.pairs.values()}) == 1
+
+    @property
+    def headline(self) -> str:
+        """The title of a chart, which itself shows the rest."""
+        wins = len(self.factors(1))
+        if self.unanimous:
+            return self.sentence
+        if not wins:
+            return sentence(f"{self.subject} never beats {self.base}")
+        return sentence(f"{self.subject} beats {self.base} on {wins} of {len(self.pairs)} inputs")
 
 
-def present(series: Series) -> dict[str, Pair]:
-    return {key: pair for key, pair in series.items() if pair}
+def _by(factors: list[float]) -> str:
+    return f"by {'up to ' * (len(factors) > 1)}{times(max(factors))}"
 
 
-def time_span(series: Series) -> str:
-    """The subject's time over the base's. Empty if no pair ran."""
-    return span(1 / pair.speed for pair in present(series).values())
+def capitalised(text: str) -> str:
+    """Code and quoted names keep their case, since they start with a mark."""
+    return text[:1].upper() + text[1:]
 
 
-def with_lead(series: Series, lead: int) -> dict[str, Pair]:
-    return {key: pair for key, pair in present(series).items() if pair.lead == lead}
+def sentence(*clauses: str, separator: str = "; ") -> str:
+    """Of the clauses that are there."""
+    text = listing(clauses, separator)
+    return text and f"{capitalised(text)}."
 
 
-def relation(pair: Pair | None, base: str = "") -> str:
-    """What the subject does, with a ratio that is never below one."""
-    if not pair:
-        return f"was {NOT_RUN}" + (base and f" against {base}")
-    if pair.lead == 0:
-        return "ties" + (base and f" with {base}")
-    ratio = f"is {times(pair.speed)} as fast"
-    if pair.lead < 0:
-        ratio = f"takes {times(1 / pair.speed)} as long"
-    return ratio + (base and f" as {base}")
+def stated(comparison: Comparison | None, opening: str = "") -> str:
+    """The comparison as a sentence, after words such as "On a hot cell,"."""
+    if not comparison:
+        return ""
+    return sentence(opening, comparison.subject, comparison.predicate, separator=" ")
 
 
-def verdict(series: Series, lead: int) -> str:
-    """Whether every pair that ran has this lead."""
-    agree = {pair.lead == lead for pair in present(series).values()}
-    word = "It depends" if len(agree) > 1 else "Yes" if True in agree else "No"
-    return word if all(series.values()) else f"{word}, in the cases that ran"
+def as_title(text: str) -> str:
+    """A sentence as a chart prints it. The chart marks caveats where it draws a strategy."""
+    return text.replace("`", "").replace(CAVEAT_MARK, "").removesuffix(".")
 
 
-def sides(series: Series, where: str) -> str:
-    """Where the subject wins, ties and loses. `where` has a `{}` for the inputs."""
-    parts = []
-    for lead, verb in ((1, "wins"), (0, "ties"), (-1, "loses")):
-        if group := with_lead(series, lead):
-            ratios = joined(times(pair.speed) for pair in group.values())
-            parts.append(f"{verb} {where.format(joined(group))}" + (f" ({ratios})" if lead else ""))
-    if missing := [key for key, pair in series.items() if not pair]:
-        parts.append(f"was {NOT_RUN} {where.format(joined(missing))}")
-    return "; ".join(parts)
-
-
-def crossover(evidence: Evidence, series: Series, label: str, measure: str) -> str:
-    """As under the tables, a tie or a missing figure widens the interval around it."""
-    pairs = present(series)
-    if len(pairs) < 2:
-        return f"too few inputs ran to place a crossover with {label}"
-    some = next(iter(pairs.values()))
-    subject, base = evidence.name(some.subject), evidence.name(some.base)
-    order = {1: (subject, base), -1: (base, subject)}
-    changes = [
-        f"{' overtakes '.join(order[lead])} between {before} and {after} {measure}"
-        for before, after, lead in overtakings(pairs)
-    ]
-    if changes:
-        return ", then ".join(changes)
-    if not (lead := next((pair.lead for pair in pairs.values() if pair.lead), 0)):
-        return f"{subject} ties with {base} at {joined(pairs)} {measure}"
-    return f"{' is never behind '.join(order[lead])} at {joined(pairs)} {measure}"
-
-
-def fastest(evidence: Evidence, family: str, axes: str, base: str = "") -> str:
-    """The winner and its figure, and its speed over the base's unless that is a winner too."""
-    leaders = evidence.leaders(family, axes)
-    if not leaders:
-        alone = [case for case in evidence.on_input(family, axes).values() if case.competes]
-        return f"only {alone[0].strategy} ran" if alone else NOT_RUN
-    remarks = ["a tie" * (len(leaders) > 1), evidence.figure(leaders[0])]
-    if base and all(case.strategy != base for case in leaders):
-        pair = evidence.versus(family, leaders[0].strategy, base, axes)
-        if pair:
-            remarks.append(f"{times(pair.speed)} the speed of {evidence.name(pair.base)}")
-    return f"{joined(map(evidence.name, leaders))} ({listing(remarks)})"
+def all_lead(pairs: Iterable[Pair], lead: int) -> bool:
+    """Whether there are pairs, and each has this lead."""
+    return {pair.lead for pair in pairs} == {lead}

@@ -23,17 +23,18 @@ def case_list(runs: Sequence[Run]) -> Grid:
     methods = grouped({(c.name, c.method) for run in runs for c in run.cases if c.figures})
     rows = [
         [
-            Cell(name + family.label(case.strategy, case.role).removeprefix(case.strategy)),
+            Cell(name + family.marks(case.strategy, case.role)),
             *(_figure(cases.get(name), family, len(methods.get(name, ())) > 1) for cases in found),
             Cell(family.unit_label),
             *(number(times(each.get(family.name, {}).get(name))) for each in speeds),
         ]
         for name, (family, case) in sorted(first.items())
     ]
-    base = f" Speeds are over that of {names[cards[0]]}." if cards[1:] else ""
+    base = f" Speeds are relative to {names[cards[0]]}." if cards[1:] else ""
     return Grid(
         title="Every case",
-        caption="Figures of different units or inputs do not compare: search first, then sort. "
+        caption="These are the names that --filter matches. Search first, then sort: figures with "
+        "different units or inputs cannot be compared. "
         f"{CAVEAT_MARK} marks a caveat, which the family's section gives." + base,
         header=["Case", *names, "Unit", *(f"Speed of {names[at]}" for at in cards[1:])],
         rows=rows,

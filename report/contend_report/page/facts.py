@@ -62,6 +62,18 @@ def _contend_facts(run: Run) -> Facts:
     }
 
 
+def summary(run: Run) -> str:
+    """What a reader needs to quote one of its figures."""
+    parts = [
+        run_settings(run),
+        run.commit and f"commit {run.commit[:7]}",
+        run.driver and f"driver {run.driver}",
+        run.backend == "cuda" and run.toolkit and f"CUDA {run.toolkit}",
+        run.pytorch_version and f"PyTorch {run.pytorch_version}",
+    ]
+    return f"{listing(parts)}."
+
+
 def run_settings(run: Run) -> str:
     date = "no date" if run.date == UNDATED else f"{run.date:%Y-%m-%d %H:%M} UTC"
     return listing([date, run.preset and f"{run.preset} preset"])
@@ -77,7 +89,7 @@ def warnings(run: Run) -> list[str]:
     candidates = {
         f"{counted(len(run.failures), 'case')} failed, in {listing(failed)}.": bool(failed),
         "The run is partial: it was cut short, so cases or rounds are missing.": run.partial,
-        "The tree was dirty: the commit does not hold all the code that ran.": run.uncommitted,
+        "The tree was dirty: some of the code that ran was not committed.": run.uncommitted,
         f"The build type is {run.build_type}, not Release.": unoptimised,
         "The run is filtered: it has only some of its preset's cases.": filtered,
         f"The run was resumed {counted(run.resumed, 'time')}.": run.resumed > 0,

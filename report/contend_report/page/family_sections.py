@@ -33,7 +33,7 @@ def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Se
     title, tables = captions.family_title(family), tables_of(family)
     device = run.cpu_name if family.processor == "cpu" else run.platform
     album = Album(f"{title} on {device}", folder, slug(family.name), stems)
-    overviews, own = plots_of(tables, album)
+    overviews, own = plots_of(run, tables, album)
     charts = {"winners": winner_map_of(family, tables), "ceiling": ceiling_bars_of(tables)}
     overviews += [album.part(name, chart) for name, chart in charts.items() if chart]
     parts = [
@@ -43,7 +43,7 @@ def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Se
         if any(case.status is not Status.SKIPPED for case in table.cases)
     ]
     if descriptions := _descriptions(family):
-        parts.append(Section("Strategies", terms=descriptions))
+        parts.append(Section("Strategies", text=_naming(run, family), terms=descriptions))
     parts += [Section.of(losses_grid(family, lost)) for lost in losses(family)]
     if omissions := list(_omissions(family.cases)):
         parts.append(Section("Failed and skipped cases", parts=omissions, searchable=False))
@@ -86,9 +86,19 @@ def _descriptions(family: Family) -> dict[str, str]:
     for each in family.strategies:
         if each.name in attempted:
             caveat = each.caveat and f"{CAVEAT_MARK} {each.caveat}"
-            text = listing([each.about.rstrip("."), each.note.rstrip("."), caveat], ". ")
+            named = each.title != each.name and f"In case names: {each.name}"
+            text = listing([named, each.about.rstrip("."), each.note.rstrip("."), caveat], ". ")
             descriptions[family.label(each.name)] = text
     return descriptions
+
+
+def _naming(run: Run, family: Family) -> str:
+    if run.foreign:
+        return ""
+    return (
+        "A case's name, which --filter matches, has its family, its strategy and its input: "
+        f"{family.cases[0].name}"
+    )
 
 
 def _omissions(cases: Sequence[Case]) -> Iterator[Section]:

@@ -17,7 +17,7 @@ from .own_section import own_lines
 
 UNMARKED_KERNELS = (
     "This result file does not say which kernels are inside the library, so every strategy but "
-    "the tuned ones counts as an alternative."
+    "the library's calls counts as an alternative."
 )
 
 
@@ -39,10 +39,11 @@ def headline_section(run: Run) -> Section | None:
     unmarked = not any(family.marks_library for family in run.families)
     grid = Grid(
         title="Headlines",
-        caption="Speed over the peer's and over the best alternative's, as the geometric mean and "
-        "range over the inputs of a sweep. Above 1× is faster. A number after a name says on how "
-        f"many inputs it was the best. A family with more than {MOST_HEADLINE_SWEEPS} sweeps shows "
-        "only the first that has both the strategy and the peer.",
+        caption="The speed of Contend's library relative to the peer (usually the vendor's) "
+        "and to the best alternative. Above 1× is faster. Each figure is the geometric mean over "
+        "the inputs of one sweep, with their range. A number after a name says on how many inputs "
+        f"it was the best. A family with more than {MOST_HEADLINE_SWEEPS} sweeps shows only the "
+        "first that has both the strategy and the peer.",
         header=[
             *("Family", "Strategy", "Peer", "Over the peer"),
             *("Best alternative", "Over the best alternative", "Inputs", "Conditions"),
@@ -88,10 +89,11 @@ def _range(lead: Lead) -> str:
 
 
 def _rivals(family: Family, lead: Lead) -> str:
-    return listing(
+    names = (
         family.label(name) + f" ({count})" * (len(lead.rivals) > 1)
         for name, count in lead.rivals.items()
     )
+    return listing(names, "; ")  # a name may have a comma
 
 
 def _coverage(result: Headline) -> str:

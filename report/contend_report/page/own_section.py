@@ -31,7 +31,8 @@ class Standing:
     def rivals(self) -> list[tuple[str, Lead | None]]:
         inputs = self.peer.inputs if self.peer else []
         calls = [self.family.label(name) for name in self.library.rivals] if self.library else []
-        library = f"Contend's {calls[0]}" if len(calls) == 1 else "Contend's best call"
+        library = calls[0] if len(calls) == 1 else "best call"
+        library = "Contend's " * (not library.startswith("contend")) + library
         return [
             (captions.peer_label(self.family, inputs), self.peer),
             (library, self.library),
@@ -62,8 +63,9 @@ def own_section(run: Run) -> Section | None:
         return None
     grid = Grid(
         title="Your strategies",
-        caption="Speed over the peer's and over Contend's, as the geometric mean and range over "
-        "the inputs that both ran on. Above 1× is faster. Each family's tables give the inputs.",
+        caption="Your speed relative to the peer (usually the vendor's library) and to Contend's "
+        "library. Above 1× is faster. Each figure is the geometric mean over the inputs that both "
+        "ran on, with their range. Each family's tables list those inputs.",
         header=[
             *("Family", "Strategy", "Figures", "Peer", "Over the peer"),
             *("Library", "Over the library"),

@@ -9,7 +9,7 @@ from ..model import Run
 from ..outline import Section
 from ..placement import MOVES, Placed, placed_families
 from ..tables.grids import Cell, Grid, number
-from ..text import percent
+from ..text import counted, percent
 
 TITLE = "Placement spread by family"
 CAPTION = "How much a case's time differs between the addresses of its contended words."
@@ -32,7 +32,12 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
     caption = f"{CAPTION} Only cases that were tried at several addresses are counted."
     grid = Grid(TITLE, caption, header, list(map(_cells, families)))
     album = Album(f"{TITLE} on {run.platform}", folder, "placement-spread", taken)
-    return Section(TITLE, plot=album.whole([chart]), grid=grid)
+    tried, moved = sum(len(e.spreads) for e in families), sum(each.moved for each in families)
+    lead = (
+        f"Of {counted(tried, 'case')} tried at several addresses, {moved:,} moved by over "
+        f"{MOVES:.0%}, and the worst by {percent(max(families[0].spreads))}."
+    )
+    return Section(TITLE, lead=lead, plot=album.whole([chart]), grid=grid)
 
 
 def _cells(placed: Placed) -> list[Cell]:

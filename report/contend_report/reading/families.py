@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import prod
 
 from ..model import Case, Family, Input, Kind, Strategy, Sweep
+from ..names import best_call_name, known_name
 from ..units import UNITS
 from . import undeclared
 from .fields import Fields
@@ -15,7 +16,7 @@ KINDS = [kind.value for kind in Kind]
 
 
 def declared_families(
-    context: Fields, cases: Iterable[Case], groups: Mapping[str, Group]
+    context: Fields, cases: Iterable[Case], groups: Mapping[str, Group], backend: str
 ) -> tuple[Family, ...]:
     """Those that have cases, which keep the order in which the file first names them."""
     families: dict[str, Family] = {}
@@ -32,10 +33,20 @@ def declared_families(
         if members[case.family].setdefault((case.strategy, case.input), case) is not case:
             group.rows[0].refuse("name", "a name with its axes in the order of the earlier rounds")
     return tuple(
-        undeclared.completed(replace(family, cases=tuple(members[name].values())))
+        _named(undeclared.completed(replace(family, cases=tuple(members[name].values()))), backend)
         for name, family in families.items()
         if members[name]
     )
+
+
+def _named(family: Family, backend: str) -> Family:
+    """With the names that readers know. A user's own strategy keeps the name that it was given."""
+    strategies = (
+        each if each.own else replace(each, known_as=known_name(backend, family.name, each.name))
+        for each in family.strategies
+    )
+    best_call = best_call_name(backend, family.peer) or f"{family.peer}'s best call"
+    return replace(family, strategies=tuple(strategies), best_call_title=best_call)
 
 
 def _family(fields: Fields) -> Family:

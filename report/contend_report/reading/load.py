@@ -72,7 +72,7 @@ def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
         families = families_by_function(cases)
     else:
         _require_facts(run, context)
-        families = declared_families(context, cases, groups)
+        families = declared_families(context, cases, groups, run.backend)
     return replace(run, families=families, cases=tuple(c for each in families for c in each.cases))
 
 

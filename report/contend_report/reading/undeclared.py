@@ -6,8 +6,8 @@ from ..model import Family, Kind, LaterCall, Strategy
 
 KINDS = {"global": Kind.PLAIN, "ceiling": Kind.CEILING}
 LATER_CALLS = {  # by family and peer
-    ("histogram", "cub"): LaterCall("cub_float", "the call with integer levels"),
-    ("scatter", "global"): LaterCall("global_paired", "the scalar 16-bit add", ("f16", "bf16")),
+    ("histogram", "cub"): LaterCall("cub_float"),
+    ("scatter", "global"): LaterCall("global_paired", ("f16", "bf16")),
 }
 
 
@@ -24,9 +24,9 @@ def completed(family: Family) -> Family:
     of_cub = [name for name in strategies if name.startswith("cub")] * family.peer.startswith("cub")
     calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
     later = LATER_CALLS.get((family.name, family.peer))
+    later = later if later and later.name not in calls else None
+    if later:
+        strategies.setdefault(later.name, Strategy(later.name))
     return replace(
-        family,
-        strategies=tuple(strategies.values()),
-        peer_calls=calls,
-        later_call=later if later and later.name not in calls else None,
+        family, strategies=tuple(strategies.values()), peer_calls=calls, later_call=later
     )

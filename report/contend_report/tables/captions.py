@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import attrgetter
 
 from .. import peers, stats
-from ..model import CAVEAT_MARK, Case, Family, Input, Run
+from ..model import CAVEAT_MARK, Case, Family, Input, Run, Strategy
 from ..text import axis_name, axis_settings, axis_value, counted, joined, listing, three_digits
 from .arrange import Table
 
@@ -24,21 +24,30 @@ def family_title(family: Family) -> str:
 
 
 def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
+    return strategy_notes(map(family.strategy, strategies))
+
+
+def strategy_notes(strategies: Iterable[Strategy]) -> list[str]:
     """Each caveat and each note once, after the strategies that have it."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for each in map(family.strategy, dict.fromkeys(strategies)):
+    names: dict[tuple[str, str], dict[str, None]] = {}
+    for each in strategies:
         if each.caveat:
-            names.setdefault((f"{CAVEAT_MARK} ", each.caveat), []).append(each.name)
+            names.setdefault((f"{CAVEAT_MARK} ", each.caveat), {})[each.title] = None
         if each.note:
-            names.setdefault(("", each.note.rstrip(".") + "."), []).append(each.name)
-    return [f"{mark}{listing(some)}: {text}" for (mark, text), some in names.items()]
+            names.setdefault(("", each.note.rstrip(".") + "."), {})[each.title] = None
+    return [_footnote(mark, joined(some), text) for (mark, text), some in names.items()]
+
+
+def _footnote(mark: str, names: str, text: str) -> str:
+    """A note that starts with its own subject, such as CUB, needs no name before it."""
+    names_itself = not mark and text.startswith(f"{names.partition(',')[0]} ")
+    return text if names_itself else f"{mark}{names}: {text}"
 
 
 def peer_label(family: Family, inputs: Iterable[Input]) -> str:
     """It says "best call" only where several calls were measured."""
     first, *others = peers.calls_among(family, inputs) or [family.peer]
-    label = family.label(family.peer if others else first)
-    return f"{label}'s best call" if others else label
+    return family.best_call_title + family.marks(family.peer) if others else family.label(first)
 
 
 def call_mark(table: Table, call: Case) -> str:
@@ -49,18 +58,20 @@ def call_mark(table: Table, call: Case) -> str:
     return "only " * alone + table.family.label(call.strategy)
 
 
+def titles(family: Family, strategies: Iterable[str]) -> str:
+    return joined(family.strategy(name).title for name in strategies)
+
+
 def missing_calls(family: Family, inputs: Collection[Input]) -> list[str]:
     """Says where the ratios on these inputs may not be over the peer's best call."""
     gaps = Counter(
-        (joined(peers.calls_among(family, [axes])), joined(missing))
+        (titles(family, peers.calls_among(family, [axes])), titles(family, missing))
         for axes in inputs
         if (missing := peers.missing_calls(family, axes))
     )
-    later = family.later_call
     return [
         ("The" if count == len(inputs) else f"On {count} of {len(inputs)} inputs, the")
-        + f" peer was measured only as {marked(measured, [later.instead] if later else [])}, "
-        f"not as {missing}, which may be faster."
+        + f" peer was measured only as “{measured}”, not as “{missing}”, which may be faster."
         for (measured, missing), count in sorted(gaps.items())
     ]
 
@@ -126,7 +137,7 @@ def conditions(cases: Sequence[Case]) -> list[str]:
         notes.append(f"warm cache for {_which(measured, _warm)}, else cold")
     if any(map(_end_to_end, measured)):
         which = "" if all(map(_end_to_end, measured)) else f" for {_which(measured, _end_to_end)}"
-        notes.append(f"timed end to end with no gate{which}")
+        notes.append(f"timed end to end{which}")
     return notes
 
 

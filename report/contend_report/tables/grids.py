@@ -187,5 +187,5 @@ def _winners(family: Family, leaders: Sequence[Case]) -> str:
     if len(leaders) > MOST_TIED_NAMES:
         caveat = any(family.strategy(case.strategy).caveat for case in leaders)
         return f"tie of the {len(leaders)} in bold" + CAVEAT_MARK * caveat
-    names = listing(family.label(case.strategy) for case in leaders)
+    names = listing((family.label(case.strategy) for case in leaders), " and ")
     return f"tie: {names}" if len(leaders) > 1 else names or DASH

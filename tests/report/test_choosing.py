@@ -1,0 +1,120 @@
+"""The rule that picks a recommendation, and the words for the figures behind it."""
+
+import pytest
+
+from answers import FAILED, answered, code, entry, scatter, support
+
+LIBRARY, ATOMIC = "Call `contend::scatter_add`.", "Add each update with `atomicAdd`."
+
+
+def answer(*times, **settings):
+    return entry("Scatter-add", scatter(*times, **settings))
+
+
+@pytest.mark.parametrize("unit", ["us", "Gop/s"])
+@pytest.mark.parametrize(
+    ("tuned", "advice", "call"), [(50, LIBRARY, "scatter_add("), (200, ATOMIC, "atomicAdd(")]
+)
+def test_the_faster_strategy_is_recommended_with_its_code(unit, tuned, advice, call):
+    found = answer({"global": 100, "tuned": tuned}, unit=unit)
+    assert found.advice == advice
+    assert call in code(found)
+    assert "is 2.00× as fast as" in support(found)
+
+
+def test_a_tie_goes_to_the_simpler_strategy_and_is_not_called_a_win():
+    found = answer({"global": 100, "tuned": 99})
+    assert found.advice == ATOMIC
+    assert (
+        support(found) == "`atomicAdd` ties with `contend::scatter_add` on the 2 inputs that ran."
+    )
+    assert "ties with" in found.plot.charts[0].title
+
+
+@pytest.mark.parametrize(("second", "advice"), [(300, LIBRARY), (500, ATOMIC)])
+def test_a_split_is_decided_by_the_geometric_mean(second, advice):
+    found = answer({"global": 100, "tuned": 25}, {"global": 100, "tuned": second})
+    assert found.advice == advice
+
+
+def test_a_loss_is_stated_with_its_input():
+    found = answer({"global": 100, "tuned": 25}, {"global": 100, "tuned": 150})
+    assert support(found) == (
+        "`contend::scatter_add` beats `atomicAdd` on 1 of 2 inputs (by 4.00×) "
+        "and loses on 1 (by 1.50×: skewed keys)."
+    )
+
+
+def test_the_lead_over_the_fastest_alternative_follows_and_titles_the_chart():
+    found = answer({"global": 1000, "sort_reduce": 20, "tuned": 10})
+    assert "is 100× as fast as `atomicAdd`" in support(found)
+    assert "It is 2.00× as fast as CUB sort and reduce" in support(found)
+    assert found.plot.charts[0].title.startswith("contend::scatter_add is 2.00× as fast as CUB")
+
+
+def test_the_chart_has_the_figures_of_the_cases():
+    (chart,) = answer({"global": 100, "tuned": 25}, {"global": 80, "tuned": 40}).plot.charts
+    assert {
+        name: [(b.label, round(b.value)) for b in bars] for name, bars in chart.groups.items()
+    } == {
+        "Evenly spread keys": [("contend::scatter_add", 25), ("atomicAdd", 100)],
+        "Skewed keys": [("contend::scatter_add", 40), ("atomicAdd", 80)],
+    }
+
+
+def test_a_strategy_that_failed_on_one_input_is_not_recommended():
+    others = {"global": 100, "warp_merged": 200}
+    found = answer(others | {"tuned": 1}, others | {"tuned": (0, FAILED)})
+    assert found.advice == ATOMIC
+    assert support(found).endswith("This leaves out 1 failed case.")
+
+
+@pytest.mark.parametrize(
+    "rival", [{}, {"tuned": (0, FAILED)}, {"tuned": (1, {"demonstration": 1})}]
+)
+def test_a_strategy_without_a_rival_is_not_recommended(rival):
+    assert answer({"global": 100} | rival) is None
+
+
+@pytest.mark.parametrize("fields", [{"own": True}, {"library": True}, {"caveat": "Rounds."}])
+def test_a_users_strategy_an_inner_kernel_or_one_with_a_caveat_is_no_alternative(fields):
+    found = answer({"global": 100, "tuned": 50, "odd": 1}, strategies=[{"name": "odd", **fields}])
+    assert "odd" not in support(found)
+    assert "“odd”" in support(answer({"global": 100, "tuned": 50, "odd": 1}))
+
+
+def test_a_caveat_follows_the_strategy_that_has_it():
+    found = entry("Scatter-add", answered(caveat="Rounds."))
+    assert support(found).startswith("`contend::scatter_add`† is")
+    assert found.caveats == found.plot.charts[0].notes == ["† contend::scatter_add: Rounds."]
+
+
+@pytest.mark.parametrize(
+    ("context", "said"), [({"filtered": True}, True), ({"preset": "quick"}, True), ({}, False)]
+)
+def test_a_run_of_few_cases_says_that_another_strategy_may_be_faster(context, said):
+    assert (
+        "left out may be faster" in support(entry("Scatter-add", answered(context=context)))
+    ) == said
+
+
+def test_each_model_has_a_line_and_its_own_advice_where_that_differs():
+    slow = scatter({"global": 100, "tuned": 400}, context={"gpu_name": "Z"})
+    runs = answered(), answered(context={"label": "1"}), answered(context={"gpu_name": "Y"}), slow
+    found = entry("Scatter-add", *runs)
+    assert found.advice == LIBRARY
+    assert [(line.name, line.advice) for line in found.lines] == [
+        ("Test GPU · 0", ""),
+        ("Y", ""),
+        ("Z", ATOMIC),
+    ]
+    assert "atomicAdd(" in code(found)
+
+
+def test_a_whole_cuda_run_gives_the_advice_whatever_the_order():
+    def other(**context):
+        return scatter({"global": 100, "cas_loop": 400}, context={"gpu_name": "A", **context})
+
+    found = entry("Scatter-add", other(backend="vulkan"), other(filtered=True), answered())
+    assert found.advice == LIBRARY
+    assert found.plot.charts[0].caption.startswith("Test GPU. ")
