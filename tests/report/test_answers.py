@@ -216,7 +216,8 @@ def test_an_order_that_allows_an_outcome_is_not_recommended_even_if_none_was_see
         "to keep a store before a later load, use `__threadfence()`."
     )
     assert (
-        support(found) == "The flag arrived before its data 5,000 times per million with no fence."
+        support(found) == "The flag arrived before its data 5,000 times per million with no fence, "
+        "and never with the recommended order."
     )
     assert found.plot.charts[0].title.endswith("up to once in 200 times")
 

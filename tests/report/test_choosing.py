@@ -118,3 +118,8 @@ def test_a_whole_cuda_run_gives_the_advice_whatever_the_order():
     found = entry("Scatter-add", other(backend="vulkan"), other(filtered=True), answered())
     assert found.advice == LIBRARY
     assert found.plot.charts[0].caption.startswith("Test GPU. ")
+
+
+def test_a_winner_whose_only_rivals_have_caveats_is_still_given_a_figure():
+    found = answer({"global": 100, "tuned": 200}, caveat="Rounds.")
+    assert support(found).startswith("`atomicAdd` is 2.00× as fast as `contend::scatter_add`†")

@@ -121,10 +121,11 @@ def _remarks(families: dict[str, Family], table: Table) -> list[str]:
             axes = frozenset(pair for pair in case.axes if pair[0] != AXIS)
             methods.setdefault((case.strategy, axes), set()).add(case.method)
     if mixed := [strategy for (strategy, _), some in methods.items() if len(some) > 1]:
+        which = f"{len(mixed)} of {counted(len(methods), 'case')}"
+        if len(mixed) < len(methods):
+            which += f" ({titles(table.family, dict.fromkeys(mixed))})"
         remarks.append(
-            f"Do not compare the GPUs' times in {len(mixed)} of {counted(len(methods), 'case')} "
-            f"({titles(table.family, dict.fromkeys(mixed))}): "
-            "they were measured by different methods."
+            f"Do not compare the GPUs' times in {which}: they were measured by different methods."
         )
     return remarks
 

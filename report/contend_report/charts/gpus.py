@@ -29,11 +29,12 @@ def gpu_chart_of(table: Table, axis: str, runs: Mapping[str, Run]) -> Chart:
     strategies = _main_strategies(table, axis, MOST_PANELS if curves else MOST_ROWS // inputs)
     cases = [c for name in strategies for c in table.cases if c.strategy == name and c.figures]
 
-    def row(case: Case) -> str:
+    def row(case: Case) -> tuple[str, str]:
         values = (axis_value(name, value) for name, value in case.axes if name in varying)
-        return listing([family.label(case.strategy), *values], SEPARATOR)
+        return family.label(case.strategy), listing(values, SEPARATOR)
 
-    rows = list(dict.fromkeys(map(row, cases)))
+    # A strategy's name stands once, in a row above its inputs.
+    rows = list(dict.fromkeys(each for c in cases for each in ((row(c)[0], ""), row(c))))
 
     def place(case: Case) -> float:
         return float(dict(case.axes)[table.along]) if curves else rows.index(row(case))
@@ -53,8 +54,9 @@ def gpu_chart_of(table: Table, axis: str, runs: Mapping[str, Run]) -> Chart:
         for title, some in grouped((family.label(c.strategy) * curves, c) for c in cases).items()
     ]
     places = sorted(set(map(place, cases)))
-    labels = [axis_value(table.along, f"{each:.0f}") for each in places] if curves else rows
-    headings = ["strategy", *map(axis_name, varying)]
+    labels: dict[float, str] = {at: values or name for at, (name, values) in enumerate(rows)}
+    if curves:
+        labels = {each: axis_value(table.along, f"{each:.0f}") for each in places}
     return Chart(
         title=table.title,
         caption=captions.caption(table, "median and range over rounds"),
@@ -62,9 +64,10 @@ def gpu_chart_of(table: Table, axis: str, runs: Mapping[str, Run]) -> Chart:
         series=[each for each in series.values() if any(each in one.points for one in panels)],
         panels=panels,
         layout="curves" if curves else "dots",
-        place_title=axis_name(table.along) if curves else listing(headings, SEPARATOR),
-        place_labels=dict(zip(places, labels, strict=True)),
+        place_title=listing(map(axis_name, varying), SEPARATOR),
+        place_labels=labels,
         place_scale=scale_for(places) if curves else "linear",
+        headings=[] if curves else [at for at in labels if at not in places],
         figure_title=captions.measure(family),
         figure_scale=scale_for(list(map(stats.figure, cases))),
         marks=l2_marks(list(runs.values()), places)

@@ -72,6 +72,7 @@ class Chart(Captioned):
     place_scale: Scale = "linear"
     figure_scale: Scale = "linear"
     marks: Mapping[float, str] = field(default_factory=dict)  # labels of vertical lines, by place
+    headings: Sequence[float] = ()  # the rows of dots that only head the rows below them
 
     @property
     def points(self) -> list[Point]:

@@ -62,8 +62,8 @@ def winner_map_of(family: Family, tables: Sequence[Table]) -> WinnerMap | None:
     everyone = contests(table)
     plain = [[case for case in some if not family.is_tuned(case.strategy)] for some in everyone]
     wins = {"Every strategy": list(map(win, everyone))}
-    if plain != everyone:
-        wins[_without_library(family, everyone)] = [win(cases) for cases in plain if len(cases) > 1]
+    if plain != everyone and (rest := [win(cases) for cases in plain if len(cases) > 1]):
+        wins[_without_library(family, everyone)] = rest
     every = [each for some in wins.values() for each in some]
     if len({each.winner for each in every}) < 2:
         return None

@@ -19,7 +19,7 @@ AXIS_HEIGHT = 0.7  # the labels under and over a panel
 ROW_HEIGHT = 0.26
 LEGEND_LINE = 0.215
 LABEL_CHARACTERS = 44  # longer labels are cut, or they would squeeze out the data
-MOST_TICKS = 7  # across the whole width
+MOST_TICKS = 8  # across the whole width
 
 PAD = 0.5  # around a panel, in heights of the text
 

@@ -20,6 +20,7 @@ LEGEND_CHARACTERS = 78  # across a picture
 KEY_CHARACTERS = 5  # the room of a legend's marker
 AXIS_CHARACTERS = 58  # of tick labels, across a picture
 TITLE_CHARACTERS = 64
+LONG_LABEL = 24  # characters; beside longer ones, the scale has room for half the ticks
 MOST_ACROSS = 2  # panels
 # Lengths are in inches.
 CURVE_HEIGHT = 2.4
@@ -70,7 +71,10 @@ def _dots(chart: Chart, styles: Styles) -> Figure:
         axes.hlines(places, *_whiskers(points), colors=styles[each].colour, linewidth=1)
         axes.plot([p.figure for p in points], places, **_look(styles[each], joined=False))
     frames.label_rows(axes, chart.place_title, chart.place_labels.values())
-    frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart))
+    for row in chart.headings:
+        axes.get_yticklabels()[int(row) + 1].set_fontweight("bold")
+    crowded = max(map(len, chart.place_labels.values())) > LONG_LABEL
+    frames.frame_rows(axes, rows, chart.figure_scale, _limits(chart), 1 + crowded)
     return figure
 
 

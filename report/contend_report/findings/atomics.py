@@ -103,7 +103,11 @@ def fences(evidence: Evidence) -> Answer | None:
         for name, how in (("relaxed", "with no fence"), ("block_fence", "with a block-scope fence"))
         if name in messages
     ]
-    figures = [f"The flag arrived before its data {joined(early)}." if early else ""]
+    figures = [
+        f"The flag arrived before its data {joined(early)}, and never with the recommended order."
+        if early
+        else "With that order, the flag never arrived before its data."
+    ]
     if "acq_rel" in stores and stores["acq_rel"].weak_per_million:
         passed = f"{_rate(stores['acq_rel'])} times per million"
         figures.append(f"Release and acquire still let a load pass a store {passed}.")

@@ -1,6 +1,6 @@
 """Compares strategies on some inputs, and chooses the one to recommend."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from statistics import geometric_mean
 
 from .. import stats
@@ -63,29 +63,38 @@ class Contest:
         )
 
     def alternatives(self, subject: str) -> dict[str, Case]:
-        """On each input, the fastest other strategy, with a caveat only if the subject has one.
+        """On each input, the fastest other strategy. The kernels inside the library do not count.
 
-        The library does not compete with itself, and the kernels inside it are no alternatives.
+        As in the headlines, the library is not compared with itself, nor one call of the peer with
+        another, and a caveat counts only against a caveat, unless that leaves no alternative.
         """
-        family = self.family
-        own = family.strategy(subject)
+        family, own = self.family, self.family.strategy(subject)
+        is_peer = subject == PEER or subject in family.peer_calls
 
-        def counts(name: str) -> bool:
+        def is_rival(name: str) -> bool:
             strategy = family.strategy(name)
-            if name in (subject, PEER) or (subject == PEER and name in family.peer_calls):
-                return False
-            if strategy.caveat and not own.caveat:
-                return False
-            return not strategy.library or (strategy.kind is Kind.TUNED and not own.library)
+            inner = strategy.library and strategy.kind is not Kind.TUNED
+            return name not in (subject, PEER) and not inner
 
-        best = {
-            label: stats.fastest(c for name, c in some.items() if c.competes and counts(name))
-            for label, some in self._cases.items()
-        }
-        return {label: case for label, case in best.items() if case}
+        def is_fair(name: str) -> bool:
+            strategy = family.strategy(name)
+            related = (own.library and strategy.library) or (is_peer and name in family.peer_calls)
+            return not related and bool(own.caveat or not strategy.caveat)
+
+        def fastest(counts: Callable[[str], bool]) -> dict[str, Case]:
+            best = {
+                label: stats.fastest(c for name, c in some.items() if c.competes and counts(name))
+                for label, some in self._cases.items()
+                if subject in some
+            }
+            return {label: case for label, case in best.items() if case}
+
+        return fastest(lambda name: is_rival(name) and is_fair(name)) or fastest(is_rival)
 
     def pairs(self, subject: str, base: str) -> dict[str, Pair]:
         """On each input on which both have a figure, and are not the same case."""
+        if base == PEER and subject in self.family.peer_calls:
+            return {}
         bases = self.alternatives(subject) if base == REST else self.cases(base)
         return {
             label: Pair(case, bases[label])

@@ -13,6 +13,7 @@ from .phrases import capitalised, sentence
 
 THREADS = 256
 COUNTER = f"contenders:{{}}/scheduling:{{}}/n:{THREADS}"
+MUTEX = "contenders:threads/locks:{}/work:{}/memory:global/n:{}"
 NAIVE = "spin_then_work"
 FIXES = {  # the simplest first
     "try_in_loop": Way("do the work inside the retry loop", "try_in_loop"),
@@ -110,8 +111,7 @@ def _hang_chart(
 
 def fastest_lock(evidence: Evidence) -> Answer | None:
     def contest_of(threads: int, locks: int) -> Contest:
-        axes = f"contenders:threads/locks:{locks}/work:0/memory:global/n:{threads}"
-        return Contest(evidence, {"": axes})
+        return Contest(evidence, {"": MUTEX.format(locks, 0, threads)})
 
     # Vulkan has only the smaller input.
     threads = next((n for n in (32768, 4096) if contest_of(n, 1).choose(LOCKS)), 0)
@@ -122,6 +122,11 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
     figures = [
         hot.report(best, PEER, f"with {threads:,} threads on one lock,"),
     ]
+    busy = Contest(evidence, {"": MUTEX.format(1, 512, 4096)}).compare(best, PEER)
+    if busy:
+        figures.append(
+            f"With 4,096 threads and 512 multiply-adds per section, it {busy.predicate}."
+        )
     if many := spread.choose(LOCKS):
         actions.append(f"for many locks, {LOCKS[many].action}")
         snippets.append(LOCKS[many].snippet)
