@@ -23,7 +23,7 @@ def test_a_headline_gives_both_ratios_and_names_what_was_best():
     assert row["Best alternative"] == "shared (1); cub_b (1)"
     assert row[OVER] == "2.00× (1.00× to 4.00×)"
     assert summary(load(document(*BASE, *extra, **settings)))[1] == (
-        "  sum: tuned is 5.66× as fast as cub's best call (geometric mean of 2, 4.00× to 8.00×), "
+        "  sum: tuned is 5.66× as fast as CUB's best call (geometric mean of 2, 4.00× to 8.00×), "
         "and 2.00× as fast as the best alternative: shared (1); cub_b (1). For n = 1 and 2."
     )
 

@@ -80,7 +80,7 @@ def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exce
     }
     found = entry("Rows", result("rows", inputs, peer_calls=["global", "global_vector"]))
     assert "is 2.00× as fast as the best atomic kernel" in support(found)
-    assert ("use atomics for narrow rows" in found.advice) == exception
+    assert ("use atomics for narrow `float` rows" in found.advice) == exception
     assert ("rows of up to 8 floats, it takes 3.00× as long" in support(found)) == exception
 
 

@@ -92,8 +92,9 @@ def test_every_link_of_the_published_pages_leads_somewhere(published):
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question.topic)
 def test_every_question_links_to_a_kernel_and_to_pages_that_exist(question):
-    assert any(link.startswith("kernels/") for link in question.links.values())
-    for path, _, anchor in (link.partition("#") for link in question.links.values()):
+    links = [*question.links.values(), *filter(None, [question.shader])]
+    assert any(link.startswith("kernels/") for link in links)
+    for path, _, anchor in (link.partition("#") for link in links):
         text = (ROOT / path).read_text("utf-8")
         assert not anchor or anchor in anchors_in(text)
 

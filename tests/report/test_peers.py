@@ -131,6 +131,14 @@ def test_side_by_side_says_which_gpu_lacks_a_call(old_first):
         assert list(notes) == [f"Old: The peer was {INTEGER_ONLY}, which may be faster."]
 
 
+def test_side_by_side_does_not_call_another_back_ends_peer_cub():
+    shaders = {"global": (400, 400), "tuned": (100, 100)}
+    vulkan = load(result(shaders, "histogram", peer="global", context={"backend": "vulkan"}))
+    page = all_markdown(page_of([load(result(name="histogram")), vulkan], []))
+    found = table(page, "histogram: Sizes")[1]
+    assert found["Winner vs the fastest peer"] == "4.00× (only atomicAdd)"
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

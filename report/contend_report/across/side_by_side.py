@@ -145,8 +145,10 @@ def _common_strategies(families: Iterable[Family]) -> tuple[Strategy, ...]:
 def _merged(families: dict[str, Family]) -> Table | None:
     """The first sweep that has figures from several GPUs, with the GPU as one more axis."""
     first = next(iter(families.values()))
+    one_peer = all(each.peer == first.peer for each in families.values())
     family = replace(
         first,
+        best_call_title=first.best_call_title if one_peer else "the fastest peer",
         strategies=_common_strategies(families.values()),
         peer_calls=tuple(dict.fromkeys(n for f in families.values() for n in f.peer_calls)),
         later_call=first.later_call if all(f.later_call for f in families.values()) else None,

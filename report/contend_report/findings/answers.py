@@ -31,4 +31,5 @@ class Question:
     family: str
     answer: Callable[[Evidence], Answer | None]  # None if the run lacks the cases
     links: Mapping[str, str] = field(default_factory=dict)  # by text, paths in Contend's source
+    shader: str = ""  # the path of the same job in GLSL
     synonyms: str = ""  # more words that a search finds it by

@@ -152,6 +152,7 @@ COST = Question(
     "The figures are for 32-bit `atomicAdd` with its result unused, over 4 MiB and over 1 GiB.",
     family="atomics",
     answer=cost,
+    shader="kernels/atomics/throughput.comp",
     links={"Kernels": "kernels/atomics/throughput.cuh"},
     synonyms="throughput coalescing footprint L2",
 )
@@ -162,6 +163,7 @@ FENCES = Question(
     "An order is recommended only if the memory model forbids the wrong outcome.",
     family="ordering",
     answer=fences,
+    shader="kernels/ordering/litmus.comp",
     links={"Kernel": "kernels/ordering/litmus.cuh", "Do I need this fence?": "docs/ordering.md"},
     synonyms="memory order barrier threadfence volatile litmus Dekker race",
 )

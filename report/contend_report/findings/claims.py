@@ -7,12 +7,13 @@ from .evidence import Evidence, inputs
 from .phrases import sentence, stated
 
 CLAIMS = {
-    "claim_first": Way("claim the job with `atomicCAS`, then compute", "claim_first"),
-    "optimistic": Way("compute first, then commit with `atomicCAS`"),
+    "claim_first": Way("claim the job by compare-and-swap, then compute", "claim_first"),
+    "optimistic": Way("compute first, then commit by compare-and-swap"),
     "optimistic_counter": Way("compute first, then commit with `atomicAdd`"),
     "lock": Way("take a lock per job"),
     "in_block": Way(
-        "let each block pick one thread per job, which claims it with `atomicCAS`", "claim_in_block"
+        "let each block pick one thread per job, which claims it by compare-and-swap",
+        "claim_in_block",
     ),
     "two_kernels": Way("elect a thread in one kernel, and compute in the next"),
 }
@@ -63,6 +64,7 @@ QUESTIONS = (
         "The 3 inputs put 2^22 fragments on 1,024 to 2^20 pixels.",
         family="claim",
         answer=depth_test,
+        shader="kernels/claim/depth_test.comp",
         links={"Kernels": "kernels/claim/depth_test.cuh"},
         synonyms="z-buffer zbuffer rasterizer argmin point cloud",
     ),
@@ -73,6 +75,7 @@ QUESTIONS = (
         "The 7 inputs differ in the number of jobs and in the work per job.",
         family="claim",
         answer=claiming,
+        shader="kernels/claim/claims.comp",
         links={"Kernels": "kernels/claim/claims.cuh"},
         synonyms="optimistic election call once",
     ),

@@ -106,6 +106,8 @@ class Contest:
         """With the first of the bases that was measured beside the subject."""
         for base in bases:
             if pairs := self.pairs(subject, base):
+                if base == REST and pairs == self.pairs(subject, PEER):
+                    base = PEER
                 return Comparison(
                     subject=self.name(subject, {key: p.subject for key, p in pairs.items()}),
                     base=self.name(base, {key: p.base for key, p in pairs.items()}),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..charts.kinds import Look
 from ..stats import Pair
-from ..text import joined, times
+from ..text import joined, listing, times
 from . import summaries
 from .answers import Answer, Question, Way
 from .contests import PEER, REST, Contest
@@ -14,6 +14,7 @@ from .phrases import all_lead, as_title, sentence
 BINS = (256, 2048, 16384, 65536, 2**20)
 KEYS = {"uniform": "evenly spread", "zipf": "skewed", "sorted": "sorted", "one_bin": "equal"}
 UNMARKED_KERNELS = "In this older file, the kernels inside the library count as alternatives."
+DRIVER_MERGES = "A Vulkan driver may merge a subgroup's adds to one bin."
 
 _TEXTBOOK = {
     "global": Way("add to the bins with `atomicAdd`", "atomic_count"),
@@ -51,16 +52,14 @@ def counting(evidence: Evidence) -> Answer | None:
     if not (best := contest.choose(ways)):
         return None
     uniform = Contest(evidence, _by_bins("uniform"))
-    chart = summaries.curves(
-        uniform,
-        uniform.headline(best, REST),
-        [best, PEER, "global", REST, "ceiling"],
-        "2^26 evenly spread 32-bit keys. The alternatives are the vendor's calls and the textbook "
-        "kernels."
-        + " “Streaming only” reads the keys and counts nothing."
-        * bool(uniform.cases("ceiling")),
-        ("bins", "Bins"),
-    )
+    title = uniform.headline(best, REST)
+    caption = [
+        "2^26 evenly spread 32-bit keys.",
+        "The alternative is the fastest other way at each size." * ("alternative" in title),
+        "“Streaming only” just reads the keys." * bool(uniform.cases("ceiling")),
+    ]
+    strategies = [best, PEER, "global", REST, "ceiling"]
+    chart = summaries.curves(uniform, title, strategies, listing(caption, " "), ("bins", "Bins"))
     unmarked = best == "tuned" and not evidence.family.marks_library
     figures = [contest.report(best, PEER), UNMARKED_KERNELS * unmarked]
     return Answer(sentence(ways[best].action), figures, chart, [ways[best].snippet])
@@ -103,7 +102,9 @@ def sorted_keys(evidence: Evidence) -> Answer | None:
     title = f"Sorted keys make {effects[0]}"
     chart = summaries.along(evidence.family, title, drawn, "2^26 32-bit keys.", ("bins", "Bins"))
     snippets = ["histogram_call"] * (fix == "tuned")
-    return Answer(sentence(advice), [f"Sorted keys make {joined(effects)}."], chart, snippets)
+    merges = evidence.run.backend == "vulkan" and not slows
+    figures = [f"Sorted keys make {joined(effects)}.", DRIVER_MERGES * merges]
+    return Answer(sentence(advice), figures, chart, snippets)
 
 
 def _effect(pairs: Sequence[Pair]) -> str:
@@ -125,6 +126,7 @@ QUESTIONS = (
         "is the fastest on each input.",
         family="histogram",
         answer=counting,
+        shader="kernels/histogram/histogram.comp",
         links={"Kernel": "kernels/contend/histogram.cuh", "Manual": "docs/library.md#histogram"},
         synonyms="bincount counting privatization shared memory",
     ),
@@ -135,6 +137,7 @@ QUESTIONS = (
         "The 5 inputs have 256 to 2^20 bins. The time to sort is not included.",
         family="histogram",
         answer=sorted_keys,
+        shader="kernels/histogram/histogram.comp",
         links={"Kernels": "kernels/histogram/baselines.cuh"},
         synonyms="collisions contention",
     ),

@@ -145,6 +145,7 @@ HANGS = Question(
     "waiting for a block that has not started.",
     family="progress",
     answer=hanging,
+    shader="kernels/mutex/locks.comp",
     links={
         "Kernels": "kernels/progress/counting.cuh",
         "Why does my lock hang?": "docs/why-does-my-lock-hang.md",
@@ -158,6 +159,7 @@ FASTEST = Question(
     "If a single atomic can do your job, it needs no lock at all.",
     family="mutex",
     answer=fastest_lock,
+    shader="kernels/mutex/locks.comp",
     links={
         "Textbook locks": "kernels/mutex/locks.cuh",
         "Delegation": "kernels/contend/delegated_mutex.cuh",

@@ -102,7 +102,7 @@ def adding_rows(evidence: Evidence) -> Answer | None:
         return None
     action, figures = ways[best].action, [stated(contest.compare("tuned", PEER))]
     if best == "tuned" and (narrow := _narrow_rows(evidence)):
-        action += ", but use atomics for narrow rows with evenly spread keys"
+        action += ", but use atomics for narrow `float` rows with evenly spread keys"
         figures.append(narrow)
     if repeatable := contest.compare("tuned_deterministic", "torch_index_add_deterministic"):
         figures.append(repeatable.sentence)
@@ -128,6 +128,7 @@ QUESTIONS = (
         "The 5 inputs differ in how often keys collide.",
         family="scatter",
         answer=stored_updates,
+        shader="kernels/scatter/scatter.comp",
         links={"Kernel": "kernels/contend/scatter.cuh", "Manual": "docs/library.md#scatter_add"},
         synonyms="float matrix irregular index_add",
     ),
@@ -148,7 +149,8 @@ QUESTIONS = (
         topic="Rows",
         title="How should I add whole rows, as for an embedding's gradient?",
         setting="The job is `output[keys[i], :] += values[i, :]`. The 20 inputs are ten shapes "
-        "from machine learning, each in `float` and `bfloat16`.",
+        "from machine learning, each in `float` and `bfloat16`. Atomics on `bfloat16` round after "
+        "every add, while Contend sums in `float` and rounds once.",
         family="rows",
         answer=adding_rows,
         links={

@@ -37,6 +37,13 @@ class Entry:
     snippets: Sequence[Snippet]
     caveats: Sequence[str]
 
+    @property
+    def links(self) -> Mapping[str, str]:
+        """By text, paths in Contend's source."""
+        on_vulkan = any(line.finding.run.backend == "vulkan" for line in self.lines)
+        shader = {"Shader": self.question.shader} if on_vulkan and self.question.shader else {}
+        return {**self.question.links, **shader}
+
 
 def entries_of(shown: Sequence[Run]) -> list[Entry]:
     """The questions that some run answers. The first run gives the advice and the chart."""
