@@ -133,3 +133,12 @@ def test_the_newest_run_of_each_device_and_label_is_shown():
     )
     shown, older = split_newest([other_device, old, other_label, new])
     assert (shown, older) == ([new, other_label, other_device], [old])
+
+
+def test_json_may_be_nested_64_deep_and_no_deeper():
+    def nested(depth):
+        return [nested(depth - 1)] if depth else 0
+
+    assert load(simple() | {"extra": nested(63)}).cases
+    with pytest.raises(InputError, match="nested deeper than the limit of 64"):
+        load(simple() | {"extra": nested(64)})

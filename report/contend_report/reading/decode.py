@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import accumulate
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,7 @@ def _value_at(text: str, start: int) -> tuple[Any, str, int]:
         raise InputError(_TOO_DEEP) from error
     except ValueError as error:
         raise InputError(f"not readable as JSON: {error}") from error
-    _limit_nesting(text[start:end])
+    _limit_nesting(value)
     return value, text, end
 
 
@@ -77,11 +77,14 @@ def _text(path: Path) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def _limit_nesting(text: str) -> None:
-    brackets = re.sub(r"[^][{}]+", "", re.sub(_STRING, "", text))
-    depths = accumulate(1 if each in "[{" else -1 for each in brackets)
-    if any(depth > DEEPEST_NESTING for depth in depths):
-        raise InputError(_TOO_DEEP)
+def _limit_nesting(value: object) -> None:
+    level = [value]
+    for _ in range(DEEPEST_NESTING + 1):
+        containers = [each for each in level if isinstance(each, (dict, list))]
+        if not containers:
+            return
+        level = [*chain.from_iterable(c.values() if isinstance(c, dict) else c for c in containers)]
+    raise InputError(_TOO_DEEP)
 
 
 def _repaired(match: re.Match[str]) -> str:
