@@ -26,7 +26,7 @@ LOCKS = {
     "libcudacxx_try": Way("retry `cuda::binary_semaphore::try_acquire`", "try_acquire"),
     "fenced_in_loop": Way("do the work inside a spinlock's retry loop, between two fences"),
     "tuned_plain": Way("use `contend::mutex`"),
-    "tuned_fair": Way("use `contend::fair_mutex`"),
+    "tuned_fair": Way("use `contend::fair_mutex`", "fair_mutex"),
     "tuned": Way("use `contend::mutex::with_lock`", "with_lock"),
     "ticket": Way("use a ticket lock"),
     "mcs": Way("use an MCS queue lock"),

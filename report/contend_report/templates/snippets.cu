@@ -1,6 +1,7 @@
 // The code that the front page shows. Each part runs from "snippet NAME" to "end", and the lines
 // around it only give it what it needs to compile.
 #include <contend/delegated_mutex.cuh>
+#include <contend/fair_mutex.cuh>
 #include <contend/histogram.cuh>
 #include <contend/mutex.cuh>
 #include <contend/scatter.cuh>
@@ -143,6 +144,14 @@ __global__ void lock(contend::mutex* mutex, contend::delegated_mutex<int>* deleg
       done = true;
     }
   }
+  // end
+}
+
+__global__ void lock_one_of_many(contend::fair_mutex* locks, int* counters, int which) {
+  // snippet fair_mutex
+  locks[which].lock();  // an array of contend::fair_mutex, all zeros at first
+  ++counters[which];
+  locks[which].unlock();
   // end
 }
 
