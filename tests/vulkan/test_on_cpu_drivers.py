@@ -115,7 +115,7 @@ def test_software_is_used_only_when_asked_for_and_is_labelled_everywhere(driver,
     assert "(software) (Vulkan)" in (page / "README.md").read_text()
     assert "The device is software" in capsys.readouterr().out
     assert main(["publish", run, "--into", str(page)]) == 2
-    assert "its device is software" in capsys.readouterr().err
+    assert "its device is a software driver" in capsys.readouterr().err
 
 
 def test_with_no_cuda_gpu_a_vulkan_gpu_is_taken_and_its_limits_are_skips(driver):

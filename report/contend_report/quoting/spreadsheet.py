@@ -8,7 +8,7 @@ from .. import stats
 from ..model import UNDATED, Run
 from ..names import known_name
 from ..text import listing
-from ..writing.spreadsheet import AXIS_PREFIX, Value, _cell
+from ..writing.spreadsheet import AXIS_PREFIX, Value, as_text
 from .captions import outcome
 from .entries import Entry, Selection
 
@@ -28,8 +28,8 @@ def to_csv(selections: Sequence[Selection]) -> str:
     header = list(dict.fromkeys([*CASE_COLUMNS, *axes, *FIGURE_COLUMNS, *columns]))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows([_cell(record.get(column)) for column in header] for record in records)
+    writer.writerow(map(as_text, header))
+    writer.writerows([as_text(record.get(column)) for column in header] for record in records)
     return text.getvalue()
 
 

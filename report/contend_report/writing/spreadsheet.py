@@ -47,8 +47,8 @@ def to_csv(runs: Iterable[Run]) -> bytes:
     data = io.BytesIO()
     text = io.TextIOWrapper(data, encoding="utf-8", newline="", write_through=True)
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerow(map(as_text, header))
+    writer.writerows(map(as_text, row) for row in rows)
     return data.getvalue()
 
 
@@ -97,7 +97,7 @@ def _last_values(run: Run, family: Family, case: Case) -> list[Value]:
     ]
 
 
-def _cell(value: Value) -> str:
+def as_text(value: Value) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
