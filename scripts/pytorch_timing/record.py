@@ -25,7 +25,7 @@ def sweep_entries(family: Family) -> list[Json]:
     sweeps = []
     for names, inputs in groups.items():
         axes = {axis: list(dict.fromkeys(each[axis] for each in inputs)) for axis in inputs[0]}
-        absent = [each.name for each in family.strategies if each.name not in names]
+        absent = [each.about.split(",")[0] for each in family.strategies if each.name not in names]
         where = f", where {' and '.join(absent)} cannot do the job" if absent else ""
         sweeps.append(
             {

@@ -99,7 +99,10 @@ def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_pat
     report("render", path, "--out", tmp_path / "page")
     page = "".join(each.read_text() for each in (tmp_path / "page").rglob("*.md"))
     assert f"PyTorch {torch.__version__}" in page
-    assert "as a geometric mean over 20 inputs" in page
+    assert re.search(
+        r"\| rows \| contend.index_add \| .* \| 1.00× \(1.00× to 1.00×\) \| 20 \|", page
+    )
+    assert "where torch.histc on floats cannot do the job" in page
     assert not re.search("CUB|Not run|Do atomics coalesce", page)
     assert f"{CASES} same" in report("compare", path, path)
     report("publish", path, "--into", tmp_path / "published")
