@@ -17,7 +17,7 @@ GLOSSARY = {
     "Overtakes": "One strategy overtakes another between two measured values if it is slower at "
     "the first and faster at the second.",
     "Peer": "The strategy that the others are compared with, usually the vendor's library. If it "
-    "can be called in several ways, as CUB can with integer or float levels, the peer on each "
+    "can be called in several ways, for example with different argument types, the peer on each "
     "input is its best call: the fastest one there. That call's name follows the ratio. A note "
     "says where a call was not measured.",
     "Alternative": "A strategy that does the job and is not part of Contend's library: a vendor's "
