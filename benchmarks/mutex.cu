@@ -71,7 +71,7 @@ const Axis kOneLock{"locks", {1}};
 const Axis kNoWork{"work", {0}};
 
 constexpr const char* kAsFunction =
-    "The critical section must be passed as a function, which libcudacxx does not require.";
+    "The critical section must be passed as a function, which the semaphore does not require.";
 constexpr const char* kOneLockAWarp = "All lanes of a warp must take the same lock.";
 constexpr const char* kWholeBlock =
     "The critical section must be passed as a function, by all threads of a block together.";

@@ -170,7 +170,7 @@ const auto declared =
                  .preference = 4})
         .strategy({.name = "sort_reduce",
                    .about = "CUB's radix sort, then its reduce-by-key",
-                   .note = "CUB has no scatter-add, so sort_reduce represents CUB."},
+                   .note = "CUB has no scatter-add, so its sort and reduce-by-key stand in."},
                   typed(sort_reduce))
         .advice({.title = "CUB's sort and reduce-by-key",
                  .technique = "sorts the items and needs no atomic on the output",
