@@ -68,11 +68,15 @@ def run(
         **machine.software_facts(),
         "date": f"{date:%Y-%m-%dT%H:%M:%SZ}",
         "preset": "small" if options.small else "default",
-        "label": "",
+        "label": str(gpu_facts["device_index"]),  # as `contend run` labels a run
         "rounds": options.rounds,
     }
     if options.filter:
         facts["filtered"] = True
+    if facts["dirty"]:
+        print("This run cannot be published: the checkout has changes.", file=sys.stderr)
+    elif facts["commit"] == "unknown":
+        print("This run cannot be published: set CONTEND_COMMIT to its commit.", file=sys.stderr)
     default = machine.ROOT / "build" / f"{date:%Y-%m-%d}-{facts['commit'][:7]}-pytorch.json"
     path = options.out or default
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -88,6 +88,7 @@ def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_pat
     assert (status, failures(document)) == (0, {})
     assert len({row["name"] for row in document["benchmarks"] if row["verified"]}) == CASES
     assert len(document["benchmarks"]) == 2 * CASES
+    assert document["context"]["label"] == "0"
     for family in document["context"]["families"]:
         calls = {each["name"] for each in family["strategies"] if each["name"].startswith("torch_")}
         assert set(family["peer_calls"]) == calls - {"torch_index_add_deterministic"}
@@ -107,6 +108,31 @@ def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_pat
     assert f"{CASES} same" in report("compare", path, path)
     report("publish", path, "--into", tmp_path / "published")
     assert (tmp_path / "published/stand-in-gpu/run.json").is_file()
+
+
+@pytest.mark.parametrize(
+    ("facts", "warning"),
+    [
+        ({}, ""),
+        ({"dirty": True}, "This run cannot be published: the checkout has changes.\n"),
+        (
+            {"commit": "unknown"},
+            "This run cannot be published: set CONTEND_COMMIT to its commit.\n",
+        ),
+    ],
+)
+def test_a_checkout_that_prevents_publishing_is_named_before_measuring(
+    script, monkeypatch, tmp_path, capsys, facts, warning
+):
+    def measure(*_):
+        assert capsys.readouterr().err == warning
+        raise KeyboardInterrupt
+
+    changed = script.machine.software_facts() | facts
+    monkeypatch.setattr(script.machine, "software_facts", lambda: changed)
+    monkeypatch.setattr(script, "measure", measure)
+    status, _ = run(script, tmp_path / "run.json")
+    assert status == 130
 
 
 def drops_the_last(input, dim, index, source, **options):
