@@ -133,7 +133,7 @@ def test_a_lock_around_sums_is_set_beside_the_fastest_reduction():
     inputs = {"n:8192": {"libcudacxx": 5000, "cub": 10, "block_sum": 20}}
     found = entry("Sums", result("reduce", inputs, peer="cub"))
     assert found.advice == "Call CUB's `DeviceReduce::TransformReduce`."
-    assert "With 8,192 items, a lock takes 500× as long as CUB." in support(found)
+    assert "a lock (`cuda::binary_semaphore`) takes 500× as long as CUB." in support(found)
 
 
 @pytest.mark.parametrize(
@@ -189,19 +189,25 @@ def test_one_hot_lock_and_many_locks_are_judged_apart():
     axes = "contenders:threads/locks:{}/work:0/memory:global/n:32768"
     inputs = {
         axes.format(1): {"libcudacxx": 300, "ticket": 100, "tuned": 10},
-        axes.format(1024): {"libcudacxx": 300, "ticket": 100, "tuned": 200},
+        axes.format(32): {"try_in_loop": 700, "ticket": 100, "tuned": 200},
+        axes.format(1024): {"try_in_loop": 50, "ticket": 100, "tuned": 200},
     }
     found = entry("Fast locks", result("mutex", inputs, peer="libcudacxx"))
     assert found.advice == (
-        "For one hot lock, use `contend::mutex::with_lock`; for many locks, use a ticket lock."
+        "For one hot lock, use `contend::mutex::with_lock`; for 32 locks, use a ticket lock; "
+        "for 1,024 locks, do the work inside a spinlock's retry loop."
     )
     (bars,) = found.plot.charts[0].groups.values()
     assert [bar.text for bar in bars] == ["30.0×", "3.00×", "1.00×"]
 
 
-def litmus(messages, stores):
-    axes = f"test:{{}}/stress:4/n:{2**18}"
-    inputs = {axes.format("message_passing"): messages, axes.format("store_buffering"): stores}
+def litmus(messages, stores, unstressed_messages=()):
+    axes = f"test:{{}}/stress:{{}}/n:{2**18}"
+    inputs = {
+        axes.format("message_passing", 4): messages,
+        axes.format("store_buffering", 4): stores,
+        axes.format("message_passing", 0): dict(unstressed_messages),
+    }
     return entry("Fences", result("ordering", inputs, peer="read_modify_write"))
 
 
@@ -226,6 +232,17 @@ def test_an_order_that_this_gpu_broke_is_not_recommended():
     found = litmus({"acq_rel": (0, FAILED), "seq_cst_fence": 9}, {})
     assert found.advice == "Publish data with `__threadfence()`."
     assert litmus({"relaxed": (9, ALLOWED), "acq_rel": (9, ALLOWED)}, {}) is None
+
+
+@pytest.mark.parametrize(("unstressed", "once_in"), [(10_000, 100), (1000, 200)])
+def test_the_worst_launch_counts_with_or_without_stress(unstressed, once_in):
+    found = litmus(
+        {"relaxed": (9, ALLOWED), "acq_rel": 9, "seq_cst_fence": 9},
+        {},
+        {"relaxed": (9, ALLOWED | {"weak_per_million": unstressed}), "acq_rel": (0, FAILED)},
+    )
+    assert found.advice == "Publish data with `__threadfence()`."
+    assert found.plot.charts[0].title.endswith(f"up to once in {once_in} times")
 
 
 @pytest.mark.parametrize(("looking", "words"), [(50, "unless a load shows"), (99, "`atomicMin`.")])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..charts.kinds import Bar, Bars, Curves, Look
 from ..charts.sweeps import l2_marks
-from ..model import Case, Role
+from ..model import Case, Role, Status
 from ..stats import Pair
 from ..text import byte_size, joined, listing, span
 from . import summaries
@@ -86,7 +86,7 @@ def _footprint_chart(evidence: Evidence, claim: Comparison) -> Curves | None:
 
 def fences(evidence: Evidence) -> Answer | None:
     """An order is recommended only if the memory model forbids the outcome, and none was seen."""
-    tests = {test: evidence.outcomes(f"test:{test}/stress:4/n:{2**18}") for test in TESTS}
+    tests = {test: _worst_cases(evidence, test) for test in TESTS}
     flag, dekker = (
         next((ORDERS[name] for name in ORDERS if name in cases and _forbids(cases[name])), None)
         for cases in tests.values()
@@ -113,6 +113,18 @@ def fences(evidence: Evidence) -> Answer | None:
         figures.append(f"Release and acquire still let a load pass a store {passed}.")
     snippets = [way.snippet for way in (flag, dekker) if way]
     return Answer(advice, figures, _weak_chart(evidence, tests), snippets)
+
+
+def _worst_cases(evidence: Evidence, test: str) -> dict[str, Case]:
+    """By strategy, with or without stress. A strategy that failed either way is left out."""
+    worst: dict[str, Case] = {}
+    for stress in (4, 0):
+        for name, case in evidence.outcomes(f"test:{test}/stress:{stress}/n:{2**18}").items():
+            worst[name] = max(worst.get(name, case), case, key=lambda c: c.weak_per_million or 0)
+    for case in evidence.cases.values():
+        if case.status is Status.FAILED and ("test", test) in case.input:
+            worst.pop(case.strategy, None)
+    return worst
 
 
 def _forbids(case: Case) -> bool:

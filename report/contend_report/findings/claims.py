@@ -41,7 +41,8 @@ def claiming(evidence: Evidence) -> Answer | None:
     by_jobs = Contest(evidence, counts)
     strategies = [best, "claim_first", "optimistic", "lock"]
     title = by_jobs.headline(best, "lock", REST)
-    chart = summaries.bars(by_jobs, title, strategies, "2^20 threads.")
+    caption = "2^20 threads. Only the inputs with 256 multiply-adds per job are shown."
+    chart = summaries.bars(by_jobs, title, strategies, caption)
     figures = [contest.report(best, "lock"), stated(optimistic)]
     return Answer(sentence(CLAIMS[best].action), figures, chart, [CLAIMS[best].snippet])
 

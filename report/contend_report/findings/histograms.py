@@ -13,7 +13,7 @@ from .phrases import all_lead, as_title, sentence
 
 BINS = (256, 2048, 16384, 65536, 2**20)
 KEYS = {"uniform": "evenly spread", "zipf": "skewed", "sorted": "sorted", "one_bin": "equal"}
-UNMARKED_KERNELS = "In this older file, the kernels inside the library count as alternatives."
+UNMARKED_KERNELS = "In this run, the library's own kernels count as alternatives."
 DRIVER_MERGES = "A Vulkan driver may merge a subgroup's adds to one bin."
 
 _TEXTBOOK = {

@@ -115,7 +115,7 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
 
     # Vulkan has only the smaller input.
     threads = next((n for n in (32768, 4096) if contest_of(n, 1).choose(LOCKS)), 0)
-    hot, spread = contest_of(threads, 1), contest_of(32768, 1024)
+    hot = contest_of(threads, 1)
     if not (best := hot.choose(LOCKS)):
         return None
     actions, snippets = [f"for one hot lock, {LOCKS[best].action}"], [LOCKS[best].snippet]
@@ -127,10 +127,13 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
         figures.append(
             f"With 4,096 threads and 512 multiply-adds per section, it {busy.predicate}."
         )
-    if many := spread.choose(LOCKS):
-        actions.append(f"for many locks, {LOCKS[many].action}")
-        snippets.append(LOCKS[many].snippet)
-        figures.append(spread.report(many, "tuned", "with 32,768 threads on 1,024 locks,"))
+    # The winner on many idle locks can be several times slower on a few busy ones.
+    for locks, base in ((32, PEER), (1024, "tuned")):
+        spread = contest_of(32768, locks)
+        if many := spread.choose(LOCKS):
+            actions.append(f"for {locks:,} locks, {LOCKS[many].action}")
+            snippets.append(LOCKS[many].snippet)
+            figures.append(spread.report(many, base, f"with 32,768 threads on {locks:,} locks,"))
     title, caption = hot.headline(best, PEER, REST), f"{threads:,} threads on one lock."
     chart = summaries.ladder(hot, title, [best, *LOCKS, "cas", "exchange"], PEER, caption)
     return Answer(sentence(*actions), figures, chart, snippets)

@@ -41,7 +41,7 @@ _NOUNS = {
     },
     "queue": {"relaunch": "one launch per level"},
     "reduce": {
-        "libcudacxx": "a lock",
+        "libcudacxx": "a lock (`cuda::binary_semaphore`)",
         "cas_loop": "a compare-and-swap loop",
         "warp_sum": "summing per warp",
         "block_sum": "summing per block",

@@ -92,7 +92,7 @@ class Page:
         """Why questions are missing, where a reader would look for them."""
         if self.entries:
             topics = listing(article.unanswered(self.entries))
-            return topics and f"These runs lack the cases for the other topics: {topics}."
+            return topics and f"These runs did not measure the other topics: {topics}."
         general = (run for run in self.runs if not (run.own or run.run.foreign or run.run.advice))
         return NEEDS_GPU * (any(general) and not any(run.gpu for run in self.shown))
 

@@ -109,7 +109,7 @@ def counts(run: Run) -> str:
     shown = sum(case.role is Role.DEMONSTRATION and bool(case.rounds) for case in run.cases)
     parts = [
         f"{statuses[Status.MEASURED] - shown:,} {'measured' if run.foreign else 'verified'}",
-        shown and counted(shown, "demonstration"),
+        shown and counted(shown, "deliberate mistake"),
         f"{statuses[Status.SKIPPED]:,} skipped",
         f"{statuses[Status.FAILED]:,} failed",
     ]
