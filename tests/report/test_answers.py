@@ -326,3 +326,10 @@ def test_vulkan_is_compared_with_cuda_on_the_same_model(time, naive, advice):
     assert found.advice == advice
     assert ("subgroupAll" in code(found)) == ("lock" in advice)
     assert entry("Vulkan", both_families(100, 100, gpu_name="Z"), vulkan) is None
+
+
+@pytest.mark.parametrize(("time", "named"), [(25, True), (75, False)])
+def test_one_thread_per_task_is_named_where_it_beats_the_advice(time, named):
+    inputs = {"shape:deep/n:262144": {"tuned": 50, "relaunch": 100, "own_flag": time}}
+    found = entry("Work queues", result("queue", inputs, peer="relaunch"))
+    assert ("One thread per task is 2.00× as fast" in support(found)) == named

@@ -123,3 +123,11 @@ def test_a_whole_cuda_run_gives_the_advice_whatever_the_order():
 def test_a_winner_whose_only_rivals_have_caveats_is_still_given_a_figure():
     found = answer({"global": 100, "tuned": 200}, caveat="Rounds.")
     assert support(found).startswith("`atomicAdd` is 2.00× as fast as `contend::scatter_add`†")
+
+
+def test_advice_that_differs_for_lack_of_a_strategy_says_so():
+    older = scatter({"global": 100, "cas_loop": 400}, context={"gpu_name": "Y"})
+    slow = scatter({"global": 100, "tuned": 400}, context={"gpu_name": "Z"})
+    lines = entry("Scatter-add", answered(), older, slow).lines
+    lacking = ["no figures for `contend::scatter_add`" in line.support for line in lines]
+    assert lacking == [False, True, False]

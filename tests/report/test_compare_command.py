@@ -356,3 +356,10 @@ def test_the_version_is_the_projects(capsys):
         main(["--version"])
     version = (Path(__file__).parents[2] / "VERSION").read_text().strip()
     assert capsys.readouterr().out == f"contend-report {version}\n"
+
+
+def test_a_copy_of_the_new_run_in_the_folder_is_not_its_baseline(compare):
+    new = dated(2, 120)
+    assert outcome(compare([dated(1, 100), new], new)) == (1, "slower", 1.2)
+    status, error = compare([new, new], new)
+    assert (status, "no run other than the new ones, or copies" in error) == (2, True)

@@ -214,7 +214,7 @@ def test_a_comparison_that_gates_nothing_says_why_and_not_passed(compare, new, f
 
 
 def test_a_pass_does_not_cover_a_card_that_gated_nothing(opening):
-    outcome, line = opening([suite()], [suite(), suite(gpu_name="B")])
+    outcome, line = opening([suite(commit="1111111")], [suite(), suite(gpu_name="B")])
     assert outcome.startswith("**Passed in 1 of 2 runs")
     assert line.startswith("- B, rack3: this device is new")
 

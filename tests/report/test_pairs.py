@@ -57,7 +57,7 @@ def test_it_names_the_code_on_each_side(judge):
     before, after = paired(0)
     after["context"] |= {"project": "mine", "project_commit": "abcdef012"}
     note = judge(before, after)[1]["notes"][0]
-    assert "Before: Contend 1111111. After: mine abcdef0, Contend 2222222 with changes." in note
+    assert "Before: Contend 1111111. After: mine abcdef0, Contend 2222222 (modified)." in note
 
 
 def test_a_case_that_only_the_earlier_side_has_is_lost_although_both_are_filtered(judge):

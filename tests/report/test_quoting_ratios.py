@@ -103,3 +103,17 @@ def test_a_strategy_is_also_chosen_by_the_name_that_the_table_shows(report):
     cases = rows("global/n:1", 100, family="scatter"), rows("tuned/n:1", 25, family="scatter")
     done = report("table", document(*cases, name="scatter"), "--ratio-to-strategy=atomicAdd")
     assert speedups(done) == {"contend::scatter_add": "4.00×", "atomicAdd": "1.00×"}
+
+
+def test_runs_with_different_peers_are_refused(report):
+    cases = rows("cub/n:1", 100), rows("tuned/n:1", 50)
+    other = document(*cases, peer="tuned", context={"label": "1"})
+    done = report("table", pair(), other, "--ratio-to-strategy=peer")
+    assert done.status == 2
+    assert "cub in Test GPU, label 0; tuned in Test GPU, label 1" in done.error
+
+
+def test_a_plot_in_which_only_the_base_has_a_speedup_is_refused(report):
+    runs = pair(), pair(method=2, label="new")
+    done = report("plot", *runs, "--ratio-to-run=0.json", "--out=plot.svg")
+    assert (done.status, "come from different methods" in done.error) == (2, True)

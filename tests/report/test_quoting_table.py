@@ -285,3 +285,8 @@ def test_a_litmus_test_gives_its_weak_outcomes(report):
     )
     assert [row[-1] for row in report("table", run).rows] == ["weak per million", "", "1,234"]
     assert report("table", run, "--format=csv").records[1]["weak_per_million"] == "1234"
+
+
+def test_a_filter_that_matches_nothing_gets_an_example_from_its_own_family(report):
+    other = document(rows("a/n:1", 1, family="b"), name="b")
+    assert "looks like b/a/n:1" in report("table", pair(), other, "--filter=^b/x").error

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..grouping import grouped
-from ..model import Run
+from ..model import UNDATED, Run
 from ..reading.files import is_folder, load_runs
 from ..reading.load import load_run
 from ..text import distinct
@@ -55,11 +55,10 @@ def match_runs(
 ) -> list[Match]:
     earlier, runs = _read([base]), _read(new)
     if is_folder(base):
-        # A new run is often written into the folder of baselines, and is not its own baseline.
-        fresh = {run.path.resolve() for run in runs}
-        earlier = [run for run in earlier if run.path.resolve() not in fresh]
+        # A new run is often written or copied into this folder, and is not its own baseline.
+        earlier = [run for run in earlier if not any(_is_same(run, each) for each in runs)]
         if not earlier:
-            raise InputError(f"{base}: it holds no run other than the new ones")
+            raise InputError(f"{base}: it holds no run other than the new ones, or copies of them")
     matches = []
     for reruns in reruns_among(runs):
         match = Match(as_rounds(reruns), [run.path for run in reruns], [])
@@ -150,6 +149,13 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
     return replace(match, history=history, left_out=[run for run in same if not _is_sound(run)])
+
+
+def _is_same(one: Run, other: Run) -> bool:
+    """No two measurements agree in their date and in every time."""
+    if one.date == UNDATED:
+        return one.path.resolve() == other.path.resolve()
+    return replace(one, file_name=other.file_name) == other
 
 
 def _cases_in_common(one: Run, other: Run) -> int:

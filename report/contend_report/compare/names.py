@@ -63,7 +63,7 @@ def code_of(run: Run) -> str:
     """The commits that were measured. Another project's file has none, so its name stands in."""
 
     def at(name: str, commit: str, dirty: bool) -> str:
-        return f"{name} {commit[:7]}" + " with changes" * dirty
+        return f"{name} {commit[:7]}" + " (modified)" * dirty
 
     if run.foreign:
         return run.path.name

@@ -51,16 +51,17 @@ class Contest:
         }
         if len(finishers) < 2:
             return ""
-        self.evidence.chose = True
         first = next(iter(finishers.values()))
         best = max(
             finishers.values(), key=lambda some: geometric_mean(map(stats.speed_ratio, some, first))
         )
-        return next(
+        chosen = next(
             name
             for name, some in finishers.items()
             if all(pair.lead >= 0 for pair in map(Pair, some, best))
         )
+        self.evidence.chosen += finishers[chosen]
+        return chosen
 
     def alternatives(self, subject: str) -> dict[str, Case]:
         """On each input, the fastest other strategy. The kernels inside the library do not count.

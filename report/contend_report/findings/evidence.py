@@ -22,7 +22,7 @@ class Evidence:
     def __init__(self, run: Run, family: Family, cuda_run: Run | None = None) -> None:
         self.run, self.family = run, family
         self.cuda_run = cuda_run  # on the same model of GPU
-        self.chose = False  # whether a strategy was chosen from several
+        self.chosen: list[Case] = []  # of each strategy that was chosen from several
         self.cases: dict[str, Case] = {}
         self._named: list[str] = []
         self._peer_inputs: set[Input] = set()

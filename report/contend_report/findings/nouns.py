@@ -39,7 +39,7 @@ _NOUNS = {
         "lanes_in_turn": "one contender per warp",
         "warp_cohort": "locking once per warp",
     },
-    "queue": {"relaunch": "one launch per level"},
+    "queue": {"relaunch": "one launch per level", "own_flag": "one thread per task"},
     "reduce": {
         "libcudacxx": "a lock (`cuda::binary_semaphore`)",
         "cas_loop": "a compare-and-swap loop",

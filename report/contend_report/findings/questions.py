@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..model import Run, Strategy
+from ..model import Case, Run, Strategy
 from ..text import listing
 from . import atomics, claims, histograms, jobs, locks, scatters, vulkan, waiting
 from .answers import Answer, Question
@@ -30,7 +30,7 @@ class Finding:
     named: Sequence[Strategy]  # their caveats must follow it
     gaps: Sequence[str]  # what it had to leave out
     cases: frozenset[str]  # the names of those that it looked at
-    chose: bool  # whether it recommends the fastest of several strategies
+    chosen: Sequence[Case]  # of each strategy that it found the fastest of several
 
     @property
     def support(self) -> str:
@@ -47,4 +47,4 @@ def finding(question: Question, run: Run, cuda_run: Run | None = None) -> Findin
     if not answer:
         return None
     cases = frozenset(evidence.cases)
-    return Finding(run, answer, evidence.named(), evidence.gaps(), cases, evidence.chose)
+    return Finding(run, answer, evidence.named(), evidence.gaps(), cases, evidence.chosen)

@@ -134,7 +134,10 @@ def queueing(evidence: Evidence) -> Answer | None:
     claim, way = contest.compare(best, "relaunch", REST), QUEUES[best]
     chart = summaries.ratio_bars(contest, claim, "The cost of a launch depends on the host.")
     snippets = [way.snippet, "work_queue_run"] if way.snippet else []
-    return Answer(sentence(way.action), [contest.report(best, "relaunch")], chart, snippets)
+    figures = [contest.report(best, "relaunch")]
+    if any(pair.lead > 0 for pair in contest.pairs("own_flag", best).values()):
+        figures.append(stated(contest.compare("own_flag", best)))
+    return Answer(sentence(way.action), figures, chart, snippets)
 
 
 QUESTIONS = (

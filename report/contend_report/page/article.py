@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from ..across.side_by_side import short_names
 from ..charts.plots import PLOTS_FOLDER, Plot
 from ..findings.answers import Question
+from ..findings.nouns import noun
 from ..findings.questions import QUESTIONS, Finding, finding
 from ..findings.snippets import SOURCES, Snippet, snippets_of
 from ..model import Run
 from ..tables.captions import strategy_notes
-from ..text import listing, slug
+from ..text import joined, listing, slug
 
 FOLDER = "answers"
 BACKENDS = list(SOURCES)  # in the order in which their answers are given
@@ -89,7 +90,9 @@ def _entry(question: Question, found: Sequence[Finding], names: Mapping[int, str
         Line(
             name=names[id(each.run)],
             advice=each.answer.advice * (each.answer.advice != first.answer.advice),
-            support=listing([each.support, INCOMPLETE * _is_incomplete(each)], " "),
+            support=listing(
+                [each.support, _unmeasured(first, each) or INCOMPLETE * _is_incomplete(each)], " "
+            ),
             finding=each,
         )
         for each in found
@@ -108,5 +111,17 @@ def _entry(question: Question, found: Sequence[Finding], names: Mapping[int, str
     )
 
 
+def _unmeasured(first: Finding, other: Finding) -> str:
+    """Otherwise the reader would put the other advice down to the GPU."""
+    run = other.run
+    if run.backend != first.run.backend or other.answer.advice == first.answer.advice:
+        return ""
+    families = {family.name: family for family in first.run.families}
+    lacking = (case for case in first.chosen if case.name not in run.by_name)
+    if not (names := dict.fromkeys(noun(families[each.family], each.strategy) for each in lacking)):
+        return ""
+    return f"This run has no figures for {joined(names)}, which may be why its advice differs."
+
+
 def _is_incomplete(found: Finding) -> bool:
-    return found.chose and (bool(found.run.excerpt) or found.run.preset == "quick")
+    return bool(found.chosen) and (bool(found.run.excerpt) or found.run.preset == "quick")

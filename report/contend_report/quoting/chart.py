@@ -78,7 +78,19 @@ def chart_of(selections: Sequence[Selection], series: str | None = None) -> Char
     if not any(point.values for each in chart.series for point in each.points):
         causes = distinct(_point(entry, selection, labels).text for entry in selection.entries)
         raise InputError(f"nothing to plot: no chosen case has a value ({causes})")
+    _check_speedups(selection)
     return chart
+
+
+def _check_speedups(selection: Selection) -> None:
+    """A plot of the base's own 1× alone would hide that nothing could be compared with it."""
+    ratios = [e.ratio for e in selection.entries if e.ratio and e.ratio.base is not e.case]
+    if ratios and not any(ratio.speedup for ratio in ratios):
+        causes = distinct(remark.meaning for ratio in ratios for remark in ratio.remarks)
+        raise InputError(
+            f"nothing to plot: no case has a speedup over {selection.base}, since {causes}. "
+            "Leave out --ratio-to-run to plot the figures"
+        )
 
 
 def _curve_axis(labels: Labels) -> str | None:
@@ -189,7 +201,7 @@ def _chart(
     speedup = f"speedup over {selection.base}, higher is better"
     look = "Hollow points" if curves else "Hatched bars"
     doubtful = any(point.doubtful and point.values for each in series for point in each.points)
-    explanation = [f"{look} have one of these remarks."] * doubtful
+    explanation = [f"{look} have a remark, which the notes below explain."] * doubtful
     return Chart(
         title=title(selection, labels, shown),
         caption=listing(caption, " "),

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from .. import peers, stats
+from ..errors import InputError
 from ..model import Family, Input, Role, Run
 from ..names import known_name
+from ..text import distinct
 from .captions import quoted
 from .entries import Entry, Facet, Ratio, Remark, Selection
 from .sources import Source
@@ -33,6 +35,7 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
     ]
     if not bases:
         return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))
+    _check_one_peer(bases, wanted)
     fastest: dict[tuple[Source, Input], Entry] = {}
     for base in filter(lambda base: base.case.figures, bases):
         rival = fastest.setdefault(key := (base.source, base.case.input), base)
@@ -45,6 +48,16 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
         base=names[0] if len(names) == 1 else f"the fastest of {quoted(names)}",
         base_notes=tuple(_better_calls(list(fastest.values()))),
     )
+
+
+def _check_one_peer(bases: Sequence[Entry], wanted: str) -> None:
+    """Speedups over CUB beside speedups over `atomicAdd` would look like one measure."""
+    if wanted == PEER and len({base.family.peer for base in bases}) > 1:
+        each = (f"{_name(base, base.family.peer)} in {base.source.name}" for base in bases)
+        raise InputError(
+            f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
+            f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
+        )
 
 
 def over_run(selection: Selection, source: Source) -> Selection:

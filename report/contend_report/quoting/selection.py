@@ -53,9 +53,11 @@ def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
         raise InputError(f"no case in {distinct(run.path for run in runs)}")
     if names := matching(known, pattern):
         return names
+    family = pattern.lstrip("^").partition("/")[0]
+    example = next((name for name in known if name.startswith(f"{family}/")), next(iter(known)))
     raise InputError(
         f"--filter '{pattern:.200}' matches none of the {counted(len(known), 'case')}. "
-        f"A name looks like {next(iter(known))}, and the families are: "
+        f"A name looks like {example}, and the families are: "
         + distinct(family.name for run in runs for family in run.families)
     )
 
