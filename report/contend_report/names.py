@@ -76,8 +76,14 @@ _GPU: Names = {
 }
 
 _CUDA: Names = {
-    "atomics": {"warp_merged": "contend::warp_add", "libcudacxx": "cuda::atomic_ref"},
+    "atomics": {
+        "warp_merged": "contend::warp_add",
+        "libcudacxx": "cuda::atomic_ref",
+        "bulk": "cp.reduce.async.bulk",
+    },
     "barrier": {
+        "central": "one counter",
+        "tree": "tree of counters",
         "cooperative_groups": "grid_group::sync",
         "relaunch": "launch per step",
         "graph": "CUDA graph",
@@ -85,13 +91,29 @@ _CUDA: Names = {
     },
     "histogram": {
         "sort_runs": "CUB sort, then count",
+        "shared_wide": "shared copy, wide loads",
+        "lane_private": "copy per lane",
+        "packed": "16-bit counters",
+        "packed_runs": "16-bit counters, merged runs",
+        "packed_halves": "16-bit counters, two blocks",
+        "hot_cache": "cache of hot keys",
+        "partitioned": "partition, then count",
         "cluster": "copy per cluster",
         "cub": "CUB, int levels",
         "cub_float": "CUB, float levels",
         "tuned": "contend::histogram",
     },
+    "latency": {
+        "chain": "dependent operations",
+        "fence": "store and fence",
+        "ping_pong": "round trip",
+        "host_ping_pong": "round trip to the CPU",
+    },
     "mutex": {
         "cas": "atomicCAS spinlock",
+        "test_first": "test-and-test-and-set",
+        "back_off": "spinlock with back-off",
+        "relaxed": "lock without fences",
         "libcudacxx": "cuda::binary_semaphore",
         "libcudacxx_try": "semaphore's try_acquire",
         "tuned": "contend::mutex::with_lock",
