@@ -28,6 +28,19 @@ def operator(function: Callable[..., Tensor]) -> Any:
     return getattr(torch.ops.contend, name).default
 
 
+def call(op: Callable[..., Tensor], *arguments: object) -> Tensor:
+    """op(*arguments). If no gradient is wanted, it skips the operator's autograd step, which takes
+    several microseconds. Under torch.vmap it never does: a tensor there hides that it wants one."""
+    if (
+        torch.compiler.is_compiling()
+        or torch._C._are_functorch_transforms_active()
+        or (torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments))
+    ):
+        return op(*arguments)
+    with torch._C._AutoDispatchBelowAutograd():
+        return op(*arguments)
+
+
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
     """table[index], with zeros where the index is out of range."""
     index = index.long()
@@ -72,7 +85,7 @@ def index_add(
 ) -> Tensor:
     """See contend.index_add. A row whose index is ignored gets a gradient of zero."""
     _scatter.require_first_dimension(input, dim)
-    return _index_add(input, index, source if alpha == 1 else source * alpha, deterministic)
+    return call(_index_add, input, index, source if alpha == 1 else source * alpha, deterministic)
 
 
 @operator
@@ -116,13 +129,13 @@ register_autograd(_scatter_extreme, extreme_backward, setup_context=save_candida
 def scatter_min(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_min."""
     _scatter.require_first_dimension(input, dim)
-    return _scatter_extreme(input, index, src, False)
+    return call(_scatter_extreme, input, index, src, False)
 
 
 def scatter_max(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_max."""
     _scatter.require_first_dimension(input, dim)
-    return _scatter_extreme(input, index, src, True)
+    return call(_scatter_extreme, input, index, src, True)
 
 
 @operator

@@ -6,6 +6,7 @@ import contend
 
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
+proxy_tensor = pytest.importorskip("torch.fx.experimental.proxy_tensor")
 
 
 def with_spare_row(reduce):
@@ -56,6 +57,19 @@ def test_gradients_agree_with_differences(device, index):
         assert torch.autograd.gradcheck(function, (real(device, 4, *row), real(device, 6, *row)))
     table, rows = real(device, 9, 2), real(device, 6, 2)  # longer than the index
     assert torch.autograd.gradcheck(lambda x, s: ops.index_add(x, 0, index, s), (table, rows))
+
+
+def test_a_gradient_passes_through_vmap(device, index):
+    table, batch = real(device, 4, 3).detach(), real(device, 2, 6, 3)
+    torch.vmap(lambda rows: ops.index_add(table, 0, index, rows))(batch).sum().backward()
+    torch.testing.assert_close(batch.grad, (index >= 0).double()[:, None].expand(2, 6, 3))
+
+
+def test_a_trace_records_the_operator_where_no_gradient_is_wanted(device, index):
+    table, rows = real(device, 4, 3).detach(), real(device, 6, 3).detach()
+    traced = proxy_tensor.make_fx(lambda x, s: ops.index_add(x, 0, index, s))(table, rows)
+    assert torch.ops.contend.index_add.default in [node.target for node in traced.graph.nodes]
+    assert traced(table, rows.requires_grad_()).requires_grad
 
 
 def test_ties_share_a_gradient_as_in_pytorch(device):
