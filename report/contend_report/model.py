@@ -1,7 +1,7 @@
 """What a result file holds. Only `reading` makes these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from enum import Enum
 from functools import cached_property
@@ -337,6 +337,12 @@ class Run:
     def ran_at_low_clock(self) -> bool:
         """By the measured clock. The driver also reports a power cap that slows nothing."""
         return self.throttled_cases > MOST_THROTTLED_SHARE * len(self.cases)
+
+    def is_same_as(self, other: "Run") -> bool:
+        """Whether they are one file, or copies. No two measurements share a date and every time."""
+        if self.date == UNDATED:
+            return self.path.resolve() == other.path.resolve()
+        return self.date == other.date and replace(self, file_name=other.file_name) == other
 
     def beside_gpu(self, case: Case) -> bool:
         """Whether it is one of the CPU's cases in a GPU's run."""

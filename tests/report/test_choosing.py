@@ -129,5 +129,5 @@ def test_advice_that_differs_for_lack_of_a_strategy_says_so():
     older = scatter({"global": 100, "cas_loop": 400}, context={"gpu_name": "Y"})
     slow = scatter({"global": 100, "tuned": 400}, context={"gpu_name": "Z"})
     lines = entry("Scatter-add", answered(), older, slow).lines
-    lacking = ["no figures for `contend::scatter_add`" in line.support for line in lines]
+    lacking = ["lacks figures for `contend::scatter_add`" in line.support for line in lines]
     assert lacking == [False, True, False]

@@ -358,6 +358,17 @@ def test_the_version_is_the_projects(capsys):
     assert capsys.readouterr().out == f"contend-report {version}\n"
 
 
+def test_copies_of_a_baseline_count_once(compare):
+    once = [dated(1, 100), dated(2, 100), dated(3, 130)]
+    assert outcome(compare([*once, once[2], once[2]], dated(4, 130)))[2] == 1.3
+
+
+def test_a_copy_of_the_new_run_is_not_its_second_measurement(compare, tmp_path):
+    copy = write(tmp_path / "copy.json", dated(2, 120))
+    status, error = compare(dated(1, 100), dated(2, 120), f"--remeasured={copy}")
+    assert (status, "it is a new run itself, or a copy" in error) == (2, True)
+
+
 def test_a_copy_of_the_new_run_in_the_folder_is_not_its_baseline(compare):
     new = dated(2, 120)
     assert outcome(compare([dated(1, 100), new], new)) == (1, "slower", 1.2)

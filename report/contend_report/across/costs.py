@@ -53,7 +53,7 @@ def settings(run: Run) -> dict[str, str]:
     """What may explain a difference between two runs, other than the card."""
     power = run.gpu and run.gpu.power_limit_w
     return {
-        "commit": run.revision[:7] + " (dirty)" * run.uncommitted,
+        "commit": run.revision[:7] + " (modified)" * run.uncommitted,
         "back end": run.backend,
         "method": str(run.method),
         "driver": run.driver,

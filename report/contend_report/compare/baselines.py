@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..grouping import grouped
-from ..model import UNDATED, Run
+from ..model import Run
 from ..reading.files import is_folder, load_runs
 from ..reading.load import load_run
 from ..text import distinct
@@ -21,7 +21,7 @@ UNSOUND = "is partial or disturbed. To use one anyway, give its file instead of 
 @dataclass(frozen=True)
 class Match:
     new: Run
-    files: Sequence[Path]  # several if each file is one round of the new run
+    reruns: Sequence[Run]  # one per file; several if each file is one round of the new run
     history: Sequence[Run]  # oldest first; empty for a device that has no baseline
     left_out: Sequence[Run] = ()
     again: Run | None = None  # the new run's suspects, measured once more
@@ -56,12 +56,17 @@ def match_runs(
     earlier, runs = _read([base]), _read(new)
     if is_folder(base):
         # A new run is often written or copied into this folder, and is not its own baseline.
-        earlier = [run for run in earlier if not any(_is_same(run, each) for each in runs)]
+        # A second copy of a baseline would count as one more run that agrees with it.
+        earlier = [
+            run
+            for at, run in enumerate(earlier)
+            if not any(map(run.is_same_as, [*runs, *earlier[:at]]))
+        ]
         if not earlier:
             raise InputError(f"{base}: it holds no run other than the new ones, or copies of them")
     matches = []
     for reruns in reruns_among(runs):
-        match = Match(as_rounds(reruns), [run.path for run in reruns], [])
+        match = Match(as_rounds(reruns), reruns, [])
         if is_folder(base) and across_devices:
             matches += _beside_each_device(match, earlier) or [match]
         elif is_folder(base):
@@ -100,7 +105,7 @@ def match_pairs(paths: Sequence[Path]) -> list[Match]:
         if not new.pair:
             raise InputError(f"{new.path}: it was not measured with --against; use compare")
         before = load_run(Path(f"{new.path}{BEFORE_SUFFIX}"), for_page=False)
-        matches.append(Match(new, [new.path], [before]))
+        matches.append(Match(new, [new], [before]))
         if not matches[-1].paired:
             raise InputError(f"{before.path} and {new.path} are not from the same run")
     return matches
@@ -149,13 +154,6 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
     for preferred in preferences:
         history = list(filter(preferred, history)) or history
     return replace(match, history=history, left_out=[run for run in same if not _is_sound(run)])
-
-
-def _is_same(one: Run, other: Run) -> bool:
-    """No two measurements agree in their date and in every time."""
-    if one.date == UNDATED:
-        return one.path.resolve() == other.path.resolve()
-    return replace(one, file_name=other.file_name) == other
 
 
 def _cases_in_common(one: Run, other: Run) -> int:

@@ -31,8 +31,8 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
     new, device = match.new, device_of(match.new)
     if left_out := listing(run.path.name for run in match.left_out):
         yield Note(f"Left out as partial or disturbed: {left_out}.")
-    if len(match.files) > 1:
-        yield Note(f"Reruns, taken as rounds: {listing(file.name for file in match.files)}.")
+    if len(match.reruns) > 1:
+        yield Note(f"Reruns, taken as rounds: {listing(run.path.name for run in match.reruns)}.")
     if not match.baseline:
         yield Note(f"{device} is new: it has no baseline. Its added cases are listed only in JSON.")
         yield from _flaws("new run", new)

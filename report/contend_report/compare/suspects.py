@@ -45,8 +45,10 @@ def with_remeasured(matches: Sequence[Match], paths: Sequence[Path]) -> list[Mat
 
 def _owner(again: Run, matches: Sequence[Match]) -> int:
     runs = [match.new for match in matches]
-    if any(again.path.resolve() == file.resolve() for match in matches for file in match.files):
-        raise InputError(f"{again.path}: it is a new run itself, not a second measurement")
+    if any(again.is_same_as(run) for match in matches for run in match.reruns):
+        raise InputError(
+            f"{again.path}: it is a new run itself, or a copy, not a second measurement"
+        )
     owners = [index for index, run in enumerate(runs) if origin_of(run) == origin_of(again)]
     if not owners:
         raise InputError(f"{again.path}: no new run has its device, device index and build")

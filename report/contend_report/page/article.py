@@ -120,7 +120,7 @@ def _unmeasured(first: Finding, other: Finding) -> str:
     lacking = (case for case in first.chosen if case.name not in run.by_name)
     if not (names := dict.fromkeys(noun(families[each.family], each.strategy) for each in lacking)):
         return ""
-    return f"This run has no figures for {joined(names)}, which may be why its advice differs."
+    return f"This run lacks figures for {joined(names)}, which may be why its advice differs."
 
 
 def _is_incomplete(found: Finding) -> bool:
