@@ -201,6 +201,17 @@ def test_one_hot_lock_and_many_locks_are_judged_apart():
     assert [bar.text for bar in bars] == ["30.0×", "3.00×", "1.00×"]
 
 
+def test_a_lock_that_wins_on_both_numbers_of_locks_is_named_once():
+    axes = "contenders:threads/locks:{}/work:0/memory:global/n:32768"
+    inputs = {axes.format(locks): {"libcudacxx": 300, "ticket": 100} for locks in (32, 1024)}
+    inputs[axes.format(1)] = {"libcudacxx": 300, "tuned": 10}
+    found = entry("Fast locks", result("mutex", inputs, peer="libcudacxx"))
+    assert found.advice == (
+        "For one hot lock, use `contend::mutex::with_lock`; "
+        "for 32 or 1,024 locks, use a ticket lock."
+    )
+
+
 def litmus(messages, stores, unstressed_messages=()):
     axes = f"test:{{}}/stress:{{}}/n:{2**18}"
     inputs = {

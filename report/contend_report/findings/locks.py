@@ -118,7 +118,7 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
     hot = contest_of(threads, 1)
     if not (best := hot.choose(LOCKS)):
         return None
-    actions, snippets = [f"for one hot lock, {LOCKS[best].action}"], [LOCKS[best].snippet]
+    snippets = [LOCKS[best].snippet]
     figures = [
         hot.report(best, PEER, f"with {threads:,} threads on one lock,"),
     ]
@@ -128,12 +128,17 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
             f"With 4,096 threads and 512 multiply-adds per section, it {busy.predicate}."
         )
     # The winner on many idle locks can be several times slower on a few busy ones.
+    counts_won: dict[str, list[str]] = {}
     for locks, base in ((32, PEER), (1024, "tuned")):
         spread = contest_of(32768, locks)
         if many := spread.choose(LOCKS):
-            actions.append(f"for {locks:,} locks, {LOCKS[many].action}")
+            counts_won.setdefault(many, []).append(f"{locks:,}")
             snippets.append(LOCKS[many].snippet)
             figures.append(spread.report(many, base, f"with 32,768 threads on {locks:,} locks,"))
+    actions = [f"for one hot lock, {LOCKS[best].action}"] + [
+        f"for {' or '.join(counts)} locks, {LOCKS[winner].action}"
+        for winner, counts in counts_won.items()
+    ]
     title, caption = hot.headline(best, PEER, REST), f"{threads:,} threads on one lock."
     chart = summaries.ladder(hot, title, [best, *LOCKS, "cas", "exchange"], PEER, caption)
     return Answer(sentence(*actions), figures, chart, snippets)
