@@ -1,5 +1,7 @@
 """contend.torch. On the CPU, PyTorch's own calls stand in for the kernels."""
 
+import gc
+
 import pytest
 
 import contend
@@ -137,6 +139,7 @@ def test_a_cuda_graph_captures_rows_that_need_storage(torch_with_gpu, determinis
 def test_temporary_storage_comes_from_pytorch_and_goes_back(torch_with_gpu):
     index = torch.randint(900, (50_000,), device="cuda")
     table, rows = torch.zeros(900, 64, device="cuda"), torch.ones(50_000, 64, device="cuda")
+    gc.collect()  # or an earlier test's tensors might be freed during the call
     before = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
     contend.index_add(table, 0, index, rows, out=table)
