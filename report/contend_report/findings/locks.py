@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ..charts.kinds import Bar, Bars, Look
+from ..grouping import grouped
 from ..model import Case, Role
 from ..text import listing
 from . import summaries
@@ -128,16 +129,16 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
             f"With 4,096 threads and 512 multiply-adds per section, it {busy.predicate}."
         )
     # The winner on many idle locks can be several times slower on a few busy ones.
-    counts_won: dict[str, list[str]] = {}
+    wins = []
     for locks, base in ((32, PEER), (1024, "tuned")):
         spread = contest_of(32768, locks)
         if many := spread.choose(LOCKS):
-            counts_won.setdefault(many, []).append(f"{locks:,}")
+            wins.append((many, f"{locks:,}"))
             snippets.append(LOCKS[many].snippet)
             figures.append(spread.report(many, base, f"with 32,768 threads on {locks:,} locks,"))
     actions = [f"for one hot lock, {LOCKS[best].action}"] + [
         f"for {' or '.join(counts)} locks, {LOCKS[winner].action}"
-        for winner, counts in counts_won.items()
+        for winner, counts in grouped(wins).items()
     ]
     title, caption = hot.headline(best, PEER, REST), f"{threads:,} threads on one lock."
     chart = summaries.ladder(hot, title, [best, *LOCKS, "cas", "exchange"], PEER, caption)
