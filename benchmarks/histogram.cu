@@ -282,6 +282,19 @@ const auto declared =
                 Preset::standard,
                 words(kFiveSizes, kDistributions, {"n", {1 << 20}}),
                 {"global", "cub", "cub_float", "tuned"}})
+        .sweep({"Techniques compared on a million keys, where the bins fit in shared memory",
+                Preset::full,
+                words({"bins", {256, 2048, 16384}}, kDistributions, {"n", {1 << 20}}),
+                {"warp_merged", "run_merged", "sort_runs", "shared", "cub", "cub_float", "tuned"}})
+        .sweep({"Techniques compared on a million keys in 65,536 bins",
+                Preset::full,
+                words({"bins", {65536}}, kDistributions, {"n", {1 << 20}}),
+                {"global", "warp_merged", "run_merged", "sort_runs", "cluster", "cub", "cub_float",
+                 "tuned"}})
+        .sweep({"Techniques compared on a million keys in a million bins",
+                Preset::full,
+                words({"bins", {1 << 20}}, kDistributions, {"n", {1 << 20}}),
+                {"global", "warp_merged", "run_merged", "sort_runs", "cub", "cub_float", "tuned"}})
         .sweep({"Shuffled and sorted keys, with 20 keys per bin",
                 Preset::quick,
                 words({"bins", {1 << 20}}, {"keys", {"uniform", "sorted"}}, {"n", {20 << 20}}),
@@ -315,8 +328,8 @@ const auto declared =
         .sweep({.title = "Difficult key patterns at 50,257 bins",
                 .preset = Preset::standard,
                 .inputs = awkward_words({"bins", {50'257}}),
-                .strategies = {"shared_wide", "packed_runs", "hot_cache", "cub", "cub_float",
-                               "tuned", "ceiling"}})
+                .strategies = {"shared", "shared_wide", "packed_runs", "hot_cache", "cub",
+                               "cub_float", "tuned", "ceiling"}})
         .sweep({.title = "Difficult key patterns at 128,256 bins",
                 .preset = Preset::standard,
                 .inputs = awkward_words({"bins", {128'256}}),
