@@ -10,12 +10,15 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.library import register_autograd, register_fake
+from torch.overrides import has_torch_function
 
 import contend
 from contend import _count, _scatter
 from contend._arrays import library_of
 
 __all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
+
+PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 
 
 def operator(function: Callable[..., Tensor]) -> Any:
@@ -28,17 +31,23 @@ def operator(function: Callable[..., Tensor]) -> Any:
     return getattr(torch.ops.contend, name).default
 
 
-def call(op: Callable[..., Tensor], *arguments: object) -> Tensor:
-    """op(*arguments). If no gradient is wanted, it skips the operator's autograd step, which takes
-    several microseconds. Under torch.vmap it never does: a tensor there hides that it wants one."""
+def needs_operator(*tensors: Tensor) -> bool:
+    """Whether PyTorch must see a call, to differentiate, trace or transform it. If not, the plain
+    function gives the same result, and saves the dispatcher's several microseconds."""
     if (
         torch.compiler.is_compiling()
+        or torch.jit.is_tracing()
         or torch._C._are_functorch_transforms_active()
-        or (torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments))
+        or torch._C._len_torch_dispatch_stack()
+        or has_torch_function(tensors)
     ):
-        return op(*arguments)
-    with torch._C._AutoDispatchBelowAutograd():
-        return op(*arguments)
+        return True
+    for tensor in tensors:
+        if type(tensor) not in PLAIN_TYPES or tensor.is_meta or tensor.is_neg():
+            return True
+        if tensor.requires_grad and torch.is_grad_enabled():
+            return True
+    return False
 
 
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
@@ -85,7 +94,10 @@ def index_add(
 ) -> Tensor:
     """See contend.index_add. A row whose index is ignored gets a gradient of zero."""
     _scatter.require_first_dimension(input, dim)
-    return call(_index_add, input, index, source if alpha == 1 else source * alpha, deterministic)
+    rows = source if alpha == 1 else source * alpha
+    if needs_operator(input, index, rows):
+        return _index_add(input, index, rows, deterministic)
+    return contend.index_add(input, 0, index, rows, deterministic=deterministic)
 
 
 @operator
@@ -129,13 +141,17 @@ register_autograd(_scatter_extreme, extreme_backward, setup_context=save_candida
 def scatter_min(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_min."""
     _scatter.require_first_dimension(input, dim)
-    return call(_scatter_extreme, input, index, src, False)
+    if needs_operator(input, index, src):
+        return _scatter_extreme(input, index, src, False)
+    return contend.scatter_min(input, 0, index, src)
 
 
 def scatter_max(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_max."""
     _scatter.require_first_dimension(input, dim)
-    return call(_scatter_extreme, input, index, src, True)
+    if needs_operator(input, index, src):
+        return _scatter_extreme(input, index, src, True)
+    return contend.scatter_max(input, 0, index, src)
 
 
 @operator

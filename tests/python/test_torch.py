@@ -67,11 +67,65 @@ def test_a_gradient_passes_through_vmap(device, index):
     torch.testing.assert_close(batch.grad, (index >= 0).double()[:, None].expand(2, 6, 3))
 
 
-def test_a_trace_records_the_operator_where_no_gradient_is_wanted(device, index):
-    table, rows = real(device, 4, 3).detach(), real(device, 6, 3).detach()
-    traced = proxy_tensor.make_fx(lambda x, s: ops.index_add(x, 0, index, s))(table, rows)
-    assert torch.ops.contend.index_add.default in [node.target for node in traced.graph.nodes]
-    assert traced(table, rows.requires_grad_()).requires_grad
+@pytest.fixture(params=["index_add", "scatter_min", "scatter_max"])
+def scatter(request):
+    return lambda input, index, source: getattr(ops, request.param)(input, 0, index, source)
+
+
+@pytest.fixture
+def no_gradient(device, index):
+    """Arguments with which `scatter` may leave out the operator."""
+    return real(device, 4).detach(), index, real(device, 6).detach()
+
+
+TRACERS = {
+    "make_fx": lambda call, arguments: proxy_tensor.make_fx(call)(*arguments),
+    "pre_dispatch": lambda call, given: proxy_tensor.make_fx(call, pre_dispatch=True)(*given),
+    "jit": lambda call, arguments: torch.jit.trace(call, arguments),
+}
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("tracer", TRACERS)
+def test_a_trace_records_the_operator_where_no_gradient_is_wanted(scatter, no_gradient, tracer):
+    traced = TRACERS[tracer](scatter, no_gradient)
+    assert "ops.contend." in traced.code
+    input, index, source = no_gradient
+    found = traced(input, index, (-source).requires_grad_())
+    assert found.requires_grad
+    torch.testing.assert_close(found, scatter(input, index, -source))
+
+
+def test_a_dispatch_mode_sees_the_operator(scatter, no_gradient):
+    seen = []
+
+    class Records(torch.utils._python_dispatch.TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, arguments=(), keywords=None):
+            seen.append(function.namespace)
+            return function(*arguments, **keywords or {})
+
+    with Records():
+        scatter(*no_gradient)
+    assert seen == ["contend"]
+
+
+def test_unusual_tensors_go_through_the_operator(scatter, no_gradient):
+    two_tensor = pytest.importorskip("torch.testing._internal.two_tensor")
+    input, index, source = no_gradient
+    assert scatter(*(each.to("meta") for each in no_gradient)).shape == input.shape
+    expected, opposite = scatter(*no_gradient), scatter(input, index, -source)
+    pair = scatter(input, index, two_tensor.TwoTensor(source, -source))
+    torch.testing.assert_close((pair.a, pair.b), (expected, opposite))
+    torch.testing.assert_close(scatter(input, index, torch._neg_view(source)), opposite)
+
+
+def test_the_result_is_the_same_with_and_without_a_gradient(scatter, no_gradient):
+    input, index, source = no_gradient
+    wanted = scatter(input, index, torch.nn.Parameter(source))
+    with torch.inference_mode():
+        unwanted = scatter(input, index, torch.nn.Parameter(source))
+    assert (wanted.requires_grad, unwanted.requires_grad) == (True, False)
+    torch.testing.assert_close(unwanted, wanted.detach())
 
 
 def test_ties_share_a_gradient_as_in_pytorch(device):
