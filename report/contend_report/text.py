@@ -8,6 +8,7 @@ from .model import Axes
 
 DASH = "–"
 BYTE_AXES = ("footprint", "stride")
+COMMIT_DIGITS = 7
 LONGEST_SLUG = 64  # bytes
 SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than the exponent
 
@@ -41,6 +42,10 @@ def joined(parts: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def short_commit(commit: str, modified: bool = False) -> str:
+    return commit[:COMMIT_DIGITS] + " (modified)" * modified
 
 
 def three_digits(value: float, least_exponent: int = -6) -> str:

@@ -50,8 +50,8 @@ def test_it_has_a_bar_against_the_ceiling():
 
 def test_the_page_gives_the_users_commit_and_says_if_it_is_not_all_the_code():
     assert "mine, commit feedc0ffee" in markdown(own_run())
-    assert "dirty" not in markdown(own_run())
-    assert "dirty" in markdown(own_run(project_dirty=True))
+    assert "not committed" not in markdown(own_run())
+    assert "not committed" in markdown(own_run(project_dirty=True))
 
 
 def test_a_strategy_that_is_gone_is_lost_and_not_merely_unselected(compare):

@@ -90,7 +90,7 @@ def test_cpu_figures_are_called_that_everywhere():
     ("content", "warning"),
     [
         (simple(context={"partial": True}), "The run is partial"),
-        (simple(context={"dirty": True}), "The tree was dirty"),
+        (simple(context={"dirty": True}), "Some of the code that ran was not committed."),
         (simple(context={"build_type": "Debug"}), "The build type is Debug"),
         (simple(context={"filtered": True}), "The run is filtered"),
         (simple(context={"resumed": 2}), "The run was resumed 2 times"),

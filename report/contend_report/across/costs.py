@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..grouping import grouped
 from ..model import Role, Run
 from ..stats import costs, least_median_most
-from ..text import listing
+from ..text import listing, short_commit
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ def settings(run: Run) -> dict[str, str]:
     """What may explain a difference between two runs, other than the card."""
     power = run.gpu and run.gpu.power_limit_w
     return {
-        "commit": run.revision[:7] + " (modified)" * run.uncommitted,
+        "commit": short_commit(run.revision, run.uncommitted),
         "back end": run.backend,
         "method": str(run.method),
         "driver": run.driver,

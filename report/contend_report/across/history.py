@@ -11,7 +11,7 @@ from ..model import OWN_CASES, UNDATED, Run
 from ..outline import Section
 from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid, number
-from ..text import DASH, counted, listing, slug, times
+from ..text import DASH, counted, listing, short_commit, slug, times
 from .costs import Costs, costs_of, method_changes, settings
 from .series import Series, series_of
 from .steps import THRESHOLD, WINDOW, Step, steps_in
@@ -48,7 +48,7 @@ def _history(runs: Sequence[Run], stems: set[str], most_cases: int) -> Section |
     if not tracks:
         return None
     title = f"History of {run_title(runs[-1])}"
-    labels = [run.revision[:7] or _day(run) for run in runs]
+    labels = [short_commit(run.revision) or _day(run) for run in runs]
     timeline = Timeline(
         title="Time by family",
         caption="Time relative to the first run; lower is better. Each point is the one before it "

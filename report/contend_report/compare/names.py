@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..grouping import grouped
 from ..model import Run
-from ..text import distinct, joined, listing
+from ..text import distinct, joined, listing, short_commit
 from .baselines import Match
 
 MOST_NAMED = 4
@@ -63,7 +63,7 @@ def code_of(run: Run) -> str:
     """The commits that were measured. Another project's file has none, so its name stands in."""
 
     def at(name: str, commit: str, dirty: bool) -> str:
-        return f"{name} {commit[:7]}" + " (modified)" * dirty
+        return f"{name} {short_commit(commit, dirty)}"
 
     if run.foreign:
         return run.path.name

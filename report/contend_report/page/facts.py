@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..model import UNDATED, Role, Run, Status
-from ..text import byte_size, counted, listing, span, three_digits
+from ..text import byte_size, counted, listing, short_commit, span, three_digits
 
 Facts = Mapping[str, Sequence[object]]  # by title, the parts that `listing` joins
 
@@ -66,7 +66,7 @@ def summary(run: Run) -> str:
     """What a reader needs to quote one of its figures."""
     parts = [
         run_settings(run),
-        run.commit and f"commit {run.commit[:7]}",
+        run.commit and f"commit {short_commit(run.commit)}",
         run.driver and f"driver {run.driver}",
         run.backend == "cuda" and run.toolkit and f"CUDA {run.toolkit}",
         run.pytorch_version and f"PyTorch {run.pytorch_version}",
@@ -89,7 +89,7 @@ def warnings(run: Run) -> list[str]:
     candidates = {
         f"{counted(len(run.failures), 'case')} failed, in {listing(failed)}.": bool(failed),
         "The run is partial: it was cut short, so cases or rounds are missing.": run.partial,
-        "The tree was dirty: some of the code that ran was not committed.": run.uncommitted,
+        "Some of the code that ran was not committed.": run.uncommitted,
         f"The build type is {run.build_type}, not Release.": unoptimised,
         "The run is filtered: it has only some of its preset's cases.": filtered,
         f"The run was resumed {counted(run.resumed, 'time')}.": run.resumed > 0,

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from .. import stats
 from ..grouping import grouped
 from ..model import CAVEAT_MARK, UNDATED, Case, Run, Status
-from ..text import counted, distinct, joined, listing, percent, span
+from ..text import counted, distinct, joined, listing, percent, short_commit, span
 from .entries import Selection
-from .sources import COMMIT_DIGITS, Source
+from .sources import Source
 
 SPREAD = "(max - min) / median of the rounds' times"
 MOST_REASONS = 3
@@ -100,7 +100,7 @@ def _facts(run: Run) -> list[str]:
 
 
 def _commit(commit: str, dirty: bool) -> str:
-    return f"commit {commit[:COMMIT_DIGITS]}" + " with uncommitted changes" * dirty
+    return f"commit {short_commit(commit)}" + " with uncommitted changes" * dirty
 
 
 def notes(selection: Selection) -> list[str]:

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..grouping import grouped
 from ..model import UNDATED, Run
-from ..text import listing
+from ..text import COMMIT_DIGITS, listing, short_commit
 
-COMMIT_DIGITS = 7
 # Tried in this order. Each is added only to names that it helps to tell apart.
 DISTINCTIONS: Sequence[Callable[[Run], str]] = (
     lambda run: run.label and f"label {run.label}",
-    lambda run: run.revision[:COMMIT_DIGITS] + " modified" * run.uncommitted,
+    lambda run: short_commit(run.revision, run.uncommitted),
     lambda run: run.card and f"card {run.card}",
     lambda run: "" if run.date == UNDATED else f"{run.date:%Y-%m-%d}",
     lambda run: "" if run.date == UNDATED else f"{run.date:%H:%M:%S}",
