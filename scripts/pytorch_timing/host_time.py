@@ -28,6 +28,7 @@ def host_times(device: str, synchronize: Callable[[], object]) -> Iterator[str]:
     keys = torch.arange(ITEMS, device=device) % BINS
     values, cells = keys.float(), torch.zeros(BINS, device=device)
     rows, table = values.new_ones((ITEMS, WIDTH)), values.new_zeros((BINS, WIDTH))
+    learned = rows.clone().requires_grad_()
     pairs: dict[tuple[str, str], tuple[Callable[[], object], Callable[[], object]]] = {
         ("contend.bincount with length", "torch.bincount"): (
             lambda: contend.bincount(keys, length=BINS),
@@ -44,6 +45,14 @@ def host_times(device: str, synchronize: Callable[[], object]) -> Iterator[str]:
         ("contend.torch.index_add", "torch.index_add"): (
             lambda: contend.torch.index_add(table, 0, keys, rows),
             lambda: torch.index_add(table, 0, keys, rows),
+        ),
+        ("contend.torch.index_add with a gradient", "torch.index_add"): (
+            lambda: contend.torch.index_add(table, 0, keys, learned),
+            lambda: torch.index_add(table, 0, keys, learned),
+        ),
+        ("contend.torch.histogram", "torch.histc"): (
+            lambda: contend.torch.histogram(values, BINS, (0, BINS)),
+            lambda: torch.histc(values, BINS, 0, BINS),
         ),
         ("contend.scatter_min in place", "scatter_reduce_"): (
             lambda: contend.scatter_min(cells, 0, keys, values, out=cells),
