@@ -192,6 +192,8 @@ def histogram(
     a: Tensor, bins: int = 10, range: tuple[float, float] | None = None
 ) -> tuple[Tensor, Tensor]:
     """See contend.histogram. torch.compile and CUDA graphs need `range`."""
+    if not needs_operator(a):
+        return contend.histogram(a, bins, range)
     a = a.detach()
     lower, upper = _count.bounds_for(a, range)
     counts = _histogram(a, bins, lower, upper)

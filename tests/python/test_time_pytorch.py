@@ -36,7 +36,6 @@ def script(monkeypatch):
         monkeypatch.setattr(contend, name, lambda _, *a, out, how=how: out.scatter_reduce_(*a, how))
     monkeypatch.syspath_prepend(ROOT / "scripts")
     module = importlib.import_module("time_pytorch")
-    monkeypatch.setattr(contend.torch, "histogram", contend.histogram)
     facts = module.machine.software_facts() | {"commit": "c0ffee1", "dirty": False}
     monkeypatch.setattr(module.machine, "software_facts", lambda: facts)
     monkeypatch.setattr(module.host_time, "CALLS_PER_BATCH", 1)

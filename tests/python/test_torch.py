@@ -20,6 +20,11 @@ def with_spare_row(reduce):
     return scatter
 
 
+def histogram_by_pytorch(a, bins, range):
+    counts, edges = torch.histogram(a, bins, range=range)
+    return counts.long(), edges
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request, monkeypatch):
     torch.manual_seed(0)
@@ -31,6 +36,7 @@ def device(request, monkeypatch):
         "scatter_min": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amin")),
         "scatter_max": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amax")),
         "bincount": lambda x, length: torch.bincount(x[x >= 0], minlength=length),
+        "histogram": histogram_by_pytorch,
     }
     for name, function in stand_ins.items():
         monkeypatch.setattr(contend, name, function)
@@ -126,6 +132,18 @@ def test_the_result_is_the_same_with_and_without_a_gradient(scatter, no_gradient
         unwanted = scatter(input, index, torch.nn.Parameter(source))
     assert (wanted.requires_grad, unwanted.requires_grad) == (True, False)
     torch.testing.assert_close(unwanted, wanted.detach())
+
+
+def test_a_histogram_is_the_same_with_and_without_its_operator(device):
+    def count(a):
+        return ops.histogram(a, 2, (0, 4))
+
+    samples = torch.tensor([0.5, 1, 3, 4, 9], dtype=torch.float64, device=device)
+    traced = proxy_tensor.make_fx(count)(samples)
+    assert "ops.contend.histogram" in traced.code
+    for counts, edges in (count(samples), traced(samples), count(torch.nn.Parameter(samples))):
+        assert (counts.tolist(), counts.dtype) == ([2, 2], torch.int64)
+        assert (edges.tolist(), edges.dtype) == ([0, 2, 4], torch.float64)
 
 
 def test_ties_share_a_gradient_as_in_pytorch(device):
