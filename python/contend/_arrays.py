@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
 Array = TypeVar("Array")
+Shape = int | tuple[int, ...]
 
 
 class Library(Protocol):
@@ -13,8 +14,8 @@ class Library(Protocol):
 
     module: ModuleType
 
-    def check(self, name: str, array: Any) -> None:
-        """Raises an error if the kernels cannot use this array of the library's."""
+    def check(self, arrays: dict[str, Any]) -> None:
+        """Raises an error if the kernels cannot use one of these arrays of the library's."""
 
     def capsule(self, array: Any) -> object:
         """Exports by DLPack, with no copy and no synchronisation."""
@@ -23,11 +24,11 @@ class Library(Protocol):
         """Records that a kernel has written to `array`, and returns it."""
 
     def contiguous(self, array: Any, dtype: Any = None) -> Any: ...
+    def is_contiguous(self, array: Any) -> bool: ...
     def has_whole_rows(self, array: Any) -> bool: ...
-    def copy(self, array: Any) -> Any: ...
+    def empty_like(self, array: Any) -> Any: ...
     def scaled(self, array: Any, factor: float) -> Any: ...
-    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any: ...
-    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any: ...
+    def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any: ...
     def wants_determinism(self) -> bool: ...
     def stream(self, device: int) -> int: ...
 
@@ -40,15 +41,19 @@ class Torch:
         self.module = sys.modules["torch"]
         # PyTorch's own functions, with no method around them: a small call is mostly such steps.
         self.capsule = self.module.utils.dlpack.to_dlpack
+        self.is_contiguous = self.module.Tensor.is_contiguous
+        self.empty_like = self.module.empty_like
         self.wants_determinism = self.module.are_deterministic_algorithms_enabled
 
-    def check(self, name: str, array: Any) -> None:
-        if not array.is_cuda:
-            raise ValueError(f"{name} must be on a CUDA device, but is on {array.device}")
-        if array.layout is not self.module.strided or array.is_neg():
-            raise ValueError(f"{name} must be a plain dense tensor")
-        if array.requires_grad and self.module.is_grad_enabled():
-            raise ValueError(f"{name} requires a gradient: use contend.torch, or detach it")
+    def check(self, arrays: dict[str, Any]) -> None:
+        dense = self.module.strided
+        for name, array in arrays.items():
+            if not array.is_cuda:
+                raise ValueError(f"{name} must be on a CUDA device, but is on {array.device}")
+            if array.layout is not dense or array.is_neg():
+                raise ValueError(f"{name} must be a plain dense tensor")
+            if array.requires_grad and self.module.is_grad_enabled():
+                raise ValueError(f"{name} requires a gradient: use contend.torch, or detach it")
 
     def changed(self, array: Any) -> Any:
         # Autograd then notices if it had saved the old values.
@@ -61,18 +66,11 @@ class Torch:
     def has_whole_rows(self, array: Any) -> bool:
         return bool(array.ndim == 2 and array.stride(1) == 1)
 
-    def copy(self, array: Any) -> Any:
-        return array.clone(memory_format=self.module.contiguous_format)
-
     def scaled(self, array: Any, factor: float) -> Any:
         return array * factor
 
-    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any:
-        return (like.new_zeros if zeros else like.new_empty)(size, dtype=dtype)
-
-    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any:
-        torch = self.module
-        return torch.linspace(lower, upper, bins + 1, dtype=torch.float64, device=like.device)
+    def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any:
+        return (like.new_zeros if zeros else like.new_empty)(shape, dtype=dtype)
 
     def stream(self, device: int) -> int:
         # As torch.compile's own code does. torch.cuda.current_stream takes ten times as long.
@@ -90,7 +88,7 @@ class CuPy:
     def __init__(self) -> None:
         self.module = sys.modules["cupy"]
 
-    def check(self, name: str, array: Any) -> None:
+    def check(self, arrays: dict[str, Any]) -> None:
         pass
 
     def capsule(self, array: Any) -> object:
@@ -104,27 +102,26 @@ class CuPy:
         with array.device:
             return self.module.asarray(array, dtype, order="C")
 
+    def is_contiguous(self, array: Any) -> bool:
+        return bool(array.flags.c_contiguous)
+
     def has_whole_rows(self, array: Any) -> bool:
         if array.ndim != 2:
             return False
         between, within = array.strides
         return bool(within == array.itemsize and between >= 0 and between % within == 0)
 
-    def copy(self, array: Any) -> Any:
+    def empty_like(self, array: Any) -> Any:
         with array.device:
-            return array.copy(order="C")
+            return self.module.empty(array.shape, array.dtype)
 
     def scaled(self, array: Any, factor: float) -> Any:
         with array.device:
             return array * factor
 
-    def new(self, like: Any, size: int, dtype: Any, *, zeros: bool) -> Any:
+    def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any:
         with like.device:
-            return (self.module.zeros if zeros else self.module.empty)(size, dtype)
-
-    def edges(self, like: Any, lower: float, upper: float, bins: int) -> Any:
-        with like.device:
-            return self.module.linspace(lower, upper, bins + 1)
+            return (self.module.zeros if zeros else self.module.empty)(shape, dtype)
 
     def wants_determinism(self) -> bool:
         return False
@@ -148,8 +145,11 @@ def _library_for(kind: type) -> Library | None:
 def library_of(**arrays: object) -> Library:
     """Checks that the arrays are all of one library, and on a GPU."""
     first: Library | None = None
+    kind: Any = None
     for name, array in arrays.items():
-        kind: type = type(array)
+        if type(array) is kind:
+            continue
+        kind = type(array)
         library = _library_for(kind)
         if library is None:
             given = f"{kind.__module__}.{kind.__qualname__}"
@@ -160,6 +160,6 @@ def library_of(**arrays: object) -> Library:
                 f"{name} is from {library.module.__name__}, "
                 f"but {next(iter(arrays))} is from {first.module.__name__}"
             )
-        library.check(name, array)
     assert first is not None
+    first.check(arrays)
     return first

@@ -6,6 +6,7 @@ from typing import Any
 
 from contend import _native
 from contend._arrays import Array, Library, library_of
+from contend._scatter import add_rows
 
 MOST_BINS = 2**31
 
@@ -63,21 +64,18 @@ def sum_weights(library: Library, keys: Any, weights: Any, length: int) -> Any:
     module = library.module
     if "complex" in str(weights.dtype):
         raise TypeError(f"weights must be real, not {weights.dtype}")
+    if weights.ndim != 1:
+        raise ValueError(f"weights must have one dimension, but has {weights.ndim}")
     if "int" in str(keys.dtype) and keys.itemsize < 4:
         keys = library.contiguous(keys, module.int32)
     dtype = module.float32 if weights.dtype == module.float32 else module.float64
-    sums = library.new(keys, length, dtype, zeros=True)
-    _native.index_add(
-        library,
-        "the result",
-        library.capsule(sums),
-        "x",
-        library.capsule(keys),
-        "weights",
-        library.capsule(library.contiguous(weights, dtype)),
-        library.wants_determinism(),
-    )
-    return sums
+    return sum_rows(library, keys, library.contiguous(weights, dtype), length)
+
+
+def sum_rows(library: Library, x: Any, weights: Any, length: int) -> Any:
+    """index_add into zeros, without copying them."""
+    sums = library.new(x, (length, *weights.shape[1:]), weights.dtype, zeros=True)
+    return add_rows(library, sums, x, weights, None, in_place=True, names=("x", "weights"))
 
 
 def bounds_for(a: Any, given: tuple[float, float] | None) -> tuple[float, float]:
@@ -92,11 +90,18 @@ def bounds_for(a: Any, given: tuple[float, float] | None) -> tuple[float, float]
     return (lower - 0.5, upper + 0.5) if lower == upper else (lower, upper)
 
 
-def count_samples(library: Library, a: Any, bins: int, lower: float, upper: float) -> Any:
-    samples = library.contiguous(a) if a.ndim == 1 else library.contiguous(a).reshape(-1)
+def count_samples(
+    library: Library, a: Any, bins: int, lower: float, upper: float
+) -> tuple[Any, Any]:
+    bins = checked_size("bins", bins, 1)
+    samples = library.contiguous(a)
+    if samples.ndim != 1:
+        samples = samples.reshape(-1)
     counts = library.new(a, bins, library.module.int64, zeros=False)
-    _native.histogram(library, library.capsule(samples), library.capsule(counts), lower, upper)
-    return counts
+    edges = library.new(a, bins + 1, library.module.float64, zeros=False)
+    capsule = library.capsule
+    _native.histogram(library, capsule(samples), capsule(counts), capsule(edges), lower, upper)
+    return counts, edges
 
 
 def histogram(
@@ -112,6 +117,4 @@ def histogram(
     edges. A value that only rounding separates from an edge may so be counted on the other side.
     """
     library = library_of(a=a)
-    bins = checked_size("bins", bins, 1)
-    lower, upper = bounds_for(a, range)
-    return count_samples(library, a, bins, lower, upper), library.edges(a, lower, upper, bins)
+    return count_samples(library, a, bins, *bounds_for(a, range))

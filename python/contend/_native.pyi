@@ -1,10 +1,13 @@
-"""Each array is a DLPack capsule. Errors use the given names for the arrays."""
+"""Each array is a DLPack capsule. Errors use the given names for the arrays.
+
+`start` is None, or a contiguous array like `output`, which is copied into that first.
+"""
 
 from contend._arrays import Library
 
 def bincount(library: Library, x: object, counts: object, /) -> None: ...
 def histogram(
-    library: Library, a: object, counts: object, lower: float, upper: float, /
+    library: Library, a: object, counts: object, edges: object, lower: float, upper: float, /
 ) -> None: ...
 def index_add(
     library: Library,
@@ -15,6 +18,7 @@ def index_add(
     source_name: str,
     source: object,
     deterministic: bool,
+    start: object,
     /,
 ) -> None: ...
 def scatter_extreme(
@@ -24,5 +28,6 @@ def scatter_extreme(
     index: object,
     source: object,
     greatest: bool,
+    start: object,
     /,
 ) -> None: ...

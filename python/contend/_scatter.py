@@ -11,15 +11,44 @@ def require_first_dimension(input: Any, dim: int) -> None:
         raise ValueError(f"dim must be 0, but is {dim}. Move that dimension to the front first.")
 
 
-def output_for(input: Any, dim: int, out: Any, **others: object) -> tuple[Library, str, Any]:
-    """The array to update, which starts as `input`, and its name in errors."""
-    library = library_of(input=input, **others)
-    require_first_dimension(input, dim)
-    if out is None:
-        return library, "input", library.copy(input)
-    if out is not input:
+def is_in_place(input: Any, out: Any) -> bool:
+    if out is not None and out is not input:
         raise ValueError("out must be input itself, for an update in place, or None")
-    return library, "out", out
+    return out is input
+
+
+def new_output(library: Library, input: Any) -> tuple[Any, object]:
+    """An array for the result, and what the module must copy into it to make it equal `input`."""
+    if library.is_contiguous(input):
+        return library.empty_like(input), library.capsule(input)
+    return library.contiguous(input), None
+
+
+def add_rows(
+    library: Library,
+    input: Any,
+    index: Any,
+    rows: Any,
+    deterministic: bool | None,
+    in_place: bool,
+    names: tuple[str, str] = ("index", "source"),
+) -> Any:
+    output, start = (input, None) if in_place else new_output(library, input)
+    if not (library.is_contiguous(rows) or library.has_whole_rows(rows)):
+        rows = library.contiguous(rows)
+    capsule = library.capsule
+    _native.index_add(
+        library,
+        "out" if in_place else "input",
+        capsule(output),
+        names[0],
+        capsule(library.contiguous(index)),
+        names[1],
+        capsule(rows),
+        library.wants_determinism() if deterministic is None else deterministic,
+        start,
+    )
+    return library.changed(output) if in_place else output
 
 
 def index_add(
@@ -41,35 +70,35 @@ def index_add(
     Unlike PyTorch, it takes only `dim=0`, and ignores an index outside [0, len(input)), such as
     the padding -100. Subnormal float32 values may be flushed to zero.
     """
-    library, name, output = output_for(input, dim, out, index=index, source=source)
+    library = library_of(input=input, index=index, source=source)
+    require_first_dimension(input, dim)
+    in_place = is_in_place(input, out)
     rows = source if alpha == 1 else library.scaled(source, alpha)
-    if not library.has_whole_rows(rows):
-        rows = library.contiguous(rows)
-    _native.index_add(
-        library,
-        name,
-        library.capsule(output),
-        "index",
-        library.capsule(library.contiguous(index)),
-        "source",
-        library.capsule(rows),
-        library.wants_determinism() if deterministic is None else deterministic,
-    )
-    result: Array = output if out is None else library.changed(output)
+    result: Array = add_rows(library, input, index, rows, deterministic, in_place)
     return result
 
 
-def scatter_extreme(input: Any, dim: int, index: Any, src: Any, out: Any, *, greatest: bool) -> Any:
-    library, name, output = output_for(input, dim, out, index=index, src=src)
+def keep_extreme(
+    library: Library, input: Any, index: Any, src: Any, greatest: bool, in_place: bool
+) -> Any:
+    output, start = (input, None) if in_place else new_output(library, input)
+    capsule = library.capsule
     _native.scatter_extreme(
         library,
-        name,
-        library.capsule(output),
-        library.capsule(library.contiguous(index)),
-        library.capsule(library.contiguous(src)),
+        "out" if in_place else "input",
+        capsule(output),
+        capsule(library.contiguous(index)),
+        capsule(library.contiguous(src)),
         greatest,
+        start,
     )
-    return output if out is None else library.changed(output)
+    return library.changed(output) if in_place else output
+
+
+def scatter_extreme(input: Any, dim: int, index: Any, src: Any, out: Any, *, greatest: bool) -> Any:
+    library = library_of(input=input, index=index, src=src)
+    require_first_dimension(input, dim)
+    return keep_extreme(library, input, index, src, greatest, is_in_place(input, out))
 
 
 def scatter_min(

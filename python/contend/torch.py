@@ -4,50 +4,19 @@ They take the arguments of the functions in `contend`, except `out`, and follow
 torch.use_deterministic_algorithms. They need PyTorch 2.5 or later.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.library import register_autograd, register_fake
-from torch.overrides import has_torch_function
 
 import contend
 from contend import _count, _scatter
-from contend._arrays import library_of
+from contend._arrays import Torch, library_of
+from contend._operators import Derivatives, is_transformed, operator
 
 __all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
 
-PLAIN_TYPES = (Tensor, torch.nn.Parameter)
-
-
-def operator(function: Callable[..., Tensor]) -> Any:
-    """Registers `_name` as torch.ops.contend.name. torch.library.custom_op would do the same, with
-    several microseconds more per call."""
-    name = function.__name__.removeprefix("_")
-    schema = torch.library.infer_schema(function, mutates_args=())
-    torch.library.define(f"contend::{name}", schema, tags=[torch.Tag.pt2_compliant_tag])
-    torch.library.impl(f"contend::{name}", "default", function)
-    return getattr(torch.ops.contend, name).default
-
-
-def needs_operator(*tensors: Tensor) -> bool:
-    """Whether PyTorch must see a call, to differentiate, trace or transform it. If not, the plain
-    function gives the same result, and saves the dispatcher's several microseconds."""
-    if (
-        torch.compiler.is_compiling()
-        or torch.jit.is_tracing()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._len_torch_dispatch_stack()
-        or has_torch_function(tensors)
-    ):
-        return True
-    for tensor in tensors:
-        if type(tensor) not in PLAIN_TYPES or tensor.is_meta or tensor.is_neg():
-            return True
-        if tensor.requires_grad and torch.is_grad_enabled():
-            return True
-    return False
+TORCH = Torch()
 
 
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
@@ -65,13 +34,8 @@ def like_input(input: Tensor, *_: object) -> Tensor:
     return input.new_empty(input.shape)
 
 
-@operator
-def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool | None) -> Tensor:
-    return contend.index_add(input, 0, index, source, deterministic=deterministic)
-
-
-def save_index(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.save_for_backward(inputs[1])
+def the_index(inputs: tuple[Any, ...], output: Tensor) -> tuple[Tensor, ...]:
+    return inputs[1:2]
 
 
 def index_add_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
@@ -79,8 +43,13 @@ def index_add_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     return grad, None, for_source, None
 
 
-register_fake(_index_add, like_input)
-register_autograd(_index_add, index_add_backward, setup_context=save_index)
+def index_add_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
+    return _index_add(tangents[0], *ctx.saved_tensors, tangents[2], *ctx.options)
+
+
+@operator(like_input, Derivatives(the_index, index_add_backward, index_add_jvp))
+def _index_add(input: Tensor, index: Tensor, source: Tensor, deterministic: bool | None) -> Tensor:
+    return _scatter.add_rows(TORCH, input, index, source, deterministic, in_place=False)
 
 
 def index_add(
@@ -94,72 +63,70 @@ def index_add(
 ) -> Tensor:
     """See contend.index_add. A row whose index is ignored gets a gradient of zero."""
     _scatter.require_first_dimension(input, dim)
-    rows = source if alpha == 1 else source * alpha
-    if needs_operator(input, index, rows):
-        return _index_add(input, index, rows, deterministic)
-    return contend.index_add(input, 0, index, rows, deterministic=deterministic)
+    return _index_add(input, index, source if alpha == 1 else source * alpha, deterministic)
 
 
-@operator
-def _sum_rows(source: Tensor, index: Tensor, rows: int) -> Tensor:
-    """index_add into zeros, without copying them."""
-    sums = source.new_zeros((rows, *source.shape[1:]))
-    return contend.index_add(sums, 0, index, source, out=sums)
-
-
-register_fake(_sum_rows, lambda source, index, rows: source.new_empty((rows, *source.shape[1:])))
-register_autograd(
-    _sum_rows,
-    lambda ctx, grad: (rows_at(grad, *ctx.saved_tensors), None, None),
-    setup_context=save_index,
+@operator(
+    lambda weights, x, length: weights.new_empty((length, *weights.shape[1:])),
+    Derivatives(
+        the_index,
+        lambda ctx, grad: (rows_at(grad, *ctx.saved_tensors), None, None),
+        lambda ctx, tangent, *_: _sum_rows(tangent, *ctx.saved_tensors, *ctx.options),
+    ),
 )
+def _sum_rows(weights: Tensor, x: Tensor, length: int) -> Tensor:
+    return _count.sum_rows(library_of(x=x, weights=weights), x, weights, length)
 
 
-@operator
-def _scatter_extreme(input: Tensor, index: Tensor, src: Tensor, greatest: bool) -> Tensor:
-    return (contend.scatter_max if greatest else contend.scatter_min)(input, 0, index, src)
+# For backward passes. Autograd can give them tensors that have no memory of their own, such as a
+# batch of gradients, and only the dispatcher resolves those.
+sum_rows_operator = torch.ops.contend.sum_rows.default
 
 
-def save_candidates(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    ctx.save_for_backward(*inputs[:3], output)
-
-
-def extreme_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-    """As in PyTorch, the values that tie for a cell share its gradient equally."""
+def winners(ctx: Any) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The index, which values of `input` and of `src` won, and how many won each cell. As in
+    PyTorch, the values that tie for a cell share its derivative equally."""
     input, index, src, result = ctx.saved_tensors
     input_won = input == result
     src_won = src == rows_at(result, index)
-    ties = input_won + _sum_rows(src_won.to(torch.int32), index, input.shape[0])
+    ties = input_won + sum_rows_operator(src_won.to(torch.int32), index, input.shape[0])
+    return index, input_won, src_won, ties
+
+
+def extreme_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    index, input_won, src_won, ties = winners(ctx)
     share = grad / ties
     return input_won * share, None, src_won * rows_at(share, index), None
 
 
-register_fake(_scatter_extreme, like_input)
-register_autograd(_scatter_extreme, extreme_backward, setup_context=save_candidates)
+def extreme_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
+    index, input_won, src_won, ties = winners(ctx)
+    return _index_add(input_won * tangents[0], index, src_won * tangents[2], None) / ties
+
+
+@operator(
+    like_input,
+    Derivatives(lambda inputs, output: (*inputs[:3], output), extreme_backward, extreme_jvp),
+)
+def _scatter_extreme(input: Tensor, index: Tensor, src: Tensor, greatest: bool) -> Tensor:
+    return _scatter.keep_extreme(TORCH, input, index, src, greatest, in_place=False)
 
 
 def scatter_min(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_min."""
     _scatter.require_first_dimension(input, dim)
-    if needs_operator(input, index, src):
-        return _scatter_extreme(input, index, src, False)
-    return contend.scatter_min(input, 0, index, src)
+    return _scatter_extreme(input, index, src, False)
 
 
 def scatter_max(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """See contend.scatter_max."""
     _scatter.require_first_dimension(input, dim)
-    if needs_operator(input, index, src):
-        return _scatter_extreme(input, index, src, True)
-    return contend.scatter_max(input, 0, index, src)
+    return _scatter_extreme(input, index, src, True)
 
 
-@operator
+@operator(lambda x, length: x.new_empty(length, dtype=torch.int64))
 def _bincount(x: Tensor, length: int) -> Tensor:
     return contend.bincount(x, length=length)
-
-
-register_fake(_bincount, lambda x, length: x.new_empty(length, dtype=torch.int64))
 
 
 def bincount(
@@ -179,25 +146,23 @@ def bincount(
     return _sum_rows(weights if weights.dtype == torch.float32 else weights.double(), x, length)
 
 
-@operator
-def _histogram(a: Tensor, bins: int, lower: float, upper: float) -> Tensor:
-    bins = _count.checked_size("bins", bins, 1)
-    return _count.count_samples(library_of(a=a), a, bins, lower, upper)
+def like_histogram(a: Tensor, bins: int, *_: float) -> tuple[Tensor, Tensor]:
+    return a.new_empty(bins, dtype=torch.int64), a.new_empty(bins + 1, dtype=torch.float64)
 
 
-register_fake(_histogram, lambda a, bins, lower, upper: a.new_empty(bins, dtype=torch.int64))
+@operator(like_histogram)
+def _histogram(a: Tensor, bins: int, lower: float, upper: float) -> tuple[Tensor, Tensor]:
+    return _count.count_samples(TORCH, a, bins, lower, upper)
 
 
 def histogram(
     a: Tensor, bins: int = 10, range: tuple[float, float] | None = None
 ) -> tuple[Tensor, Tensor]:
     """See contend.histogram. torch.compile and CUDA graphs need `range`."""
-    if not needs_operator(a):
-        return contend.histogram(a, bins, range)
-    a = a.detach()
-    lower, upper = _count.bounds_for(a, range)
-    counts = _histogram(a, bins, lower, upper)
-    return counts, torch.linspace(lower, upper, bins + 1, dtype=torch.float64, device=a.device)
+    if a.requires_grad:
+        a = a.detach()
+    counts, edges = _histogram(a, bins, *_count.bounds_for(a, range))
+    return counts, edges
 
 
 class _Lookup(torch.autograd.Function):
@@ -212,17 +177,19 @@ class _Lookup(torch.autograd.Function):
         index = ctx.saved_tensors[0].flatten()
         if ctx.padding_idx is not None:
             index = torch.where(index == ctx.padding_idx, -1, index)
-        return _sum_rows(grad.reshape(index.shape[0], grad.shape[-1]), index, ctx.rows), None, None
+        rows = grad.reshape(index.shape[0], grad.shape[-1])
+        return sum_rows_operator(rows, index, ctx.rows), None, None
 
 
 class Embedding(torch.nn.Embedding):
     """torch.nn.Embedding, whose backward pass adds the rows with Contend.
 
-    On the CPU, and with `sparse`, `max_norm` or `scale_grad_by_freq`, it runs PyTorch's own code.
+    It runs PyTorch's own code on the CPU, in forward mode, under torch.func, and with `sparse`,
+    `max_norm` or `scale_grad_by_freq`.
     """
 
     def forward(self, input: Tensor) -> Tensor:
         special = self.sparse or self.max_norm is not None or self.scale_grad_by_freq
-        if special or not self.weight.is_cuda:
+        if special or not self.weight.is_cuda or is_transformed():
             return super().forward(input)
         return _Lookup.apply(self.weight, input, self.padding_idx)

@@ -74,6 +74,7 @@ Array Argument::rows(std::initializer_list<Type> types) const {
   Array array{tensor_.data(), type(types)};
   if (tensor_.ndim() == 0) refuse("must have at least one dimension");
   const bool empty = tensor_.size() == 0;
+  if (!empty && array.data == nullptr) refuse("has no memory of its own. Copy it first.");
   for (std::size_t i = tensor_.ndim() - 1; i > 0; --i) {
     if (!empty && tensor_.shape(i) > 1 && tensor_.stride(i) != array.width) {
       refuse("must be contiguous in all dimensions but the first");

@@ -37,6 +37,11 @@ cudaError_t count_keys(Queue& queue, const Array& keys, const Array& counts);
 cudaError_t count_samples(Queue& queue, const Array& samples, const Array& counts, double lower,
                           double upper);
 
+// The f64 values of numpy.linspace. There must be at least two.
+cudaError_t write_edges(cudaStream_t stream, const Array& edges, double lower, double upper);
+// For values of two bytes or more.
+cudaError_t copy_values(cudaStream_t stream, const void* from, void* to, std::size_t bytes);
+
 struct Scatter {
   Array output;
   Array index;

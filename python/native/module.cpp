@@ -1,7 +1,9 @@
 // contend._native: checks the arguments, gets storage from the caller, and queues the kernels.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 
 #include "arguments.hpp"
@@ -45,9 +47,9 @@ class OnDevice {
 };
 
 // `library` is a contend._arrays.Library. Its memory may be freed as soon as the work is queued,
-// since it is reused only by later work on the same stream.
-template <class Call>
-void run(nb::handle library, int device, Call call) {
+// since it is reused only by later work on the same stream. `fill(stream)` runs before the call.
+template <class Call, class Fill>
+void run(nb::handle library, int device, Call call, Fill fill) {
   const OnDevice on_device(device);
   Queue queue;
   queue.stream = static_cast<cudaStream_t>(PyLong_AsVoidPtr(library.attr("stream")(device).ptr()));
@@ -59,6 +61,7 @@ void run(nb::handle library, int device, Call call) {
     storage = library.attr("allocate")(device, queue.temp_bytes);
     queue.temp = PyLong_AsVoidPtr(nb::object(storage[1]).ptr());
   }
+  check(fill(queue.stream));
   check(call(queue));
 }
 
@@ -70,31 +73,40 @@ void bincount(nb::handle library, const Tensor& x, const Tensor& counts) {
   counts_argument.require_output(output);
   const int device = Argument::device_of({&keys_argument, &counts_argument});
   if (output.size == 0) return;
-  run(library, device, [&](Queue& queue) { return count_keys(queue, keys, output); });
+  run(
+      library, device, [&](Queue& queue) { return count_keys(queue, keys, output); },
+      [](cudaStream_t) { return cudaSuccess; });
 }
 
-void histogram(nb::handle library, const Tensor& a, const Tensor& counts, double lower,
-               double upper) {
+void histogram(nb::handle library, const Tensor& a, const Tensor& counts, const Tensor& edges,
+               double lower, double upper) {
   const Argument samples_argument("a", a);
   const Argument counts_argument("the result", counts);
   const Array samples = samples_argument.list(kSamples);
   const Array output = counts_argument.list({Type::i64});
   counts_argument.require_output(output);
+  const Array bounds = Argument("the edges", edges).list({Type::f64});
   if (!std::isfinite(lower) || !std::isfinite(upper) || lower >= upper) {
     throw nb::value_error("range must be finite, and ascend");
   }
-  run(library, Argument::device_of({&samples_argument, &counts_argument}),
-      [&](Queue& queue) { return count_samples(queue, samples, output, lower, upper); });
+  run(
+      library, Argument::device_of({&samples_argument, &counts_argument}),
+      [&](Queue& queue) { return count_samples(queue, samples, output, lower, upper); },
+      [&](cudaStream_t stream) { return write_edges(stream, bounds, lower, upper); });
 }
+
+// A contiguous array of the output's type and shape, to copy into it first.
+using Start = std::optional<Tensor>;
 
 // Calls `call(queue, job)`. The names are those of the caller's own arguments.
 template <class Call>
 void scatter(nb::handle library, const Argument& output, const Argument& index,
-             const Argument& source, bool takes_rows, Call call) {
+             const Argument& source, const Start& start, bool takes_rows, Call call) {
   Scatter job;
   job.output = takes_rows ? output.rows(kValues) : output.list(kValues);
   job.index = index.list(kIndices);
   job.source = takes_rows ? source.rows({job.output.type}) : source.list({job.output.type});
+  if (start) Argument("input", *start).rows(kValues);
   output.require_output(job.output);
   source.require_rows_like(output);
   if (job.index.size != job.source.size) {
@@ -105,13 +117,18 @@ void scatter(nb::handle library, const Argument& output, const Argument& index,
   output.require_apart_from(source);
   const int device = Argument::device_of({&output, &index, &source});
   if (job.output.size == 0) return;
-  run(library, device, [&](Queue& queue) { return call(queue, job); });
+  run(
+      library, device, [&](Queue& queue) { return call(queue, job); },
+      [&](cudaStream_t stream) {
+        return start ? copy_values(stream, start->data(), job.output.data, start->nbytes())
+                     : cudaSuccess;
+      });
 }
 
 void index_add(nb::handle library, const char* output_name, const Tensor& output,
                const char* index_name, const Tensor& index, const char* source_name,
-               const Tensor& source, bool deterministic) {
-  scatter(library, {output_name, output}, {index_name, index}, {source_name, source}, true,
+               const Tensor& source, bool deterministic, const Start& start) {
+  scatter(library, {output_name, output}, {index_name, index}, {source_name, source}, start, true,
           [&](Queue& queue, const Scatter& job) {
             const bool single =
                 job.output.width == 1 && job.output.stride == 1 && job.source.stride == 1;
@@ -120,8 +137,8 @@ void index_add(nb::handle library, const char* output_name, const Tensor& output
 }
 
 void scatter_extreme(nb::handle library, const char* output_name, const Tensor& output,
-                     const Tensor& index, const Tensor& source, bool greatest) {
-  scatter(library, {output_name, output}, {"index", index}, {"src", source}, false,
+                     const Tensor& index, const Tensor& source, bool greatest, const Start& start) {
+  scatter(library, {output_name, output}, {"index", index}, {"src", source}, start, false,
           [&](Queue& queue, const Scatter& job) { return keep_extreme(queue, job, greatest); });
 }
 
@@ -129,8 +146,12 @@ void scatter_extreme(nb::handle library, const char* output_name, const Tensor& 
 }  // namespace contend::python
 
 NB_MODULE(_native, module) {
+  using namespace nanobind::literals;
   module.def("bincount", contend::python::bincount);
   module.def("histogram", contend::python::histogram);
-  module.def("index_add", contend::python::index_add);
-  module.def("scatter_extreme", contend::python::scatter_extreme);
+  module.def("index_add", contend::python::index_add, "library"_a, "output_name"_a, "output"_a,
+             "index_name"_a, "index"_a, "source_name"_a, "source"_a, "deterministic"_a,
+             "start"_a.none());
+  module.def("scatter_extreme", contend::python::scatter_extreme, "library"_a, "output_name"_a,
+             "output"_a, "index"_a, "source"_a, "greatest"_a, "start"_a.none());
 }

@@ -28,7 +28,7 @@ def host_times(device: str, synchronize: Callable[[], object]) -> Iterator[str]:
     keys = torch.arange(ITEMS, device=device) % BINS
     values, cells = keys.float(), torch.zeros(BINS, device=device)
     rows, table = values.new_ones((ITEMS, WIDTH)), values.new_zeros((BINS, WIDTH))
-    learned = rows.clone().requires_grad_()
+    learned, learned_values = rows.clone().requires_grad_(), values.clone().requires_grad_()
     pairs: dict[tuple[str, str], tuple[Callable[[], object], Callable[[], object]]] = {
         ("contend.bincount with length", "torch.bincount"): (
             lambda: contend.bincount(keys, length=BINS),
@@ -49,6 +49,14 @@ def host_times(device: str, synchronize: Callable[[], object]) -> Iterator[str]:
         ("contend.torch.index_add with a gradient", "torch.index_add"): (
             lambda: contend.torch.index_add(table, 0, keys, learned),
             lambda: torch.index_add(table, 0, keys, learned),
+        ),
+        ("contend.torch.scatter_max with a gradient", "torch.scatter_reduce"): (
+            lambda: contend.torch.scatter_max(cells, 0, keys, learned_values),
+            lambda: torch.scatter_reduce(cells, 0, keys, learned_values, "amax"),
+        ),
+        ("contend.torch.bincount with length", "torch.bincount"): (
+            lambda: contend.torch.bincount(keys, length=BINS),
+            lambda: torch.bincount(keys, minlength=BINS),
         ),
         ("contend.torch.histogram", "torch.histc"): (
             lambda: contend.torch.histogram(values, BINS, (0, BINS)),

@@ -49,6 +49,42 @@ def gpu(request):
     return request.param()
 
 
+@pytest.fixture
+def kernels_on_cpu(monkeypatch):
+    """Puts PyTorch's CPU calls in place of the compiled module."""
+    torch = pytest.importorskip("torch")
+
+    def scatter(reduce, start, *capsules):
+        output, index, source = map(torch.from_dlpack, capsules)
+        if start is not None:
+            output.copy_(torch.from_dlpack(start))
+        valid = (index >= 0) & (index < len(output))
+        if reduce == "sum":
+            output.index_add_(0, index[valid], source[valid])
+        else:
+            output.scatter_reduce_(0, index[valid], source[valid], reduce)
+
+    def index_add(library, name, output, index_name, index, source_name, source, exact, start):
+        scatter("sum", start, output, index, source)
+
+    def scatter_extreme(library, name, output, index, source, greatest, start):
+        scatter("amax" if greatest else "amin", start, output, index, source)
+
+    def bincount(library, *capsules):
+        x, counts = map(torch.from_dlpack, capsules)
+        counts.copy_(torch.bincount(x[x >= 0], minlength=len(counts)))
+
+    def histogram(library, *arguments):
+        a, *outputs = map(torch.from_dlpack, arguments[:3])
+        found = torch.histogram(a, len(outputs[0]), range=arguments[3:])
+        for output, values in zip(outputs, found, strict=True):
+            output.copy_(values)
+
+    for function in (index_add, scatter_extreme, bincount, histogram):
+        monkeypatch.setattr(f"contend._native.{function.__name__}", function)
+    monkeypatch.setattr("contend._arrays.Torch.check", lambda library, arrays: None)
+
+
 @pytest.fixture(scope="session")
 def torch_with_gpu():
     return import_with_gpu("torch")

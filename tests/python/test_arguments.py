@@ -15,8 +15,8 @@ INDEX = np.zeros(3, "i8")
 SOURCE = np.zeros((3, 4), "f4")
 
 
-def add(output=OUTPUT, index=INDEX, source=SOURCE):
-    _native.index_add("no library", "out", output, "index", index, "source", source, False)
+def add(output=OUTPUT, index=INDEX, source=SOURCE, start=None):
+    _native.index_add("no library", "out", output, "index", index, "source", source, False, start)
 
 
 def view(array, shape, strides):
@@ -39,6 +39,7 @@ def view(array, shape, strides):
         ({"output": OUTPUT[::-1]}, ValueError, "out must not have a negative stride"),
         ({"output": view(OUTPUT, (5, 4), (3, 1))}, ValueError, "out has rows that overlap each"),
         ({"output": view(OUTPUT, (2**31 + 1, 4), (4, 1))}, ValueError, "out must not be longer"),
+        ({"start": np.ndarray((5, 4), "f4", bytearray(81), 1)}, ValueError, "input must be align"),
         ({"source": OUTPUT[2:]}, ValueError, "out overlaps source"),
         ({"index": OUTPUT.ravel().view("i4")[-3:]}, ValueError, "out overlaps index"),
     ],
@@ -52,6 +53,7 @@ def test_a_bad_array_is_named(arrays, error, message):
     "arrays",
     [
         {},
+        {"start": OUTPUT.copy()},
         {"output": np.zeros((5, 9), "f4")[:, 2:6]},
         {"source": view(SOURCE, (3, 4), (0, 1))},
         {"output": OUTPUT[:2], "source": OUTPUT[2:]},
@@ -80,14 +82,20 @@ def test_arrays_on_two_devices_are_refused():
         add(claiming_gpu(OUTPUT, 0), INDEX, claiming_gpu(SOURCE, 0))
 
 
+def test_a_tensor_without_memory_is_refused():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(ValueError, match=r"^source has no memory of its own"):
+        add(source=torch.utils.dlpack.to_dlpack(torch._efficientzerotensor(3, 4)))
+
+
 def test_the_other_calls_check_their_arrays_too():
     counts = np.zeros(4, "i8")
     with pytest.raises(TypeError, match=r"^x must have one of the types uint8"):
         _native.bincount("no library", np.zeros(3, "f4"), counts)
     with pytest.raises(TypeError, match=r"^a must have one of the types"):
-        _native.histogram("no library", np.zeros(3, "?"), counts, 0, 1)
+        _native.histogram("no library", np.zeros(3, "?"), counts, np.zeros(5), 0, 1)
     with pytest.raises(ValueError, match=r"^input must have one dimension"):
-        _native.scatter_extreme("no library", "input", OUTPUT, INDEX, SOURCE, True)
+        _native.scatter_extreme("no library", "input", OUTPUT, INDEX, SOURCE, True, None)
 
 
 @pytest.mark.parametrize(

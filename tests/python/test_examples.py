@@ -19,7 +19,7 @@ TINY = {
 
 
 @pytest.fixture(params=TINY)
-def example(request, monkeypatch):
+def example(request, monkeypatch, kernels_on_cpu):
     monkeypatch.syspath_prepend(EXAMPLES)
     module = importlib.import_module(request.param)
     for name, value in (TINY[request.param] | {"DEVICE": "cpu"}).items():
@@ -34,20 +34,20 @@ def example(request, monkeypatch):
     return module
 
 
-def adding_every(step):
-    return lambda input, dim, index, source, **_: input.index_add(
-        dim, index[::step], source[::step]
-    )
-
-
-def test_the_losses_agree_with_a_right_kernel(example, monkeypatch, capsys):
-    monkeypatch.setattr(contend, "index_add", adding_every(1))
+def test_the_losses_agree_with_a_right_kernel(example, capsys):
     example.main()
     assert capsys.readouterr().out.count("ms per step") == 2
 
 
 def test_a_kernel_that_loses_rows_fails_the_example(example, monkeypatch):
-    monkeypatch.setattr(contend, "index_add", adding_every(2))
+    add = contend._native.index_add
+
+    def add_every_second_row(*arguments):
+        given = list(arguments)
+        given[4], given[6] = (torch.from_dlpack(each)[::2] for each in (given[4], given[6]))
+        add(*given)
+
+    monkeypatch.setattr(contend._native, "index_add", add_every_second_row)
     with pytest.raises(AssertionError, match="not close"):
         example.main()
 

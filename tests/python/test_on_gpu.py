@@ -81,6 +81,21 @@ def test_scatter_min_and_max(gpu, random, n, cells, index_type, dtype, step):
         expect(gpu, found, expected)
 
 
+@seeded
+@given(st.floats(-1e9, 1e9), st.floats(1, 1e9), st.integers(1, 1000))
+def test_the_edges_are_numpys_to_the_last_bit(gpu, lower, span, bins):
+    _, edges = contend.histogram(gpu.to_gpu(np.zeros(1)), bins, (lower, lower + span))
+    expect(gpu, edges, np.histogram([], bins, (lower, lower + span))[1])
+
+
+@pytest.mark.parametrize("size", [1, 257, 2**17, 2**17 + 1])
+def test_the_result_starts_as_the_bits_of_the_input(gpu, size):
+    values = np.random.default_rng(size).integers(0, 2**16, size + 1, "u2").view("f2")
+    input = gpu.to_gpu(values)[1:]
+    found = contend.index_add(input, 0, gpu.to_gpu(np.zeros(0, "i8")), input[:0])
+    np.testing.assert_array_equal(gpu.to_host(found).view("u2"), values[1:].view("u2"))
+
+
 def test_it_runs_on_the_current_stream(gpu):
     n = 1 << 24
     with gpu.side_stream():
@@ -102,6 +117,10 @@ def test_errors_name_the_argument(gpu):
         contend.index_add(table, 1, index, table[:2])
     with pytest.raises(ValueError, match="x has a negative key"):
         contend.bincount(index)
+    with pytest.raises(ValueError, match="weights must have one dimension"):
+        contend.bincount(index, table[:2], length=4)
+    with pytest.raises(TypeError, match=r"^x must have one of the types"):
+        contend.bincount(table[0], table[1], length=4)
     with pytest.raises(ValueError, match="range must be finite"):
         contend.histogram(table, 4, (1, 0))
 

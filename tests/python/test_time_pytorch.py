@@ -25,15 +25,11 @@ def index_add(input, dim, index, source, *, out=None, deterministic=None):
 
 
 @pytest.fixture
-def script(monkeypatch):
+def script(monkeypatch, kernels_on_cpu):
     """The script, with PyTorch's CPU kernels in place of Contend's."""
     histc = torch.histc  # on the CPU it takes no integers
     monkeypatch.setattr(torch, "histc", lambda x, *bins: histc(x.double(), *bins).to(x.dtype))
     monkeypatch.setattr(contend, "index_add", index_add)
-    monkeypatch.setattr(contend, "bincount", lambda x, length: x.bincount(minlength=length))
-    monkeypatch.setattr(contend, "histogram", lambda a, bins, range: histc(a, bins, *range))
-    for name, how in (("scatter_min", "amin"), ("scatter_max", "amax")):
-        monkeypatch.setattr(contend, name, lambda _, *a, out, how=how: out.scatter_reduce_(*a, how))
     monkeypatch.syspath_prepend(ROOT / "scripts")
     module = importlib.import_module("time_pytorch")
     facts = module.machine.software_facts() | {"commit": "c0ffee1", "dirty": False}

@@ -11,38 +11,11 @@ ops = pytest.importorskip("contend.torch")
 proxy_tensor = pytest.importorskip("torch.fx.experimental.proxy_tensor")
 
 
-def with_spare_row(reduce):
-    def scatter(input, dim, index, source, out=None, deterministic=None):
-        spare = torch.cat([input, input.new_zeros((1, *input.shape[1:]))])
-        index = torch.where((index >= 0) & (index < len(input)), index, len(input)).long()
-        return reduce(spare, index, source)[:-1].clone()
-
-    return scatter
-
-
-def histogram_by_pytorch(a, bins, range):
-    counts, edges = torch.histogram(a, bins, range=range)
-    return counts.long(), edges
-
-
 @pytest.fixture(params=["cpu", "cuda"])
-def device(request, monkeypatch):
+def device(request):
     torch.manual_seed(0)
-    if request.param == "cuda":
-        request.getfixturevalue("torch_with_gpu")
-        return "cuda"
-    stand_ins = {
-        "index_add": with_spare_row(lambda x, i, s: x.index_add(0, i, s)),
-        "scatter_min": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amin")),
-        "scatter_max": with_spare_row(lambda x, i, s: x.scatter_reduce(0, i, s, "amax")),
-        "bincount": lambda x, length: torch.bincount(x[x >= 0], minlength=length),
-        "histogram": histogram_by_pytorch,
-    }
-    for name, function in stand_ins.items():
-        monkeypatch.setattr(contend, name, function)
-    monkeypatch.setattr(ops, "library_of", lambda a: None)
-    monkeypatch.setattr(contend._count, "count_samples", lambda _, *a: torch.histc(*a).long())
-    return "cpu"
+    request.getfixturevalue("torch_with_gpu" if request.param == "cuda" else "kernels_on_cpu")
+    return request.param
 
 
 def real(device, *shape):
@@ -62,7 +35,9 @@ def test_gradients_agree_with_differences(device, index):
         (lambda x, s: ops.scatter_max(x, 0, index, s), ()),
         (lambda x, s: x + ops.bincount(index, s, length=4), ()),
     ]:
-        assert torch.autograd.gradcheck(function, (real(device, 4, *row), real(device, 6, *row)))
+        arguments = real(device, 4, *row), real(device, 6, *row)
+        assert torch.autograd.gradcheck(function, arguments, check_forward_ad=True)
+        assert torch.autograd.gradgradcheck(function, arguments, check_fwd_over_rev=True)
     table, rows = real(device, 9, 2), real(device, 6, 2)  # longer than the index
     assert torch.autograd.gradcheck(lambda x, s: ops.index_add(x, 0, index, s), (table, rows))
 
@@ -82,6 +57,31 @@ def scatter(request):
 def no_gradient(device, index):
     """Arguments with which `scatter` may leave out the operator."""
     return real(device, 4).detach(), index, real(device, 6).detach()
+
+
+TRANSFORMS = {
+    "jacrev": torch.func.jacrev,
+    "jacfwd": torch.func.jacfwd,
+    "vjp": lambda f: lambda x: torch.func.vjp(f, x)[1](f(x)),
+    "batched": lambda f: lambda x: torch.autograd.functional.jacobian(f, x, vectorize=True),
+    "hessian": torch.func.hessian,
+    "compiled jvp": lambda f: torch.compile(
+        lambda x: torch.func.jvp(f, (x,), (x,)), backend="aot_eager"
+    ),
+}
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS)
+@pytest.mark.parametrize(
+    ("name", "reduce"), [("index_add", "sum"), ("scatter_min", "amin"), ("scatter_max", "amax")]
+)
+def test_torch_func_gives_pytorchs_derivatives(device, transform, name, reduce):
+    index = torch.tensor([2, 0, 2, 1, 2], device=device)
+    x = real(device, 9).detach()
+    torch.compiler.reset()
+    found = TRANSFORMS[transform](lambda x: getattr(ops, name)(x[:4], 0, index, x[4:]) ** 2)(x)
+    expected = TRANSFORMS[transform](lambda x: x[:4].scatter_reduce(0, index, x[4:], reduce) ** 2)
+    torch.testing.assert_close(found, expected(x))
 
 
 TRACERS = {
@@ -260,9 +260,38 @@ def test_the_embedding_has_pytorchs_gradient(device, padding_idx, compiles):
     torch.testing.assert_close(ours.weight.grad, theirs.weight.grad)
 
 
+@pytest.mark.parametrize("transform", ["jacrev", "jacfwd", "vjp", "batched"])
+def test_the_embedding_works_under_torch_func(torch_with_gpu, transform):
+    tokens, weight = torch.tensor([3, 0, 3], device="cuda"), real("cuda", 4, 2).detach()
+
+    def derivative(kind):
+        module = kind(4, 2)
+
+        def look_up(weight):
+            return torch.func.functional_call(module, {"weight": weight}, tokens)
+
+        return TRANSFORMS[transform](look_up)(weight)
+
+    torch.testing.assert_close(derivative(ops.Embedding), derivative(torch.nn.Embedding))
+
+
 def test_a_cpu_tensor_is_refused():
-    with pytest.raises(ValueError, match="x must be on a CUDA device, but is on cpu"):
-        ops.bincount(torch.tensor([1]))
+    index, values = torch.tensor([0]), real("cpu", 1)
+    for name, call in [
+        ("x", lambda: ops.bincount(index)),
+        ("x", lambda: ops.bincount(index, values)),
+        ("a", lambda: ops.histogram(values)),
+        ("input", lambda: ops.index_add(values, 0, index, values)),
+        ("input", lambda: ops.scatter_min(values.detach(), 0, index, values.detach())),
+    ]:
+        with pytest.raises(ValueError, match=f"^{name} must be on a CUDA device"):
+            call()
+
+
+def test_a_sparse_tensor_is_refused(torch_with_gpu):
+    index, values = torch.tensor([0], device="cuda"), torch.ones(1, device="cuda")
+    with pytest.raises(ValueError, match=r"^source must be a plain dense tensor"):
+        ops.index_add(values, 0, index, values.to_sparse())
 
 
 def test_the_plain_functions_do_not_drop_a_gradient(torch_with_gpu):

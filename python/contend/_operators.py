@@ -1,0 +1,124 @@
+"""Makes PyTorch operators of functions, and sends each call by the shortest way that is right."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.autograd import Function, forward_ad
+from torch.compiler import is_compiling
+from torch.jit import is_tracing
+from torch.overrides import has_torch_function
+
+from contend._arrays import library_of
+
+PLAIN_TYPES = (Tensor, torch.nn.Parameter)
+DENSE = torch.strided
+
+Call = Callable[..., Any]
+
+
+class Derivatives(NamedTuple):
+    """`saved` picks from the inputs and the output what the others find in ctx.saved_tensors."""
+
+    saved: Callable[[tuple[Any, ...], Tensor], tuple[Tensor, ...]]
+    backward: Call
+    jvp: Call  # ctx.options has the inputs that are not tensors
+
+
+def is_transformed() -> bool:
+    """Whether forward mode or torch.func is at work. An operator's registered derivative serves
+    neither: it would drop a tangent without a word."""
+    return forward_ad._current_level >= 0 or (
+        not is_compiling() and torch._C._are_functorch_transforms_active()
+    )
+
+
+def is_traced() -> bool:
+    return bool(is_compiling() or is_tracing() or torch._C._len_torch_dispatch_stack())
+
+
+def autograd_steps(name: str, function: Call, registered: Call, rules: Derivatives) -> list[Call]:
+    """Registers the derivative. Returns the steps for plain autograd and for `is_transformed`."""
+
+    saved = rules.saved
+
+    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.save_for_backward(*saved(inputs, output))
+
+    def save_for_both_modes(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        save(ctx, inputs, output)
+        ctx.save_for_forward(*saved(inputs, output))
+        ctx.options = [each for each in inputs if not isinstance(each, Tensor)]
+
+    def run_and_save(ctx: Any, *inputs: Any) -> Tensor:
+        output: Tensor = function(*inputs)
+        ctx.save_for_backward(*saved(inputs, output))
+        return output
+
+    plain: Any = type(name, (Function,), {"forward": run_and_save, "backward": rules.backward})
+    transformed: Any = type(
+        name,
+        (Function,),
+        {
+            "forward": lambda *inputs: registered(*inputs),
+            "setup_context": save_for_both_modes,
+            "backward": rules.backward,
+            "jvp": rules.jvp,
+            "generate_vmap_rule": True,
+        },
+    )
+    torch.library.register_autograd(registered, rules.backward, setup_context=save)
+    # Function.apply only prepares for torch.func and then calls this, which takes 3 µs less.
+    return [super(Function, plain).apply, transformed.apply]
+
+
+def operator(fake: Call, derivatives: Derivatives | None = None) -> Callable[[Call], Call]:
+    """Registers `_name`, whose tensors come first, as torch.ops.contend.name.
+
+    The result goes through that operator only if PyTorch traces the call or a tensor is unusual,
+    since the dispatcher and its autograd step take the host longer than a small call itself.
+    Either way, the function gets only dense tensors.
+    """
+
+    def decorate(function: Call) -> Call:
+        name = function.__name__.removeprefix("_")
+        schema = torch.library.infer_schema(function, mutates_args=())
+        parameters = inspect.signature(function).parameters.values()
+        tensor_names = [each.name for each in parameters if each.annotation is Tensor]
+        tensor_count = len(tensor_names)
+
+        def checked(*inputs: Any) -> Any:
+            library_of(**dict(zip(tensor_names, inputs, strict=False)))
+            return function(*inputs)
+
+        torch.library.define(f"contend::{name}", schema, tags=[torch.Tag.pt2_compliant_tag])
+        torch.library.impl(f"contend::{name}", "default", checked)
+        registered = getattr(torch.ops.contend, name).default
+        torch.library.register_fake(registered, fake)
+        with_gradient, transformed = (
+            autograd_steps(name, function, registered, derivatives)
+            if derivatives
+            else (registered, registered)
+        )
+
+        def call(*inputs: Any) -> Any:
+            if is_transformed():
+                # torch.compile would trace the step's forward pass, and leave out its tangent.
+                return torch.compiler.disable(transformed)(*inputs)
+            tensors = inputs[:tensor_count]
+            if is_traced() or has_torch_function(tensors):
+                return registered(*inputs)
+            way = function
+            for tensor in tensors:
+                plain = type(tensor) in PLAIN_TYPES and tensor.layout is DENSE
+                if not plain or tensor.is_meta or tensor.is_neg():
+                    return registered(*inputs)
+                if tensor.requires_grad and torch.is_grad_enabled():
+                    way = with_gradient
+            return way(*inputs)
+
+        return call
+
+    return decorate
