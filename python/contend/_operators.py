@@ -42,35 +42,26 @@ def is_traced() -> bool:
 def autograd_steps(name: str, function: Call, registered: Call, rules: Derivatives) -> list[Call]:
     """Registers the derivative. Returns the steps for plain autograd and for `is_transformed`."""
 
-    saved = rules.saved
-
     def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.save_for_backward(*saved(inputs, output))
+        ctx.save_for_backward(*rules.saved(inputs, output))
 
     def save_for_both_modes(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
         save(ctx, inputs, output)
-        ctx.save_for_forward(*saved(inputs, output))
+        ctx.save_for_forward(*rules.saved(inputs, output))
         ctx.options = [each for each in inputs if not isinstance(each, Tensor)]
 
-    def run_and_save(ctx: Any, *inputs: Any) -> Tensor:
-        output: Tensor = function(*inputs)
-        ctx.save_for_backward(*saved(inputs, output))
-        return output
+    def step(**members: object) -> Any:
+        return type(name, (Function,), {"backward": rules.backward, **members})
 
-    plain: Any = type(name, (Function,), {"forward": run_and_save, "backward": rules.backward})
-    transformed: Any = type(
-        name,
-        (Function,),
-        {
-            "forward": lambda *inputs: registered(*inputs),
-            "setup_context": save_for_both_modes,
-            "backward": rules.backward,
-            "jvp": rules.jvp,
-            "generate_vmap_rule": True,
-        },
-    )
     torch.library.register_autograd(registered, rules.backward, setup_context=save)
-    # Function.apply only prepares for torch.func and then calls this, which takes 3 µs less.
+    plain = step(forward=function, setup_context=save)
+    transformed = step(
+        forward=lambda *inputs: registered(*inputs),
+        setup_context=save_for_both_modes,
+        jvp=rules.jvp,
+        generate_vmap_rule=True,
+    )
+    # Function.apply binds default arguments and prepares for torch.func, slowly, then calls this.
     return [super(Function, plain).apply, transformed.apply]
 
 

@@ -1,14 +1,15 @@
 // Fills new arrays. The array libraries' own calls for this take the host longer.
 #include "calls.hpp"
+#include "contend/detail/launch.cuh"
 
 namespace contend::python {
 namespace {
 
-constexpr unsigned kThreads = 256;
+constexpr int kThreads = 256;
 // A launch takes the host less time than cudaMemcpyAsync, which copies large arrays faster.
 constexpr std::size_t kMostBytesByKernel = 256 << 10;
 
-unsigned blocks_for(std::size_t items) { return (items + kThreads - 1) / kThreads; }
+detail::Grid grid_for(std::int64_t items) { return {detail::ceil_div(items, kThreads), kThreads}; }
 
 __global__ void copy_words(const std::uint16_t* from, std::uint16_t* to, std::size_t words) {
   const std::size_t i = blockIdx.x * kThreads + threadIdx.x;
@@ -31,15 +32,14 @@ cudaError_t copy_values(cudaStream_t stream, const void* from, void* to, std::si
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
   }
   const std::size_t words = bytes / sizeof(std::uint16_t);
-  copy_words<<<blocks_for(words), kThreads, 0, stream>>>(static_cast<const std::uint16_t*>(from),
-                                                         static_cast<std::uint16_t*>(to), words);
-  return cudaGetLastError();
+  return detail::launch(copy_words, grid_for(words), stream,
+                        static_cast<const std::uint16_t*>(from), static_cast<std::uint16_t*>(to),
+                        words);
 }
 
 cudaError_t write_edges(cudaStream_t stream, const Array& edges, double lower, double upper) {
-  space_evenly<<<blocks_for(edges.size), kThreads, 0, stream>>>(edges.as<double>(), edges.size - 1,
-                                                                lower, upper);
-  return cudaGetLastError();
+  return detail::launch(space_evenly, grid_for(edges.size), stream, edges.as<double>(),
+                        edges.size - 1, lower, upper);
 }
 
 }  // namespace contend::python
