@@ -27,20 +27,26 @@ class Derivatives(NamedTuple):
     jvp: Call  # ctx.options has the inputs that are not tensors
 
 
-def is_transformed() -> bool:
-    """Whether forward mode or torch.func is at work. An operator's registered derivative serves
-    neither: it would drop a tangent without a word."""
-    return forward_ad._current_level >= 0 or (
-        not is_compiling() and torch._C._are_functorch_transforms_active()
+def transforms() -> set[str]:
+    """Those of torch.func that are at work, with forward mode as Jvp."""
+    stack = [] if is_compiling() else torch._C._functorch.get_interpreter_stack() or []
+    names = {each.key().name for each in stack}
+    return names | {"Jvp"} if forward_ad._current_level >= 0 else names
+
+
+def is_watched() -> bool:
+    """Whether PyTorch traces or transforms every call."""
+    return bool(
+        is_compiling()
+        or is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or forward_ad._current_level >= 0
     )
 
 
-def is_traced() -> bool:
-    return bool(is_compiling() or is_tracing() or torch._C._len_torch_dispatch_stack())
-
-
 def autograd_steps(name: str, function: Call, registered: Call, rules: Derivatives) -> list[Call]:
-    """Registers the derivative. Returns the steps for plain autograd and for `is_transformed`."""
+    """Registers the derivative. Returns the calls for plain autograd, and for `is_watched`."""
 
     def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
         ctx.save_for_backward(*rules.saved(inputs, output))
@@ -61,14 +67,22 @@ def autograd_steps(name: str, function: Call, registered: Call, rules: Derivativ
         jvp=rules.jvp,
         generate_vmap_rule=True,
     )
+
+    def watched(*inputs: Any) -> Any:
+        # With the operator, torch.func.grad would fail, and forward mode would drop the tangent.
+        # torch.compile would drop it too, since it traces only a step's forward pass.
+        if transforms() & {"Grad", "Jvp"}:
+            return torch.compiler.disable(transformed.apply)(*inputs)
+        return registered(*inputs)
+
     # Function.apply binds default arguments and prepares for torch.func, slowly, then calls this.
-    return [super(Function, plain).apply, transformed.apply]
+    return [super(Function, plain).apply, watched]
 
 
 def operator(fake: Call, derivatives: Derivatives | None = None) -> Callable[[Call], Call]:
     """Registers `_name`, whose tensors come first, as torch.ops.contend.name.
 
-    The result goes through that operator only if PyTorch traces the call or a tensor is unusual,
+    The result goes through that operator only if PyTorch watches the call or a tensor is unusual,
     since the dispatcher and its autograd step take the host longer than a small call itself.
     Either way, the function gets only dense tensors.
     """
@@ -88,19 +102,16 @@ def operator(fake: Call, derivatives: Derivatives | None = None) -> Callable[[Ca
         torch.library.impl(f"contend::{name}", "default", checked)
         registered = getattr(torch.ops.contend, name).default
         torch.library.register_fake(registered, fake)
-        with_gradient, transformed = (
+        with_gradient, watched = (
             autograd_steps(name, function, registered, derivatives)
             if derivatives
             else (registered, registered)
         )
 
         def call(*inputs: Any) -> Any:
-            if is_transformed():
-                # torch.compile would trace the step's forward pass, and leave out its tangent.
-                return torch.compiler.disable(transformed)(*inputs)
             tensors = inputs[:tensor_count]
-            if is_traced() or has_torch_function(tensors):
-                return registered(*inputs)
+            if is_watched() or has_torch_function(tensors):
+                return watched(*inputs)
             way = function
             for tensor in tensors:
                 plain = type(tensor) in PLAIN_TYPES and tensor.layout is DENSE

@@ -8,11 +8,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 import contend
 from contend import _count, _scatter
 from contend._arrays import Torch, library_of
-from contend._operators import Derivatives, is_transformed, operator
+from contend._operators import Derivatives, operator, transforms
 
 __all__ = ["Embedding", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
 
@@ -101,7 +102,8 @@ def extreme_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
 
 def extreme_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
     index, input_won, src_won, ties = winners(ctx)
-    return _index_add(input_won * tangents[0], index, src_won * tangents[2], None) / ties
+    with forward_ad._set_fwd_grad_enabled(True):  # or a second derivative would lose its tangent
+        return _index_add(input_won * tangents[0], index, src_won * tangents[2], None) / ties
 
 
 @operator(
@@ -159,8 +161,7 @@ def histogram(
     a: Tensor, bins: int = 10, range: tuple[float, float] | None = None
 ) -> tuple[Tensor, Tensor]:
     """See contend.histogram. torch.compile and CUDA graphs need `range`."""
-    if a.requires_grad:
-        a = a.detach()
+    a = a.detach()
     counts, edges = _histogram(a, bins, *_count.bounds_for(a, range))
     return counts, edges
 
@@ -190,6 +191,6 @@ class Embedding(torch.nn.Embedding):
 
     def forward(self, input: Tensor) -> Tensor:
         special = self.sparse or self.max_norm is not None or self.scale_grad_by_freq
-        if special or not self.weight.is_cuda or is_transformed():
+        if special or not self.weight.is_cuda or transforms():
             return super().forward(input)
         return _Lookup.apply(self.weight, input, self.padding_idx)

@@ -80,9 +80,12 @@ def kernels_on_cpu(monkeypatch):
         for output, values in zip(outputs, found, strict=True):
             output.copy_(values)
 
+    def check(library, arrays):
+        assert not (torch.is_grad_enabled() and any(a.requires_grad for a in arrays.values()))
+
     for function in (index_add, scatter_extreme, bincount, histogram):
         monkeypatch.setattr(f"contend._native.{function.__name__}", function)
-    monkeypatch.setattr("contend._arrays.Torch.check", lambda library, arrays: None)
+    monkeypatch.setattr("contend._arrays.Torch.check", check)
 
 
 @pytest.fixture(scope="session")

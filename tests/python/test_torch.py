@@ -65,6 +65,13 @@ TRANSFORMS = {
     "vjp": lambda f: lambda x: torch.func.vjp(f, x)[1](f(x)),
     "batched": lambda f: lambda x: torch.autograd.functional.jacobian(f, x, vectorize=True),
     "hessian": torch.func.hessian,
+    "forward twice": lambda f: torch.func.jacfwd(torch.func.jacfwd(f)),
+    "reverse of forward": lambda f: torch.func.jacrev(torch.func.jacfwd(f)),
+    "vmap of vjp": lambda f: lambda x: torch.vmap(TRANSFORMS["vjp"](f))(torch.stack([x, x + 1])),
+    "functionalize": torch.func.functionalize,
+    "compiled vmap": lambda f: (
+        lambda x: torch.compile(torch.vmap(f), fullgraph=True, backend="aot_eager")(x[None])
+    ),
     "compiled jvp": lambda f: torch.compile(
         lambda x: torch.func.jvp(f, (x,), (x,)), backend="aot_eager"
     ),
@@ -79,9 +86,14 @@ def test_torch_func_gives_pytorchs_derivatives(device, transform, name, reduce):
     index = torch.tensor([2, 0, 2, 1, 2], device=device)
     x = real(device, 9).detach()
     torch.compiler.reset()
-    found = TRANSFORMS[transform](lambda x: getattr(ops, name)(x[:4], 0, index, x[4:]) ** 2)(x)
-    expected = TRANSFORMS[transform](lambda x: x[:4].scatter_reduce(0, index, x[4:], reduce) ** 2)
-    torch.testing.assert_close(found, expected(x))
+
+    def ours(x):
+        return getattr(ops, name)(x[:4].sin(), 0, index, x[4:].sin()) ** 2
+
+    def theirs(x):
+        return x[:4].sin().scatter_reduce(0, index, x[4:].sin(), reduce) ** 2
+
+    torch.testing.assert_close(TRANSFORMS[transform](ours)(x), TRANSFORMS[transform](theirs)(x))
 
 
 TRACERS = {
@@ -141,7 +153,9 @@ def test_a_histogram_is_the_same_with_and_without_its_operator(device):
     samples = torch.tensor([0.5, 1, 3, 4, 9], dtype=torch.float64, device=device)
     traced = proxy_tensor.make_fx(count)(samples)
     assert "ops.contend.histogram" in traced.code
-    for counts, edges in (count(samples), traced(samples), count(torch.nn.Parameter(samples))):
+    learned = torch.nn.Parameter(samples)
+    batched = [each[0] for each in torch.vmap(count)(learned[None])]
+    for counts, edges in (count(samples), count(learned), traced(learned), batched):
         assert (counts.tolist(), counts.dtype) == ([2, 2], torch.int64)
         assert (edges.tolist(), edges.dtype) == ([0, 2, 4], torch.float64)
 
