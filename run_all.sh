@@ -11,7 +11,8 @@ usage() {
 Usage: ./run_all.sh [OPTION...]
 
   --quick | --full   the headline cases only, or every case
-  --small            the headline cases on small inputs, for integrated and software devices
+  --small            the headline cases on small inputs; chosen for you on a slow device
+  --default          the default cases, also on a slow device
   --filter REGEX     only cases whose name matches
   --cases FILE       only the cases named there, one per line
   --set AXIS=VALUE[,VALUE...]    your own values for an axis, such as bins=1000,50257
@@ -47,8 +48,7 @@ while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --full | --resume | --all-cases) options+=("$1") ;;
-    --small) settings+=("$1") ;; # like --set, it changes case names, so a second run needs it too
+    --quick | --default | --full | --small | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --across-devices) across=true ;;
@@ -94,11 +94,11 @@ check_publish() {
 
 # The result's name does not end in .json, so that a search of the folder does not take it for a run.
 measure_again() {
-  local result=$1 device scratch
-  read -r _ device <"$result.suspects"
+  local result=$1 heading scratch
+  read -r -a heading <"$result.suspects" # "#", and then the flags
   scratch=$(mktemp -d)
   say "Measuring the slower and noisy cases of $result again." >&2
-  step "$build/contend" run --cases="$result.suspects" "$device" --rounds="$confirming_rounds" \
+  step "$build/contend" run --cases="$result.suspects" "${heading[@]:1}" --rounds="$confirming_rounds" \
     "${limit[@]}" "${settings[@]}" --out="$scratch/again.json" >/dev/null
   if [[ -f $scratch/again.json ]]; then
     mv "$scratch/again.json" "$result.remeasured"

@@ -37,7 +37,7 @@ Launch spinning_on_cas(Mutex& w) {
 
 Launch relaxed_only(Mutex& w) {
   Launch launch = with<Plainly<RelaxedLock>>(w);
-  launch.verify = [&w] { return demonstration(w.items - w.sections_counted(), w.guard.gave_up()); };
+  launch.verify = [&w] { return demonstration(w.sections_counted(), w.items, w.guard.gave_up()); };
   return launch;
 }
 

@@ -41,7 +41,7 @@ struct Counter : Workload {
 
   Launch demonstrating(const char* kernel) const {
     Launch launch = counting(kernel, SpinGuard::kShortNs);
-    launch.verify = [this] { return demonstration(items - counter.at(0), guard.gave_up()); };
+    launch.verify = [this] { return demonstration(counter.at(0), items, guard.gave_up()); };
     return launch;
   }
 
@@ -78,7 +78,7 @@ struct Blocks : OversizedGrid {
                   launch(wait_for_last, {items, threads}, count.data(), mark.data(), waiters,
                          guard.limit(SpinGuard::kShortNs));
                 },
-            .verify = [this] { return demonstration(items - count.at(0), guard.gave_up()); }};
+            .verify = [this] { return demonstration(count.at(0), items, guard.gave_up()); }};
   }
 
   DeviceArray<u32> count{1};

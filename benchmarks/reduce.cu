@@ -17,6 +17,16 @@ Launch under_semaphore(Reduce& w) {
       .reset = [=] { construct_each(lock.data(), 1, 1); }};
 }
 
+// One thread per error.
+auto by_threads(void (*kernel)(const float*, i64, Figures*)) {
+  return [=](Reduce& w) {
+    const auto add = [=, &w](i64 first, i64 end) {
+      launch(kernel, grid_for(end - first), w.errors.data() + first, end - first, w.total.data());
+    };
+    return preceded_by([&w] { w.total.clear(); }, {in_pieces(w.items, kLeastPiece, add)});
+  };
+}
+
 Launch by_block(Reduce& w, i64 n) {
   Grid grid = resident_grid(add_by_block, kReduceThreads);
   grid.blocks = std::min(grid.blocks, ceil_div(n, kReduceThreads * 16));
@@ -67,11 +77,11 @@ const auto declared =
                   under_semaphore)
         .strategy(as_plain({"global", "Three atomics per thread, one for each sum", Role::contender,
                             kAnyOrder}),
-                  [](Reduce& w) { return w.adding(add_by_thread, grid_for(w.items), w.items); })
+                  by_threads(add_by_thread))
         .strategy({"warp_sum",
                    "Sums within each warp with shuffles, and then issues three atomics per warp",
                    Role::contender, kAnyOrder},
-                  [](Reduce& w) { return w.adding(add_by_warp, grid_for(w.items), w.items); })
+                  by_threads(add_by_warp))
         .strategy({"block_sum",
                    "Sums many values per thread, then within each block, and then issues three "
                    "atomics per block",

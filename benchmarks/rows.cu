@@ -23,30 +23,46 @@ auto typed(Prepare prepare) {
 }
 
 template <class Value>
-Launch atomically(RowsOf<Value>& w, void (*kernel)(RowsToAdd<Value>), Grid grid) {
-  return w.with_trial({[=, &w] { launch(kernel, grid, w.rows()); }});
-}
-
-template <class Value>
 i64 row_bytes(const RowsOf<Value>& w) {
   return i64{w.width} * sizeof(Value);
 }
 
+// `grid_of` gives the grid for a number of rows.
+template <class Value, class GridOf>
+Launch atomically(RowsOf<Value>& w, void (*kernel)(RowsToAdd<Value>), GridOf grid_of) {
+  constexpr i64 kLeastRows = 64;
+  return {in_pieces(w.n, kLeastRows, [=, &w](i64 first, i64 end) {
+    launch(kernel, grid_of(end - first), w.rows(first, end));
+  })};
+}
+
 const auto by_words = []<class Value>(RowsOf<Value>& w) {
-  return atomically(w, add_words<Value>, grid_for(ceil_div(w.n * row_bytes(w), 16)));
+  const auto adding = [&w] {
+    return atomically(w, add_words<Value>,
+                      [&w](i64 n) { return grid_for(ceil_div(n * row_bytes(w), 16)); });
+  };
+  Launch tried = w.with_trial(adding());
+  if (!w.is_bf16 || compiled_sm(add_words<Value>) >= 90) return tried;
+  // Before sm_90, adding a pair of bf16 values is a compare-and-swap loop. Its time depends on the
+  // values, so it cannot use the pieces that suited the trial's.
+  w.cause_retries();
+  return Launch{
+      .run = adding().run, .verify = tried.verify, .detail = {{"implementation", "emulated"}}};
 };
 
 template <int kRows>
 const auto by_vectors = []<class Value>(RowsOf<Value>& w) {
   require_sm(90, add_vectors<kRows, Value>, "16-byte atomics");
-  return atomically(w, add_vectors<kRows, Value>,
-                    grid_for(ceil_div(w.n, kRows) * (row_bytes(w) / 16)));
+  return w.with_trial(atomically(w, add_vectors<kRows, Value>, [&w](i64 n) {
+    return grid_for(ceil_div(n, kRows) * (row_bytes(w) / 16));
+  }));
 };
 
 const auto in_bulk = []<class Value>(RowsOf<Value>& w) {
   require_sm(90, add_in_bulk<Value>, "the bulk reduction");
-  return atomically(w, add_in_bulk<Value>,
-                    {ceil_div(w.n * row_bytes(w) / 16, kBulkVectors), kBulkThreads});
+  return w.with_trial(atomically(w, add_in_bulk<Value>, [&w](i64 n) {
+    return Grid{ceil_div(n * row_bytes(w) / 16, kBulkVectors), kBulkThreads};
+  }));
 };
 
 template <summation kOrder, class Value>

@@ -10,25 +10,25 @@
 namespace contend::bench {
 namespace {
 
-// Applies `update` to each item. With work:0 the items are read from memory, and otherwise the
-// kernel computes them.
-template <class Value, class Update>
-void update_each(const ScatterOf<Value>& w, Update update) {
-  const Grid grid = grid_for(w.items);
-  if (w.made.work == 0) {
-    launch(scatter_items<StoredItems<Value>, Update>, grid, w.stored(), w.items, update);
-  } else if constexpr (ScatterOf<Value>::kFloat) {
-    launch(scatter_items<MadeItems, Update>, grid, w.made, w.items, update);
-  }
+// Applies an update to each item. With work:0 the items are read from memory, and otherwise the
+// kernel computes them. The update is made for each launch, because the cells may have moved.
+template <class Value, class MakeUpdate>
+std::function<void()> update_each(const ScatterOf<Value>& w, MakeUpdate make_update) {
+  return in_pieces(w.items, kLeastPiece, [=, &w](i64 first, i64 end) {
+    using Update = decltype(make_update());
+    const Grid grid = grid_for(end - first);
+    if (w.made.work == 0) {
+      launch(scatter_items<StoredItems<Value>, Update>, grid, w.stored(), first, end,
+             make_update());
+    } else if constexpr (ScatterOf<Value>::kFloat) {
+      launch(scatter_items<MadeItems, Update>, grid, w.made, first, end, make_update());
+    }
+  });
 }
 
-// The update is made for each launch, because the cells may have moved.
 template <class Value, class MakeUpdate>
 Launch updating(ScatterOf<Value>& w, MakeUpdate make_update) {
-  return {[=, &w] {
-    w.cells.clear();
-    update_each(w, make_update());
-  }};
+  return preceded_by([&w] { w.cells.clear(); }, {update_each(w, make_update)});
 }
 
 template <template <class> class Update>
@@ -66,10 +66,11 @@ Launch fixed_point(Scatter& any) {
   if (any.type != "f32") throw Skip("applies only to 32-bit floats");
   auto& w = static_cast<ScatterOf<float>&>(any);
   const DeviceArray<u64> sums(w.cells.size(), kContended);
+  const auto add = update_each(w, [=] { return AddFixedPoint{sums.data()}; });
   return w.with_trial({.run =
                            [=, &w] {
                              sums.clear();
-                             update_each(w, AddFixedPoint{sums.data()});
+                             add();
                              launch(fixed_point_to_float, grid_for(sums.size()), sums.data(),
                                     sums.size(), w.cells.data());
                            },

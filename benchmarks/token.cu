@@ -58,7 +58,7 @@ struct Token : Workload {
 
   // The same launch, as a mistake that is expected to leave columns undone.
   Launch demonstrating(Launch launch) const {
-    launch.verify = [this] { return demonstration(items - rows_done.at(0).word, guard.gave_up()); };
+    launch.verify = [this] { return demonstration(rows_done.at(0).word, items, guard.gave_up()); };
     return launch;
   }
 

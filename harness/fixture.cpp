@@ -69,7 +69,8 @@ class CaseFixture : public benchmark::Fixture {
       skip(state, outcome.message);
     } catch (const std::exception& error) {
       const bool lost = dynamic_cast<const DeviceError*>(&error) != nullptr;
-      outcome = {Outcome::Status::failed, error.what(), lost};
+      const bool reset = dynamic_cast<const DeviceReset*>(&error) != nullptr;
+      outcome = {Outcome::Status::failed, error.what(), lost, reset};
       state.SkipWithError(error.what());
       release_input();  // a wrong strategy may have overwritten it
     }
@@ -114,6 +115,7 @@ class CaseFixture : public benchmark::Fixture {
     if (result.times_host || workload.timing == Timing::end_to_end)
       count("times_host", result.times_host);
     if (launch.depends_on_card) count("depends_on_card", 1);
+    if (result.pieces > 1) count("pieces", result.pieces);
     if (result.throttled) count("throttled", 1);
     if (case_.strategy->role == Role::reference) count("reference", 1);
 

@@ -16,6 +16,7 @@ struct Outcome {
   Status status = Status::measured;
   std::string message{};
   bool device_lost = false;  // this process cannot be trusted with another case
+  bool device_reset = false;
   std::map<std::string, std::string> conditions{};
   Detail detail{};
 };

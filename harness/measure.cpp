@@ -178,6 +178,7 @@ class Sampler {
     const Sample sample = stopwatch_.time(launch_.run, workload_.cache, timing);
     Check check = launch_.verify ? launch_.verify() : workload_.verify();
     if (check.failed()) throw WrongAnswer("wrong answer: " + check.error);
+    if (!sample.fault.empty()) throw std::runtime_error("impossible time: " + sample.fault);
     last_seconds_ = sample.seconds;
     return {sample, std::move(check.counters), std::move(check.detail)};
   }
@@ -214,6 +215,8 @@ Measurement measure(Workload& workload, const Launch& launch, Stopwatch& stopwat
       median_of_sorted(sorted(samples, [](const auto& one) { return one.sample.sm_clock_mhz; }));
   result.throttled = std::any_of(samples.begin(), samples.end(),
                                  [](const auto& one) { return one.sample.throttled; });
+  for (const CheckedSample& one : samples)
+    result.pieces = std::max(result.pieces, one.sample.pieces);
   for (const auto& counter : samples.front().counters) {
     const std::string& name = counter.first;
     const auto values = sorted(samples, [&](const auto& one) { return one.counters.at(name); });

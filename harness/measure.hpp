@@ -19,6 +19,7 @@ struct Measurement {
   int samples = 0;
   double sm_clock_mhz = 0;
   bool throttled = false;  // the clock stayed low through the retakes
+  int pieces = 1;          // the most that a sample was split into
   Shape shape;
   std::map<std::string, double> counters;  // medians, but maxima for counts of mistakes
   Detail detail;                           // the launch's, and that of the sample nearest that time

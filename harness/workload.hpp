@@ -56,6 +56,16 @@ inline Check demonstration(double lost_updates, bool gave_up) {
   return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};
 }
 
+// The same for a mistake that got `done` of its `items` done. Even a mistake does some of them or
+// gives up, so anything else means that the kernel did not run.
+inline Check demonstration(std::int64_t done, std::int64_t items, bool gave_up) {
+  if (done > items || (done <= 0 && !gave_up)) {
+    return Check::wrong("the count is " + std::to_string(done) + ", not 1 to " +
+                        std::to_string(items));
+  }
+  return demonstration(static_cast<double>(items - done), gave_up);
+}
+
 inline bool counts_mistakes(const std::string& counter) {
   return counter == "lost_updates" || counter == "gave_up" || counter == "weak_per_million";
 }
@@ -74,6 +84,11 @@ struct Skip : std::runtime_error {
 // After one of these the device may be lost, so a worker ends and the supervisor starts another.
 struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+// The driver has reset the device, which can also end the desktop that it drives.
+struct DeviceReset : DeviceError {
+  using DeviceError::DeviceError;
 };
 
 // Enough that a mean over them repeats within a few percent.

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <sstream>
 #include <string_view>
 
@@ -60,10 +62,14 @@ void add_selection(CLI::App& command, Selection& selection) {
       "--quick", [&] { selection.preset = Preset::quick; }, "Select only the headline cases");
   auto* full = command.add_flag_callback(
       "--full", [&] { selection.preset = Preset::full; }, "Select every case");
+  auto* standard = command.add_flag_callback(
+      "--default", [&] { selection.preset = Preset::standard; },
+      "Select the default cases, also on a slow device that would get --small");
   full->excludes(quick);
+  standard->excludes(quick, full);
   command
       .add_flag("--small", selection.small, "Use small inputs, for integrated and software devices")
-      ->excludes(quick, full);
+      ->excludes(quick, standard, full);
   command.add_option("--filter", selection.filter, "Select only cases whose name contains a match")
       ->type_name("REGEX");
   command
@@ -97,7 +103,10 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   command
       .add_option("--timeout", options.timeout_seconds,
                   "The time limit per case, in seconds; default: 60, or 20 for your own strategies")
-      ->check(CLI::Range(0.1, 1e6));
+      ->check(CLI::Range(0.1, 1e6))
+      ->check([](const std::string& text) {  // a range lets NaN through
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+      });
   auto* resume =
       command.add_flag("--resume", options.resume, "Finish the interrupted run that --out names");
   command
@@ -155,6 +164,13 @@ CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
   return command;
 }
 
+void list_cases(const Selection& selection, const std::string& device) {
+  if (device != "cpu" && device != "all") use_backend_of(device);
+  std::vector<Case> cases = select_cases(selection);
+  if (device == "cpu") keep_cpu_cases(cases, Device{}.no_gpu_reason());
+  for (const Case& one : cases) print_output(one.name + "\n");
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("Measures what atomics, locks and waiting cost on this GPU.", "contend");
   app.set_version_flag("--version", std::string("contend ") + build::version);
@@ -166,7 +182,7 @@ int run_command(int argc, char** argv) {
   add_selection(list, run_options.selection);
   std::string device = "0";
   list.add_option("--device", device, "Print the cases of this device's back end; default: CUDA")
-      ->type_name("N|vulkan:N");
+      ->type_name("N|vulkan:N|all|cpu");
   bool devices_as_json = false;
   CLI::App& devices = *app.add_subcommand("devices", "Print the devices that --device can name");
   devices.add_flag("--json", devices_as_json, "Print them as JSON, with their properties");
@@ -181,6 +197,7 @@ int run_command(int argc, char** argv) {
   worker.add_option("--keys", shared_keys.file);
   worker.add_option("--key-bytes", shared_keys.key_bytes);
   CLI::App& probe = *app.add_subcommand("probe")->group("");
+  const CLI::Option& speed = *probe.add_flag("--speed");
   for (CLI::App* child : {&worker, &probe}) child->add_option("--device", device);
   app.footer(kExamples);
 
@@ -196,14 +213,11 @@ int run_command(int argc, char** argv) {
     return 0;
   }
   if (worker.parsed()) return run_worker(use_backend_of(device), round);
-  if (probe.parsed()) return run_probe(use_backend_of(device));
+  if (probe.parsed()) return (speed ? run_speed_probe : run_probe)(use_backend_of(device));
   if (measuring.parsed()) return run(run_options);
   if (advising.parsed()) return advise(advise_options);
   if (devices.parsed()) print_devices(devices_as_json);
-  if (list.parsed()) {
-    use_backend_of(device);
-    for (const Case& one : select_cases(run_options.selection)) print_output(one.name + "\n");
-  }
+  if (list.parsed()) list_cases(run_options.selection, device);
   return 0;
 }
 

@@ -1,8 +1,9 @@
 """Shows how far each case moves between runs that get different pages of GPU memory.
 
-Before each run, this idle process takes some more memory on GPU 0, and keeps it.
+Before each run, this idle process takes some more memory on GPU 0, and keeps it. A case that moves
+and has no placements needs them. Any other flags go to `contend run`.
 
-Usage: python3 scripts/shift_pages.py build/contend FOLDER [--filter REGEX] [--runs N]
+Usage: python3 scripts/shift_pages.py build/contend FOLDER [--runs N] [--filter REGEX] [--rounds N]
 """
 
 import argparse
@@ -15,11 +16,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-FEW_ADDRESSES = (
-    r"^(mutex/.*/locks:1/work:0/memory:global/n:4096|claim/.*/targets:16/"
-    r"|token/(?!plain).*:independent/rows:1/|latency/(fence/|chain/.*/memory:global$))"
-)
 STEP_MIB = (21, 37)
+MOST_LISTED = 30
 
 
 class IdleMemory:
@@ -39,35 +37,36 @@ class IdleMemory:
 
 
 def moves(files: list[Path]) -> dict[str, float]:
-    """For each case, (max - min) / mean of the times that the runs would publish."""
+    """For each case that the card alone decides, (max - min) / mean of the runs' times."""
     times = defaultdict(list)
     for file in files:
         rounds = defaultdict(list)
         for row in json.loads(file.read_bytes())["benchmarks"]:
-            if row.get("verified") and not row.get("demonstration"):
-                rounds[row["name"]].append(row["real_time"])
+            exempt = row.get("demonstration") or row.get("times_host") or row["processor"] == "cpu"
+            if row.get("verified") and not exempt:
+                mark = "" if "placements" in row else "  (no placements)"
+                rounds[row["name"] + mark].append(row["real_time"])
         for name, values in rounds.items():
             times[name].append(median(values))
     return {name: (max(each) - min(each)) / fmean(each) for name, each in times.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("program", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--filter", default=FEW_ADDRESSES)
     parser.add_argument("--runs", type=int, default=10)
-    options = parser.parse_args()
+    options, flags = parser.parse_known_args()
 
     memory, steps = IdleMemory(), random.Random(0)
     files = [options.folder / f"{run}.json" for run in range(options.runs)]
     for file in files:
         memory.take(steps.randint(*STEP_MIB))
-        command = [options.program.absolute(), "run", "--filter", options.filter, "--out", file]
+        command = [options.program.absolute(), "run", *flags, "--out", file]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     moved = moves(files)
-    for name in sorted(moved, key=moved.__getitem__)[-10:]:
+    for name in sorted(moved, key=moved.__getitem__)[-MOST_LISTED:]:
         print(f"{moved[name]:6.1%}  {name}")
     for limit in (0.02, 0.05, 0.1):
         count = sum(each > limit for each in moved.values())

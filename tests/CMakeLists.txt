@@ -34,6 +34,14 @@ if(contend_has_vulkan)
   target_include_directories(vulkan_test PRIVATE .)
   target_link_libraries(vulkan_test PRIVATE contend_program contend_vulkan_families GTest::gtest_main)
 
+  # A driver that is slow, loses the device, or gives wrong times, in front of a real one.
+  add_library(mock_vulkan MODULE vulkan/mock_driver.cpp)
+  target_include_directories(mock_vulkan SYSTEM PRIVATE "${contend_vulkan_headers}")
+  target_compile_features(mock_vulkan PRIVATE cxx_std_20)
+  target_link_libraries(mock_vulkan PRIVATE contend_options ${CMAKE_DL_LIBS})
+  set_target_properties(mock_vulkan PROPERTIES
+    OUTPUT_NAME vulkan LIBRARY_OUTPUT_DIRECTORY mock_vulkan)
+
   # With this one, pytest reads the shaders' machine code for AMD. Vulkan-Hpp is slow to optimise.
   add_executable(print_isa vulkan/print_isa.cpp)
   target_include_directories(print_isa SYSTEM PRIVATE "${contend_vulkan_headers}")

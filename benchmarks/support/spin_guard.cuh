@@ -11,6 +11,8 @@ class SpinGuard {
  public:
   // Far longer than any correct case waits, and far shorter than the supervisor's time-out.
   static constexpr u64 kDefaultNs = 10'000'000'000;
+  // In its place on a GPU with a watchdog, which allows about two seconds.
+  static constexpr u64 kWatchdogNs = 1'000'000'000;
 
   // The deadline for a demonstration that is expected to hang. It is fifty times as long as a
   // correct run takes.
@@ -18,7 +20,7 @@ class SpinGuard {
 
   void reset() const { aborted_.clear(); }
   [[nodiscard]] SpinLimit limit(u64 nanoseconds = kDefaultNs) const {
-    return {aborted_.data(), nanoseconds};
+    return {aborted_.data(), gpu().has_watchdog ? std::min(nanoseconds, kWatchdogNs) : nanoseconds};
   }
   [[nodiscard]] bool gave_up() const { return aborted_.at(0) != 0; }
 

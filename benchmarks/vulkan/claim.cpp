@@ -48,7 +48,7 @@ struct Claiming : Workload {
   }
 
   void reset() override {
-    for (const Words* array : {&flags, &locks, &effects, &computed, &guard.aborted}) array->clear();
+    for (const Words* array : {&flags, &locks, &effects, &computed, &guard.waits}) array->clear();
     results.poison();
   }
 
@@ -62,14 +62,15 @@ struct Claiming : Workload {
   }
 
   void dispatch(const Kernel& kernel) const {
-    kernel.dispatch(items / 256, {flags, locks, results, effects, computed, guard.aborted},
-                    {std::countr_zero(u64(items)), flags.size(), work, SpinGuard::most_tries()});
+    kernel.dispatch(items / 256, {flags, locks, results, effects, computed, guard.waits},
+                    {std::countr_zero(u64(items)), flags.size(), work, patience});
   }
 
   static constexpr const char* kShader = "claims.";
   i64 work;
   Words expected, flags, locks, results, effects, computed;
   SpinGuard guard;
+  i64 patience = SpinGuard::patience();
 };
 
 struct DepthTest : Workload {
@@ -85,7 +86,7 @@ struct DepthTest : Workload {
   void reset() override {
     pixels.fill(~0U);
     locks.clear();
-    guard.aborted.clear();
+    guard.waits.clear();
   }
 
   Check verify() override {
@@ -93,13 +94,14 @@ struct DepthTest : Workload {
   }
 
   void dispatch(const Kernel& kernel) const {
-    kernel.dispatch(kernel.groups_for(items), {pixels, locks, guard.aborted},
-                    {items, locks.size(), SpinGuard::most_tries()});
+    kernel.dispatch(kernel.groups_for(items), {pixels, locks, guard.waits},
+                    {items, locks.size(), patience});
   }
 
   static constexpr const char* kShader = "depth_test.";
   Words expected, pixels, locks;
   SpinGuard guard;
+  i64 patience = SpinGuard::patience();
 };
 
 // One dispatch per variant, in turn.

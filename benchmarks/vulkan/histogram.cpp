@@ -34,10 +34,13 @@ Launch counting(Histogram& w, const std::string& variant, i64 n, i64 shared_word
   const int threads = variant == "global" || variant == "warp_merged" ? 256 : gpu().most_threads;
   const Kernel kernel("histogram." + variant, threads, shared_words);
   const i64 fit = std::max<i64>(1, gpu().units * 2048 / threads / windows);
-  const i64 groups = std::min(kernel.groups_for(n), fit) * windows;
+  const auto count = in_pieces(n, 4096, [=, &w](i64 first, i64 end) {
+    const i64 groups = std::min(kernel.groups_for(end - first), fit) * windows;
+    kernel.dispatch_whole(groups, {w.keys, w.counts}, {first, end, windows});
+  });
   return {[=, &w] {
     w.counts.clear();
-    kernel.dispatch(groups, {w.keys, w.counts}, {n, windows});
+    count();
   }};
 }
 

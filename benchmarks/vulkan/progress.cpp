@@ -14,10 +14,21 @@ struct Counter : Sections {
 };
 
 struct Workgroups : OversizedGrid {
-  using OversizedGrid::OversizedGrid;
+  // These cases are about one dispatch, so they cannot be split. A part shows how long it takes.
+  explicit Workgroups(const Axes& axes) : OversizedGrid(axes) {
+    constexpr int kParts = 16;
+    const Launch part = census(items / kParts);
+    const auto time_part = [&] {
+      count.clear();
+      return seconds_of(part.run);
+    };
+    if (kParts * std::min({time_part(), time_part(), time_part()}) >
+        2 * dispatch_limits.piece_seconds)
+      throw Skip("so many workgroups in one dispatch would take too long on this device");
+  }
 
   void reset() override {
-    for (const Words* array : {&count, &mark, &guard.aborted}) array->clear();
+    for (const Words* array : {&count, &mark, &guard.waits}) array->clear();
   }
   Check verify() override { return check_census(count.at(0), mark.at(0), items); }
 
@@ -25,7 +36,7 @@ struct Workgroups : OversizedGrid {
                                i64 second) const {
     const Kernel kernel("residency." + variant, threads);
     return {[=, this] {
-      kernel.dispatch(groups, {count, mark, guard.aborted}, {0, first, second});
+      kernel.dispatch_whole(groups, {count, mark, guard.waits}, {0, first, second});
     }};
   }
 
@@ -33,11 +44,9 @@ struct Workgroups : OversizedGrid {
     return running("count_resident", groups, kClosed, kStayingWork);
   }
 
-  [[nodiscard]] Launch waiting(i64 waiters, i64 most_tries) const {
-    Launch launch = running("wait_for_last", items, waiters, most_tries);
-    launch.verify = [this] {
-      return demonstration(static_cast<double>(items - count.at(0)), guard.gave_up());
-    };
+  [[nodiscard]] Launch waiting(i64 waiters, i64 patience) const {
+    Launch launch = running("wait_for_last", items, waiters, patience);
+    launch.verify = [this] { return demonstration(count.at(0), items, guard.gave_up()); };
     return launch;
   }
 
@@ -78,10 +87,10 @@ const auto declared =
                        {"n", {256}}})})
         .strategy<Workgroups>(census_strategy(), [](Workgroups& w) { return w.census(w.items); })
         .strategy<Workgroups>(one_waits_strategy(),
-                              [](Workgroups& w) { return w.waiting(1, SpinGuard::most_tries()); })
+                              [](Workgroups& w) { return w.waiting(1, SpinGuard::patience()); })
         .strategy<Workgroups>(
             all_wait_strategy(),
-            [](Workgroups& w) { return w.waiting(w.items - 1, SpinGuard::kFewTries); })
+            [](Workgroups& w) { return w.waiting(w.items - 1, SpinGuard::short_patience()); })
         .sweep(oversized_sweep())
         .fault<Workgroups>("misses_one_block", [](Workgroups& w) { return w.census(w.items - 1); })
         .fault("loses_one_update", [](Counter& w) { return w.without_the_last(); });

@@ -24,21 +24,17 @@ struct Reduce : Workload {
     return made;
   }
 
-  void reset() override {
-    total.poison();
-    guard.aborted.clear();
-  }
+  void reset() override { total.poison(); }
 
   Check verify() override {
     Figures found{};
     std::memcpy(&found, total.to_host().data(), sizeof(found));
-    return guard.unless_gave_up(check_figures(found, expected));
+    return check_figures(found, expected);
   }
 
   Figures expected{};
   Words errors;
   Words total{sizeof(Figures) / 4, kContended};
-  SpinGuard guard;
 };
 
 enum Adders { kByThread, kByWarp, kByBlock };  // as in reduce/sums.comp
@@ -48,14 +44,20 @@ Launch adding(Reduce& w, Adders adders, bool native, i64 n) {
   constexpr int kLeastSubgroup = 8;  // of a GPU
   const Kernel kernel(native ? "sums.native" : "sums.cas_loop", kThreads, kThreads / 4 * 8,
                       {adders});
-  const i64 groups = adders == kByBlock ? std::min<i64>(kernel.groups_for(n / 16), 8 * gpu().units)
-                                        : kernel.groups_for(n);
-  const i64 adds = adders == kByBlock ? groups : n / (adders == kByWarp ? kLeastSubgroup : 1);
+  const auto groups_for = [=](i64 count) {
+    return adders == kByBlock ? std::min<i64>(kernel.groups_for(count / 16), 8 * gpu().units)
+                              : kernel.groups_for(count);
+  };
+  const i64 adds =
+      adders == kByBlock ? groups_for(n) : n / (adders == kByWarp ? kLeastSubgroup : 1);
   if (!native && adds > kMostUnderLock)
     throw Skip("so many compare-and-swap loops on one word would take too long");
+  const auto add = in_pieces(n, kThreads, [=, &w](i64 first, i64 end) {
+    kernel.dispatch_whole(groups_for(end - first), {w.errors, w.total}, {first, end});
+  });
   return {[=, &w] {
     w.total.clear();
-    kernel.dispatch(groups, {w.errors, w.total, w.guard.aborted}, {n, SpinGuard::most_tries()});
+    add();
   }};
 }
 

@@ -37,13 +37,8 @@ struct Scatter : Workload {
     return words;
   }
 
-  void reset() override {
-    cells.poison();
-    guard.aborted.clear();
-  }
-  Check verify() override {
-    return guard.unless_gave_up(check_equal<float>(cells, expected, "cells"));
-  }
+  void reset() override { cells.poison(); }
+  Check verify() override { return check_equal<float>(cells, expected, "cells"); }
 
   i64 first_value;
   std::vector<float> sums;
@@ -51,15 +46,13 @@ struct Scatter : Workload {
   Words input;
   Words expected;
   Words cells;
-  SpinGuard guard;
 };
 
 Launch adding(Scatter& w, const std::string& variant, i64 n) {
   const Kernel kernel("scatter." + variant, 256);
   return {[=, &w] {
     w.cells.clear();
-    kernel.dispatch(kernel.groups_for(n), {w.input, w.cells, w.guard.aborted},
-                    {n, w.first_value, SpinGuard::most_tries()});
+    kernel.dispatch(kernel.groups_for(n), {w.input, w.cells}, {n, w.first_value});
   }};
 }
 

@@ -19,12 +19,12 @@ struct Selecting : Workload {
     const i64 keep_ppm = axes.number("keep_ppm");
     const auto n = static_cast<double>(items);
     const Kernel fill("select_input.fill", 256);
-    tally.clear();
-    fill.dispatch(
-        fill.groups_for(items), {input, tally},
-        {items, keep_ppm, axes.is("layout", "clustered") ? 1 : 0, std::llround(std::sqrt(n)),
-         std::llround(std::sqrt(n * 1e-6 * static_cast<double>(keep_ppm)))});
-    kept = tally.at(0);
+    kept = count_on_device(items, [&](const Words& tally) {
+      fill.dispatch(
+          fill.groups_for(items), {input, tally},
+          {items, keep_ppm, axes.is("layout", "clustered") ? 1 : 0, std::llround(std::sqrt(n)),
+           std::llround(std::sqrt(n * 1e-6 * static_cast<double>(keep_ppm)))});
+    });
   }
 
   void reset() override {
@@ -39,17 +39,17 @@ struct Selecting : Workload {
     if (Check counted = check_figure("the count", count.at(0), kept); counted.failed())
       return counted;
     const Kernel check("select_input.check", 256);
-    tally.clear();
     seen.clear();
-    check.dispatch(check.groups_for(kept), {input, tally, output, seen},
-                   {items, kept, ordered ? 1 : 0});
-    return check_none_wrong(tally.at(0), kept, "outputs");
+    const u32 wrong = count_on_device(kept, [&](const Words& tally) {
+      check.dispatch(check.groups_for(kept), {input, tally, output, seen},
+                     {items, kept, ordered ? 1 : 0});
+    });
+    return check_none_wrong(wrong, kept, "outputs");
   }
 
   [[nodiscard]] i64 tiles() const { return (items + kTile - 1) / kTile; }
 
   Words input, output, seen;
-  Words tally{1};
   Words count{1, kContended};
   i64 kept = 0;
 };

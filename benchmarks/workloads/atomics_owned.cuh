@@ -66,8 +66,12 @@ struct OwnedCells : Workload {
                    bool in_shared) const {
     if (kLeastSm<T> != 0) require_sm(kLeastSm<T>, kernel, "atomics on " + axes.text("type"));
     T* data = static_cast<T*>(memory.get());
-    const Grid grid{cells / kBlockCells, kPassThreads, in_shared ? kBlockCells * sizeof(T) : 0};
-    return {.run = [=, this] { launch(kernel, grid, data, passes); },
+    const std::size_t shared_bytes = in_shared ? kBlockCells * sizeof(T) : 0;
+    const auto pass = [=, this](i64 first, i64 end) {
+      launch(kernel, {(end - first) / kBlockCells, kPassThreads, shared_bytes}, data + first,
+             Passes{passes.count, passes.bank_ways, passes.sums + first / kCellsPerThread});
+    };
+    return {.run = in_pieces(cells, 2 * kBlockCells, pass),  // a cluster has two blocks
             .reset = [=, this] { start(data, cells); },
             .verify = [=, this] { return check_cells(data, cells, passes, uses_result); },
             .detail = instructions_of(kernel, axes)};

@@ -26,6 +26,7 @@ struct SharedCells : Workload {
   // In an input with an `addresses` axis (a layout), this many consecutive operations make one pass
   // over the addresses.
   static constexpr int kLayoutBits = 18;
+  static constexpr int kWarpUpdates = 32 * kUpdatesPerThread;
 
   explicit SharedCells(const Axes& axes)
       : axes(axes),
@@ -35,7 +36,7 @@ struct SharedCells : Workload {
         words(cells * stride, kContended) {
     // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
-    sums = DeviceArray<u32>(items / kBlockUpdates * (kUpdateThreads / 32));
+    sums = DeviceArray<u32>(items / kWarpUpdates);
     // An array that fits in one page costs the same in any page.
     if (axes.has("addresses") && words.bytes() > 2 << 20) placements = kPlacements;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
@@ -61,12 +62,12 @@ struct SharedCells : Workload {
   Launch updating(Address address, i64 value) const {
     return visit([&]<class T>(T*) {
       const auto kernel = update_cells<Operation, T, Address>;
-      return Launch{.run =
-                        [=, this] {
-                          launch(kernel, {items / kBlockUpdates, kUpdateThreads},
-                                 reinterpret_cast<T*>(words.data()), T(value), address,
-                                 sums.data());
-                        },
+      const auto update = [=, this](i64 first, i64 end) {
+        launch(kernel, {(end - first) / kBlockUpdates, kUpdateThreads},
+               reinterpret_cast<T*>(words.data()), T(value), address,
+               sums.data() + first / kWarpUpdates, u32(first));
+      };
+      return Launch{.run = in_pieces(items, kBlockUpdates, update),
                     .detail = instructions_of(kernel, axes)};
     });
   }

@@ -57,10 +57,10 @@ struct Histogram : Workload {
   Launch counting(void (*kernel)(const Key*, i64, Params...), Grid grid, const Key* of,
                   Arguments... arguments) const {
     grid.start = detail::Start::in_order;
-    return {[=, this] {
-      counts.clear();
-      launch(kernel, grid, of, items, for_kernel(arguments)...);
-    }};
+    const auto count = [=, this](i64 first, i64 end) {
+      launch(kernel, grid, of + first, end - first, for_kernel(arguments)...);
+    };
+    return preceded_by([this] { counts.clear(); }, {in_pieces(items, kLeastPiece, count)});
   }
 
   i64 bins;

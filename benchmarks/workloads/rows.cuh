@@ -30,6 +30,7 @@ template <class Value>
 struct RowsOf : RowsInput {
   static constexpr float kStart = 1;  // of every cell, so that overwriting it is no way to add
   static constexpr u32 kUntouched = 0xFFFFFFFFU;
+  static constexpr u32 kMostExactUpdates = 1024;  // of one bf16 cell
 
   explicit RowsOf(const Axes& axes)
       : n(axes.number("n")),
@@ -80,7 +81,8 @@ struct RowsOf : RowsInput {
   // The timed values are small whole numbers with random signs, whose sums are exact in any order.
   // A bf16 sum is exact only up to 256, so a row with over 1,024 updates gets a value in only that
   // many of them per cell, and zero in the rest. The trial's values lie in (0, 1].
-  void fill_values(bool real) const {
+  void fill_values(bool real) {
+    has_unchecked_cells = false;
     for_each_index(i64{n} * width, [real, n = n, width = width, values = values(), keys = keys(),
                                     counts = counts.data()] __device__(i64 i) {
       if (real) {
@@ -88,32 +90,50 @@ struct RowsOf : RowsInput {
         return;
       }
       const u32 item = static_cast<u32>(i) / width;
-      const bool has_value = sizeof(Value) == 4 || item == n - 1 ||
-                             random_below(kValueSeed + 1, i, counts[keys[item]]) < 1024;
+      const bool has_value =
+          sizeof(Value) == 4 || item == n - 1 ||
+          random_below(kValueSeed + 1, i, counts[keys[item]]) < kMostExactUpdates;
       values[i] = static_cast<float>(has_value ? whole_value<Value>(i) : 0);
     });
   }
 
+  // Adding zeros changes no word, so a compare-and-swap loop would seldom retry. This gives the odd
+  // columns of each hot row +1 and -1 in turn, which keeps their sums small enough to change with
+  // every add. Such a sum may round, so only the even cell of each pair is then checked. One atomic
+  // writes both.
+  void cause_retries() {
+    has_unchecked_cells = true;
+    const DeviceArray<u32> turns(bins);
+    turns.clear();
+    for_each_index(n, [width = width, values = values(), keys = keys(), counts = counts.data(),
+                       turns = turns.data()] __device__(i64 item) {
+      if (counts[keys[item]] <= kMostExactUpdates) return;
+      const float value = atomicAdd(turns + keys[item], 1U) % 2 == 0 ? 1 : -1;
+      for (u32 column = 1; column < width; column += 2) values[item * width + column] = value;
+    });
+    synchronize();
+  }
+
   // Fills the values, and returns the sums of them in the touched rows. Each thread sums a stretch
   // of one column for as long as the key stays the same.
-  DeviceArray<double> sum_in_double(bool real) const {
+  DeviceArray<double> sum_in_double(bool real) {
     constexpr u32 kStretch = 16;
     fill_values(real);
     const DeviceArray<double> sums(touched_bytes / sizeof(Value));
     sums.clear();
-    for_each_index(ceil_div(n, kStretch) * width,
-                   [to = sums.data(), slots = slots.data(), from = rows()] __device__(i64 thread) {
-                     const u32 column = static_cast<u32>(thread) % from.width;
-                     const u32 first = static_cast<u32>(thread) / from.width * kStretch;
-                     const u32 end = min(first + kStretch, from.n);
-                     double sum = 0;
-                     for (u32 i = first; i < end; ++i) {
-                       sum += static_cast<float>(from.values[i64{i} * from.width + column]);
-                       if (i + 1 < end && from.keys[i + 1] == from.keys[i]) continue;
-                       atomicAdd(to + i64{slots[from.keys[i]]} * from.width + column, sum);
-                       sum = 0;
-                     }
-                   });
+    for_each_index(ceil_div(n, kStretch) * width, [to = sums.data(), slots = slots.data(),
+                                                   from = rows(0, n)] __device__(i64 thread) {
+      const u32 column = static_cast<u32>(thread) % from.width;
+      const u32 first = static_cast<u32>(thread) / from.width * kStretch;
+      const u32 end = min(first + kStretch, from.n);
+      double sum = 0;
+      for (u32 i = first; i < end; ++i) {
+        sum += static_cast<float>(from.values[i64{i} * from.width + column]);
+        if (i + 1 < end && from.keys[i + 1] == from.keys[i]) continue;
+        atomicAdd(to + i64{slots[from.keys[i]]} * from.width + column, sum);
+        sum = 0;
+      }
+    });
     return sums;
   }
 
@@ -134,7 +154,10 @@ struct RowsOf : RowsInput {
 
   Check check_sums() const {
     const Expected expected{whole_sums.data(), slots.data(), width};
+    const u32* hits = has_unchecked_cells ? counts.data() : nullptr;
     return check_each(cells.size(), "cells", [=, found = cells.data()] __device__(i64 i) {
+      if (hits != nullptr && i % 2 == 1 && hits[i / expected.width] > kMostExactUpdates)
+        return false;
       return expected.error(i, found[i]) != 0;
     });
   }
@@ -177,13 +200,16 @@ struct RowsOf : RowsInput {
 
   i64* keys() const { return reinterpret_cast<i64*>(input.data()); }
   Value* values() const { return reinterpret_cast<Value*>(input.data() + key_bytes); }
-  RowsToAdd<Value> rows() const { return {keys(), values(), cells.data(), n, width}; }
+  RowsToAdd<Value> rows(i64 first, i64 end) const {
+    return {keys() + first, values() + first * width, cells.data(), u32(end - first), width};
+  }
 
   u32 n;
   u32 width;
   u32 bins;
   i64 key_bytes;  // in whole lines, so that the values are aligned as an array's would be
   i64 touched_bytes = 0;
+  bool has_unchecked_cells = false;
   DeviceArray<u32> counts;
   DeviceArray<u32> slots;
   DeviceArray<Value> cells;

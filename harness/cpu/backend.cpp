@@ -1,8 +1,6 @@
 // The host's processor, timed by the steady clock.
 #include "harness/backend.hpp"
 
-#include <chrono>
-
 namespace contend::bench {
 namespace {
 
@@ -16,10 +14,7 @@ class CpuBackend : public Backend, Stopwatch {
   Shape shape_of(const Launch& /*launch*/) override { return {}; }
 
   Sample time(const std::function<void()>& run, Cache /*cache*/, Timing /*timing*/) override {
-    const auto start = std::chrono::steady_clock::now();
-    run();
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    return {.seconds = elapsed.count()};
+    return {.seconds = wall_seconds(run)};
   }
 } cpu_backend;
 

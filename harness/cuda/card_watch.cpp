@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -22,6 +23,26 @@ constexpr std::array<std::pair<unsigned long long, const char*>, 5> kThrottleRea
     {0x80, "power brake"},
 }};
 
+// NVML's nvmlProcessInfo_t and nvmlProcessUtilizationSample_t.
+struct Process {
+  unsigned pid;
+  unsigned long long memory_bytes;
+  unsigned gpu_instance, compute_instance;
+};
+
+struct Use {
+  unsigned pid;
+  unsigned long long time;
+  unsigned sm_percent, memory_percent, encoder_percent, decoder_percent;
+};
+
+// Less than this is a desktop that redraws a terminal or a clock.
+constexpr unsigned kBusyPercent = 10;
+
+unsigned long long microseconds_now() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+}
+
 class CardWatch : public Watch {
  public:
   explicit CardWatch(const std::string& bus_id) : nvml_(bus_id) {}
@@ -35,6 +56,7 @@ class CardWatch : public Watch {
       std::this_thread::sleep_for(std::chrono::milliseconds(300));
       count = count_processes();
     }
+    looked_ = microseconds_now();
     if (count >= before) context["other_processes"] = count;
     if (count > before) {
       warnings.push_back(
@@ -61,17 +83,43 @@ class CardWatch : public Watch {
   }
 
  private:
-  // Negative if the driver does not report it.
+  // Negative if the driver does not report them. A desktop always has graphics processes, so those
+  // count only if they have been busy.
   int count_processes() {
-    // Given no room for the list, it says so and gives the length.
+    const auto computing = list<Process>("nvmlDeviceGetComputeRunningProcesses_v3");
+    if (!computing) return -1;
+    auto drawing = list<Process>("nvmlDeviceGetGraphicsRunningProcesses_v3");
+    if (drawing && !drawing->empty()) {
+      const auto uses = list<Use>("nvmlDeviceGetProcessUtilization", looked_);
+      std::erase_if(*drawing, [&](const Process& process) {
+        const auto is_busy = [&](const Use& use) {
+          return use.pid == process.pid && use.sm_percent >= kBusyPercent;
+        };
+        return std::ranges::count(*computing, process.pid, &Process::pid) > 0 ||
+               (uses && std::ranges::none_of(*uses, is_busy));
+      });
+    }
+    return static_cast<int>(computing->size() + (drawing ? drawing->size() : 0));
+  }
+
+  // Empty if the driver does not report it. NVML's two kinds of list take their arguments in
+  // different orders.
+  template <class Entry, class... Since>
+  std::optional<std::vector<Entry>> list(const char* function, Since... since) {
+    constexpr int kNotFound = 6;
     constexpr int kInsufficientSize = 7;
-    unsigned count = 0;
-    const int status = nvml_.ask_card("nvmlDeviceGetComputeRunningProcesses_v3", &count,
-                                      static_cast<void*>(nullptr));
-    return status == 0 || status == kInsufficientSize ? static_cast<int>(count) : -1;
+    std::vector<Entry> entries(1024);
+    unsigned count = entries.size();
+    const int status = sizeof...(since) == 0
+                           ? nvml_.ask_card(function, &count, entries.data())
+                           : nvml_.ask_card(function, entries.data(), &count, since...);
+    if (status != 0 && status != kNotFound && status != kInsufficientSize) return std::nullopt;
+    entries.resize(status == kNotFound ? 0 : count);
+    return entries;
   }
 
   Nvml nvml_;
+  unsigned long long looked_ = microseconds_now() - 1'000'000;  // the last look
 };
 
 }  // namespace

@@ -29,6 +29,7 @@ Gpu open_gpu() {
       .peak_clock_mhz = attribute(cudaDevAttrClockRate) / 1000,
       .l2_bytes = static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize)),
       .shared_bytes = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+      .has_watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0,
   };
 }
 
@@ -37,9 +38,11 @@ Gpu open_gpu() {
 void check(cudaError_t status, const char* file, int line) {
   if (status == cudaSuccess) return;
   // The file's name alone: the message goes into a result file, which holds no absolute path.
-  throw CudaError(fmt::format("{}: {} ({}:{})", cudaGetErrorName(status),
-                              cudaGetErrorString(status),
-                              std::filesystem::path(file).filename().string(), line));
+  const std::string message =
+      fmt::format("{}: {} ({}:{})", cudaGetErrorName(status), cudaGetErrorString(status),
+                  std::filesystem::path(file).filename().string(), line);
+  if (status == cudaErrorLaunchTimeout) throw DeviceReset(message);
+  throw CudaError(message);
 }
 
 void synchronize() { check(cudaStreamSynchronize(stream())); }

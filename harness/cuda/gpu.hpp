@@ -27,6 +27,7 @@ struct Gpu {
   int peak_clock_mhz;
   std::size_t l2_bytes;
   std::size_t shared_bytes;  // the most that one block can have
+  bool has_watchdog;         // it is reset after a kernel of about two seconds
 };
 
 // Chooses the device. Call it before gpu(); it makes no CUDA call itself.

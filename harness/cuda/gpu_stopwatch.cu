@@ -9,15 +9,16 @@
 #include "harness/cuda/launch.cuh"
 #include "harness/cuda/launch_shape.hpp"
 #include "harness/stopwatch.hpp"
+#include "harness/usual_clock.hpp"
 
 namespace contend::bench {
 namespace {
 
-constexpr std::uint64_t kGateDeadlineNs = 2'000'000'000;
+constexpr std::uint64_t kGateDeadlineNs = 1'000'000'000;  // half of what a watchdog allows
 // Longer gives a finer clock reading, and lengthens every sample.
 constexpr std::uint64_t kClockProbeNs = 20'000;
-// A sample below this share of the peak SM clock counts as throttled.
-constexpr double kThrottledBelow = 0.9;
+// An idle card reaches its peak clock well within this time.
+constexpr std::chrono::milliseconds kClockPatience{250};
 // The cache does not evict strictly the oldest line, so read several times its size.
 constexpr std::size_t kFlushCaches = 3;
 // A call's time varies by up to a microsecond with the number of earlier launches, modulo this.
@@ -89,12 +90,7 @@ class Gate {
 
 class GpuStopwatch : public Stopwatch {
  public:
-  GpuStopwatch() {
-    zeros_.clear();
-    // Loading a kernel waits for the device, so none may be loaded first behind the gate.
-    launch(probe_clock, {1, 1}, mailbox_.get());
-    synchronize();
-  }
+  GpuStopwatch() { zeros_.clear(); }
 
   Shape shape_of(const Launch& launch) override {
     return launch.shape ? *launch.shape : captured_shape(launch.run);
@@ -109,11 +105,9 @@ class GpuStopwatch : public Stopwatch {
     // twice, however many launches a sample makes.
     for (int i = 0; i < padding_; ++i) launch(do_nothing, {1, 1});
     padding_ = (padding_ + 1) % kLaunchCycle;
-    if (cache == Cache::cold) {
-      launch(evict_by_reading, grid_for(zeros_.size()), zeros_.data(), zeros_.size());
-    }
+    if (cache == Cache::cold) evict();
     mailbox_->gate_expired = 0;
-    std::chrono::duration<double> queueing{0};
+    double queueing = 0;
     if (timing == Timing::gated) {
       const Gate gate(*mailbox_);
       queue_between_events(run);
@@ -129,20 +123,39 @@ class GpuStopwatch : public Stopwatch {
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
     const double clock = mailbox_->sm_clock_mhz;
-    return {milliseconds * 1e-3, clock, clock < kThrottledBelow * gpu().peak_clock_mhz,
-            queueing.count()};
+    return {milliseconds * 1e-3,
+            clock,
+            usual_clock_.is_throttled(clock),
+            queueing,
+            take_most_pieces(),
+            milliseconds > 0 ? "" : "the GPU's timer did not advance"};
+  }
+
+  double bytes_per_second() override {
+    return best_rate(
+        *this, [this] { evict(); }, zeros_.bytes());
   }
 
  private:
+  void evict() const {
+    launch(evict_by_reading, grid_for(zeros_.size()), zeros_.data(), zeros_.size());
+  }
+
+  // This also loads the probe. Loading a kernel waits for the device, so none may be loaded first
+  // behind the gate.
+  double read_clock() const {
+    launch(probe_clock, {1, 1}, mailbox_.get());
+    synchronize();
+    return mailbox_->sm_clock_mhz;
+  }
+
   // Returns how long the host spent in `run`.
-  std::chrono::duration<double> queue_between_events(const std::function<void()>& run) {
+  double queue_between_events(const std::function<void()>& run) {
     check(cudaEventRecord(start_.get(), stream()));
-    const auto entered = std::chrono::steady_clock::now();
-    run();
-    const auto left = std::chrono::steady_clock::now();
+    const double seconds = wall_seconds(run);
     check(cudaEventRecord(stop_.get(), stream()));
     launch(probe_clock, {1, 1}, mailbox_.get());
-    return left - entered;
+    return seconds;
   }
 
   DeviceArray<uint4> zeros_{
@@ -150,6 +163,8 @@ class GpuStopwatch : public Stopwatch {
   std::shared_ptr<Mailbox> mailbox_ = pinned<Mailbox>();
   Event start_ = make_event();
   Event stop_ = make_event();
+  UsualClock usual_clock_{static_cast<double>(gpu().peak_clock_mhz),
+                          [this] { return read_clock(); }, kClockPatience};
   int padding_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "contend/detail/launch.cuh"
 #include "harness/cuda/device_array.hpp"
+#include "harness/cuda/pieces.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench {
@@ -53,15 +54,22 @@ Grid cooperative(void (*kernel)(Params...), Grid grid) {
   return grid;
 }
 
+// The architecture whose features this build of `kernel` has: 90 for sm_90.
+template <class... Params>
+int compiled_sm(void (*kernel)(Params...)) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel));
+  return compiled.ptxVersion;
+}
+
 // Skips the case unless both the GPU and this build of `kernel` have the features of `sm`.
 template <class... Params>
 void require_sm(int sm, void (*kernel)(Params...), const std::string& feature) {
-  cudaFuncAttributes compiled{};
-  check(cudaFuncGetAttributes(&compiled, kernel));
-  if (compiled.ptxVersion >= sm) return;
+  const int compiled = compiled_sm(kernel);
+  if (compiled >= sm) return;
   throw Skip("needs sm_" + std::to_string(sm) + " for " + feature + ", and this " +
              (gpu().compute_capability < sm ? "GPU is" : "build is for") + " sm_" +
-             std::to_string(std::min(gpu().compute_capability, compiled.ptxVersion)));
+             std::to_string(std::min(gpu().compute_capability, compiled)));
 }
 
 // What the library's own planning would see.

@@ -1,6 +1,7 @@
 // Any vendor's GPU, through Vulkan 1.2.
 #include "harness/backend.hpp"
 
+#include "harness/vulkan/pieces.hpp"
 #include "harness/vulkan/session.hpp"
 #include "harness/vulkan/stopwatch.hpp"
 
@@ -36,6 +37,7 @@ class VulkanBackend : public Backend {
   void begin_case() override {
     session().dry_run.reset();
     session().finish();
+    forget_paces();
   }
 
   std::map<std::string, double> counters(const Family& /*family*/, const Workload& /*workload*/,

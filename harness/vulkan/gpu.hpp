@@ -1,7 +1,8 @@
 // What a Vulkan family is written against. It includes no header of Vulkan's.
 //
 // Commands are recorded, and each waits for the one before it. They run when a result is read, or
-// when the stopwatch takes a sample.
+// when the stopwatch takes a sample. Long work is split, and submitted a piece at a time, because a
+// driver resets a GPU that spends about two seconds on one submission.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/pace.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench::vulkan {
@@ -34,9 +36,23 @@ struct Gpu {
 // Starts Vulkan on the first call. Throws Skip, with the reason, if the device cannot be used.
 const Gpu& gpu();
 
+inline Pace::Limits dispatch_limits{.piece_seconds = 0.1, .whole_seconds = 15};
+
+// A function that does all `size` items, by calling `record` for as few pieces as the limits allow.
+// It is for a shader that loops over its items, since Kernel::dispatch() cannot split such a one.
+std::function<void()> in_pieces(std::int64_t size, std::int64_t granule, QueuePiece record);
+
+// Runs the commands that `record` records, and returns how long the host waited for them.
+double seconds_of(const std::function<void()>& record);
+
+// How many steps of churn() one invocation does in a second.
+double steps_per_second();
+
 // An array that moves with the workload's placements, and then loses its contents.
 inline constexpr struct Contended {
 } kContended;
+
+constexpr std::uint32_t kPoisonWord = 0x5A5A5A5A;
 
 struct Allocation;
 
@@ -59,7 +75,7 @@ class Words {
   void fill(std::uint32_t word) const;
   void clear() const { fill(0); }
   // Fills with a value that is never a correct answer, so that the check finds unwritten elements.
-  void poison() const { fill(0x5A5A5A5A); }
+  void poison() const { fill(kPoisonWord); }
 
   template <class T = std::uint32_t>
   [[nodiscard]] std::vector<T> to_host() const {
@@ -95,9 +111,13 @@ class Kernel {
          std::array<int, 2> choices = {});
 
   // `arrays` are bindings 0, 1 and so on, and `arguments` are the push constants, of 32 bits each.
-  // A device whose limit is below `groups` may run a few more, so a shader checks its bounds.
+  // If the device is slow, the workgroups run in several pieces, each from an even index on. That
+  // is not done for a shader that reads gl_NumWorkGroups.
   void dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
                 std::initializer_list<std::int64_t> arguments = {}) const;
+  // The same in one piece, however long it takes, for workgroups that must run together.
+  void dispatch_whole(std::int64_t groups, std::initializer_list<Words> arrays,
+                      std::initializer_list<std::int64_t> arguments = {}) const;
 
   // How many workgroups give each item an invocation.
   [[nodiscard]] std::int64_t groups_for(std::int64_t items) const {
@@ -105,6 +125,9 @@ class Kernel {
   }
 
  private:
+  void record(std::int64_t first_group, std::int64_t end, std::initializer_list<Words> arrays,
+              std::initializer_list<std::int64_t> arguments) const;
+
   int threads_;
   std::shared_ptr<Pipeline> pipeline_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "harness/vulkan/pieces.hpp"
 #include "harness/vulkan/session.hpp"
 #include "harness/vulkan/spirv.hpp"
 
@@ -11,6 +12,7 @@ namespace contend::bench::vulkan {
 
 struct Pipeline {
   vk::raii::Pipeline handle;
+  bool reads_grid_size;
 };
 
 namespace {
@@ -27,6 +29,17 @@ void require_capabilities(std::span<const std::uint32_t> spirv, bool adds_in_sha
   }
 }
 
+bool reads_grid_size(std::span<const std::uint32_t> spirv) {
+  constexpr std::uint32_t kOpDecorate = 4 << 16 | 71;
+  constexpr std::uint32_t kBuiltIn = 11;
+  constexpr std::uint32_t kNumWorkgroups = 24;
+  for (std::size_t at = 5; at < spirv.size(); at += spirv[at] >> 16) {
+    if (spirv[at] == kOpDecorate && spirv[at + 2] == kBuiltIn && spirv[at + 3] == kNumWorkgroups)
+      return true;
+  }
+  return false;
+}
+
 using Constants = std::array<int, 4>;
 
 std::shared_ptr<Pipeline> compile(const std::string& shader, const Constants& constants) {
@@ -39,8 +52,10 @@ std::shared_ptr<Pipeline> compile(const std::string& shader, const Constants& co
   const vk::SpecializationInfo values(4, places.data(), sizeof(constants), constants.data());
   const vk::PipelineShaderStageCreateInfo stage({}, vk::ShaderStageFlagBits::eCompute, *code,
                                                 "main", &values);
-  return std::make_shared<Pipeline>(Pipeline{
-      {session().device, nullptr, vk::ComputePipelineCreateInfo({}, stage, *session().layout)}});
+  const vk::ComputePipelineCreateInfo info(vk::PipelineCreateFlagBits::eDispatchBase, stage,
+                                           *session().layout);
+  return std::make_shared<Pipeline>(
+      Pipeline{{session().device, nullptr, info}, reads_grid_size(spirv)});
 }
 
 vk::DescriptorSet bind(std::initializer_list<Words> arrays) {
@@ -81,6 +96,23 @@ Kernel::Kernel(const std::string& shader, int threads, std::int64_t shared_words
 
 void Kernel::dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
                       std::initializer_list<std::int64_t> arguments) const {
+  if (pipeline_->reads_grid_size) return dispatch_whole(groups, arrays, arguments);
+  Job job{reinterpret_cast<std::intptr_t>(pipeline_.get()), groups};
+  job.insert(job.end(), arguments);
+  for (const Words& array : arrays)
+    job.push_back(reinterpret_cast<std::intptr_t>(array.allocation().get()));
+  run_paced(pace_of(job, groups, 2),
+            [&](std::int64_t first, std::int64_t end) { record(first, end, arrays, arguments); });
+}
+
+void Kernel::dispatch_whole(std::int64_t groups, std::initializer_list<Words> arrays,
+                            std::initializer_list<std::int64_t> arguments) const {
+  record(0, groups, arrays, arguments);
+}
+
+void Kernel::record(std::int64_t first_group, std::int64_t end, std::initializer_list<Words> arrays,
+                    std::initializer_list<std::int64_t> arguments) const {
+  const std::int64_t groups = end - first_group;
   if (std::optional<Shape>& largest = session().dry_run) {
     if (groups * threads_ >= largest->grid * largest->block) largest = {groups, threads_};
     return;
@@ -89,15 +121,21 @@ void Kernel::dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
   for (std::size_t i = 0; i < arguments.size(); ++i) words.at(i) = arguments.begin()[i];
 
   const vk::DescriptorSet set = bind(arrays);
-  const vk::raii::CommandBuffer& commands = session().next_command();
+  const vk::raii::CommandBuffer& commands = session().next_command(groups * threads_);
   const vk::PipelineLayout layout = *session().layout;
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_->handle);
   commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, layout, 0, set, {});
   commands.pushConstants<std::uint32_t>(layout, vk::ShaderStageFlagBits::eCompute, 0, words);
-  // A row holds at least 65,535, so this width is always allowed, and divides a power of two.
   const std::int64_t most = session().physical.properties.limits.maxComputeWorkGroupCount[0];
-  const std::int64_t width = groups <= most ? groups : 32768;
-  commands.dispatch(width, (groups + width - 1) / width, 1);
+  if (end <= most) return commands.dispatchBase(first_group, 0, 0, groups, 1, 1);
+  // As in common/index.glsl. A row holds at least 65,535 workgroups on any device.
+  constexpr std::int64_t kRow = 32768;
+  for (std::int64_t next = first_group; next < end;) {
+    const std::int64_t width = std::min(kRow - next % kRow, end - next);
+    const std::int64_t rows = width == kRow ? (end - next) / kRow : 1;
+    commands.dispatchBase(next % kRow, next / kRow, 0, width, rows, 1);
+    next += width * rows;
+  }
 }
 
 }  // namespace contend::bench::vulkan

@@ -159,6 +159,8 @@ Physical::Physical(int index) : device(device_at(index)), properties(device.getP
   if (queue == queues.end()) throw Skip(name + " has no compute queue with timestamps");
   queue_family = queue - queues.begin();
   timestamp_bits = queue->timestampValidBits;
+  tells_budget =
+      lists(device.enumerateDeviceExtensionProperties(), VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
   lacking = lacking_capabilities(device);
 
   constexpr int kGuessedUnits = 32;
@@ -209,6 +211,7 @@ vk::raii::Device Physical::open() const {
     features.pNext = &floats;
     extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
   }
+  if (tells_budget) extensions.push_back(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
   if (lists(device.enumerateDeviceExtensionProperties(), kPortableDevice))
     extensions.push_back(kPortableDevice);
   const float priority = 1;

@@ -33,6 +33,7 @@ struct Physical {
   vk::PhysicalDeviceProperties properties;
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;
+  bool tells_budget = false;  // how much of each heap this process may use
   Gpu gpu{};
   Json facts;  // for a result file's context
   std::string uuid;

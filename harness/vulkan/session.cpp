@@ -1,8 +1,8 @@
 #include "harness/vulkan/session.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
+
+#include "harness/stopwatch.hpp"
 
 namespace contend::bench::vulkan {
 namespace {
@@ -31,6 +31,12 @@ vk::raii::DescriptorPool make_binding_pool(const vk::raii::Device& device) {
   return {device, vk::DescriptorPoolCreateInfo({}, kMostDispatches, size)};
 }
 
+[[noreturn]] void throw_device_error(const vk::SystemError& error) {
+  if (error.code() == vk::make_error_code(vk::Result::eErrorDeviceLost))
+    throw DeviceReset(error.what());
+  throw DeviceError(error.what());
+}
+
 }  // namespace
 
 Session::Session(int index)
@@ -42,34 +48,8 @@ Session::Session(int index)
       command_pool_(device, vk::CommandPoolCreateInfo({}, physical.queue_family)),
       commands_(std::move(
           device.allocateCommandBuffers({*command_pool_, vk::CommandBufferLevel::ePrimary, 1})[0])),
-      binding_pool_(make_binding_pool(device)) {}
-
-std::shared_ptr<Allocation> Session::allocate(vk::DeviceSize bytes,
-                                              vk::MemoryPropertyFlags kind) const try {
-  using Usage = vk::BufferUsageFlagBits;
-  auto made = std::make_shared<Allocation>();
-  made->buffer = {
-      device, vk::BufferCreateInfo(
-                  {}, bytes, Usage::eStorageBuffer | Usage::eTransferSrc | Usage::eTransferDst)};
-  const vk::MemoryRequirements needs = made->buffer.getMemoryRequirements();
-  const auto memory = physical.device.getMemoryProperties();
-  // The host reads uncached memory very slowly, but not every device has cached memory.
-  const bool on_host = bool(kind & vk::MemoryPropertyFlagBits::eHostVisible);
-  for (const auto wanted :
-       {on_host ? kind | vk::MemoryPropertyFlagBits::eHostCached : kind, kind}) {
-    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      if ((needs.memoryTypeBits >> type & 1) == 0 ||
-          (memory.memoryTypes[type].propertyFlags & wanted) != wanted)
-        continue;
-      made->memory = {device, vk::MemoryAllocateInfo(needs.size, type)};
-      made->buffer.bindMemory(*made->memory, 0);
-      return made;
-    }
-  }
-  throw Skip("the device has no memory of the kind that is needed");
-} catch (const vk::OutOfDeviceMemoryError&) {
-  throw Skip(fmt::format("needs another {} MiB of GPU memory, more than is free", bytes >> 20));
-}
+      binding_pool_(make_binding_pool(device)),
+      timestamps_(physical, device) {}
 
 const vk::raii::CommandBuffer& Session::commands() {
   if (!std::exchange(recording_, true))
@@ -87,10 +67,32 @@ void Session::wait_for_earlier() {
   commands().pipelineBarrier(stages, stages, {}, vk::MemoryBarrier(writes, all), {}, {});
 }
 
-const vk::raii::CommandBuffer& Session::next_command() {
+const vk::raii::CommandBuffer& Session::next_command(std::int64_t invocations) {
   wait_for_earlier();
+  if (timing_ != nullptr) timestamps_.include(commands(), invocations, *timing_);
   unordered_ = true;
   return commands();
+}
+
+void Session::time(const std::function<void()>& record, Elapsed& elapsed) {
+  const auto stop = [this] {
+    timing_ = nullptr;
+    timestamps_.stop(commands_);
+  };
+  elapsed = {};
+  timing_ = &elapsed;
+  try {
+    record();
+  } catch (...) {
+    stop();
+    throw;
+  }
+  stop();
+}
+
+void Session::make_room(double seconds) {
+  if (recorded_seconds_ + seconds > dispatch_limits.piece_seconds) finish();
+  recorded_seconds_ += seconds;
 }
 
 vk::DescriptorSet Session::new_bindings() {
@@ -101,27 +103,34 @@ vk::DescriptorSet Session::new_bindings() {
 
 void Session::finish() try {
   if (!recording_) return;
+  timestamps_.stop(commands_);
   wait_for_earlier();
   commands_.pipelineBarrier(
       vk::PipelineStageFlagBits::eTransfer, vk::PipelineStageFlagBits::eHost, {},
       vk::MemoryBarrier(vk::AccessFlagBits::eTransferWrite, vk::AccessFlagBits::eHostRead), {}, {});
   commands_.end();
   recording_ = false;
-  queue_.submit(vk::SubmitInfo({}, {}, *commands_));
-  queue_.waitIdle();
+  recorded_seconds_ = 0;
+  const double seconds = wall_seconds([this] {
+    queue_.submit(vk::SubmitInfo({}, {}, *commands_));
+    queue_.waitIdle();
+  });
+  timestamps_.collect(seconds);
   command_pool_.reset();
   binding_pool_.reset();
   in_use_.clear();
 } catch (const vk::SystemError& error) {
-  throw DeviceError(error.what());
+  throw_device_error(error);
 }
 
 void use_device(int index) { chosen_device = index; }
 
 // Never destroyed, like the driver.
-Session& session() {
+Session& session() try {
   static auto* const one = new Session(chosen_device);
   return *one;
+} catch (const vk::SystemError& error) {
+  throw_device_error(error);
 }
 
 const Gpu& gpu() { return session().physical.gpu; }

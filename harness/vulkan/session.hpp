@@ -6,15 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "harness/vulkan/heaps.hpp"
 #include "harness/vulkan/physical.hpp"
+#include "harness/vulkan/timestamps.hpp"
 
 namespace contend::bench::vulkan {
-
-struct Allocation {
-  vk::raii::DeviceMemory memory{nullptr};
-  vk::raii::Buffer buffer{nullptr};
-  vk::DeviceSize offset = 0;  // of the array within the buffer
-};
 
 class Session {
  public:
@@ -23,16 +19,13 @@ class Session {
 
   explicit Session(int index);
 
-  // Throws Skip if the device has too little free.
-  [[nodiscard]] std::shared_ptr<Allocation> allocate(vk::DeviceSize bytes,
-                                                     vk::MemoryPropertyFlags kind) const;
-
   // Where to record the next command, which then waits for the ones before it.
-  const vk::raii::CommandBuffer& next_command();
-  // Where to record what is no work of its own, such as a timestamp.
-  const vk::raii::CommandBuffer& commands();
-  // Has later commands wait for all so far, so that the next needs no barrier of its own.
-  void wait_for_earlier();
+  const vk::raii::CommandBuffer& next_command(std::int64_t invocations = 0);
+  // Times the commands that `record` records, in however many submissions they run. `elapsed` has
+  // their time after the next finish().
+  void time(const std::function<void()>& record, Elapsed& elapsed);
+  // Before work that will take this long: runs what is recorded, if both would take too long.
+  void make_room(double seconds);
   // Keeps something alive until the recorded commands have run.
   void keep(std::shared_ptr<void> used) { in_use_.push_back(std::move(used)); }
   vk::DescriptorSet new_bindings();
@@ -47,11 +40,18 @@ class Session {
   std::optional<Shape> dry_run;
 
  private:
+  const vk::raii::CommandBuffer& commands();
+  // Has later commands wait for all so far, so that the next needs no barrier of its own.
+  void wait_for_earlier();
+
   vk::raii::Queue queue_;
   vk::raii::CommandPool command_pool_;
   vk::raii::CommandBuffer commands_;
   vk::raii::DescriptorPool binding_pool_;
+  Timestamps timestamps_;
   std::vector<std::shared_ptr<void>> in_use_;
+  Elapsed* timing_ = nullptr;  // inside time()
+  double recorded_seconds_ = 0;
   bool recording_ = false;
   bool unordered_ = false;  // there is a command that no barrier follows yet
 };

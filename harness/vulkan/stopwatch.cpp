@@ -1,4 +1,4 @@
-// One sample is one submission:
+// One sample is one submission, unless the device is so slow that the launch is split:
 //   [read a large array] start [the launch] stop [the clock probe] stop again
 // The device takes the timestamps, so they see no launch latency and need no gate.
 #include "harness/vulkan/stopwatch.hpp"
@@ -25,8 +25,10 @@ std::int64_t flush_bytes() {
   const Physical& physical = session().physical;
   const bool discrete = physical.properties.deviceType == vk::PhysicalDeviceType::eDiscreteGpu;
   const std::int64_t mebibytes = gpu().software ? 1 : (discrete ? 384 : 96);
-  return std::min<std::int64_t>(mebibytes << 20,
-                                physical.properties.limits.maxStorageBufferRange / 16 * 16);
+  const std::int64_t most =
+      std::min<std::int64_t>(physical.properties.limits.maxStorageBufferRange,
+                             physical.facts["memory_bytes"].get<std::int64_t>() / 4);
+  return std::min(mebibytes << 20, most / 16 * 16);
 }
 
 class VulkanStopwatch : public Stopwatch {
@@ -52,13 +54,21 @@ class VulkanStopwatch : public Stopwatch {
   // power, so it is soon given up.
   Sample time(const std::function<void()>& run, Cache cache, Timing /*timing*/) override {
     if (cache == Cache::cold) evict();
-    const double seconds = time_and_probe(run);
-    const bool low = clock_is_low();
-    if (low && failed_loads_ < kMostFailedLoads) {
+    time_and_probe(run);
+    Sample sample{.seconds = launch_time_.seconds,
+                  .throttled = clock_is_low(),
+                  .pieces = launch_time_.submissions,
+                  .fault = launch_time_.submissions > 0 ? launch_time_.fault : "nothing was run"};
+    if (sample.throttled && failed_loads_ < kMostFailedLoads) {
       load_until([this] { return !clock_is_low(); }, kLongestLoad);
       if (clock_is_low()) ++failed_loads_;
     }
-    return {.seconds = seconds, .throttled = low};
+    return sample;
+  }
+
+  double bytes_per_second() override {
+    return best_rate(
+        *this, [this] { evict(); }, zeros_.bytes());
   }
 
  private:
@@ -80,54 +90,42 @@ class VulkanStopwatch : public Stopwatch {
     }
   }
 
-  // At this stage a timestamp is taken once every earlier command has finished.
-  void stamp(std::uint32_t which) const {
-    session().commands().writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe, *times_, which);
-  }
-
-  // Nothing but this barrier keeps later commands from starting before the timestamp.
-  void start(std::uint32_t which) const {
-    session().wait_for_earlier();
-    stamp(which);
-    session().commands().pipelineBarrier(vk::PipelineStageFlagBits::eAllCommands,
-                                         vk::PipelineStageFlagBits::eAllCommands, {}, {}, {}, {});
-  }
-
-  double time_and_probe(const std::function<void()>& run) {
-    session().commands().resetQueryPool(*times_, 0, 4);
-    start(0);
-    run();
-    stamp(1);
-    start(2);
-    probe_.dispatch(1, {zeros_}, {kProbeSteps, 0});
-    stamp(3);
+  void time_and_probe(const std::function<void()>& run) {
+    session().time(run, launch_time_);
+    session().time([this] { probe_.dispatch_whole(1, {zeros_}, {kProbeSteps, 0}); }, probe_time_);
     session().finish();
-
-    const auto flags = vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait;
-    const auto ticks = times_.getResults<std::uint64_t>(0, 4, 32, 8, flags).second;
-    const Physical& physical = session().physical;
-    const std::uint64_t valid = ~std::uint64_t{0} >> (64 - physical.timestamp_bits);
-    const auto seconds_from = [&](int first) {
-      return 1e-9 * physical.properties.limits.timestampPeriod *
-             static_cast<double>((ticks[first + 1] - ticks[first]) & valid);
-    };
-    probe_seconds_ = seconds_from(2);
-    // Coarse timestamps may give the probe no time at all.
-    if (probe_seconds_ > 0) least_probe_seconds_ = std::min(least_probe_seconds_, probe_seconds_);
-    return seconds_from(0);
+    if (!probe_time_.fault.empty()) return;  // coarse timestamps may give the probe no time at all
+    probe_seconds_ = probe_time_.seconds;
+    least_probe_seconds_ = std::min(least_probe_seconds_, probe_seconds_);
   }
 
   unsigned seed_;
   Words zeros_{flush_bytes() / 4};
   Kernel evict_{"evict.by_reading", 128};
   Kernel probe_{"probe.clock", 1};
-  vk::raii::QueryPool times_{session().device, {{}, vk::QueryType::eTimestamp, 4}};
+  Elapsed launch_time_;
+  Elapsed probe_time_;
   double probe_seconds_ = 0;
   double least_probe_seconds_ = std::numeric_limits<double>::infinity();
   int failed_loads_ = 0;
 };
 
 }  // namespace
+
+// The fastest of three runs that are long enough to dwarf the cost of submitting them.
+double steps_per_second() {
+  static const double rate = [] {
+    const Words zero(1);
+    const Kernel probe("probe.clock", 1);
+    for (std::int64_t steps = kProbeSteps;; steps *= 4) {
+      double least = std::numeric_limits<double>::infinity();
+      for (int run = 0; run < 3; ++run)
+        least = std::min(least, seconds_of([&] { probe.dispatch_whole(1, {zero}, {steps, 0}); }));
+      if (least > 1e-3 || steps > 1 << 24) return static_cast<double>(steps) / least;
+    }
+  }();
+  return rate;
+}
 
 std::unique_ptr<Stopwatch> make_stopwatch(unsigned seed) {
   return std::make_unique<VulkanStopwatch>(seed);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "harness/strata.hpp"
+#include "harness/vulkan/pieces.hpp"
 #include "harness/vulkan/session.hpp"
 
 namespace contend::bench::vulkan {
@@ -20,8 +21,8 @@ std::vector<Movable> movables;  // in the order of their creation
 
 struct Staging {
   std::shared_ptr<Allocation> memory =
-      session().allocate(kStagingBytes, vk::MemoryPropertyFlagBits::eHostVisible |
-                                            vk::MemoryPropertyFlagBits::eHostCoherent);
+      allocate(kStagingBytes, vk::MemoryPropertyFlagBits::eHostVisible |
+                                  vk::MemoryPropertyFlagBits::eHostCoherent);
   void* mapped = memory->memory.mapMemory(0, kStagingBytes);
 };
 
@@ -39,15 +40,19 @@ Words::Words(std::int64_t size, bool moves) : size_(std::max<std::int64_t>(size,
                            bytes() >> 20, most >> 20));
   }
   const OffsetRange offsets(bytes());
-  allocation_ = session().allocate(bytes() + (moves ? offsets.range : 0),
-                                   vk::MemoryPropertyFlagBits::eDeviceLocal);
+  allocation_ =
+      allocate(bytes() + (moves ? offsets.range : 0), vk::MemoryPropertyFlagBits::eDeviceLocal);
   if (moves) movables.push_back({offsets, allocation_});
 }
 
 void Words::fill(std::uint32_t word) const {
   if (session().dry_run) return;
-  session().next_command().fillBuffer(*allocation_->buffer, allocation_->offset, bytes(), word);
-  session().keep(allocation_);
+  constexpr std::int64_t kLeastWords = 1 << 20;
+  run_paced(pace_of({size_}, size_, kLeastWords), [&](std::int64_t first, std::int64_t end) {
+    session().next_command().fillBuffer(*allocation_->buffer, allocation_->offset + 4 * first,
+                                        4 * (end - first), word);
+    session().keep(allocation_);
+  });
 }
 
 void Words::write(const void* from) const {
@@ -65,6 +70,8 @@ void Words::read(std::int64_t first, std::int64_t count, void* to) const {
   const std::size_t all = 4 * count;
   for (std::size_t done = 0; done < all; done += kStagingBytes) {
     const std::size_t piece = std::min(kStagingBytes, all - done);
+    // Or a copy that never ran would return what an earlier one left there.
+    std::memset(staging().mapped, kPoisonWord & 0xFF, piece);
     session().next_command().copyBuffer(*allocation_->buffer, *staging().memory->buffer,
                                         vk::BufferCopy(start + done, 0, piece));
     session().finish();

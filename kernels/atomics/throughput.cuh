@@ -81,8 +81,8 @@ constexpr int kBlockUpdates = kUpdateThreads * kUpdatesPerThread;
 
 // What a warp has read goes to its word of `sums`.
 template <class Operation, class T, class Address>
-__global__ void update_cells(T* cells, T value, Address cell_of, u32* sums) {
-  const u32 first = blockIdx.x * kBlockUpdates + threadIdx.x;
+__global__ void update_cells(T* cells, T value, Address cell_of, u32* sums, u32 first_update) {
+  const u32 first = first_update + blockIdx.x * kBlockUpdates + threadIdx.x;
   u32 sum = 0;
 #pragma unroll
   for (int i = 0; i < kUpdatesPerThread; ++i)

@@ -14,7 +14,7 @@ layout(binding = 1) buffer Locks { uint locks[]; };
 layout(binding = 2) buffer Results { uint results[]; };
 layout(binding = 3) buffer Effects { uint effects[]; };
 layout(binding = 4) buffer Computed { uint computed[]; };  // a count per workgroup
-layout(push_constant) uniform Arguments { uint attempt_bits, targets, work, most_tries; };
+layout(push_constant) uniform Arguments { uint attempt_bits, targets, work, patience; };
 
 bool looks_free(uint target) {
   return atomicLoad(flags[target], gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed) == 0;
@@ -64,7 +64,7 @@ void main() {
   // The work is inside the loop, and the subgroup leaves together: see mutex/locks.comp.
   bool done = false;
   while (!subgroupAll(done)) {
-    done = done || !looks_free(target) || exhausted(most_tries);
+    done = done || !looks_free(target) || exhausted(patience);
     if (done || atomicExchange(locks[target], 1) != 0) continue;
     memoryBarrierBuffer();  // so that the last holder's flag is seen
     if (looks_free(target)) publish(target, compute(target));

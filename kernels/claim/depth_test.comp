@@ -24,7 +24,7 @@ struct Pixel {
 layout(binding = 0) coherent buffer Pixels { Pixel pixels[]; };
 #endif
 layout(binding = 1) buffer Locks { uint locks[]; };
-layout(push_constant) uniform Arguments { uint n, size, most_tries; };
+layout(push_constant) uniform Arguments { uint n, size, patience; };
 
 void main() {
   const uint i = thread_index();
@@ -42,7 +42,7 @@ void main() {
   if (atomicLoad(pixels[at], RELAXED) > own) atomicMin(pixels[at], own);
 #elif defined(VARIANT_cas_loop)
   uint64_t seen = atomicLoad(pixels[at], RELAXED);
-  while (seen > own && !exhausted(most_tries)) {
+  for (uint retry = 0; seen > own && retry < kMostRetries; ++retry) {
     const uint64_t assumed = seen;
     seen = atomicCompSwap(pixels[at], assumed, own);
     if (seen == assumed) break;
@@ -59,7 +59,7 @@ void main() {
   // the loop, and the subgroup leaves together: see mutex/locks.comp.
   bool done = false;
   while (!subgroupAll(done)) {
-    done = done || atomicLoad(pixels[at].depth, RELAXED) <= depth || exhausted(most_tries);
+    done = done || atomicLoad(pixels[at].depth, RELAXED) <= depth || exhausted(patience);
     if (done || atomicExchange(locks[at], 1) != 0) continue;
     memoryBarrierBuffer();  // so that the last holder's pixel is seen
     if (atomicLoad(pixels[at].depth, RELAXED) > depth) {

@@ -4,9 +4,9 @@
 // Counts the cells that do not hold their value, or gives it to them. The values are an array, or else
 // one for even cells and one for odd, so that two cells can be a 64-bit number. Never timed.
 #include "common/index.glsl"
+#include "common/tally.glsl"
 
 layout(binding = 0) buffer Cells { uint cells[]; };
-layout(binding = 1) buffer Wrong { uint wrong; };
 layout(binding = 2) readonly buffer Right { uint right[]; };
 layout(push_constant) uniform Arguments { uint n, stride, even, odd; };
 
@@ -21,6 +21,6 @@ void main() {
 #ifdef VARIANT_fill
   cells[i * stride] = value;
 #else
-  if (cells[i * stride] != value) atomicAdd(wrong, 1);
+  tally(i, cells[i * stride] != value);
 #endif
 }

@@ -2,10 +2,11 @@
 
 layout(local_size_x_id = 0) in;
 
-// A dispatch with more workgroups than a row may have is laid out in several rows.
-uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
+// A dispatch with more workgroups than a row may have is laid out in rows of 32,768.
+uint group_index() { return gl_WorkGroupID.y * 32768 + gl_WorkGroupID.x; }
 uint thread_index() { return group_index() * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
-uint thread_count() { return gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_WorkGroupSize.x; }
+// For a dispatch of one row. A shader that calls it is never split by workgroups.
+uint thread_count() { return gl_NumWorkGroups.x * gl_WorkGroupSize.x; }
 
 // 64-bit integers are optional, so these are pairs, with the low word first.
 uvec2 times(uvec2 a, uvec2 b) {
@@ -31,6 +32,10 @@ uint random_below(uint seed, uint i, uint bound) {
   umulExtended(random_bits(seed, i).y, bound, high, low);
   return high;
 }
+
+// A compare-and-swap fails only because another has succeeded, so its loop cannot hang. No input
+// needs this many tries; the bound is for a faulty driver.
+const uint kMostRetries = 1 << 16;
 
 uint churn(uint state, uint steps) {
   for (uint step = 0; step < steps; ++step) state = state * (2 * state + 1) + 0x9E3779B1u;

@@ -10,7 +10,7 @@
 layout(binding = 0) readonly buffer Keys { uint keys[]; };
 layout(binding = 0) readonly buffer Vectors { uvec4 vectors[]; };  // the same array
 layout(binding = 1) buffer Counts { uint counts[]; };
-layout(push_constant) uniform Arguments { uint n, windows; };
+layout(push_constant) uniform Arguments { uint first, end, windows; };  // `first` is a multiple of 4
 
 layout(constant_id = 1) const uint kSharedWords = 1;
 
@@ -86,17 +86,17 @@ void count_four(uvec4 four) {
 
 void count_keys() {
   const uint step = readers();
-  uint i = reader();
 #if defined(IN_SHARED) && !defined(VARIANT_shared)
+  uint i = first / 4 + reader();
   // Four loads of 16 bytes in flight, which is what it takes to fill the memory's pipeline.
-  for (; i + 3 * step < n / 4; i += 4 * step) {
+  for (; i + 3 * step < end / 4; i += 4 * step) {
     const uvec4 loaded[4] = {vectors[i], vectors[i + step], vectors[i + 2 * step], vectors[i + 3 * step]};
     [[unroll]] for (uint k = 0; k < 4; ++k) count_four(loaded[k]);
   }
-  for (; i < n / 4; i += step) count_four(vectors[i]);
-  if (reader() < n % 4) count(keys[n - 1 - reader()]);
+  for (; i < end / 4; i += step) count_four(vectors[i]);
+  if (reader() < end % 4) count(keys[end - 1 - reader()]);
 #else
-  for (; i < n; i += step) count(keys[i]);
+  for (uint i = first + reader(); i < end; i += step) count(keys[i]);
 #endif
 }
 

@@ -37,7 +37,7 @@ struct Lock {
 
 layout(binding = 0) buffer Locks { Lock locks[]; };
 layout(binding = 1) GUARDED buffer Cells { uvec2 cells[]; };  // a count of sections, and their sum
-layout(push_constant) uniform Arguments { uint n, thread_stride, lock_count, work, zero, most_tries; };
+layout(push_constant) uniform Arguments { uint first, end, thread_stride, lock_count, work, zero, patience; };
 
 void section(uint which, uint argument) {
   const uint cell = which + (argument & zero);  // so that each section loads and stores for itself
@@ -70,7 +70,7 @@ void unlock(uint which) {
 
 bool spin_for_lock(uint which) {
   while (!try_lock(which)) {
-    if (exhausted(most_tries)) return false;
+    if (exhausted(patience)) return false;
   }
   return true;
 }
@@ -82,6 +82,7 @@ bool spin_then_work(uint which, uint argument) {
   if (!spin_for_lock(which)) return false;
   section(which, argument);
   unlock(which);
+  end_wait();
   return true;
 }
 
@@ -113,6 +114,7 @@ bool run(uint which, uint argument) {
     if (leads) section(which, theirs);
   }
   if (leads) unlock(which);
+  end_wait();
   return true;
 }
 
@@ -154,7 +156,8 @@ bool run(uint which, uint argument) {
       unlock(which);
     }
 #endif
-    gave_up = !done && exhausted(most_tries);
+    if (done) end_wait();
+    gave_up = !done && exhausted(patience);
   }
   return done;
 }
@@ -162,8 +165,7 @@ bool run(uint which, uint argument) {
 
 void main() {
   if (gl_LocalInvocationID.x % thread_stride != 0) return;
-  for (uint i = thread_index() / thread_stride; i < n; i += thread_count() / thread_stride) {
-    tries = 0;
+  for (uint i = first + thread_index() / thread_stride; i < end; i += thread_count() / thread_stride) {
     if (!run(lock_count == 1 ? 0 : random_below(6, i, lock_count), i)) return;
   }
 }

@@ -21,13 +21,13 @@ void lead() {
   if (listed < closed) mark = listed;
 }
 #else
-layout(push_constant) uniform Arguments { uint zero, waiters, most_tries; };
+layout(push_constant) uniform Arguments { uint zero, waiters, patience; };
 
 void lead() {
-  if (atomicOr(aborted, 0) != 0) return;
+  if (aborted()) return;
   if (group_index() == gl_NumWorkGroups.x - 1) atomicStore(mark, 1u, RELAXED);
   while (group_index() < waiters && atomicLoad(mark, RELAXED) == 0) {
-    if (exhausted(most_tries)) return;
+    if (exhausted(patience)) return;
   }
   atomicAdd(count, 1);
 }

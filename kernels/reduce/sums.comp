@@ -9,8 +9,6 @@
 // Adds errors to three shared figures, as in baselines.cuh. The atomics are relaxed: the figures are
 // read only after the dispatch.
 #include "common/index.glsl"
-#define ABORT_BINDING 2
-#include "common/patience.glsl"
 
 // Who adds to the shared figures: each invocation, each subgroup, or else each workgroup.
 const uint kByThread = 0, kByWarp = 1;
@@ -20,7 +18,7 @@ layout(binding = 0) readonly buffer Errors { float errors[]; };
 layout(binding = 0) readonly buffer Vectors { vec4 vectors[]; };  // the same array
 layout(binding = 1) buffer Sums { double sums[]; };  // of |error|, and of its square
 layout(binding = 1) buffer Bits { uint64_t bits[]; };  // the same array, and then the count
-layout(push_constant) uniform Arguments { uint n, most_tries; };
+layout(push_constant) uniform Arguments { uint first, end; };  // `first` is a multiple of 4
 
 // One per subgroup of at least four. The count is a double too until it is added.
 layout(constant_id = 1) const uint kSharedWords = 8;
@@ -33,7 +31,7 @@ void add(uint which, double value) {
   atomicAdd(sums[which], value);
 #else
   uint64_t seen = atomicLoad(bits[which], gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed);
-  for (tries = 0; !exhausted(most_tries);) {
+  for (uint retry = 0; retry < kMostRetries; ++retry) {
     const uint64_t assumed = seen;
     seen = atomicCompSwap(bits[which], assumed, doubleBitsToUint64(uint64BitsToDouble(assumed) + value));
     if (seen == assumed) break;
@@ -44,8 +42,8 @@ void add(uint which, double value) {
 // Each invocation sums many errors, so the atomics' cost is negligible. Only invocation 0 gets the
 // result.
 dvec3 workgroup_sum() {
-  dvec3 own = thread_index() < n % 4 ? figures_of(errors[n - 1 - thread_index()]) : dvec3(0);
-  for (uint i = thread_index(); i < n / 4; i += thread_count()) {
+  dvec3 own = thread_index() < end % 4 ? figures_of(errors[end - 1 - thread_index()]) : dvec3(0);
+  for (uint i = first / 4 + thread_index(); i < end / 4; i += thread_count()) {
     const vec4 four = vectors[i];
     own += figures_of(four.x) + figures_of(four.y) + (figures_of(four.z) + figures_of(four.w));
   }
@@ -60,7 +58,7 @@ dvec3 workgroup_sum() {
 void main() {
   dvec3 part = dvec3(0);
   if (kAdders > kByWarp) part = workgroup_sum();
-  else if (thread_index() < n) part = figures_of(errors[thread_index()]);
+  else if (first + thread_index() < end) part = figures_of(errors[first + thread_index()]);
   if (kAdders == kByWarp) {
     part = subgroupAdd(part);
     if (!subgroupElect()) return;

@@ -24,8 +24,8 @@ struct StoredItems {
 };
 
 template <class Source, class Update>
-__global__ void scatter_items(Source item_of, i64 n, Update update) {
-  if (const i64 i = thread_index(); i < n) update(i, item_of(i));
+__global__ void scatter_items(Source item_of, i64 first, i64 end, Update update) {
+  if (const i64 i = first + thread_index(); i < end) update(i, item_of(i));
 }
 
 // One atomic per item. Hard to beat on spread-out keys; a hot cell takes one add every few clocks.

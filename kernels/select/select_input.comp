@@ -3,9 +3,9 @@
 // Variants: fill check
 // The input of the `select` family and its check, as in benchmarks/workloads/select.cuh. Never timed.
 #include "common/index.glsl"
+#include "common/tally.glsl"
 
 layout(binding = 0) buffer Items { uint items[]; };
-layout(binding = 1) buffer Tally { uint tally; };  // of the kept items, or of the wrong outputs
 
 const uint kKeptBit = 1u << 31;
 
@@ -20,7 +20,7 @@ void main() {
   const bool kept = clustered != 0 ? i % side - margin < square && i / side - margin < square
                                    : random_below(2, i, 1000000) < keep_ppm;
   items[i] = i * 0x9E3779B1u & ~kKeptBit | (kept ? kKeptBit : 0);
-  if (kept) atomicAdd(tally, 1);
+  tally(i, kept);
 }
 
 #else
@@ -40,6 +40,6 @@ bool is_wrong(uint i) {
 }
 
 void main() {
-  if (thread_index() < kept && is_wrong(thread_index())) atomicAdd(tally, 1);
+  if (thread_index() < kept) tally(thread_index(), is_wrong(thread_index()));
 }
 #endif

@@ -18,6 +18,19 @@ void cannot_write(const std::filesystem::path& path, const std::string& cause) {
   throw UsageError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
+void refuse_to_replace(const std::filesystem::path& path) {
+  throw UsageError(
+      fmt::format("this run would replace {}, which Contend did not write. Move it, or give "
+                  "another --out.",
+                  path.string()));
+}
+
+bool holds_nothing(const std::filesystem::path& path) {
+  std::error_code error;  // the write that follows names the cause
+  if (!std::filesystem::exists(std::filesystem::symlink_status(path, error))) return true;
+  return std::filesystem::file_size(path, error) == 0;
+}
+
 std::string read_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file)

@@ -9,6 +9,11 @@ namespace contend::bench {
 
 [[noreturn]] void cannot_write(const std::filesystem::path& path, const std::string& cause);
 
+[[noreturn]] void refuse_to_replace(const std::filesystem::path& path);
+
+// Whether there is no file, or an empty one such as mktemp makes.
+bool holds_nothing(const std::filesystem::path& path);
+
 std::string read_file(const std::filesystem::path& path);
 
 class File {

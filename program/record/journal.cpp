@@ -15,9 +15,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A kill may have cut a journal short anywhere, also within these first bytes.
+bool is_journal(const fs::path& path) {
+  constexpr std::string_view kStart = R"({"context":{"contend_schema":)";
+  return fs::is_regular_file(path) && kStart.starts_with(read_file(path).substr(0, kStart.size()));
+}
+
 File open_locked(const fs::path& result) {
+  const fs::path path = Journal::path_for(result);
+  if (!holds_nothing(path) && !is_journal(path)) refuse_to_replace(path);
   while (true) {
-    const fs::path path = Journal::path_for(result);
     File file(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), result);
     // Any other failure means a file system without locks, which is no reason to refuse a run.
     if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

@@ -52,7 +52,7 @@ fs::path choose_path(const fs::path& out, const Json& context, const Plan& plan,
 
 // Whether `path` is free, or holds only an earlier part of this very run.
 bool may_take_part_of(const Record& record, const fs::path& path) {
-  if (!is_there(path)) return true;
+  if (holds_nothing(path)) return true;
   try {
     const Record held = read_result_file(path);
     return held.partial() &&
@@ -69,6 +69,11 @@ Recorder::Recorder(const fs::path& out, Json context, const Plan& plan, bool res
       record_{mark_unfinished(std::move(context), plan)},
       path_(choose_path(out, record_.context, plan, resume)),
       journal_(path_) {
+  require_ours(path_);
+  // This name is only ever given to an unfinished run, which this one may replace or remove.
+  require_ours(beside(path_));
+  if (!holds_nothing(beside(path_)) && !read_result_file(beside(path_)).partial())
+    refuse_to_replace(beside(path_));
   if (!resume || !take_up_earlier_run()) journal_.start(record_);
 }
 
@@ -77,7 +82,7 @@ bool Recorder::take_up_earlier_run() {
   std::optional<Record> earlier = journal_.recover();
   const bool in_journal = earlier.has_value();
   for (const fs::path& path : {beside(path_), path_}) {
-    if (!earlier && is_there(path)) earlier = read_result_file(path);
+    if (!earlier && !holds_nothing(path)) earlier = read_result_file(path);
   }
   if (!earlier) {
     print_message("There is nothing to resume, so this is a new run.\n");

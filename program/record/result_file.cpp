@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <random>
 #include <utility>
 
 #include "program/output.hpp"
@@ -57,10 +58,11 @@ Json make_row(const Case& one, int round, int rounds, const Json& result) {
 }
 
 void write_result_file(const fs::path& path, const Record& record) {
-  const fs::path scratch = path.string() + ".tmp";
+  require_ours(path);  // again, since a run takes minutes
+  const fs::path scratch = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  const File file(open(scratch.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path);
   std::error_code error;
   try {
-    const File file(open(scratch.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path);
     file.write(text_of(record));
     file.sync();
     fs::rename(scratch, path, error);
@@ -69,6 +71,16 @@ void write_result_file(const fs::path& path, const Record& record) {
     fs::remove(scratch, error);
     throw;
   }
+}
+
+void require_ours(const fs::path& path) {
+  if (holds_nothing(path)) return;
+  try {
+    if (fs::is_regular_file(path)) return static_cast<void>(read_result_file(path));
+  } catch (const UsageError&) {
+    refuse_to_replace(path);
+  }
+  refuse_to_replace(path);
 }
 
 Record read_result_file(const fs::path& path) {

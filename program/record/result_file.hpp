@@ -27,6 +27,9 @@ Json make_row(const Case& one, int round, int rounds, const Json& result);
 // Writes beside `path` and renames, so that `path` is never half a file.
 void write_result_file(const std::filesystem::path& path, const Record& record);
 
+// Throws UsageError if `path` holds something that Contend did not write, and so must not replace.
+void require_ours(const std::filesystem::path& path);
+
 // Throws UsageError if it is not a result file.
 Record read_result_file(const std::filesystem::path& path);
 

@@ -20,14 +20,19 @@ std::string prefix_of(const std::string& device) {
   return device.starts_with(kVulkan) ? kVulkan : "";
 }
 
-Device probe(int index, int& device_count, const std::string& prefix = "") {
+std::optional<std::string> answer_of(Child& child) {
   // A driver that is not kept loaded can take many seconds to start.
   constexpr std::chrono::seconds kPatience{120};
-  Child child({"probe", "--device", prefix + std::to_string(index)}, "");
   auto line = child.read_line(kPatience);
   // A driver or a layer may print too.
   for (; line && !line->starts_with("{\"facts\""); line = child.read_line(kPatience))
     print_message("{}\n", *line);
+  return line;
+}
+
+Device probe(int index, int& device_count, const std::string& prefix = "") {
+  Child child({"probe", "--device", prefix + std::to_string(index)}, "");
+  const auto line = answer_of(child);
   if (!line) {
     return {index,
             {{"no_gpu_reason", "the process that asked the driver " + child.finish()}},
@@ -70,6 +75,12 @@ int use_backend_of(const std::string& device) {
     throw UsageError("cannot use --device " + device + ": this build has no Vulkan");
   choose_backend("vulkan");
   return index;
+}
+
+double bytes_per_second(const Device& gpu) {
+  Child child({"probe", "--speed", "--device", gpu.argument()}, "");
+  const auto line = answer_of(child);
+  return line ? Json::parse(*line)["facts"].value("bytes_per_second", 0.0) : 0;
 }
 
 std::string vulkan_in_place_of(const Device& cuda) {

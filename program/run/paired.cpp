@@ -44,7 +44,7 @@ class Side {
 
   // Adds one round, unless the user interrupts.
   void measure(int round, int rounds, std::vector<std::string> flags) {
-    if (all_hang_) return;
+    if (all_final_) return;
     print_message("Round {} of {}, {}.\n", round + 1, rounds, title_);
     const ScratchFolder scratch;
     const std::filesystem::path file = scratch.path / "round.json";
@@ -73,6 +73,9 @@ class Side {
     return record;
   }
 
+  [[nodiscard]] int resets() const { return resets_; }
+  [[nodiscard]] bool has_begun() const { return !order_.empty(); }
+
   // Makes it read the names of its cases from standard input, where each round gets them again.
   void give_names(std::string names) {
     names_ = std::move(names);
@@ -81,7 +84,9 @@ class Side {
 
  private:
   void add(Record one_round, int round, int rounds) {
-    if (one_round.partial())
+    const auto resets = std::ranges::count_if(one_round.rows, reset_the_device);
+    resets_ += static_cast<int>(resets);
+    if (one_round.partial() && resets < kMostResets)
       throw UsageError(fmt::format("the program from {} was stopped during a round", title_));
     add_context(one_round.context);
     std::string going_on;
@@ -90,11 +95,10 @@ class Side {
       row.update({{"repetition_index", round}, {"repetitions", rounds}});
       if (!rows_.contains(name)) order_.push_back(name);
       rows_[name].push_back(row);
-      if (!timed_out(row)) going_on += name + "\n";
+      if (!is_final(row)) going_on += name + "\n";
     }
-    // A case that hangs is not tried again.
-    all_hang_ = going_on.empty();
-    if (std::ranges::any_of(one_round.rows, timed_out)) give_names(going_on);
+    all_final_ = going_on.empty();
+    if (std::ranges::any_of(one_round.rows, is_final)) give_names(going_on);
   }
 
   void add_context(const Json& later) {
@@ -120,7 +124,8 @@ class Side {
   Json context_;
   std::vector<std::string> order_;
   std::map<std::string, std::vector<Json>> rows_;
-  bool all_hang_ = false;
+  bool all_final_ = false;
+  int resets_ = 0;
 };
 
 // Such a program would run its whole preset in each round, for nothing to compare.
@@ -163,6 +168,8 @@ PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& co
                 {context}};
   // Not *.json, so that nothing takes it for the newest run.
   const std::filesystem::path path_before = run.path.string() + ".before";
+  require_ours(run.path);
+  require_ours(path_before);
   const Journal claim(run.path);
 
   std::array sides{Side("before", options.against, options.selection),
@@ -177,13 +184,14 @@ PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& co
   const std::string pair = fmt::format("{:08x}{:08x}", random(), random());
   const int rounds = plan.rounds;
   catch_interrupts();
-  for (int round = 0; round < rounds; ++round) {
+  const auto device_is_sound = [&] { return sides[0].resets() + sides[1].resets() < kMostResets; };
+  for (int round = 0; round < rounds && device_is_sound(); ++round) {
     // Each goes first in turn, so that a steady drift cancels.
     for (const int side : {round % 2, 1 - round % 2}) {
-      if (!interrupted()) sides.at(side).measure(round, rounds, flags);
+      if (!interrupted() && device_is_sound()) sides.at(side).measure(round, rounds, flags);
     }
-    if (interrupted()) break;
-    const bool whole = round + 1 == rounds;
+    if (interrupted() || !sides[1].has_begun()) break;
+    const bool whole = round + 1 == rounds && device_is_sound();
     write_result_file(path_before, sides[0].record(pair, rounds, whole));
     write_result_file(run.path, run.record = sides[1].record(pair, rounds, whole));
   }

@@ -23,12 +23,26 @@ namespace {
 std::vector<Case> cases_for(const Device& device, std::vector<Case> cases) {
   if (device.is_gpu()) return cases;
   const std::string reason = device.no_gpu_reason();
-  const auto dropped =
-      std::erase_if(cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
-  if (cases.empty()) throw UsageError("every selected case needs a GPU, and " + reason);
+  const std::size_t dropped = keep_cpu_cases(cases, reason);
   print_message("No GPU: {}.\n{}What follows are CPU figures.\n", reason,
                 dropped > 0 ? fmt::format("Leaving out {} GPU cases. ", dropped) : "");
   return cases;
+}
+
+// An H100 reads thirty times as fast as this, and needs four minutes for the default preset.
+constexpr double kLeastBytesPerSecond = 100e9;
+
+RunOptions suited_to(const Device& device, RunOptions options) {
+  if (!device.is_gpu() || !options.selection.is_plain()) return options;
+  const double speed = bytes_per_second(device);
+  if (speed <= 0 || speed >= kLeastBytesPerSecond) return options;
+  print_message(
+      "This device reads only {:.0f} GB/s, so the default cases would take too long. Using "
+      "--small; "
+      "give --default to measure them anyway.\n",
+      speed / 1e9);
+  options.selection.small = true;
+  return options;
 }
 
 std::string label_for(const Device& device, const RunOptions& options) {
@@ -81,23 +95,28 @@ bool report_end(const Record& record, const std::filesystem::path& path) {
   return failed == 0 && !record.partial();
 }
 
+// Of a run that is not whole.
+const char* how_it_ended() {
+  return interrupted() ? "Interrupted" : "The driver reset the GPU twice, so the run stopped";
+}
+
 bool run_alone(const RunOptions& options, const Plan& plan, const Json& context) {
   Recorder recorder(options.out, context, plan, options.resume);
   print_message("Measuring {} cases on {}.\n", plan.cases.size(),
                 context[plan.device.is_gpu() ? "gpu_name" : "cpu_name"].get<std::string>());
   const auto path = recorder.run();
   if (recorder.record().partial())
-    print_message("Interrupted. The file is marked partial, and --resume finishes it.\n");
+    print_message("{}. The file is marked partial, and --resume finishes it.\n", how_it_ended());
   return report_end(recorder.record(), path);
 }
 
 bool run_against(const RunOptions& options, const Plan& plan, const Json& context) {
   const PairedRun run = run_paired(options, plan, context);
   if (run.record.rows.empty()) {
-    print_message("Interrupted before the first pair of rounds, so nothing was written.\n");
+    print_message("{}. No pair of rounds had ended, so nothing was written.\n", how_it_ended());
     return false;
   }
-  if (run.record.partial()) print_message("Interrupted. Both files are marked partial.\n");
+  if (run.record.partial()) print_message("{}. Both files are marked partial.\n", how_it_ended());
   print_message("To compare the two builds: contend-report compare-pairs {}\n", run.path.string());
   return report_end(run.record, run.path);
 }
@@ -140,7 +159,10 @@ int run(const RunOptions& options) {
   bool fine = true;
   // One after another: cards share a power supply, and the `host` cases share the CPU.
   for (const Device& device : devices) {
-    fine = !interrupted() && run_on(device, cases, options) && fine;
+    if (interrupted()) return 1;
+    const RunOptions suited = suited_to(device, options);
+    const bool changed = suited.selection.small != options.selection.small;
+    fine = run_on(device, changed ? select_cases(suited.selection) : cases, suited) && fine;
   }
   return fine ? 0 : 1;
 }

@@ -115,6 +115,13 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
   return cases;
 }
 
+std::size_t keep_cpu_cases(std::vector<Case>& cases, const std::string& no_gpu_reason) {
+  const auto dropped =
+      std::erase_if(cases, [](const Case& one) { return one.family->processor == Processor::gpu; });
+  if (cases.empty()) throw UsageError("every selected case needs a GPU, and " + no_gpu_reason);
+  return dropped;
+}
+
 std::vector<Case> select_cases(const Selection& selection) {
   std::vector<Case> cases = cases_in(selection);
   if (cases.empty()) {

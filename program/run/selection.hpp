@@ -18,6 +18,8 @@ struct Selection {
   [[nodiscard]] bool narrows() const {
     return !filter.empty() || !cases_file.empty() || !settings.empty();
   }
+  // Whether the user has chosen no cases, so that a slow device may get small ones.
+  [[nodiscard]] bool is_plain() const { return !preset && !small && !narrows() && !only_own(); }
   // Whether it is limited to the user's own strategies and their peers.
   [[nodiscard]] bool only_own() const;
   // The flags that give this selection.
@@ -40,6 +42,9 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
 // filter is no regular expression, or takes more than `seconds` of CPU time.
 std::vector<Case> matching(std::vector<Case> cases, const std::string& filter,
                            unsigned seconds = 15);
+
+// Returns how many cases it dropped. Throws UsageError, with the reason, if none is left.
+std::size_t keep_cpu_cases(std::vector<Case>& cases, const std::string& no_gpu_reason);
 
 // Never empty: a selection that leaves nothing is a UsageError.
 std::vector<Case> select_cases(const Selection& selection);

@@ -36,8 +36,8 @@ class Supervisor {
     }
     take_stock();
     for (round_ = 0; round_ < plan_.rounds; ++round_) {
-      if (!interrupted()) pass_over_cases();
-      for (auto cases = next_batch(); !cases.empty() && !interrupted(); cases = next_batch()) {
+      if (goes_on()) pass_over_cases();
+      for (auto cases = next_batch(); !cases.empty() && goes_on(); cases = next_batch()) {
         run_worker(cases);
         take_stock();
       }
@@ -49,6 +49,8 @@ class Supervisor {
   }
 
  private:
+  [[nodiscard]] bool goes_on() const { return !interrupted() && resets_ < kMostResets; }
+
   // Gives this round's row to the cases that need no worker to tell their outcome.
   void pass_over_cases() {
     for (const Case& one : plan_.cases) {
@@ -56,8 +58,10 @@ class Supervisor {
       if (std::ssize(rows) != round_) continue;
       if (!one.refusal.empty()) {
         add_row(one, skipped_result(one.refusal));
-      } else if (!rows.empty() && timed_out(rows.back())) {
-        add_row(one, failed_result(rows.back()["error_message"]));
+      } else if (!rows.empty() && is_final(rows.back())) {
+        Json again = rows.back();
+        again.erase("repetition_index");
+        add_row(one, again);
       }
     }
   }
@@ -102,6 +106,7 @@ class Supervisor {
         in_case = true;
       } else if (event.contains("row")) {
         in_case = false;
+        if (reset_the_device(event["row"])) ++resets_;
         add_row(*cases[next++], event["row"]);
       } else {
         progress_.note(*line);  // a kernel's printf, say
@@ -149,12 +154,16 @@ class Supervisor {
   std::unique_ptr<Watch> watch_;
   std::map<std::string, std::vector<Json>> rows_;  // by case, then round
   int round_ = 0;
+  int resets_ = 0;
 };
 
 }  // namespace
 
-bool timed_out(const Json& row) {
-  return row.value("error_message", "").starts_with("the worker timed out");
+bool reset_the_device(const Json& row) { return row.contains("device_reset"); }
+
+bool is_final(const Json& row) {
+  return reset_the_device(row) ||
+         row.value("error_message", "").starts_with("the worker timed out");
 }
 
 void supervise(const Plan& plan, Record& record, const Journal* journal) {

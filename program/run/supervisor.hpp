@@ -22,11 +22,16 @@ struct Plan {
   int first_round = 0;  // as the workers count, which decides the placements
 };
 
-bool timed_out(const Json& row);
+// Each reset of a GPU can end the user's desktop, so a run stops at this many.
+constexpr int kMostResets = 2;
 
-// Measures each round of each case that `record` lacks, until the user interrupts, and leaves a
-// case's rounds together. Adds the time and the card's disturbances to the context. All that also
-// goes to `journal` as it happens, unless that is null.
+bool reset_the_device(const Json& row);
+// Whether its case hung or reset the device, and so is not tried again.
+bool is_final(const Json& row);
+
+// Measures each round of each case that `record` lacks, until the user interrupts or the device has
+// been reset too often, and leaves a case's rounds together. Adds the time and the card's
+// disturbances to the context. All that also goes to `journal` as it happens, unless that is null.
 void supervise(const Plan& plan, Record& record, const Journal* journal);
 
 }  // namespace contend::bench

@@ -50,7 +50,11 @@ class EventReporter : public benchmark::BenchmarkReporter, public Observer {
 
  private:
   [[nodiscard]] Json result_of(const Run& run) const {
-    if (outcome_.status == Outcome::Status::failed) return failed_result(outcome_.message);
+    if (outcome_.status == Outcome::Status::failed) {
+      Json failure = failed_result(outcome_.message);
+      if (outcome_.device_reset) failure["device_reset"] = 1;
+      return failure;
+    }
     if (outcome_.status == Outcome::Status::skipped) return skipped_result(outcome_.message);
     Json result = {{"real_time", compact(run.GetAdjustedRealTime())}};
     for (const auto& [name, counter] : run.counters) result[name] = compact(counter.value);
@@ -93,6 +97,13 @@ int run_worker(int device, unsigned round) {
   register_cases(cases, &reporter);
   benchmark::RunSpecifiedBenchmarks(&reporter);
   release_input();
+  return 0;
+}
+
+int run_speed_probe(int device) {
+  Backend& backend = *backend_for(Processor::gpu);
+  backend.use(device, 0);
+  send({{"facts", {{"bytes_per_second", backend.stopwatch().bytes_per_second()}}}});
   return 0;
 }
 

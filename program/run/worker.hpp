@@ -10,4 +10,7 @@ int run_worker(int device, unsigned round);
 // Prints Backend::probe(), so that the supervisor itself never starts a GPU.
 int run_probe(int device);
 
+// Prints how fast the device reads its memory.
+int run_speed_probe(int device);
+
 }  // namespace contend::bench

@@ -1,5 +1,7 @@
 #include "families/faults.hpp"
+#include "harness/cases.hpp"
 #include "harness/cuda/device_array.hpp"
+#include "harness/cuda/pieces.hpp"
 
 namespace contend::bench {
 namespace {
@@ -16,6 +18,24 @@ TEST(Checks, RejectALaunchThatDoesNothing) {
                         }};
     EXPECT_GT(count_rejections(family, idle, gpu_stopwatch()), 0) << family.name;
   }
+}
+
+// With a limit that makes this GPU seem slow. measure() checks every sample.
+TEST(Pieces, EveryLongKernelIsSplitAndStaysRight) {
+  const Pace::Limits usual = std::exchange(launch_limits, {1e-3, 100});
+  for (const char* name :
+       {"atomics/global_returning/op:add/type:u32/pattern:random/footprint:4096/n:268435456",
+        "atomics/global_returning/op:add/type:f32/memory:shared/bank_ways:32/footprint:16777216/"
+        "passes:256",
+        "histogram/global/type:u32/bins:256/keys:one_bin/n:10000001", "reduce/global/n:3000001",
+        "rows/global/type:f32/n:2000000/width:64/bins:64/keys:sorted",
+        "scatter/global/type:f32/bins:1048576/keys:one_bin/work:0/n:5000001"}) {
+    const Case one = parse_case(name);
+    const auto workload = one.family->build(one.axes);
+    EXPECT_GT(measure(*workload, one.strategy->prepare(*workload), gpu_stopwatch()).pieces, 1)
+        << name;
+  }
+  launch_limits = usual;
 }
 
 TEST(Memory, TooMuchIsASkipThatLeavesTheGpuUsable) {

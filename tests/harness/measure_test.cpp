@@ -44,6 +44,18 @@ TEST_F(Measure, OneSlowSampleDoesNotMoveTheTime) {
   EXPECT_GE(result.samples, 3);
 }
 
+TEST_F(Measure, ATimeThatCannotBeTrueFailsARightAnswer) {
+  ScriptedStopwatch stopwatch{{0.002}, {0.002}, {.fault = "it ran backwards"}};
+  EXPECT_THROW(measure(workload, right, stopwatch), std::runtime_error);
+}
+
+TEST(Demonstration, MustHaveDoneSomeOfItsItemsOrGivenUp) {
+  EXPECT_EQ(demonstration(1, 256, false).counters.at("lost_updates"), 255);
+  EXPECT_EQ(demonstration(0, 256, true).counters.at("lost_updates"), 256);
+  EXPECT_EQ(demonstration(0, 256, false).error, "the count is 0, not 1 to 256");
+  EXPECT_TRUE(demonstration(257, 256, true).failed());
+}
+
 TEST(TrimmedMean, WeighsTwoGroupsOfSamples) {
   std::vector<double> times(24, 8);
   std::fill_n(times.begin(), 12, 7);

@@ -11,15 +11,26 @@ namespace {
 // Runs a variant of common/check.comp over `n` cells.
 Check count_wrong(const char* variant, const Words& cells, const Words& right,
                   std::initializer_list<i64> arguments, const std::string& things) {
-  static const auto* const wrong = new Words(1);  // never destroyed, like the device
   const Kernel count(variant, 128);
   const i64 n = *arguments.begin();
-  wrong->clear();
-  count.dispatch(count.groups_for(n), {cells, *wrong, right}, arguments);
-  return check_none_wrong(wrong->at(0), n, things);
+  const u32 wrong = count_on_device(n, [&](const Words& tally) {
+    count.dispatch(count.groups_for(n), {cells, tally, right}, arguments);
+  });
+  return check_none_wrong(wrong, n, things);
 }
 
 }  // namespace
+
+u32 count_on_device(i64 n, const std::function<void(const Words& tally)>& dispatch) {
+  constexpr i64 kItemsPerWitness = 1024;
+  static const auto* const tally = new Words(2);  // never destroyed, like the device
+  tally->clear();
+  dispatch(*tally);
+  const std::vector<u32> counts = tally->to_host();
+  if (counts[1] != (n + kItemsPerWitness - 1) / kItemsPerWitness)
+    throw std::runtime_error("the device did not run the shader that checks the answer");
+  return counts[0];
+}
 
 Check check_every(const Words& cells, i64 stride, u32 expected, const std::string& things) {
   return count_wrong("check.every", cells, cells,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,10 @@
 #include "support/ceiling.hpp"
 
 namespace contend::bench::vulkan {
+
+// The count of a shader that includes common/tally.glsl, and that `dispatch` runs on `n` items with
+// the given array as binding 1. Throws if the shader did not run.
+u32 count_on_device(i64 n, const std::function<void(const Words& tally)>& dispatch);
 
 Check check_same_bits(const Words& found, const Words& expected, const std::string& things);
 
@@ -46,19 +51,17 @@ u32 sum_of_vectors(std::span<const u32> words);
 // The host's side of common/patience.glsl.
 class SpinGuard {
  public:
+  // How long a wait may see no progress. It covers a CPU's system suspending the lock's holder.
+  static i64 patience() { return std::llround(0.15 * steps_per_second()); }
   // For a demonstration, which is expected to reach it.
-  static constexpr i64 kFewTries = 1 << 14;
+  static i64 short_patience() { return std::llround(0.02 * steps_per_second()); }
 
-  // Either is about a second. A CPU tries much faster, and its system may suspend the lock's
-  // holder.
-  static i64 most_tries() { return gpu().software ? 1 << 27 : 1 << 20; }
-
-  [[nodiscard]] bool gave_up() const { return aborted.at(0) != 0; }
+  [[nodiscard]] bool gave_up() const { return waits.at(0) >> 31 != 0; }
   [[nodiscard]] Check unless_gave_up(Check answer) const {
-    return gave_up() ? Check::wrong("a wait reached its retry limit") : std::move(answer);
+    return gave_up() ? Check::wrong("a wait reached its deadline") : std::move(answer);
   }
 
-  Words aborted{1};
+  Words waits{1};
 };
 
 }  // namespace contend::bench::vulkan

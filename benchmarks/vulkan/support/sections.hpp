@@ -32,7 +32,7 @@ struct Sections : Workload {
   }
 
   void reset() override {
-    for (const Words* array : {&locks, &cells, &guard.aborted}) array->clear();
+    for (const Words* array : {&locks, &cells, &guard.waits}) array->clear();
   }
 
   Check verify() override {
@@ -46,35 +46,33 @@ struct Sections : Workload {
     return sum;
   }
 
-  [[nodiscard]] Launch running(const std::string& variant, i64 n, i64 most_tries) const {
+  [[nodiscard]] Launch running(const std::string& variant, i64 n, i64 patience) const {
     const Kernel kernel("locks." + variant, static_cast<int>(shape.block));
-    return {[=, this] {
-      kernel.dispatch(shape.grid, {locks, cells, guard.aborted},
-                      {n, thread_stride, cells.size() / 2, work, 0, most_tries});
-    }};
+    return {in_pieces(n, 256, [=, this](i64 first, i64 end) {
+      kernel.dispatch_whole(shape.grid, {locks, cells, guard.waits},
+                            {first, end, thread_stride, cells.size() / 2, work, 0, patience});
+    })};
   }
 
   [[nodiscard]] Launch running(const std::string& variant) const {
-    return running(variant, items, SpinGuard::most_tries());
+    return running(variant, items, SpinGuard::patience());
   }
 
-  // As a mistake that may lose updates, or give up after `most_tries`.
-  [[nodiscard]] Launch demonstrating(const std::string& variant, i64 most_tries) const {
-    Launch launch = running(variant, items, most_tries);
-    launch.verify = [this] {
-      return demonstration(static_cast<double>(items - sections_counted()), guard.gave_up());
-    };
+  // As a mistake that may lose updates, or run out of `patience`.
+  [[nodiscard]] Launch demonstrating(const std::string& variant, i64 patience) const {
+    Launch launch = running(variant, items, patience);
+    launch.verify = [this] { return demonstration(sections_counted(), items, guard.gave_up()); };
     return launch;
   }
 
   // Right only while no two lanes of a subgroup contend.
   [[nodiscard]] Launch spinning(const std::string& variant) const {
     const bool lanes_contend = shape.block > 1 && thread_stride == 1;
-    return lanes_contend ? demonstrating(variant, SpinGuard::kFewTries) : running(variant);
+    return lanes_contend ? demonstrating(variant, SpinGuard::short_patience()) : running(variant);
   }
 
   [[nodiscard]] Launch without_the_last() const {
-    return running("fenced_in_loop", items - 1, SpinGuard::most_tries());
+    return running("fenced_in_loop", items - 1, SpinGuard::patience());
   }
 
   i64 work;
@@ -96,7 +94,7 @@ inline auto spinning_on(const char* variant) {
 
 // A mistake that always finishes.
 inline auto losing_under(const char* variant) {
-  return [=](const Sections& w) { return w.demonstrating(variant, SpinGuard::most_tries()); };
+  return [=](const Sections& w) { return w.demonstrating(variant, SpinGuard::patience()); };
 }
 
 }  // namespace contend::bench::vulkan
