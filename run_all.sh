@@ -48,7 +48,8 @@ while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --default | --full | --small | --resume | --all-cases) options+=("$1") ;;
+    --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
+    --small) settings+=("$1") ;; # like --set, it changes case names, so a second run needs it too
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --across-devices) across=true ;;

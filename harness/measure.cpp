@@ -34,8 +34,8 @@ struct EarlyStop {
   std::size_t placements;
   double spread;
 };
-constexpr std::array kEarlyStops{EarlyStop{0.25, 2, 1}, EarlyStop{0.002, 4, 0.005},
-                                 EarlyStop{0.002, 8, 0.04}};
+constexpr std::array kEarlyStops{EarlyStop{0.25, 2, 1}, EarlyStop{0.09, 4, 1},
+                                 EarlyStop{0.002, 4, 0.005}, EarlyStop{0.002, 8, 0.04}};
 // For launches shorter than this, the slowest address is measured again, until a repeat takes at
 // least kConfirmingShare of the earlier time.
 constexpr double kConfirmBelowSeconds = 0.01;

@@ -36,6 +36,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     if options.out and options.out.is_dir():
         parser.error("--out must be a file, not a folder")
+    if options.out and not record.may_replace(options.out):
+        parser.error(f"--out would replace {options.out}, which is not a result file")
     options.families = families(small=options.small)
     try:
         options.plan = plan_of(options.families, re.compile(options.filter))

@@ -14,9 +14,10 @@ on:
 permissions:
   contents: read
 
-# One at a time, since two runs on one machine would slow each other.
+# A new run cancels one that still waits in its group, so each branch has its own. A runner takes one
+# job at a time, so use one per machine.
 concurrency:
-  group: gpu-regressions
+  group: gpu-regressions-${{ github.ref }}
   cancel-in-progress: false
 
 jobs:

@@ -18,9 +18,10 @@ struct SharedCells : Workload {
         cells(axes.has("addresses") ? axes.number("addresses") : axes.number("footprint") / 4),
         bits(std::countr_zero(u64(cells))),
         neighbours_bits(axes.is("collide", "warp") ? std::min(18 - bits, 5) : 0),
+        depends_on_card(atomics_depend_on_card(axes)),
         words(cells * stride, kContended) {
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
-    if (axes.has("addresses") && words.bytes() > 2 << 20) placements = kPlacements;
+    if (atomics_depend_on_address(axes)) placements = kPlacements;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
   }
 
@@ -34,10 +35,11 @@ struct SharedCells : Workload {
 
   [[nodiscard]] Launch updating(const std::string& variant, i64 value, const Words& sums) const {
     const Kernel kernel("throughput." + variant, 256);
-    return {[=, this] {
+    const auto run = [=, this] {
       kernel.dispatch(items / kGroupUpdates, {words, sums},
                       {bits, neighbours_bits, stride, shuffled ? 1 : 0, value});
-    }};
+    };
+    return {.run = run, .depends_on_card = depends_on_card};
   }
 
   // The same, but also checks the sum of the values that it read. The cells hold `before` and then
@@ -63,6 +65,7 @@ struct SharedCells : Workload {
   i64 cells;
   int bits;
   int neighbours_bits;
+  bool depends_on_card;
   Words words;
 };
 

@@ -17,13 +17,13 @@ struct Workgroups : OversizedGrid {
   // These cases are about one dispatch, so they cannot be split. A part shows how long it takes.
   explicit Workgroups(const Axes& axes) : OversizedGrid(axes) {
     constexpr int kParts = 16;
+    constexpr double kMostSeconds = 0.15;
     const Launch part = census(items / kParts);
     const auto time_part = [&] {
       count.clear();
       return seconds_of(part.run);
     };
-    if (kParts * std::min({time_part(), time_part(), time_part()}) >
-        2 * dispatch_limits.piece_seconds)
+    if (kParts * std::min({time_part(), time_part(), time_part()}) > kMostSeconds)
       throw Skip("so many workgroups in one dispatch would take too long on this device");
   }
 

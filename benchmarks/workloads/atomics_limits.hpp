@@ -1,4 +1,4 @@
-// The sizes that the `atomics` family takes, on any back end.
+// The sizes that the `atomics` family takes, and what their times depend on, on any back end.
 #pragma once
 
 #include <bit>
@@ -7,6 +7,18 @@
 #include "harness/axes.hpp"
 
 namespace contend::bench {
+
+// Only a large array of neighbouring words fills the cache's slices evenly wherever it lies.
+inline bool atomics_depend_on_address(const Axes& axes) {
+  return axes.has("addresses") || axes.number("footprint") <= 64 << 10;
+}
+
+// A few words that are far apart take as long as the cache's busiest slice. On one H100 that was a
+// third longer than on five others.
+inline bool atomics_depend_on_card(const Axes& axes) {
+  return axes.has("addresses") && axes.number("addresses") > 1 && axes.number("addresses") <= 256 &&
+         axes.number("stride") >= 1024;
+}
 
 inline std::string atomics_refusal(const std::string& /*strategy*/, const Axes& axes) {
   if (!axes.has("pattern")) return "only inputs with a pattern axis accept other sizes";

@@ -7,6 +7,7 @@
 #include "harness/axes.hpp"
 #include "support/disassembly.hpp"
 #include "support/each.cuh"
+#include "workloads/atomics_limits.hpp"
 
 namespace contend::bench {
 
@@ -37,8 +38,7 @@ struct SharedCells : Workload {
     // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
     sums = DeviceArray<u32>(items / kWarpUpdates);
-    // An array that fits in one page costs the same in any page.
-    if (axes.has("addresses") && words.bytes() > 2 << 20) placements = kPlacements;
+    if (atomics_depend_on_address(axes)) placements = kPlacements;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
   }
 
@@ -68,7 +68,8 @@ struct SharedCells : Workload {
                sums.data() + first / kWarpUpdates, u32(first));
       };
       return Launch{.run = in_pieces(items, kBlockUpdates, update),
-                    .detail = instructions_of(kernel, axes)};
+                    .detail = instructions_of(kernel, axes),
+                    .depends_on_card = atomics_depend_on_card(axes)};
     });
   }
 

@@ -36,7 +36,10 @@ struct Gpu {
 // Starts Vulkan on the first call. Throws Skip, with the reason, if the device cannot be used.
 const Gpu& gpu();
 
-inline Pace::Limits dispatch_limits{.piece_seconds = 0.1, .whole_seconds = 15};
+// A CPU's speed varies severalfold with its other load, so a software device gets shorter pieces.
+inline Pace::Limits dispatch_limits() {
+  return {.piece_seconds = gpu().software ? 0.04 : 0.1, .whole_seconds = 15};
+}
 
 // A function that does all `size` items, by calling `record` for as few pieces as the limits allow.
 // It is for a shader that loops over its items, since Kernel::dispatch() cannot split such a one.

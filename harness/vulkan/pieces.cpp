@@ -13,7 +13,7 @@ std::map<Job, Pace> known_paces;
 }  // namespace
 
 Pace& pace_of(const Job& job, std::int64_t size, std::int64_t granule) {
-  return known_paces.try_emplace(job, size, granule, dispatch_limits).first->second;
+  return known_paces.try_emplace(job, size, granule, dispatch_limits()).first->second;
 }
 
 void forget_paces() { known_paces.clear(); }
@@ -30,10 +30,10 @@ void run_paced(Pace& pace, const QueuePiece& record) {
 }
 
 std::function<void()> in_pieces(std::int64_t size, std::int64_t granule, QueuePiece record) {
-  return
-      [record = std::move(record), pace = std::make_shared<Pace>(size, granule, dispatch_limits)] {
-        run_paced(*pace, record);
-      };
+  return [record = std::move(record),
+          pace = std::make_shared<Pace>(size, granule, dispatch_limits())] {
+    run_paced(*pace, record);
+  };
 }
 
 double seconds_of(const std::function<void()>& record) {

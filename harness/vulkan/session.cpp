@@ -91,7 +91,7 @@ void Session::time(const std::function<void()>& record, Elapsed& elapsed) {
 }
 
 void Session::make_room(double seconds) {
-  if (recorded_seconds_ + seconds > dispatch_limits.piece_seconds) finish();
+  if (recorded_seconds_ + seconds > dispatch_limits().piece_seconds) finish();
   recorded_seconds_ += seconds;
 }
 

@@ -19,10 +19,9 @@ void cannot_write(const std::filesystem::path& path, const std::string& cause) {
 }
 
 void refuse_to_replace(const std::filesystem::path& path) {
-  throw UsageError(
-      fmt::format("this run would replace {}, which Contend did not write. Move it, or give "
-                  "another --out.",
-                  path.string()));
+  throw UsageError(path.string() +
+                   " is not Contend's, or is damaged, and this run would replace it. Move it, or "
+                   "give another --out.");
 }
 
 bool holds_nothing(const std::filesystem::path& path) {

@@ -82,7 +82,7 @@ bool Recorder::take_up_earlier_run() {
   std::optional<Record> earlier = journal_.recover();
   const bool in_journal = earlier.has_value();
   for (const fs::path& path : {beside(path_), path_}) {
-    if (!earlier && !holds_nothing(path)) earlier = read_result_file(path);
+    if (!earlier && is_there(path)) earlier = read_result_file(path);
   }
   if (!earlier) {
     print_message("There is nothing to resume, so this is a new run.\n");

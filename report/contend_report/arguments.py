@@ -30,6 +30,7 @@ EXAMPLES = [
     "table h100.json h200.json --filter '^barrier/' --ratio-to-run H100 --format latex",
     "plot run.json --filter '^barrier/' --out barrier.pdf",
     "compare before.json after.json",
+    "compare results run.json --filter '^histogram/tuned/'",
     "compare results tonight/ --strict --format markdown",
     "compare-pairs run.json --threshold 2",
     "check-baseline results",
@@ -98,6 +99,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     compare.path("base", "BASE", BASE)
     _add_gate_arguments(compare)
+    _add_filter(compare)
     _add_compare_arguments(compare)
     pairs = command(
         "compare-pairs",
@@ -107,6 +109,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     pairs.path("new", "FILE", "one result file per GPU", nargs="+")
     _add_gate_arguments(pairs)
+    _add_filter(pairs)
     check = command(
         "check-baseline",
         help="check a baseline before measuring",
@@ -120,8 +123,8 @@ def make_parser() -> argparse.ArgumentParser:
         help="add runs to a folder of published ones",
         description="Copies each run to DIR/<gpu>/, and never overwrites a file. A run must be "
         "complete and unfiltered, have no failed case, and come from a GPU that no other process "
-        "was using and that kept its clock. Its build must be optimised, and from a known commit "
-        "with no uncommitted changes. Results of contend advise cannot be published.",
+        "was using and that kept a steady clock. Its build must be optimised, and from a known "
+        "commit with no uncommitted changes. Results of contend advise cannot be published.",
     )
     publish.path("paths", "FILE", "a result file", nargs="+")
     publish.path("--into", "DIR", "the folder of published runs", required=True)
@@ -140,10 +143,14 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_selection_arguments(parser: _Parser) -> None:
-    parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+def _add_filter(parser: _Parser) -> None:
     chosen = "use only the cases whose name contains a match, as in contend run"
     parser.add_argument("--filter", metavar="REGEX", default="", help=chosen)
+
+
+def _add_selection_arguments(parser: _Parser) -> None:
+    parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+    _add_filter(parser)
     ratio = parser.add_mutually_exclusive_group()
     ratio.add_argument(
         "--ratio-to-strategy",

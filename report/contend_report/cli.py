@@ -92,7 +92,10 @@ def _run(options: argparse.Namespace, colour: bool) -> int:
             return _compare(options, colour)
         case "compare-pairs":
             comparison = compare_pairs(
-                options.new, threshold_percent=options.threshold, strict=options.strict
+                options.new,
+                threshold_percent=options.threshold,
+                strict=options.strict,
+                pattern=options.filter,
             )
             return _print_comparison(comparison, options.format, colour)
         case "check-baseline":
@@ -169,6 +172,7 @@ def _compare(options: argparse.Namespace, colour: bool) -> int:
         strict=options.strict,
         across_devices=options.across_devices,
         allow_new=options.allow_new,
+        pattern=options.filter,
     )
     if options.write_suspects:
         for name, run in comparison.runs.items():

@@ -19,6 +19,7 @@ UNDATED = datetime.min.replace(tzinfo=timezone.utc)  # dates order runs, so such
 BACKEND_TITLES = {"cuda": "", "cpu": "", "vulkan": "Vulkan", "pytorch": "PyTorch"}
 CAVEAT_MARK = "†"
 MOST_THROTTLED_SHARE = 0.1  # of the cases of a run that counts as undisturbed
+STEADY_CLOCK = 0.03  # readings of one clock differ by less than this share
 
 
 class Status(Enum):
@@ -265,6 +266,7 @@ class Run:
     resumed: int = 0
     other_processes: int = 0
     throttle_reasons: tuple[str, ...] = ()
+    locked_clock_mhz: float | None = None  # if the SM clock was held steady, far below its peak
     mig: bool = False
     software: bool = False  # a driver that runs on the CPU stands in for a GPU
     method: int = 1

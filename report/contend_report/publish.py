@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +15,7 @@ OPTIMISED_BUILDS = ("release", "relwithdebinfo")
 
 
 def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
-    """Copies all of the files, or none of them if any is refused."""
+    """Copies all of the files, or none of them if any is refused or cannot be written."""
     runs, refusals = list(map(load_run, paths)), []
     for run in runs:
         if run.foreign:
@@ -23,7 +24,10 @@ def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
             refusals.append(f"The run stays in {run.path}: {flaws}.")
     if refusals:
         raise InputError(f"nothing was published. {' '.join(refusals)}")
-    return [_copy(run.path, folder / slug(run.device_name)) for run in runs]
+    with ExitStack() as undo:
+        copies = [_copy(run.path, folder / slug(run.device_name), undo) for run in runs]
+        undo.pop_all()
+    return copies
 
 
 def check_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:
@@ -61,27 +65,28 @@ def _flaws(run: Run) -> Iterator[str]:
         yield f"its build type is {run.build_type}, not Release"
 
 
-def _copy(source: Path, folder: Path) -> Path:
+def _copy(source: Path, folder: Path, undo: ExitStack) -> Path:
     """Adds a number to a name that is taken, as `contend run` does. Never adds a run twice."""
     stem = re.sub(r"\.\d+$", "", source.stem)
     try:
         content = source.read_bytes()
-        folder.mkdir(parents=True, exist_ok=True)
+        for each in reversed([folder, *folder.parents]):
+            if not each.is_dir():
+                each.mkdir()
+                undo.callback(each.rmdir)
         names = (folder / f"{stem}{f'.{n}' if n > 1 else ''}.json" for n in count(1))
-        return next(path for path in names if _create(path, content))
+        return next(path for path in names if _create(path, content, undo))
     except OSError as error:
-        raise InputError(f"cannot copy {source} into {folder}: {error.strerror}") from error
+        cause = f"cannot copy {source} into {folder}: {error.strerror}"
+        raise InputError(f"nothing was published: {cause}") from error
 
 
-def _create(path: Path, content: bytes) -> bool:
+def _create(path: Path, content: bytes, undo: ExitStack) -> bool:
     """Whether the path now has this content. An existing file is never changed."""
     try:
         path.touch(exist_ok=False)
     except FileExistsError:
         return path.is_file() and path.read_bytes() == content
-    try:
-        path.write_bytes(content)
-    except BaseException:
-        path.unlink()  # half a file would break every later render
-        raise
+    undo.callback(path.unlink)
+    path.write_bytes(content)
     return True

@@ -10,13 +10,17 @@ DASH = "–"
 BYTE_AXES = ("footprint", "stride")
 COMMIT_DIGITS = 7
 LONGEST_SLUG = 64  # bytes
+# Control characters, overrides of the writing direction, and code points that are no characters.
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 SMALLEST_POWER_SHOWN = 2**20  # below this, people know the digits better than the exponent
 
 
 def one_line(text: str) -> str:
-    """Without line breaks, terminal escapes or anything else that is not a visible character."""
-    line = " ".join(text.split())
-    return line if line.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in line)
+    """Without line breaks, terminal escapes, or marks that reorder the text after them.
+
+    Other invisible characters stay, such as the joiners of Persian words and of emoji.
+    """
+    return UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 
 def slug(text: str) -> str:

@@ -1,12 +1,23 @@
 """Lays out a run as docs/result-file.md describes."""
 
+import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from .families import Family, Strategy
 from .measure import Outcome, Problem
 
 Json = dict[str, Any]
+
+
+def may_replace(path: Path) -> bool:
+    """Whether it is absent, empty, or a result file of Contend."""
+    try:
+        content = path.read_bytes()
+        return not content or "contend_schema" in json.loads(content)["context"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return not path.exists()
 
 
 def strategy_entry(strategy: Strategy) -> Json:

@@ -48,6 +48,20 @@ def test_devices_lists_what_can_be_used_and_why_the_rest_cannot(fleet):
     assert (listed[1]["name"], "secret" in str(listed)) == ("A", False)
 
 
+def test_list_takes_every_device_that_run_takes(contend):
+    every = contend("list").stdout.split()
+    assert contend("list", "--device=all").stdout.split() == every
+    on_cpu = contend("list", "--device=cpu").stdout.split()
+    assert on_cpu == [name for name in every if name.startswith("host/")] != []
+    assert contend("list", "--device=cpu", "--filter=^mutex/").returncode == 2
+
+
+@pytest.mark.parametrize("seconds", ["nan", "-NaN", "inf", "0"])
+def test_a_timeout_that_is_no_time_is_refused(fleet, seconds):
+    done = fleet(*RUN, "--out=run.json", f"--timeout={seconds}")
+    assert (done.returncode, "--timeout" in done.stderr) == (2, True)
+
+
 def test_devices_says_why_cuda_has_none(contend):
     done = contend("devices")
     assert done.returncode == 0
@@ -73,6 +87,16 @@ def test_resuming_a_fleet_leaves_finished_cards_alone(fleet):
     [
         ({"MOCK_PROCESSES": "2"}, "2 other processes are using", {"other_processes": 2}),
         (
+            {"MOCK_GRAPHICS": "3", "MOCK_GRAPHICS_PERCENT": "80"},
+            "1 other process is using",
+            {"other_processes": 1},
+        ),
+        (  # the driver cannot tell which are busy, and one of them also computes
+            {"MOCK_GRAPHICS": "2", "MOCK_PROCESSES": "2"},
+            "3 other processes are using",
+            {"other_processes": 3},
+        ),
+        (
             {"MOCK_THROTTLE_BITS": "0x45"},
             "throttled: power cap",
             {"throttle_reasons": ["power cap", "hardware thermal slowdown"]},
@@ -86,8 +110,10 @@ def test_a_disturbed_card_is_warned_of_once_and_recorded(fleet, card, warning, f
     assert facts.items() <= fleet.result()["context"].items()
 
 
-def test_an_idle_card_is_not_disturbed(fleet):
-    done = fleet(*RUN, "--out=run.json", MOCK_GPUS="A:1", MOCK_THROTTLE_BITS="0x3")
+@pytest.mark.parametrize("percent", ["0", "3"])
+def test_an_idle_card_with_an_idle_desktop_is_not_disturbed(fleet, percent):
+    desktop = {"MOCK_GRAPHICS": "2", "MOCK_GRAPHICS_PERCENT": percent}
+    done = fleet(*RUN, "--out=run.json", MOCK_GPUS="A:1", MOCK_THROTTLE_BITS="0x3", **desktop)
     context = fleet.result()["context"]
     assert "Warning" not in done.stderr
     assert (context["other_processes"], "throttle_reasons" in context) == (0, False)

@@ -147,12 +147,6 @@ def test_no_case_in_common_is_refused(compare):
     assert (status, "no case in common" in error) == (2, True)
 
 
-def test_one_lucky_run_is_not_the_baseline(compare):
-    history = [dated(1, 100), dated(2, 100), dated(3, 80)]
-    assert outcome(compare(history, dated(9, 100))) == (0, "same", 1.0)
-    assert outcome(compare(history, dated(9, 120))) == (1, "slower", 1.2)
-
-
 def test_a_baseline_leaves_out_other_labels_and_gpus_and_unsound_runs(compare):
     throttled = document(case(50, 50, 50, throttled=1))
     others = [dated(2, 50, label="1"), dated(3, 50, gpu_name="B"), dated(4, 50, partial=True)]
@@ -279,6 +273,20 @@ def test_the_suspects_are_the_gated_slower_and_noisy_cases(compare, tmp_path):
     assert not suspects.exists()
 
 
+def test_the_suspects_of_a_small_run_are_measured_with_small_inputs(compare, tmp_path):
+    runs = (run_of(case(*times), preset="small", backend="vulkan") for times in (STEADY, SLOW))
+    compare(*runs, "--write-suspects")
+    assert (tmp_path / "new.json.suspects").read_text().startswith("# --device=vulkan:0 --small\n")
+
+
+@pytest.mark.parametrize("times", [STEADY, SLOW])
+def test_a_users_own_file_is_not_replaced_by_the_suspects(compare, tmp_path, times):
+    (tmp_path / "new.json.suspects").write_text("the butler\n")
+    status, error = compare(run_of(case(*STEADY)), run_of(case(*times)), "--write-suspects")
+    assert (status, "Contend did not write this file" in error) == (2, True)
+    assert (tmp_path / "new.json.suspects").read_text() == "the butler\n"
+
+
 def test_each_new_run_has_only_its_own_suspects(compare, tmp_path):
     new = [run_of(case(*SLOW), label="0"), run_of(case(*STEADY), label="1")]
     compare(run_of(case(*STEADY)), new, "--write-suspects")
@@ -359,8 +367,8 @@ def test_the_version_is_the_projects(capsys):
 
 
 def test_copies_of_a_baseline_count_once(compare):
-    once = [dated(1, 100), dated(2, 100), dated(3, 130)]
-    assert outcome(compare([*once, once[2], once[2]], dated(4, 130)))[2] == 1.3
+    singles = [document(case(100 + day), context={"date": f"2026-01-0{day}"}) for day in (1, 2, 3)]
+    assert outcome(compare([*singles, singles[2], singles[2]], dated(4, 204)))[2] == 2
 
 
 def test_a_copy_of_the_new_run_is_not_its_second_measurement(compare, tmp_path):

@@ -107,9 +107,10 @@ def test_a_change_in_all_cases_is_one_line_with_the_driver_or_clock(compare, con
     assert text.count(cause) == 1
 
 
-def test_the_driver_of_an_older_run_in_the_baseline_counts(opening):
+def test_only_the_driver_of_the_newest_run_counts(opening):
     base = [suite(date=f"2026-01-0{day}", driver=d) for day, d in enumerate("112", 1)]
-    assert opening(base, suite({"": 1.08}, driver="2"))[1].endswith("driver changed from 1 to 2.")
+    assert opening(base, suite({"": 1.08}, driver="2"))[1].endswith("clock did not change.")
+    assert opening(base, suite({"": 1.08}, driver="1"))[1].endswith("driver changed from 2 to 1.")
 
 
 def test_a_change_in_some_cases_of_every_family_is_one_line(opening):
@@ -188,10 +189,21 @@ def test_a_passing_run_counts_its_noisy_cases_and_lists_them_only_on_request(com
     assert compare(suite(), new, form="cases")[1].count("\nnoisy ") == 8
 
 
-def test_a_pass_says_when_most_cases_have_no_verdict(opening):
-    outcome, line = opening(suite(), suite(times=(70, 100, 130)))
-    assert outcome.startswith("**Passed")
-    assert "no verdict on 100 of 100 cases" in line
+@pytest.mark.parametrize(
+    ("noisy", "outcome"),
+    [
+        (100, "Nothing could be decided: there is no verdict on 100 of 100 gated cases."),
+        (52, "Nothing could be decided: there is no verdict on 52 of 100 gated cases."),
+        (48, "Passed: no gated case is slower, at a threshold of 5%."),
+    ],
+)
+def test_it_has_not_passed_if_most_cases_have_no_verdict(opening, noisy, outcome):
+    new = suite()
+    new["benchmarks"][: 3 * noisy] = suite(times=(70, 100, 130))["benchmarks"][: 3 * noisy]
+    assert opening(suite(), new) == [
+        f"**{outcome}**",
+        f"- H100, rack3: there is no verdict on {noisy} of 100 cases: they are noisy.",
+    ]
 
 
 @pytest.mark.parametrize("form", ["table", "markdown"])

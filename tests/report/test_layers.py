@@ -37,4 +37,4 @@ def test_what_makes_the_page_neither_reads_nor_writes_nor_compares(part):
 
 def test_a_table_or_plot_to_quote_does_not_depend_on_the_page():
     imported = parts_imported_by("quoting")
-    assert {"model"} <= imported <= BASE | {"names", "peers", "publish", "stats", "writing"}
+    assert {"model"} <= imported <= BASE | {"filters", "peers", "publish", "stats", "writing"}

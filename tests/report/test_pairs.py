@@ -18,7 +18,7 @@ def paired(seed, slowdown=1.0):
 
     def side(factor, **context):
         cases = [
-            rows(f"tuned/n:{n}", *(time * factor * draw.gauss(1, 0.004) for time in times))
+            rows(f"way{n}/n:1", *(time * factor * draw.gauss(1, 0.004) for time in times))
             for n, times in enumerate(shared)
         ]
         return document(*cases, context={"pair": "ab", "method": 2, **context})
@@ -51,6 +51,30 @@ def test_the_same_times_without_the_pairing_cannot_show_it(compare):
     before, after = paired(0, 1.03)
     del after["context"]["pair"]
     assert compare(before, after, "--threshold=2")[1]["counts"]["slower"] == 0
+
+
+@pytest.mark.parametrize("factors", [(1.1, 1.5, 3), (2, 1, 3), (1, 1.3, 1.6)])
+@pytest.mark.parametrize("cases", [1, 2, CASES])
+def test_a_strategy_that_is_slower_by_uneven_factors_fails(judge, factors, cases):
+    before, after = paired(0)
+    for side in (before, after):
+        side["benchmarks"] = side["benchmarks"][: cases * ROUNDS]
+        for index, row in enumerate(side["benchmarks"]):
+            row["name"] = f"sum/tuned/n:{index // ROUNDS}"
+    for row in after["benchmarks"]:
+        row["real_time"] *= factors[row["repetition_index"] % 3]
+    status, report = judge(before, after)
+    assert (status, report["counts"]["slower"]) == (1, cases)
+    assert "sum/tuned" in report["summary"][1]
+
+
+def test_pairs_that_are_all_noisy_do_not_count_as_passed(judge):
+    before, after = paired(0)
+    for row in after["benchmarks"]:
+        row["real_time"] *= (0.8, 1, 1.25)[row["repetition_index"] % 3]
+    status, report = judge(before, after)
+    assert (status, report["undecided_cases"]) == (0, CASES)
+    assert report["summary"][0].startswith("Nothing could be decided: ")
 
 
 def test_it_names_the_code_on_each_side(judge):

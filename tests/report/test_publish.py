@@ -1,3 +1,6 @@
+import errno
+from pathlib import Path
+
 import pytest
 
 from contend_report.cli import main
@@ -32,6 +35,23 @@ def test_one_unfit_run_is_refused_with_the_cause_and_nothing_is_copied(
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "results").exists()
     assert (tmp_path / "1" / "run.json").exists()
+
+
+def test_nothing_stays_published_if_the_disk_fills(tmp_path, capsys, monkeypatch):
+    assert publish(tmp_path, simple()) == 0
+    before = sorted((tmp_path / "results").rglob("*"))
+    write_bytes = Path.write_bytes
+
+    def until_full(path, content):
+        write_bytes(path, content[:10] if path.parent.name == "c" else content)
+        if path.parent.name == "c":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", until_full)
+    runs = [simple(context={"gpu_name": name}) for name in ("Test GPU", "B", "C")]
+    assert publish(tmp_path, simple(context={"label": "1"}), *runs) == 2
+    assert "nothing was published: cannot copy" in capsys.readouterr().err
+    assert sorted((tmp_path / "results").rglob("*")) == before
 
 
 def test_a_power_cap_that_left_the_clock_alone_is_no_flaw(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import contend_report
 from contend_report.errors import InputError
-from contend_report.quoting.filters import matching
+from contend_report.filters import matching
 from quoted import AWKWARD, pair, run_of
 from quoted import report as report
 from result_files import document, failed, rows, skipped, write

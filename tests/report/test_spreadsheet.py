@@ -13,6 +13,19 @@ def records(*contents):
     return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)).decode())))
 
 
+@pytest.mark.parametrize(
+    "label",
+    [
+        "\N{WOMAN}\N{ZERO WIDTH JOINER}\N{MICROSCOPE}",
+        "\u0645\u06cc\N{ZERO WIDTH NON-JOINER}\u0631\u0648\u062f",
+        "\N{WAVING BLACK FLAG}\U000e0067\U000e0062\U000e007f",
+        "\U0001faea",  # newer than Python's own tables
+    ],
+)
+def test_a_label_keeps_its_invisible_characters(label):
+    assert {row["label"] for row in records(simple(context={"label": label}))} == {label}
+
+
 def test_a_case_is_one_row_with_the_median_of_its_rounds():
     (row,) = records(document(rows("tuned/n:1", 100, 80, 130), caveat="Unordered."))
     expected = {

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -61,7 +62,7 @@ def test_axis_values_are_readable_and_exact(axis, value, text):
 @given(st.text())
 def test_any_name_is_safe_in_a_path_and_a_terminal(name):
     assert re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", slug(name))
-    assert one_line(name).isprintable()
+    assert {"Cc", "Cs", "Zl", "Zp"}.isdisjoint(map(unicodedata.category, one_line(name)))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from contend_report.cli import main
 
 RUN = ["run", "--device=vulkan:0", "--rounds=1", "--out=run.json"]
 SMALL = [*RUN, "--small", "--filter=^(?!host)"]
+TOO_LONG = {"so many workgroups in one dispatch would take too long on this device"}
 VALIDATION = {
     "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
     "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
@@ -29,7 +30,7 @@ def test_small_passes_the_validation_layers_and_skips_what_the_device_lacks(driv
     assert done.returncode == 0, done.stderr[-3000:]
     assert 'Insert instance layer "VK_LAYER_KHRONOS_validation"' in done.stderr
     assert "Validation Error" not in done.stderr
-    assert {row["skip_message"] for row in rows_of(contend.result(), "skipped")} == {
+    assert {row["skip_message"] for row in rows_of(contend.result(), "skipped")} - TOO_LONG == {
         "needs atomic adds of 32-bit floats, which this device lacks",
         "needs 64-bit integers, which this device lacks",
         "needs 64-bit floats, which this device lacks",

@@ -30,7 +30,7 @@ SEMANTICS = {
 
 # Each shader's atomics, fences and barriers as they come in its source, written as
 # operation:block+order@scope. No order means relaxed, and no scope means device scope. `read` and
-# `write` are plain accesses to the blocks in WATCHED. Relaxed polls of the abort flag are left out.
+# `write` are plain accesses to the blocks in WATCHED. Relaxed uses of the abort word are left out.
 WATCHED = {"Cells", "Pixels"}
 FENCE = "fence+acq_rel+buffer"
 BARRIER = "barrier+acq_rel+shared@workgroup"
@@ -45,6 +45,7 @@ ACT = "IAdd:Computed IAdd:Effects"
 CLAIM = f"Load:Flags CompareExchange:Flags {ACT}"
 CACHED = "Load:shared@workgroup CompareExchange:shared IAdd:shared IAdd:Counts "
 INTEGERS = "And Or Xor Exchange CompareExchange CompareExchange Load CompareExchange IAdd"
+TALLY = "IAdd:Tally IAdd:Tally"
 BOTH = "+acq_rel+buffer+available+visible"
 
 
@@ -66,8 +67,8 @@ EXPECTED = {
     "chain.in_shared": (
         f"{BARRIER} {on('shared@workgroup', 'Load IAdd Exchange')} CompareExchange:shared {BARRIER}"
     ),
-    "check.equal": "read:Cells IAdd:Wrong",
-    "check.every": "read:Cells IAdd:Wrong",
+    "check.equal": f"read:Cells {TALLY}",
+    "check.every": f"read:Cells {TALLY}",
     "check.fill": "write:Cells",
     "claims.act_if_named": ACT,
     "claims.claim_first": CLAIM,
@@ -137,8 +138,8 @@ EXPECTED = {
     "select.scan_tiles": f"{BARRIER} {BARRIER}",
     "select.warp_merged": "IAdd:Count",
     "select.write_tiles": f"{BARRIER} {BARRIER}",
-    "select_input.check": "Or:Seen IAdd:Tally",
-    "select_input.fill": "IAdd:Tally",
+    "select_input.check": f"Or:Seen {TALLY}",
+    "select_input.fill": TALLY,
     "stream.tiles": "IAdd:Sums",
     "sums.cas_loop": f"{BARRIER} {on('Bits', 'Load CompareExchange Load CompareExchange IAdd')}",
     "sums.native": f"{BARRIER} FAddEXT:Sums FAddEXT:Sums IAdd:Bits",
@@ -199,7 +200,7 @@ def synchronisation(binary):
                 kind = "+coherent" * (block in coherent) + "+nonprivate" * ("NonPrivate" in rest)
                 yield f"{'read' if op == 'Load' else 'write'}:{block}{kind}"
 
-    return [step for step in walk("%main") if step not in ("Or:Abort", "Or:Abort@queue")]
+    return [step for step in walk("%main") if not re.fullmatch(r"\w+:Abort(@queue)?", step)]
 
 
 @pytest.fixture(scope="module")

@@ -6,18 +6,15 @@ from dataclasses import dataclass
 from ..grouping import grouped
 from ..model import Role, Run
 from ..stats import costs, least_median_most
+from ..steps import Times
 from ..text import listing, short_commit
 
 
 @dataclass(frozen=True, slots=True)
-class Cost:
+class Cost(Times):
     """Time per unit of work, over the rounds. Only ratios within one case mean anything."""
 
     family: str
-    least: float
-    median: float
-    most: float
-    rounds: int
     method: int  # costs can be compared only within one method
 
 
@@ -28,7 +25,7 @@ Ratios = dict[str, dict[str, float]]  # by family and case name
 def costs_of(run: Run) -> Costs:
     """Without demonstrations, or the CPU's cases beside a GPU's."""
     return {
-        case.name: Cost(family.name, *least_median_most(costs(case)), case.rounds, case.method)
+        case.name: Cost(*least_median_most(costs(case)), case.rounds, family.name, case.method)
         for family in run.families
         for case in family.cases
         if case.figures and case.role is not Role.DEMONSTRATION and not run.beside_gpu(case)

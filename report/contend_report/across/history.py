@@ -9,12 +9,13 @@ from ..charts.plots import Album
 from ..grouping import grouped
 from ..model import OWN_CASES, UNDATED, Run
 from ..outline import Section
+from ..steps import THRESHOLD, WINDOW
 from ..tables.captions import run_title
 from ..tables.grids import Cell, Grid, number
 from ..text import DASH, counted, listing, short_commit, slug, times
 from .costs import Costs, costs_of, method_changes, settings
 from .series import Series, series_of
-from .steps import THRESHOLD, WINDOW, Step, steps_in
+from .steps import Step, steps_in
 from .trends import size_of, trend_sections
 
 FOLDER = "history"

@@ -7,10 +7,11 @@ from statistics import median
 
 from ..grouping import grouped
 from ..outline import Section
+from ..steps import THRESHOLD
 from ..tables.grids import Cell, Grid, number
 from ..text import DASH, counted, listing, times
 from .series import Series
-from .steps import THRESHOLD, Step
+from .steps import Step
 
 BARS, GAP = "▁▂▃▄▅▆▇█", "·"
 MOST_BARS = 16

@@ -2,48 +2,85 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from ..errors import InputError
 from ..grouping import grouped
-from ..model import Run
+from ..model import Case, Run
 from ..reading.files import is_folder, load_runs
 from ..reading.load import load_run
 from ..text import distinct
+from .history import MOST_RUNS
 from .invocation import command_line
-from .origins import as_rounds, device_of, reruns_among
+from .origins import as_rounds, code_in, device_of, has_same_clock, reruns_among
 
-RUNS_POOLED = 5
 BEFORE_SUFFIX = ".before"
 UNSOUND = "is partial or disturbed. To use one anyway, give its file instead of the folder."
+
+Preference = Callable[[Run], bool]
 
 
 @dataclass(frozen=True)
 class Match:
     new: Run
     reruns: Sequence[Run]  # one per file; several if each file is one round of the new run
-    history: Sequence[Run]  # oldest first; empty for a device that has no baseline
+    history: Sequence[Run]  # the newest code last; empty for a device that has no baseline
     left_out: Sequence[Run] = ()
     again: Run | None = None  # the new run's suspects, measured once more
 
-    @property
-    def baseline(self) -> Sequence[Run]:
-        return self.history[-RUNS_POOLED:]
+    def timings(self, name: str) -> list[tuple[Run, Case]]:
+        """The runs that have a time for the case; those of the new run's method, if any are."""
+        timed = [(run, c) for run in self.history if (c := run.by_name.get(name)) and c.timed]
+        new = self.new.by_name.get(name)
+        return [(run, c) for run, c in timed if new and c.method == new.method] or timed
 
-    @property
+    def newest_timings(self, name: str) -> list[tuple[Run, Case]]:
+        """The last one, or the last few if they are single rounds of the same code."""
+        timings = self.timings(name)[-MOST_RUNS:]
+        reruns = list(
+            takewhile(
+                lambda each: _is_single(each[1]) and code_in(each[0]) == code_in(timings[-1][0]),
+                reversed(timings),
+            )
+        )
+        return timings[-max(len(reruns), 1) :]
+
+    @cached_property
+    def baseline(self) -> Sequence[Run]:
+        """The runs whose times the new ones are divided by: as a rule, only the newest."""
+        used = {id(run) for name in self.new.by_name for run, _ in self.newest_timings(name)}
+        return [run for run in self.history if id(run) in used] or self.history[-1:]
+
+    @cached_property
+    def oldest(self) -> Run:
+        return min(self.history, key=lambda run: run.date)
+
+    @cached_property
+    def counterpart(self) -> Run:
+        """The newest run with a like selection. The new run should have all of its cases."""
+        new = self.new
+        whole = _preferring(
+            self.history, [lambda run: 2 * _cases_in_common(new, run) >= len(new.cases)]
+        )
+        newest = [run for run in whole if code_in(run) == code_in(whole[-1])]
+        return _preferring(newest, [lambda run: run.preset == new.preset])[-1]
+
+    @cached_property
     def paired(self) -> bool:
         """Whether the two runs took turns on one card, round by round."""
         return bool(self.new.pair) and [run.pair for run in self.baseline] == [self.new.pair]
 
-    @property
+    @cached_property
     def from_another_card(self) -> bool:
         """True if any baseline run is. Files that name no card count as from the same card."""
         return not self.paired and any(run.card != self.new.card for run in self.baseline)
 
-    @property
+    @cached_property
     def is_selection(self) -> bool:
         """Whether the new run lacks cases because it was not asked for them."""
-        new, base = self.new, self.baseline[-1]
+        new, base = self.new, self.counterpart
         if new.foreign or base.foreign or self.paired:
             return False
         filtered = new.filtered and not (new.own_cases and base.own_cases)
@@ -128,7 +165,7 @@ def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
     usable = [run for run in usable if run.backend == match.new.backend] or usable
     devices = grouped((device_of(run), run) for run in usable)
     return [
-        replace(match, history=_with_history(match, devices[device]).history[-1:])
+        replace(match, history=[_with_history(match, devices[device]).counterpart])
         for device in sorted(devices)
     ]
 
@@ -141,19 +178,36 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
 
     # A run of `contend advise` has the cases of one data set, and is no baseline for other cases.
     same = [run for run in of_one_device if shared(run) or not (run.advice or new.advice)]
-    history = [run for run in same if _is_sound(run)]
-    # The most important comes first. A preference that no run meets is ignored.
-    preferences: list[Callable[[Run], bool]] = [
-        lambda run: shared(run) > 0,
-        lambda run: not run.filtered,
+    suitable = _preferring(
+        [run for run in same if _is_sound(run)],
+        [
+            lambda run: shared(run) > 0,
+            lambda run: not run.filtered,
+            lambda run: run.method == new.method,
+            lambda run: has_same_clock(run, new),
+        ],
+    )
+    # The label and the card only choose among runs of the same code. Otherwise an old run on this
+    # card would outvote newer code that was published from another.
+    of_each_code = grouped((code_in(run), run) for run in reversed(suitable)).values()
+    nearest: list[Preference] = [
         lambda run: 2 * shared(run) >= len(new.cases),
-        lambda run: run.method == new.method,
         lambda run: run.foreign or run.label == new.label,
         lambda run: run.card == new.card,
     ]
-    for preferred in preferences:
-        history = list(filter(preferred, history)) or history
+    history = [run for runs in of_each_code for run in _preferring(runs, nearest)][::-1]
     return replace(match, history=history, left_out=[run for run in same if not _is_sound(run)])
+
+
+def _preferring(runs: Sequence[Run], preferences: Sequence[Preference]) -> Sequence[Run]:
+    """The most important preference comes first. One that no run meets is ignored."""
+    for preferred in preferences:
+        runs = list(filter(preferred, runs)) or runs
+    return runs
+
+
+def _is_single(case: Case) -> bool:
+    return case.rounds == 1 and not case.aggregates
 
 
 def _cases_in_common(one: Run, other: Run) -> int:

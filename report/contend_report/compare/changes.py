@@ -7,7 +7,9 @@ from math import exp
 
 from ..model import Case, Role, Run, Status
 from .baselines import Match
-from .samples import Sample, from_pairs, pooled, sample_of
+from .history import MOST_RUNS, baseline_of
+from .samples import Sample, from_pairs, sample_of
+from .strategies import slower_together
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
 CONFIRMING_ROUNDS = 10
@@ -15,6 +17,7 @@ CONFIRMING_ROUNDS = 10
 NEW_METHOD = "method changed, not gated"
 OTHER_MACHINE = "depends on the host machine, not gated"
 OTHER_CARD = "differs between cards of one model, not gated"
+WITH_STRATEGY = "too noisy alone, but most cases of its strategy are slower"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class Change:
         return any(side and side.single for side in (self.base, self.new))
 
     @property
+    def undecided(self) -> bool:
+        """Whether it could have become slower without the comparison being able to tell."""
+        return self.verdict is Verdict.NOISY or self.one_round
+
+    @property
     def suspect(self) -> bool:
         return self.gated and self.verdict in SUSPECT
 
@@ -59,9 +67,13 @@ def _ratio(new: Sample | None, old: Sample | None) -> float | None:
     return exp(new.median - old.median) if new and old else None
 
 
+def strategy_of(change: Change, run: Run) -> str:
+    """Such as `histogram/tuned`. In another project's file, it is the benchmark function."""
+    return "/".join(change.name.split("/")[: 1 if run.foreign else 2])
+
+
 def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
-    # Only the latest baseline run counts here. Otherwise a removal would be reported five times.
-    latest = match.baseline[-1].by_name if match.baseline else {}
+    latest = match.counterpart.by_name if match.history else {}
     changes = {name: _unjudged(name, match) for name in {**match.new.by_name, **latest}}
     on_gpu = bool(match.new.gpu)
     hosts = {case.name for case in match.new.cases if match.new.beside_gpu(case)}
@@ -80,6 +92,10 @@ def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[C
     timed = [change for change in group if change.base and change.new]
     pairs = [(change.base, change.new) for change in timed if change.base and change.new]
     first = judge(pairs, standard)
+    strategies = [strategy_of(change, match.new) for change in timed]
+    for case in slower_together(pairs, first, strategies, standard):
+        first[case] = Verdict.SLOWER
+        timed[case] = replace(timed[case], note=timed[case].note or WITH_STRATEGY)
     timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, first, strict=True)]
     again = {
         case: sample
@@ -113,25 +129,25 @@ def _second_sample(name: str, match: Match) -> Sample | None:
 
 def _unjudged(name: str, match: Match) -> Change:
     """A case with a time on both sides is `noisy` until the noise model has judged it."""
-    earlier = [run.by_name[name] for run in match.baseline if name in run.by_name]
+    earlier = [run.by_name[name] for run in match.history if name in run.by_name]
     new = match.new.by_name.get(name)
-    timed = [each for each in earlier if each.timed]
-    alike = [each for each in timed if new and each.method == new.method]
-    samples = list(filter(None, map(sample_of, alike or timed)))
-    exemption = _exemption(new or earlier[-1], match.new if new else match.baseline[-1])
-    if new and new.timed and timed and not exemption:
-        if not alike:
+    timings = match.timings(name)
+    newest = [case for _, case in match.newest_timings(name)]
+    samples = [sample for _, case in timings[-2 * MOST_RUNS :] if (sample := sample_of(case))]
+    exemption = _exemption(new or earlier[-1], match.new if new else match.counterpart)
+    if new and new.timed and newest and not exemption:
+        if newest[-1].method != new.method:
             exemption = NEW_METHOD
-        elif match.from_another_card and _times_host(match, new, alike):
+        elif match.from_another_card and _times_host(match, new, newest):
             exemption = OTHER_MACHINE
-        elif match.from_another_card and any(each.depends_on_card for each in (new, *alike)):
+        elif match.from_another_card and any(each.depends_on_card for each in (new, *newest)):
             exemption = OTHER_CARD
     change = Change(
         name,
         Verdict.NOISY,
         gated=not exemption,
         note=exemption,
-        base=pooled(samples) if samples else None,
+        base=baseline_of(samples, len(newest)) if samples else None,
         new=sample_of(new),
     )
     if new is None:
@@ -154,7 +170,7 @@ def _unjudged(name: str, match: Match) -> Change:
     if match.paired and earlier[0].rounds == new.rounds:
         base, after = from_pairs(earlier[0].seconds, new.seconds)
         return replace(change, base=base, new=after)
-    oldest = match.history[0].by_name.get(name)
+    oldest = match.oldest.by_name.get(name)
     if oldest and oldest.method == new.method and len(match.history) > 1:
         return replace(change, oldest=sample_of(oldest))
     return change

@@ -107,6 +107,7 @@ def as_json(comparison: Comparison) -> str:
         "geometric_mean": comparison.geometric_mean,
         "notes": list(filter(None, [loss(comparison), *comparison.notes])),
         "gated_cases": sum(part.gated_cases for part in comparison.parts),
+        "undecided_cases": sum(part.undecided_cases for part in comparison.parts),
         "summary": [summary.outcome, *map(_plain, summary.changes)],
         "comparisons": comparisons,
         "cases": cases,

@@ -8,13 +8,14 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from ..errors import InputError
+from ..filters import matching
 from ..model import Run
 from ..reading.files import is_folder
 from ..text import counted
 from .baselines import Match, match_pairs, match_runs
 from .changes import Change, changes_of
 from .names import CardName, card_names
-from .notes import Note, notes_on
+from .notes import Note, Topic, notes_on
 from .suspects import with_remeasured
 from .verdicts import Verdict
 
@@ -37,6 +38,15 @@ class RunComparison:
     def gated_cases(self) -> int:
         """How many cases would have failed the gate if they had become much slower."""
         return sum(change.gated and not change.one_round for change in self.comparable)
+
+    @property
+    def undecided_cases(self) -> int:
+        return sum(change.gated and change.undecided for change in self.comparable)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether most cases could have become slower without failing the gate."""
+        return 2 * self.undecided_cases > len(self.comparable)
 
     @property
     def too_noisy(self) -> bool:
@@ -102,14 +112,17 @@ def compare(
     strict: bool,
     across_devices: bool,
     allow_new: bool,
+    pattern: str = "",
 ) -> Comparison:
     matches = match_runs(base, new, across_devices=across_devices, allow_new=allow_new)
     matches = with_remeasured(matches, remeasured)
-    return _comparison(matches, new, threshold_percent, strict, across_devices)
+    return _comparison(matches, new, threshold_percent, strict, across_devices, pattern)
 
 
-def compare_pairs(new: Sequence[Path], *, threshold_percent: float, strict: bool) -> Comparison:
-    return _comparison(match_pairs(new), new, threshold_percent, strict, across_devices=False)
+def compare_pairs(
+    new: Sequence[Path], *, threshold_percent: float, strict: bool, pattern: str = ""
+) -> Comparison:
+    return _comparison(match_pairs(new), new, threshold_percent, strict, False, pattern)
 
 
 def _comparison(
@@ -118,19 +131,33 @@ def _comparison(
     threshold_percent: float,
     strict: bool,
     across_devices: bool,
+    pattern: str,
 ) -> Comparison:
+    chosen = _chosen_cases(matches, pattern)
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
     names = [match.new.path.absolute().relative_to(folder).as_posix() for match in matches]
     parts = []
     for match, name, card in zip(matches, names, card_names(matches, names), strict=True):
         _require_common_case(match)
+        # All cases are judged, so that a filter changes no verdict.
         judged = changes_of(match, threshold_percent / 100, len(matches))
+        judged = [change for change in judged if change.name in chosen]
         changes = [replace(c, run=name, gated=c.gated and not across_devices) for c in judged]
         comparable = [c for c, was in zip(changes, judged, strict=True) if was.gated and was.ratio]
         notes = list(notes_on(match, changes))
+        if pattern:
+            notes.append(Note(f"Only the cases that match '{pattern}' count.", Topic.WARNING))
         objections = [] if across_devices else list(_objections(match, changes, strict))
         parts.append(RunComparison(name, card, match, changes, comparable, notes, objections))
     return Comparison(threshold_percent, across_devices, parts)
+
+
+def _chosen_cases(matches: Sequence[Match], pattern: str) -> set[str]:
+    runs = [match.new for match in matches] + [m.counterpart for m in matches if m.history]
+    chosen = matching({name for run in runs for name in run.by_name}, pattern)
+    if pattern and not chosen:
+        raise InputError(f"--filter '{pattern:.200}' matches no case")
+    return chosen
 
 
 def _require_common_case(match: Match) -> None:

@@ -6,7 +6,7 @@ from math import log, log1p
 from statistics import median
 
 from ..grouping import grouped
-from .changes import Change
+from .changes import Change, strategy_of
 from .gate import RunComparison
 from .verdicts import Verdict
 
@@ -25,7 +25,7 @@ class Group:
     subject: str  # a family or a strategy; empty for a general change
     verdict: Verdict
     changes: Sequence[Change]  # all have that verdict
-    among: int  # how many cases of the subject could have had it
+    among: Sequence[Change]  # the cases of the subject that could have had it
     only_gated: bool  # whether `among` leaves out cases that are not gated
 
     @property
@@ -35,11 +35,6 @@ class Group:
 
 def family_of(change: Change) -> str:
     return change.name.partition("/")[0]
-
-
-def strategy_of(change: Change, part: RunComparison) -> str:
-    """Such as `histogram/tuned`. In another project's file, it is the benchmark function."""
-    return "/".join(change.name.split("/")[: 1 if part.match.new.foreign else 2])
 
 
 def groups_of(parts: Sequence[RunComparison], threshold: float) -> list[Group]:
@@ -57,7 +52,7 @@ def groups_of(parts: Sequence[RunComparison], threshold: float) -> list[Group]:
 
 def _of_one_run(part: RunComparison, verdict: Verdict, threshold: float) -> Iterator[Group]:
     def strategy(change: Change) -> str:
-        return strategy_of(change, part)
+        return strategy_of(change, part.match.new)
 
     on_time = verdict in (Verdict.SLOWER, Verdict.FASTER)
     pool = part.comparable if on_time else [c for c in part.changes if not c.expected]
@@ -68,9 +63,9 @@ def _of_one_run(part: RunComparison, verdict: Verdict, threshold: float) -> Iter
         pool = [change for change in part.changes if change.verdict is not Verdict.REMOVED]
 
     def group(subject: str, changes: Sequence[Change], key: Callable[[Change], str]) -> Group:
-        among = sum(key(change) == subject for change in pool)
+        among = [change for change in pool if key(change) == subject]
         timed = sum(key(change) == subject for change in part.changes if change.ratio)
-        return Group([part], subject, verdict, changes, among, on_time and timed > among)
+        return Group([part], subject, verdict, changes, among, on_time and timed > len(among))
 
     strategies = grouped((strategy(change), change) for change in changed)
     if _is_general(changed, pool, strategy):
@@ -112,7 +107,7 @@ def _merged(groups: Sequence[Group]) -> Sequence[Group]:
         groups[0],
         parts=[part for group in groups for part in group.parts],
         changes=[change for group in groups for change in group.changes],
-        among=sum(group.among for group in groups),
+        among=[change for group in groups for change in group.among],
         only_gated=any(group.only_gated for group in groups),
     )
     return [merged]

@@ -11,7 +11,7 @@ from math import erfc, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from .samples import Sample
+from .samples import Pair
 
 Array = NDArray[np.float64]
 
@@ -22,14 +22,13 @@ FITTING_STEPS = 100
 
 
 class NoiseModel:
-    def __init__(self, pairs: Sequence[tuple[Sample, Sample]], shared_variance: float) -> None:
+    def __init__(self, pairs: Sequence[Pair], shared_variance: float) -> None:
         """`shared_variance` is the variance common to a run's rounds, over that of one round."""
         sides = [(s.squares, s.freedom, 1 / s.rounds) for pair in pairs for s in pair]
         # Each is a column with a row per case, summed over the two sides.
         squares, freedom, of_rounds = np.hsplit(np.reshape(sides, (-1, 2, 3)).sum(axis=1), 3)
-        of_runs = np.reshape([base.run_variance for base, _ in pairs], (-1, 1))
         self._shares = _level_shares(squares, freedom)
-        self._errors = np.sqrt(LEVELS**2 * (of_rounds + 2 * shared_variance) + of_runs)
+        self._errors = LEVELS * np.sqrt(of_rounds + 2 * shared_variance)
 
     def chance(self, case: int, distance: float) -> float:
         """The probability that noise alone raises the case's log ratio by `distance` or more."""

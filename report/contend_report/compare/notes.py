@@ -69,7 +69,6 @@ def same_driver_and_clock(match: Match) -> bool:
 
 
 def _changed_conditions(match: Match) -> Iterator[str]:
-    """Every run of the baseline counts, because the older ones may outvote the newest."""
     for title, value in match.new.conditions.items():
         earlier = (run.conditions.get(title, value) for run in reversed(match.baseline))
         if (before := next((each for each in earlier if each != value), None)) is not None:
@@ -106,7 +105,8 @@ def _flaws(side: str, run: Run) -> list[Note]:
 def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
     same_device = device_of(match.baseline[-1]) == device_of(match.new)
     if changed := sum(change.note == NEW_METHOD for change in changes):
-        before, after = match.baseline[-1].method, match.new.method
+        name = next(change.name for change in changes if change.note == NEW_METHOD)
+        before, after = match.timings(name)[-1][1].method, match.new.by_name[name].method
         advice = "Take a new baseline to gate them." if same_device else "They are not compared."
         yield Note(
             f"The method of measuring changed from {before} to {after} for "
@@ -120,7 +120,7 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
         ungated = f" {why}: {counted(exempt, 'case')}." if exempt else ""
         yield Note(f"The baseline {'is' if named else 'may be'} from another card.{ungated}")
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
-        oldest = match.history[0].path.name
+        oldest = match.oldest.path.name
         yield Note(f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}.")
     if unselected := sum(change.expected for change in changes):
         yield Note(

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import isclose
 
 from ..grouping import grouped
-from ..model import Case, Run, Status
+from ..model import STEADY_CLOCK, Case, Run, Status
 from ..text import listing
 
 
@@ -22,6 +23,17 @@ def origin_of(run: Run) -> tuple[object, ...]:
     if run.foreign:
         return ()
     return device_of(run), run.device_index, run.commit, run.build_type, run.build_digest
+
+
+def code_in(run: Run) -> tuple[object, ...]:
+    """The source that was measured. It is the same for all of another project's files."""
+    return run.commit, run.dirty, run.project
+
+
+def has_same_clock(one: Run, other: Run) -> bool:
+    """Whether neither's clock was locked, or both at the same speed."""
+    clocks = one.locked_clock_mhz or 0, other.locked_clock_mhz or 0
+    return isclose(*clocks, rel_tol=STEADY_CLOCK)
 
 
 def reruns_among(runs: Iterable[Run]) -> list[list[Run]]:

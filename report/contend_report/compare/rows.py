@@ -7,9 +7,8 @@ from math import log
 
 from ..text import DASH, three_digits
 from ..units import time_scale
-from .changes import Change
+from .changes import Change, strategy_of
 from .gate import Comparison, RunComparison
-from .groups import strategy_of
 from .names import name_of_cards
 from .samples import Sample
 from .verdicts import Verdict
@@ -58,7 +57,7 @@ def main_rows(comparison: Comparison, most: int) -> list[Row]:
     seen: Counter[object] = Counter()
     turns = []
     for index, row in enumerate(rows):
-        key = row.part.card, row.change.verdict, strategy_of(row.change, row.part)
+        key = row.part.card, row.change.verdict, strategy_of(row.change, row.part.match.new)
         turns.append((seen[key], index))
         seen[key] += 1
     return [rows[index] for index in sorted(index for _, index in sorted(turns)[:most])]

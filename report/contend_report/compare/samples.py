@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import exp, log, sqrt
-from statistics import fmean, median, variance
+from statistics import fmean, median
 
 from ..model import Aggregates, Case
 
@@ -13,7 +13,6 @@ OUTLIER_DISTANCE = log(1.25)
 OUTLIER_DEVIATIONS = 8
 # A variance this many times that of a longer measurement of the case comes from a stray round.
 STRAY_VARIANCE = 9
-MAD_TO_DEVIATION = 1.4826
 EXACT_ROUNDS = 10**9  # so many that their mean has no error
 
 
@@ -25,7 +24,8 @@ class Sample:
     squares: float  # the sum of squared distances from the mean
     freedom: int  # the degrees of freedom of `squares`
     extremes: tuple[float, float] | None  # the fastest and slowest round, where the file has them
-    run_variance: float = 0.0  # what separate runs differ by, where several were pooled
+    logs: tuple[float, ...] = ()  # every round, in order, where the file has them
+    history: tuple[float, float] | None = None  # the least and greatest median of several runs
 
     @property
     def seconds(self) -> float:
@@ -35,6 +35,9 @@ class Sample:
     def single(self) -> bool:
         """Whether it is one round, with no measure of its spread."""
         return self.rounds == 1 and not self.freedom
+
+
+Pair = tuple[Sample, Sample]  # the baseline, and the new run
 
 
 def sample_of(case: Case | None) -> Sample | None:
@@ -49,50 +52,31 @@ def from_rounds(seconds: Sequence[float]) -> Sample:
     logs = [log(each) for each in seconds]
     middle = median(logs)
     kept = _without_outlier(logs, middle)
+    extremes = min(kept), max(kept)
     return Sample(
-        middle, fmean(kept), len(kept), _squares(kept), len(kept) - 1, (min(kept), max(kept))
+        middle, fmean(kept), len(kept), squares_of(kept), len(kept) - 1, extremes, tuple(logs)
     )
 
 
-def from_pairs(before: Sequence[float], after: Sequence[float]) -> tuple[Sample, Sample]:
+def from_pairs(before: Sequence[float], after: Sequence[float]) -> Pair:
     """What the two rounds of a pair share cancels in their ratio, so only the ratios have noise.
 
     The base is then an exact time, and the new side is that time scaled by each pair's ratio.
     """
-    middle = median(map(log, before))
-    base = Sample(middle, middle, EXACT_ROUNDS, 0, 0, (middle, middle))
+    base = as_exact(from_rounds(before))
     pairs = zip(before, after, strict=True)
     return base, from_rounds([base.seconds * new / old for old, new in pairs])
+
+
+def as_exact(sample: Sample) -> Sample:
+    middle = sample.median
+    return Sample(middle, middle, EXACT_ROUNDS, 0, 0, (middle, middle), sample.logs)
 
 
 def _from_aggregates(middle: float, stated: Aggregates) -> Sample:
     # The spread of the logarithm is, to first order, the relative spread.
     squares = min(stated.deviation / stated.mean, stated.rounds) ** 2 * (stated.rounds - 1)
     return Sample(log(middle), log(stated.mean), stated.rounds, squares, stated.rounds - 1, None)
-
-
-def pooled(runs: Sequence[Sample]) -> Sample:
-    """Joins several runs by their medians, so that one lucky run does not set the baseline."""
-    if len(runs) == 1:
-        return runs[0]
-    medians = [run.median for run in runs]
-    if all(run.rounds == 1 for run in runs):  # reruns of one repetition each are rounds
-        return from_rounds([run.seconds for run in runs])
-    middle = median(medians)
-    if len(runs) == 2:
-        between = variance(medians)
-    else:
-        between = (MAD_TO_DEVIATION * median(abs(each - middle) for each in medians)) ** 2
-    extremes = [each for run in runs for each in run.extremes or ()]
-    return Sample(
-        median=middle,
-        mean=median(run.mean for run in runs),
-        rounds=sum(run.rounds for run in runs),
-        squares=sum(run.squares for run in runs),
-        freedom=sum(run.freedom for run in runs),
-        extremes=(min(extremes), max(extremes)) if len(extremes) == 2 * len(runs) else None,
-        run_variance=between * (1 + 1 / len(runs)),
-    )
 
 
 def with_spread_of_both(first: Sample, second: Sample) -> tuple[Sample, Sample]:
@@ -111,11 +95,11 @@ def _without_outlier(logs: list[float], middle: float) -> list[float]:
     if len(logs) < 3:
         return logs
     *others, farthest = sorted(logs, key=lambda each: abs(each - middle))
-    spread = sqrt(_squares(others) / (len(others) - 1))
+    spread = sqrt(squares_of(others) / (len(others) - 1))
     limit = max(OUTLIER_DISTANCE, OUTLIER_DEVIATIONS * spread)
     return others if abs(farthest - middle) > limit else logs
 
 
-def _squares(logs: Sequence[float]) -> float:
+def squares_of(logs: Sequence[float]) -> float:
     mean = fmean(logs)
     return sum((each - mean) ** 2 for each in logs)

@@ -5,12 +5,14 @@ from statistics import median
 
 from ..grouping import grouped
 from ..text import counted, distinct, times
-from .changes import Change
+from .changes import Change, strategy_of
 from .gate import RunComparison, mean_ratio
-from .groups import Group, family_of, strategy_of
+from .groups import Group, family_of
 from .verdicts import Verdict
 
 MOST_FAMILIES_NAMED = 3
+MOST_VALUES_NAMED = 2
+MOST_SHARE_WITH_VALUE = 0.75  # a value that more of the unchanged cases have explains nothing
 FACTOR_FROM = 2  # from here on, "2.5 times slower" reads better than "150% slower"
 STATES = {  # of one case, and of several
     Verdict.FAILED: ("failed", "failed"),
@@ -27,8 +29,8 @@ Sentence = Sequence[str]
 
 
 def statement(group: Group) -> Sentence:
-    count, first = len(group.changes), group.changes[0]
-    cases = counted(group.among, "gated case" if group.only_gated else "case")
+    count, among, first = len(group.changes), len(group.among), group.changes[0]
+    cases = counted(among, "gated case" if group.only_gated else "case")
     if group.verdict in STATES:
         singular, plural = STATES[group.verdict]
         reasons = {each.note for each in group.changes}
@@ -39,15 +41,44 @@ def statement(group: Group) -> Sentence:
         change = f"{amount} {group.verdict.value}{middle}"
         singular, plural, end = f"is {change}", f"are {change}", "."
     if not group.subject:
-        share = f"all {cases}" if count == group.among else f"{count:,} of {cases}"
+        share = f"all {cases}" if count == among else f"{count:,} of {cases}"
         families = len(set(map(family_of, group.changes)))
-        where = f", across {families} families" if families > 1 and count < group.among else ""
-        return [f"{share} {plural}{where}", end]
+        where = f", across {families} families" if families > 1 and count < among else ""
+        return [f"{share} {plural}{where}", end, *_in_common(group)]
     if len({each.name for each in group.changes}) == 1:
         return [Name(first.name), f" {singular}", end]
-    strategies = len({strategy_of(each, group.parts[0]) for each in group.changes})
+    strategies = len({strategy_of(each, group.parts[0].match.new) for each in group.changes})
     where = f", across {strategies} strategies" if strategies > 1 else ""
-    return [Name(group.subject), f" {singular} in {count:,} of {cases}{where}", end]
+    return [
+        Name(group.subject),
+        f" {singular} in {count:,} of {cases}{where}",
+        end,
+        *_in_common(group),
+    ]
+
+
+def _in_common(group: Group) -> Iterator[str]:
+    """The axis values that all the changed cases have, and that set them apart from the rest."""
+    changed = {change.name for change in group.changes}
+    if len(changed) < 2:
+        return
+    values = [_axis_values(name) for name in sorted(changed)]
+    shared = [value for value in values[0] if all(value in each for each in values)]
+    others = [_axis_values(name) for name in {each.name for each in group.among} - changed]
+    lead = " Both have " if len(group.changes) == 2 else f" All {len(group.changes):,} have "
+    named = 0
+    while shared and others and named < MOST_VALUES_NAMED:
+        having = {value: [each for each in others if value in each] for value in shared}
+        rarest = min(shared, key=lambda value: len(having[value]))
+        if len(having[rarest]) > MOST_SHARE_WITH_VALUE * len(others):
+            break
+        yield from (" and " if named else lead, Name(rarest))
+        others, named = having[rarest], named + 1
+    yield "." if named else ""
+
+
+def _axis_values(name: str) -> list[str]:
+    return [part for part in name.split("/")[1:] if ":" in part]
 
 
 def amount_of(ratios: Sequence[float]) -> tuple[str, str]:

@@ -104,6 +104,12 @@ def _outcome(comparison: Comparison) -> str:
         reasons = distinct(map(_why_not_gated, parts), "; ")
         across = "this is a comparison across devices"
         return f"Nothing was gated: {across if comparison.across_devices else reasons}."
+    undecided = [part for part in parts if part.gated_cases and part.is_undecided]
+    if undecided:
+        where = f" in {len(undecided)} of {len(parts)} runs" if len(parts) > 1 else ""
+        count = sum(part.undecided_cases for part in undecided)
+        cases = counted(sum(len(part.comparable) for part in undecided), "gated case")
+        return f"Nothing could be decided{where}: there is no verdict on {count:,} of {cases}."
     passed = f"no gated case is slower, at a threshold of {comparison.threshold_percent:g}%"
     if gated < len(parts):
         return f"Passed in {gated} of {len(parts)} runs: {passed}. The rest gated nothing."
@@ -185,7 +191,7 @@ def _drift(part: RunComparison, limit: float) -> Iterator[Sentence]:
     quiet = (change for change in part.comparable if change.verdict is not Verdict.SLOWER)
     if drifted := [change for change in quiet if (change.drift or 1) > limit]:
         amount, _ = amount_of([change.drift for change in drifted if change.drift])
-        since = f"{amount} slower than in the oldest run, of {code_of(part.match.history[0])}"
+        since = f"{amount} slower than in the oldest run, of {code_of(part.match.oldest)}"
         yield [f"Drifted to {since}: {counted(len(drifted), 'case')}", *in_families(drifted), "."]
 
 

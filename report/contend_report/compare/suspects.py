@@ -12,23 +12,36 @@ from .changes import Change
 from .origins import origin_of
 
 SUSPECTS_SUFFIX = ".suspects"
+HEADING = "# --device="
 
 
 def write_suspects(run: Run, changes: Sequence[Change]) -> None:
     """Writes their names beside the run, for `contend run --cases`. No suspect means no file."""
     path = run.path.with_name(run.path.name + SUSPECTS_SUFFIX)
     names = [change.name for change in changes if change.suspect]
-    options = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
-    heading = [] if run.foreign else [f"# --device={options.get(run.backend, run.device_index)}"]
     try:
+        if path.exists() and not _is_list_of_suspects(path, run):
+            raise InputError(f"{path}: Contend did not write this file, so move it away")
         # An interrupted run should not start more measuring, and `contend run` cannot measure
         # PyTorch's cases.
         if names and not run.partial and run.backend != "pytorch":
-            path.write_text("\n".join([*heading, *names, ""]), encoding="utf-8")
+            path.write_text("\n".join([*_heading(run), *names, ""]), encoding="utf-8")
         else:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot write there: {error.strerror}") from error
+
+
+def _heading(run: Run) -> list[str]:
+    """The flags with which `contend run` knows these names."""
+    devices = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
+    small = " --small" if run.preset == "small" else ""
+    return [] if run.foreign else [f"{HEADING}{devices.get(run.backend, run.device_index)}{small}"]
+
+
+def _is_list_of_suspects(path: Path, run: Run) -> bool:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    return text.startswith(HEADING) or set(text.splitlines()) <= run.by_name.keys()
 
 
 def with_remeasured(matches: Sequence[Match], paths: Sequence[Path]) -> list[Match]:

@@ -6,7 +6,7 @@ from enum import Enum
 from math import copysign, log, log1p
 
 from .noise import NoiseModel
-from .samples import Sample, with_spread_of_both
+from .samples import Pair, Sample, with_spread_of_both
 
 FALSE_ALARM_RATE = 0.01  # per comparison; it is divided among the cases
 # A case is `same` only if a true change of SAME_MARGIN past the threshold has a probability under
@@ -15,6 +15,8 @@ SAME_MARGIN = 0.05
 SAME_DOUBT = 0.05
 # A case found slower stays so if a second measurement shows this share of the threshold.
 CONFIRMING_SHARE = 0.5
+# A change must also leave the range of the baseline's recent runs, by this share of the threshold.
+HISTORY_SHARE = 0.5
 # Cards of one model differ a little in many cases, so a change must pass the threshold by this.
 CARD_MARGIN = log(1.02)
 # A change needs no noise model when every round of one side is this far from every round of the
@@ -71,9 +73,8 @@ class Standard:
         return GPU_ALLOWANCE if self.method > 1 else GPU_ALLOWANCE_OF_METHOD_1
 
 
-def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Verdict]:
-    allowance = standard.allowance
-    model = NoiseModel(pairs, 0 if standard.paired else allowance.shared_variance)
+def judge(pairs: Sequence[Pair], standard: Standard) -> list[Verdict]:
+    model = NoiseModel(pairs, 0 if standard.paired else standard.allowance.shared_variance)
     limit = log1p(standard.threshold)
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
@@ -86,10 +87,7 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
             if single or model.chance(case, limit + SAME_MARGIN - abs(change)) < SAME_DOUBT:
                 return Verdict.SAME
             return Verdict.NOISY
-        seconds = abs(new.seconds - base.seconds)
-        if single or (seconds < allowance.least_seconds and abs(change) < GPU_LARGEST_JUMP):
-            return Verdict.NOISY
-        if standard.another_card and abs(change) < limit + CARD_MARGIN:
+        if single or not is_beyond_limits(base, new, standard):
             return Verdict.NOISY
         # The model describes means, and the median resists a stray round: both must show it.
         shown = min(abs(change), copysign(1, change) * (new.mean - base.mean))
@@ -98,6 +96,18 @@ def judge(pairs: Sequence[tuple[Sample, Sample]], standard: Standard) -> list[Ve
         return Verdict.SLOWER if change > 0 else Verdict.FASTER
 
     return [verdict(case, *pair) for case, pair in enumerate(pairs)]
+
+
+def is_beyond_limits(base: Sample, new: Sample, standard: Standard) -> bool:
+    """Whether the change passes the threshold, and what runs differ by however quiet they are."""
+    change, limit = new.median - base.median, log1p(standard.threshold)
+    is_tiny = abs(new.seconds - base.seconds) < standard.allowance.least_seconds
+    if is_tiny and abs(change) < GPU_LARGEST_JUMP:
+        return False
+    least, most = base.history or (base.median, base.median)
+    if least - HISTORY_SHARE * limit < new.median < most + HISTORY_SHARE * limit:
+        return False
+    return abs(change) > limit + (CARD_MARGIN if standard.another_card else 0)
 
 
 def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
@@ -112,7 +122,7 @@ def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
 
 
 def judge_again(
-    pairs: Sequence[tuple[Sample, Sample]],
+    pairs: Sequence[Pair],
     first: Sequence[Verdict],
     again: Mapping[int, Sample],
     standard: Standard,

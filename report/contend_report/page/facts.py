@@ -35,6 +35,7 @@ def _gpu_facts(run: Run) -> Facts:
         ],
         "GPU state": [
             gpu.peak_sm_clock_mhz and f"peak SM clock {gpu.peak_sm_clock_mhz:.0f} MHz",
+            run.locked_clock_mhz and f"held steady at {run.locked_clock_mhz:.0f} MHz",
             run.clocks_mhz and f"measured {span(run.clocks_mhz, '{:.0f}'.format)} MHz",
             gpu.power_limit_w and f"power limit {gpu.power_limit_w:g} W",
             gpu.ecc is not None and f"ECC {'on' if gpu.ecc else 'off'}",

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from ..errors import InputError
+from ..filters import matching
 from ..grouping import grouped
 from ..model import Family, Run
 from ..names import known_name
 from ..text import counted, distinct
 from ..units import time_unit
 from .entries import Entry, Selection
-from .filters import matching
 from .ratios import PEER, base_strategies, over_run, over_strategy
 from .remarks import with_remarks
 from .sources import Source, find_source, named

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import isclose
+from statistics import median
 
-from ..model import Aggregates, Case, Role, Run, Status
+from ..model import STEADY_CLOCK, Aggregates, Case, Role, Run, Status
 from ..text import distinct
 from .fields import Fields, is_number
 from .groups import Group, error_of, seconds_of, skip_of
 
-LOW_CLOCK_SHARE = 0.9  # of the peak, as in the program's own `throttled`
+LOW_CLOCK_SHARE = 0.9  # of the usual clock, as in the program's own `throttled`
+LEAST_STEADY_SHARE = 0.9  # of the readings of a locked clock
 
 
 def read_cases(groups: Mapping[str, Group], run: Run, context: Fields) -> tuple[Case, ...]:
@@ -21,6 +24,25 @@ def read_cases(groups: Mapping[str, Group], run: Run, context: Fields) -> tuple[
     )
 
 
+def locked_clock(groups: Mapping[str, Group], run: Run) -> float | None:
+    """A low clock that is steady, with no throttling to explain it, was chosen by the owner."""
+    clocks = [clock for group in groups.values() for clock in _clocks(group)]
+    if not clocks or run.throttle_reasons or median(clocks) >= LOW_CLOCK_SHARE * _peak(run):
+        return None
+    usual = median(clocks)
+    steady = sum(isclose(clock, usual, rel_tol=STEADY_CLOCK) for clock in clocks)
+    return usual if steady >= LEAST_STEADY_SHARE * len(clocks) else None
+
+
+def _peak(run: Run) -> float:
+    return (run.gpu and run.gpu.peak_sm_clock_mhz) or 0
+
+
+def _clocks(group: Group) -> tuple[float, ...]:
+    clocks = (row.values.get("sm_clock_mhz", 0) for row in group.rows)
+    return tuple(clock for clock in clocks if is_number(clock) and clock > 0)
+
+
 def failed(case: Case, reason: str) -> Case:
     """A case that went wrong even once has no time."""
     return replace(case, status=Status.FAILED, reason=reason, seconds=(), aggregates=None)
@@ -29,14 +51,13 @@ def failed(case: Case, reason: str) -> Case:
 def _case(name: str, group: Group) -> Case:
     rows = group.rows
     skips = list(map(skip_of, group.rounds or rows))
-    clocks = (row.values.get("sm_clock_mhz", 0) for row in rows)
     case = Case(
         name=name,
         status=Status.SKIPPED if all(skips) else Status.MEASURED,
         reason=distinct(skips, "; "),
         seconds=tuple(map(seconds_of, group.measured)),
         aggregates=_aggregates(group),
-        clocks_mhz=tuple(clock for clock in clocks if is_number(clock) and clock > 0),
+        clocks_mhz=_clocks(group),
     )
     errors = distinct(map(error_of, rows), "; ")
     return failed(case, errors) if errors else case
@@ -56,13 +77,15 @@ def _aggregates(group: Group) -> Aggregates | None:
 
 def _contend_case(case: Case, group: Group, run: Run, processors: Mapping[str, str]) -> Case:
     rows = group.rows
-    low_clock = LOW_CLOCK_SHARE * ((run.gpu and run.gpu.peak_sm_clock_mhz) or 0)
+    low_clock = LOW_CLOCK_SHARE * (run.locked_clock_mhz or _peak(run))
+    # Files up to version 0.2 mark every case that ran at a locked clock.
+    marked = group.flag("throttled") and not run.locked_clock_mhz
     role = Role.YARDSTICK if group.flag("reference") else Role.COMPETITOR
     case = replace(
         case,
         role=Role.DEMONSTRATION if group.flag("demonstration") else role,
         processor=rows[0].text("processor", "") or processors.get(case.family, ""),
-        throttled=group.flag("throttled") or any(clock < low_clock for clock in case.clocks_mhz),
+        throttled=marked or any(clock < low_clock for clock in case.clocks_mhz),
         times_host=any(map(_times_host, rows)),
         depends_on_card=group.flag("depends_on_card"),
         # A skipped round does not say.

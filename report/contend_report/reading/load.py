@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from ..errors import InputError
 from ..model import UNDATED, UNKNOWN_COMMIT, Gpu, Project, Run
 from ..text import one_line
-from .cases import read_cases
+from .cases import locked_clock, read_cases
 from .decode import read_document
 from .families import declared_families
 from .fields import Fields
@@ -65,6 +65,7 @@ def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
     run = Run(path, file_name, _date(context), context.optional_count("num_cpus"), conditions)
     run = (_contend_run if context.has("contend_schema") else _foreign_run)(run, context)
     groups = groups_of(top.objects("benchmarks"))
+    run = replace(run, locked_clock_mhz=locked_clock(groups, run))
     cases = read_cases(groups, run, context)
     if not for_page:
         return replace(run, cases=cases)

@@ -1,4 +1,5 @@
-# Builds the benchmark before and after a push, and fails if a kernel became slower.
+# Builds the benchmark at a push and at the last measured commit before it, and
+# fails if a kernel became slower.
 # Runs of main are kept on the branch benchmark-runs, and the artifact "history" shows their trends.
 # Set the repository variable CONTEND_GIT_URL, and CONTEND_GIT_TAG to the commit of Contend to use.
 name: Kernel regressions
@@ -10,9 +11,10 @@ on:
 permissions:
   contents: read
 
-# One at a time, since two runs on one machine would slow each other.
+# A push cancels a run that still waits in its group, so each branch has its own. The newer run then
+# covers the cancelled one's commits too. A runner takes one job at a time, so use one per machine.
 concurrency:
-  group: kernel-regressions
+  group: kernel-regressions-${{ github.ref }}
   cancel-in-progress: false
 
 env:
@@ -26,8 +28,8 @@ jobs:
     outputs:
       artifact: ${{ steps.upload.outputs.artifact-id }}
     env:
-      # The baseline: on main, the commit before the push; on any other branch, main.
-      BEFORE: ${{ github.ref_name == 'main' && github.event.before || 'origin/main' }}
+      # The baseline until a run has been kept: on main, the commit before the push; else main.
+      FALLBACK: ${{ github.ref_name == 'main' && github.event.before || 'origin/main' }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -35,7 +37,8 @@ jobs:
           persist-credentials: false
       - name: Build before and after
         run: |
-          for revision in "$BEFORE" "$GITHUB_SHA"; do
+          before=$(bash .github/baseline.sh "$FALLBACK")
+          for revision in ${before:+"$before"} "$GITHUB_SHA"; do
             if [ -e build/bench ]; then cp build/bench build/bench-before; fi
             git checkout --quiet --detach "$revision"
             cmake -B build -DCONTEND_GIT_URL="$URL" -DCONTEND_GIT_TAG="$TAG"
@@ -45,6 +48,10 @@ jobs:
           build/venv/bin/pip install "git+$URL@$TAG"
       - name: Measure them in turn, and compare them
         run: |
+          if [ ! -e build/bench-before ]; then
+            echo "There is no earlier commit to compare with." >>"$GITHUB_STEP_SUMMARY"
+            exec build/bench run --out results/run.json
+          fi
           status=0
           build/bench run --against build/bench-before --out results/run.json || status=$?
           build/venv/bin/contend-report compare-pairs results/run.json \

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from ..errors import InputError
+from .errors import InputError
 
 CPU_SECONDS = 15.0
 # The program's regular expressions have these forms, which Python spells differently.
