@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "harness/workload.hpp"
 
@@ -17,32 +18,42 @@ void Pace::run(const RunPiece& run_piece) {
 
 // Where threads retry, a piece's time grows with the square of its size. The steps allow for that.
 std::vector<Pace::Piece> Pace::run_growing(const RunPiece& run_piece) const {
+  const std::int64_t most_granules = std::max<std::int64_t>(1, limits_.piece_items / granule_);
   std::vector<Piece> measured;
-  double spent = 0;
   for (std::int64_t first = 0, granules = 1; first < size_; first = measured.back().end) {
     const std::int64_t end = std::min(first + granules * granule_, size_);
-    const double seconds = run_piece(first, end);
-    measured.push_back({first, end, seconds});
-    spent += seconds;
+    measured.push_back({first, end, run_piece(first, end)});
+    skip_if_too_long(measured);
 
-    const double share = seconds / limits_.piece_seconds;
+    const double share = measured.back().seconds / limits_.piece_seconds;
     if (share < 0.5) granules *= share < 1.0 / 64 ? 8 : 2;
-    if (share > 1.5) granules = std::max<std::int64_t>(1, granules / 2);
-
-    // Not at once, because the first pieces leave most of the device idle.
-    const double whole = spent * static_cast<double>(size_) / static_cast<double>(end);
-    if (share >= 0.5 && spent > limits_.whole_seconds / 8 && whole > limits_.whole_seconds) {
-      throw Skip(fmt::format("one sample would take about {:.0f} s on this device", whole));
-    }
+    if (share > 1.5) granules /= 2;
+    granules = std::clamp<std::int64_t>(granules, 1, most_granules);
   }
   return measured;
+}
+
+// It takes several long pieces to tell. A short one leaves most of the device idle, and a single
+// long one may be a stall of the host.
+void Pace::skip_if_too_long(const std::vector<Piece>& measured) const {
+  constexpr int kPieces = 8;
+  if (std::ssize(measured) < kPieces) return;
+  double per_item = std::numeric_limits<double>::infinity();
+  for (const Piece& piece : std::span(measured).last(kPieces)) {
+    if (piece.seconds < limits_.piece_seconds / 4) return;
+    per_item = std::min(per_item, piece.seconds / static_cast<double>(piece.end - piece.first));
+  }
+  const double whole = per_item * static_cast<double>(size_);
+  if (whole > limits_.whole_seconds)
+    throw Skip(fmt::format("one sample would take about {:.0f} s on this device", whole));
 }
 
 void Pace::plan(const std::vector<Piece>& measured) {
   pieces_.clear();
   for (const Piece& piece : measured) {
     const std::int64_t middle = piece.first + (piece.end - piece.first) / granule_ / 2 * granule_;
-    if (!pieces_.empty() && pieces_.back().seconds + piece.seconds <= limits_.piece_seconds) {
+    if (!pieces_.empty() && pieces_.back().seconds + piece.seconds <= limits_.piece_seconds &&
+        piece.end - pieces_.back().first <= limits_.piece_items) {
       pieces_.back().end = piece.end;
       pieces_.back().seconds += piece.seconds;
     } else if (piece.seconds > 2 * limits_.piece_seconds && middle > piece.first) {

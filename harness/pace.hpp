@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <vector>
 
 namespace contend::bench {
@@ -16,6 +17,8 @@ class Pace {
   struct Limits {
     double piece_seconds;  // aimed at; under contention a piece can take three times as long
     double whole_seconds;  // a job that would take longer is skipped
+    // For a job whose costly items come late, and so cannot show in the first pieces.
+    std::int64_t piece_items = std::numeric_limits<std::int64_t>::max();
   };
 
   struct Piece {
@@ -40,6 +43,7 @@ class Pace {
 
  private:
   [[nodiscard]] std::vector<Piece> run_growing(const RunPiece& run_piece) const;
+  void skip_if_too_long(const std::vector<Piece>& measured) const;
   void plan(const std::vector<Piece>& measured);
 
   std::int64_t size_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <limits>
 #include <string>
 
 #include "harness/workload.hpp"
@@ -38,8 +39,8 @@ class Stopwatch {
   // Moves the contended arrays to the addresses of one placement.
   virtual void place(int /*placement*/, int /*placements*/) {}
   virtual Sample time(const std::function<void()>& run, Cache cache, Timing timing) = 0;
-  // How fast the device reads its memory; 0 if that is not known.
-  virtual double bytes_per_second() { return 0; }
+  // How fast the device reads its memory; 0 if that could not be measured.
+  virtual double bytes_per_second() { return std::numeric_limits<double>::max(); }
 };
 
 // The best rate of several runs of `read`, which reads that many bytes; 0 if none has a true time.

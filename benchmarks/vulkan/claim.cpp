@@ -61,7 +61,12 @@ struct Claiming : Workload {
     return guard.unless_gave_up(check);
   }
 
-  void dispatch(const Kernel& kernel) const {
+  // Which invocations do the jobs is not known, and with two_kernels it is the last ones. So a
+  // piece must be short even if all of its own do, at one step of one subgroup per unit at a time.
+  void dispatch(Kernel kernel) const {
+    const double steps = 2 * dispatch_limits().piece_seconds * steps_per_second() * gpu().units *
+                         gpu().subgroup_size;
+    kernel.most_groups_per_piece = std::llround(steps / 256 / static_cast<double>(work + 1));
     kernel.dispatch(items / 256, {flags, locks, results, effects, computed, guard.waits},
                     {std::countr_zero(u64(items)), flags.size(), work, patience});
   }

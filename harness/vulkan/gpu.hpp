@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <set>
 #include <string>
@@ -38,7 +39,7 @@ const Gpu& gpu();
 
 // A CPU's speed varies severalfold with its other load, so a software device gets shorter pieces.
 inline Pace::Limits dispatch_limits() {
-  return {.piece_seconds = gpu().software ? 0.04 : 0.1, .whole_seconds = 15};
+  return {.piece_seconds = gpu().software ? 0.02 : 0.1, .whole_seconds = 15};
 }
 
 // A function that does all `size` items, by calling `record` for as few pieces as the limits allow.
@@ -121,6 +122,9 @@ class Kernel {
   // The same in one piece, however long it takes, for workgroups that must run together.
   void dispatch_whole(std::int64_t groups, std::initializer_list<Words> arrays,
                       std::initializer_list<std::int64_t> arguments = {}) const;
+
+  // For a shader whose costly workgroups come last, so that its first pieces would mislead.
+  std::int64_t most_groups_per_piece = std::numeric_limits<std::int64_t>::max();
 
   // How many workgroups give each item an invocation.
   [[nodiscard]] std::int64_t groups_for(std::int64_t items) const {

@@ -101,7 +101,7 @@ void Kernel::dispatch(std::int64_t groups, std::initializer_list<Words> arrays,
   job.insert(job.end(), arguments);
   for (const Words& array : arrays)
     job.push_back(reinterpret_cast<std::intptr_t>(array.allocation().get()));
-  run_paced(pace_of(job, groups, 2),
+  run_paced(pace_of(job, groups, 2, most_groups_per_piece),
             [&](std::int64_t first, std::int64_t end) { record(first, end, arrays, arguments); });
 }
 

@@ -12,8 +12,10 @@ std::map<Job, Pace> known_paces;
 
 }  // namespace
 
-Pace& pace_of(const Job& job, std::int64_t size, std::int64_t granule) {
-  return known_paces.try_emplace(job, size, granule, dispatch_limits()).first->second;
+Pace& pace_of(const Job& job, std::int64_t size, std::int64_t granule, std::int64_t piece_items) {
+  Pace::Limits limits = dispatch_limits();
+  limits.piece_items = piece_items;
+  return known_paces.try_emplace(job, size, granule, limits).first->second;
 }
 
 void forget_paces() { known_paces.clear(); }

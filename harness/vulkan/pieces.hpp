@@ -13,7 +13,7 @@ namespace contend::bench::vulkan {
 using Job = std::vector<std::int64_t>;
 
 // The same one for the same job, until forget_paces().
-Pace& pace_of(const Job& job, std::int64_t size, std::int64_t granule);
+Pace& pace_of(const Job& job, std::int64_t size, std::int64_t granule, std::int64_t piece_items);
 // Call it when the arrays get other contents.
 void forget_paces();
 

@@ -4,6 +4,7 @@
 #include "harness/vulkan/stopwatch.hpp"
 
 #include <chrono>
+#include <cmath>
 #include <limits>
 
 #include "harness/vulkan/session.hpp"
@@ -36,6 +37,7 @@ class VulkanStopwatch : public Stopwatch {
   explicit VulkanStopwatch(unsigned seed) : seed_(seed) {
     zeros_.clear();
     if (!gpu().software) load_until([] { return false; }, kFirstLoad);
+    timer_fault_ = check_timer();
   }
 
   Shape shape_of(const Launch& launch) override {
@@ -59,6 +61,7 @@ class VulkanStopwatch : public Stopwatch {
                   .throttled = clock_is_low(),
                   .pieces = launch_time_.submissions,
                   .fault = launch_time_.submissions > 0 ? launch_time_.fault : "nothing was run"};
+    if (sample.fault.empty()) sample.fault = timer_fault_;
     if (sample.throttled && failed_loads_ < kMostFailedLoads) {
       load_until([this] { return !clock_is_low(); }, kLongestLoad);
       if (clock_is_low()) ++failed_loads_;
@@ -72,6 +75,18 @@ class VulkanStopwatch : public Stopwatch {
   }
 
  private:
+  // No sample can show that the timestamps run too slowly, since the host also waits for untimed
+  // work. This is one shader alone. The margin allows for other processes on the device.
+  std::string check_timer() {
+    const std::int64_t steps = std::llround(0.01 * steps_per_second());
+    const auto probe = [&] { probe_.dispatch_whole(1, {zeros_}, {steps, 0}); };
+    for (int tries = 0; tries < 3; ++tries) {
+      const double waited = seconds_of([&] { session().time(probe, probe_time_); });
+      if (probe_time_.seconds > waited / 20) return {};
+    }
+    return "the device's timestamps run far more slowly than the host's clock";
+  }
+
   void evict() const {
     const std::int64_t vectors = zeros_.size() / 4;
     evict_.dispatch(evict_.groups_for(vectors), {zeros_}, {vectors});
@@ -103,6 +118,7 @@ class VulkanStopwatch : public Stopwatch {
   Words zeros_{flush_bytes() / 4};
   Kernel evict_{"evict.by_reading", 128};
   Kernel probe_{"probe.clock", 1};
+  std::string timer_fault_;
   Elapsed launch_time_;
   Elapsed probe_time_;
   double probe_seconds_ = 0;

@@ -48,7 +48,7 @@ Words::Words(std::int64_t size, bool moves) : size_(std::max<std::int64_t>(size,
 void Words::fill(std::uint32_t word) const {
   if (session().dry_run) return;
   constexpr std::int64_t kLeastWords = 1 << 20;
-  run_paced(pace_of({size_}, size_, kLeastWords), [&](std::int64_t first, std::int64_t end) {
+  run_paced(pace_of({size_}, size_, kLeastWords, size_), [&](std::int64_t first, std::int64_t end) {
     session().next_command().fillBuffer(*allocation_->buffer, allocation_->offset + 4 * first,
                                         4 * (end - first), word);
     session().keep(allocation_);

@@ -80,7 +80,10 @@ int use_backend_of(const std::string& device) {
 double bytes_per_second(const Device& gpu) {
   Child child({"probe", "--speed", "--device", gpu.argument()}, "");
   const auto line = answer_of(child);
-  return line ? Json::parse(*line)["facts"].value("bytes_per_second", 0.0) : 0;
+  const Json facts = line ? Json::parse(*line)["facts"] : Json::object();
+  if (facts.contains("device_reset"))
+    throw std::runtime_error("the GPU was lost while its speed was measured, so no case was run");
+  return facts.value("bytes_per_second", 0.0);
 }
 
 std::string vulkan_in_place_of(const Device& cuda) {

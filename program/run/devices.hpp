@@ -26,7 +26,7 @@ struct Device {
 // For "vulkan:N" it chooses that back end. Returns the index. Throws UsageError.
 int use_backend_of(const std::string& device);
 
-// Measures how fast it reads its memory. 0 if that could not be done.
+// Measures how fast it reads its memory. 0 if that could not be done. Throws if the device is lost.
 double bytes_per_second(const Device& gpu);
 
 // Where there is no CUDA GPU, "vulkan:N" for the best that Vulkan has in hardware. Else empty.

@@ -1,6 +1,7 @@
 #include "program/run/paired.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <cstring>
 #include <map>
 #include <random>
+#include <set>
 
 #include "program/output.hpp"
 #include "program/record/journal.hpp"
@@ -39,12 +41,19 @@ class ScratchFolder {
 // One of the two programs, and its rounds so far.
 class Side {
  public:
-  Side(const char* title, std::string program, Selection selection)
-      : title_(title), program_(std::move(program)), selection_(std::move(selection)) {}
+  Side(const char* title, std::string program, Selection selection, const Plan& plan)
+      : title_(title), program_(std::move(program)), selection_(std::move(selection)) {
+    for (const Case& one : plan.cases) names_.push_back(one.name);
+    if (!selection_.cases_file.empty()) read_names();  // it may be a pipe, which has now been read
+  }
 
-  // Adds one round, unless the user interrupts.
-  void measure(int round, int rounds, std::vector<std::string> flags) {
-    if (all_final_) return;
+  // Adds one round, unless the user interrupts. `resets` has the cases that have reset the device
+  // on either side. They are not run again.
+  void measure(int round, int rounds, std::vector<std::string> flags,
+               std::set<std::string>& resets) {
+    if (std::erase_if(names_, [&](const auto& name) { return resets.contains(name); }) > 0)
+      read_names();
+    if (names_.empty()) return;
     print_message("Round {} of {}, {}.\n", round + 1, rounds, title_);
     const ScratchFolder scratch;
     const std::filesystem::path file = scratch.path / "round.json";
@@ -52,7 +61,7 @@ class Side {
     setenv("CONTEND_FIRST_ROUND", std::to_string(round).c_str(), 1);
     flags.insert(flags.begin(), {"run", "--rounds=1", "--out=" + file.string()});
     for (const std::string& flag : selection_.flags()) flags.push_back(flag);
-    Child child(flags, names_, program_);
+    Child child(flags, fmt::format("{}\n", fmt::join(names_, "\n")), program_);
     while (child.read_line(std::chrono::years(1))) {
     }
     const std::string ending = child.finish();
@@ -60,7 +69,7 @@ class Side {
     if (!std::filesystem::exists(file)) {
       throw UsageError(fmt::format("the program from {} {}, and wrote no result", title_, ending));
     }
-    add(read_result_file(file), round, rounds);
+    add(read_result_file(file), round, rounds, resets);
   }
 
   // A case's rounds stand together, as in any result file.
@@ -73,32 +82,26 @@ class Side {
     return record;
   }
 
-  [[nodiscard]] int resets() const { return resets_; }
   [[nodiscard]] bool has_begun() const { return !order_.empty(); }
 
-  // Makes it read the names of its cases from standard input, where each round gets them again.
-  void give_names(std::string names) {
-    names_ = std::move(names);
-    selection_.cases_file = "/dev/stdin";
-  }
-
  private:
-  void add(Record one_round, int round, int rounds) {
-    const auto resets = std::ranges::count_if(one_round.rows, reset_the_device);
-    resets_ += static_cast<int>(resets);
-    if (one_round.partial() && resets < kMostResets)
-      throw UsageError(fmt::format("the program from {} was stopped during a round", title_));
-    add_context(one_round.context);
-    std::string going_on;
+  // Makes the program read the names of its cases from standard input.
+  void read_names() { selection_.cases_file = "/dev/stdin"; }
+
+  void add(Record one_round, int round, int rounds, std::set<std::string>& resets) {
+    names_.clear();
     for (Json& row : one_round.rows) {
       const std::string name = row["name"];
       row.update({{"repetition_index", round}, {"repetitions", rounds}});
       if (!rows_.contains(name)) order_.push_back(name);
       rows_[name].push_back(row);
-      if (!is_final(row)) going_on += name + "\n";
+      if (reset_the_device(row)) resets.insert(name);
+      if (!is_final(row)) names_.push_back(name);
     }
-    all_final_ = going_on.empty();
-    if (std::ranges::any_of(one_round.rows, is_final)) give_names(going_on);
+    if (one_round.partial() && std::ssize(resets) < kMostResets)
+      throw UsageError(fmt::format("the program from {} was stopped during a round", title_));
+    add_context(one_round.context);
+    if (names_.size() < one_round.rows.size()) read_names();
   }
 
   void add_context(const Json& later) {
@@ -120,12 +123,10 @@ class Side {
   const char* title_;
   std::string program_;
   Selection selection_;
-  std::string names_;
+  std::vector<std::string> names_;  // of the next round's cases
   Json context_;
   std::vector<std::string> order_;
   std::map<std::string, std::vector<Json>> rows_;
-  bool all_final_ = false;
-  int resets_ = 0;
 };
 
 // Such a program would run its whole preset in each round, for nothing to compare.
@@ -172,23 +173,19 @@ PairedRun run_paired(const RunOptions& options, const Plan& plan, const Json& co
   require_ours(path_before);
   const Journal claim(run.path);
 
-  std::array sides{Side("before", options.against, options.selection),
-                   Side("after", kThisProgram, options.selection)};
-  if (!options.selection.cases_file.empty()) {  // it may be a pipe, which has now been read
-    std::string names;
-    for (const Case& one : plan.cases) names += one.name + "\n";
-    for (Side& side : sides) side.give_names(names);
-  }
+  std::array sides{Side("before", options.against, options.selection, plan),
+                   Side("after", kThisProgram, options.selection, plan)};
   const std::vector<std::string> flags = common_flags(options, plan.device, context);
   std::random_device random;
   const std::string pair = fmt::format("{:08x}{:08x}", random(), random());
   const int rounds = plan.rounds;
   catch_interrupts();
-  const auto device_is_sound = [&] { return sides[0].resets() + sides[1].resets() < kMostResets; };
+  std::set<std::string> resets;
+  const auto device_is_sound = [&] { return std::ssize(resets) < kMostResets; };
   for (int round = 0; round < rounds && device_is_sound(); ++round) {
     // Each goes first in turn, so that a steady drift cancels.
     for (const int side : {round % 2, 1 - round % 2}) {
-      if (!interrupted() && device_is_sound()) sides.at(side).measure(round, rounds, flags);
+      if (!interrupted() && device_is_sound()) sides.at(side).measure(round, rounds, flags, resets);
     }
     if (interrupted() || !sides[1].has_begun()) break;
     const bool whole = round + 1 == rounds && device_is_sound();

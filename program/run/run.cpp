@@ -35,12 +35,12 @@ constexpr double kLeastBytesPerSecond = 100e9;
 RunOptions suited_to(const Device& device, RunOptions options) {
   if (!device.is_gpu() || !options.selection.is_plain()) return options;
   const double speed = bytes_per_second(device);
-  if (speed <= 0 || speed >= kLeastBytesPerSecond) return options;
-  print_message(
-      "This device reads only {:.0f} GB/s, so the default cases would take too long. Using "
-      "--small; "
-      "give --default to measure them anyway.\n",
-      speed / 1e9);
+  if (speed >= kLeastBytesPerSecond) return options;
+  print_message("{}. Using --small; give --default for the default cases.\n",
+                speed > 0 ? fmt::format("This device reads only {:.0f} GB/s, so large inputs would "
+                                        "take too long",
+                                        speed / 1e9)
+                          : "The speed of this device could not be measured");
   options.selection.small = true;
   return options;
 }
@@ -97,7 +97,7 @@ bool report_end(const Record& record, const std::filesystem::path& path) {
 
 // Of a run that is not whole.
 const char* how_it_ended() {
-  return interrupted() ? "Interrupted" : "The driver reset the GPU twice, so the run stopped";
+  return interrupted() ? "Interrupted" : "The GPU was lost twice, so the run stopped";
 }
 
 bool run_alone(const RunOptions& options, const Plan& plan, const Json& context) {

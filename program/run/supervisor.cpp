@@ -106,7 +106,7 @@ class Supervisor {
         in_case = true;
       } else if (event.contains("row")) {
         in_case = false;
-        if (reset_the_device(event["row"])) ++resets_;
+        resets_ += reset_the_device(event["row"]) ? 1 : 0;
         add_row(*cases[next++], event["row"]);
       } else {
         progress_.note(*line);  // a kernel's printf, say
@@ -115,7 +115,14 @@ class Supervisor {
     const std::string ending = worker.finish();
     // A worker that left between two cases did so on purpose, after reporting a DeviceError.
     if (!interrupted() && (in_case || next == 0)) {
-      add_row(*cases[next], failed_result("the worker " + ending));
+      Json failure = failed_result("the worker " + ending);
+      // Some Vulkan drivers end the process when the GPU is reset, in place of returning an error.
+      const bool on_vulkan = family.backend == "vulkan";
+      if (on_vulkan && ending.starts_with("crashed")) {
+        failure["device_reset"] = 1;
+        ++resets_;
+      }
+      add_row(*cases[next], failure);
     }
   }
 

@@ -100,11 +100,14 @@ int run_worker(int device, unsigned round) {
   return 0;
 }
 
-int run_speed_probe(int device) {
+int run_speed_probe(int device) try {
   Backend& backend = *backend_for(Processor::gpu);
   backend.use(device, 0);
   send({{"facts", {{"bytes_per_second", backend.stopwatch().bytes_per_second()}}}});
   return 0;
+} catch (const DeviceReset&) {
+  send({{"facts", {{"device_reset", 1}}}});
+  std::_Exit(1);
 }
 
 int run_probe(int device) {

@@ -62,6 +62,19 @@ TEST(Pace, PiecesShrinkWhenTheDeviceSlowsDown) {
   EXPECT_LE(run_once(pace, taking(8)), 0.201);
 }
 
+TEST(Pace, OneStallOfTheHostSkipsNothingAndIsSoonForgotten) {
+  Pace pace(kSize, 4, kLimits);
+  int calls = 0;
+  run_once(pace, [&](double count) { return ++calls == 2 ? 5 : taking(0.01)(count); });
+  run_once(pace, taking(0.01));
+  EXPECT_EQ(pace.pieces().size(), 1);
+}
+
+TEST(Pace, NoPieceHasMoreItemsThanTheCallerAllows) {
+  Pace pace(kSize, 4, {.piece_seconds = 0.1, .whole_seconds = 15, .piece_items = 1000});
+  for (int run = 0; run < 2; ++run) EXPECT_LE(run_once(pace, taking(1)), 0.0011);
+}
+
 TEST(Pace, AJobOfMinutesIsSkippedWithinSeconds) {
   Pace pace(kSize, 4, kLimits);
   double spent = 0;

@@ -76,3 +76,52 @@ def test_single_rounds_of_older_code_are_no_rounds_of_the_newest(compare):
 def test_drift_is_reported_but_does_not_fail(compare):
     status, text = compare(history(100, 104, 108, 112), dated(9, 112), form="table")
     assert (status, "12% slower than in the oldest run, of Contend c1" in text) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("times", "new", "expected"),
+    [
+        ((100, 100.2, 99.9, 100.1, 130), 130, (0, "same", 1.0)),
+        ((240, 241, 239, 100.3, 100), 240, (1, "slower", 2.4)),
+    ],
+)
+def test_another_projects_files_of_different_days_are_no_reruns(compare, times, new, expected):
+    def file(day, *rounds):
+        benchmarks = [{"name": "sort", "real_time": time} for time in rounds]
+        return {"context": {"date": f"2026-01-0{day}"}, "benchmarks": benchmarks}
+
+    runs = [file(day, time) for day, time in enumerate(times, 1)]
+    assert outcome(compare(runs, file(9, new - 0.5, new, new + 0.5)), "sort") == expected
+
+
+def test_a_newest_run_of_one_round_borrows_the_older_runs_noise(compare):
+    newest = document(case(100), *OTHERS, context={"commit": "new"})
+    assert outcome(compare([dated(1, 130), newest], dated(9, 150))) == (1, "slower", 1.5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"dirty": True, "build_digest": "1"}, {"dirty": True, "build_digest": "2"}),
+        ({"commit": "unknown", "build_digest": "1"}, {"commit": "unknown", "build_digest": "2"}),
+        ({"driver": "1"}, {"driver": "2"}),
+    ],
+)
+def test_an_equal_commit_does_not_always_let_this_cards_older_run_serve(compare, old, new):
+    runs = [dated(1, 240, card="a", **old), dated(2, 100, card="b", **new)]
+    assert outcome(compare(runs, dated(9, 240, card="a", **new))) == (1, "slower", 2.4)
+
+
+def test_one_case_from_another_card_does_not_widen_the_margin_of_the_rest(compare):
+    def run(time, *more, **context):
+        return run_of(case(time, time + 0.01, time + 0.02), *more, **context)
+
+    rare = rows("rare/n:1", 5, 5, 5)
+    runs = [run(100, rare, card="b", commit="old", date="2026-01-01"), run(100, card="a")]
+    assert outcome(compare(runs, run(106, rare, card="a"))) == (1, "slower", 1.06)
+
+
+def test_it_has_not_passed_if_the_method_of_most_cases_changed(compare):
+    new = run_of(case(99.5, 100, 100.5, method=1), method=2)
+    outcome = compare(dated(1, 100), new)[1]["summary"][0]
+    assert outcome == "Nothing could be decided: there is no verdict on 20 of 21 cases."

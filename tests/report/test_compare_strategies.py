@@ -1,6 +1,7 @@
 """A strategy is slower if most of its cases are, although each is too noisy to count alone."""
 
 import random
+from statistics import fmean, median, stdev
 
 import pytest
 
@@ -59,3 +60,32 @@ def test_a_few_noisy_cases_do_not_make_a_strategy_slower(compare):
 
 def test_one_stray_round_of_every_case_is_no_slowdown(compare):
     assert compare(strategy(lambda _: STEADY), strategy(scaled((1, 1, 3))))[0] == 0
+
+
+@pytest.mark.parametrize(("factors", "status"), [((1, 1.6), 0), ((1.1, 1.6), 1)])
+def test_of_two_rounds_both_must_be_slower(compare, factors, status):
+    base, new = (strategy(lambda _, f=f: (100 * f[0], 100.5 * f[1])) for f in ((1, 1), factors))
+    assert compare(base, new)[0] == status
+
+
+def test_a_burst_of_noise_in_one_case_on_a_cpu_is_no_slowdown(compare):
+    others = [rows(f"way{n}/n:1", *STEADY) for n in range(30)]
+    base, new = (
+        document(rows("tuned/n:1", *times), *others, context={"device": "cpu"})
+        for times in (STEADY, (95, 122, 130))
+    )
+    assert compare(base, new)[0] == 0
+
+
+@pytest.mark.parametrize("factors", [(1.1, 1.5, 3), (2, 1, 3)])
+def test_a_file_of_aggregates_shows_an_uneven_slowdown_too(compare, factors):
+    def file(times):
+        statistics = {"mean": fmean(times), "median": median(times), "stddev": stdev(times)}
+        benchmarks = [
+            {"name": f"sort/{n}_{name}", "real_time": value, "repetitions": 3}
+            for n in range(20)
+            for name, value in statistics.items()
+        ]
+        return {"benchmarks": benchmarks}
+
+    assert compare(file(STEADY), file(scaled(factors)(0)))[0] == 1

@@ -108,7 +108,7 @@ def test_a_change_in_all_cases_is_one_line_with_the_driver_or_clock(compare, con
 
 
 def test_only_the_driver_of_the_newest_run_counts(opening):
-    base = [suite(date=f"2026-01-0{day}", driver=d) for day, d in enumerate("112", 1)]
+    base = [suite(date=f"2026-01-0{day}", driver=d, commit=d) for day, d in enumerate("112", 1)]
     assert opening(base, suite({"": 1.08}, driver="2"))[1].endswith("clock did not change.")
     assert opening(base, suite({"": 1.08}, driver="1"))[1].endswith("driver changed from 2 to 1.")
 
@@ -192,8 +192,8 @@ def test_a_passing_run_counts_its_noisy_cases_and_lists_them_only_on_request(com
 @pytest.mark.parametrize(
     ("noisy", "outcome"),
     [
-        (100, "Nothing could be decided: there is no verdict on 100 of 100 gated cases."),
-        (52, "Nothing could be decided: there is no verdict on 52 of 100 gated cases."),
+        (100, "Nothing could be decided: there is no verdict on 100 of 100 cases."),
+        (52, "Nothing could be decided: there is no verdict on 52 of 100 cases."),
         (48, "Passed: no gated case is slower, at a threshold of 5%."),
     ],
 )

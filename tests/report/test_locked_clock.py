@@ -20,7 +20,9 @@ def publish(tmp_path, run):
     return main(["publish", str(write(tmp_path / "run.json", run)), "--into", str(tmp_path / "r")])
 
 
-@pytest.mark.parametrize("marks", [{}, {"throttled": 1}])
+@pytest.mark.parametrize(
+    "marks", [{}, {"throttled": 1}, {"context": {"throttle_reasons": ["power cap"]}}]
+)
 def test_it_is_published_recorded_and_compared(tmp_path, capsys, compare, marks):
     locked = at([1410, 1405, 1418], **marks)
     assert publish(tmp_path, locked) == 0

@@ -5,10 +5,10 @@
 //   MOCK_SLOWDOWN     each workgroup takes this many microseconds more
 //   MOCK_HEAP_MIB     the size of every heap. Allocations beyond it succeed, as on RADV.
 //   MOCK_BUDGET_MIB   how much of every heap is free
-//   MOCK_LOSE_IN      "wait" or "results": the call that loses the device,
+//   MOCK_LOSE_IN      "wait" or "results": the call that loses the device, or "abort" to die there,
 //   MOCK_LOSE_THREADS once a workgroup of this size has been dispatched
 //   MOCK_DROP         "dispatches", or "everything" for transfers too
-//   MOCK_END          "zero", "start", "before" or "absent": what each end timestamp is
+//   MOCK_END          "zero", "start", "before", "soon" or "absent": what each end timestamp is
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
@@ -93,6 +93,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* info, VkFence
 VkResult wait(VkQueue queue) {
   const VkResult result = REAL(vkQueueWaitIdle)(queue);
   add_to_log(std::chrono::duration<double>(Clock::now() - submitted).count());
+  if (loses_in("abort")) std::abort();
   return loses_in("wait") ? VK_ERROR_DEVICE_LOST : result;
 }
 
@@ -105,7 +106,9 @@ VkResult results(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t cou
       REAL(vkGetQueryPoolResults)(device, pool, first, count, size, data, stride, flags);
   auto* ticks = static_cast<uint64_t*>(data);
   for (uint32_t i = 1; i < count && !end.empty(); i += 2)
-    ticks[i] = end == "zero" ? 0 : ticks[i - 1] - (end == "before" ? 1000 : 0);
+    ticks[i] = end == "zero"
+                   ? 0
+                   : ticks[i - 1] - (end == "before" ? 1000 : 0) + (end == "soon" ? 1000 : 0);
   return result;
 }
 

@@ -32,7 +32,7 @@ def rows_of(contend):
     return contend.result()["benchmarks"]
 
 
-@pytest.mark.parametrize("call", ["wait", "results"])
+@pytest.mark.parametrize("call", ["wait", "results", "abort"])
 def test_a_case_that_lost_the_device_is_not_run_again_and_costs_no_other(mocked, call):
     contend = mocked(
         lose_in=call, lose_threads=2
@@ -44,16 +44,35 @@ def test_a_case_that_lost_the_device_is_not_run_again_and_costs_no_other(mocked,
     assert outcomes == [(1, None)] * 3 + [(None, 1)] * 3 + [(1, None)] * 3
 
 
-@pytest.mark.parametrize("paired", [False, True])
-def test_the_run_stops_at_the_second_loss_and_keeps_its_results(mocked, paired):
-    contend = mocked(lose_in="wait", lose_threads=2)
-    cases = "^latency/chain/op:load" if paired else "^latency/chain/"
-    flags = ["--against", contend.build / "contend"] if paired else []
-    done = contend(*RUN, f"--filter={cases}", *flags)
+@pytest.mark.parametrize("call", ["wait", "abort"])
+def test_the_run_stops_at_the_second_loss_and_keeps_its_results(mocked, call):
+    contend = mocked(lose_in=call, lose_threads=2)
+    done = contend(*RUN, "--filter=^latency/chain/")
     assert (done.returncode, log_of(contend).count("lost")) == (1, 2)
-    assert "The driver reset the GPU twice, so the run stopped" in done.stderr
+    assert "The GPU was lost twice, so the run stopped" in done.stderr
     assert contend.result()["context"]["partial"]
-    assert [row.get("verified") for row in rows_of(contend)] == [1, None] * (1 if paired else 2)
+    assert [row.get("verified") for row in rows_of(contend)] == [1, None, 1, None]
+
+
+@pytest.mark.parametrize(("cases", "losses", "status"), [("op:load", 1, 0), ("", 2, 1)])
+def test_neither_of_two_programs_repeats_a_case_that_lost_the_device(mocked, cases, losses, status):
+    contend = mocked(lose_in="wait", lose_threads=2)
+    flags = ["--against", contend.build / "contend", "--rounds=2"]
+    done = contend(*RUN, f"--filter=^latency/chain/{cases}", *flags)
+    assert (done.returncode, log_of(contend).count("lost")) == (status, losses)
+
+
+def test_a_device_that_is_lost_while_its_speed_is_measured_gets_no_case(mocked):
+    contend = mocked(lose_in="wait", lose_threads=128)
+    done = contend(*RUN)
+    assert (done.returncode, log_of(contend).count("lost")) == (1, 1)
+    assert "was lost while its speed was measured" in done.stderr
+
+
+def test_a_device_whose_speed_cannot_be_measured_counts_as_slow(mocked):
+    contend = mocked(end="zero", lose_in="wait", lose_threads=256)  # so that the run soon stops
+    assert "could not be measured" in contend(*RUN).stderr
+    assert contend.result()["context"]["preset"] == "small"
 
 
 @pytest.mark.parametrize("dropped", ["dispatches", "everything"])
@@ -66,7 +85,7 @@ def test_no_case_passes_on_a_device_that_executes_nothing(mocked, dropped):
     assert [r["name"] for r in ran if "time" in r.get("error_message", "no time")] == []
 
 
-@pytest.mark.parametrize("end", ["zero", "start", "before", "absent"])
+@pytest.mark.parametrize("end", ["zero", "start", "before", "soon", "absent"])
 def test_a_time_that_cannot_be_true_fails_the_case(mocked, end):
     contend = mocked(end=end)
     assert contend(*SMALL, "--filter=^(latency/fence|progress/no_lock)").returncode == 1

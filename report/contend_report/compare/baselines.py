@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 
 from ..errors import InputError
@@ -16,6 +16,7 @@ from .history import MOST_RUNS
 from .invocation import command_line
 from .origins import as_rounds, code_in, device_of, has_same_clock, reruns_among
 
+LONGEST_PAUSE = timedelta(hours=1)  # between two reruns
 BEFORE_SUFFIX = ".before"
 UNSOUND = "is partial or disturbed. To use one anyway, give its file instead of the folder."
 
@@ -37,15 +38,12 @@ class Match:
         return [(run, c) for run, c in timed if new and c.method == new.method] or timed
 
     def newest_timings(self, name: str) -> list[tuple[Run, Case]]:
-        """The last one, or the last few if they are single rounds of the same code."""
+        """The last one, or the last few if they are reruns of a single round each."""
         timings = self.timings(name)[-MOST_RUNS:]
-        reruns = list(
-            takewhile(
-                lambda each: _is_single(each[1]) and code_in(each[0]) == code_in(timings[-1][0]),
-                reversed(timings),
-            )
-        )
-        return timings[-max(len(reruns), 1) :]
+        first = len(timings) - 1
+        while first > 0 and _is_rerun(timings[first - 1], timings[first]):
+            first -= 1
+        return timings[max(first, 0) :]
 
     @cached_property
     def baseline(self) -> Sequence[Run]:
@@ -72,10 +70,9 @@ class Match:
         """Whether the two runs took turns on one card, round by round."""
         return bool(self.new.pair) and [run.pair for run in self.baseline] == [self.new.pair]
 
-    @cached_property
-    def from_another_card(self) -> bool:
-        """True if any baseline run is. Files that name no card count as from the same card."""
-        return not self.paired and any(run.card != self.new.card for run in self.baseline)
+    def is_from_another_card(self, run: Run) -> bool:
+        """Files that name no card count as from the same card."""
+        return not self.paired and run.card != self.new.card
 
     @cached_property
     def is_selection(self) -> bool:
@@ -187,11 +184,12 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
             lambda run: has_same_clock(run, new),
         ],
     )
-    # The label and the card only choose among runs of the same code. Otherwise an old run on this
+    # These only choose among runs of the same code. Otherwise an old run on this
     # card would outvote newer code that was published from another.
     of_each_code = grouped((code_in(run), run) for run in reversed(suitable)).values()
     nearest: list[Preference] = [
         lambda run: 2 * shared(run) >= len(new.cases),
+        lambda run: (run.driver, run.toolkit) == (new.driver, new.toolkit),
         lambda run: run.foreign or run.label == new.label,
         lambda run: run.card == new.card,
     ]
@@ -206,8 +204,12 @@ def _preferring(runs: Sequence[Run], preferences: Sequence[Preference]) -> Seque
     return runs
 
 
-def _is_single(case: Case) -> bool:
-    return case.rounds == 1 and not case.aggregates
+def _is_rerun(earlier: tuple[Run, Case], later: tuple[Run, Case]) -> bool:
+    """Another project's file has no commit, so only dates tell its reruns from its history."""
+    (one, first), (other, second) = earlier, later
+    single = all(case.rounds == 1 and not case.aggregates for case in (first, second))
+    soon = not other.foreign or other.date - one.date <= LONGEST_PAUSE
+    return single and soon and code_in(one) == code_in(other)
 
 
 def _cases_in_common(one: Run, other: Run) -> int:

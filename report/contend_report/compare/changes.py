@@ -56,7 +56,7 @@ class Change:
     @property
     def undecided(self) -> bool:
         """Whether it could have become slower without the comparison being able to tell."""
-        return self.verdict is Verdict.NOISY or self.one_round
+        return self.verdict is Verdict.NOISY or self.one_round or self.note == NEW_METHOD
 
     @property
     def suspect(self) -> bool:
@@ -81,9 +81,7 @@ def changes_of(match: Match, threshold: float, runs: int) -> list[Change]:
     # Each group gets its own noise model, so that noisy host timings do not affect the gate.
     for gated, host in product((True, False), repeat=2):
         group = [c for c in changes.values() if (c.gated, c.name in hosts) == (gated, host)]
-        standard = Standard(
-            threshold, runs, on_gpu and not host, method, match.from_another_card, match.paired
-        )
+        standard = Standard(threshold, runs, on_gpu and not host, method, match.paired)
         changes |= {change.name: change for change in _judged(group, match, standard)}
     return list(changes.values())
 
@@ -132,22 +130,25 @@ def _unjudged(name: str, match: Match) -> Change:
     earlier = [run.by_name[name] for run in match.history if name in run.by_name]
     new = match.new.by_name.get(name)
     timings = match.timings(name)
-    newest = [case for _, case in match.newest_timings(name)]
+    reruns = match.newest_timings(name)
+    newest = [case for _, case in reruns]
+    another_card = any(match.is_from_another_card(run) for run, _ in reruns)
     samples = [sample for _, case in timings[-2 * MOST_RUNS :] if (sample := sample_of(case))]
+    base = replace(baseline_of(samples, len(reruns)), another_card=another_card) if reruns else None
     exemption = _exemption(new or earlier[-1], match.new if new else match.counterpart)
     if new and new.timed and newest and not exemption:
         if newest[-1].method != new.method:
             exemption = NEW_METHOD
-        elif match.from_another_card and _times_host(match, new, newest):
+        elif another_card and _times_host(match, new, newest):
             exemption = OTHER_MACHINE
-        elif match.from_another_card and any(each.depends_on_card for each in (new, *newest)):
+        elif another_card and any(each.depends_on_card for each in (new, *newest)):
             exemption = OTHER_CARD
     change = Change(
         name,
         Verdict.NOISY,
         gated=not exemption,
         note=exemption,
-        base=baseline_of(samples, len(newest)) if samples else None,
+        base=base,
         new=sample_of(new),
     )
     if new is None:

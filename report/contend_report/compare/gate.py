@@ -13,7 +13,7 @@ from ..model import Run
 from ..reading.files import is_folder
 from ..text import counted
 from .baselines import Match, match_pairs, match_runs
-from .changes import Change, changes_of
+from .changes import NEW_METHOD, Change, changes_of
 from .names import CardName, card_names
 from .notes import Note, Topic, notes_on
 from .suspects import with_remeasured
@@ -40,13 +40,19 @@ class RunComparison:
         return sum(change.gated and not change.one_round for change in self.comparable)
 
     @property
+    def due(self) -> list[Change]:
+        """The cases that are gated, or would be if their method had not changed."""
+        incomparable = (change for change in self.changes if change.note == NEW_METHOD)
+        return [change for change in self.comparable if change.gated] + list(incomparable)
+
+    @property
     def undecided_cases(self) -> int:
-        return sum(change.gated and change.undecided for change in self.comparable)
+        return sum(change.undecided for change in self.due)
 
     @property
     def is_undecided(self) -> bool:
         """Whether most cases could have become slower without failing the gate."""
-        return 2 * self.undecided_cases > len(self.comparable)
+        return 2 * self.undecided_cases > len(self.due)
 
     @property
     def too_noisy(self) -> bool:

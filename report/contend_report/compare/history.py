@@ -19,13 +19,15 @@ def baseline_of(runs: Sequence[Sample], reruns: int) -> Sample:
         runs = [*runs[:-reruns], from_rounds([run.seconds for run in runs[-reruns:]])]
     newest = runs[-1]
     level = _since_last_change(runs[-MOST_RUNS:])
-    if len(level) == 1:
-        return newest
     medians = [run.median for run in level]
     squares, freedom = sum(run.squares for run in level), sum(run.freedom for run in level)
     if not freedom:  # single rounds, whose noise shows only between the runs
         squares, freedom = squares_of(medians), len(level) - 1
-    return replace(newest, squares=squares, freedom=freedom, history=(min(medians), max(medians)))
+    if not freedom and len(runs) > 1:  # one round of new code: only the old code shows any noise
+        older = baseline_of(runs[:-1], 1)
+        squares, freedom = older.squares, older.freedom
+    history = (min(medians), max(medians)) if len(level) > 1 else None
+    return replace(newest, squares=squares, freedom=freedom, history=history)
 
 
 def _since_last_change(runs: Sequence[Sample]) -> Sequence[Sample]:

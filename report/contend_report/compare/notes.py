@@ -113,7 +113,7 @@ def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
             f"{counted(changed, 'case')}. {advice}",
             Topic.WARNING,
         )
-    if match.from_another_card and same_device:
+    if same_device and any(map(match.is_from_another_card, match.baseline)):
         exempt = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
         named = all(run.card for run in (match.new, *match.baseline))
         why = "Not gated, because they depend on the host machine or on the card"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import isclose
 
 from ..grouping import grouped
-from ..model import STEADY_CLOCK, Case, Run, Status
+from ..model import STEADY_CLOCK, UNKNOWN_COMMIT, Case, Run, Status
 from ..text import listing
 
 
@@ -27,7 +27,8 @@ def origin_of(run: Run) -> tuple[object, ...]:
 
 def code_in(run: Run) -> tuple[object, ...]:
     """The source that was measured. It is the same for all of another project's files."""
-    return run.commit, run.dirty, run.project
+    is_known = run.commit != UNKNOWN_COMMIT and not run.uncommitted
+    return run.commit, run.project, None if is_known else run.build_digest
 
 
 def has_same_clock(one: Run, other: Run) -> bool:

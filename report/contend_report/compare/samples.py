@@ -26,6 +26,7 @@ class Sample:
     extremes: tuple[float, float] | None  # the fastest and slowest round, where the file has them
     logs: tuple[float, ...] = ()  # every round, in order, where the file has them
     history: tuple[float, float] | None = None  # the least and greatest median of several runs
+    another_card: bool = False  # for a baseline: it is not from the new run's card
 
     @property
     def seconds(self) -> float:

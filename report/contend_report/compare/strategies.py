@@ -6,8 +6,8 @@ such as that of one process, stays and is allowed for.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import exp
-from statistics import fmean, median, mode
+from math import exp, log1p
+from statistics import fmean, median, median_low, mode
 
 from ..grouping import grouped
 from .noise import NoiseModel
@@ -23,7 +23,7 @@ def slower_together(
     pairs: Sequence[Pair], verdicts: Sequence[Verdict], names: Sequence[str], standard: Standard
 ) -> list[int]:
     """The indices of the `noisy` cases that are slower by the evidence of their whole strategy."""
-    judged = [case for case, pair in enumerate(pairs) if all(len(s.logs) > 1 for s in pair)]
+    judged = [case for case, pair in enumerate(pairs) if not any(s.single for s in pair)]
     strategies = list(grouped((names[case], case) for case in judged).values())
     averages = [_average([pairs[case] for case in cases]) for cases in strategies]
     shared = standard.allowance.shared_variance
@@ -36,6 +36,8 @@ def slower_together(
     unspread = [(base, replace(new, squares=0, freedom=0)) for base, new in averages]
     by_baseline = NoiseModel(unspread, shared)
     freedom = sum(base.freedom for base, _ in averages)
+    # A CPU's noise changes with its other load, so there one case may be a burst of noise.
+    trusts_one_case = freedom >= LEAST_FREEDOM and (standard.on_gpu or standard.paired)
     allowed = FALSE_ALARM_RATE / (2 * max(len(strategies), 1) * standard.runs)
 
     def is_slower(strategy: int, cases: Sequence[int]) -> bool:
@@ -43,10 +45,15 @@ def slower_together(
         change = median(pairs[case][1].median - pairs[case][0].median for case in cases)
         if len(cases) > 1 and by_both.chance(strategy, min(change, new.mean - base.mean)) < allowed:
             return True
-        if change <= CLEAR_GAP or (len(cases) == 1 and freedom < LEAST_FREEDOM):
+        # Of two rounds, one stray would move the median.
+        lower = median_low(new.logs or [new.median]) - base.median
+        if change <= CLEAR_GAP or lower <= log1p(standard.threshold):
+            return False
+        if len(cases) == 1 and not trusts_one_case:
             return False
         # A GPU's rounds are seldom this far apart, so there the baseline's range is test enough.
-        if standard.on_gpu and change > CLEAR_RANGES * (max(base.logs) - min(base.logs)):
+        rounds = base.logs if standard.on_gpu else ()
+        if len(rounds) > 1 and change > CLEAR_RANGES * (max(rounds) - min(rounds)):
             return True
         return by_baseline.chance(strategy, change / MEDIAN_ERROR) < allowed
 
@@ -64,9 +71,12 @@ def _leans_slower(base: Sample, new: Sample, standard: Standard) -> bool:
 
 def _average(pairs: Sequence[Pair]) -> Pair:
     """Each round's geometric mean over the cases, as a multiple of their baselines."""
-    if len(pairs) == 1 and pairs[0][0].freedom:
-        return pairs[0]
     rounds = mode((len(base.logs), len(new.logs)) for base, new in pairs)
+    if min(rounds) < 2 or (len(pairs) == 1 and pairs[0][0].freedom):
+        # There is nothing to average, as in a file of aggregates. The median case stands for all.
+        return sorted(pairs, key=lambda pair: pair[1].median - pair[0].median)[
+            (len(pairs) - 1) // 2
+        ]
     alike = [(base, new) for base, new in pairs if (len(base.logs), len(new.logs)) == rounds]
 
     def side(which: int) -> Sample:

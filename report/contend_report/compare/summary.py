@@ -108,7 +108,7 @@ def _outcome(comparison: Comparison) -> str:
     if undecided:
         where = f" in {len(undecided)} of {len(parts)} runs" if len(parts) > 1 else ""
         count = sum(part.undecided_cases for part in undecided)
-        cases = counted(sum(len(part.comparable) for part in undecided), "gated case")
+        cases = counted(sum(len(part.due) for part in undecided), "case")
         return f"Nothing could be decided{where}: there is no verdict on {count:,} of {cases}."
     passed = f"no gated case is slower, at a threshold of {comparison.threshold_percent:g}%"
     if gated < len(parts):

@@ -63,7 +63,6 @@ class Standard:
     runs: int = 1  # how many such comparisons share one exit status
     on_gpu: bool = False
     method: int = 1  # the oldest way of measuring on either side
-    another_card: bool = False
     paired: bool = False  # the two sides' rounds alternated, so no error is common to one side's
 
     @property
@@ -107,7 +106,7 @@ def is_beyond_limits(base: Sample, new: Sample, standard: Standard) -> bool:
     least, most = base.history or (base.median, base.median)
     if least - HISTORY_SHARE * limit < new.median < most + HISTORY_SHARE * limit:
         return False
-    return abs(change) > limit + (CARD_MARGIN if standard.another_card else 0)
+    return abs(change) > limit + (CARD_MARGIN if base.another_card else 0)
 
 
 def _clearly_apart(base: Sample, new: Sample, standard: Standard) -> bool:
@@ -141,12 +140,12 @@ def judge_again(
     whole, alone = (judged_with({case: both[case][side] for case in both}) for side in (0, 1))
 
     limit = log1p(standard.threshold)
-    # Measuring again does not average out what two cards differ by.
-    confirming = limit + CARD_MARGIN if standard.another_card else CONFIRMING_SHARE * limit
 
     def verdict(case: int) -> Verdict:
-        change = again[case].median - pairs[case][0].median
-        if first[case] is Verdict.SLOWER and change > confirming:
+        base = pairs[case][0]
+        # Measuring again does not average out what two cards differ by.
+        confirming = limit + CARD_MARGIN if base.another_card else CONFIRMING_SHARE * limit
+        if first[case] is Verdict.SLOWER and again[case].median - base.median > confirming:
             return Verdict.SLOWER
         return alone[case] if alone[case] in (Verdict.SAME, whole[case]) else Verdict.NOISY
 

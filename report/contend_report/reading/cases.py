@@ -11,6 +11,7 @@ from .fields import Fields, is_number
 from .groups import Group, error_of, seconds_of, skip_of
 
 LOW_CLOCK_SHARE = 0.9  # of the usual clock, as in the program's own `throttled`
+MANY_READINGS = 50
 LEAST_STEADY_SHARE = 0.9  # of the readings of a locked clock
 
 
@@ -27,7 +28,11 @@ def read_cases(groups: Mapping[str, Group], run: Run, context: Fields) -> tuple[
 def locked_clock(groups: Mapping[str, Group], run: Run) -> float | None:
     """A low clock that is steady, with no throttling to explain it, was chosen by the owner."""
     clocks = [clock for group in groups.values() for clock in _clocks(group)]
-    if not clocks or run.throttle_reasons or median(clocks) >= LOW_CLOCK_SHARE * _peak(run):
+    # A clock that the power cap sets would differ between cases, so many readings rule that out.
+    harmless = {"power cap"} if len(clocks) >= MANY_READINGS else set()
+    if not clocks or set(run.throttle_reasons) - harmless:
+        return None
+    if median(clocks) >= LOW_CLOCK_SHARE * _peak(run):
         return None
     usual = median(clocks)
     steady = sum(isclose(clock, usual, rel_tol=STEADY_CLOCK) for clock in clocks)

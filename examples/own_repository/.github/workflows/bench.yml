@@ -37,26 +37,32 @@ jobs:
           persist-credentials: false
       - name: Build before and after
         run: |
+          build() {
+            git checkout --quiet --detach "$1" &&
+              cmake -B build -DCONTEND_GIT_URL="$URL" -DCONTEND_GIT_TAG="$TAG" &&
+              cmake --build build --parallel "$(nproc)"
+          }
           before=$(bash .github/baseline.sh "$FALLBACK")
-          for revision in ${before:+"$before"} "$GITHUB_SHA"; do
-            if [ -e build/bench ]; then cp build/bench build/bench-before; fi
-            git checkout --quiet --detach "$revision"
-            cmake -B build -DCONTEND_GIT_URL="$URL" -DCONTEND_GIT_TAG="$TAG"
-            cmake --build build --parallel "$(nproc)"
-          done
+          echo "BEFORE=$before" >>"$GITHUB_ENV"
+          if [ -n "$before" ] && build "$before"; then cp build/bench build/bench-before; fi
+          build "$GITHUB_SHA"
           python3 -m venv build/venv
           build/venv/bin/pip install "git+$URL@$TAG"
       - name: Measure them in turn, and compare them
         run: |
-          if [ ! -e build/bench-before ]; then
-            echo "There is no earlier commit to compare with." >>"$GITHUB_STEP_SUMMARY"
-            exec build/bench run --out results/run.json
-          fi
           status=0
-          build/bench run --against build/bench-before --out results/run.json || status=$?
-          build/venv/bin/contend-report compare-pairs results/run.json \
-            --threshold 2 --format markdown >>"$GITHUB_STEP_SUMMARY"
-          exit "$status"
+          if [ -e build/bench-before ]; then
+            build/bench run --against build/bench-before --out results/run.json || status=$?
+          fi
+          if [ -e results/run.json ]; then
+            build/venv/bin/contend-report compare-pairs results/run.json \
+              --threshold 2 --format markdown >>"$GITHUB_STEP_SUMMARY"
+            exit "$status"
+          fi
+          # Measured alone and kept, this commit becomes the next push's baseline.
+          echo "No earlier commit could be compared with this one." >>"$GITHUB_STEP_SUMMARY"
+          build/bench run --out results/run.json
+          [ -z "$BEFORE" ] # fails if there was one, but it did not build or has other cases
       - name: Upload the result files
         id: upload
         if: ${{ !cancelled() }}
