@@ -11,6 +11,18 @@
 
 namespace contend::bench {
 
+// Marks an array whose words threads contend for. If the workload has `placements`, it moves before
+// each reset(), and loses its contents. So ask for its address in `run`, and keep no pointer into
+// it.
+struct Contended {
+  // A large array usually moves by less than its size, which is enough to move its hot words. This
+  // gives it other pages altogether, for a time that depends on how evenly they fill the cache. It
+  // takes up to 1 GiB more memory.
+  bool moves_far = false;
+};
+
+inline constexpr Contended kContended;
+
 // The offsets that an array may take: multiples of `alignment`, below `range`.
 //
 // They keep the array aligned to its own size, as it is at the start of any page. At other offsets
@@ -21,9 +33,10 @@ struct OffsetRange {
   static constexpr std::size_t kLeastAlignment = 256;  // what cudaMalloc promises
   static constexpr std::size_t kMostOffsets = 512;     // that are worth telling apart
 
-  explicit OffsetRange(std::size_t bytes)
+  explicit OffsetRange(std::size_t bytes, Contended how = {})
       : alignment(std::clamp(std::bit_ceil(bytes), kLeastAlignment, kPageBytes)),
-        range(std::clamp(kMostOffsets * alignment, kPageBytes, 32 * kPageBytes)) {}
+        range(std::max(std::clamp(kMostOffsets * alignment, kPageBytes, 32 * kPageBytes),
+                       how.moves_far ? std::min(8 * std::bit_ceil(bytes), 512 * kPageBytes) : 0)) {}
 
   std::size_t alignment;
   std::size_t range;

@@ -34,7 +34,7 @@ struct SharedCells : Workload {
         stride(axes.has("stride") ? axes.number("stride") / 4 : 1),
         cells(axes.has("addresses") ? axes.number("addresses") : axes.number("footprint") / 4),
         bits(std::countr_zero(u64(cells))),
-        words(cells * stride, kContended) {
+        words(cells * stride, Contended{.moves_far = axes.has("addresses")}) {
     // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
     sums = DeviceArray<u32>(items / kWarpUpdates);

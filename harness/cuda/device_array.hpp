@@ -29,11 +29,6 @@ std::shared_ptr<T> pinned(std::size_t count = 1) {
 // Eight bytes of an array after poison().
 constexpr std::uint64_t kPoison = 0x5A5A5A5A5A5A5A5A;
 
-// Marks an array whose words threads contend for. If the workload has `placements`, it moves before
-// each reset(), and loses its contents. So call data() in `run`, and keep no pointer into it.
-inline constexpr struct Contended {
-} kContended;
-
 // Uninitialised, and ordered on stream(). Copies share the memory, so that a Launch's functions
 // can own their storage.
 template <class T>
@@ -44,9 +39,9 @@ class DeviceArray {
       : size_(size),
         memory_(allocate(bytes())),
         guards_(guard_array([memory = memory_] { return memory.get(); }, size, sizeof(T))) {}
-  DeviceArray(std::int64_t size, Contended /*tag*/)
+  DeviceArray(std::int64_t size, Contended how)
       : size_(size),
-        movable_(std::make_shared<MovableMemory>(bytes())),
+        movable_(std::make_shared<MovableMemory>(bytes(), how)),
         guards_(guard_array([memory = movable_] { return memory->address(); }, size, sizeof(T))) {}
   explicit DeviceArray(const std::vector<T>& values)
       : DeviceArray(static_cast<std::int64_t>(values.size())) {

@@ -5,7 +5,6 @@
 
 #include "common/index.cuh"
 #include "harness/cuda/launch.cuh"
-#include "harness/strata.hpp"
 
 namespace contend::bench {
 namespace {
@@ -17,8 +16,8 @@ unsigned round_seed = 0;
 
 // One offset in each equal part of the range.
 struct Candidates : OffsetRange {
-  Candidates(std::size_t bytes, u64 seed)
-      : OffsetRange(bytes), count(std::min(range / alignment, kMostOffsets)), seed(seed) {}
+  Candidates(OffsetRange offsets, u64 seed)
+      : OffsetRange(offsets), count(std::min(range / alignment, kMostOffsets)), seed(seed) {}
 
   __host__ __device__ std::size_t offset(std::size_t candidate) const {
     const std::size_t part = range / count;
@@ -56,8 +55,8 @@ std::vector<std::size_t> offsets_by_latency(void* memory, const Candidates& cand
 
 }  // namespace
 
-MovableMemory::MovableMemory(std::size_t bytes)
-    : bytes_(bytes), memory_(allocate(bytes + OffsetRange(bytes).range)) {
+MovableMemory::MovableMemory(std::size_t bytes, Contended how)
+    : range_(bytes, how), memory_(allocate(bytes + range_.range)) {
   live.push_back(this);
 }
 
@@ -68,7 +67,7 @@ void MovableMemory::move_all(int placement, int placements) {
     MovableMemory& one = *live[array];
     const u64 seed = random_bits(round_seed, array);
     if (one.offsets_.empty())
-      one.offsets_ = offsets_by_latency(one.memory_.get(), {one.bytes_, seed});
+      one.offsets_ = offsets_by_latency(one.memory_.get(), {one.range_, seed});
     const unsigned stratum = stratum_of(array, placement, placements, static_cast<unsigned>(seed));
     one.offset_ = one.offsets_[(2 * stratum + 1) * one.offsets_.size() / (2 * placements)];
   }

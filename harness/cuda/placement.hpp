@@ -9,12 +9,14 @@
 #include <memory>
 #include <vector>
 
+#include "harness/strata.hpp"
+
 namespace contend::bench {
 
 class MovableMemory {
  public:
   // Throws Skip if the card has too little free. It starts a page until it is first moved.
-  explicit MovableMemory(std::size_t bytes);
+  explicit MovableMemory(std::size_t bytes, Contended how = {});
   MovableMemory(const MovableMemory&) = delete;
   MovableMemory& operator=(const MovableMemory&) = delete;
   ~MovableMemory();
@@ -29,7 +31,7 @@ class MovableMemory {
   static void seed(unsigned value);
 
  private:
-  std::size_t bytes_;
+  OffsetRange range_;
   std::shared_ptr<void> memory_;
   std::vector<std::size_t> offsets_;  // the nearest first; empty until the first move
   std::size_t offset_ = 0;

@@ -12,11 +12,13 @@
 #include <initializer_list>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "harness/pace.hpp"
+#include "harness/strata.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench::vulkan {
@@ -52,10 +54,6 @@ double seconds_of(const std::function<void()>& record);
 // How many steps of churn() one invocation does in a second.
 double steps_per_second();
 
-// An array that moves with the workload's placements, and then loses its contents.
-inline constexpr struct Contended {
-} kContended;
-
 constexpr std::uint32_t kPoisonWord = 0x5A5A5A5A;
 
 struct Allocation;
@@ -64,8 +62,7 @@ struct Allocation;
 // fit.
 class Words {
  public:
-  explicit Words(std::int64_t size) : Words(size, false) {}
-  Words(std::int64_t size, Contended /*tag*/) : Words(size, true) {}
+  explicit Words(std::int64_t size, std::optional<Contended> moves = {});
   template <class T, class Allocator>
   explicit Words(const std::vector<T, Allocator>& values) : Words(std::ssize(values)) {
     static_assert(sizeof(T) == 4);
@@ -96,7 +93,6 @@ class Words {
   }
 
  private:
-  Words(std::int64_t size, bool moves);
   void write(const void* from) const;
   void read(std::int64_t first, std::int64_t count, void* to) const;
 

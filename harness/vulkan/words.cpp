@@ -33,13 +33,14 @@ const Staging& staging() {
 
 }  // namespace
 
-Words::Words(std::int64_t size, bool moves) : size_(std::max<std::int64_t>(size, 1)) {
+Words::Words(std::int64_t size, std::optional<Contended> moves)
+    : size_(std::max<std::int64_t>(size, 1)) {
   const std::size_t most = session().physical.properties.limits.maxStorageBufferRange;
   if (bytes() > most) {
     throw Skip(fmt::format("needs an array of {} MiB, and this device binds at most {}",
                            bytes() >> 20, most >> 20));
   }
-  const OffsetRange offsets(bytes());
+  const OffsetRange offsets(bytes(), moves.value_or(kContended));
   allocation_ =
       allocate(bytes() + (moves ? offsets.range : 0), vk::MemoryPropertyFlagBits::eDeviceLocal);
   if (moves) movables.push_back({offsets, allocation_});

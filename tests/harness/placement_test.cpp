@@ -44,6 +44,14 @@ struct Placed : Workload, testing::Test {
   Launch right{[this] { ++value; }};
 };
 
+TEST(OffsetRange, AnArrayThatMovesFarCanTakeOtherPagesAltogether) {
+  constexpr std::size_t kMiB = 1 << 20;
+  EXPECT_EQ(OffsetRange(128 * kMiB).range, 64 * kMiB);
+  EXPECT_EQ(OffsetRange(32 * kMiB, {.moves_far = true}).range, 256 * kMiB);
+  EXPECT_EQ(OffsetRange(1024 * kMiB, {.moves_far = true}).range, 1024 * kMiB);
+  EXPECT_EQ(OffsetRange(4, {.moves_far = true}).range, OffsetRange(4).range);
+}
+
 TEST_F(Placed, TheTimeIsTheMeanOverAllPlacements) {
   NearAndFar stopwatch(0.004);
   const Measurement result = measure(*this, right, stopwatch);
