@@ -108,6 +108,7 @@ class CaseFixture : public benchmark::Fixture {
     if (result.placements > 0) {
       count("placements", result.placements);
       count("placement_spread", std::round(result.placement_spread * 1e4) / 1e4);
+      if (workload.method > 0) count("method", workload.method);
     } else {
       count("method", 1);  // unchanged since that method, so still comparable
     }

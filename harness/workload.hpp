@@ -94,6 +94,9 @@ struct DeviceReset : DeviceError {
 // Enough that a mean over them repeats within a few percent.
 constexpr int kPlacements = 16;
 
+// Times of different methods are not compared. This one has arrays with Contended::moves_far.
+constexpr int kMethodOfFarMoves = 3;
+
 // One input and its expected answer. It is built once for all the strategies that run on it.
 class Workload {
  public:
@@ -115,6 +118,7 @@ class Workload {
   // At how many addresses of its contended arrays each strategy is measured: 0, or a power of two.
   int placements = 0;
   int placement = 0;  // the one being measured, for a workload that varies something else with it
+  int method = 0;     // with placements; 0 for the run's own
   bool uses_host_memory = false;  // or system scope, so its time depends on the host
 };
 

@@ -19,9 +19,10 @@ struct SharedCells : Workload {
         bits(std::countr_zero(u64(cells))),
         neighbours_bits(axes.is("collide", "warp") ? std::min(18 - bits, 5) : 0),
         depends_on_card(atomics_depend_on_card(axes)),
-        words(cells * stride, Contended{.moves_far = axes.has("addresses")}) {
+        words(cells * stride, Contended{.moves_far = atomics_move_far(axes)}) {
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
     if (atomics_depend_on_address(axes)) placements = kPlacements;
+    if (atomics_move_far(axes)) method = kMethodOfFarMoves;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
   }
 

@@ -13,6 +13,11 @@ inline bool atomics_depend_on_address(const Axes& axes) {
   return axes.has("addresses") || axes.number("footprint") <= 64 << 10;
 }
 
+// The time of words that are spread over many pages depends on all of those pages.
+inline bool atomics_move_far(const Axes& axes) {
+  return axes.has("addresses") && axes.number("addresses") * axes.number("stride") > 8 << 20;
+}
+
 // A few words that are far apart take as long as the cache's busiest slice. On one H100 that was a
 // third longer than on five others.
 inline bool atomics_depend_on_card(const Axes& axes) {

@@ -34,11 +34,12 @@ struct SharedCells : Workload {
         stride(axes.has("stride") ? axes.number("stride") / 4 : 1),
         cells(axes.has("addresses") ? axes.number("addresses") : axes.number("footprint") / 4),
         bits(std::countr_zero(u64(cells))),
-        words(cells * stride, Contended{.moves_far = axes.has("addresses")}) {
+        words(cells * stride, Contended{.moves_far = atomics_move_far(axes)}) {
     // A layout's size grows with its addresses, so that the slowest is short and the fastest long.
     items = axes.has("n") ? axes.number("n") : i64{1} << std::min(22 + bits / 3, 27);
     sums = DeviceArray<u32>(items / kWarpUpdates);
     if (atomics_depend_on_address(axes)) placements = kPlacements;
+    if (atomics_move_far(axes)) method = kMethodOfFarMoves;
     cache = cells * std::min<i64>(stride * 4, 128) <= 16 << 20 ? Cache::warm : Cache::cold;
   }
 

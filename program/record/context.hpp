@@ -12,7 +12,7 @@ namespace contend::bench {
 
 constexpr int kSchema = 1;
 // Increase this when a change in the way of measuring affects the figures. Method 2 added
-// placements.
+// placements. A few cases have method 3 in their rows, so the next is 4.
 constexpr int kMethod = 2;
 
 struct RunSettings {

@@ -105,12 +105,12 @@ def _flaws(side: str, run: Run) -> list[Note]:
 def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
     same_device = device_of(match.baseline[-1]) == device_of(match.new)
     if changed := sum(change.note == NEW_METHOD for change in changes):
-        name = next(change.name for change in changes if change.note == NEW_METHOD)
-        before, after = match.timings(name)[-1][1].method, match.new.by_name[name].method
+        names = (change.name for change in changes if change.note == NEW_METHOD)
+        steps = {(match.timings(n)[-1][1].method, match.new.by_name[n].method) for n in names}
+        methods = listing((f"from {before} to {after}" for before, after in sorted(steps)), " or ")
         advice = "Take a new baseline to gate them." if same_device else "They are not compared."
         yield Note(
-            f"The method of measuring changed from {before} to {after} for "
-            f"{counted(changed, 'case')}. {advice}",
+            f"The method of measuring changed {methods} for {counted(changed, 'case')}. {advice}",
             Topic.WARNING,
         )
     if same_device and any(map(match.is_from_another_card, match.baseline)):
