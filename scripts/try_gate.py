@@ -59,9 +59,9 @@ def main() -> None:
         print(f"  Unchanged: {len(slower(gated))} are slower")
         for change in slower(gated):
             print(f"    {change.name}")
-        found = slower(gated_cases(options.base, run, [1.1]))
-        alone = sum(change.note != WITH_STRATEGY for change in found)
-        print(f"  10% longer: {alone / len(gated):.1%} are slower by their own evidence")
+        longer = gated_cases(options.base, run, [1.1])
+        alone = sum(change.note != WITH_STRATEGY for change in slower(longer))
+        print(f"  10% longer: {alone / len(longer):.1%} are slower by their own evidence")
         for factors in UNEVEN:
             missed = strategies(gated) - strategies(slower(gated_cases(options.base, run, factors)))
             print(f"  Rounds times {factors}: {len(missed)} strategies pass", *sorted(missed))

@@ -63,8 +63,8 @@ struct ScatterOf : Scatter {
          {"zipf", "rays", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
       if (axes.is("keys", hot)) placements = kPlacements;
     }
-    // A 16-bit atomicAdd retries, and so feels the distance to a few cells.
-    if (sizeof(Value) == 2 && cells.size() <= 2048 && !axes.has("data")) placements = kPlacements;
+    // So few cells fill the cache's slices unevenly at some addresses, by 12% on an H200.
+    if (cells.size() <= 2048 && !axes.has("data")) placements = kPlacements;
     input.clear();
     const DeviceArray<u32> source = make_keys(axes, items, cells.size());
     check(
