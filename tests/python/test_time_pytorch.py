@@ -274,6 +274,25 @@ def test_a_bad_flag_is_named(script, capsys, flag):
     assert f"error: {flag.partition('=')[0]}" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("content", [b"my notes", b'{"context": {}}', b"[1]", b"\xff\x00\xfe"])
+def test_out_never_replaces_a_file_that_is_no_result(script, tmp_path, capsys, content):
+    path = tmp_path / "mine.json"
+    path.write_bytes(content)
+    with pytest.raises(SystemExit, match="2"):
+        script.parse([f"--out={path}"])
+    assert f"--out would replace {path}, which is not a result file" in capsys.readouterr().err
+    assert path.read_bytes() == content
+
+
+def test_out_replaces_an_empty_file_and_an_earlier_result(script, tmp_path):
+    path = tmp_path / "run.json"
+    path.touch()
+    for rounds in (1, 2):
+        cases = "--filter=scatter/tuned/type:f32/.*zipf"
+        _, document = run(script, path, cases, f"--rounds={rounds}")
+        assert len(document["benchmarks"]) == rounds
+
+
 @pytest.mark.usefixtures("torch_with_gpu")
 def test_a_small_run_on_the_gpu_is_verified(tmp_path):
     path = tmp_path / "run.json"
