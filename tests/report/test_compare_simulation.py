@@ -11,7 +11,9 @@ SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "simulate_ga
 RUNS = 20
 
 
-@pytest.mark.parametrize(("scenario", "most_noisy"), [("EVEN", 0.01), ("SHARED", 0.1)])
+@pytest.mark.parametrize(
+    ("scenario", "most_noisy"), [("EVEN", 0.01), ("MIXED", 0.05), ("SHARED", 0.1)]
+)
 def test_unchanged_runs_raise_no_false_alarm_and_leave_little_noisy(scenario, most_noisy):
     for verdicts in map(SCRIPT[scenario].verdicts, range(RUNS)):
         assert Verdict.SLOWER not in verdicts
