@@ -48,8 +48,7 @@ while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
     -h | --help) usage && exit ;;
-    --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
-    --small) settings+=("$1") ;; # like --set, it changes case names, so a second run needs it too
+    --small | --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
     --across-devices) across=true ;;

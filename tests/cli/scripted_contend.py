@@ -15,6 +15,7 @@ from result_files import document, rows, write
 parser = argparse.ArgumentParser()
 for flag, default in {"--device": "0", "--rounds": "3", "--cases": "", "--out": ""}.items():
     parser.add_argument(flag, default=default)
+parser.add_argument("--small", action="store_true")
 options, _ = parser.parse_known_args()
 script = json.loads(os.environ["SCRIPT"])
 with Path("calls").open("a") as calls:
@@ -31,5 +32,7 @@ for index in script.get("gpus", "01") if options.device == "all" else options.de
         for name, time in times.items()
     ]
     context = {"gpu_name": f"GPU {index}", "device_index": int(index), **script.get("context", {})}
+    if options.small:
+        context["preset"] = "small"
     path = Path(options.out) if options.cases else Path(options.out, f"gpu-{index}", "run.json")
     print(write(path, document(*cases, context=context, sweeps=[])))
