@@ -51,19 +51,15 @@ inline Check wrote_outside(std::int64_t index, std::int64_t size, std::size_t el
                       std::to_string(element_bytes) + (element_bytes == 1 ? " byte" : " bytes"));
 }
 
-// The result of a deliberate mistake. It never fails the case.
-inline Check demonstration(double lost_updates, bool gave_up) {
-  return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};
-}
-
-// The same for a mistake that got `done` of its `items` done. Even a mistake does some of them or
-// gives up, so anything else means that the kernel did not run.
+// The result of a deliberate mistake that got `done` of its `items` done. Even a mistake does some
+// of them or gives up. Anything else means that the kernel did not run, and only that fails.
 inline Check demonstration(std::int64_t done, std::int64_t items, bool gave_up) {
   if (done > items || (done <= 0 && !gave_up)) {
     return Check::wrong("the count is " + std::to_string(done) + ", not 1 to " +
                         std::to_string(items));
   }
-  return demonstration(static_cast<double>(items - done), gave_up);
+  const auto lost_updates = static_cast<double>(items - done);
+  return {"", {{"demonstration", 1}, {"lost_updates", lost_updates}, {"gave_up", gave_up ? 1 : 0}}};
 }
 
 inline bool counts_mistakes(const std::string& counter) {

@@ -12,9 +12,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from contend_report.compare.changes import WITH_STRATEGY, Change
+from contend_report.compare.changes import WITH_STRATEGY, Change, strategy_of
 from contend_report.compare.gate import compare
 from contend_report.compare.verdicts import Verdict
+from contend_report.model import Run
+from contend_report.reading.load import load_run
 
 # The factor for each round, in turn.
 UNEVEN = (1.1, 1.5, 3.0), (2.0, 1.0, 3.0), (1.0, 1.3, 1.6), (1.3, 0.9, 4.0)
@@ -44,8 +46,8 @@ def slower(changes: Sequence[Change]) -> list[Change]:
     return [change for change in changes if change.verdict is Verdict.SLOWER]
 
 
-def strategies(changes: Sequence[Change]) -> set[str]:
-    return {"/".join(change.name.split("/")[:2]) for change in changes}
+def strategies(changes: Sequence[Change], run: Run) -> set[str]:
+    return {strategy_of(change, run) for change in changes}
 
 
 def main() -> None:
@@ -53,17 +55,19 @@ def main() -> None:
     parser.add_argument("base", type=Path)
     parser.add_argument("runs", nargs="+", type=Path)
     options = parser.parse_args()
-    for run in options.runs:
-        gated = gated_cases(options.base, run, [1])
-        print(f"{run}: {len(gated)} gated cases, in {len(strategies(gated))} strategies")
+    for path in options.runs:
+        run = load_run(path, for_page=False)
+        gated = gated_cases(options.base, path, [1])
+        print(f"{path}: {len(gated)} gated cases, in {len(strategies(gated, run))} strategies")
         print(f"  Unchanged: {len(slower(gated))} are slower")
         for change in slower(gated):
             print(f"    {change.name}")
-        longer = gated_cases(options.base, run, [1.1])
+        longer = gated_cases(options.base, path, [1.1])
         alone = sum(change.note != WITH_STRATEGY for change in slower(longer))
         print(f"  10% longer: {alone / len(longer):.1%} are slower by their own evidence")
         for factors in UNEVEN:
-            missed = strategies(gated) - strategies(slower(gated_cases(options.base, run, factors)))
+            caught = slower(gated_cases(options.base, path, factors))
+            missed = strategies(gated, run) - strategies(caught, run)
             print(f"  Rounds times {factors}: {len(missed)} strategies pass", *sorted(missed))
 
 

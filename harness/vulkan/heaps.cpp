@@ -17,9 +17,8 @@ Skip too_little_memory(vk::DeviceSize bytes) {
 
 // Some drivers never refuse an allocation. They move it to the host's memory, and a case would then
 // measure the bus.
-bool fits_in_heap(std::uint32_t heap, vk::DeviceSize bytes) {
+bool fits_in_heap(std::uint32_t heap, vk::DeviceSize size, vk::DeviceSize bytes) {
   const Physical& physical = session().physical;
-  const vk::DeviceSize size = physical.device.getMemoryProperties().memoryHeaps[heap].size;
   if (held_bytes.at(heap) + bytes > size / 10 * 9) return false;  // others need some too
   if (!physical.tells_budget) return true;
   using Budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT;
@@ -29,8 +28,8 @@ bool fits_in_heap(std::uint32_t heap, vk::DeviceSize bytes) {
   return budget.heapUsage[heap] + bytes <= budget.heapBudget[heap];
 }
 
-std::uint32_t memory_type(std::uint32_t allowed, vk::MemoryPropertyFlags kind) {
-  const auto memory = session().physical.device.getMemoryProperties();
+std::uint32_t memory_type(const vk::PhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+                          vk::MemoryPropertyFlags kind) {
   // The host reads uncached memory very slowly, but not every device has cached memory.
   const bool on_host = bool(kind & vk::MemoryPropertyFlagBits::eHostVisible);
   for (const auto wanted :
@@ -53,10 +52,11 @@ std::shared_ptr<Allocation> allocate(vk::DeviceSize bytes, vk::MemoryPropertyFla
                  vk::BufferCreateInfo(
                      {}, bytes, Usage::eStorageBuffer | Usage::eTransferSrc | Usage::eTransferDst)};
   const vk::MemoryRequirements needs = made.buffer.getMemoryRequirements();
-  const std::uint32_t type = memory_type(needs.memoryTypeBits, kind);
-  const std::uint32_t heap =
-      session().physical.device.getMemoryProperties().memoryTypes[type].heapIndex;
-  if (!fits_in_heap(heap, needs.size)) throw too_little_memory(bytes);
+  const auto memory = session().physical.device.getMemoryProperties();
+  const std::uint32_t type = memory_type(memory, needs.memoryTypeBits, kind);
+  const std::uint32_t heap = memory.memoryTypes[type].heapIndex;
+  if (!fits_in_heap(heap, memory.memoryHeaps[heap].size, needs.size))
+    throw too_little_memory(bytes);
   made.memory = {device, vk::MemoryAllocateInfo(needs.size, type)};
   made.buffer.bindMemory(*made.memory, 0);
   held_bytes.at(heap) += needs.size;

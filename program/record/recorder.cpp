@@ -71,8 +71,7 @@ Recorder::Recorder(const fs::path& out, Json context, const Plan& plan, bool res
       journal_(path_) {
   require_ours(path_);
   // This name is only ever given to an unfinished run, which this one may replace or remove.
-  require_ours(beside(path_));
-  if (!holds_nothing(beside(path_)) && !read_result_file(beside(path_)).partial())
+  if (const auto held = require_ours(beside(path_)); held && !held->partial())
     refuse_to_replace(beside(path_));
   if (!resume || !take_up_earlier_run()) journal_.start(record_);
 }

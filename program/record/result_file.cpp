@@ -73,14 +73,14 @@ void write_result_file(const fs::path& path, const Record& record) {
   }
 }
 
-void require_ours(const fs::path& path) {
-  if (holds_nothing(path)) return;
+std::optional<Record> require_ours(const fs::path& path) {
+  if (holds_nothing(path)) return std::nullopt;
+  if (!fs::is_regular_file(path)) refuse_to_replace(path);
   try {
-    if (fs::is_regular_file(path)) return static_cast<void>(read_result_file(path));
+    return read_result_file(path);
   } catch (const UsageError&) {
     refuse_to_replace(path);
   }
-  refuse_to_replace(path);
 }
 
 Record read_result_file(const fs::path& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,8 @@ Json make_row(const Case& one, int round, int rounds, const Json& result);
 void write_result_file(const std::filesystem::path& path, const Record& record);
 
 // Throws UsageError if `path` holds something that Contend did not write, and so must not replace.
-void require_ours(const std::filesystem::path& path);
+// Returns the run that it holds, if any.
+std::optional<Record> require_ours(const std::filesystem::path& path);
 
 // Throws UsageError if it is not a result file.
 Record read_result_file(const std::filesystem::path& path);

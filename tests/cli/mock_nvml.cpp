@@ -11,6 +11,7 @@ unsigned setting(const char* name) {
   return value == nullptr ? 0 : std::strtoul(value, nullptr, 0);
 }
 
+// NVML's layouts. They are not shared with card_watch.cpp, so that a mistake there fails a test.
 struct Process {
   unsigned pid;
   unsigned long long memory_bytes;

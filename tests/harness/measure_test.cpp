@@ -106,7 +106,9 @@ TEST_F(Measure, OneWrongSampleAmongRightOnesFails) {
 TEST_F(Measure, ADemonstrationReportsItsWorstSample) {
   ScriptedStopwatch stopwatch{{0.001}};
   int checks = 0;
-  right.verify = [&] { return ++checks == 3 ? demonstration(7, true) : demonstration(0, false); };
+  right.verify = [&] {
+    return ++checks == 3 ? demonstration(1, 8, true) : demonstration(8, 8, false);
+  };
   const Measurement result = measure(workload, right, stopwatch);
   EXPECT_EQ(result.counters.at("lost_updates"), 7);
   EXPECT_EQ(result.counters.at("gave_up"), 1);

@@ -32,9 +32,9 @@ def locked_clock(groups: Mapping[str, Group], run: Run) -> float | None:
     harmless = {"power cap"} if len(clocks) >= MANY_READINGS else set()
     if not clocks or set(run.throttle_reasons) - harmless:
         return None
-    if median(clocks) >= LOW_CLOCK_SHARE * _peak(run):
-        return None
     usual = median(clocks)
+    if usual >= LOW_CLOCK_SHARE * _peak(run):
+        return None
     steady = sum(isclose(clock, usual, rel_tol=STEADY_CLOCK) for clock in clocks)
     return usual if steady >= LEAST_STEADY_SHARE * len(clocks) else None
 
