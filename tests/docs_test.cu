@@ -2,10 +2,7 @@
 #include "adding-a-benchmark.cuh"
 #include "families/faults.hpp"
 #include "harness/cases.hpp"
-#include "harness/cpu.hpp"  // this and the next three by the paths of release 0.1
-#include "harness/device_array.hpp"
-#include "harness/gpu.hpp"
-#include "harness/launch.cuh"
+#include "harness/cuda/gpu.hpp"
 #include "library.cuh"
 #include "library/buffer.cuh"
 

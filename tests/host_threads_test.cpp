@@ -121,6 +121,19 @@ void expect_delegation_is_ordered() {
   });
 }
 
+TEST(HostThreads, DelegatedMutexRunsEachCallersOwnSection) {
+  const auto guard = std::make_unique<delegated_mutex<unsigned>>();
+  expect_exact_totals([&](Totals& totals, unsigned amount) {
+    if (amount % 3 == 0) {
+      guard->run(0, [&totals, amount](unsigned) { add_slowly(totals, amount); });
+    } else if (amount % 3 == 1) {
+      guard->run(amount + 5, [&totals](unsigned more) { add_slowly(totals, more - 5); });
+    } else {
+      guard->run(amount, [&totals](unsigned same) { add_slowly(totals, same); });
+    }
+  });
+}
+
 TEST(HostThreads, DelegatedMutexHandsDataBothWays) { expect_delegation_is_ordered<1024>(); }
 TEST(HostThreads, DelegatedMutexSurvivesFullBatches) { expect_delegation_is_ordered<2>(); }
 

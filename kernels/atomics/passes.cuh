@@ -6,7 +6,7 @@
 
 #include "atomics/operations.cuh"
 #include "common/cluster.cuh"
-#include "contend/detail/launch.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::bench {
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/index.cuh"
-#include "contend/detail/launch.cuh"
 #include "contend/warp.cuh"
 
 namespace contend::bench {

@@ -5,7 +5,7 @@
 #include <cuda/atomic>
 #include <type_traits>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/watchdog.cuh"
 
 namespace contend {
 
@@ -19,7 +19,7 @@ namespace contend {
 // Progress: first come, first served, so no waiter starves. Lanes that call lock() together are
 // served in some order among themselves.
 // Memory order: locking acquires and unlocking releases, at `Scope`. Plain data is safe inside.
-// Errors: a wait longer than CONTEND_WAIT_LIMIT_MS traps, even if the line is moving.
+// Errors: if the line stands still for CONTEND_WAIT_LIMIT_MS, the kernel stops with a message.
 template <cuda::thread_scope Scope>
 class basic_fair_mutex {
  public:
@@ -27,16 +27,18 @@ class basic_fair_mutex {
   basic_fair_mutex(const basic_fair_mutex&) = delete;
   basic_fair_mutex& operator=(const basic_fair_mutex&) = delete;
 
-  // Waits for all who asked earlier. The caller must not hold this mutex, or it waits until it
-  // traps.
+  // Waits for all who asked earlier. It is not recursive.
   CONTEND_HOST_DEVICE void lock() {
     // Acquire, here and in each poll: whichever finds the lock free must see the last holder's
     // writes.
     const Word joined = Atomic(word_).fetch_add(1, cuda::memory_order_acquire);
     unsigned ahead = length(joined);
     const unsigned ticket = serving(joined) + ahead;
-    for (detail::Watchdog watchdog; ahead != 0; watchdog.tick()) {
-      sleep_behind(ahead);
+    detail::Watchdog watchdog(kInBlock ? "contend::fair_block_mutex" : "contend::fair_mutex",
+                              CONTEND_STUCK("Deadlock: the line has stopped. Was the mutex zeroed, "
+                                            "and is there one unlock() for each lock()?"));
+    for (; ahead != 0; watchdog.tick([&] { return ahead; })) {
+      detail::sleep_in_line(ahead, kNsPerPlace);
       ahead = (ticket - serving(Atomic(word_).load(cuda::memory_order_acquire))) & kHalfMask;
     }
   }
@@ -82,18 +84,10 @@ class basic_fair_mutex {
   static constexpr Word kOneTicket = Word{1} << kHalfBits;
   static constexpr unsigned kHalfMask = kOneTicket - 1;
 
-  // Well under the shortest critical section, since the lock lies idle if a waiter oversleeps.
   static constexpr unsigned kNsPerPlace = kInBlock ? 20 : 200;
 
   CONTEND_HOST_DEVICE static unsigned length(Word word) { return word & kHalfMask; }
   CONTEND_HOST_DEVICE static unsigned serving(Word word) { return word >> kHalfBits; }
-
-  // Only the next in line polls without a pause, so the cost hardly grows with the crowd.
-  CONTEND_HOST_DEVICE static void sleep_behind([[maybe_unused]] unsigned ahead) {
-#ifdef __CUDA_ARCH__
-    if (ahead > 1) __nanosleep((ahead - 1) * kNsPerPlace);
-#endif
-  }
 
   Word word_;
 };

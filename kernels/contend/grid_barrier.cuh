@@ -3,9 +3,9 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/clock.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
+#include "contend/detail/watchdog.cuh"
 
 namespace contend {
 
@@ -21,7 +21,7 @@ CONTEND_HIDDEN cudaError_t launch_resident(void (*kernel)(Params...), int blocks
 }
 
 // Progress: needs every block resident, as launch_resident() ensures. A wait longer than
-// CONTEND_WAIT_LIMIT_MS traps.
+// CONTEND_WAIT_LIMIT_MS stops the kernel with a message.
 // Memory order: what any thread wrote before sync() is visible to every thread after it.
 class grid_barrier {
  public:
@@ -55,7 +55,11 @@ class grid_barrier {
       word_.fetch_add(share_, cuda::memory_order_release);
       for (const long long start = clock64(); clock64() - start < quiet_cycles_;) {
       }
-      detail::Watchdog watchdog;
+      detail::Watchdog watchdog(
+          "contend::grid_barrier",
+          CONTEND_STUCK(
+              "A block has not arrived. Was the storage zeroed, was the kernel started by "
+              "launch_resident(), and does every thread call each sync()?"));
       while ((word_.load(cuda::memory_order_acquire) & kFlip) == phase_) watchdog.tick();
       phase_ ^= kFlip;
     }

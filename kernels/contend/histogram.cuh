@@ -12,6 +12,7 @@
 #include "contend/detail/histogram_packed.cuh"
 #include "contend/detail/histogram_partitioned.cuh"
 #include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/overlap.cuh"
 
 namespace contend {
 namespace detail {
@@ -35,6 +36,9 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
   static_assert(std::is_integral_v<Counter> && (sizeof(Counter) == 4 || sizeof(Counter) == 8),
                 "counters are 32- or 64-bit integers");
   if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
+  // One bin could get every key.
+  if (sizeof(Counter) == 4 && n > std::int64_t(std::numeric_limits<Counter>::max()))
+    return cudaErrorInvalidValue;
   Device device;
   CONTEND_TRY(current_device(device));
   const bool copy_pays =
@@ -54,7 +58,8 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
     temp_bytes = needed;
     return cudaSuccess;
   }
-  if (temp_bytes < needed || counts == nullptr || (n > 0 && samples == nullptr)) {
+  if (temp_bytes < needed || counts == nullptr || (n > 0 && samples == nullptr) ||
+      overlap(counts, bins, samples, n)) {
     return cudaErrorInvalidValue;
   }
 
@@ -98,16 +103,17 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
 // ones among them, are ignored. With `temp` null it only sets `temp_bytes`. Otherwise it queues the
 // work on `stream`, and neither allocates nor synchronises.
 //
-// Keys are integers of 8 to 64 bits. Counters are 32- or 64-bit integers, and wrap.
+// Keys are integers of 8 to 64 bits. Counters are 32- or 64-bit integers, and must be able to hold
+// n.
 //
 // Preconditions:
 // - `keys` holds n items, `counts` holds `bins` and `temp` holds `temp_bytes`, in memory that the
 //   current device can reach. The arrays need only their type's alignment, and `temp` none.
 // - The three do not overlap, and nothing else uses `counts` or `temp` while it runs.
 //
-// Returns cudaErrorInvalidValue, and queues nothing, if n is negative, `bins` is outside [1, 2^31],
-// `temp_bytes` is too small, `counts` is null, or n is positive and `keys` is null. Otherwise it
-// returns the CUDA runtime's status.
+// Returns cudaErrorInvalidValue, and queues nothing, if n is negative or too large for a counter,
+// `bins` is outside [1, 2^31], `temp_bytes` is too small, `counts` is null or overlaps `keys`, or n
+// is positive and `keys` is null. Otherwise it returns the CUDA runtime's status.
 template <class Key, class Counter>
 CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys,
                                      std::int64_t n, Counter* counts, std::int64_t bins,
@@ -155,34 +161,19 @@ CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const 
   if (!std::isfinite(bins.lower) || !std::isfinite(bins.upper) || bins.lower >= bins.upper) {
     return cudaErrorInvalidValue;
   }
-  const detail::ExactBinRule<Sample> rule(static_cast<unsigned>(bins.count), bins.lower,
-                                          bins.upper);
+  using Rule = std::conditional_t<std::is_same_v<Sample, float> && std::is_same_v<Bound, float>,
+                                  detail::FloatBinRule, detail::ExactBinRule<Sample>>;
+  const Rule rule(static_cast<unsigned>(bins.count), bins.lower, bins.upper);
   return detail::count_bins(temp, temp_bytes, samples, n, rule, counts, bins.count, stream);
 }
 
-// The same with float bounds, for samples of any type but float.
+// The same with float bounds.
 template <class Sample, class Counter>
 CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Sample* samples,
                                      std::int64_t n, Counter* counts, even_bins bins,
                                      cudaStream_t stream = nullptr) {
   return histogram(temp, temp_bytes, samples, n, counts,
                    even_bins_of<float>{bins.count, bins.lower, bins.upper}, stream);
-}
-
-// The same with float bounds and float samples, except that they are compared with the edges in
-// double precision. A sample that only this rounding separates from an edge may count on either
-// side.
-template <class Counter>
-CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const float* samples,
-                                     std::int64_t n, Counter* counts, even_bins bins,
-                                     cudaStream_t stream = nullptr) {
-  const double width = double{bins.upper} - bins.lower;
-  if (!std::isfinite(width) || width <= 0) return cudaErrorInvalidValue;
-  const double scale = static_cast<double>(bins.count) / width;
-  const bool tame = scale > 0x1p-90 && scale < 0x1p90;
-  const detail::EvenBinRule rule{static_cast<unsigned>(bins.count), bins.lower, bins.upper,
-                                 tame ? static_cast<float>(scale) : NAN};
-  return detail::count_bins(temp, temp_bytes, samples, n, rule, counts, bins.count, stream);
 }
 
 }  // namespace contend

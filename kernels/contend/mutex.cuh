@@ -3,7 +3,8 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/lock_word.cuh"
+#include "contend/detail/watchdog.cuh"
 #ifdef __CUDACC__
 #include "contend/detail/warp.cuh"
 #endif
@@ -16,8 +17,8 @@ struct whole_block {};
 // All-zero bytes are an unlocked mutex, so cudaMemset initialises an array of them. In shared
 // memory, one thread runs `new (&m) block_mutex{}` before a barrier.
 //
-// Progress: some waiter always gets the lock, but in no order, so one may starve. A wait longer
-// than CONTEND_WAIT_LIMIT_MS traps.
+// Progress: some waiter always gets the lock, but in no order, so one may starve. If one
+// holder keeps others waiting for CONTEND_WAIT_LIMIT_MS, the kernel stops with a message.
 // Memory order: locking acquires and unlocking releases, at `Scope`. Plain data is safe inside.
 template <cuda::thread_scope Scope>
 class alignas(8) basic_mutex {
@@ -27,9 +28,7 @@ class alignas(8) basic_mutex {
   basic_mutex& operator=(const basic_mutex&) = delete;
 
   // Acquire: a winner must see the last holder's writes.
-  CONTEND_HOST_DEVICE bool try_lock() {
-    return Atomic(held_).exchange(1, cuda::memory_order_acquire) == 0;
-  }
+  CONTEND_HOST_DEVICE bool try_lock() { return Word(held_).acquire_or(kHeld) == 0; }
 
   CONTEND_HOST_DEVICE void lock() {
     if (try_lock()) return;
@@ -40,7 +39,7 @@ class alignas(8) basic_mutex {
   }
 
   // Release: the next holder must see this one's writes.
-  CONTEND_HOST_DEVICE void unlock() { Atomic(held_).store(0, cuda::memory_order_release); }
+  CONTEND_HOST_DEVICE void unlock() { Word(held_).release_zero(); }
 
 #ifdef __CUDACC__
   // Runs `section()` on this thread with the lock held. Many lanes that arrive together for the
@@ -89,6 +88,7 @@ class alignas(8) basic_mutex {
       __syncwarp(active);
       for (int now = 0; __any_sync(active, won && turn >= now); ++now) {
         if (won && turn == now) section();
+        if (leader_won && now % kTurnsPerMark == kTurnsPerMark - 1) erase_mark();
         __syncwarp(active);
       }
       if (leader_won) unlock();
@@ -111,13 +111,14 @@ class alignas(8) basic_mutex {
   }
 
   // The same for a whole block, which takes the lock once. Every thread of the block must call it,
-  // with the same mutex.
+  // with the same mutex. If the first thread has returned, and nearly always if they pass different
+  // mutexes, the kernel stops with a message.
   template <class Section>
   __device__ void with_lock(whole_block, Section&& section) {
     const int rank = detail::rank_in_block();
     const int warps = (blockDim.x * blockDim.y * blockDim.z + detail::kWarp - 1) / detail::kWarp;
-    // Another thread of the block may still be waiting for this mutex, in an earlier call.
-    __syncthreads();
+    // The barriers in here also wait for any thread that still wants this mutex in an earlier call.
+    require_whole_block(rank);
     if (rank == 0) lock();
     __syncthreads();
     for (int warp = 0; warp < warps; ++warp) {
@@ -129,41 +130,82 @@ class alignas(8) basic_mutex {
 #endif
 
  private:
-  using Atomic = cuda::atomic_ref<unsigned, Scope>;
+  using Word = detail::LockWord<Scope>;
+
+  static constexpr unsigned kHeld = 1;
+
+  // A number that changes with the holder, at no cost to holders: the first waiter to ask writes
+  // the time above kHeld, and unlock() erases it. Relaxed: it only decides when to give up.
+  CONTEND_HOST_DEVICE unsigned holder_mark() {
+    const unsigned mark = static_cast<unsigned>(detail::now_ns()) | 2 | kHeld;
+    unsigned seen = kHeld;
+    cuda::atomic_ref<unsigned, Scope>(held_).compare_exchange_strong(seen, mark,
+                                                                     cuda::memory_order_relaxed);
+    return seen > kHeld ? seen : mark;
+  }
 
   // Each waiter sleeps about this long for each rival, so the lock is polled at one rate however
   // many wait. A shorter sleep leaves the lock idle less, but slows the holder's own accesses more.
-  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 8 : 64;
+  static constexpr unsigned kCyclesPerRival = Scope == cuda::thread_scope_block ? 4 : 64;
 
   // The count of waiters is relaxed: it only sets the length of sleeps.
   class Waiter {
    public:
     CONTEND_HOST_DEVICE explicit Waiter(basic_mutex& mutex, bool joins = true) : mutex_(mutex) {
-      if (joins) rivals_ = Atomic(mutex_.waiters_).fetch_add(1, cuda::memory_order_relaxed);
+      if (joins) rivals_ = Word(mutex_.waiters_).increment();
     }
 
     CONTEND_HOST_DEVICE bool attempt() {
-      const unsigned waiters = Atomic(mutex_.waiters_).load(cuda::memory_order_relaxed);
+      const unsigned waiters = Word(mutex_.waiters_).load();
       const bool won = mutex_.try_lock();
-      if (won) Atomic(mutex_.waiters_).fetch_sub(1, cuda::memory_order_relaxed);
+      Word(mutex_.waiters_).decrement_if(won);
       rivals_ = waiters - 1;
       return won;
     }
 
     CONTEND_HOST_DEVICE void pause() {
-      watchdog_.tick();
+      watchdog_.tick([this] { return mutex_.holder_mark(); });
       detail::sleep_about(rivals_ * kCyclesPerRival);
     }
 
    private:
     basic_mutex& mutex_;
-    detail::Watchdog watchdog_;
+    detail::Watchdog watchdog_{
+        Scope == cuda::thread_scope_block ? "contend::block_mutex" : "contend::mutex",
+        CONTEND_STUCK("Deadlock: the holder does not unlock. Was the mutex zeroed? Does a thread "
+                      "take it twice, or wait while it holds it?")};
     unsigned rivals_ = 0;
   };
 
 #ifdef __CUDACC__
+  // One acquisition may run many sections, so its holder shows progress after this many.
+  static constexpr int kTurnsPerMark = 8;
+
+  __device__ void erase_mark() {
+    cuda::atomic_ref<unsigned, Scope>(held_).store(kHeld, cuda::memory_order_relaxed);
+  }
+
   // More rounds help where a mutex has up to hundreds of rivals, and hurt where it has thousands.
   static constexpr int kMostIdleRounds = 16;
+
+  // Compares a hash of the threads' addresses, one bit per barrier. It misses one pair of different
+  // mutexes in 256.
+  __device__ void require_whole_block(int rank) const {
+    constexpr int kBits = 8;
+    auto hash = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(this) / sizeof(*this));
+    hash ^= hash >> 2 * kBits;
+    hash ^= hash >> kBits;
+    bool wrong = __syncthreads_or(rank == 0) == 0;
+#pragma unroll
+    for (int bit = 0; bit < kBits; ++bit) {
+      const bool set = (hash >> bit & 1) != 0;
+      wrong |= (__syncthreads_or(set) != 0) != set;
+    }
+    if (wrong) {
+      detail::fail("contend::mutex::with_lock(whole_block)",
+                   "Every thread of the block must call it, with the same mutex.");
+    }
+  }
 
   // For a whole warp: whether its lanes have few mutexes among them. The first is exact, and the
   // second is a quick guess.
@@ -187,12 +229,22 @@ class alignas(8) basic_mutex {
   // For a whole warp: with a constant mask, a turn is only its section's instructions. __syncwarp
   // orders memory among the lanes, which extends the leader's acquire and release to them all.
   template <class Section>
-  static __device__ void take_turns(Section& section) {
+  __device__ void take_turns(Section& section) {
+    // Quick turns end long before any limit, and a store would slow them.
+    constexpr unsigned kQuickCycles = 1U << 18;
     __syncwarp();
-#pragma unroll 4
-    for (int now = 0; now < detail::kWarp; ++now) {
-      if (detail::lane_id() == now) section();
-      __syncwarp();
+    const auto start = static_cast<unsigned>(clock());
+#pragma unroll 1
+    for (int first = 0; first < detail::kWarp; first += kTurnsPerMark) {
+#pragma unroll
+      for (int now = 0; now < kTurnsPerMark; ++now) {
+        if (detail::lane_id() - first == now) section();
+        __syncwarp();
+      }
+      // Lanes may read different clocks, so no __syncwarp may depend on one.
+      if (detail::lane_id() == 0 && static_cast<unsigned>(clock()) - start > kQuickCycles) {
+        erase_mark();
+      }
     }
   }
 #endif

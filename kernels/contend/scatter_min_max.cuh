@@ -6,8 +6,9 @@
 namespace contend {
 
 // Sets output[keys[i]] to the lesser of itself and values[i], for each i in [0, n). It does not
-// clear `output`. An item whose key is outside [0, cells) is ignored. With `temp` null it only sets
-// `temp_bytes`. Otherwise it queues the work on `stream`, and neither allocates nor synchronises.
+// clear `output`, and updates it atomically, so several calls may use it at once. An item whose key
+// is outside [0, cells) is ignored. With `temp` null it only sets `temp_bytes`. Otherwise it queues
+// the work on `stream`, and neither allocates nor synchronises.
 //
 // Keys are integers. Values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16.
 // The result has the same bits in whatever order the items come:
@@ -17,32 +18,32 @@ namespace contend {
 //
 // Preconditions:
 // - `keys` and `values` hold n items, and `output` holds `cells`, in memory that the current device
-//   can reach. Each needs only its type's alignment. `output` overlaps neither of the others.
-// - While it runs, only other calls of scatter_min on the same device may write to `output`.
+//   can reach. Each needs only its type's alignment.
 // - A 16-bit update reads and writes the aligned 32-bit word around its cell, and keeps the other
 //   half's value. That word must lie inside an allocation.
 //
 // Returns cudaErrorInvalidValue, and queues nothing, if n is negative or `cells` is outside
-// [1, 2^31], or if n is positive and `temp_bytes` is too small or an array is null. Otherwise it
-// returns the CUDA runtime's status.
+// [1, 2^31], or if n is positive and `temp_bytes` is too small, an array is null or `output`
+// overlaps another. Otherwise it returns the CUDA runtime's status.
 template <class Key, class Value>
 CONTEND_HIDDEN cudaError_t scatter_min(void* temp, std::size_t& temp_bytes, const Key* keys,
                                        const Value* values, std::int64_t n, Value* output,
                                        std::int64_t cells, cudaStream_t stream = nullptr) {
   namespace min_max = detail::min_max;
   return min_max::scatter<min_max::Keep::min>(temp, temp_bytes, keys, values, n, output, cells,
+                                              detail::KeyIsBin{static_cast<unsigned>(cells)},
                                               stream);
 }
 
 // Sets output[keys[i]] to the greater of itself and values[i]. NaN wins here too, and the
-// preconditions and errors are those of scatter_min. While it runs, only other calls of scatter_max
-// on the same device may write to `output`.
+// preconditions and errors are those of scatter_min.
 template <class Key, class Value>
 CONTEND_HIDDEN cudaError_t scatter_max(void* temp, std::size_t& temp_bytes, const Key* keys,
                                        const Value* values, std::int64_t n, Value* output,
                                        std::int64_t cells, cudaStream_t stream = nullptr) {
   namespace min_max = detail::min_max;
   return min_max::scatter<min_max::Keep::max>(temp, temp_bytes, keys, values, n, output, cells,
+                                              detail::KeyIsBin{static_cast<unsigned>(cells)},
                                               stream);
 }
 

@@ -4,6 +4,8 @@
 #include <type_traits>
 
 #include "contend/detail/narrow_rows.cuh"
+#include "contend/detail/overlap.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/sorted_sums.cuh"
 #include "contend/detail/summation.cuh"
 
@@ -29,9 +31,9 @@ constexpr std::int64_t kWidestRow = 1 << 30;
 constexpr std::int64_t kMostDirectRows = 1 << 12;
 constexpr std::int64_t kMostDirectElements = 1 << 21;
 
-template <class Key, class Value>
+template <class Key, class Value, class Rule>
 CONTEND_HIDDEN __global__ void add_each_element(const Key* keys, const Value* values, unsigned n,
-                                                Value* output, KeyIsBin row_of, row_layout layout) {
+                                                Value* output, Rule row_of, row_layout layout) {
   const unsigned element = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned i = element / static_cast<unsigned>(layout.width);
   const unsigned column = element % static_cast<unsigned>(layout.width);
@@ -42,26 +44,23 @@ CONTEND_HIDDEN __global__ void add_each_element(const Key* keys, const Value* va
              to_sum(values[i * layout.value_stride + column]));
 }
 
-}  // namespace detail
+// Arrays with gaps may lie in each other's gaps, so only the first row of those is compared.
+template <class Key, class Value>
+bool output_overlaps(const Key* keys, const Value* values, std::int64_t n, const Value* output,
+                     std::int64_t rows, row_layout layout) {
+  const std::int64_t cells = layout.width * (layout.output_stride == layout.width ? rows : 1);
+  return overlap(output, cells, keys, n) ||
+         overlap(output, cells, values,
+                 layout.width * (layout.value_stride == layout.width ? n : 1));
+}
 
-// Adds row i of `values` to row keys[i] of `output`, for each i in [0, n). `output` has `rows`
-// rows, and is not cleared. A row whose key is outside [0, rows) is ignored. With `temp` null it
-// only sets `temp_bytes`, which does not depend on the pointers.
-//
-// __half and __nv_bfloat16 are summed in float, and rounded into the output once per 2^30 rows.
-// Subnormal floats may be flushed to zero, unless the summation is deterministic.
-//
-// Preconditions: `output` overlaps neither input, and nothing else uses its rows until the call has
-// finished, since they are not updated atomically. Pointers need only their type's alignment.
-// Errors: cudaErrorInvalidValue if n or the value stride is negative, `rows` is outside [1, 2^31],
-// the width is outside [0, 2^30], the output stride is below the width, a pointer is null while
-// there is something to add, or `temp_bytes` is too small; or else the error of a launch.
-template <summation kOrder = summation::any_order, class Key, class Value>
-CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                            const Value* values, std::int64_t n, Value* output,
-                                            std::int64_t rows, row_layout layout,
-                                            cudaStream_t stream = nullptr) {
-  using namespace detail;
+// scatter_add_rows, with the sums of 16-bit floats multiplied by `scale` before they are rounded.
+// `row_of` is like a KeyIsBin of `rows`.
+template <summation kOrder, class Key, class Value, class Rule>
+CONTEND_HIDDEN cudaError_t add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                    const Value* values, std::int64_t n, Value* output,
+                                    std::int64_t rows, row_layout layout, Rule row_of, float scale,
+                                    cudaStream_t stream) {
   static_assert(std::is_integral_v<Key>, "keys are integers");
   static_assert(kCanAdd<Value>,
                 "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
@@ -73,7 +72,8 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
   if (temp == nullptr) temp_bytes = 1;
   if (n == 0 || width == 0) return cudaSuccess;
   if (temp != nullptr &&
-      (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr)) {
+      (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr ||
+       output_overlaps(keys, values, n, output, rows, layout))) {
     return cudaErrorInvalidValue;
   }
 
@@ -82,9 +82,8 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
     if (n <= kMostDirectRows && n * width <= kMostDirectElements) {
       if (temp == nullptr) return cudaSuccess;
       constexpr int kThreads = 256;
-      return launch(add_each_element<Key, Value>, {ceil_div(n * width, kThreads), kThreads}, stream,
-                    keys, values, static_cast<unsigned>(n), output,
-                    KeyIsBin{static_cast<unsigned>(rows)}, layout);
+      return launch(add_each_element<Key, Value, Rule>, {ceil_div(n * width, kThreads), kThreads},
+                    stream, keys, values, static_cast<unsigned>(n), output, row_of, layout);
     }
   }
 
@@ -93,23 +92,54 @@ CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes,
   Storage storage(temp);
   const NarrowRows<Value> narrow(kAnyOrder ? n : 0, width, rows, device, storage);
   constexpr int N = kItemsPerLoad<Value>;
-  const bool whole = misalignment<N>(values) == 0 && misalignment<N>(output) == 0 &&
-                     (width | layout.value_stride | layout.output_stride) % N == 0;
+  // A power of two divides this only if it divides each.
+  const std::int64_t offsets = misalignment<N>(values) | misalignment<N>(output) | width |
+                               layout.value_stride | layout.output_stride;
   const auto add = [&](const SortedSums<SumOf<Value>, N>& plan, std::int64_t first) {
-    if constexpr (kAnyOrder) {
-      CONTEND_TRY(narrow.run(keys, {values, layout.value_stride}, {output, layout.output_stride},
-                             device, stream));
-    }
-    const auto run = [&](auto is_whole) {
-      constexpr bool kWhole = decltype(is_whole)::value;
-      const Rows<const Value, N, kWhole> from{values + first * layout.value_stride,
-                                              layout.value_stride, static_cast<unsigned>(width)};
-      const Rows<Value, N, kWhole> to{output, layout.output_stride, from.width};
+    if (first == 0) CONTEND_TRY(row_of.check_all(keys, n, stream));
+    const auto run = [&](auto unit) {
+      constexpr int kUnit = decltype(unit)::value;
+      const Rows<const Value, N, kUnit> from{values + first * layout.value_stride,
+                                             layout.value_stride, static_cast<unsigned>(width)};
+      const auto to = row_output<!kAnyOrder>(
+          Rows<Value, N, kUnit>{output, layout.output_stride, from.width}, rows, scale);
+      if constexpr (kAnyOrder) {
+        CONTEND_TRY(narrow.run(keys, {values, layout.value_stride}, to, device, stream));
+      }
       return plan.run(keys + first, from, to, stream, narrow.added());
     };
-    return whole ? run(std::true_type{}) : run(std::false_type{});
+    if (offsets % N == 0) return run(std::integral_constant<int, N>{});
+    if constexpr (kIsHalf<Value>) {
+      if (offsets % 2 == 0) return run(std::integral_constant<int, 2>{});
+    }
+    return run(std::integral_constant<int, 1>{});
   };
   return in_sorted_batches<SumOf<Value>, N>(temp, temp_bytes, storage, n, width, rows, device, add);
+}
+
+}  // namespace detail
+
+// Adds row i of `values` to row keys[i] of `output`, for each i in [0, n). `output` has `rows`
+// rows, and is not cleared. It is updated atomically, so several calls may add to it at once. A row
+// whose key is outside [0, rows) is ignored. With `temp` null it only sets `temp_bytes`, which does
+// not depend on the pointers.
+//
+// __half and __nv_bfloat16 are summed in float, and rounded into the output once per 2^30 rows.
+// Subnormal floats may be flushed to zero, unless the summation is deterministic.
+//
+// Pointers need only their type's alignment. A 16-bit update reads and writes the aligned 32-bit
+// word around its cell, as in scatter_add.
+// Errors: cudaErrorInvalidValue if n or the value stride is negative, `rows` is outside [1, 2^31],
+// the width is outside [0, 2^30], the output stride is below the width, a pointer is null while
+// there is something to add, `output` overlaps an input, or `temp_bytes` is too small; or else the
+// error of a launch.
+template <summation kOrder = summation::any_order, class Key, class Value>
+CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
+                                            const Value* values, std::int64_t n, Value* output,
+                                            std::int64_t rows, row_layout layout,
+                                            cudaStream_t stream = nullptr) {
+  return detail::add_rows<kOrder>(temp, temp_bytes, keys, values, n, output, rows, layout,
+                                  detail::KeyIsBin{static_cast<unsigned>(rows)}, 1, stream);
 }
 
 }  // namespace contend

@@ -5,6 +5,8 @@
 
 #include "contend/detail/clear.cuh"
 #include "contend/detail/look_back.cuh"
+#include "contend/detail/overlap.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/select_kernel.cuh"
 
 namespace contend {
@@ -28,8 +30,8 @@ enum class order {
 // - The four do not overlap, and nothing else uses `output`, `count` or `temp` while it runs.
 //
 // Returns cudaErrorInvalidValue, and queues nothing, if n is negative, `temp_bytes` is too small,
-// `count` is null, or n is positive and `input` or `output` is null. Otherwise it returns the CUDA
-// runtime's status.
+// `count` is null, n is positive and `input` or `output` is null, or `output` starts inside
+// `input`. Otherwise it returns the CUDA runtime's status.
 template <order kOrder = order::any, class T, class Predicate>
 CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const T* input,
                                      std::int64_t n, T* output, std::int64_t* count, Predicate keep,
@@ -51,7 +53,8 @@ CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const 
     temp_bytes = needed;
     return cudaSuccess;
   }
-  if (temp_bytes < needed || count == nullptr || (n > 0 && (!input || !output))) {
+  if (temp_bytes < needed || count == nullptr || (n > 0 && (!input || !output)) ||
+      overlap(input, n, output, 1)) {
     return cudaErrorInvalidValue;
   }
 

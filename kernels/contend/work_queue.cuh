@@ -6,6 +6,7 @@
 #include "contend/detail/batch_ring.cuh"
 #include "contend/detail/green_context.cuh"
 #include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend {
 
@@ -34,8 +35,9 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kQueueThreads)
 // it in batches of 32.
 //
 // Progress: every pushed task runs once, in no fixed order, unless the status is `full`. A task
-// must not wait for another. A worker that idles longer than CONTEND_WAIT_LIMIT_MS traps. Memory
-// order: what a task wrote before push(t) is visible to t.
+// must not wait for another. Warps may idle for any time while each warp's 32 tasks end within
+// CONTEND_WAIT_LIMIT_MS. If the tasks stop for ten times that, the kernel stops with a message.
+// Memory order: what a task wrote before push(t) is visible to t.
 template <class Task>
 class work_queue {
   static_assert(std::is_trivially_copyable_v<Task> && sizeof(Task) <= 16,
@@ -68,7 +70,7 @@ class work_queue {
     const std::int64_t most_blocks = blocks_per_sm * device.sm_count;
 
     constexpr int kSignalsPerLine = 128 / sizeof(Signal);  // `ends` has the first line
-    const std::int64_t signals = kSignalsPerLine + most_blocks + batches;
+    const std::int64_t signals = kSignalsPerLine + 2 * most_blocks + batches;
     const std::size_t needed = 128 + signals * sizeof(Signal) + batches * kWarp * sizeof(Task);
     if (temp == nullptr) {
       temp_bytes = needed;
@@ -80,6 +82,7 @@ class work_queue {
     Signal* first = align_temp<Signal>(temp, 128);
     const BatchRing<Task> ring{reinterpret_cast<unsigned long long*>(first),
                                first + kSignalsPerLine,
+                               first + kSignalsPerLine + most_blocks + batches,
                                first + kSignalsPerLine + most_blocks,
                                reinterpret_cast<Task*>(first + signals),
                                static_cast<unsigned>(batches),
@@ -136,9 +139,10 @@ class work_queue {
     // Neighbouring batches of seeds go to different blocks.
     std::int64_t seed = (std::int64_t{threadIdx.x / kWarp} * gridDim.x + blockIdx.x) * kWarp;
     if (lane == 0) pile_.size = 0;
-    while (true) {
+    for (unsigned steps = 1;; ++steps) {
       Task task;
       int count = take_from_pile(task);
+      ring_.show_progress(steps);
       if (count == 0 && seed < n) {
         count = static_cast<int>(min(n - seed, std::int64_t{kWarp}));
         if (lane < count) task = seeds[seed + lane];

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/index.cuh"
-#include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/runs.cuh"
+#include "contend/detail/shared_memory.cuh"
 #include "contend/warp.cuh"
 
 namespace contend::bench {

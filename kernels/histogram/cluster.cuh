@@ -8,6 +8,7 @@
 #include "common/index.cuh"
 #include "contend/detail/block_copy.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::bench {
 

@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Variants: fill check
-// The input of the `select` family and its check, as in benchmarks/workloads/select.cuh. Never timed.
+// The input of the `select` family and its check, as in benchmarks/select/input.cuh. Never timed.
 #include "common/index.glsl"
 #include "common/tally.glsl"
 

@@ -55,5 +55,73 @@ TEST(DelegatedMutex, LosesNothingWhenBatchesOverflow) {
   expect_right_ledgers<delegated_mutex<Request, 5>>();
 }
 
+enum class Differ { captures, types, references, arguments, own_state, large_captures, one_thread };
+
+struct AddAndCount {
+  Ledger* ledger;
+  unsigned calls;
+
+  __device__ void operator()(const unsigned*) { ledger->record(++calls); }
+};
+
+// The threads record 1 to their number in all, unless one runs another's section.
+__global__ void record_own_number(delegated_mutex<const unsigned*>* mutex, Ledger* ledger,
+                                  Differ how) {
+  const unsigned own = blockIdx.x * blockDim.x + threadIdx.x + 1;
+  __shared__ unsigned in_shared[256];
+  in_shared[threadIdx.x] = own;
+  unsigned in_local[2] = {own, own};
+  if (how == Differ::captures) {
+    mutex->run(nullptr, [=](const unsigned*) { ledger->record(own); });
+  } else if (how == Differ::types && own % 2 == 0) {
+    mutex->run(nullptr, [=](const unsigned*) { ledger->record(2); });
+  } else if (how == Differ::types) {
+    mutex->run(nullptr, [=](const unsigned*) { ledger->record(gridDim.x * blockDim.x - 1); });
+  } else if (how == Differ::references) {
+    mutex->run(nullptr, [&](const unsigned*) { ledger->record(own); });
+  } else if (how == Differ::arguments) {
+    mutex->run(blockIdx.x % 2 == 0 ? in_shared + threadIdx.x : in_local + own % 2,
+               [=](const unsigned* number) { ledger->record(*number); });
+  } else if (how == Differ::own_state) {
+    AddAndCount section{ledger, own - 1};
+    mutex->run(nullptr, section);
+    if (section.calls != own) atomicAdd(&ledger[1].torn, 1U);
+  } else if (how == Differ::large_captures) {
+    unsigned numbers[50] = {};
+    numbers[49] = own;
+    mutex->run(nullptr, [=](const unsigned*) { ledger->record(numbers[49]); });
+  } else {
+    const unsigned threads = gridDim.x * blockDim.x;
+    const unsigned amount = own == 777 ? threads * (threads + 1) / 2 : 0;
+    mutex->run(nullptr, [=](const unsigned*) { ledger->record(amount); });
+  }
+}
+
+TEST(DelegatedMutex, RunsEachCallersOwnSection) {
+  constexpr unsigned kThreads = 12 * 256;
+  const Buffer<delegated_mutex<const unsigned*>> mutex(1);
+  const Buffer<Ledger> ledgers(2);
+  mutex.clear();
+  for (int how = 0; how <= static_cast<int>(Differ::one_thread); ++how) {
+    ledgers.clear();
+    record_own_number<<<12, 256>>>(mutex.data(), ledgers.data(), static_cast<Differ>(how));
+    const Ledger expected{kThreads, kThreads * (kThreads + 1) / 2, kThreads, 0};
+    EXPECT_TRUE(same(ledgers.to_host(), {expected, Ledger{}})) << "way " << how;
+  }
+}
+
+__global__ void count_delegated(delegated_mutex<unsigned>* mutex, unsigned* on_other_threads) {
+  mutex->run(threadIdx.x, [=](unsigned caller) { *on_other_threads += caller != threadIdx.x; });
+}
+
+TEST(DelegatedMutex, OneThreadRunsEqualSections) {
+  const Buffer<delegated_mutex<unsigned>> mutex(1);
+  const Buffer<unsigned> on_other_threads(1);
+  mutex.clear();
+  on_other_threads.clear();
+  count_delegated<<<12, 256>>>(mutex.data(), on_other_threads.data());
+  EXPECT_GT(on_other_threads.at(0), 12U * 200);
+}
+
 }  // namespace
 }  // namespace contend::test

@@ -59,6 +59,22 @@ TEST(ExactBinRule, MatchesLongArithmeticWithIntegerBounds) {
   expect_exact_rule<std::uint8_t>(-1000, 0);
 }
 
+TEST(FloatBinRule, MatchesLongArithmetic) {
+  std::mt19937_64 random(1);
+  for (const auto& [low, high] : kRanges) {
+    const auto lower = static_cast<float>(low);
+    const auto upper = static_cast<float>(high);
+    if (!std::isfinite(lower) || lower >= upper) continue;
+    for (const int64_t count : {1LL, 3LL, 256LL, 1000LL, 1'000'003LL, 3'200'000LL, 1LL << 31}) {
+      const even_bins bins{count, lower, upper};
+      const detail::FloatBinRule rule(count, lower, upper);
+      for (const float sample : telling_samples<float>(bins, 500, random)) {
+        ASSERT_EQ(rule(sample), exact_bin(sample, bins)) << sample << " in " << count << " bins";
+      }
+    }
+  }
+}
+
 template <class Sample, class Bins>
 std::vector<u32> on_gpu(const std::vector<Sample>& samples, Bins bins) {
   const Buffer<Sample> device_samples(samples, 1);

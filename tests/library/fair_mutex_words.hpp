@@ -31,7 +31,7 @@ CONTEND_HOST_DEVICE cuda::atomic_ref<WordOf<Mutex>, cuda::thread_scope_device> w
 // Returns once `length` threads hold the mutex or wait for it.
 template <class Mutex>
 CONTEND_HOST_DEVICE void wait_for_line(Mutex& mutex, unsigned length) {
-  detail::Watchdog watchdog;
+  detail::Watchdog watchdog("wait_for_line", "The line has another length.");
   while (word_of(mutex).load(cuda::memory_order_relaxed) % kOneTicket<Mutex> != length) {
     watchdog.tick();
   }

@@ -146,7 +146,7 @@ TEST_P(GreenContext, WorkQueueRunsEveryTaskOnce) {
   EXPECT_TRUE(same(visits.to_host(), std::vector<u32>(kNodes, 1)));
 }
 
-// Enough to be partitioned, which for scatter_add is a cooperative launch.
+// Enough to be partitioned.
 constexpr std::int64_t kItems = 9'000'000;
 constexpr std::int64_t kBins = 300'000;
 

@@ -301,6 +301,11 @@ TEST(EvenBins, MatchTheCpuOnRandomSamples) {
   }
 }
 
+// The middle edge is 0.5 + 0.5e-30, which a double cannot tell from 0.5.
+TEST(EvenBins, FloatSamplesAreComparedWithTheExactEdges) {
+  EXPECT_EQ(in_even_bins({0.5F}, {2, 1e-30F, 1}), (std::vector<u32>{1, 0}));
+}
+
 TEST(EvenBins, SpanAllOfAFloatOrAlmostNone) {
   const float most = std::numeric_limits<float>::max();
   const float least = std::numeric_limits<float>::denorm_min();
@@ -314,16 +319,34 @@ TEST(Histogram, BadArgumentsAreErrors) {
   const Buffer<u32> words(8);
   std::size_t bytes = 1;
   const auto call = [&](int64_t n, int64_t bins) {
-    return histogram(words.data(), bytes, words.data(), n, words.data(), bins);
+    return histogram(words.data(), bytes, words.data() + 4, n, words.data(), bins);
   };
+  EXPECT_EQ(call(4, 4), cudaSuccess);
+  EXPECT_EQ(call(4, 5), cudaErrorInvalidValue) << "the counts overlap the keys";
   EXPECT_EQ(call(-1, 4), cudaErrorInvalidValue);
   EXPECT_EQ(call(4, 0), cudaErrorInvalidValue);
   EXPECT_EQ(call(4, (int64_t{1} << 31) + 1), cudaErrorInvalidValue);
   EXPECT_EQ(call(kLong, 300'000), cudaErrorInvalidValue) << "too little temporary storage";
   for (const even_bins bins : std::initializer_list<even_bins>{
            {4, 1, 1}, {4, 2, 1}, {4, NAN, 1}, {4, 0, INFINITY}, {0, 0, 1}}) {
-    EXPECT_EQ(histogram(nullptr, bytes, nullptr, 0, words.data(), bins), cudaErrorInvalidValue);
+    EXPECT_EQ(histogram(nullptr, bytes, static_cast<const float*>(nullptr), 0, words.data(), bins),
+              cudaErrorInvalidValue);
   }
+}
+
+template <class Counter>
+cudaError_t plan_to_count(int64_t n) {
+  std::size_t bytes = 0;
+  return histogram(nullptr, bytes, static_cast<const std::uint8_t*>(nullptr), n,
+                   static_cast<Counter*>(nullptr), 256);
+}
+
+TEST(Histogram, RefusesCountersThatCannotHoldN) {
+  EXPECT_EQ(plan_to_count<u32>(UINT32_MAX), cudaSuccess);
+  EXPECT_EQ(plan_to_count<u32>((int64_t{1} << 32) + 5), cudaErrorInvalidValue);
+  EXPECT_EQ(plan_to_count<int>(INT32_MAX), cudaSuccess);
+  EXPECT_EQ(plan_to_count<int>(int64_t{1} << 31), cudaErrorInvalidValue);
+  EXPECT_EQ(plan_to_count<u64>(int64_t{1} << 33), cudaSuccess);
 }
 
 }  // namespace

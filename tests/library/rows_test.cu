@@ -1,5 +1,6 @@
 #include "contend/scatter_rows.cuh"
 
+#include <cstring>
 #include <numeric>
 
 #include "library/buffer.cuh"
@@ -201,7 +202,10 @@ TEST(NarrowRows, TakeAtomicsOnlyIfNoRowIsHot) {
     const Buffer<int64_t> keys(make_keys<int64_t>(shape, n, rows, 3));
     detail::Storage storage(temp.data());
     const detail::NarrowRows<float> narrow(n, 8, rows, device, storage);
-    ok(narrow.run(keys.data(), {values.data(), 8}, {output.data(), 8}, device, nullptr));
+    ok(narrow.run(
+        keys.data(), {values.data(), 8},
+        detail::row_output<false>(detail::Rows<float, 4, 4>{output.data(), 8, 8}, rows, 1), device,
+        nullptr));
     bool added = false;
     ok(cudaMemcpy(&added, narrow.added(), 1, cudaMemcpyDeviceToHost));
     EXPECT_EQ(added, shape == Shape::uniform);
@@ -224,6 +228,55 @@ TEST(Rows, NanAndInfinityStayInTheirCells) {
   EXPECT_TRUE(std::isnan(std::exchange(found[4 * job.keys[0]], 0)));
   expected[4 * job.keys[0]] = 0;
   EXPECT_EQ(found, expected);
+}
+
+// Each row gets one value, so the right result is one sum, rounded once. Cells and values have any
+// bits, and so do the gaps between the rows, which must keep them.
+template <class Value, class Bits>
+void expect_one_exact_add() {
+  constexpr int64_t kRows = 5000;
+  std::mt19937 random(1);
+  std::vector<int64_t> each_row(kRows);
+  std::iota(each_row.begin(), each_row.end(), 0);
+  const Buffer<int64_t> keys(each_row);
+  const auto as_value = [](Bits bits) {
+    Value value;
+    std::memcpy(static_cast<void*>(&value), &bits, sizeof(bits));
+    return static_cast<float>(value);
+  };
+  for (const auto& [width, stride] :
+       {std::pair{32, 32}, {32, 40}, {1, 3}, {8, 9}, {19, 21}, {19, 19}, {1, 1}, {6, 6}}) {
+    std::vector<Bits> before(kRows * stride);
+    std::vector<Bits> added(before.size());
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      // A third are tiny, and half of the values nearly cancel their cells.
+      before[i] = static_cast<Bits>(random()) >> (random() % 3 == 0 ? 6 + sizeof(Bits) / 4 : 0);
+      const Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+      added[i] = random() % 2 == 0 ? (before[i] ^ sign) + random() % 300 : random();
+    }
+    const Buffer<Bits> values(added);
+    const Buffer<Bits> output(before);
+    call_with_temp([&, width = width, stride = stride](void* temp, std::size_t& bytes) {
+      return scatter_add_rows<kSame>(
+          temp, bytes, keys.data(), reinterpret_cast<const Value*>(values.data()), kRows,
+          reinterpret_cast<Value*>(output.data()), kRows, {width, stride, stride});
+    });
+    const std::vector<Bits> found = output.to_host();
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const auto sum = static_cast<float>(Value(as_value(before[i]) + as_value(added[i])));
+      const bool right = static_cast<int>(i % stride) >= width ? found[i] == before[i]
+                         : std::isnan(sum)                     ? std::isnan(as_value(found[i]))
+                                                               : as_value(found[i]) == sum;
+      ASSERT_TRUE(right) << as_value(before[i]) << " + " << as_value(added[i]) << " gave "
+                         << as_value(found[i]) << " at " << i << " with width " << width;
+    }
+  }
+}
+
+TEST(DeterministicRows, AnyCellAndValueAreAddedExactly) {
+  expect_one_exact_add<float, std::uint32_t>();
+  expect_one_exact_add<__half, std::uint16_t>();
+  expect_one_exact_add<__nv_bfloat16, std::uint16_t>();
 }
 
 TEST(Rows, CanBeCapturedAndReplayed) {
@@ -263,13 +316,15 @@ TEST(Rows, RefusesBadArguments) {
     return scatter_add_rows(cells.data(), bytes, keys.data(), cells.data(), n, output, rows,
                             layout);
   };
-  float* output = cells.data();
+  const Buffer<float> outputs(4);
+  float* output = outputs.data();
   EXPECT_EQ(status(0, 1, 4, nullptr), cudaSuccess);
   EXPECT_EQ(status(5, 1, 0, nullptr), cudaSuccess);
   for (const cudaError_t refused :
        {status(-1, 1, 4, output), status(1, 0, 4, output), status(1, 1LL << 32, 4, output),
         status(1, 1, -1, output), status(1, 1, {4, -4, 4}, output), status(1, 1, {4, 4, 3}, output),
-        status(1, 1, 4, nullptr), status(10'000, 1, 4, output)}) {  // the last needs more storage
+        status(1, 1, 4, nullptr), status(2, 1, 4, cells.data() + 7),
+        status(10'000, 1, 4, output)}) {  // the last needs more storage
     EXPECT_EQ(refused, cudaErrorInvalidValue);
   }
   std::size_t none = 0;

@@ -235,21 +235,23 @@ TEST(HugeScatterMinMax, ReachesItemsPast2ToThe31) {
 }
 
 TEST(ScatterMinMax, BadArgumentsAreErrorsAndNoItemsAreNot) {
-  int word = 0;  // no call here gets as far as a launch
-  int* const some = &word;
+  int words[5] = {};  // no call here gets as far as a launch
+  int* const some = words;
+  int* const cells = words + 1;
   int* const none = nullptr;
   for (const Keep keep : {Keep::min, Keep::max}) {
     std::size_t bytes = 1;
     EXPECT_EQ(scatter(keep, some, bytes, none, none, 0, none, 4), cudaSuccess);
-    EXPECT_EQ(scatter(keep, some, bytes, some, some, -1, some, 4), cudaErrorInvalidValue);
-    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, some, 0), cudaErrorInvalidValue);
-    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, some, (int64_t{1} << 31) + 1),
+    EXPECT_EQ(scatter(keep, some, bytes, some, some, -1, cells, 4), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, cells, 0), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, cells, (int64_t{1} << 31) + 1),
               cudaErrorInvalidValue);
-    EXPECT_EQ(scatter(keep, some, bytes, none, some, 1, some, 4), cudaErrorInvalidValue);
-    EXPECT_EQ(scatter(keep, some, bytes, some, none, 1, some, 4), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, none, some, 1, cells, 4), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, some, none, 1, cells, 4), cudaErrorInvalidValue);
     EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, none, 4), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, some, cells, 1, cells, 4), cudaErrorInvalidValue);
     bytes = 0;
-    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, some, 4), cudaErrorInvalidValue);
+    EXPECT_EQ(scatter(keep, some, bytes, some, some, 1, cells, 4), cudaErrorInvalidValue);
   }
 }
 

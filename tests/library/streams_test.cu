@@ -1,9 +1,12 @@
 // The device-wide calls as CUB's users make them: on their own streams, and inside graphs.
+#include "contend/detail/clock.cuh"
 #include "contend/histogram.cuh"
 #include "contend/scatter.cuh"
+#include "contend/scatter_min_max.cuh"
 #include "contend/select.cuh"
 #include "library/buffer.cuh"
 #include "library/keys.cuh"
+#include "library/values.cuh"
 
 namespace contend::test {
 namespace {
@@ -43,7 +46,7 @@ struct Pipeline {
     ok(cudaMemsetAsync(sums.data(), 0, sums.bytes(), stream));
     ok(scatter_add(temp.data(), bytes, counts.data(), counts.data(), kBins, sums.data(),
                    sums.size(), stream));
-    // Long and spread out, which makes it a cooperative launch.
+    // Long and spread out, so it is partitioned.
     ok(cudaMemsetAsync(spread_sums.data(), 0, spread_sums.bytes(), stream));
     ok(scatter_add(temp.data(), bytes, spread.data(), keys.data(), kKeys, spread_sums.data(), kBins,
                    stream));
@@ -76,6 +79,19 @@ struct Pipeline {
   Buffer<char> temp{kKeys * 8};
 };
 
+TEST(Calls, RefuseAnOutputThatOverlapsAnInput) {
+  const Buffer<u32> words(100);
+  const Buffer<std::int64_t> count(1);
+  u32* at = words.data();
+  std::size_t bytes = 1;
+  EXPECT_EQ(select_if(at, bytes, at, 50, at, count.data(), IsOdd{}), cudaErrorInvalidValue);
+  EXPECT_EQ(scatter_add(at, bytes, at, at + 10, 10, at + 19, 5), cudaErrorInvalidValue);
+  EXPECT_EQ(scatter_add(at, bytes, at + 4, at + 20, 10, at, 5), cudaErrorInvalidValue);
+  // These only touch, and the rows lie in each other's gaps.
+  EXPECT_EQ(scatter_add(at, bytes, at, at + 10, 10, at + 20, 5), cudaSuccess);
+  EXPECT_EQ(scatter_add_rows(at, bytes, at, at + 10, 10, at + 12, 10, {2, 4, 4}), cudaSuccess);
+}
+
 TEST(Streams, TwoCallsRunAtOnce) {
   const Pipeline first(1);
   const Pipeline second(2);
@@ -86,6 +102,88 @@ TEST(Streams, TwoCallsRunAtOnce) {
     first.expect_right();
     second.expect_right();
   }
+}
+
+// Sets `*flag` to 2 if it becomes 1 within five seconds.
+__global__ void wait_for_flag(volatile int* flag) {
+  const std::uint64_t deadline = detail::now_ns() + 5'000'000'000;
+  while (*flag == 0 && detail::now_ns() < deadline) __nanosleep(1000);
+  if (*flag == 1) *flag = 2;
+}
+
+__global__ void set_flag(volatile int* flag) { *flag = 1; }
+
+TEST(Streams, NoCallWaitsForAnUnrelatedKernel) {
+  const Pipeline pipeline(4);
+  const Buffer<u32> rows(Pipeline::kBins * 32);
+  const Buffer<int> flag(1);
+  const Stream streams[2];
+  // The first round loads the kernels, which CUDA may do only on an idle GPU.
+  for (const bool beside : {false, true}) {
+    flag.clear();
+    ok(cudaDeviceSynchronize());
+    if (beside) wait_for_flag<<<1, 1, 0, streams[0]>>>(flag.data());
+    pipeline.enqueue(streams[1]);
+    std::size_t bytes = pipeline.temp.bytes();
+    const u32* keys = pipeline.spread.data();
+    ok(scatter_max(pipeline.temp.data(), bytes, keys, keys, Pipeline::kKeys, rows.data(),
+                   Pipeline::kBins, streams[1]));
+    for (const int width : {4, 32}) {
+      ok(scatter_add_rows(pipeline.temp.data(), bytes, keys, keys, 200'000, rows.data(),
+                          Pipeline::kBins, width, streams[1]));
+    }
+    set_flag<<<1, 1, 0, streams[1]>>>(flag.data());
+    EXPECT_EQ(flag.at(0), beside ? 2 : 1);
+    pipeline.expect_right();
+  }
+}
+
+// One stream adds ones, and the other takes them away. Both wait for one flag, so that they
+// overlap.
+template <class Value, summation kOrder = summation::any_order>
+void expect_no_lost_adds(std::int64_t n, int width, std::int64_t rows) {
+  constexpr int kRepeats = 6;
+  const std::vector<u32> host_keys = make_keys<u32>(Shape::uniform, n, rows, 5);
+  const Buffer<u32> keys(host_keys);
+  const Buffer<Value> plus(std::vector<Value>(width, Value(1)));
+  const Buffer<Value> minus(std::vector<Value>(width, Value(-1)));
+  const Buffer<Value> output(std::vector<Value>(rows * width, Value(3)));
+  const Buffer<char> temps[] = {Buffer<char>(64 << 20), Buffer<char>(64 << 20)};
+  const Buffer<int> flag(1);
+  const Stream streams[3];
+  const auto add = [&](int i, const Buffer<Value>& row) {
+    std::size_t bytes = temps[i].bytes();
+    ok(scatter_add_rows<kOrder>(temps[i].data(), bytes, keys.data(), row.data(), n, output.data(),
+                                rows, {width, 0, width}, streams[i]));
+  };
+  add(0, plus);  // loads the kernels
+  set_flag<<<1, 1>>>(flag.data());
+  ok(cudaDeviceSynchronize());
+  add(0, minus);
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    ok(cudaDeviceSynchronize());
+    flag.clear();
+    ok(cudaDeviceSynchronize());
+    for (const int i : {0, 1}) {
+      wait_for_flag<<<1, 1, 0, streams[i]>>>(flag.data());
+      add(i, i == 0 ? plus : minus);
+    }
+    set_flag<<<1, 1, 0, streams[2]>>>(flag.data());
+  }
+  EXPECT_TRUE(same(as_doubles(output.to_host()), std::vector<double>(rows * width, 3)))
+      << n << " rows of " << width;
+}
+
+TEST(Streams, TwoCallsAddRowsToOneOutput) {
+  for (const int width : {64, 37}) {
+    expect_no_lost_adds<float>(8192, width, 1000);
+    expect_no_lost_adds<float, summation::deterministic>(8192, width, 1000);
+    expect_no_lost_adds<double>(8192, width, 1000);
+    expect_no_lost_adds<int>(8192, width, 1000);
+    expect_no_lost_adds<__half>(8192, width, 1000);
+    expect_no_lost_adds<__nv_bfloat16>(8192, width, 1000);
+  }
+  for (const int width : {8, 3}) expect_no_lost_adds<__half>(1 << 20, width, 20'000);
 }
 
 TEST(Streams, CallsCanBeCapturedAndReplayed) {

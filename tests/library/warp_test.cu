@@ -104,5 +104,32 @@ TEST(WarpAppend, AFullListRefusesAndGoesOnCounting) {
   EXPECT_EQ(accepted.at(0), 40);
 }
 
+template <class Size>
+__global__ void append_many(std::int64_t calls, std::int64_t* list, Size* size,
+                            unsigned long long* accepted) {
+  const std::int64_t threads = gridDim.x * std::int64_t{blockDim.x};
+  for (std::int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < calls; i += threads) {
+    if (warp_append(list, 1000, size, i)) atomicAdd(accepted, 1ULL);
+  }
+}
+
+template <class Size>
+void expect_size_to_stop_at(Size greatest) {
+  const Buffer<std::int64_t> list(1000);
+  const Buffer<Size> size(1);
+  const Buffer<unsigned long long> accepted(1);
+  size.clear();
+  accepted.clear();
+  append_many<<<1024, 256>>>((std::int64_t{1} << 32) + 500, list.data(), size.data(),
+                             accepted.data());
+  EXPECT_EQ(accepted.at(0), 1000U);
+  EXPECT_EQ(size.at(0), greatest);
+}
+
+TEST(HugeWarpAppend, ASizeOf32BitsNeverWraps) {
+  expect_size_to_stop_at<int>(INT32_MAX);
+  expect_size_to_stop_at<unsigned>(UINT32_MAX - (1 << 22));
+}
+
 }  // namespace
 }  // namespace contend::test

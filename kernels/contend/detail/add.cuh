@@ -28,6 +28,14 @@ using SumOf = std::conditional_t<
     std::conditional_t<!std::is_integral_v<T>, T,
                        std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
 
+template <class To, class From>
+__device__ To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
+
 // These two call CUDA's functions by name, because PyTorch's extensions compile without the 16-bit
 // types' conversions.
 template <class T>
@@ -52,19 +60,17 @@ __device__ T from_sum(SumOf<T> sum) {
   }
 }
 
-// Adds to a 16-bit float atomically, and rounds only the result. atomicAdd would round `amount`
-// too.
-template <class Half>
-__device__ void add_rounding_once(Half* address, float amount) {
-  auto* bits = reinterpret_cast<unsigned short*>(address);
+// Adds to a float or a 16-bit float by compare-and-swap, and rounds only the result. atomicAdd
+// would round `amount` to 16 bits too, or flush a subnormal float to zero.
+template <class T>
+__device__ void add_rounding_once(T* address, float amount) {
+  using Bits = std::conditional_t<sizeof(T) == 2, unsigned short, unsigned>;
+  auto* bits = reinterpret_cast<Bits*>(address);
   // Not a wait: an attempt fails only because another thread's add went through.
-  for (unsigned short seen = *bits, assumed = ~seen; seen != assumed;) {
+  for (Bits seen = *bits, assumed = ~seen; seen != assumed;) {
     assumed = seen;
-    Half cell;
-    memcpy(static_cast<void*>(&cell), &assumed, sizeof(cell));
-    cell = from_sum<Half>(to_sum(cell) + amount);
-    memcpy(&seen, &cell, sizeof(cell));
-    seen = atomicCAS(bits, assumed, seen);
+    const T sum = from_sum<T>(to_sum(same_bits<T>(assumed)) + amount);
+    seen = atomicCAS(bits, assumed, same_bits<Bits>(sum));
   }
 }
 

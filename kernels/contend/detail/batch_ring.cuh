@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <cuda/atomic>
 
-#include "contend/detail/clock.cuh"
 #include "contend/detail/warp.cuh"
+#include "contend/detail/watchdog.cuh"
 
 namespace contend {
 
@@ -30,6 +30,7 @@ template <class Task>
 struct BatchRing {
   unsigned long long* ends;  // the head above the tail, so that one atomic reads both
   Signal* stops;             // one a block
+  Signal* pulses;            // one a block; it changes as long as the block gets through its tasks
   Signal* states;            // one a slot
   Task* tasks;               // 32 a slot
   unsigned slots;
@@ -92,12 +93,22 @@ struct BatchRing {
     return size;
   }
 
+  // A whole warp calls it once a step, with their number. Relaxed: it carries no data.
+  __device__ void show_progress(unsigned steps) const {
+    if (steps % kStepsPerPulse != 0) return;
+    // The block's warps share the word, so each sends numbers of its own.
+    Atomic(pulses[blockIdx.x].word).store(steps + threadIdx.x / kWarp, cuda::memory_order_relaxed);
+  }
+
  private:
   using Atomic = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
   static constexpr unsigned kSizeMask = 63;  // a state is the slot's step, above its batch's size
   static constexpr int kStopped = -1;
   // Longer naps leave more of the memory system to the working warps, and wake idle ones later.
   static constexpr unsigned kNapNs = 100;
+  // Idle warps wait for longer than the steps between two pulses may take, at the limit each.
+  static constexpr unsigned kStepsPerPulse = 8;
+  static constexpr unsigned kLimitsToWait = 10;
 
   __device__ unsigned filled(unsigned ticket) const { return (ticket / slots * 2 + 1) << 6; }
   __device__ unsigned emptied(unsigned ticket) const { return (ticket / slots * 2 + 2) << 6; }
@@ -113,16 +124,39 @@ struct BatchRing {
     }
   }
 
+  // A number that changes when a ticket is taken or a pulse is sent.
+  __device__ unsigned progress() const {
+    const auto tickets =
+        cuda::atomic_ref<unsigned long long, cuda::thread_scope_device>(*ends).load(
+            cuda::memory_order_relaxed);
+    auto sum = static_cast<unsigned>(tickets + (tickets >> 32));
+#pragma unroll 1
+    for (unsigned block = 0; block < gridDim.x; ++block) {
+      sum += Atomic(pulses[block].word).load(cuda::memory_order_relaxed);
+    }
+    return sum;
+  }
+
   // Returns the slot's size, or kStopped. An acquire empties the SM's L1 cache under its working
   // warps, so a wait that goes on polls relaxed.
   __device__ int wait_for(unsigned ticket, unsigned step) const {
-    for (Watchdog watchdog;;) {
-      const unsigned seen = state(ticket).load(cuda::memory_order_acquire);
-      if ((seen & ~kSizeMask) == step) return seen & kSizeMask;
-      for (unsigned polled = seen; (polled & ~kSizeMask) != step; watchdog.tick()) {
-        __nanosleep(kNapNs);
-        polled = state(ticket).load(cuda::memory_order_relaxed);
-        if (Atomic(stops[blockIdx.x].word).load(cuda::memory_order_relaxed) != 0) return kStopped;
+    Watchdog watchdog("contend::work_queue",
+                      CONTEND_STUCK("Deadlock: the tasks have stopped. Does one wait for another?"),
+                      kLimitsToWait);
+    const auto has_step = [step](unsigned word) { return (word & ~kSizeMask) == step; };
+    while (true) {
+      unsigned seen = state(ticket).load(cuda::memory_order_acquire);
+      if (has_step(seen)) return seen & kSizeMask;
+      // With the watchdog's loads in the polling loop, the compiler makes each poll yield.
+      while (true) {
+#pragma unroll 1
+        for (unsigned poll = 0; poll < Deadline::kPollsPerLook && !has_step(seen); ++poll) {
+          __nanosleep(kNapNs);
+          seen = state(ticket).load(cuda::memory_order_relaxed);
+          if (Atomic(stops[blockIdx.x].word).load(cuda::memory_order_relaxed) != 0) return kStopped;
+        }
+        if (has_step(seen)) break;
+        watchdog.look([this] { return progress(); });
       }
     }
   }

@@ -21,30 +21,12 @@ struct KeyIsBin {
     using Wide = std::conditional_t<sizeof(Key) <= 4, unsigned, unsigned long long>;
     return static_cast<unsigned>(min(static_cast<Wide>(key), static_cast<Wide>(bins)));
   }
-};
 
-// Bin b holds the samples from edge b up to, but not including, edge b + 1.
-struct EvenBinRule {
-  unsigned bins;
-  float lower;
-  float upper;
-  float scale;  // bins per unit; NaN where a float cannot hold that, so that no estimate is trusted
-
-  __device__ unsigned operator()(float sample) const {
-    if (!(sample >= lower && sample < upper)) return bins;
-    // Three roundings make this estimate. It stands unless they could have crossed an edge.
-    const float estimate = __fmul_rn(__fsub_rn(sample, lower), scale);
-    const float doubt = estimate * 0x1p-21F;
-    if (fabsf(estimate - rintf(estimate)) > doubt) return static_cast<unsigned>(estimate);
-    return near_an_edge(*this, sample);
-  }
-
-  // Compares the sample with the nearest edge, both times `bins`, so that nothing is divided.
-  static __device__ __noinline__ unsigned near_an_edge(EvenBinRule rule, double sample) {
-    const double bins = rule.bins;
-    const double edge = rint((sample - rule.lower) / (double{rule.upper} - rule.lower) * bins);
-    const bool below = sample * bins < fma(double{rule.lower}, bins - edge, rule.upper * edge);
-    return static_cast<unsigned>(below ? edge - 1 : edge);
+  // A scatter's rule may also object to a key that has no bin. An engine that works on the keys
+  // without its rule calls this first.
+  template <class Key>
+  cudaError_t check_all(const Key*, std::int64_t, cudaStream_t) const {
+    return cudaSuccess;
   }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contend/detail/banks.cuh"
-#include "contend/detail/launch.cuh"
+#include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {

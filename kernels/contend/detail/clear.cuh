@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail {
 

@@ -1,21 +1,15 @@
-// Time, sleep, and the watchdog that bounds every wait in the library. Also compiles as plain C++.
+// Time, sleep and deadlines. Also compiles as plain C++.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
-#include <cstdlib>
-#include <thread>
 
 #ifdef __CUDACC__
 #define CONTEND_HOST_DEVICE __host__ __device__
+#define CONTEND_OUT_OF_LINE __host__ __device__ __noinline__
 #else
 #define CONTEND_HOST_DEVICE
-#endif
-
-// One wait that lasts longer than this traps, so that a deadlock is an error and not a stuck GPU.
-// 0 waits for ever, which suits a debugger.
-#ifndef CONTEND_WAIT_LIMIT_MS
-#define CONTEND_WAIT_LIMIT_MS 60000
+#define CONTEND_OUT_OF_LINE
 #endif
 
 namespace contend::detail {
@@ -47,6 +41,16 @@ CONTEND_HOST_DEVICE inline void sleep_about([[maybe_unused]] unsigned cycles) {
 #endif
 }
 
+// For a waiter with `ahead` others to be served before it. Only the next in line polls without a
+// pause, so the cost hardly grows with the crowd. `ns_each` is well under the shortest critical
+// section, since a lock lies idle if a waiter oversleeps. On the host it does nothing.
+CONTEND_HOST_DEVICE inline void sleep_in_line([[maybe_unused]] unsigned ahead,
+                                              [[maybe_unused]] unsigned ns_each) {
+#ifdef __CUDA_ARCH__
+  if (ahead > 1) __nanosleep((ahead - 1) * ns_each);
+#endif
+}
+
 // Tells when a spin has lasted too long.
 class Deadline {
  public:
@@ -63,29 +67,11 @@ class Deadline {
     return now - start_ > limit_ns;
   }
 
+  CONTEND_HOST_DEVICE void restart() { start_ = now_ns(); }
+
  private:
   std::uint64_t start_ = 0;
   unsigned polls_ = 0;
-};
-
-class Watchdog {
- public:
-  // Call it once a poll.
-  CONTEND_HOST_DEVICE void tick() {
-#ifndef __CUDA_ARCH__
-    std::this_thread::yield();  // the thread that it waits for may need this CPU
-#endif
-    if (CONTEND_WAIT_LIMIT_MS == 0 || !deadline_.time_to_look()) return;
-    if (!deadline_.passed(std::uint64_t{CONTEND_WAIT_LIMIT_MS} * 1000000)) return;
-#ifdef __CUDA_ARCH__
-    __trap();
-#else
-    std::abort();
-#endif
-  }
-
- private:
-  Deadline deadline_;
 };
 
 }  // namespace contend::detail

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "contend/detail/add.cuh"
+#include "contend/detail/bin_guess.cuh"
 
 namespace contend::detail {
 
@@ -73,10 +74,11 @@ __host__ __device__ inline bool reaches_edge(Dyadic sample, Dyadic lower, Dyadic
 }
 
 // The last of the bins from `first` to `last` whose edge the sample reaches.
+// Static, or separate compilation would give it more registers than its callers may have.
 template <class Number>
-__host__ __device__ __noinline__ unsigned search_edges(Number sample, Dyadic lower, Dyadic upper,
-                                                       unsigned bins, unsigned first,
-                                                       unsigned last) {
+static __host__ __device__ __noinline__ unsigned search_edges(Number sample, Dyadic lower,
+                                                              Dyadic upper, unsigned bins,
+                                                              unsigned first, unsigned last) {
   while (first < last) {
     const unsigned middle = last - (last - first) / 2;
     if (reaches_edge(to_dyadic(sample), lower, upper, bins, middle)) {
@@ -175,6 +177,32 @@ class ExactBinRule {
   double scale_ = 0;  // bins per unit
   double scaled_lower_ = 0;
   double doubt_ = 0;  // how far rounding can move `past_edge`
+};
+
+// The same rule for float samples and bounds. Only samples near an edge need double precision,
+// which is slow on most GPUs.
+class FloatBinRule {
+ public:
+  unsigned bins;
+
+  FloatBinRule(unsigned count, float lower, float upper)
+      : bins(count),
+        lower_(lower),
+        upper_(upper),
+        guess_(count, lower, upper),
+        exact_(count, lower, upper) {}
+
+  __host__ __device__ unsigned operator()(float sample) const {
+    if (!(sample >= lower_ && sample < upper_)) return bins;
+    const auto guess = guess_(sample);
+    return guess.is_sure ? guess.bin() : exact_.locate(sample);
+  }
+
+ private:
+  float lower_;
+  float upper_;
+  BinGuess<float> guess_;
+  ExactBinRule<float> exact_;
 };
 
 }  // namespace contend::detail

@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include "contend/detail/launch.cuh"
+#include "contend/detail/device.cuh"
 
 namespace contend::detail {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "contend/detail/add.cuh"
-#include "contend/detail/launch.cuh"
+#include "contend/detail/host_calls.cuh"
 #include "contend/detail/read.cuh"
 
 namespace contend::detail {
@@ -15,7 +15,7 @@ inline bool few_cells_are_touched(std::int64_t n, std::int64_t cells) {
 
 // Atomically, since other calls may be adding to the same output.
 template <class Half>
-CONTEND_HIDDEN __global__ void round_into_output(const float* sums, std::int64_t cells,
+CONTEND_HIDDEN __global__ void round_into_output(const float* sums, std::int64_t cells, float scale,
                                                  Half* output) {
   // Two neighbours share a word, so their compare-and-swaps would make each other retry.
   const std::int64_t pair = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
@@ -23,8 +23,8 @@ CONTEND_HIDDEN __global__ void round_into_output(const float* sums, std::int64_t
   if (first >= cells) return;
   const float low = first >= 0 ? sums[first] : 0;
   const float high = first + 1 < cells ? sums[first + 1] : 0;
-  if (low != 0) add_rounding_once(output + first, low);
-  if (high != 0) add_rounding_once(output + first + 1, high);
+  if (low != 0) add_rounding_once(output + first, low * scale);
+  if (high != 0) add_rounding_once(output + first + 1, high * scale);
 }
 
 }  // namespace contend::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contend/detail/block_copy.cuh"
+#include "contend/detail/host_calls.cuh"
 
 namespace contend::detail {
 

@@ -8,7 +8,9 @@
 
 #include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/histogram_shared.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/runs.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::detail {
 

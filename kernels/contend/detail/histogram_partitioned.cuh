@@ -10,6 +10,8 @@
 #include "contend/detail/histogram_shared.cuh"
 #include "contend/detail/partition_segments.cuh"
 #include "contend/detail/partition_tiles.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::detail {
 

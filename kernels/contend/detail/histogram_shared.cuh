@@ -4,7 +4,10 @@
 
 #include "contend/detail/bins.cuh"
 #include "contend/detail/block_copy.cuh"
+#include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::detail {
 

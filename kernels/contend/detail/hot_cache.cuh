@@ -10,6 +10,8 @@
 
 #include "contend/detail/add.cuh"
 #include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {

@@ -5,6 +5,7 @@
 
 #include "contend/detail/bins.cuh"
 #include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/storage.cuh"
 #include "contend/detail/warp.cuh"
 

@@ -1,62 +1,12 @@
-// Kernel launches that return their error, and the device facts that size them.
+// Kernel launches that return their error.
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
-// The library plans for no more shared memory per block than this, whatever the device has.
-#ifndef CONTEND_MAX_SHARED_BYTES
-#define CONTEND_MAX_SHARED_BYTES (1 << 30)
-#endif
-
-// For every kernel, and every function that calls the CUDA runtime or leads to such a call. Each
-// shared library has a runtime of its own, which knows only that library's kernels. If these were
-// exported, the loader would give all libraries the first one's copy, and their launches would
-// fail.
-#define CONTEND_HIDDEN __attribute__((visibility("hidden")))
-
-// nvcc warns that the attribute is needless where a template's argument is in an unnamed namespace,
-// as a user's functor often is. It crashes if the macro itself pushes and pops this setting.
-#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
-#pragma nv_diag_suppress 1407
-#endif
-// CUDA 12 copies a kernel's attribute to a static stub, and the host compiler warns of that.
-#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
-#pragma GCC diagnostic ignored "-Wattributes"
-#endif
-
-#define CONTEND_TRY(call)                                             \
-  do {                                                                \
-    if (const cudaError_t status_ = (call); status_ != cudaSuccess) { \
-      return status_;                                                 \
-    }                                                                 \
-  } while (false)
+#include "contend/detail/device.cuh"
 
 namespace contend::detail {
-
-__host__ __device__ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) {
-  return (a + b - 1) / b;
-}
-
-struct Device {
-  int sm_count = 0;
-  int shared_bytes = 0;  // the most that one block can have
-  int l2_bytes = 0;
-};
-
-CONTEND_HIDDEN inline cudaError_t current_device(Device& device) {
-  int index = 0;
-  CONTEND_TRY(cudaGetDevice(&index));
-  CONTEND_TRY(cudaDeviceGetAttribute(&device.sm_count, cudaDevAttrMultiProcessorCount, index));
-  CONTEND_TRY(
-      cudaDeviceGetAttribute(&device.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, index));
-  CONTEND_TRY(cudaDeviceGetAttribute(&device.l2_bytes, cudaDevAttrL2CacheSize, index));
-  device.shared_bytes = std::min(device.shared_bytes, CONTEND_MAX_SHARED_BYTES);
-  return cudaSuccess;
-}
 
 enum class Start {
   in_order,
@@ -137,26 +87,6 @@ CONTEND_HIDDEN cudaError_t launch(void (*kernel)(Params...), const Grid& grid, c
     config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
   }
   return cudaLaunchKernelEx(&config, kernel, args...);
-}
-
-// A caller's temporary storage may have any alignment, so sizes include `alignment` as slack.
-template <class T>
-T* align_temp(void* temp, std::size_t alignment = alignof(T)) {
-  const auto address = reinterpret_cast<std::uintptr_t>(temp);
-  return reinterpret_cast<T*>((address + alignment - 1) / alignment * alignment);
-}
-
-template <class T>
-__device__ T* dynamic_shared() {
-  extern __shared__ uint4 contend_dynamic_shared[];
-  return reinterpret_cast<T*>(contend_dynamic_shared);
-}
-
-// The block fills shared memory with `word`, in whole 16-byte vectors. It does not synchronise.
-__device__ inline void fill_shared(void* aligned, unsigned bytes, unsigned word) {
-  for (unsigned i = threadIdx.x; i * 16 < bytes; i += blockDim.x) {
-    static_cast<uint4*>(aligned)[i] = {word, word, word, word};
-  }
 }
 
 }  // namespace contend::detail

@@ -7,9 +7,8 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/clock.cuh"
-#include "contend/detail/launch.cuh"
 #include "contend/detail/warp.cuh"
+#include "contend/detail/watchdog.cuh"
 
 namespace contend::detail {
 
@@ -51,7 +50,9 @@ class PlaceByLookBack {
 
   __device__ Word count_before() const {
     const int lane = threadIdx.x;
-    Watchdog watchdog;
+    Watchdog watchdog("contend::select_if",
+                      CONTEND_STUCK("An earlier tile has not finished. Does the predicate wait, or "
+                                    "does another call use the same temporary storage?"));
     Word sum = 0;
     for (std::int64_t tile = std::int64_t{blockIdx.x} - 1 - lane;; tile -= kWarp) {
       Word seen = tile < 0 ? kCountSoFar : status(tile).load(cuda::memory_order_relaxed);

@@ -10,7 +10,9 @@
 #include "contend/detail/bins.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/min_max_order.cuh"
+#include "contend/detail/overlap.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail::min_max {
 
@@ -21,8 +23,8 @@ template <class Key, class Bits>
 constexpr int kPerLoad = sizeof(Key) == 8 || sizeof(Bits) == 8 ? 2 : 4;
 
 // Updates each cell that its item beats. All the reads come first, so that their latencies overlap.
-// They may come from the L1 cache and be stale: a cell only improves, so an item that loses to an
-// old value loses to the present one too.
+// They may come from the L1 cache and be stale. Dropping an item that loses to an old value is the
+// same as having applied it when the cell held that value.
 template <class Order, int N>
 __device__ void update_output(typename Order::Bits* output, const unsigned (&cells)[N],
                               const typename Order::Rank (&ranks)[N]) {
@@ -131,10 +133,10 @@ __device__ void keep_best_of_runs(const unsigned* cells, Rank* ranks) {
 }
 
 // `share` is the number of items per block, in whole chunks.
-template <class Order, class Key, class Bits>
+template <class Order, class Key, class Bits, class Rule>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kThreads)
     scatter_filtered(const Key* keys, const Bits* values, std::int64_t n, std::int64_t share,
-                     KeyIsBin cell_of, Bits* output) {
+                     Rule cell_of, Bits* output) {
   constexpr int N = kPerLoad<Key, Bits>;
   constexpr int kRow = kWarp * N;
   constexpr int kChunk = kRow * kRows;
@@ -177,10 +179,11 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kThreads)
   hot.flush(output);
 }
 
-template <Keep kKeep, class Key, class Value>
+// `cell_of` is like a KeyIsBin of `cells`.
+template <Keep kKeep, class Key, class Value, class Rule>
 CONTEND_HIDDEN cudaError_t scatter(void* temp, std::size_t& temp_bytes, const Key* keys,
                                    const Value* values, std::int64_t n, Value* output,
-                                   std::int64_t cells, cudaStream_t stream) {
+                                   std::int64_t cells, Rule cell_of, cudaStream_t stream) {
   static_assert(std::is_integral_v<Key>, "keys are integers");
   static_assert(kCanAdd<Value>,
                 "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
@@ -190,7 +193,8 @@ CONTEND_HIDDEN cudaError_t scatter(void* temp, std::size_t& temp_bytes, const Ke
     return cudaSuccess;
   }
   if (n == 0) return cudaSuccess;
-  if (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr) {
+  if (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr ||
+      overlap(output, cells, keys, n) || overlap(output, cells, values, n)) {
     return cudaErrorInvalidValue;
   }
 
@@ -201,9 +205,9 @@ CONTEND_HIDDEN cudaError_t scatter(void* temp, std::size_t& temp_bytes, const Ke
   // One block per SM, unless that would leave a block less than one item per thread.
   const std::int64_t share =
       std::max<std::int64_t>(ceil_div(n, device.sm_count * kChunk) * kChunk, kThreads);
-  return launch(scatter_filtered<Order<Value, kKeep>, Key, Bits>, {ceil_div(n, share), kThreads},
-                stream, keys, reinterpret_cast<const Bits*>(values), n, share,
-                KeyIsBin{static_cast<unsigned>(cells)}, reinterpret_cast<Bits*>(output));
+  return launch(scatter_filtered<Order<Value, kKeep>, Key, Bits, Rule>,
+                {ceil_div(n, share), kThreads}, stream, keys, reinterpret_cast<const Bits*>(values),
+                n, share, cell_of, reinterpret_cast<Bits*>(output));
 }
 
 }  // namespace contend::detail::min_max

@@ -2,7 +2,7 @@
 // Every block comes to the same answer. A wrong estimate costs time, and never changes a result.
 #pragma once
 
-#include "contend/detail/launch.cuh"
+#include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {

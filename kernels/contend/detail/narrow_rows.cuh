@@ -6,7 +6,8 @@
 
 #include "contend/detail/clear.cuh"
 #include "contend/detail/key_sort.cuh"
-#include "contend/detail/row_access.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/row_output.cuh"
 #include "contend/detail/slices.cuh"
 #include "contend/detail/spread_sample.cuh"
 #include "contend/detail/storage.cuh"
@@ -59,11 +60,9 @@ __device__ void add_piece(Cell* to, const Vector<Value, N>& piece) {
   if constexpr (N == 1) {
     atomic_add(to, to_sum(piece.items[0]));
   } else {
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
     const Value* from = piece.items;
-    atomicAdd(reinterpret_cast<float4*>(to),
-              {to_sum(from[0]), to_sum(from[1]), to_sum(from[2]), to_sum(from[3])});
-#endif
+    add_16_bytes(
+        to, Sums<float, N>{to_sum(from[0]), to_sum(from[1]), to_sum(from[2]), to_sum(from[3])});
   }
 }
 
@@ -104,31 +103,25 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kNarrowThreads)
   }
 }
 
-template <class Half>
+// `Output` is a HalfRowOutput.
+template <class Output>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kNarrowThreads)
-    round_rows_into_output(Matrix<float> sums, unsigned rows, unsigned width, Matrix<Half> output,
-                           const bool* added) {
-  constexpr unsigned kRows = 8;
+    round_rows_into_output(Matrix<float> sums, unsigned rows, Output output, const bool* added) {
   release_next_kernel();
   wait_for_previous_kernel();
   if (!*added) return;
-  const RowWalk walk(width, kRows);
-  for (unsigned first = walk.first; first < rows; first += walk.step) {
-    float amounts[kRows];
-    Half before[kRows];
+  constexpr int N = Output::N;
+  const RowWalk walk(ceil_div(output.rows.width, N), 1);
+  for (unsigned row = walk.first; row < rows; row += walk.step) {
+    Sums<float, N> amounts{};
+    bool any = false;
 #pragma unroll
-    for (unsigned k = 0; k < kRows; ++k) {
-      const unsigned row = min(first + k * walk.per_block, rows - 1);
-      amounts[k] = *sums.at(row, walk.column);
-      if (first + k * walk.per_block < rows) before[k] = *output.at(row, walk.column);
+    for (unsigned i = 0; i < N; ++i) {
+      if (output.rows.has(walk.column, i)) amounts.items[i] = *sums.at(row, walk.column * N + i);
+      any |= amounts.items[i] != 0;
     }
-#pragma unroll
-    for (unsigned k = 0; k < kRows; ++k) {
-      const unsigned row = first + k * walk.per_block;
-      if (row < rows && amounts[k] != 0) {
-        *output.at(row, walk.column) = from_sum<Half>(to_sum(before[k]) + amounts[k]);
-      }
-    }
+    const auto before = output.load(row, walk.column);
+    if (any) output.add(row, walk.column, before, amounts);
   }
 }
 
@@ -154,19 +147,21 @@ class NarrowRows {
   // After run(), it holds whether the rows have been added. Null if run() does nothing.
   const bool* added() const { return added_; }
 
-  template <class Key>
-  CONTEND_HIDDEN cudaError_t run(const Key* keys, Matrix<const Value> values, Matrix<Value> output,
+  // `output` is from row_output().
+  template <class Key, class Output>
+  CONTEND_HIDDEN cudaError_t run(const Key* keys, Matrix<const Value> values, Output output,
                                  const Device& device, cudaStream_t stream) const {
     if (added_ == nullptr) return cudaSuccess;
     if constexpr (kIsHalf<Value>) {
       const Matrix<float> sums{sums_, width_};
       CONTEND_TRY(clear(sums_, std::int64_t{rows_} * width_, device, stream));
       CONTEND_TRY(add(keys, values, sums, Start::early, device, stream));
-      return launch(round_rows_into_output<Value>,
+      return launch(round_rows_into_output<Output>,
                     {2 * device.sm_count, kNarrowThreads, 0, Start::early}, stream, sums, rows_,
-                    width_, output, added_);
+                    output, added_);
     } else {
-      return add(keys, values, output, Start::in_order, device, stream);
+      return add(keys, values, {output.rows.data, output.rows.stride}, Start::in_order, device,
+                 stream);
     }
   }
 

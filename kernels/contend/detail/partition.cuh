@@ -3,8 +3,8 @@
 // each bucket in shared memory.
 #pragma once
 
-#include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail {
 

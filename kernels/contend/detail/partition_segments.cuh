@@ -1,6 +1,7 @@
 // The second pass of a partitioned job: a block's walk over its share of the packs.
 #pragma once
 
+#include "contend/detail/device.cuh"
 #include "contend/detail/partition.cuh"
 
 namespace contend::detail {

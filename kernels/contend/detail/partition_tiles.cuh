@@ -2,6 +2,7 @@
 // step depends on the distribution.
 #pragma once
 
+#include "contend/detail/launch.cuh"
 #include "contend/detail/partition.cuh"
 
 namespace contend::detail {

@@ -24,7 +24,7 @@ struct SpillSum {
   }
 };
 
-template <class Key, class Value>
+template <class Key, class Value, class Rule>
 struct ItemsToAdd {
   struct Item {
     Key key;
@@ -33,7 +33,7 @@ struct ItemsToAdd {
 
   const Key* keys;
   const Value* values;
-  KeyIsBin cell_of;
+  Rule cell_of;
 
   __device__ Item load(unsigned i) const { return {keys[i], values[i]}; }
   __device__ unsigned key_of(Item item) const { return cell_of(item.key); }
@@ -97,11 +97,11 @@ __device__ void add_through_cache(const Key* keys, const Value* values, std::int
   cache.flush();
 }
 
-template <class Key, class Value, class Cell>
+template <class Key, class Value, class Rule, class Cell>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads, 1)
-    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
+    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, Rule cell_of,
                           Cell* output, int slot_bits, Slicing slicing) {
-  slicing.for_each(keys, n, cell_of, output, [&](const Slice<KeyIsBin>& slice) {
+  slicing.for_each(keys, n, cell_of, output, [&](const Slice<Rule>& slice) {
     add_through_cache(keys, values, n, slice, output + slice.first, slot_bits);
   });
 }
@@ -112,18 +112,18 @@ CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
   return plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
 }
 
-template <class Key, class Value, class Cell>
+template <class Key, class Value, class Rule, class Cell>
 CONTEND_HIDDEN cudaError_t launch_scatter_cached(const Key* keys, const Value* values,
-                                                 std::int64_t n, KeyIsBin cell_of, Cell* output,
+                                                 std::int64_t n, Rule cell_of, Cell* output,
                                                  const Device& device, cudaStream_t stream) {
   if (is_short(n, device)) {
-    return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value>{keys, values, cell_of}, n,
+    return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value, Rule>{keys, values, cell_of}, n,
                                       cell_of.bins, SpillSum<Cell>{output}, Start::in_order, device,
                                       stream);
   }
   const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
-  return launch(scatter_through_cache<Key, Value, Cell>, grid, stream, keys, values, n, cell_of,
-                output, slot_bits,
+  return launch(scatter_through_cache<Key, Value, Rule, Cell>, grid, stream, keys, values, n,
+                cell_of, output, slot_bits,
                 Slicing(n, sizeof(Key) + sizeof(Value), cell_of.bins, sizeof(Cell), device));
 }
 

@@ -4,14 +4,16 @@
 // a sample of the keys chooses, so that the host need not wait to know.
 #pragma once
 
-#include <cooperative_groups.h>
+#include <cuda/atomic>
 
 #include "contend/detail/block_copy.cuh"
-#include "contend/detail/green_context.cuh"
+#include "contend/detail/clear.cuh"
 #include "contend/detail/partition_segments.cuh"
 #include "contend/detail/partition_tiles.cuh"
 #include "contend/detail/scatter_cached.cuh"
+#include "contend/detail/shared_memory.cuh"
 #include "contend/detail/spread_sample.cuh"
+#include "contend/detail/watchdog.cuh"
 
 namespace contend::detail {
 
@@ -26,38 +28,78 @@ template <class Value>
 struct Staging {
   TileSorter<ItemPartition, kCacheThreads> sorter;
   ValuePack<Value> values[ItemPartition::kTilePacks];
+  std::int64_t next_tile;
+};
+
+// Hands out the tiles to the blocks that are running. So a block that waits for all tiles to be
+// split never waits for a block to start, as it would at a grid barrier if another kernel held an
+// SM.
+struct TileCounts {
+  using Atomic = cuda::atomic_ref<unsigned long long, cuda::thread_scope_device>;
+
+  // Relaxed: it only hands out numbers.
+  __device__ std::int64_t take() {
+    return static_cast<std::int64_t>(Atomic(taken).fetch_add(1, cuda::memory_order_relaxed));
+  }
+
+  // The whole block calls it, with the number of tiles that it has split.
+  __device__ void wait_for_all(unsigned own, std::int64_t tiles) {
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      // Release and acquire; __syncthreads extends them to the rest of the block.
+      const Atomic count(split);
+      count.fetch_add(own, cuda::memory_order_release);
+      Watchdog watchdog(
+          "contend::scatter_add",
+          CONTEND_STUCK("The first pass has not ended. Does another call use the same "
+                        "temporary storage?"));
+      for (std::int64_t seen; (seen = count.load(cuda::memory_order_acquire)) < tiles;) {
+        watchdog.tick([seen] { return static_cast<unsigned>(seen); });
+      }
+    }
+    __syncthreads();
+  }
+
+  unsigned long long taken;
+  unsigned long long split;
 };
 
 // Whole tiles only.
-template <class Key, class Value>
-__device__ void split_items(const Key* keys, const Value* values, KeyIsBin cell_of,
-                            const ItemPartition& to, ValuePack<Value>* staged) {
+template <class Key, class Value, class Rule>
+__device__ void split_items(const Key* keys, const Value* values, Rule cell_of,
+                            const ItemPartition& to, ValuePack<Value>* staged, TileCounts& counts) {
   constexpr int N = kScatterPerLoad<Key, Value>;
+  constexpr int kRows = kStagedPerThread / N;
   constexpr int kTile = ItemPartition::kTileItems;
   Staging<Value>& staging = *dynamic_shared<Staging<Value>>();
-  for (std::int64_t tile = blockIdx.x; tile < to.tiles; tile += gridDim.x) {
-    unsigned cells[kStagedPerThread];
-    Value amounts[kStagedPerThread];
+  if (threadIdx.x == 0) staging.next_tile = counts.take();
+  __syncthreads();
+  unsigned own_tiles = 0;
+  for (std::int64_t tile; (tile = staging.next_tile) < to.tiles; ++own_tiles) {
+    Vector<Key, N> key_rows[kRows];
+    Vector<Value, N> value_rows[kRows];
 #pragma unroll
-    for (int row = 0; row < kStagedPerThread / N; ++row) {
+    for (int row = 0; row < kRows; ++row) {
       const std::int64_t first = tile * kTile + (row * kCacheThreads + threadIdx.x) * N;
-      const auto row_keys = load_any<N>(keys + first);
-      const auto row_values = load_any<N>(values + first);
-#pragma unroll
-      for (int i = 0; i < N; ++i) {
-        cells[row * N + i] = cell_of(row_keys.items[i]);
-        amounts[row * N + i] = row_values.items[i];
-      }
+      key_rows[row] = load_any<N>(keys + first);
+      value_rows[row] = load_any<N>(values + first);
     }
+    // Some block's next tile.
     prefetch_tile(keys, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
     prefetch_tile(values, to.tiles * kTile, (tile + gridDim.x) * kTile, kTile);
+    const std::int64_t next_tile = threadIdx.x == 0 ? counts.take() : 0;
+    unsigned cells[kStagedPerThread];
+#pragma unroll
+    for (int i = 0; i < kStagedPerThread; ++i) cells[i] = cell_of(key_rows[i / N].items[i % N]);
     __syncthreads();  // the last tile has left the staging
+    if (threadIdx.x == 0) staging.next_tile = next_tile;
     const unsigned packs = staging.sorter.sort(cells, cell_of.bins, to, [&](int i, unsigned entry) {
-      reinterpret_cast<Value*>(staging.values)[entry] = amounts[i];
+      reinterpret_cast<Value*>(staging.values)[entry] = value_rows[i / N].items[i % N];
     });
     staging.sorter.copy_out(staging.values, packs, tile, staged);
     staging.sorter.publish(packs, tile, to);
   }
+  counts.wait_for_all(own_tiles, to.tiles);
 }
 
 // If many lanes collided, a cell is hot, and they merge their amounts first.
@@ -111,24 +153,21 @@ __device__ void sum_buckets(const ItemPartition& from, const ValuePack<Value>* s
       });
 }
 
-template <class Key, class Value, class Cell>
+template <class Key, class Value, class Rule, class Cell>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
-    scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, KeyIsBin cell_of,
+    scatter_by_sample(const Key* keys, const Value* values, std::int64_t n, Rule cell_of,
                       Cell* output, int slot_bits, ItemPartition partition,
-                      ValuePack<Value>* staged) {
-  if (!keys_are_spread(keys, n, cell_of)) {
-    return add_through_cache(keys, values, n, cell_of, output, slot_bits);
-  }
-  const auto grid = cooperative_groups::this_grid();
-  if (grid.thread_rank() < kMostBuckets) partition.totals[grid.thread_rank()] = 0;
-  for (std::int64_t i = partition.tiles * ItemPartition::kTileItems + grid.thread_rank(); i < n;
-       i += grid.size()) {
+                      ValuePack<Value>* staged, TileCounts* counts) {
+  const bool spread = keys_are_spread(keys, n, cell_of);
+  wait_for_previous_kernel();
+  if (!spread) return add_through_cache(keys, values, n, cell_of, output, slot_bits);
+  const std::int64_t whole_tiles = partition.tiles * ItemPartition::kTileItems;
+  for (std::int64_t i = whole_tiles + blockIdx.x * blockDim.x + threadIdx.x; i < n;
+       i += gridDim.x * blockDim.x) {
     const unsigned cell = cell_of(keys[i]);
     if (cell < cell_of.bins) atomic_add(output + cell, to_sum(values[i]));
   }
-  grid.sync();
-  split_items(keys, values, cell_of, partition, staged);
-  grid.sync();
+  split_items(keys, values, cell_of, partition, staged, *counts);
   sum_buckets(partition, staged, output, cell_of.bins);
 }
 
@@ -145,22 +184,33 @@ class SplitPlan {
               kLeastSharedBytes <= std::size_t(device.shared_bytes)) {}
 
   bool pays() const { return pays_; }
-  std::size_t temp_bytes() const { return layout_.bytes() + packs() * sizeof(ValuePack<Value>); }
+  std::size_t temp_bytes() const {
+    return layout_.bytes() + packs() * sizeof(ValuePack<Value>) + sizeof(TileCounts);
+  }
 
-  template <class Cell>
+  // For 16-bit floats, `output` holds their float sums, and it clears those too.
+  template <class Rule, class Cell>
   CONTEND_HIDDEN cudaError_t run(void* temp, const Key* keys, const Value* values, std::int64_t n,
-                                 Cell* output, unsigned cells, const Device& device,
+                                 Rule cell_of, Cell* output, const Device& device,
                                  cudaStream_t stream) const {
     ItemPartition partition = layout_;
     partition.place_in(temp);
     auto* staged = reinterpret_cast<ValuePack<Value>*>(partition.packs + packs());
+    auto* counts = reinterpret_cast<TileCounts*>(staged + packs());
     auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
     const std::size_t second_pass =
         sizeof(SegmentWalker<ItemPartition>) + shared_words_bytes(partition.width());
-    grid = {usable_sms(device, stream), kCacheThreads,
-            std::max({grid.shared_bytes, kLeastSharedBytes, second_pass}), Start::cooperative};
-    return launch(scatter_by_sample<Key, Value, Cell>, grid, stream, keys, values, n,
-                  KeyIsBin{cells}, output, slot_bits, partition, staged);
+    grid = {device.sm_count, kCacheThreads,
+            std::max({grid.shared_bytes, kLeastSharedBytes, second_pass}), Start::early};
+    const Zeros<TileCounts> no_tiles{counts, 1};
+    if constexpr (kIsHalf<Value>) {
+      const Zeros<unsigned long long> totals{partition.totals, kMostBuckets};
+      CONTEND_TRY(clear(output, cell_of.bins, device, stream, totals, no_tiles));
+    } else {
+      CONTEND_TRY(clear(partition.totals, kMostBuckets, device, stream, no_tiles));
+    }
+    return launch(scatter_by_sample<Key, Value, Rule, Cell>, grid, stream, keys, values, n, cell_of,
+                  output, slot_bits, partition, staged, counts);
   }
 
  private:

@@ -4,8 +4,8 @@
 
 #include <type_traits>
 
-#include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contend/detail/hot_cache.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/runs.cuh"
 
 namespace contend::detail {

@@ -5,6 +5,8 @@
 #include "contend/detail/bins.cuh"
 #include "contend/detail/hot_cache.cuh"
 #include "contend/detail/miss_sample.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/shared_memory.cuh"
 
 namespace contend::detail {
 

@@ -10,13 +10,16 @@
 #pragma once
 
 #include "contend/detail/key_sort.cuh"
-#include "contend/detail/row_access.cuh"
+#include "contend/detail/rounding.cuh"
+#include "contend/detail/row_output.cuh"
 
 namespace contend::detail {
 
 constexpr int kSumThreads = 256;
 constexpr int kSumBlocksPerSm = 3;
 constexpr int kRowsInFlight = 3;
+// An output that need not be read leaves registers for more.
+constexpr int kRowsInFlightIfUnread = 5;
 
 // How a launch's blocks and threads share the rows.
 struct Tiling {
@@ -66,7 +69,7 @@ template <class Sum, int N, class Entries, class Values, class Output>
 __device__ Vector<Sum, N> sum_slice(const Entries& entries, unsigned begin, unsigned end,
                                     unsigned piece, const Values& values, const Output& output,
                                     Vector<Sum, N>& head) {
-  constexpr unsigned kRows = kRowsInFlight;
+  constexpr unsigned kRows = N > 1 && !Output::kReads ? kRowsInFlightIfUnread : kRowsInFlight;
   Vector<Sum, N> sums = empty_sums<Sum, N>();
   Entry now[kRows + 1];  // the one more tells whether the last ends a run
 #pragma unroll

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail {
 

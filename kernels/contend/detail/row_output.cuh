@@ -1,0 +1,207 @@
+// How sums reach an output that other calls may be adding to as well. Every update is atomic, and
+// none waits for a reply, except on a few rare paths.
+#pragma once
+
+#include "contend/detail/half_pairs.cuh"
+#include "contend/detail/row_access.cuh"
+
+namespace contend::detail {
+
+// `to` is aligned to 16 bytes. From sm_90, floats take one atomic. Subnormal ones are flushed to
+// zero.
+template <class Value, int N>
+__device__ void add_16_bytes(Value* to, const Sums<Value, N>& sums) {
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
+  if constexpr (std::is_same_v<Value, float>) {
+    atomicAdd(reinterpret_cast<float4*>(to), same_bits<float4>(sums));
+  } else
+#endif
+  {
+#pragma unroll
+    for (int i = 0; i < N; ++i) atomic_add(to + i, sums.items[i]);
+  }
+}
+
+// Rows of 32- or 64-bit values. `Target` is a Rows.
+template <class Target, bool kKeepsSubnormals>
+struct WordRowOutput {
+  static constexpr bool kReads = kKeepsSubnormals;
+  static constexpr int N = Target::kElements;
+  using Value = typename Target::Value;
+  using Piece = typename Target::Piece;
+
+  Target rows;
+
+  __device__ Piece load(unsigned row, unsigned piece) const {
+    return kReads ? rows.load(row, piece) : Piece{};
+  }
+
+  // `before` is what load() gave.
+  __device__ void add(unsigned row, unsigned piece, [[maybe_unused]] Piece before,
+                      Sums<Value, N> sums) const {
+    Value* to = rows.address(row, piece);
+    if constexpr (kKeepsSubnormals) {
+      if (may_be_flushed(before, sums)) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+          if (rows.has(piece, i)) add_rounding_once(to + i, sums.items[i]);
+        }
+        return;
+      }
+    }
+    if constexpr (Target::kUnitElements == N) {
+      add_16_bytes(to, sums);
+    } else {
+#pragma unroll
+      for (int i = 0; i < N; ++i) {
+        if (rows.has(piece, i)) atomic_add(to + i, sums.items[i]);
+      }
+    }
+  }
+
+ private:
+  // Floats that are each 0 or at least 2^-100 have no subnormal sum.
+  __device__ static bool may_be_flushed(const Piece& before, const Sums<Value, N>& sums) {
+    constexpr unsigned kTiny = (127 - 100) << 23;
+    // With no sign, and with 0 as the largest.
+    const auto size = [](unsigned bits) { return 2 * bits - 1; };
+    unsigned least = ~0U;
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      least = min(least, min(size(before.items[i]), size(__float_as_uint(sums.items[i]))));
+    }
+    return least < size(kTiny);
+  }
+};
+
+// Rows of 16-bit floats. An atomic takes an amount that is already rounded, so adding a sum would
+// round it twice. Instead this works out what the cell should become, and adds the difference. That
+// gives exactly the right value, and loses nothing that others add meanwhile.
+template <class Target>
+struct HalfRowOutput {
+  static constexpr bool kReads = true;
+  static constexpr int N = Target::kElements;
+  using Value = typename Target::Value;
+  using Piece = typename Target::Piece;
+
+  Target rows;
+  unsigned last_row;
+  float scale;  // multiplies the sums
+
+  __device__ Piece load(unsigned row, unsigned piece) const { return rows.load(row, piece); }
+
+  // `before` is what load() gave.
+  __device__ void add(unsigned row, unsigned piece, Piece before, Sums<Value, N> sums) const {
+    Piece difference;
+    Piece rest;  // what rounding left out of the difference
+    unsigned any_rest = 0;
+#pragma unroll
+    for (int i = 0; i < kPairs; ++i) {
+      const float2 cells = Pairs::unpack(before.items[i]);
+      const unsigned after = Pairs::pack(fmaf(sums.items[2 * i], scale, cells.x),
+                                         fmaf(sums.items[2 * i + 1], scale, cells.y));
+      difference.items[i] = Pairs::subtract(after, before.items[i]);
+      rest.items[i] = Pairs::subtract(after, Pairs::add(before.items[i], difference.items[i]));
+      any_rest |= rest.items[i];
+    }
+    if ((any_rest & ~Pairs::kSigns) == 0) return send(row, piece, difference);
+
+    unsigned not_finite = 0;
+#pragma unroll
+    for (const unsigned pair : rest.items) not_finite |= Pairs::not_finite(pair);
+    if (not_finite != 0)
+      return add_by_swapping(rows.address(row, piece), count_in(piece), sums, scale);
+    send(row, piece, difference);
+    send(row, piece, rest);
+  }
+
+ private:
+  using Pairs = HalfPairs<Value>;
+  static constexpr int kPairs = N / 2;
+
+  __device__ int count_in(unsigned piece) const { return min(rows.width - piece * N, unsigned{N}); }
+
+  __device__ static void add_by_swapping(Value* to, int count, Sums<Value, N> sums, float scale) {
+#pragma unroll 1
+    for (int i = 0; i < count; ++i) {
+      add_rounding_once(to + i, sums.items[0] * scale);
+#pragma unroll
+      for (int next = 1; next < N; ++next) sums.items[next - 1] = sums.items[next];
+    }
+  }
+
+  __device__ void send(unsigned row, unsigned piece, const Piece& amounts) const {
+    Value* to = rows.address(row, piece);
+    if constexpr (Target::kUnitElements == N) {
+      Pairs::atomic_add(to, amounts);
+    } else if constexpr (Target::kUnitElements == 2) {
+#pragma unroll
+      for (int i = 0; i < kPairs; ++i) {
+        if (rows.has(piece, 2 * i)) Pairs::atomic_add(to + 2 * i, amounts.items[i]);
+      }
+    } else {
+      send_unaligned(row, piece, amounts);
+    }
+  }
+
+  // Only an aligned pair has an atomic of its own. Where the other half of one is another cell of
+  // the output, it gets -0, which changes no number. Where it lies outside, it may not be a number,
+  // so the own half is updated by compare-and-swap.
+  __device__ void send_unaligned(unsigned row, unsigned piece, const Piece& amounts) const {
+    Value* to = rows.address(row, piece);
+    const int count = count_in(piece);
+    const int odd = misalignment<2>(to);
+    const bool has_gaps = rows.stride != rows.width;
+    const bool first_is_alone = odd != 0 && piece == 0 && (has_gaps || row == 0);
+    const bool last_is_alone =
+        (count + odd) % 2 != 0 && !rows.has(piece, N) && (has_gaps || row == last_row);
+    unsigned last = 0;
+#pragma unroll
+    for (int i = 0; i <= kPairs; ++i) {
+      unsigned pair = __funnelshift_l(i > 0 ? amounts.items[i - 1] : Pairs::kSigns,
+                                      i < kPairs ? amounts.items[i] : Pairs::kSigns, 16 * odd);
+      const int low = 2 * i - odd;
+      const bool is_last = low + 1 == count;
+      if (is_last) last = pair = (pair & 0xFFFFU) | 0x80000000U;
+      if (low < count && !(i == 0 && first_is_alone) && !(is_last && last_is_alone)) {
+        Pairs::atomic_add(to + low, pair);
+      }
+    }
+    if (first_is_alone) add_rounding_once(to, Pairs::unpack(amounts.items[0]).x);
+    if (last_is_alone) add_rounding_once(to + count - 1, Pairs::unpack(last).x);
+  }
+};
+
+// With kKeepsSubnormals, no float is flushed to zero. `scale` multiplies the sums of 16-bit floats.
+template <bool kKeepsSubnormals, class Value, int N, int kUnit>
+auto row_output(Rows<Value, N, kUnit> rows, [[maybe_unused]] std::int64_t row_count,
+                [[maybe_unused]] float scale) {
+  if constexpr (kIsHalf<Value>) {
+    return HalfRowOutput<decltype(rows)>{rows, static_cast<unsigned>(row_count - 1), scale};
+  } else {
+    constexpr bool kCanFlush = std::is_same_v<Value, float>;
+    return WordRowOutput<decltype(rows), (kKeepsSubnormals && kCanFlush)>{rows};
+  }
+}
+
+// An output of single cells.
+template <class Value>
+struct CellOutput {
+  static constexpr bool kReads = false;
+  struct Piece {};
+
+  Value* data;
+  float scale;  // multiplies the sums of 16-bit floats
+
+  __device__ Piece load(unsigned, unsigned) const { return {}; }
+
+  __device__ void add(unsigned cell, unsigned, Piece, Sums<Value, 1> sum) const {
+    if constexpr (kIsHalf<Value>) {
+      add_rounding_once(data + cell, sum.items[0] * scale);
+    } else {
+      atomic_add(data + cell, sum.items[0]);
+    }
+  }
+};
+
+}  // namespace contend::detail

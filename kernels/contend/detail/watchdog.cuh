@@ -1,0 +1,67 @@
+// The bound on every wait in the library. Also compiles as plain C++.
+#pragma once
+
+#include <cstdint>
+#include <thread>
+
+#include "contend/detail/clock.cuh"
+#include "contend/detail/fail.cuh"
+
+// A wait during which nothing moves for this long stops the kernel, so that a deadlock is an error
+// and not a stuck GPU. 0 waits for ever, which suits a debugger.
+#ifndef CONTEND_WAIT_LIMIT_MS
+#define CONTEND_WAIT_LIMIT_MS 60000
+#endif
+
+// The message of a wait that is given up.
+#define CONTEND_STUCK(what)                                  \
+  what " If it is only slow, raise the limit: compile with " \
+       "-DCONTEND_WAIT_LIMIT_MS=<milliseconds>."
+
+namespace contend::detail {
+
+// One for each wait.
+class Watchdog {
+ public:
+  // It allows `limits` times CONTEND_WAIT_LIMIT_MS.
+  CONTEND_HOST_DEVICE Watchdog(const char* call, const char* message, unsigned limits = 1)
+      : call_(call), message_(message), limits_(limits) {}
+
+  // Call it once a poll.
+  template <class Progress>
+  CONTEND_HOST_DEVICE void tick(Progress progress) {
+#ifndef __CUDA_ARCH__
+    std::this_thread::yield();  // the thread that it waits for may need this CPU
+#endif
+    if (deadline_.time_to_look()) look(progress);
+  }
+
+  // Calls `progress()` a few times per limit, and stops the kernel if it gives one number
+  // throughout.
+  template <class Progress>
+  CONTEND_HOST_DEVICE void look(Progress progress) {
+    constexpr unsigned kSamples = 8;
+    const std::uint64_t limit_ns = std::uint64_t{CONTEND_WAIT_LIMIT_MS} * 1000000 * limits_;
+    if (limit_ns == 0 || !deadline_.passed(limit_ns / kSamples)) return;
+    deadline_.restart();
+    const unsigned now = progress();
+    still_samples_ = now == progress_ ? still_samples_ + 1 : 0;
+    progress_ = now;
+    if (still_samples_ == kSamples) fail(call_, message_);
+  }
+
+  // For a wait whose progress cannot be seen.
+  CONTEND_HOST_DEVICE void tick() {
+    tick([] { return 0U; });
+  }
+
+ private:
+  const char* call_;
+  const char* message_;
+  unsigned limits_;
+  unsigned progress_ = 0;
+  unsigned still_samples_ = 0;
+  Deadline deadline_;
+};
+
+}  // namespace contend::detail
