@@ -38,17 +38,25 @@ class Advice:
         return "\n".join([profile, *sentences, *answer["notes"], *call])
 
 
-def python_line(answer: dict[str, Any]) -> str | None:
+def python_call(answer: dict[str, Any]) -> str:
     """Contend's call, or PyTorch's where plain atomics are the advice."""
-    if not answer.get("call"):
-        return None
     plain = answer["call"].startswith("global")
     if answer["job"] == "histogram":
         return f"contend.bincount(keys, length={answer['bins']})"
-    if plain and "ignored_keys" not in answer:  # PyTorch ignores no key
+    ignores = "ignored_keys" in answer
+    if plain and not ignores:  # PyTorch ignores no key
         return "output.index_add_(0, keys, values)"
     fixed = ", deterministic=True" if answer["call"] == "tuned_deterministic" else ""
-    return f"contend.index_add(output, 0, keys, values, out=output{fixed})"
+    mode = ', mode="drop"' if ignores else ""
+    return f"contend.index_add(output, 0, keys, values, out=output{mode}{fixed})"
+
+
+def python_line(answer: dict[str, Any]) -> str | None:
+    if not answer.get("call"):
+        return None
+    valid = [str(key) for key in answer.get("ignored_keys", []) if 0 <= key < answer["bins"]]
+    note = f"  # first replace each key {' or '.join(valid)} by -1" if valid else ""
+    return python_call(answer) + note
 
 
 def on_host(keys: Any) -> Any:
@@ -87,7 +95,8 @@ def advise(
     valued = {"job": job, "type": type, "width": width, "bins": bins, "device": device}
     flags = [f"--{name}={value}" for name, value in valued.items() if value is not None]
     flags += [f"--ignore={key}" for key in (ignore if isinstance(ignore, Iterable) else [ignore])]
-    flags += ["--renumber"] * renumber + ["--profile-only"] * profile_only
+    switches = {"--renumber": renumber, "--profile-only": profile_only}
+    flags += [switch for switch, wanted in switches.items() if wanted]
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder, "keys.npy"), np.ascontiguousarray(array))
         command = [str(Path(found).resolve()), "advise", "keys.npy", "--json", *flags]

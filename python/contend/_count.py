@@ -2,13 +2,20 @@
 
 import math
 import operator
+from functools import cache
 from typing import Any
 
+import numpy as np
+
 from contend import _native
-from contend._arrays import Array, Library, library_of
+from contend._arrays import Array, Library, library_of, type_name
 from contend._scatter import add_rows
 
 MOST_BINS = 2**31
+
+INTEGER_TYPES = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)} | {"bool"}
+FLOAT_TYPES = {"float16", "bfloat16", "float32", "float64"}
+COUNTED_AS = {"bool": "uint8", "bfloat16": "float32"}
 
 
 def checked_size(name: str, size: int, least: int) -> int:
@@ -21,15 +28,73 @@ def checked_size(name: str, size: int, least: int) -> int:
     return size
 
 
-def length_for(x: Any, minlength: int) -> int:
-    """Waits for the GPU."""
-    if "int" not in str(x.dtype):
-        raise TypeError(f"x must hold integers, not {x.dtype}")
-    if 0 in x.shape:
+@cache
+def numpy_type(argument: str, dtype: object) -> np.dtype[Any]:
+    """NumPy's type for the values of a library's `dtype`."""
+    name = type_name(dtype)
+    if name not in INTEGER_TYPES | FLOAT_TYPES:
+        raise TypeError(f"{argument} must hold integers, or floats of 16 to 64 bits, not {dtype}")
+    return np.dtype(COUNTED_AS.get(name, name))
+
+
+def as_numbers(library: Library, array: Any) -> Any:
+    """A contiguous array, with booleans as 0 and 1."""
+    array = library.contiguous(array)
+    return array.view(library.module.uint8) if array.dtype == library.boolean else array
+
+
+def length_for(library: Library, keys: Any, minlength: int, length: int | None) -> int:
+    """Waits for the GPU if no length is given."""
+    minlength = checked_size("minlength", minlength, 0)
+    if length is not None:
+        if (length := checked_size("length", length, 0)) < minlength:
+            raise ValueError(f"minlength is {minlength}, which is more than length")
+        return length
+    if type_name(keys.dtype) not in INTEGER_TYPES:
+        raise TypeError(f"x must hold integers, not {keys.dtype}")
+    if 0 in keys.shape:
         return minlength
-    if int(x.min()) < 0:
+    least, greatest = library.extremes(keys)
+    if least < 0:
         raise ValueError("x has a negative key. With `length`, such keys are ignored.")
-    return max(minlength, checked_size("the greatest key of x plus one", int(x.max()) + 1, 1))
+    return max(minlength, checked_size("the greatest key of x plus one", int(greatest) + 1, 1))
+
+
+def count_keys(library: Library, x: Any, minlength: int, length: int | None) -> Any:
+    keys = as_numbers(library, x)
+    length = length_for(library, keys, minlength, length)
+    counts = library.new(x, length, library.module.int64, zeros=False)
+    _native.bincount(library, library.capsule(keys), library.capsule(counts))
+    return counts
+
+
+def as_summed(library: Library, weights: Any) -> Any:
+    """The weights, in the type that the library's own bincount returns."""
+    module = library.module
+    if "complex" in str(weights.dtype):
+        raise TypeError(f"weights must be real, not {weights.dtype}")
+    if weights.ndim != 1:
+        raise ValueError(f"weights must have one dimension, but has {weights.ndim}")
+    narrow = library.keeps_float32_weights and weights.dtype == module.float32
+    return library.contiguous(weights, module.float32 if narrow else module.float64)
+
+
+def sum_rows(
+    library: Library,
+    x: Any,
+    weights: Any,
+    minlength: int,
+    length: int | None,
+    deterministic: bool | None = None,
+) -> Any:
+    """bincount, where each weight may be a row."""
+    if x.itemsize < 4 and type_name(x.dtype) in INTEGER_TYPES:
+        x = library.contiguous(x, library.module.int32)
+    length = length_for(library, x, minlength, length)
+    sums = library.new(x, (length, *weights.shape[1:]), weights.dtype, zeros=True)
+    return add_rows(
+        library, sums, x, weights, 1, "drop", deterministic, in_place=True, names=("x", "weights")
+    )
 
 
 def bincount(
@@ -41,80 +106,107 @@ def bincount(
     call does not wait for the GPU. Without it, the call waits to find the greatest key, and a
     negative key is an error.
 
-    Counts are int64. With `weights` it sums those instead: as in PyTorch, in float32 if that is
-    their type, and otherwise in float64.
+    Counts are int64. With `weights` it sums those instead, in float64. PyTorch's float32 weights
+    give float32 sums, as in torch.bincount.
     """
-    library = library_of(x=x) if weights is None else library_of(x=x, weights=weights)
-    minlength = checked_size("minlength", minlength, 0)
-    if length is None:
-        length = length_for(x, minlength)
-    elif (length := checked_size("length", length, 0)) < minlength:
-        raise ValueError(f"minlength is {minlength}, which is more than length")
-    keys = library.contiguous(x)
     result: Array
     if weights is None:
-        result = library.new(x, length, library.module.int64, zeros=False)
-        _native.bincount(library, library.capsule(keys), library.capsule(result))
+        result = count_keys(library_of(x=x), x, minlength, length)
     else:
-        result = sum_weights(library, keys, weights, length)
+        library = library_of(x=x, weights=weights)
+        result = sum_rows(library, x, as_summed(library, weights), minlength, length)
     return result
 
 
-def sum_weights(library: Library, keys: Any, weights: Any, length: int) -> Any:
-    module = library.module
-    if "complex" in str(weights.dtype):
-        raise TypeError(f"weights must be real, not {weights.dtype}")
-    if weights.ndim != 1:
-        raise ValueError(f"weights must have one dimension, but has {weights.ndim}")
-    if "int" in str(keys.dtype) and keys.itemsize < 4:
-        keys = library.contiguous(keys, module.int32)
-    dtype = module.float32 if weights.dtype == module.float32 else module.float64
-    return sum_rows(library, keys, library.contiguous(weights, dtype), length)
+@cache
+def float_types(samples: np.dtype[Any], *bounds: type) -> tuple[str, int]:
+    """The name of the edges' type, and the bits of the floats in which NumPy computes them.
+
+    As in NumPy 2, the type of a NumPy scalar counts, and that of a Python number does not.
+    """
+
+    def as_float(*types: np.dtype[Any]) -> np.dtype[Any]:
+        common = np.result_type(*types) if types else np.dtype("float64")
+        return common if common.kind == "f" else np.dtype("float64")
+
+    typed = [np.dtype(kind) for kind in bounds if issubclass(kind, np.generic)]
+    return as_float(samples, *typed).name, 8 * as_float(*typed).itemsize
 
 
-def sum_rows(library: Library, x: Any, weights: Any, length: int) -> Any:
-    """index_add into zeros, without copying them."""
-    sums = library.new(x, (length, *weights.shape[1:]), weights.dtype, zeros=True)
-    return add_rows(library, sums, x, weights, None, in_place=True, names=("x", "weights"))
+def half_for(bound: object) -> Any:
+    """In the bound's own float type, which NumPy 1 would otherwise widen."""
+    return type(bound)(0.5) if isinstance(bound, np.floating) else 0.5
 
 
-def bounds_for(a: Any, given: tuple[float, float] | None) -> tuple[float, float]:
-    """As in NumPy. Waits for the GPU if none are given."""
-    if given is not None:
-        lower, upper = map(float, given)
-    else:
-        lower, upper = (0.0, 1.0) if 0 in a.shape else (float(a.min()), float(a.max()))
+def bin_rule(samples: np.dtype[Any], lower: Any, upper: Any) -> tuple[float, float, str, int]:
+    """What numpy.histogram decides from the samples' type and the bounds.
+
+    The bounds are Python numbers or NumPy scalars. With no `range`, they are scalars of the
+    samples' type. Returns the bounds as Python numbers, followed by their `float_types`.
+    """
     if not (math.isfinite(lower) and math.isfinite(upper) and lower <= upper):
-        name = "the range of a" if given is None else "range"
-        raise ValueError(f"{name} must be finite, and ascend, but is ({lower}, {upper})")
-    return (lower - 0.5, upper + 0.5) if lower == upper else (lower, upper)
+        raise ValueError(f"range must be finite, and ascend, but is ({lower}, {upper})")
+    if lower == upper:
+        lower, upper = lower - half_for(lower), upper + half_for(upper)
+    kinds: tuple[type, type] = type(lower), type(upper)
+    edge_type, arithmetic_bits = float_types(samples, *kinds)
+    lower = lower.item() if isinstance(lower, np.generic) else lower
+    upper = upper.item() if isinstance(upper, np.generic) else upper
+    return lower, upper, edge_type, arithmetic_bits
 
 
-def count_samples(
-    library: Library, a: Any, bins: int, lower: float, upper: float
-) -> tuple[Any, Any]:
+def pair_of(range: Any) -> tuple[Any, Any]:
+    try:
+        lower, upper = range
+    except (TypeError, ValueError):
+        raise TypeError(f"range must be a pair of numbers, not {range!r}") from None
+    return lower, upper
+
+
+def as_scalar(bound: Any) -> Any:
+    """A Python number stays one. An array of one value becomes a NumPy scalar of its type."""
+    if isinstance(bound, (int, float)):
+        return bound
+    if getattr(bound, "ndim", None) != 0:
+        raise TypeError(f"range must be a pair of numbers, but holds {bound!r}")
+    return numpy_type("range", bound.dtype).type(bound.item())
+
+
+def bounds_of(library: Library, samples: Any, dtype: np.dtype[Any]) -> tuple[Any, Any]:
+    """Waits for the GPU."""
+    if 0 in samples.shape:
+        return 0, 1
+    least, greatest = library.extremes(samples)
+    if not (math.isfinite(least) and math.isfinite(greatest)):
+        raise ValueError("a holds NaN or infinity. With `range`, such values are ignored.")
+    return dtype.type(least), dtype.type(greatest)
+
+
+def count_samples(library: Library, a: Any, bins: int, range: Any) -> tuple[Any, Any]:
     bins = checked_size("bins", bins, 1)
-    samples = library.contiguous(a)
+    dtype = numpy_type("a", a.dtype)
+    samples = as_numbers(library, a)
     if samples.ndim != 1:
         samples = samples.reshape(-1)
+    bounds = bounds_of(library, samples, dtype) if range is None else map(as_scalar, pair_of(range))
+    lower, upper, edge_type, bits = bin_rule(dtype, *bounds)
     counts = library.new(a, bins, library.module.int64, zeros=False)
-    edges = library.new(a, bins + 1, library.module.float64, zeros=False)
+    edges = library.new(a, bins + 1, getattr(library.module, edge_type), zeros=False)
     capsule = library.capsule
-    _native.histogram(library, capsule(samples), capsule(counts), capsule(edges), lower, upper)
+    _native.histogram(
+        library, capsule(samples), capsule(counts), capsule(edges), lower, upper, bits
+    )
     return counts, edges
 
 
 def histogram(
     a: Array, bins: int = 10, range: tuple[float, float] | None = None
 ) -> tuple[Array, Array]:
-    """Counts the values of `a` in `bins` equal bins, as numpy.histogram does.
+    """Counts the values of `a` in `bins` equal bins. It takes no list of edges, and no weights.
 
-    Returns the int64 counts and the float64 edges. A value on an edge counts in the bin above it,
-    but the last bin includes its upper edge. NaN and values outside `range` are ignored. Without
-    `range`, the call waits for the GPU to find the least and the greatest value.
-
-    Unlike NumPy, it takes no list of edges and no weights, and compares each value with the exact
-    edges. A value that only rounding separates from an edge may so be counted on the other side.
+    Returns the int64 counts and the edges of numpy.histogram, with bfloat16 taken as float32. A
+    value on an edge counts in the bin above it, but the last bin includes its upper edge. NaN and
+    values outside `range` are ignored. Without `range`, the call waits for the GPU to find the
+    least and the greatest value, which must be finite.
     """
-    library = library_of(a=a)
-    return count_samples(library, a, bins, *bounds_for(a, range))
+    return count_samples(library_of(a=a), a, bins, range)

@@ -36,6 +36,13 @@ cudaError_t with_value_type(Type type, Use use) {
   return cudaErrorInvalidValue;
 }
 
+template <class Use>
+cudaError_t with_sample_type(Type type, Use use) {
+  if (type <= Type::i16) return with_narrow_type(type, use);
+  if (type == Type::u32 || type == Type::u64) return with_index_type(type, use);
+  return with_value_type(type, use);
+}
+
 // Calls `use(index, source, output)` with typed pointers.
 template <class Use>
 cudaError_t with_pointers(const Scatter& job, Use use) {

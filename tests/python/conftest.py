@@ -1,5 +1,6 @@
 """tests/run.sh installs the package into the build folder, and puts that on PYTHONPATH."""
 
+import importlib
 import os
 
 import numpy as np
@@ -29,6 +30,19 @@ class OnTorch:
         return self.module.cuda.stream(self.module.cuda.Stream())
 
 
+class OnStandIns(OnTorch):
+    """PyTorch on the CPU, to test the package's Python code, and the tests, with no GPU."""
+
+    def __init__(self):
+        self.module = pytest.importorskip("torch")
+        self.kind = self.module.Tensor
+        if self.module.cuda.is_available():
+            pytest.skip("it runs on the GPU instead")
+
+    def to_gpu(self, array):
+        return self.module.from_numpy(array.copy())
+
+
 class OnCuPy:
     def __init__(self):
         self.module = import_with_gpu("cupy")
@@ -49,43 +63,42 @@ def gpu(request):
     return request.param()
 
 
+def use_stand_ins(patch):
+    """Puts calls on the CPU in place of the compiled module."""
+    pytest.importorskip("torch")
+    stand_ins = importlib.import_module("stand_ins")
+    for name in ("index_add", "scatter_extreme", "bincount", "histogram"):
+        patch.setattr(f"contend._native.{name}", getattr(stand_ins, name))
+    patch.setattr("contend._arrays.Torch.is_on_gpu", lambda library, array: not array.is_meta)
+
+
 @pytest.fixture
 def kernels_on_cpu(monkeypatch):
-    """Puts PyTorch's CPU calls in place of the compiled module."""
+    """It shares the test's `monkeypatch`, so that all patches are undone in order."""
+    use_stand_ins(monkeypatch)
+
+
+@pytest.fixture(
+    scope="module", params=[OnTorch, OnCuPy, OnStandIns], ids=["torch", "cupy", "stand-ins"]
+)
+def library(request):
+    """Like `gpu`, for tests that also run with no GPU."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param is OnStandIns:
+            use_stand_ins(patch)
+        yield request.param()
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    """For tests of contend.torch. Where the real kernels can run, the stand-ins do not."""
     torch = pytest.importorskip("torch")
-
-    def scatter(reduce, start, *capsules):
-        output, index, source = map(torch.from_dlpack, capsules)
-        if start is not None:
-            output.copy_(torch.from_dlpack(start))
-        valid = (index >= 0) & (index < len(output))
-        if reduce == "sum":
-            output.index_add_(0, index[valid], source[valid])
-        else:
-            output.scatter_reduce_(0, index[valid], source[valid], reduce)
-
-    def index_add(library, name, output, index_name, index, source_name, source, exact, start):
-        scatter("sum", start, output, index, source)
-
-    def scatter_extreme(library, name, output, index, source, greatest, start):
-        scatter("amax" if greatest else "amin", start, output, index, source)
-
-    def bincount(library, *capsules):
-        x, counts = map(torch.from_dlpack, capsules)
-        counts.copy_(torch.bincount(x[x >= 0], minlength=len(counts)))
-
-    def histogram(library, *arguments):
-        a, *outputs = map(torch.from_dlpack, arguments[:3])
-        found = torch.histogram(a, len(outputs[0]), range=arguments[3:])
-        for output, values in zip(outputs, found, strict=True):
-            output.copy_(values)
-
-    def check(library, arrays):
-        assert not (torch.is_grad_enabled() and any(a.requires_grad for a in arrays.values()))
-
-    for function in (index_add, scatter_extreme, bincount, histogram):
-        monkeypatch.setattr(f"contend._native.{function.__name__}", function)
-    monkeypatch.setattr("contend._arrays.Torch.check", check)
+    if request.param == "cpu" and torch.cuda.is_available():
+        pytest.skip("it runs on the GPU instead")
+    request.getfixturevalue("torch_with_gpu" if request.param == "cuda" else "kernels_on_cpu")
+    torch.manual_seed(0)
+    torch.compiler.reset()
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -54,12 +54,19 @@ def test_a_missing_program_says_how_to_get_it(tmp_path):
     [
         ({"job": "histogram", "call": "cub", "bins": 9}, "contend.bincount(keys, length=9)"),
         ({"job": "scatter", "call": "global"}, "output.index_add_("),
-        ({"job": "rows", "call": "global", "ignored_keys": [-100]}, "contend.index_add("),
         ({"job": "rows", "call": "tuned"}, "contend.index_add("),
     ],
 )
 def test_the_python_line_follows_the_advice(answer, start):
     assert python_line(answer).startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("ignored", "note"), [([-100, 9], ""), ([-100, 0], "  # first replace each key 0 by -1")]
+)
+def test_the_python_line_drops_ignored_keys(ignored, note):
+    line = python_line({"job": "rows", "call": "global", "bins": 9, "ignored_keys": ignored})
+    assert line == f'contend.index_add(output, 0, keys, values, out=output, mode="drop"){note}'
 
 
 def test_the_advised_line_runs(program, gpu):

@@ -16,7 +16,8 @@ SOURCE = np.zeros((3, 4), "f4")
 
 
 def add(output=OUTPUT, index=INDEX, source=SOURCE, start=None):
-    _native.index_add("no library", "out", output, "index", index, "source", source, False, start)
+    arrays = "out", output, "index", index, "source", source
+    _native.index_add("no library", *arrays, False, start, 0, 1.0)
 
 
 def view(array, shape, strides):
@@ -93,9 +94,9 @@ def test_the_other_calls_check_their_arrays_too():
     with pytest.raises(TypeError, match=r"^x must have one of the types uint8"):
         _native.bincount("no library", np.zeros(3, "f4"), counts)
     with pytest.raises(TypeError, match=r"^a must have one of the types"):
-        _native.histogram("no library", np.zeros(3, "?"), counts, np.zeros(5), 0, 1)
+        _native.histogram("no library", np.zeros(3, "?"), counts, np.zeros(5), 0, 1, 64)
     with pytest.raises(ValueError, match=r"^input must have one dimension"):
-        _native.scatter_extreme("no library", "input", OUTPUT, INDEX, SOURCE, True, None)
+        _native.scatter_extreme("no library", "input", OUTPUT, INDEX, SOURCE, True, None, 0)
 
 
 @pytest.mark.parametrize(

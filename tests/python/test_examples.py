@@ -9,7 +9,6 @@ import pytest
 
 torch = pytest.importorskip("torch")
 contend = pytest.importorskip("contend")
-operators = pytest.importorskip("contend.torch")
 
 EXAMPLES = Path(__file__).parents[2] / "examples/python"
 TINY = {
@@ -25,12 +24,6 @@ def example(request, monkeypatch, kernels_on_cpu):
     for name, value in (TINY[request.param] | {"DEVICE": "cpu"}).items():
         monkeypatch.setattr(module, name, value)
     monkeypatch.setattr(torch.cuda, "synchronize", lambda: None)
-    # On the CPU, the module would otherwise run PyTorch's own backward pass.
-    monkeypatch.setattr(
-        operators.Embedding,
-        "forward",
-        lambda self, x: operators._Lookup.apply(self.weight, x, None),
-    )
     return module
 
 

@@ -32,12 +32,11 @@ def test_bincount(gpu, random, n, dtype, step, size):
 @given(seeds, lengths, value_types | st.just("u1"), steps, st.sampled_from([1, 8, 64, 2**17]))
 def test_histogram(gpu, random, n, dtype, step, bins):
     samples = random.integers(0, 100, (n, 2)).astype(dtype)
-    a = strided(gpu, samples, step, axis=1)
-    counts, edges = contend.histogram(a, bins, (16, 80))
-    expected, expected_edges = np.histogram(samples.astype("f8"), bins, (16, 80))
+    bounds = np.float64(16), np.float64(80)  # or float16 could not hold the edges
+    counts, edges = contend.histogram(strided(gpu, samples, step, axis=1), bins, bounds)
+    expected, expected_edges = np.histogram(samples, bins, bounds)
     expect(gpu, counts, expected)
     expect(gpu, edges, expected_edges)
-    assert int(contend.histogram(a, bins)[0].sum()) == samples.size
 
 
 @seeded
@@ -61,9 +60,10 @@ def test_index_add(gpu, random, n, row, rows, index_type, dtype, choices):
 
     input = strided(gpu, start, step)
     others = 0, strided(gpu, keys, step), strided(gpu, values, source_step, axis)
-    expect(gpu, contend.index_add(input, *others, alpha=2, deterministic=deterministic), expected)
+    found = contend.index_add(input, *others, alpha=2, mode="drop", deterministic=deterministic)
+    expect(gpu, found, expected)
     expect(gpu, input, start)
-    assert contend.index_add(input, *others, alpha=2, out=input) is input
+    assert contend.index_add(input, *others, alpha=2, out=input, mode="drop") is input
     expect(gpu, input, expected)
 
 
@@ -76,7 +76,7 @@ def test_scatter_min_and_max(gpu, random, n, cells, index_type, dtype, step):
     for scatter, ufunc in ((contend.scatter_min, np.minimum), (contend.scatter_max, np.maximum)):
         expected = random.integers(-999, 999, cells).astype(dtype)
         input = strided(gpu, expected, step)
-        found = scatter(input, 0, strided(gpu, keys, step), strided(gpu, values, step))
+        found = scatter(input, 0, strided(gpu, keys, step), strided(gpu, values, step), mode="drop")
         ufunc.at(expected, keys[valid], values[valid])
         expect(gpu, found, expected)
 

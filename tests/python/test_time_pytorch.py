@@ -1,4 +1,4 @@
-"""scripts/time_pytorch.py: on the CPU with stand-ins for kernels and timer, and on a GPU."""
+"""time_pytorch.py: on the CPU with stand-ins for kernels and timer, and on a GPU."""
 
 import importlib
 import json
@@ -15,6 +15,7 @@ torch = pytest.importorskip("torch")
 contend = pytest.importorskip("contend")
 
 ROOT = Path(__file__).parents[2]
+TIMING = ROOT / "python/timing"
 GPU = {"gpu_name": "Stand-in GPU", "compute_capability": "9.0", "device_index": 0}
 CASES = 20 * 7 - 5 + 6 * 8 - 2 + 20 * 7  # histogram, scatter and rows, less the calls that cannot
 ONE_ROW_JOB = "rows/.*/width:64/.*keys:sorted"
@@ -30,7 +31,7 @@ def script(monkeypatch, kernels_on_cpu):
     histc = torch.histc  # on the CPU it takes no integers
     monkeypatch.setattr(torch, "histc", lambda x, *bins: histc(x.double(), *bins).to(x.dtype))
     monkeypatch.setattr(contend, "index_add", index_add)
-    monkeypatch.syspath_prepend(ROOT / "scripts")
+    monkeypatch.syspath_prepend(TIMING)
     module = importlib.import_module("time_pytorch")
     facts = module.machine.software_facts() | {"commit": "c0ffee1", "dirty": False}
     monkeypatch.setattr(module.machine, "software_facts", lambda: facts)
@@ -88,6 +89,9 @@ def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_pat
     for family in document["context"]["families"]:
         calls = {each["name"] for each in family["strategies"] if each["name"].startswith("torch_")}
         assert set(family["peer_calls"]) == calls - {"torch_index_add_deterministic"}
+        titles = {each["title"]: each["name"] for each in family["strategies"]}
+        assert (len(titles), titles["index_add_"]) == (len(family["strategies"]), "torch_index_add")
+        assert family["peer_title"] == "PyTorch's best call"
     assert not re.search(rf'"/|"{re.escape(socket.gethostname())}"', path.read_text())
     printed = capsys.readouterr().out
     assert printed.count("1.00× (1.00× to 1.00×; inputs: 20)") == 4
@@ -296,7 +300,7 @@ def test_out_replaces_an_empty_file_and_an_earlier_result(script, tmp_path):
 @pytest.mark.usefixtures("torch_with_gpu")
 def test_a_small_run_on_the_gpu_is_verified(tmp_path):
     path = tmp_path / "run.json"
-    command = [sys.executable, ROOT / "scripts/time_pytorch.py", "--small", "--rounds=1"]
+    command = [sys.executable, TIMING / "time_pytorch.py", "--small", "--rounds=1"]
     done = subprocess.run([*command, f"--out={path}"], capture_output=True, text=True, check=False)
     assert path.exists(), done.stderr
     document = json.loads(path.read_text())

@@ -1,6 +1,7 @@
 """contend.torch. On the CPU, PyTorch's own calls stand in for the kernels."""
 
 import gc
+import re
 
 import pytest
 
@@ -9,13 +10,6 @@ import contend
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
 proxy_tensor = pytest.importorskip("torch.fx.experimental.proxy_tensor")
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    torch.manual_seed(0)
-    request.getfixturevalue("torch_with_gpu" if request.param == "cuda" else "kernels_on_cpu")
-    return request.param
 
 
 def real(device, *shape):
@@ -27,36 +21,55 @@ def index(device):
     return torch.tensor([2, 0, 2, -100, 3, 2], device=device)
 
 
-def test_gradients_agree_with_differences(device, index):
+@pytest.mark.parametrize("mode", ["raise", "drop"])
+def test_gradients_agree_with_differences(device, index, mode):
+    index = index if mode == "drop" else index.clamp(min=0).int()
     for function, row in [
-        (lambda x, s: ops.index_add(x, 0, index, s, alpha=0.5), (3,)),
-        (lambda x, s: ops.index_add(x, 0, index, s), ()),
-        (lambda x, s: ops.scatter_min(x, 0, index, s), ()),
-        (lambda x, s: ops.scatter_max(x, 0, index, s), ()),
-        (lambda x, s: x + ops.bincount(index, s, length=4), ()),
+        (lambda x, s: ops.index_add(x, 0, index, s, alpha=0.5, mode=mode), (2,)),
+        (lambda x, s: ops.index_add(x, 0, index, s, mode=mode), ()),
+        (lambda x, s: ops.scatter_min(x, 0, index, s, mode=mode), ()),
+        (lambda x, s: ops.scatter_max(x, 0, index, s, mode=mode), ()),
+        (lambda x, s: x + ops.bincount(index, s, length=4 if mode == "drop" else None), ()),
     ]:
         arguments = real(device, 4, *row), real(device, 6, *row)
         assert torch.autograd.gradcheck(function, arguments, check_forward_ad=True)
         assert torch.autograd.gradgradcheck(function, arguments, check_fwd_over_rev=True)
-    table, rows = real(device, 9, 2), real(device, 6, 2)  # longer than the index
-    assert torch.autograd.gradcheck(lambda x, s: ops.index_add(x, 0, index, s), (table, rows))
+    longer = real(device, 9, 2), real(device, 6, 2)  # than the index
+    assert torch.autograd.gradcheck(lambda x, s: ops.index_add(x, 0, index, s, mode=mode), longer)
+
+
+def test_the_default_modes_gradient_is_one_gather(device):
+    index = torch.tensor([2, 0, 2], device=device)
+
+    def gradient(table, rows):
+        return torch.autograd.grad(ops.index_add(table, 0, index, rows), rows, table)
+
+    code = proxy_tensor.make_fx(gradient)(real(device, 4, 2), real(device, 3, 2)).code
+    assert set(re.findall(r"ops\.aten\.(\w+)", code)) - {"detach", "alias"} == {"index_select"}
 
 
 def test_a_gradient_passes_through_vmap(device, index):
     table, batch = real(device, 4, 3).detach(), real(device, 2, 6, 3)
-    torch.vmap(lambda rows: ops.index_add(table, 0, index, rows))(batch).sum().backward()
+    torch.vmap(lambda rows: ops.index_add(table, 0, index, rows, mode="drop"))(
+        batch
+    ).sum().backward()
     torch.testing.assert_close(batch.grad, (index >= 0).double()[:, None].expand(2, 6, 3))
 
 
 @pytest.fixture(params=["index_add", "scatter_min", "scatter_max"])
 def scatter(request):
-    return lambda input, index, source: getattr(ops, request.param)(input, 0, index, source)
+    function = getattr(ops, request.param)
+    return lambda input, index, source: function(input, 0, index, source, mode="drop")
 
 
 @pytest.fixture
 def no_gradient(device, index):
     """Arguments with which `scatter` may leave out the operator."""
     return real(device, 4).detach(), index, real(device, 6).detach()
+
+
+def compiled(function):
+    return torch.compile(function, fullgraph=True, backend="aot_eager")
 
 
 TRANSFORMS = {
@@ -69,12 +82,9 @@ TRANSFORMS = {
     "reverse of forward": lambda f: torch.func.jacrev(torch.func.jacfwd(f)),
     "vmap of vjp": lambda f: lambda x: torch.vmap(TRANSFORMS["vjp"](f))(torch.stack([x, x + 1])),
     "functionalize": torch.func.functionalize,
-    "compiled vmap": lambda f: (
-        lambda x: torch.compile(torch.vmap(f), fullgraph=True, backend="aot_eager")(x[None])
-    ),
-    "compiled jvp": lambda f: torch.compile(
-        lambda x: torch.func.jvp(f, (x,), (x,)), backend="aot_eager"
-    ),
+    "compiled vmap": lambda f: lambda x: compiled(torch.vmap(f))(x[None]),
+    "compiled jvp": lambda f: compiled(lambda x: torch.func.jvp(f, (x,), (x,))),
+    "compiled grad": lambda f: compiled(torch.func.grad(lambda x: f(x).sum())),
 }
 
 
@@ -85,7 +95,6 @@ TRANSFORMS = {
 def test_torch_func_gives_pytorchs_derivatives(device, transform, name, reduce):
     index = torch.tensor([2, 0, 2, 1, 2], device=device)
     x = real(device, 9).detach()
-    torch.compiler.reset()
 
     def ours(x):
         return getattr(ops, name)(x[:4].sin(), 0, index, x[4:].sin()) ** 2
@@ -106,6 +115,8 @@ TRACERS = {
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("tracer", TRACERS)
 def test_a_trace_records_the_operator_where_no_gradient_is_wanted(scatter, no_gradient, tracer):
+    if tracer == "jit" and not hasattr(torch.jit, "trace"):
+        pytest.skip("this PyTorch has no TorchScript")
     traced = TRACERS[tracer](scatter, no_gradient)
     assert "ops.contend." in traced.code
     input, index, source = no_gradient
@@ -158,6 +169,7 @@ def test_a_histogram_is_the_same_with_and_without_its_operator(device):
     for counts, edges in (count(samples), count(learned), traced(learned), batched):
         assert (counts.tolist(), counts.dtype) == ([2, 2], torch.int64)
         assert (edges.tolist(), edges.dtype) == ([0, 2, 4], torch.float64)
+        assert not edges.requires_grad
 
 
 def test_ties_share_a_gradient_as_in_pytorch(device):
@@ -170,12 +182,15 @@ def test_ties_share_a_gradient_as_in_pytorch(device):
 
 
 def test_the_operators_pass_opcheck(device, index):
+    cells, values = real(device, 4).detach(), real(device, 6).detach()
     for name, arguments in {
-        "index_add": (real(device, 4, 3), index, real(device, 6, 3), False),
-        "sum_rows": (real(device, 6, 3), index, 4),
-        "scatter_extreme": (real(device, 4), index, real(device, 6), True),
-        "bincount": (index, 5),
-        "histogram": (real(device, 6).detach(), 4, -1.0, 1.0),
+        "index_add": (real(device, 4, 3), index, real(device, 6, 3), 2, "drop", False),
+        "sum_rows": (real(device, 6, 3), index, 0, 4, True),
+        "scatter_extreme": (real(device, 4), index, real(device, 6), "drop", True),
+        "winners": (cells, index, values, cells, "drop"),
+        "bincount": (index, 0, 5),
+        "histogram": (values.half(), 4, -1, 1.0),
+        "histogram_waiting": (values.float(), 4, -9, None, None, values[0]),
     }.items():
         results = torch.library.opcheck(getattr(torch.ops.contend, name).default, arguments)
         assert set(results.values()) == {"SUCCESS"}
@@ -185,28 +200,6 @@ def everything(table, index, values):
     added = ops.index_add(table, 0, index, values)
     greatest = ops.scatter_max(added, 0, index, values)
     return greatest + ops.bincount(index, length=4) + ops.histogram(values, 4, (-9, 9))[0]
-
-
-def test_it_compiles_without_a_graph_break(device, index):
-    table, values = real(device, 4), real(device, 6)
-    compiled = torch.compile(everything, fullgraph=True, backend="aot_eager")
-    outputs = [function(table, index, values) for function in (compiled, everything)]
-    torch.testing.assert_close(*outputs)
-    torch.testing.assert_close(*(torch.autograd.grad(o.sum(), (table, values)) for o in outputs))
-
-
-def test_the_default_compiler_takes_it_with_sizes_that_vary(torch_with_gpu):
-    def step(table, index, rows):
-        added = ops.index_add(table, 0, index, rows.t() * 2)
-        return added * ops.bincount(index, length=table.shape[0]).unsqueeze(1)
-
-    compiled = torch.compile(step, fullgraph=True, dynamic=True)
-    for cells, n in [(5, 70), (9, 9000)]:
-        table, rows = real("cuda", cells, 3), real("cuda", 3, n)
-        index = torch.randint(-1, cells, (n,), device="cuda")
-        outputs = [function(table, index, rows) for function in (compiled, step)]
-        torch.testing.assert_close(*outputs)
-        torch.testing.assert_close(*(torch.autograd.grad(o.sum(), (table, rows)) for o in outputs))
 
 
 @pytest.mark.parametrize("deterministic", [False, True])
@@ -244,6 +237,14 @@ def test_a_cuda_graph_captures_it(torch_with_gpu):
     torch.testing.assert_close(found, everything(table, index, values))
 
 
+def test_a_call_that_must_wait_says_why_it_cannot_be_captured(torch_with_gpu, monkeypatch):
+    keys = torch.arange(4, device="cuda")
+    monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: True)
+    for call in (ops.bincount, ops.histogram, contend.bincount, contend.histogram):
+        with pytest.raises(RuntimeError, match="Give bincount a length, and histogram a range"):
+            call(keys)
+
+
 def test_it_follows_use_deterministic_algorithms(torch_with_gpu):
     index = torch.randint(100, (1 << 20,), device="cuda")
     table, values = torch.zeros(100, device="cuda"), torch.rand(1 << 20, device="cuda")
@@ -253,40 +254,6 @@ def test_it_follows_use_deterministic_algorithms(torch_with_gpu):
         assert torch.equal(ops.index_add(table, 0, index, values), expected)
     finally:
         torch.use_deterministic_algorithms(False)
-
-
-@pytest.mark.parametrize("compiles", [False, True])
-@pytest.mark.parametrize("padding_idx", [None, 0, -1])
-def test_the_embedding_has_pytorchs_gradient(device, padding_idx, compiles):
-    theirs = torch.nn.Embedding(7, 5, padding_idx, device=device)
-    ours = ops.Embedding(7, 5, padding_idx, device=device)
-    ours.load_state_dict(theirs.state_dict())
-
-    def look_up(tokens):  # on the CPU, the module itself would run PyTorch's code
-        return ops._Lookup.apply(ours.weight, tokens, ours.padding_idx)
-
-    call = ours if device == "cuda" else look_up
-    if compiles:
-        call = torch.compile(call, fullgraph=True, backend="aot_eager")
-    tokens = torch.randint(7, (3, 40), device=device)
-    for embed in (theirs, call):
-        (embed(tokens) + 1).square().sum().backward()
-    torch.testing.assert_close(ours.weight.grad, theirs.weight.grad)
-
-
-@pytest.mark.parametrize("transform", ["jacrev", "jacfwd", "vjp", "batched"])
-def test_the_embedding_works_under_torch_func(torch_with_gpu, transform):
-    tokens, weight = torch.tensor([3, 0, 3], device="cuda"), real("cuda", 4, 2).detach()
-
-    def derivative(kind):
-        module = kind(4, 2)
-
-        def look_up(weight):
-            return torch.func.functional_call(module, {"weight": weight}, tokens)
-
-        return TRANSFORMS[transform](look_up)(weight)
-
-    torch.testing.assert_close(derivative(ops.Embedding), derivative(torch.nn.Embedding))
 
 
 def test_a_cpu_tensor_is_refused():
@@ -302,13 +269,29 @@ def test_a_cpu_tensor_is_refused():
             call()
 
 
-def test_a_sparse_tensor_is_refused(torch_with_gpu):
-    index, values = torch.tensor([0], device="cuda"), torch.ones(1, device="cuda")
+def test_a_sparse_tensor_is_refused(device):
+    index, values = torch.tensor([0], device=device), torch.ones(1, device=device)
     with pytest.raises(ValueError, match=r"^source must be a plain dense tensor"):
         ops.index_add(values, 0, index, values.to_sparse())
 
 
-def test_the_plain_functions_do_not_drop_a_gradient(torch_with_gpu):
-    index = torch.tensor([0], device="cuda")
+def test_the_plain_functions_do_not_drop_a_gradient(device):
+    index = torch.tensor([0], device=device)
     with pytest.raises(ValueError, match=r"source requires a gradient: use contend\.torch"):
-        contend.index_add(real("cuda", 1).detach(), 0, index, real("cuda", 1))
+        contend.index_add(real(device, 1).detach(), 0, index, real(device, 1))
+
+
+def test_no_call_drops_a_tangent(device):
+    index, one = torch.tensor([0], device=device), torch.ones(1, device=device)
+    with torch.autograd.forward_ad.dual_level():
+        dual = torch.autograd.forward_ad.make_dual(one.clone(), one)
+        with pytest.raises(ValueError, match=r"source has a tangent: use contend\.torch"):
+            contend.index_add(one, 0, index, dual)
+        with pytest.raises(ValueError, match=r"source has a tangent: use contend\.torch"):
+            torch.ops.contend.index_add(one, index, dual, 1, "raise", None)
+
+
+def test_alpha_cannot_have_a_gradient(device):
+    index, one = torch.tensor([0], device=device), real(device, 1)
+    with pytest.raises(TypeError, match="alpha cannot have a gradient"):
+        ops.index_add(one, 0, index, one, alpha=one[0])

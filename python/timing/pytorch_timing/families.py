@@ -28,6 +28,7 @@ SMALL_DIVISOR = 1024
 @dataclass(frozen=True)
 class Strategy:
     name: str
+    title: str
     about: str
     prepare: calls.Prepare
     key_types: Sequence[torch.dtype] = NARROW + WIDE  # the fastest of them counts
@@ -50,16 +51,22 @@ class Family:
     title: str
     inputs: Sequence[Input]
     strategies: Sequence[Strategy]
+    peer_title: str = "PyTorch's best call"
 
 
 def tuned(key_types: Sequence[torch.dtype]) -> list[Strategy]:
     """Contend gets only the type of key that the suite gives it."""
     return [
         Strategy(
-            "tuned", "contend.index_add", calls.contend_index_add(deterministic=False), key_types
+            "tuned",
+            "contend.index_add",
+            "contend.index_add",
+            calls.contend_index_add(deterministic=False),
+            key_types,
         ),
         Strategy(
             "tuned_deterministic",
+            "contend.index_add, deterministic",
             "contend.index_add with deterministic=True, which gives the same bits on every run",
             calls.contend_index_add(deterministic=True),
             key_types,
@@ -67,10 +74,13 @@ def tuned(key_types: Sequence[torch.dtype]) -> list[Strategy]:
     ]
 
 
-INDEX_ADD = Strategy("torch_index_add", "Tensor.index_add_", calls.index_add)
-SCATTER_ADD = Strategy("torch_scatter_add", "Tensor.scatter_add_", calls.scatter_add)
+INDEX_ADD = Strategy("torch_index_add", "index_add_", "Tensor.index_add_", calls.index_add)
+SCATTER_ADD = Strategy(
+    "torch_scatter_add", "scatter_add_", "Tensor.scatter_add_", calls.scatter_add
+)
 BINCOUNT = Strategy(
     "torch_bincount",
+    "torch.bincount",
     "torch.bincount",
     calls.bincount,
     note="It waits for the GPU to find the range of the keys, and its time includes that.",
@@ -78,9 +88,12 @@ BINCOUNT = Strategy(
 ADDS = (
     INDEX_ADD,
     SCATTER_ADD,
-    Strategy("torch_index_put", "Tensor.index_put_ with accumulate", calls.index_put, WIDE),
+    Strategy(
+        "torch_index_put", "index_put_", "Tensor.index_put_ with accumulate", calls.index_put, WIDE
+    ),
     Strategy(
         "torch_embedding_backward",
+        "Embedding's backward",
         "The backward pass of torch.nn.Embedding",
         calls.embedding_backward,
         note="It cannot add to an existing output. Its time includes "
@@ -88,6 +101,7 @@ ADDS = (
     ),
     Strategy(
         "torch_index_add_deterministic",
+        "index_add_, deterministic",
         "Tensor.index_add_ under torch.use_deterministic_algorithms",
         calls.index_add,
         WIDE,
@@ -108,11 +122,18 @@ HISTOGRAM = Family(
         for keys in DISTRIBUTIONS
     ],
     strategies=[
-        Strategy("tuned", "contend.bincount with length", calls.contend_bincount, NARROW),
+        Strategy(
+            "tuned",
+            "contend.bincount",
+            "contend.bincount with length",
+            calls.contend_bincount,
+            NARROW,
+        ),
         BINCOUNT,
-        Strategy("torch_histc", "torch.histc on integers", calls.histc, NARROW),
+        Strategy("torch_histc", "torch.histc", "torch.histc on integers", calls.histc, NARROW),
         Strategy(
             "torch_histc_float",
+            "torch.histc on floats",
             "torch.histc on floats, where no count passes 2^24",
             calls.histc,
             (torch.float32,),
@@ -122,7 +143,13 @@ HISTOGRAM = Family(
         SCATTER_ADD,
         # It stands for the calls that sort. index_put_ and the embedding's backward pass would sort
         # an index along with each key, and then add ones.
-        Strategy("torch_unique", "torch.unique with counts, which sorts", calls.unique, NARROW),
+        Strategy(
+            "torch_unique",
+            "torch.unique",
+            "torch.unique with counts, which sorts",
+            calls.unique,
+            NARROW,
+        ),
     ],
 )
 

@@ -22,7 +22,7 @@ def may_replace(path: Path) -> bool:
 
 def strategy_entry(strategy: Strategy) -> Json:
     ours = strategy.name.startswith("tuned")
-    entry: Json = {"name": strategy.name, "about": strategy.about}
+    entry: Json = {"name": strategy.name, "title": strategy.title, "about": strategy.about}
     entry |= {"kind": "tuned", "library": True} if ours else {"kind": "other"}
     return entry | ({"note": strategy.note} if strategy.note else {})
 
@@ -36,7 +36,7 @@ def sweep_entries(family: Family) -> list[Json]:
     sweeps = []
     for names, inputs in groups.items():
         axes = {axis: list(dict.fromkeys(each[axis] for each in inputs)) for axis in inputs[0]}
-        absent = [each.about.split(",")[0] for each in family.strategies if each.name not in names]
+        absent = [each.title for each in family.strategies if each.name not in names]
         where = f", where {' and '.join(absent)} cannot do the job" if absent else ""
         sweeps.append(
             {
@@ -57,6 +57,7 @@ def family_entry(family: Family) -> Json:
         "unit": family.unit,
         "item": family.item,
         "peer": family.peer,
+        "peer_title": family.peer_title,
         "peer_calls": [each.name for each in family.strategies if each.is_peer_call],
         "strategies": list(map(strategy_entry, family.strategies)),
         "figures": [],
