@@ -1,10 +1,18 @@
-# A file in this folder is a family.
+if(contend_has_vulkan)
+  # Each family has a namespace of its own, since they are compiled as one.
+  contend_family_sources(families VULKAN)
+  file(GLOB support CONFIGURE_DEPENDS support/vulkan/*.cpp)
+  contend_layer(vulkan_families SOURCES ${families} ${support} USES contend_vulkan contend::contend)
+  target_include_directories(contend_vulkan_families_objects PUBLIC .)
+  contend_compile_as_one(vulkan_families)
+endif()
+
+contend_family_sources(on_cpu CPU)
 if(NOT contend_has_cuda)
-  file(GLOB families CONFIGURE_DEPENDS *.cpp)
   add_library(contend_support STATIC support/thread_team.cpp)
   target_include_directories(contend_support PUBLIC .)
   target_link_libraries(contend_support PUBLIC contend_cpu)
-  contend_layer(families SOURCES ${families} USES contend_support)
+  contend_layer(families SOURCES ${on_cpu} USES contend_support)
   contend_layer(views SOURCES own/host.cpp USES contend_support)
   return()
 endif()
@@ -22,13 +30,16 @@ add_library(contend_support STATIC ${support} lockstep_ptx.cpp)
 target_include_directories(contend_support PUBLIC .)
 target_link_libraries(contend_support PUBLIC contend_cpu contend_cuda)
 
-file(GLOB families CONFIGURE_DEPENDS *.cu *.cpp)
+contend_family_sources(families CUDA)
 # Each of these has a namespace of its own. Each group takes about as long to compile as atomics.cu,
 # so a machine with many cores does not wait for it. A family that is not listed is compiled alone.
-contend_join_cuda(families joined_waiting
-  barrier.cu claim.cu mutex.cu ordering.cu progress.cu queue.cu semaphore.cu spinners.cu token.cu)
-contend_join_cuda(families joined_cub histogram.cu reduce.cu select.cu)
-contend_layer(families SOURCES ${families} USES contend_support)
+set(waiting barrier claim mutex ordering progress queue semaphore spinners token)
+set(with_cub histogram reduce select)
+foreach(group waiting with_cub)
+  list(TRANSFORM ${group} REPLACE ".+" "\\0/\\0.cu")
+  contend_join_cuda(families joined_${group} ${${group}})
+endforeach()
+contend_layer(families SOURCES ${families} ${on_cpu} USES contend_support)
 
 # Only a program with a user's strategies links these.
 contend_layer(views SOURCES own/host.cpp own/views.cu USES contend_support)

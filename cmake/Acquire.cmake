@@ -10,8 +10,7 @@ set(contend_sources "${PROJECT_BINARY_DIR}/sources")
 set(contend_libraries "")
 
 # Declares a library: its CMake package, the oldest version that will do, its Debian package, and
-# the address and SHA-256 of its source archive. A library that does not use CMake needs
-# Find<package>.cmake in this folder, and <package>/CMakeLists.txt to build its source.
+# the address and SHA-256 of its source archive.
 function(contend_need package version debian_package url sha256)
   string(SUBSTRING "${sha256}" 0 12 short_hash)
   set(contend_libraries ${contend_libraries} ${package} PARENT_SCOPE)
@@ -30,22 +29,14 @@ function(contend_take_available)
       list(REMOVE_ITEM contend_lacking ${package})
       continue()
     endif()
-    # Searched after the system.
-    set(${package}_PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
-    set(project "${contend_${package}_source}")
-    if(EXISTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Find${package}.cmake")
-      set(project "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${package}")
-      set(CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-      find_package(${package} ${contend_${package}_version} MODULE QUIET)
-      set(origin "${${package}_LIBRARY}")
-    else()
-      find_package(${package} ${contend_${package}_version} CONFIG QUIET PATHS "${${package}_PATHS}")
-      set(origin "${${package}_CONFIG}")
-    endif()
+    # PATHS is searched after the system.
+    find_package(${package} ${contend_${package}_version} CONFIG QUIET
+      PATHS "${contend_unpacked}/${contend_${package}_debian}/usr")
     if(${package}_FOUND)
-      set(contend_${package}_origin "${origin}" PARENT_SCOPE)
+      set(contend_${package}_origin "${${package}_CONFIG}" PARENT_SCOPE)
     elseif(IS_DIRECTORY "${contend_${package}_source}")
-      add_subdirectory("${project}" "${contend_${package}_source}-build" EXCLUDE_FROM_ALL SYSTEM)
+      add_subdirectory("${contend_${package}_source}" "${contend_${package}_source}-build"
+        EXCLUDE_FROM_ALL SYSTEM)
       set(contend_${package}_origin "${contend_${package}_source}" PARENT_SCOPE)
     else()
       continue()

@@ -23,9 +23,6 @@ contend_need(nlohmann_json 3.10 nlohmann-json3-dev
 contend_need(fmt 8 libfmt-dev
   https://github.com/fmtlib/fmt/archive/refs/tags/10.2.1.tar.gz
   1250e4cc58bf06ee631567523f48848dc4596133e163f02615c97f78bab6c811)
-contend_need(LibMagic 5.38 libmagic-dev
-  https://astron.com/pub/file/file-5.46.tar.gz
-  c9cc77c7c560c543135edc555af609d5619dbef011997e988ce40a3d75d86088)
 if(CONTEND_BUILD_TESTS)
   contend_need(GTest 1.11 libgtest-dev
     https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz

@@ -25,6 +25,7 @@ if(CONTEND_WERROR)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Families.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Layers.cmake")
 if(contend_as_harness AND NOT DEFINED CONTEND_VULKAN)
   set(contend_has_vulkan OFF)  # Users' strategies are CUDA's or the CPU's.
@@ -34,7 +35,6 @@ endif()
 add_subdirectory(harness)
 add_subdirectory(benchmarks)
 if(contend_has_vulkan)
-  add_subdirectory(benchmarks/vulkan)
   target_link_libraries(contend_families INTERFACE contend_vulkan_families)
 endif()
 add_subdirectory(program)
@@ -43,7 +43,7 @@ add_subdirectory(program)
 add_library(contend_public_harness INTERFACE)
 add_library(contend::harness ALIAS contend_public_harness)
 contend_harness_interface(contend_public_harness "${contend_has_cuda}"
-  "${PROJECT_BINARY_DIR}/include/harness" "${PROJECT_BINARY_DIR}/harness/released"
+  "${PROJECT_BINARY_DIR}/include/harness"
   "${PROJECT_SOURCE_DIR}/benchmarks" "${PROJECT_SOURCE_DIR}/kernels")
 target_link_libraries(contend_public_harness INTERFACE $<LINK_ONLY:contend_views>)
 

@@ -3,8 +3,7 @@ set(harness_folder "${CMAKE_INSTALL_LIBDIR}/contend-harness")
 set(harness_headers "${CMAKE_INSTALL_INCLUDEDIR}/contend-harness")
 set(component COMPONENT contend_harness)
 
-install(DIRECTORY harness "${PROJECT_BINARY_DIR}/harness/released/harness"
-  benchmarks/own benchmarks/support benchmarks/workloads kernels/
+install(DIRECTORY harness benchmarks/ kernels/
   DESTINATION "${harness_headers}" ${component} FILES_MATCHING PATTERN *.hpp PATTERN *.cuh
   REGEX "/kernels/contend$" EXCLUDE REGEX "/harness/cpu$" EXCLUDE)
 
@@ -26,8 +25,7 @@ install(FILES $<TARGET_FILE:contend_support> DESTINATION "${harness_folder}" ${c
 install(CODE "
   include([[${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake]])
   contend_bundle_for_linking([[${harness_folder}/libraries]] [[$<TARGET_FILE:contend>]]
-    [[$<TARGET_FILE:benchmark::benchmark>]] [[$<TARGET_FILE:fmt::fmt>]]
-    [[$<TARGET_FILE:LibMagic::LibMagic>]])" ${component})
+    [[$<TARGET_FILE:benchmark::benchmark>]] [[$<TARGET_FILE:fmt::fmt>]])" ${component})
 
 file(RELATIVE_PATH prefix_from_package "/prefix/${package_folder}" /prefix)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/contendHarness.cmake.in" contendHarness.cmake @ONLY)

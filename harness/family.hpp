@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "harness/axes.hpp"
+#include "harness/strategy.hpp"
 #include "harness/workload.hpp"
 
 namespace contend::bench {
@@ -23,60 +24,6 @@ inline const char* processor_name(Processor processor) {
   return processor == Processor::gpu ? "gpu" : "cpu";
 }
 
-enum class Role {
-  contender,
-  reference,  // a yardstick that does not do the job
-  fault,      // deliberately wrong and in no preset: a test proves that the check rejects it
-};
-
-// How `contend advise` ranks and describes a strategy.
-struct Advice {
-  // The column of ratios that it belongs to. A ratio is to the fastest of a column's strategies.
-  enum class Column { none, atomics, cub };
-  // What can make it too slow to run on all of a file's keys.
-  enum class Limit { none, hot_cell, retries };
-
-  std::string title{};  // what a user knows it as, where that is not its name
-  // What it does in place of one global atomic per key. Empty for plain atomics themselves.
-  std::string technique = "counts in shared memory first";
-  int preference = 0;  // 1 for the easiest to adopt, and so on; 0 if users cannot call it
-  Column column = Column::none;
-  Limit limit = Limit::none;
-  bool deterministic = false;  // it promises the same bits on every run
-};
-
-struct Strategy {
-  std::string name;
-  std::string about;
-  Role role = Role::contender;
-  std::string caveat{};  // what it asks of its caller that the peer does not
-  std::function<Launch(Workload&)> prepare{};
-  bool library = false;  // a call of Contend's library, or a kernel inside one
-  std::string kind{};    // "plain", "tuned" or "ceiling", for those that the report singles out
-  std::string note{};    // a fact to show beside ratios to it
-  Advice advice{};
-  // Whether the input is of the kind that `prepare` takes.
-  std::function<bool(const Workload*)> takes = [](const Workload*) { return true; };
-  bool own = false;  // the user's, and not part of Contend
-};
-
-inline Strategy in_library(Strategy strategy) {
-  strategy.library = true;
-  return strategy;
-}
-
-// A call of the library, as opposed to a kernel inside one.
-inline Strategy as_tuned(Strategy strategy) {
-  strategy.kind = "tuned";
-  return in_library(std::move(strategy));
-}
-
-// One plain atomic per item.
-inline Strategy as_plain(Strategy strategy) {
-  strategy.kind = "plain";
-  return strategy;
-}
-
 struct Sweep {
   std::string title;
   Preset preset = Preset::standard;
@@ -84,6 +31,12 @@ struct Sweep {
   std::vector<std::string> strategies{};  // none: all that were declared before the sweep
   std::string along{};                    // the numeric axis to draw curves over, if any
   std::vector<std::string> grid{};        // or the two axes of a heat map: rows, then columns
+
+  // These adapt a sweep that two back ends share.
+  [[nodiscard]] Sweep with_preset(Preset other) const;
+  [[nodiscard]] Sweep with_strategies(std::vector<std::string> others) const;
+  // Keeps the inputs that have one of the axis's values.
+  [[nodiscard]] Sweep limited_to(const Axis& axis) const;
 };
 
 // A counter that the family's check reports and the report shows in a table of its own.
@@ -105,11 +58,11 @@ struct Range {
 using Refusal = std::function<std::string(const std::string& strategy, const Axes&)>;
 
 struct Family {
-  std::string name;
-  std::string question;
-  std::string unit;  // GB/s, Gop/s, Mop/s, us (per launch) or ns (per item)
-  std::string item;
-  std::string peer;  // the strategy that the others are compared with
+  std::string name{};
+  std::string question{};
+  std::string unit{};  // GB/s, Gop/s, Mop/s, us (per launch) or ns (per item)
+  std::string item{};
+  std::string peer{};  // the strategy that the others are compared with
   Processor processor = Processor::gpu;
   std::vector<Figure> figures{};
   std::vector<Strategy> strategies{};
@@ -118,7 +71,8 @@ struct Family {
   // If the peer can be called in several ways, the strategy for each. On each input, ratios are to
   // the fastest of them.
   std::vector<std::string> peer_calls{};
-  std::string backend{};  // "vulkan"; empty for CUDA and the CPU
+  std::string peer_title{};  // what a reader knows the fastest of those calls as
+  std::string backend{};     // "vulkan"; empty for CUDA and the CPU
   std::vector<Range> ranges{};
   Refusal refusal{};
   bool own = false;    // the user's, and not part of Contend
@@ -127,6 +81,17 @@ struct Family {
   [[nodiscard]] const Strategy& strategy(const std::string& strategy_name) const;
   void add(Sweep sweep);
 };
+
+// The part of a family that is the same on every back end.
+struct Question {
+  const char* family;
+  const char* text;
+  const char* unit;
+  const char* item;
+};
+
+// `rest` has the fields that depend on the back end.
+Family asking(const Question& question, Family rest);
 
 // The families that can run, or else those that wait for choose_backend(backend).
 std::deque<Family>& families(const std::string& backend = "");
@@ -139,18 +104,6 @@ auto by_axis(const char* axis) {
     if (axes.has(axis)) return std::make_unique<With>(axes);
     return std::make_unique<Without>(axes);
   };
-}
-
-// The strategy, with a `prepare` that takes one kind of workload.
-template <class Kind>
-Strategy running_on(Strategy strategy, std::function<Launch(Kind&)> prepare) {
-  strategy.prepare = [prepare = std::move(prepare)](Workload& workload) {
-    return prepare(dynamic_cast<Kind&>(workload));
-  };
-  strategy.takes = [](const Workload* workload) {
-    return dynamic_cast<const Kind*>(workload) != nullptr;
-  };
-  return strategy;
 }
 
 // Contend's own files are compiled with this definition, and a user's are not.
@@ -196,6 +149,11 @@ class Declare {
 
   Declare& sweep(Sweep sweep) {
     family_->add(std::move(sweep));
+    return *this;
+  }
+
+  Declare& sweeps(const std::vector<Sweep>& sweeps) {
+    for (const Sweep& sweep : sweeps) family_->add(sweep);
     return *this;
   }
 

@@ -106,8 +106,7 @@ Added::Added(const std::string& family, const Own& own, Strategy strategy, Fits 
   strategy.about = own.about.empty() ? "Your own strategy" : own.about;
   strategy.own = true;
   // `advise` recommends it only where it wins outright, and knows nothing of how it works.
-  strategy.advice = {.title = "your " + own.name,
-                     .technique = "is the fastest of the strategies that were measured",
+  strategy.advice = {.technique = "is the fastest of the strategies that were measured",
                      .preference = std::numeric_limits<int>::max()};
   additions().push_back({family, own.file, std::move(strategy), std::move(fits)});
 }

@@ -114,10 +114,8 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
                   "An earlier build to compare with; the two programs alternate rounds")
       ->type_name("PROGRAM")
       ->excludes(resume);
-  command.add_option("--first-round", options.first_round)
-      ->envname("CONTEND_FIRST_ROUND")
-      ->check(CLI::Range(0, 1000))
-      ->group("");
+  // With it, --against gives both programs the placements of the same round.
+  command.add_option("--first-round", options.first_round)->check(CLI::Range(0, 1000))->group("");
   command.add_option("--out", options.out, "The result file (.json), or a folder to create it in")
       ->type_name("FILE_OR_DIR")
       ->required();

@@ -42,13 +42,20 @@ if(contend_has_vulkan)
   set_target_properties(mock_vulkan PROPERTIES
     OUTPUT_NAME vulkan LIBRARY_OUTPUT_DIRECTORY mock_vulkan)
 
-  # With this one, pytest reads the shaders' machine code for AMD. Vulkan-Hpp is slow to optimise.
+  # With this one, pytest reads the shaders' machine code for AMD.
   add_executable(print_isa vulkan/print_isa.cpp)
   target_include_directories(print_isa SYSTEM PRIVATE "${contend_vulkan_headers}")
-  target_compile_options(print_isa PRIVATE -O0)
   target_compile_features(print_isa PRIVATE cxx_std_20)
   target_link_libraries(print_isa PRIVATE contend_options ${CMAKE_DL_LIBS})
 endif()
+
+# The tests' own code takes far longer to optimise than to run.
+foreach(target contend_fleet harness_test keyfile_test keyfile_fuzz_target vulkan_test print_isa)
+  if(TARGET ${target})
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endforeach()
+
 if(NOT contend_has_cuda)
   return()
 endif()
@@ -61,39 +68,10 @@ target_sources(harness_test PRIVATE advise/advice_test.cpp advise/rows_test.cpp
 add_executable(contend_faulty cli/faulty_gpu_family.cu)
 target_link_libraries(contend_faulty PRIVATE contend_main contend_faulty_family contend_support)
 
-add_executable(contend_released released/0.1/families.cu)
-target_link_libraries(contend_released PRIVATE contend_main contend_support contend_cpu)
-
-# A user's program on CUDA: the examples, a right strategy for every other view, and wrong ones.
-contend_add_benchmark(contend_own_gpu cli/own_on_gpu.cu cli/own_mistakes.cu
-  ../examples/my_histogram.cu ../examples/my_lock.cu ../examples/own_repository/bench/scatter.cu)
-target_include_directories(contend_own_gpu PRIVATE ../examples/own_repository/include)
-target_compile_options(contend_own_gpu PRIVATE
-  $<$<AND:$<BOOL:${CONTEND_WERROR}>,$<COMPILE_LANGUAGE:CUDA>>:-Werror=all-warnings>)
-
-add_library(gpu_test_main OBJECT gpu_main.cpp)
-target_link_libraries(gpu_test_main PRIVATE contend_cuda GTest::gtest)
-
-function(contend_gpu_test name)
-  contend_test(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE gpu_test_main)
-  target_link_libraries(${name} PRIVATE $<LINK_ONLY:contend_cuda>)
-endfunction()
-
-contend_gpu_test(family_test SOURCES families/gpu_checks_test.cpp families/inputs_test.cpp
-  advise/recipes_test.cu LIBRARIES contend_families contend_program)
-if(contend_has_vulkan)
-  target_sources(family_test PRIVATE vulkan/same_keys_test.cpp)
-endif()
-
-# The library alone, as C++17.
-file(GLOB library_tests CONFIGURE_DEPENDS library/*.cu)
-contend_gpu_test(library_test SOURCES ${library_tests} LIBRARIES contend::contend)
-
-# The same tests on the paths that sm_75 takes: its PTX, which any later GPU compiles, and its 64 KiB.
-contend_gpu_test(library_sm75_test SOURCES ${library_tests} LIBRARIES contend::contend)
-set_target_properties(library_sm75_test PROPERTIES CUDA_ARCHITECTURES 75-virtual)
-target_compile_definitions(library_sm75_test PRIVATE CONTEND_MAX_SHARED_BYTES=65536)
+# The Python package's rule for bins, on the CPU. pytest compares it with NumPy.
+add_library(bins_on_cpu MODULE python/bins_on_cpu.cpp)
+target_include_directories(bins_on_cpu PRIVATE ../python/native)
+target_link_libraries(bins_on_cpu PRIVATE contend_options contend::contend contend_toolkit_headers)
 
 # What is written on cuda::atomic_ref alone, on host threads under ThreadSanitizer. Its old runtimes
 # cannot start under a new kernel's address randomisation, so that is turned off where it can be.
@@ -106,19 +84,9 @@ contend_test(host_threads_test SOURCES host_threads_test.cpp THROUGH ${fixed_add
 target_compile_options(host_threads_test PRIVATE -fsanitize=thread)
 target_link_options(host_threads_test PRIVATE -fsanitize=thread)
 
-# Writes <page>.cuh, the first CUDA example of docs/<page>.md, so that tests run what is printed.
-function(contend_take_example page)
-  set(path "${PROJECT_SOURCE_DIR}/docs/${page}.md")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-  file(READ "${path}" text)
-  string(REGEX MATCH "```cuda\n([^`]+)```" text "${text}")
-  set(example "${CMAKE_MATCH_1}")
-  file(CONFIGURE OUTPUT ${page}.cuh CONTENT "@example@" @ONLY)
-endfunction()
-contend_take_example(library)
-contend_take_example(adding-a-benchmark)
-contend_take_example(your-kernel)
-file(CONFIGURE OUTPUT from_the_guide.cu CONTENT "#include \"your-kernel.cuh\"\n")
-target_sources(contend_own_gpu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/from_the_guide.cu")
-contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_support)
-target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+# All that the tests run on a machine with no GPU.
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+add_custom_target(cpu_tests)
+add_dependencies(cpu_tests contend keyfile_test keyfile_fuzz_target ${targets})
+
+include(GpuTests.cmake)

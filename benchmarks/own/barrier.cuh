@@ -1,8 +1,8 @@
 // Adds your grid barrier to the family `barrier`. See docs/your-kernel.md.
 #pragma once
 
+#include "barrier/input.cuh"
 #include "harness/own.hpp"
-#include "workloads/barrier.cuh"
 
 namespace contend::bench {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "workloads/host.hpp"
+#include "host/input.hpp"
 
 namespace contend::bench {
 namespace {

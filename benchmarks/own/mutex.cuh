@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/own.hpp"
-#include "workloads/mutex.cuh"
+#include "mutex/input.cuh"
 
 namespace contend::bench {
 

@@ -2,14 +2,15 @@
 #include <vector>
 
 #include "harness/cuda/launch_shape.hpp"
+#include "histogram/input.cuh"
 #include "own/histogram.cuh"
 #include "own/reduce.cuh"
 #include "own/scatter.cuh"
 #include "own/select.cuh"
-#include "workloads/histogram.cuh"
-#include "workloads/reduce.cuh"
-#include "workloads/scatter_types.cuh"
-#include "workloads/select.cuh"
+#include "reduce/input.cuh"
+#include "scatter/types.cuh"
+#include "select/family.hpp"
+#include "select/input.cuh"
 
 namespace contend::bench {
 
@@ -112,7 +113,7 @@ Added add_untyped_scatter(const Own& own, CallsByType<ScatterInput<void>> calls)
 
 Added add_select(const Own& own, std::function<void(const SelectInput&)> call) {
   return {"select", own,
-          running_on<Selecting>({.name = "", .about = "", .caveat = kUnordered},
+          running_on<Selecting>({.name = "", .about = "", .caveat = select_family::kUnordered},
                                 [=](Selecting& w) { return selecting(w, call); })};
 }
 

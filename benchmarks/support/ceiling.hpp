@@ -12,6 +12,7 @@ inline Strategy ceiling_strategy() {
               "The limit set by memory bandwidth: it only reads the input and writes as many bytes "
               "as the output has",
           .role = Role::reference,
+          .title = "streaming only",
           .kind = "ceiling"};
 }
 

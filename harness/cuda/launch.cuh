@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "contend/detail/launch.cuh"
+#include "contend/detail/rounding.cuh"
 #include "harness/cuda/device_array.hpp"
 #include "harness/cuda/pieces.hpp"
 #include "harness/workload.hpp"

@@ -22,10 +22,18 @@ void add_accuracy(const Json& row, Standing& standing) {
   standing.same_bits = standing.same_bits && row.value("same_bits", 0) == 1;
 }
 
+// A kernel that users cannot call goes by its name, as in the table of times.
+std::string title_in_advice(const Strategy& strategy) {
+  if (strategy.own) return "your " + strategy.name;
+  const bool can_be_called = strategy.advice.preference > 0 || strategy.advice.deterministic;
+  return can_be_called && !strategy.title.empty() ? strategy.title : strategy.name;
+}
+
 void place(const Case& one, const std::vector<Json>& rows, std::int64_t keys, Ranking& ranking) {
   const std::string& name = one.strategy->name;
   Standing standing{name, one.axes.number("n"), one.axes.number("n") < keys};
   standing.advice = one.strategy->advice;
+  standing.title = title_in_advice(*one.strategy);
   const double scale = 1e-6 * static_cast<double>(keys) / static_cast<double>(standing.keys);
   std::vector<double> times;
   for (const Json& row : rows) {

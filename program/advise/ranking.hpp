@@ -27,6 +27,7 @@ struct Standing {
   double most_seconds = 0;
   std::int64_t temp_bytes = 0;
   Advice advice{};
+  std::string title{};  // how a sentence names it
   // The worst of the rounds, where the family tries the strategy on real values.
   std::optional<double> relative_error{};
   bool same_bits = true;

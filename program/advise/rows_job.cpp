@@ -19,7 +19,7 @@ std::int64_t greatest_on_axis(const Family& family, const std::string& axis) {
   return std::ranges::find(family.ranges, axis, &Range::axis)->most;
 }
 
-// An upper bound on what benchmarks/workloads/rows.cuh allocates for `n` keys.
+// An upper bound on what benchmarks/rows/input.cuh allocates for `n` keys.
 std::int64_t gpu_bytes_for(const Job& job, std::int64_t n, std::int64_t distinct) {
   constexpr std::int64_t kBytesPerKey = 32;  // as 32 and 64 bits, and the copies that sorts make
   constexpr std::int64_t kBytesPerBin = 8;

@@ -11,8 +11,7 @@ namespace contend::bench {
 namespace {
 
 std::string title_of(const Ranking& ranking, const std::string& strategy) {
-  const std::string& title = ranking.find(strategy)->advice.title;
-  return title.empty() ? strategy : title;
+  return ranking.find(strategy)->title;
 }
 
 // The fastest on all the keys, if it is faster than the winners and only its error kept it out.
@@ -35,7 +34,7 @@ std::string choice(const Job& job, const Ranking& ranking) {
     return fmt::format("The {} is {}, a benchmark kernel with no library call.", fastest, first);
   if (!ranking.wins(call)) {
     return fmt::format(
-        "The {} is {}, which is not a library call: see benchmarks/{}.cu. The fastest call is "
+        "The {} is {}, which is not a library call: see benchmarks/{}/. The fastest call is "
         "{}, which takes {} longer.",
         fastest, first, job.name, title_of(ranking, call),
         percent(ranking.find(call)->seconds / ranking.find(first)->seconds - 1));

@@ -55,6 +55,7 @@ Json describe(const Family& family, Preset preset) {
   for (const Strategy& strategy : family.strategies) {
     if (strategy.role == Role::fault) continue;
     strategies.push_back({{"name", strategy.name}, {"about", strategy.about}});
+    if (!strategy.title.empty()) strategies.back()["title"] = strategy.title;
     if (!strategy.caveat.empty()) strategies.back()["caveat"] = strategy.caveat;
     if (!strategy.note.empty()) strategies.back()["note"] = strategy.note;
     if (!strategy.kind.empty()) strategies.back()["kind"] = strategy.kind;
@@ -80,16 +81,18 @@ Json describe(const Family& family, Preset preset) {
   }
   std::vector<std::string> peer_calls = family.peer_calls;
   if (peer_calls.empty() && !family.peer.empty()) peer_calls = {family.peer};
-  return {{"name", family.name},
-          {"question", family.question},
-          {"processor", processor_name(family.processor)},
-          {"unit", family.unit},
-          {"item", family.item},
-          {"peer", family.peer},
-          {"peer_calls", peer_calls},
-          {"strategies", strategies},
-          {"figures", figures},
-          {"sweeps", sweeps}};
+  Json described = {{"name", family.name},
+                    {"question", family.question},
+                    {"processor", processor_name(family.processor)},
+                    {"unit", family.unit},
+                    {"item", family.item},
+                    {"peer", family.peer},
+                    {"peer_calls", peer_calls},
+                    {"strategies", strategies},
+                    {"figures", figures},
+                    {"sweeps", sweeps}};
+  if (!family.peer_title.empty()) described["peer_title"] = family.peer_title;
+  return described;
 }
 
 }  // namespace

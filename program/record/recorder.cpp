@@ -14,11 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_there(const fs::path& path) {
-  std::error_code unreadable;  // the write that follows names the cause
-  return fs::exists(path, unreadable);
-}
-
 fs::path beside(fs::path path) { return path.replace_extension(".partial.json"); }
 
 // The newest run that is this very one, whole or not, so that a fleet's finished cards are left
@@ -28,7 +23,7 @@ std::optional<fs::path> run_to_resume(const fs::path& folder, const Json& contex
   std::optional<fs::path> unfinished;
   for (const fs::path& path : earlier_names(folder, context)) {
     std::optional<Record> earlier = Journal::peek(path);
-    if (!earlier && is_there(path)) earlier = read_result_file(path);
+    if (!earlier && !holds_nothing(path)) earlier = read_result_file(path);
     if (!earlier || earlier->context["label"] != context["label"]) continue;
     if (why_not_resume(*earlier, context, plan).empty()) return path;
     if (earlier->partial() && !unfinished) unfinished = path;
@@ -81,7 +76,7 @@ bool Recorder::take_up_earlier_run() {
   std::optional<Record> earlier = journal_.recover();
   const bool in_journal = earlier.has_value();
   for (const fs::path& path : {beside(path_), path_}) {
-    if (!earlier && is_there(path)) earlier = read_result_file(path);
+    if (!earlier && !holds_nothing(path)) earlier = read_result_file(path);
   }
   if (!earlier) {
     print_message("There is nothing to resume, so this is a new run.\n");

@@ -57,9 +57,8 @@ class Side {
     print_message("Round {} of {}, {}.\n", round + 1, rounds, title_);
     const ScratchFolder scratch;
     const std::filesystem::path file = scratch.path / "round.json";
-    // Not a flag, which an older program would refuse.
-    setenv("CONTEND_FIRST_ROUND", std::to_string(round).c_str(), 1);
-    flags.insert(flags.begin(), {"run", "--rounds=1", "--out=" + file.string()});
+    flags.insert(flags.begin(), {"run", "--rounds=1", fmt::format("--first-round={}", round),
+                                 "--out=" + file.string()});
     for (const std::string& flag : selection_.flags()) flags.push_back(flag);
     Child child(flags, fmt::format("{}\n", fmt::join(names_, "\n")), program_);
     while (child.read_line(std::chrono::years(1))) {

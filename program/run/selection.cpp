@@ -11,6 +11,7 @@
 #include "program/run/own_cases.hpp"
 #include "program/run/settings.hpp"
 #include "program/text/encoding.hpp"
+#include "program/text/strings.hpp"
 
 namespace contend::bench {
 namespace {
@@ -106,7 +107,7 @@ std::vector<Case> named_cases(std::string_view bytes, const std::string& source,
     if (name.empty() || name[0] == '#') continue;
     if (!known.contains(name)) {
       throw UsageError(fmt::format("{}, line {}: the {} preset has no case named '{:.200}'", source,
-                                   number, preset_name(preset), name));
+                                   number, preset_name(preset), valid_utf8(name)));
     }
     wanted.insert(name);
   }

@@ -1,4 +1,4 @@
-// Turns bytes into text: libmagic names the encoding, and the C library's iconv converts it.
+// Turns the bytes of a user's file into UTF-8, with the C library's iconv.
 #pragma once
 
 #include <memory>
@@ -15,11 +15,10 @@ struct BadText : std::runtime_error {
 constexpr const char* kZeroBytes =
     "it holds zero bytes; save it as UTF-8, or as UTF-16 with a byte-order mark";
 
-// Converts a text to UTF-8, piece by piece. A text whose first line needs no conversion passes
-// unchecked, so that a stray byte matters only to whoever reads that part.
+// Converts a text, piece by piece, from the encoding that its byte-order mark declares. A text with
+// no mark is UTF-8. That passes unchecked, so a stray byte matters only to whoever reads that part.
 class Decoder {
  public:
-  // The first line of `start` decides the encoding.
   explicit Decoder(std::string_view start);
 
   // Returns how many of `bytes` it used. The rest must start the next call. Throws BadText if
@@ -30,13 +29,5 @@ class Decoder {
   std::shared_ptr<void> converter_;  // null for UTF-8
   std::size_t offset_ = 0;
 };
-
-// Removes the first line of `text`, with any kind of line end.
-std::string_view take_line(std::string_view& text);
-
-// These take a short text in any encoding, and give valid UTF-8.
-std::string lower_case(std::string_view bytes);
-// In quotes, shortened and with no control character, for a message.
-std::string shown(std::string_view bytes, std::size_t longest = 60);
 
 }  // namespace contend::bench

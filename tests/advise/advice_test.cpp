@@ -73,9 +73,9 @@ TEST(Advice, RanksByTheMedianAndGivesRatios) {
 
 TEST(Advice, SaysCubWhenCubWinsOrTies) {
   EXPECT_EQ(advice_for("histogram", {{"cub", {100}}, {"tuned", {110}}})["verdict"],
-            "Use CUB: it is the fastest.");
+            "Use CUB with int levels: it is the fastest.");
   EXPECT_EQ(advice_for("histogram", {{"cub", {101}}, {"tuned", {100}}})["verdict"],
-            "Use CUB. Within the noise it ties with tuned.");
+            "Use CUB with int levels. Within the noise it ties with tuned.");
 }
 
 TEST(Advice, ComparesWithTheFasterOfCubsCalls) {
@@ -101,7 +101,7 @@ TEST(Advice, ComparesAScatterWithPairedAddsWhereTheyAreFaster) {
 
 TEST(Advice, SaysCubWhenItsSortWinsAScatter) {
   const Json answer = advice_for("scatter", {{"sort_reduce", {100}}, {"tuned", {200}}});
-  EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce-by-key: it is the fastest.");
+  EXPECT_EQ(answer["verdict"], "Use CUB's sort and reduce: it is the fastest.");
   EXPECT_TRUE(says(answer["code"], "ReduceByKey"));
   EXPECT_TRUE(says(answer_as_text(answer), "CUB has no scatter-add"));
 }
@@ -203,9 +203,9 @@ TEST(Advice, SaysWhatReorderingWouldChange) {
   const Json answer =
       advice_for("scatter", {{"global", {100}}, {"global/file_sorted", {300}}, {"tuned", {150}}});
   EXPECT_EQ(answer["shuffled"]["effect"],
-            "Shuffled: plain atomicAdd takes the same time, and is still the best choice.");
+            "Shuffled: atomicAdd takes the same time, and is still the best choice.");
   EXPECT_EQ(answer["sorted"]["effect"],
-            "Sorted: plain atomicAdd takes 3.00x the time, and the best choice becomes "
+            "Sorted: atomicAdd takes 3.00x the time, and the best choice becomes "
             "contend::scatter_add, at 150 us.");
 }
 

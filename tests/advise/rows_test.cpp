@@ -153,7 +153,7 @@ TEST(RowsAdvice, AFasterButInaccurateStrategyIsNamedAndNotAdvised) {
             "takes 0.500x the time, but has a relative error of 4.2e-01.");
   EXPECT_EQ(answer["accuracy"],
             "contend::scatter_add_rows has a relative error of 2.0e-03. For the same bits on every "
-            "run, use contend::scatter_add_rows<contend::summation::deterministic>, which takes "
+            "run, use scatter_add_rows<summation::deterministic>, which takes "
             "1.20x the time.");
   const std::string text = answer_as_text(answer);
   for (const char* part :
@@ -168,7 +168,7 @@ TEST(RowsAdvice, AccurateAtomicsAreAdvisedWithTheirErrorBesideTheLeast) {
   const Json answer = advice_on_rows({{"global", {100, 0.006}}, {"tuned", {100, 0.002}}});
   EXPECT_EQ(answer["call"], "global");
   EXPECT_EQ(answer["accuracy"],
-            "plain atomicAdd has a relative error of 6.0e-03. The smallest error is 2.0e-03, with "
+            "atomicAdd has a relative error of 6.0e-03. The smallest error is 2.0e-03, with "
             "contend::scatter_add_rows.");
 }
 
@@ -178,7 +178,7 @@ TEST(RowsAdvice, AnErrorThatIsNotFiniteIsInaccurate) {
 
 TEST(RowsAdvice, WarnsWhenNoStrategyIsAccurate) {
   EXPECT_EQ(advice_on_rows({{"global", {50, 0.5}}})["verdict"],
-            "Use plain atomicAdd: it is the fastest. But no strategy was accurate: global has a "
+            "Use atomicAdd: it is the fastest. But no strategy was accurate: global has a "
             "relative error of 5.0e-01.");
 }
 
@@ -186,7 +186,7 @@ TEST(RowsAdvice, SaysWhenReorderingMakesTheCallInaccurate) {
   const Json answer = advice_on_rows(
       {{"global", {90, 0.009}}, {"global/file_sorted", {100, 0.02}}, {"tuned", {100, 0.002}}});
   EXPECT_EQ(answer["sorted"]["effect"],
-            "Sorted: plain atomicAdd takes 1.11x the time but is inaccurate, and the best choice "
+            "Sorted: atomicAdd takes 1.11x the time but is inaccurate, and the best choice "
             "becomes contend::scatter_add_rows, at 100 us.");
 }
 

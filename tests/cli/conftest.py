@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+# Python, but its pip lacks nothing, and it skips the report's command that $SKIP names.
+PYTHON = f"""case "$2 $3" in
+"pip "*) echo '"install": []' ;;
+"contend_report $SKIP") ;;
+*) exec "{sys.executable}" "$@" ;;
+esac"""
 
 
 class Program:
@@ -19,7 +26,7 @@ class Program:
         self.environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
     def __call__(self, *arguments, preexec_fn=None, **environment):
-        return subprocess.run(
+        done = subprocess.run(
             [self.path, *map(str, arguments)],
             cwd=self.folder,
             env={**self.environment, **environment},
@@ -28,6 +35,9 @@ class Program:
             check=False,
             preexec_fn=preexec_fn,
         )
+        # Otherwise a crash would pass any test of what the output lacks.
+        assert done.returncode in (0, 1, 2), done.stderr
+        return done
 
     @contextmanager
     def held(self, *arguments, **options):
@@ -109,8 +119,27 @@ def on_gpu(no_gpu_reason):
 
 
 @pytest.fixture
-def run_all(tmp_path):
+def run_all(build_folder, tmp_path):
+    """Runs the script through a link, with the built program in a build folder of its own.
+
+    Its cmake builds nothing, so that tests can run side by side. tests/install has the real one.
+    """
     link = tmp_path / "a folder" / "run all.sh"
     link.parent.mkdir()
     link.symlink_to(ROOT / "run_all.sh")
-    return Program(link, tmp_path)
+    build = tmp_path / "build"
+    build.mkdir()
+    for name, text in {
+        "contend": f'exec "{build_folder}/contend" "$@"',
+        "cmake": 'echo "cmake 99.0"; echo "$1" >>cmake-calls',
+        "python3": PYTHON,
+    }.items():
+        (build / name).write_text(f"#!/bin/sh\n{text}\n")
+        (build / name).chmod(0o755)
+    program = Program(link, tmp_path)
+    program.environment |= {
+        "CONTEND_BUILD_DIR": str(build),
+        "CONTEND_CUDA": "OFF",
+        "PATH": f"{build}:{os.environ['PATH']}",
+    }
+    return program

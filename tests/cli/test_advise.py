@@ -137,7 +137,7 @@ def test_atomics_on_a_hot_bf16_row_are_inaccurate_and_not_advised(contend, on_gp
     answer = advise(on_gpu(contend), keys, *flags)
     assert {one["name"] for one in answer["strategies"] if not one["inaccurate"]} == LIBRARY
     assert answer["call"] in LIBRARY
-    assert "contend::summation::deterministic" in answer["accuracy"]
+    assert "scatter_add_rows<summation::deterministic>" in answer["accuracy"]
     page = contend.folder / "page"
     assert report("render", contend.folder / "run.json", "--out", page).returncode == 0
     assert "Relative error" in (page / "README.md").read_text()

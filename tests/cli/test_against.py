@@ -74,7 +74,7 @@ def test_a_list_of_cases_may_come_through_a_pipe(contend):
 
 
 def test_an_interrupted_run_keeps_its_whole_pairs(contend):
-    third_round = f'[ "$CONTEND_FIRST_ROUND" = 2 ] && kill -{signal.SIGINT.value} $PPID'
+    third_round = f'case "$*" in *--first-round=2*) kill -{signal.SIGINT.value} $PPID ;; esac'
     older = script(contend.folder, f'{third_round}\nexec "{contend.path}" "$@"')
     done = contend("run", *CASES, "--against", older, "--out=run.json")
     assert (done.returncode, "marked partial" in done.stderr) == (1, True)

@@ -86,6 +86,13 @@ def test_rows_follow_the_contract(contend):
         assert row["items_per_second"] == pytest.approx(262144 / row["real_time"] * 1e6, rel=1e-5)
 
 
+def test_the_file_has_the_titles_of_the_strategies(contend):
+    contend("run", "--device", "cpu", "--filter", ONE_CASE, "--rounds=1", "--out", "run.json")
+    (family,) = contend.result()["context"]["families"]
+    titles = {strategy["name"]: strategy["title"] for strategy in family["strategies"]}
+    assert (titles["atomic"], titles["mutex"]) == ("std::atomic_ref", "std::mutex")
+
+
 def test_the_file_names_no_host_and_no_path(contend):
     contend("run", "--device", "cpu", "--filter", ONE_CASE, "--out", "run.json")
     text = (contend.folder / "run.json").read_text()

@@ -9,12 +9,12 @@ RUN = ["run", "--filter=none$", "--rounds=1"]
 
 
 def contexts(program, done):
+    assert done.returncode == 0, done.stderr
     return [program.result(path)["context"] for path in done.stdout.splitlines()]
 
 
 def test_all_gives_each_usable_gpu_a_file_of_its_own(fleet):
     done = fleet(*RUN, "--device=all", "--out=runs", MOCK_GPUS="too old,A:1,A:2,B:3")
-    assert done.returncode == 0
     assert "Leaving out GPU 0: it is too old" in done.stderr
     found = [(c["gpu_name"], c["label"], c["device_index"]) for c in contexts(fleet, done)]
     assert found == [("A", "1", 1), ("A", "2", 2), ("B", "3", 3)]
@@ -106,7 +106,7 @@ def test_resuming_a_fleet_leaves_finished_cards_alone(fleet):
 )
 def test_a_disturbed_card_is_warned_of_once_and_recorded(fleet, card, warning, facts):
     done = fleet(*RUN, "--out=run.json", **{"MOCK_GPUS": "A:1", **card})
-    assert done.stderr.count(warning) == 1
+    assert (done.returncode, done.stderr.count(warning)) == (0, 1), done.stderr
     assert facts.items() <= fleet.result()["context"].items()
 
 
@@ -115,7 +115,7 @@ def test_an_idle_card_with_an_idle_desktop_is_not_disturbed(fleet, percent):
     desktop = {"MOCK_GRAPHICS": "2", "MOCK_GRAPHICS_PERCENT": percent}
     done = fleet(*RUN, "--out=run.json", MOCK_GPUS="A:1", MOCK_THROTTLE_BITS="0x3", **desktop)
     context = fleet.result()["context"]
-    assert "Warning" not in done.stderr
+    assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
     assert (context["other_processes"], "throttle_reasons" in context) == (0, False)
 
 
@@ -138,4 +138,6 @@ def test_a_terminal_gets_a_bar_unless_it_asks_for_none(faulty, environment, bar)
 
 
 def test_a_pipe_gets_no_escape_codes(faulty):
-    assert "\033" not in faulty(*RUN, "--out=run.json", TERM="xterm").stderr
+    done = faulty(*RUN, "--out=run.json", TERM="xterm")
+    assert (done.returncode, "%  " in done.stderr) == (0, True), done.stderr
+    assert "\033" not in done.stderr

@@ -53,7 +53,7 @@ class Kernel:
 
 
 def disassemble(build_folder, source):
-    (path,) = build_folder.glob(f"benchmarks/**/contend_families_objects.dir/{source}.cu.o")
+    (path,) = build_folder.glob(f"benchmarks/**/contend_families_objects.dir/**/{source}.cu.o")
     listing = subprocess.check_output(["cuobjdump", "-sass", path], text=True)
     listing = subprocess.check_output(["c++filt"], input=listing, text=True)
     listing = re.sub(r"contend::bench::|\(cuda::[\w:]+\)|void ", "", listing)

@@ -1,5 +1,7 @@
 """A program with a user's own strategies, on the CPU."""
 
+import re
+
 import pytest
 
 from contend_report.cli import main
@@ -25,21 +27,6 @@ def test_it_runs_only_the_users_cases_and_their_peers_unless_asked(own, contend)
     assert (left_out.returncode, "--all-cases" in left_out.stderr) == (2, True)
 
 
-def test_a_gpu_strategy_joins_the_headline_sweeps_and_with_full_every_sweep_that_it_fits(own_gpu):
-    def names(*flags):
-        return set(own_gpu("list", *flags).stdout.split())
-
-    assert strategies(own_gpu("list", "--filter=^histogram/(?!bad|my|mine)")) == {
-        f"histogram/{name}" for name in ["cub", "cub_float", "tuned", "ceiling"]
-    }
-    mine = "--filter=^histogram/my_histogram/"
-    assert len(names(mine)) == 22
-    assert names(mine) < names(mine, "--full")
-    assert not any("type:u8" in name for name in names(mine, "--full"))
-    assert names("--filter=^histogram/my_bytes/type:u8/", "--full")
-    assert names("--filter=^reduce/my_sums/"), "reduce has no quick sweep"
-
-
 def test_the_result_file_and_the_page_say_which_strategies_are_the_users(own, capsys):
     assert own("run", "--device=cpu", "--rounds=1", "--out=run.json").returncode == 0
     context = own.result()["context"]
@@ -52,7 +39,7 @@ def test_the_result_file_and_the_page_say_which_strategies_are_the_users(own, ca
     assert {each["name"] for each in host["strategies"] if each.get("own")} == {"mine", "my_runs"}
 
     assert main(["render", str(own.folder / "run.json"), "--out", str(own.folder / "page")]) == 0
-    assert "host (CPU figures): mine: " in capsys.readouterr().out
+    assert re.search(r"host \(CPU figures\) +mine +[\d.,]+ ", capsys.readouterr().out)
     page = (own.folder / "page/README.md").read_text()
     assert "Your strategies" in page
     assert "is filtered" not in page

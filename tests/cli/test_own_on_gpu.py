@@ -27,6 +27,22 @@ MISTAKES = {
 }
 
 
+def test_a_gpu_strategy_joins_the_headline_sweeps_and_with_full_every_sweep_that_it_fits(own_gpu):
+    def names(*flags):
+        done = own_gpu("list", *flags)
+        assert done.returncode == 0, done.stderr
+        return set(done.stdout.split())
+
+    others = names("--filter=^histogram/(?!bad|my|mine)")
+    assert {name.split("/")[1] for name in others} == {"cub", "cub_float", "tuned", "ceiling"}
+    mine = "--filter=^histogram/my_histogram/"
+    assert len(names(mine)) == 22
+    assert names(mine) < names(mine, "--full")
+    assert not any("type:u8" in name for name in names(mine, "--full"))
+    assert names("--filter=^histogram/my_bytes/type:u8/", "--full")
+    assert names("--filter=^reduce/my_sums/"), "reduce has no quick sweep"
+
+
 def test_each_view_gives_a_right_strategy_a_figure_at_an_odd_size(own_gpu, on_gpu):
     chosen = "--filter=^(?!mutex|barrier).*/(my_|mine)|^mutex/my_.*/contenders:threads/locks:1024/"
     done = on_gpu(own_gpu)("run", chosen, "--full", "--set=work=0", *ODD_SIZES)

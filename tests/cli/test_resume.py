@@ -168,7 +168,7 @@ def test_resume_refuses_another_build(faulty):
     assert "another build" in done.stderr
 
 
-@pytest.mark.parametrize("text", ["", '{"context": {"contend_sch', "[1]", '{"context": 3}'])
+@pytest.mark.parametrize("text", ['{"context": {"contend_sch', "[1]", '{"context": 3}'])
 def test_resume_leaves_alone_what_is_no_result_file(faulty, text):
     (faulty.folder / "run.json").write_text(text)
     done = faulty(*RUN, "--out=run.json", "--resume")

@@ -1,7 +1,6 @@
 """--baseline, --device all and --publish, in a copy of the tree whose GPUs follow a script."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -10,32 +9,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+SCRIPTED = f"""#!/bin/sh
+export PYTHONPATH="{ROOT}/report:{ROOT}/tests/report"
+exec "{sys.executable}" "{ROOT}/tests/cli/scripted_contend.py" "$@"
+"""
 
 
 @pytest.fixture
-def tree(tmp_path, run_all, build_folder):
-    """Runs the copy's run_all.sh. Its cmake builds nothing, and its `contend` is scripted."""
+def tree(tmp_path, run_all):
+    """Runs the copy's run_all.sh. Its `contend` is scripted."""
     shutil.copy(ROOT / "run_all.sh", tmp_path)
     for name in ["report", "requirements"]:
         (tmp_path / name).symlink_to(ROOT / name)
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     build = tmp_path / "build"
-    build.mkdir()
-    for name, line in {
-        "contend": f'exec "{sys.executable}" "{ROOT}/tests/cli/scripted_contend.py" "$@"',
-        "cmake": 'echo "cmake 99.0"; echo "$1" >>cmake-calls',
-    }.items():
-        (build / name).write_text(f"#!/bin/sh\n{line}\n")
-        (build / name).chmod(0o755)
+    (build / "contend").write_text(SCRIPTED)
     run_all.path = tmp_path / "run_all.sh"
-    run_all.environment |= {
-        "CONTEND_BUILD_DIR": str(build),
-        "CONTEND_COMMIT": "0123abc",
-        "PATH": f"{build}:{os.environ['PATH']}",
-        "PYTHONPATH": f"{ROOT / 'report'}:{ROOT / 'tests' / 'report'}",
-    }
-    if (build_folder / "venv").exists():
-        (build / "venv").symlink_to(build_folder / "venv")
+    run_all.environment["CONTEND_COMMIT"] = "0123abc"
     subprocess.run(
         [build / "contend", "run", "--device=all", "--out=base"],
         cwd=tmp_path,
@@ -44,7 +34,12 @@ def tree(tmp_path, run_all, build_folder):
         check=True,
     )
     (tmp_path / "calls").unlink()
-    return lambda *arguments, **script: run_all(*arguments, SCRIPT=json.dumps(script))
+
+    def run(*arguments, page=True, **script):
+        """Drawing the page takes most of the time."""
+        return run_all(*arguments, SCRIPT=json.dumps(script), SKIP="" if page else "render")
+
+    return run
 
 
 def files(folder):
@@ -62,6 +57,7 @@ def test_each_gpus_suspects_are_measured_again_on_that_gpu(tree, tmp_path):
     assert [call.split()[2:5] for call in again] == [
         [f"--device={index}", "--rounds=10", "--timeout=9"] for index in "01"
     ]
+    assert done.stderr.count("Measuring the slower and noisy cases of ") == 2
     page = (tmp_path / "results/local/README.md").read_text()
     assert "GPU 0" in page
     assert "GPU 1" in page
@@ -69,7 +65,7 @@ def test_each_gpus_suspects_are_measured_again_on_that_gpu(tree, tmp_path):
 
 @pytest.mark.parametrize("sizes", ["--small", "--set=n=5"])
 def test_suspects_are_measured_again_at_the_runs_own_sizes(tree, tmp_path, sizes):
-    tree("--baseline=base", sizes, first={"0": 120})
+    assert tree("--baseline=base", sizes, page=False, first={"0": 120}).returncode == 0
     calls = (tmp_path / "calls").read_text().splitlines()
     assert [sizes in call.split() for call in calls] == [True, True]
 
@@ -94,12 +90,12 @@ def test_an_interrupted_run_is_neither_measured_again_nor_published_nor_lost(tre
 
 def test_the_only_gpu_of_device_all_is_new_if_it_has_no_baseline(tree):
     script = {"gpus": "0", "context": {"gpu_name": "Another"}}
-    done = tree("--baseline=base", "--device=all", **script)
+    done = tree("--baseline=base", "--device=all", page=False, **script)
     assert (done.returncode, "Another is new" in done.stdout) == (0, True), done.stderr
 
 
 def test_the_command_suggested_for_a_new_model_works_as_printed(tree, tmp_path):
-    done = tree("--baseline=base", "--out=my runs", context={"gpu_name": "Another"})
+    done = tree("--baseline=base", "--out=my runs", page=False, context={"gpu_name": "Another"})
     assert (done.returncode, "the devices differ" in done.stderr) == (2, True)
     command = done.stderr.partition(" run: ")[2].splitlines()[0]
     pasted = subprocess.run(
@@ -134,7 +130,7 @@ def test_a_broken_baseline_is_refused_before_the_build(tree, tmp_path):
 def test_publish_refuses_uncommitted_changes_early_but_takes_a_tree_with_no_history(tree, tmp_path):
     git = ["git", "-C", tmp_path, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     subprocess.run([*git, "init", "--quiet"], check=True)
-    refused = tree("--publish", context={"other_processes": 1})
+    refused = tree("--publish", page=False, context={"other_processes": 1})
     assert (refused.returncode, "another process" in refused.stderr) == (2, True)
     (tmp_path / "calls").unlink()
     subprocess.run([*git, "commit", "--quiet", "--allow-empty", "--message=Start"], check=True)

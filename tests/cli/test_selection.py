@@ -5,7 +5,8 @@ import pytest
 
 @pytest.fixture
 def names(contend):
-    return contend("list", "--filter=^host/").stdout.split()[:2]
+    first, second, *_ = contend("list", "--filter=^host/").stdout.split()
+    return [first, second]
 
 
 def list_cases(contend, content):
@@ -31,7 +32,7 @@ def test_a_comment_may_be_in_any_encoding(contend, names, encoding):
         ("host/x\n".encode("utf-16-le"), "names: it holds zero bytes; save it as UTF-8"),
         ("host/x\n".encode("utf-16")[:-1], "names: offset 14: a character is invalid or cut short"),
         ("host/größe\n".encode("utf-16"), "no case named 'host/größe'"),
-        ("host/größe\n".encode("latin-1"), "no case named 'host/größe'"),
+        ("host/größe\n".encode("latin-1"), "no case named 'host/gr\ufffd\ufffde'"),
         (b"", "names names no case"),
     ],
 )
@@ -46,8 +47,9 @@ def test_a_bad_file_of_names_is_status_2_with_the_cause(contend, content, cause)
     ["(" * 30_000 + ")" * 30_000, "[" * 30_000, "x" * 90_000, "(){30000}x!", "(x{999}){999}"],
     ids=["round", "square", "long", "repeated", "too many states"],
 )
-def test_a_huge_filter_is_status_2_with_a_short_message(contend, pattern):
-    done = contend("list", f"--filter={pattern}")
+def test_a_huge_filter_is_status_2_with_a_short_message(contend, names, pattern):
+    (contend.folder / "names").write_text("\n".join(names))
+    done = contend("list", "--cases=names", f"--filter={pattern}")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("contend: --filter '")
     assert len(done.stderr) < 500

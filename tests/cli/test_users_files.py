@@ -41,9 +41,10 @@ def test_a_file_that_appears_during_the_run_is_kept_and_so_are_the_rows(faulty):
     assert "after/fault:held" in (faulty.folder / "b.json.journal").read_text()
 
 
-def test_an_empty_file_and_an_earlier_result_are_replaced_and_no_other_is(fleet):
+@pytest.mark.parametrize("flags", [[], ["--resume"]])
+def test_an_empty_file_and_an_earlier_result_are_replaced_and_no_other_is(fleet, flags):
     (fleet.folder / "b.json").touch()
     (fleet.folder / "b.json.tmp").write_text("mine")
-    assert [fleet(*RUN).returncode for _ in range(2)] == [0, 0]
+    assert [fleet(*RUN, *flags).returncode for _ in range(2)] == [0, 0]
     assert sorted(file.name for file in fleet.folder.iterdir()) == ["b.json", "b.json.tmp"]
     assert (fleet.folder / "b.json.tmp").read_text() == "mine"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "scatter/limits.hpp"
 #include "support/keys.hpp"
-#include "workloads/scatter_limits.hpp"
 
 namespace contend::bench {
 namespace {

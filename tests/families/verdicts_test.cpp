@@ -1,12 +1,13 @@
 // The verdicts that both back ends share: on a litmus test, and on a count of resident blocks.
-#include "workloads/ordering.hpp"
-
 #include <gtest/gtest.h>
 
-#include "workloads/residency.hpp"
+#include "ordering/family.hpp"
+#include "progress/oversized_grid.hpp"
 
 namespace contend::bench {
 namespace {
+
+using namespace ordering_family;
 
 template <class Input>
 struct Judging : Input {
@@ -39,7 +40,7 @@ TEST(Litmus, AWeakOutcomeFailsExactlyWhereTheMemoryModelForbidsIt) {
     std::string names;
     for (const Ordering& way :
          {kNoOrdering, kBlockFence, kAcquireRelease, kDeviceFence, kSequentialFence, kModifying})
-      if (verdict(test, way).failed()) names += std::string(way.name) + " ";
+      if (verdict(test, way).failed()) names += way.strategy.name + " ";
     return names;
   };
   EXPECT_EQ(failing("message_passing"), "acq_rel acq_rel_fence seq_cst_fence read_modify_write ");

@@ -42,6 +42,27 @@ TEST(Cases, EachPresetHoldsTheOneBefore) {
   EXPECT_TRUE(std::includes(full.begin(), full.end(), standard.begin(), standard.end()));
 }
 
+TEST(Sweeps, ALimitKeepsTheInputsWithThoseValuesInTheirOrder) {
+  const Sweep all{.title = "", .inputs = cross({{"keys", {"a", "b", "c"}}, {"n", {1, 2}}})};
+  std::vector<std::string> paths;
+  const Sweep some = all.limited_to({"keys", {"c", "a"}}).limited_to({"n", {2}});
+  paths.reserve(some.inputs.size());
+  for (const Axes& axes : some.inputs) paths.push_back(axes.path());
+  EXPECT_EQ(paths, (std::vector<std::string>{"/keys:a/n:2", "/keys:c/n:2"}));
+}
+
+TEST(Cases, NoTwoStrategiesOfAFamilyShareATitle) {
+  for (const char* backend : {"", "vulkan"}) {
+    for (const Family& family : families(backend)) {
+      std::set<std::string> titles;
+      for (const Strategy& strategy : family.strategies) {
+        if (strategy.role == Role::fault || strategy.title.empty()) continue;
+        EXPECT_TRUE(titles.insert(strategy.title).second) << family.name << "/" << strategy.name;
+      }
+    }
+  }
+}
+
 TEST(Cases, EveryFamilyHasItsPeer) {
   for (const Family& family : families()) EXPECT_EQ(family.strategy(family.peer).name, family.peer);
 }

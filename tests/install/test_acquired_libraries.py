@@ -73,7 +73,7 @@ class Project:
             tar.add(self.folder / f"{name}-2", f"{name}-2")
         self.hashes[name] = hashlib.sha256(archive.read_bytes()).hexdigest()
 
-    def configure(self, languages="NONE", rest="", more="", status=0, **environment):
+    def configure(self, languages="NONE", rest="", status=0, **environment):
         needs = "".join(
             f"contend_need({name} 2 lib{name}-dev {self.folder.as_uri()}/{name}.tar.gz {sha256})\n"
             for name, sha256 in self.hashes.items()
@@ -81,7 +81,7 @@ class Project:
         write(
             self.folder / "CMakeLists.txt",
             f"cmake_minimum_required(VERSION 3.25)\nproject(contend {languages})\n"
-            f"include([[{ROOT}/cmake/Acquire.cmake]])\n{needs}{more}"
+            f"include([[{ROOT}/cmake/Acquire.cmake]])\n{needs}"
             f"contend_acquire_libraries()\n{rest}",
         )
         environment |= {
@@ -160,24 +160,6 @@ def test_one_error_names_every_missing_library(project):
     assert "sudo apt-get install libone-dev libtwo-dev\n" in output
     listed = (project.build / "missing-libraries.txt").read_text()
     assert listed == "one 2 libone-dev\ntwo 2 libtwo-dev\n"
-
-
-@pytest.mark.parametrize(("version", "status"), [(544, 0), (530, 1)])
-def test_an_unpacked_libmagic_is_found_if_it_is_new_enough(project, tmp_path, version, status):
-    project.install("one")
-    project.install("two")
-    write(tmp_path / "libmagic-dev/usr/include/magic.h", f"#define MAGIC_VERSION\t\t{version}\n")
-    write(tmp_path / "libmagic-dev/usr/lib/triplet/libmagic.so", "")
-    project.pack("libmagic-dev", "libc6 (>= 2)")
-    output = project.configure(
-        more="set(CMAKE_LIBRARY_ARCHITECTURE triplet)\nset(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)\n"
-        "set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)\n"
-        f"contend_need(LibMagic 5.38 libmagic-dev {tmp_path.as_uri()}/absent.tar.gz 0)\n",
-        rest='message("${contend_LibMagic_origin}")',
-        status=status,
-    )
-    unpacked = f"{project.build}/unpacked/libmagic-dev/usr/lib/triplet/libmagic.so"
-    assert (unpacked if status == 0 else "LibMagic 5.38 or later") in output
 
 
 def test_an_unpacked_shared_library_is_loaded_and_installed_with_its_notice(project, run, tmp_path):

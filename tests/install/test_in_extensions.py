@@ -46,6 +46,23 @@ template cudaError_t add(std::size_t&, const int*, const __half*, __half*);
 template cudaError_t add(std::size_t&, const int*, const __nv_bfloat16*, __nv_bfloat16*);
 """
 
+# Both kernels may have fewer registers than the library's rare paths would take by themselves.
+FEW_REGISTERS = """
+#include <contend/mutex.cuh>
+#include <contend/delegated_mutex.cuh>
+#include <contend/histogram.cuh>
+
+__global__ void __launch_bounds__(1024, 2) count(contend::mutex* guard, int* sum) {
+  guard->with_lock([&] { ++*sum; });
+}
+
+cudaError_t count(std::size_t& bytes, const float* samples, unsigned* counts) {
+  return contend::histogram(nullptr, bytes, samples, 1, counts, contend::even_bins{100, 0, 1});
+}
+
+int main() {}
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(run, tmp_path_factory):
@@ -109,6 +126,11 @@ def test_two_libraries_in_one_program_both_get_right_answers(run, folder):
 def test_a_functor_in_an_unnamed_namespace_brings_no_warning(run, tmp_path):
     (tmp_path / "select.cu").write_text(PRIVATE_FUNCTOR)
     assert run(*NVCC, "-arch=compute_75", "-c", "select.cu", cwd=tmp_path).stderr == ""
+
+
+def test_separate_compilation_keeps_to_a_kernels_registers(run, tmp_path):
+    (tmp_path / "count.cu").write_text(FEW_REGISTERS)
+    run(*NVCC, "-arch=sm_80", "-rdc=true", "count.cu", cwd=tmp_path)
 
 
 def test_16_bit_sums_compile_without_their_operators_and_conversions(run, tmp_path):

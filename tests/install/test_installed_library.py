@@ -52,23 +52,6 @@ def test_the_example_gets_the_right_answer_on_a_gpu(run, example):
     assert "Both match the CPU" in output_on_a_gpu(run, example)
 
 
-@pytest.fixture(scope="module")
-def released_client(run, repository, prefix, tmp_path_factory):
-    """It asks for find_package(contend 0.1)."""
-    source, build = repository / "tests/released/0.1/client", tmp_path_factory.mktemp("client")
-    run("cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", CUDAARCHS="75")
-    run("cmake", "--build", build)
-    return build / "client"
-
-
-def test_a_client_of_release_0_1_builds_and_starts(run, released_client):
-    assert "No GPU" in run(released_client, status=NO_GPU, CUDA_VISIBLE_DEVICES="").stderr
-
-
-def test_a_client_of_release_0_1_gets_right_answers_on_a_gpu(run, released_client):
-    assert "Every answer is right." in output_on_a_gpu(run, released_client)
-
-
 def test_each_header_compiles_alone_and_in_two_files_of_a_program(run, prefix, tmp_path):
     headers = sorted(prefix.glob("include/contend/*.cuh"))
     assert len(headers) > 1
@@ -96,6 +79,7 @@ def test_find_package_checks_the_version(run, prefix, version, tmp_path):
         return run("cmake", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=script.parent, status=status)
 
     assert find(version, status=0).stderr.strip() == version
+    assert find("0.1", status=0).stderr.strip() == version
     assert f"version: {version}" in find("999", status=1).stderr
 
 

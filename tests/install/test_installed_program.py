@@ -78,9 +78,7 @@ def test_a_bundled_library_brings_the_systems_notice(prefix):
     assert (notices / "GPL-3").is_file()
 
 
-def test_it_decodes_text_and_brings_the_notice_of_libmagic(run, prefix, tmp_path):
+def test_it_decodes_text_with_the_systems_iconv(run, prefix, tmp_path):
     (tmp_path / "keys.csv").write_text("Größe\n7\n", encoding="utf-16")
     done = run(prefix / "bin/contend", "advise", tmp_path / "keys.csv", "--profile-only")
     assert "column 'Größe'" in done.stdout
-    if Path("/etc/debian_version").exists():
-        assert list(prefix.glob("share/doc/contend/licenses/libmagic*/copyright"))

@@ -1,6 +1,7 @@
 """run_all.sh --with and --against, for real, in a clone that is built for the CPU alone."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_one_file_is_measured_beside_its_peer_until_a_run_without_it(run, run_al
     (tmp_path / "my file.cpp").write_text(text, encoding="utf-8-sig", newline="\r\n")
     done = run_all("--with", "my file.cpp", "--with=./my file.cpp", *SMALL)
     assert "2 cases: 2 verified" in done.stdout
-    assert "my_runs: " in done.stdout
+    assert re.search(r"my_runs +[\d.,]+ Mop/s +std::atomic_ref +[\d.]+×", done.stdout), done.stdout
     assert "my_runs" in run(clone / "build/contend", "list").stdout
     run_all(*SMALL)
     assert "my_runs" not in run(clone / "build/contend", "list").stdout

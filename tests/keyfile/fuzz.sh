@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # fuzz.sh [SECONDS]: fuzzes the key readers under the address and undefined-behaviour sanitizers.
-# Needs clang with libFuzzer, fmt and libmagic:
-#   sudo apt-get install clang libclang-rt-dev libfmt-dev libmagic-dev
+# Needs clang with libFuzzer, fmt and nlohmann/json:
+#   sudo apt-get install clang libclang-rt-dev libfmt-dev nlohmann-json3-dev
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(readlink -f "$0")")/../../scripts/common.sh"
@@ -10,7 +10,7 @@ cd "$build/fuzz"
 
 clang++ -std=c++20 -O1 -g -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -iquote "$root" \
   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  "$root"/program/{advise/keyfile,text}/*.cpp "$root/tests/keyfile/fuzz.cpp" -lfmt -lmagic -o fuzz
+  "$root"/program/{advise/keyfile,text}/*.cpp "$root/tests/keyfile/fuzz.cpp" -lfmt -o fuzz
 
 # One seed for each format. The first byte picks the options.
 printf '\xc1\xef\xbb\xbfsep=;\nTitle\n# note\nname;key\r\n"a\n""b";7,0\n\nc;-1.5e+19\n' >corpus/csv

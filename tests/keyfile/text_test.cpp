@@ -21,9 +21,10 @@ TEST(Text, OddFilesGiveTheirKeysAndSayWhatWasPassedOver) {
       {"id,1\n7,0\n8,0\n", "1", "the one named 1 is number 2"},
       {"a,A\n1,7\n2,8\n", "A", "header (line 1"},
       {"Größe;n\n7;1\n8;1\n", "GRÖßE", "'Größe;n'"},
-      {"caf\xe9;n\n7;1\n8;1\n", "café", "'café;n'"},
-      {"Title\ncaf\xe9;n\n7;1\n8;1\n", "café", "'café;n'"},
-      {"caf\xe9;\x80\n7;1\n8;1\n", "café", "'caf?;?'"},
+      {"caf\xe9;n\n7;1\n8;1\n", "1", "'caf\ufffd;n'"},
+      {"Titl\xe9\n\x80;Key\nZo\xeb;7\n\x93x\x94;8\n", "key", "'\ufffd;Key'"},
+      {"Gr\xf6\xdf\n7\n8\n", "", "'Gr\ufffd\ufffd'"},
+      {"a/../\\\"\u009b\U0001f511//\n7\n8\n", "", "'a/../\\\"?\U0001f511//'"},
       {"\xef\xbb\xbf"
        "7,a\n8,caf\xe9\n",
        "1", "no header"},
@@ -89,6 +90,11 @@ TEST(Text, WhatCouldBeMisreadIsAnError) {
       {"%%MatrixMarket matrix coordinate real general\n9 9 2\n1 7 1\n2 x 1\n", "2", "line 4: 'x'"},
       {"%%MatrixMarket matrix coordinate real general\n9 9 0\n", "2", "no keys"},
       {"a,a\n1,2\n", "a", "several names"},
+      {"caf\xe9;n\n7;1\n", "café", "1 'caf\ufffd', 2 'n'; the header is not UTF-8, so give the"},
+      {"caf\xe9;n\n7;1\n", "caf", "matches no name"},
+      {"1\xa0"
+       "234\n5\n",
+       "", "line 1: '1\ufffd234' is not a decimal number"},
       {"1,a\n2,\"b\n3,c\n", "1", "line 2: a quote is not closed"},
       {"1,a\n2,\"b\n3,\"c\n4,d\n", "1", "line 2: a quote opens here"},
       {"-9223372036854775809\n", "", "does not fit in 64 bits"},
@@ -102,6 +108,16 @@ TEST(Text, WhatCouldBeMisreadIsAnError) {
   };
   for (const auto& [text, column, mention] : samples) {
     EXPECT_TRUE(mentions(error_of(text, with_column(column)), mention));
+  }
+}
+
+TEST(Text, Utf16IsReadAcrossTheSeamsOfChunks) {
+  std::u16string text = u"\ufeff鍵,\U0001f511\r\n";
+  for (int row = 0; row < 300; ++row) text += u"\U0001f511鍵鍵鍵鍵鍵鍵鍵鍵鍵,7\r\n";
+  const std::string bytes = bytes_of(std::vector(text.begin(), text.end()));
+  for (const std::size_t chunk : {13, 14, 1 << 16}) {
+    const KeyFile file = read_bytes(bytes, with_column("\U0001f511"), {chunk});
+    EXPECT_EQ(keys_of(file), Keys(300, 7)) << chunk;
   }
 }
 

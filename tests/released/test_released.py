@@ -6,8 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from contend_report.cli import main
 
@@ -47,30 +45,6 @@ def test_a_file_of_schema_1_renders_whole(tmp_path):
         if all(row.get("verified") for row in rounds):
             microseconds = sorted(row["real_time"] for row in rounds)[1]
             assert abs(float(table[name]["seconds"]) * 1e6 / microseconds - 1) < 1e-5
-
-
-def test_a_folder_that_release_0_1_rendered_can_be_rendered_into(tmp_path):
-    starts = {
-        "README.md": "<!-- Written by `contend-report render`. "
-        "Edits are lost at the next render. -->",
-        "index.html": '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
-        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>Contend results</title>",
-        "results.csv": "file,date,device,label,commit,dirty,partial,driver,toolkit,name,family,"
-        "strategy,processor,role,status,rounds",
-    }
-    for name, start in starts.items():
-        (tmp_path / name).write_text(start)
-    plot = "plots/nvidia-h100-80gb-hbm3-0-filtered/histogram.png"
-    (tmp_path / plot).parent.mkdir(parents=True)
-    mark = PngInfo()
-    mark.add_text("contend-report", plot)
-    Image.new("RGB", (1, 1)).save(tmp_path / plot, pnginfo=mark)
-    assert main(["render", str(SCHEMA_1), "--out", str(tmp_path)]) == 0
-    assert all("histogram" in (tmp_path / name).read_text(encoding="utf-8") for name in starts)
-    with Image.open(tmp_path / plot) as picture:
-        assert picture.width > 1
 
 
 def test_a_file_of_schema_1_compares_with_itself(capsys):

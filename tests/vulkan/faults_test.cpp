@@ -5,7 +5,7 @@
 
 #include "harness/vulkan/gpu.hpp"
 #include "program/run/settings.hpp"
-#include "vulkan/support/checks.hpp"
+#include "support/vulkan/checks.hpp"
 
 namespace contend::bench {
 namespace {

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "support/keys.hpp"
-#include "vulkan/support/host_keys.hpp"
+#include "support/vulkan/host_keys.hpp"
 
 namespace contend::bench {
 namespace {

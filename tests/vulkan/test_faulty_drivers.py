@@ -133,6 +133,7 @@ def test_a_slow_device_gets_small_inputs_unless_cases_were_chosen(mocked):
         True,
         "small",
     )
+    (contend.folder / "run.json").unlink()  # or the next unfinished run would be put beside it
     contend = mocked(lose_in="wait", lose_threads=256)
     done = contend(*RUN, "--default")
     assert ("--small" in done.stderr, contend.result()["context"]["preset"]) == (False, "default")

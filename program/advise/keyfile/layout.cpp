@@ -241,9 +241,13 @@ Layout find_layout(std::string_view& lines, const Reading& reading) {
     reading.note("--column {0} counts from 1; the one named {0} is number {1}", wanted,
                  named[0] + 1);
   } else if (!number && !wanted.empty() && named.size() != 1) {
-    refuse("--column {} matches {}; the columns are {}", shown(wanted),
+    const auto is_utf8 = [](const std::string& name) { return valid_utf8(name) == name; };
+    refuse("--column {} matches {}; the columns are {}{}", shown(wanted),
            named.empty() ? "no name or number" : "several names, so give its number",
-           list_columns(table));
+           list_columns(table),
+           std::ranges::all_of(table.names, is_utf8)
+               ? ""
+               : "; the header is not UTF-8, so give the number, or save the file as UTF-8");
   }
   table.column = number ? *number : wanted.empty() ? only_column(table) : named[0];
 

@@ -5,6 +5,7 @@
 
 #include "program/advise/keyfile/store.hpp"
 #include "program/text/encoding.hpp"
+#include "program/text/strings.hpp"
 
 namespace contend::bench::keyfile {
 

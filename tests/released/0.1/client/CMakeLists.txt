@@ -1,5 +1,0 @@
-cmake_minimum_required(VERSION 3.25)
-project(client LANGUAGES CUDA)
-find_package(contend 0.1 REQUIRED)
-add_executable(client main.cu)
-target_link_libraries(client PRIVATE contend::contend)
