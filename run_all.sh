@@ -42,8 +42,10 @@ Exit status: 0 fine; 1 a case failed or regressed; 2 the command or its input is
 TEXT
 }
 
-options=() settings=() limit=() gate=() planned=() out='' baseline='' against=''
-format=table publish=false across=false confirming_rounds=10
+options=() # for `contend run`
+gate=()    # for any comparison
+devices=() # for a comparison with --baseline
+out='' baseline='' against='' format=table publish=false across=false
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
@@ -51,7 +53,7 @@ while (($#)); do
     --small | --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
-    --across-devices) across=true ;;
+    --across-devices) across=true devices+=("$1") ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
       --threshold | --format | --set | --with | --against)
       [[ -n ${2:-} ]] || die "$1 needs a value"
@@ -60,14 +62,10 @@ while (($#)); do
         --baseline) baseline=$2 ;;
         --against) against=$2 ;;
         --with) add_own_file "$2" ;;
-        --set) settings+=("$1=$2") planned=(--filtered) ;;
         --format) gate+=("$1=$2") format=$2 ;;
         --threshold) gate+=("$1=$2") ;;
-        --timeout) limit=("$1=$2") ;;
-        --filter | --cases) options+=("$1=$2") planned=(--filtered) ;;
         *) options+=("$1=$2") ;;
       esac
-      if [[ $1 == --rounds && $2 =~ ^[1-9][0-9]+$ ]]; then confirming_rounds=$2; fi
       shift
       ;;
     *) die "unknown option '$1'; see --help" ;;
@@ -82,45 +80,6 @@ report() { PYTHONPATH=$root/report "$python" -m contend_report "$@"; }
 # Runs a step that must not stop the later ones. The first to fail gives the exit status.
 status=0
 step() { "$@" || status=$((status ? status : $?)); }
-
-# Refuses a run that could not be published, before minutes are spent on measuring it.
-check_publish() {
-  local state commit
-  read -r state commit < <("$root/scripts/revision.sh")
-  if [[ $state == dirty ]]; then planned+=(--dirty); fi
-  if asked_for --device=cpu; then planned+=(--cpu); fi
-  report check-publish "${planned[@]}" --commit="$commit"
-}
-
-# The result's name does not end in .json, so that a search of the folder does not take it for a run.
-measure_again() {
-  local result=$1 heading scratch
-  read -r -a heading <"$result.suspects" # "#", and then the flags
-  scratch=$(mktemp -d)
-  say "Measuring the slower and noisy cases of $result again." >&2
-  step "$build/contend" run --cases="$result.suspects" "${heading[@]:1}" --rounds="$confirming_rounds" \
-    "${limit[@]}" "${settings[@]}" --out="$scratch/again.json" >/dev/null
-  if [[ -f $scratch/again.json ]]; then
-    mv "$scratch/again.json" "$result.remeasured"
-    gate+=("--remeasured=$result.remeasured")
-  fi
-  rm -r "$scratch"
-}
-
-compare_with_baseline() {
-  local first=0 result
-  if asked_for --device=all; then gate+=(--allow-new); fi
-  if $across; then gate+=(--across-devices); fi
-  report compare "${gate[@]}" --write-suspects -- "$baseline" "${results[@]}" >/dev/null || first=$?
-  if ((first > 1)); then
-    status=$first
-    return
-  fi
-  for result in "${results[@]}"; do
-    if [[ -f $result.suspects ]]; then measure_again "$result"; fi
-  done
-  step report compare "${gate[@]}" -- "$baseline" "${results[@]}"
-}
 
 ! $publish || [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
 ! $publish || [[ -z $against && ${#own_files[@]} == 0 ]] ||
@@ -145,7 +104,12 @@ find_python
 ! uses_cuda || find_disassembler || [[ -e $build/contend ]] || get_disassembler ||
   echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
 if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
-if $publish && [[ -n $python ]]; then check_publish; fi
+if $publish && [[ -n $python ]]; then
+  read -r state commit < <("$root/scripts/revision.sh")
+  plan=(--commit="$commit" "${options[@]/#/--run-flag=}")
+  if [[ $state == dirty ]]; then plan+=(--dirty); fi
+  report check-publish "${plan[@]}"
+fi
 check_own_files
 if [[ -n $against ]]; then
   # --help comes last, so this only checks the flags before it.
@@ -158,13 +122,18 @@ if [[ -n $against ]]; then
 fi
 [[ $before_repository == "$root" ]] || build_program "${own_files[@]}"
 
-paths=$("$build/contend" run "${options[@]}" "${settings[@]}" "${limit[@]}" --out="$out") || status=$?
+paths=$("$build/contend" run "${options[@]}" --out="$out") || status=$?
 [[ -n $paths ]] || exit "$status"
 mapfile -t results <<<"$paths"
 for result in "${results[@]}"; do say "Result file: $result"; done
 
 # Compare before publishing. Otherwise a baseline of results/ would include this run.
-if [[ -n $baseline ]]; then compare_with_baseline >&3; fi
+if [[ -n $baseline ]]; then
+  if asked_for --device=all; then devices+=(--allow-new); fi
+  report compare "${gate[@]}" "${devices[@]}" --measure-again="$build/contend" \
+    "${options[@]/#/--run-flag=}" -- "$baseline" "${results[@]}" >&3 ||
+    status=$((status > $? ? status : $?))
+fi
 if [[ -n $against ]]; then step report compare-pairs "${gate[@]}" -- "${results[@]}" >&3; fi
 
 # The page shows this run alone, or beside the baseline's devices, or all that is published.

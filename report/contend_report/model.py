@@ -121,18 +121,14 @@ class Case:
 
 @dataclass(frozen=True)
 class Strategy:
-    name: str
+    name: str  # as in case names
+    title: str  # the name that readers know
     kind: Kind = Kind.OTHER
     library: bool = False  # part of Contend's library, and so no alternative to it
     about: str = ""
     caveat: str = ""  # what it asks of its caller
     note: str = ""  # a fact to show beside its ratios
     own: bool = False  # a user's, and not part of Contend
-    known_as: str = ""  # the name that readers know, if it has one
-
-    @property
-    def title(self) -> str:
-        return self.known_as or self.name
 
 
 @dataclass(frozen=True)
@@ -166,7 +162,7 @@ class Family:
     processor: str = ""
     peer: str = ""
     peer_calls: tuple[str, ...] = ()
-    best_call_title: str = ""  # for the fastest of the peer's calls
+    peer_title: str = ""  # for the fastest of the peer's calls
     later_call: LaterCall | None = None
     strategies: tuple[Strategy, ...] = ()
     marks_library: bool = False  # whether the file says which strategies are in the library
@@ -179,7 +175,7 @@ class Family:
         return self.unit.label(self.item)
 
     def strategy(self, name: str) -> Strategy:
-        return next((each for each in self.strategies if each.name == name), Strategy(name))
+        return self._strategies.get(name) or Strategy(name, name)
 
     def first_of(self, kind: Kind) -> str:
         return next((each.name for each in self.strategies if each.kind is kind), "")
@@ -206,6 +202,10 @@ class Family:
     def by_input(self) -> Mapping[Input, Sequence[Case]]:
         """The cases that have figures, in whichever sweep they were declared."""
         return grouped((case.input, case) for case in self.cases if case.figures)
+
+    @cached_property
+    def _strategies(self) -> dict[str, Strategy]:
+        return {each.name: each for each in self.strategies}
 
     @cached_property
     def _roles(self) -> dict[str, list[Role]]:
@@ -302,6 +302,10 @@ class Run:
         return self.dirty or bool(self.project and self.project.dirty)
 
     @property
+    def optimised(self) -> bool:
+        return self.build_type.lower() in ("release", "relwithdebinfo")
+
+    @property
     def driver(self) -> str:
         return self.gpu.driver if self.gpu else ""
 
@@ -317,7 +321,7 @@ class Run:
     @property
     def platform(self) -> str:
         """The device and the back end. With the label, this is what a run is known by."""
-        return self.device_name + f" ({self.backend_title})" * bool(self.backend_title)
+        return self.device_name + (f" ({self.backend_title})" if self.backend_title else "")
 
     @cached_property
     def by_name(self) -> Mapping[str, Case]:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from itertools import chain, count
 
 from .model import Axes
 
 DASH = "–"
 BYTE_AXES = ("footprint", "stride")
 COMMIT_DIGITS = 7
+MOST_LISTED = 4
 LONGEST_SLUG = 64  # bytes
 # Control characters, overrides of the writing direction, and code points that are no characters.
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -44,12 +46,19 @@ def joined(parts: Iterable[str]) -> str:
     return listing([listing(first), last], " and ")
 
 
+def first_few(parts: Iterable[str]) -> list[str]:
+    """Each part once. The end of a long list gives way to the number of parts left out."""
+    some = list(dict.fromkeys(parts))
+    rest = some[MOST_LISTED - 1 :]
+    return [*some[: MOST_LISTED - 1], f"{len(rest):,} more"] if len(rest) > 1 else some
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def short_commit(commit: str, modified: bool = False) -> str:
-    return commit[:COMMIT_DIGITS] + " (modified)" * modified
+    return commit[:COMMIT_DIGITS] + (" (modified)" if modified else "")
 
 
 def three_digits(value: float, least_exponent: int = -6) -> str:
@@ -115,3 +124,15 @@ def axis_value(name: str, value: str) -> str:
 
 def axis_settings(axes: Axes) -> str:
     return listing(f"{axis_name(name)} = {axis_value(name, value)}" for name, value in axes)
+
+
+def claim(wanted: str, taken: set[str]) -> str:
+    """The name, with a number if it is taken already. It is then taken too."""
+    names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+    name = next(name for name in names if name not in taken)
+    taken.add(name)
+    return name
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

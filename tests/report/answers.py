@@ -1,8 +1,9 @@
 """Builders of runs that have the cases of a question, and of the page's answer to it."""
 
-from contend_report.page.article import entries_of
+from contend_report.site.answers.entries import entries_of
 from result_files import document, load, rows
 
+USUAL, FASTEST = "Against the usual way", "Against the fastest alternative"
 FAILED = {"error_occurred": True, "error_message": "Wrong."}
 GAVE_UP = {"demonstration": 1, "gave_up": 1, "lost_updates": 255, "verified": None}
 STORED = f"type:f32/bins:{2**20}/keys:{{}}/work:0/n:{2**24}"
@@ -33,9 +34,10 @@ def entry(topic, *contents):
     return next((each for each in entries if each.question.topic == topic), None)
 
 
-def support(found):
-    (line,) = found.lines
-    return line.support
+def row(found):
+    """The only row of the answer's table, by heading."""
+    (cells,) = found.table.rows
+    return dict(zip(found.table.header, (cell.text for cell in cells), strict=True))
 
 
 def code(found):

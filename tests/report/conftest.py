@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from contend_report.cli import main
+from contend_report.reading.files import load_runs
 from result_files import write
 
 
@@ -24,3 +26,8 @@ def compare(tmp_path, capsys):
         return status, error or (json.loads(out) if form == "json" else out)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def published_runs():
+    return load_runs([Path(__file__).parents[2] / "results"])

@@ -1,13 +1,19 @@
 """Builders of small result files, and a reader of the page's tables."""
 
+import csv
+import io
 import json
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from contend_report.page.contents import page_of
 from contend_report.reading.load import load_run
-from contend_report.writing.markdown import detail_pages, to_markdown
+from contend_report.site.contents import page_of
+from contend_report.site.markdown import to_markdown
+from contend_report.site.outline import walk
+from contend_report.site.summary import summary
+from contend_report.tables.records import run_records
+from contend_report.tables.spreadsheet import to_csv
 
 
 def rows(case, *microseconds, family="sum", **extra):
@@ -98,9 +104,18 @@ def load(content):
         return load_run(write(Path(folder, "run.json"), content))
 
 
+def pages(page):
+    """Each Markdown file by its path, the front page first."""
+    return {each.place.file: to_markdown(each) for each in page.documents}
+
+
 def all_markdown(page):
-    """The front page, then every page of details."""
-    return "\n".join([to_markdown(page), *detail_pages(page).values()])
+    return "\n".join(pages(page).values())
+
+
+def blocks(kind, *within):
+    """All of one kind in the given sections, at any depth."""
+    return [each for each in walk(within) if isinstance(each, kind)]
 
 
 def markdown(content):
@@ -113,6 +128,16 @@ def table(page, title):
     lines = re.search(r"(^\|.*\n)+", after, re.MULTILINE)[0].splitlines()
     header, _, *body = (line[2:-2].split(" | ") for line in lines)
     return [dict(zip(header, cells, strict=True)) for cells in body]
+
+
+def records(*runs):
+    """The rows of results.csv."""
+    return list(csv.DictReader(io.StringIO(to_csv(run_records(runs)))))
+
+
+def printed(content):
+    """What `render` prints of a run, with each line split into its columns."""
+    return [re.split(" {2,}", line.strip()) for line in summary(load(content))]
 
 
 def placed(spread, method=2):

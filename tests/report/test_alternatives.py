@@ -2,8 +2,7 @@
 
 import pytest
 
-from contend_report.page.overview import summary
-from result_files import document, load, markdown, rows, sweep, table
+from result_files import document, markdown, printed, rows, sweep, table
 
 OVER = "Over the best alternative"
 BASE = [rows(f"{name}/n:{n}", t) for name, t in {"cub": 800, "tuned": 100}.items() for n in (1, 2)]
@@ -22,10 +21,8 @@ def test_a_headline_gives_both_ratios_and_names_what_was_best():
     assert row["Over the peer"] == "5.66× (4.00× to 8.00×)"
     assert row["Best alternative"] == "shared (1); cub_b (1)"
     assert row[OVER] == "2.00× (1.00× to 4.00×)"
-    assert summary(load(document(*BASE, *extra, **settings)))[1] == (
-        "  sum: tuned is 5.66× as fast as CUB's best call (geometric mean of 2, 4.00× to 8.00×), "
-        "and 2.00× as fast as the best alternative: shared (1); cub_b (1). For n = 1 and 2."
-    )
+    line = ["sum", "tuned", "CUB's best call", "5.66× (4.00× to 8.00×)", "2.00×", "Sizes"]
+    assert line in printed(document(*BASE, *extra, **settings))
 
 
 @pytest.mark.parametrize(
@@ -62,12 +59,12 @@ def test_with_no_alternative_there_is_no_second_ratio():
     assert (row["Over the peer"], row["Best alternative"], row[OVER]) == ("8.00×", "–", "–")
 
 
-def test_a_headline_names_its_inputs_and_gives_the_ratio_at_other_sizes():
+def test_a_headline_names_its_sweep_and_gives_the_ratio_at_other_sizes():
     times = {"cub/n:32768": 3000, "tuned/n:32768": 100, "cub/n:4096": 150, "tuned/n:4096": 10}
     cases = [rows(f"{name}/locks:{locks}", t) for name, t in times.items() for locks in (1, 8)]
     # At this size only one of the two inputs ran, so its mean would not compare.
     cases += [rows("cub/n:64/locks:1", 1), rows("tuned/n:64/locks:1", 1)]
     sweeps = [sweep(title, locks=[1, 8], n=[32768]) for title in "ABCD"]
     assert headline(*cases, sweeps=sweeps)["Conditions"] == (
-        "A: n = 32,768; locks = 1 and 8; cold cache. With n = 4,096 it is 15.0× over the peer."
+        "A: n = 32,768; cold cache. With n = 4,096 it is 15.0× over the peer."
     )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from answers import FAILED, GAVE_UP, STORED, code, entry, result, support
+from answers import FAILED, FASTEST, GAVE_UP, STORED, USUAL, code, entry, result, row
 
 COUNT = f"type:u32/bins:{{}}/keys:{{}}/n:{2**26}"
 ROW = "type:f32/n:65536/width:768/bins:50257/keys:zipf"
@@ -18,36 +18,40 @@ def histogram(uniform, ordered=None, **settings):
 
 
 @pytest.mark.parametrize(
-    ("tuned", "advice", "words"),
+    ("tuned", "advice", "column", "words"),
     [
-        (50, "Call `contend::histogram`.", "is 2.00× as fast as CUB's best call"),
-        (150, "Call CUB's `DeviceHistogram::HistogramEven`.", "CUB's best call is 1.50× as fast"),
+        (50, "Call `contend::histogram`.", USUAL, "2.00× (2.00× to 2.00×) over CUB's best call"),
+        (150, "Call CUB's `DeviceHistogram::HistogramEven`.", FASTEST, "1.50× (1.50× to 1.50×)"),
     ],
 )
-def test_a_histogram_is_compared_with_cubs_best_call(tuned, advice, words):
+def test_a_histogram_is_compared_with_cubs_best_call(tuned, advice, column, words):
     found = entry("Histograms", histogram({"cub": 400, "cub_float": 100, "tuned": tuned}))
-    assert (found.advice, words in support(found)) == (advice, True)
+    assert (found.advice, row(found)[column]) == (advice, f"{words}, on 2 inputs")
 
 
 def test_an_older_histogram_says_that_it_lacks_a_call_of_cub():
     found = entry("Histograms", histogram({"cub": 400, "tuned": 50}))
-    for text in support(found), found.plot.charts[0].notes[0]:
-        assert "not as “CUB, float levels”, which may be faster" in text
+    for text in found.table.notes[-1], found.plot.charts[0].notes[0]:
+        assert "not as “CUB with float levels”, which may be faster" in text
 
 
 @pytest.mark.parametrize(
     ("time", "advice", "words"),
     [
-        (300, "Sorted keys slow a plain `atomicAdd`, so call `contend::h", "up to 3.00× slower"),
-        (50, "Leave sorted keys as they are", "up to 2.00× faster"),
-        (101, "Leave sorted keys as they are", "neither slower nor faster"),
+        (
+            300,
+            "Sorted keys slow a plain `atomicAdd`, so call `contend::h",
+            "0.333× (0.333× to 0.333×)",
+        ),
+        (50, "Leave sorted keys as they are", "2.00× (2.00× to 2.00×)"),
+        (101, "Leave sorted keys as they are", "0.990× (tie)"),
     ],
 )
 def test_sorted_keys_slow_speed_or_leave_a_histogram(time, advice, words):
     content = histogram({"global": 100, "tuned": 10}, {"global": time, "tuned": 10})
     found = entry("Sorted keys", content)
     assert found.advice.startswith(advice)
-    assert f"Sorted keys make `atomicAdd` {words}" in support(found)
+    assert row(found)["atomicAdd"] == f"{words}, on 2 inputs"
 
 
 @pytest.mark.parametrize(
@@ -67,7 +71,7 @@ def test_computed_updates_are_judged_apart_from_stored_ones(merged, tuned, advic
     }
     found = entry("Ray tracing", result("scatter", inputs))
     assert found.advice == advice
-    assert ("If all updates hit one cell" in support(found)) == (tuned == 150)
+    assert ("If all updates hit one cell" in row(found)) == (tuned == 150)
 
 
 @pytest.mark.parametrize(("narrow", "exception"), [(300, True), (100, False), (50, False)])
@@ -79,9 +83,9 @@ def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exce
         by_width.format(512): {"global": 100, "tuned": 50},
     }
     found = entry("Rows", result("rows", inputs, peer_calls=["global", "global_vector"]))
-    assert "is 2.00× as fast as the best atomic kernel" in support(found)
+    assert row(found)[USUAL] == "2.00× over the best atomic kernel, on 1 input"
     assert ("use atomics for narrow `float` rows" in found.advice) == exception
-    assert ("rows of up to 8 floats, it takes 3.00× as long" in support(found)) == exception
+    assert row(found).get("Narrow rows") == ("0.333×, up to 8 floats" if exception else None)
 
 
 @pytest.mark.parametrize(
@@ -100,25 +104,25 @@ def test_a_pytorch_run_is_answered_in_python(tuned, advice):
     )
     found = entry("Rows", content)
     assert found.advice == advice
-    assert "2.00× as" in support(found).partition("PyTorch's best call")[0]
-    assert "is 3.00× as fast as PyTorch's deterministic `index_add_`" in support(found)
-    assert [each.language for each in found.snippets] == ["python"] * (tuned == 50)
+    assert row(found)[FASTEST] == "2.00×, on 1 input"
+    assert row(found)["Deterministic"] == "3.00× over index_add_, deterministic, on 1 input"
+    assert [each.language for each in found.snippets] == (["python"] if tuned == 50 else [])
 
 
 @pytest.mark.parametrize(
     ("appends", "words"),
     [
-        ([5, 8, 20], "CUB's scan overtakes a plain atomic append between 0.3% and 1% kept."),
-        ([5, 10, 20], "CUB's scan overtakes a plain atomic append between 0.1% and 1% kept."),
-        ([20, 5, 5], "a plain atomic append overtakes CUB's scan between 0.1% and 0.3% kept."),
-        ([5, 5, 5], "a plain atomic append is 2.00× as fast as CUB's scan"),
+        ([5, 8, 20], "CUB overtakes atomicAdd append between 0.3% and 1% kept"),
+        ([5, 10, 20], "CUB overtakes atomicAdd append between 0.1% and 1% kept"),
+        ([20, 5, 5], "atomicAdd append overtakes CUB between 0.1% and 0.3% kept"),
+        ([5, 5, 5], "atomicAdd append: 2.00× the speed of CUB"),
     ],
 )
 def test_a_tie_widens_the_interval_in_which_a_scan_overtakes_an_append(appends, words):
     axes = f"type:u32/keep_ppm:{{}}/layout:scattered/cache:cold/n:{2**20}"
     shares = zip([1000, 3000, 10_000], appends, strict=True)
     inputs = {axes.format(share): {"global": time, "cub": 10} for share, time in shares}
-    assert words in support(entry("Filtering", result("select", inputs, peer="cub")))
+    assert row(entry("Filtering", result("select", inputs, peer="cub")))["With 2^20 items"] == words
 
 
 def test_filtering_names_the_fastest_call_that_keeps_the_order_too():
@@ -133,7 +137,7 @@ def test_a_lock_around_sums_is_set_beside_the_fastest_reduction():
     inputs = {"n:8192": {"libcudacxx": 5000, "cub": 10, "block_sum": 20}}
     found = entry("Sums", result("reduce", inputs, peer="cub"))
     assert found.advice == "Call CUB's `DeviceReduce::TransformReduce`."
-    assert "a lock (`cuda::binary_semaphore`) takes 500× as long as CUB." in support(found)
+    assert row(found)["Over a lock, with 8,192 items"] == "500×"
 
 
 @pytest.mark.parametrize(
@@ -154,7 +158,7 @@ def test_only_what_makes_atomics_faster_is_advised(random, far, advice):
     content = result("atomics", inputs, peer="store", context={"l2_bytes": 50 << 20})
     found = entry("Cost of an atomic", content)
     assert found.advice.startswith(advice)
-    assert found.plot.charts[0].marks == {50 << 20: "L2 cache, 50 MiB"}
+    assert found.plot.charts[0].places.marks == {50 << 20: "L2 cache, 50 MiB"}
 
 
 def progress(naive, in_loop=100, scheduling="lockstep", **settings):
@@ -169,9 +173,9 @@ def test_a_hanging_lock_is_given_its_cause_and_its_fix():
         "The lock's holder cannot leave the spin loop before the rest of its warp does, "
         "so do the work inside the retry loop."
     )
-    assert "lets 1 of 256 threads through when a warp runs in lock step" in support(found)
+    assert row(found)["Naive lock, in lock step"] == "1, then hangs"
     assert "atomicExch" in code(found)
-    assert "docs/why-does-my-lock-hang.md" in found.question.links.values()
+    assert "docs/why-does-my-lock-hang.md" in found.links
 
 
 def test_a_fix_that_failed_on_this_gpu_is_not_recommended():
@@ -182,7 +186,7 @@ def test_a_fix_that_failed_on_this_gpu_is_not_recommended():
 def test_a_lock_that_did_not_hang_is_not_said_to():
     found = entry("Hanging locks", progress(100, scheduling="independent"))
     assert found.advice.startswith("No lock hung here")
-    assert "hangs" not in support(found) + found.plot.charts[0].title
+    assert "hangs" not in str(row(found)) + found.plot.charts[0].title
 
 
 def test_one_hot_lock_and_many_locks_are_judged_apart():
@@ -197,8 +201,7 @@ def test_one_hot_lock_and_many_locks_are_judged_apart():
         "For one hot lock, use `contend::mutex::with_lock`; for 32 locks, use a ticket lock; "
         "for 1,024 locks, do the work inside a spinlock's retry loop."
     )
-    (bars,) = found.plot.charts[0].groups.values()
-    assert [bar.text for bar in bars] == ["30.0×", "3.00×", "1.00×"]
+    assert [bar.text for bar in found.plot.charts[0].points] == ["30.0×", "3.00×", "1.00×"]
 
 
 def test_a_lock_that_wins_on_both_numbers_of_locks_is_named_once():
@@ -232,10 +235,8 @@ def test_an_order_that_allows_an_outcome_is_not_recommended_even_if_none_was_see
         "Publish data with a release store and an acquire load; "
         "to keep a store before a later load, use `__threadfence()`."
     )
-    assert (
-        support(found) == "The flag arrived before its data 5,000 times per million with no fence, "
-        "and never with the recommended order."
-    )
+    assert row(found)["Flag before data, no fence"] == "5,000"
+    assert row(found)["With the recommended order"] == "never"
     assert found.plot.charts[0].title.endswith("up to once in 200 times")
 
 
@@ -343,4 +344,6 @@ def test_vulkan_is_compared_with_cuda_on_the_same_model(time, naive, advice):
 def test_one_thread_per_task_is_named_where_it_beats_the_advice(time, named):
     inputs = {"shape:deep/n:262144": {"tuned": 50, "relaunch": 100, "own_flag": time}}
     found = entry("Work queues", result("queue", inputs, peer="relaunch"))
-    assert ("One thread per task is 2.00× as fast" in support(found)) == named
+    assert row(found).get("If all tasks are known") == (
+        "0.500× over thread per task, on 1 input" if named else None
+    )

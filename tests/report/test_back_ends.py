@@ -1,15 +1,12 @@
 """A run is known by its device, back end and label."""
 
-import csv
-
 import pytest
 
 from comparisons import SLOW, STEADY, case, dated, outcome, run_of
-from contend_report.across.history import histories
-from contend_report.page.contents import page_of
-from contend_report.page.selection import split_newest
-from contend_report.writing.spreadsheet import to_csv
-from result_files import all_markdown, document, load, markdown, rows, simple, table
+from contend_report.analysis.newest import split_newest
+from contend_report.site.contents import page_of
+from contend_report.site.history import histories
+from result_files import all_markdown, document, load, markdown, records, rows, simple, table
 
 
 @pytest.mark.parametrize(("backend", "title"), [("vulkan", "Vulkan"), ("pytorch", "PyTorch")])
@@ -17,14 +14,14 @@ def test_two_back_ends_on_one_card_are_shown_side_by_side(backend, title):
     cuda, other = load(dated(1, 100)), load(dated(2, 200, backend=backend))
     assert split_newest([other, cuda]) == ([cuda, other], [])
     page = page_of([cuda, other], [])
-    assert [(run.title, run.anchor) for run in page.runs] == [
+    assert [(run.place.title, run.folder) for run in page.runs] == [
         ("Test GPU, label 0", "test-gpu-0"),
         (f"Test GPU ({title}), label 0", f"test-gpu-{backend}-0"),
     ]
     text = all_markdown(page)
     assert "(0.500× to 1.00×, of 21)" in table(text, "Speed by family")[0][f"Test GPU ({title})"]
-    assert [row["GPU"] for row in table(text, "sum: Sizes")] == ["Test GPU", f"Test GPU ({title})"]
-    assert page.histories == []
+    assert list(table(text, "sum: Sizes")[0])[1:] == ["Test GPU, GB/s", f"Test GPU ({title}), GB/s"]
+    assert histories([cuda, other]) == []
 
 
 def test_a_slower_back_end_is_not_a_slow_card():
@@ -61,8 +58,8 @@ def test_suspects_are_measured_again_on_their_own_back_end(compare, tmp_path, co
 
 
 def test_the_spreadsheet_names_the_back_end_beside_the_same_device():
-    text = to_csv([load(simple(context={"backend": "vulkan"})), load(simple())]).decode()
-    found = [(row["device"], row["backend"]) for row in csv.DictReader(text.splitlines())]
+    both = records(load(simple(context={"backend": "vulkan"})), load(simple()))
+    found = [(row["device"], row["backend"]) for row in both]
     assert found == [("Test GPU", "cuda")] * 2 + [("Test GPU", "vulkan")] * 2
 
 

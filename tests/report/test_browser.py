@@ -7,17 +7,15 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from contend_report.drawing.pictures import pictures_of
-from contend_report.page.contents import page_of
-from contend_report.page.selection import split_newest
-from contend_report.reading.files import load_runs
-from contend_report.writing.html import to_html
-from contend_report.writing.output import write_page
+from contend_report.analysis.newest import split_newest
+from contend_report.plots.drawing.pictures import page_picture
+from contend_report.site.contents import page_of
+from contend_report.site.html import to_html
+from contend_report.site.output import write_page
 from result_files import document, failed, load, rows, sweep
 
 MARKUP = "<img src=x onerror=document.title=1><script>document.title=1<\\script>"
@@ -44,7 +42,7 @@ const overflow = () => document.documentElement.scrollWidth - document.documentE
 TABLE_STEPS = """
 const column = (n) => texts(`[id$=sum--1] td:nth-child(${n})`);
 const sort = (n) => { shown("[id$=sum--1] th button")[n - 1].click(); return column(n); };
-const state = () => [texts(".facts a"), column(2)];
+const state = () => [texts("[data-run] .facts a"), column(2)];
 
 seen.front = [texts(".warning li"), texts("td")];
 follow("a-0-sum");
@@ -53,7 +51,7 @@ seen.pictures = shown("img").map((image) => image.naturalWidth);
 seen.markup = [document.title, texts("summary").join()];
 seen.sorted = [sort(2), sort(2), sort(1), sort(3)];
 set(search, "SIZES 2048", "input");
-seen.searched = texts("article td:first-child");
+seen.searched = texts("[data-run] td:first-child");
 set(search, "(absent", "input");
 seen.nothing = texts("#count");
 set(search, "", "input");
@@ -61,18 +59,19 @@ seen.cleared = column(1).length;
 set(device, device.options[1].value, "change");
 seen.second = state();
 follow("run-a-0");
-seen.linked = texts("article h2");
+seen.linked = texts("h2");
 """
 ANSWER_STEPS = f"""
 seen.width = innerWidth;
-seen.tables = shown("table").length;
+seen.tables = shown("table").filter((each) => !each.closest(".answer")).length;
 seen.chartEnd = shown("img")[0].getBoundingClientRect().bottom;
 seen.overflow = [overflow()];
 seen.found = {{}};
 for (const words of [...{json.dumps(list(SEARCHES))}, "exchange"]) {{
   set(search, words, "input");
   const answers = shown(".answer").map((each) => each.id);
-  seen.found[words] = {{ answers, rows: texts("tbody tr, li[data-item]") }};
+  const rows = texts("[data-run] tbody tr, [data-run] li[data-item]");
+  seen.found[words] = {{ answers, rows, cells: texts(".answer td").length }};
 }}
 set(search, "", "input");
 document.querySelector("#hanging-locks .links a[href^='#']").click();
@@ -125,16 +124,14 @@ def seen(chromium, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def published_page():
-    """The largest published run. To save time, only the answers' charts are drawn."""
-    runs, _ = split_newest(load_runs([Path(__file__).parents[2] / "results"]))
+def published_page(published_runs):
+    """The largest published run. To save time, only the first answer's chart is drawn."""
+    runs, _ = split_newest(published_runs)
     page = page_of([max(runs, key=lambda run: len(run.cases))], [])
-    charts = pictures_of([entry.plot for entry in page.entries])
-    blank = io.BytesIO()
+    blank, first = io.BytesIO(), page.entries[0].plot
     Image.new("RGB", (1000, 1)).save(blank, "PNG")
-    return to_html(
-        page, dict.fromkeys((plot.path for plot in page.plots), blank.getvalue()) | charts
-    )
+    pictures = dict.fromkeys((plot.path for plot in page.plots), blank.getvalue())
+    return to_html(page, pictures | {first.path: page_picture(first)})
 
 
 @pytest.fixture(scope="module", params=[(1280, 720), (390, 740)], ids=["wide", "phone"])
@@ -145,7 +142,7 @@ def answers(chromium, tmp_path_factory, published_page, request):
     return found | {"height": request.param[1]}
 
 
-def test_the_first_screen_has_a_whole_chart_and_no_table(answers):
+def test_the_first_screen_has_a_whole_chart_and_no_table_but_the_answers(answers):
     assert answers["chartEnd"] < answers["height"]
     assert answers["tables"] == 0
 
@@ -198,7 +195,7 @@ def test_columns_sort_by_value_both_ways_with_words_last(seen):
 
 
 def test_search_keeps_only_what_has_every_word(seen):
-    assert seen["searched"] == ["sum", "2,048"]  # the headline names the size too
+    assert seen["searched"] == ["2,048"]
     assert seen["nothing"] == ["No matches"]
     assert seen["cleared"] == len(SIZES)
 
@@ -207,3 +204,7 @@ def test_choosing_a_gpu_keeps_the_family_and_a_link_chooses_its_own_gpu(seen):
     assert seen["first"] == [["A, label 0"], ["1,000", "2,000", "10.0"]]
     assert seen["second"] == [["B, label 0"], ["500", "1,000", "5.00"]]
     assert seen["linked"] == ["A, label 0"]
+
+
+def test_an_answer_that_a_search_finds_keeps_its_table(answers):
+    assert answers["found"]["deadlock"]["cells"] > 1

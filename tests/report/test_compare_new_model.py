@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from comparisons import STEADY, case, dated
-from result_files import document, write
+from result_files import document, rows, write
 
 REPORT = Path(__file__).resolve().parents[2] / "report"
 
@@ -73,3 +73,18 @@ def test_the_suggested_command_works_as_printed(tmp_path, base, start):
     assert command.startswith(start if "report" in start.split()[0] else "PYTHONPATH=")
     second = shell(command)
     assert (second.returncode, "takes 0.500" in second.stdout) == (0, True), second.stderr
+
+
+def test_the_families_that_differ_least_and_most_are_named(compare):
+    def of(gpu, **times):
+        documents = [
+            document(rows("cub/n:1", time, family=name), name=name, context={"gpu_name": gpu})
+            for name, time in times.items()
+        ]
+        for other in documents[1:]:
+            documents[0]["context"]["families"] += other["context"]["families"]
+            documents[0]["benchmarks"] += other["benchmarks"]
+        return documents[0]
+
+    _, report = compare(of("A", one=100, two=100), of("B", one=200, two=50), "--across-devices")
+    assert report["summary"][1].endswith("Families range from 0.500× (two) to 2.00× (one).")

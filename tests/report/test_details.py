@@ -1,13 +1,13 @@
 import io
 
 import pytest
+from matplotlib import colormaps
 from PIL import Image
 
-from contend_report.drawing.maps import draw_matrix
-from contend_report.drawing.pictures import pictures_of
-from contend_report.drawing.strips import draw_strips
+from charts import panels
 from contend_report.errors import InputError
-from contend_report.page.contents import page_of
+from contend_report.plots.drawing.pictures import page_picture
+from contend_report.site.contents import page_of
 from result_files import document, load, markdown, rows, table
 
 
@@ -41,7 +41,12 @@ def test_a_matrix_is_the_median_of_each_element_without_the_diagonal():
     content = document(matrices([[0, 1], [90, 0]], [[0, 50], [10, 0]], [[0, 4], [20, 0]]))
     plot = page_of([load(content)], []).plots[1]
     assert plot.path == "plots/test-gpu-0/sum-matrix-sizes.png"
-    assert plot.charts[0].values == [[None, 4], [20, None]]
+    assert {(p.label, p.column): p.values for p in plot.charts[0].points} == {
+        ("0", "0"): (),
+        ("0", "1"): (4,),
+        ("1", "0"): (20,),
+        ("1", "1"): (),
+    }
     assert "Least 4, median 12, most 20." in markdown(content)
 
 
@@ -52,12 +57,15 @@ def test_distributions_are_pooled_over_rounds():
         ["cub", "2", "1,234", "1,236", "1,237", "2"],
     ]
     (chart,) = page_of([load(content)], []).plots[1].charts
-    assert (chart.labels, chart.scale) == (["cub · 1", "cub · 2"], "log")
-    axes = draw_strips(chart).axes[0]
+    assert ([point.label for point in chart.points], chart.figure_scale) == (
+        ["cub · 1", "cub · 2"],
+        "log",
+    )
+    axes = panels(chart)[0]
     (box,) = axes.containers[0]
     assert list(axes.lines[0].get_xdata()) == [1, 500]
     assert (box.get_x(), box.get_x() + box.get_width()) == (2, 4)
-    assert axes.collections[0].get_segments()[0][0][0] == 3
+    assert axes.collections[1].get_segments()[0][0][0] == 3
 
 
 def test_distributions_in_different_units_do_not_share_a_picture():
@@ -71,12 +79,12 @@ def test_distributions_in_different_units_do_not_share_a_picture():
 def test_details_without_any_range_are_drawn_on_a_scale_that_holds_them():
     content = document(matrices([[0, 5], [5, 0]]), cycles("cub/n:2", [0]))
     _, matrix, strips = page_of([load(content)], []).plots
-    (image,) = draw_matrix(matrix.charts[0]).axes[0].images
-    assert image.get_array().tolist() == [[None, 5], [5, None]]
-    assert image.norm.vmin < 5 < image.norm.vmax
-    assert draw_strips(strips.charts[0]).axes[0].get_xlim() == (0, 1)
-    with Image.open(io.BytesIO(pictures_of([matrix])[matrix.path])) as picture:
-        colour = image.to_rgba(5, bytes=True)[:3]
+    tiles, bar = panels(matrix.charts[0])
+    assert (tiles.images[0].get_array() == 1).all(axis=2).tolist() == [[True, False], [False, True]]
+    assert bar.get_xlim() == (0, 5)
+    assert panels(strips.charts[0])[0].get_xlim() == (0, 1)
+    with Image.open(io.BytesIO(page_picture(matrix))) as picture:
+        colour = colormaps["viridis"](1.0, bytes=True)[:3]
         counts = {each: count for count, each in picture.getcolors(1 << 24)}
         assert counts[colour] > picture.width * picture.height / 5
 

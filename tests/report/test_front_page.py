@@ -3,25 +3,25 @@
 import json
 import re
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
 import pytest
 
-from answers import FAILED, answered, scatter
-from contend_report.findings.questions import QUESTIONS
-from contend_report.page.contents import page_of
-from contend_report.page.selection import split_newest
-from contend_report.reading.files import load_runs
+from answers import FAILED, USUAL, answered, scatter
+from contend_report.analysis.newest import split_newest
+from contend_report.site.answers.entries import QUESTIONS
+from contend_report.site.contents import page_of
+from contend_report.site.output import path_to_sources
+from contend_report.tables.markdown import untitled
 from contend_report.text import span
-from contend_report.writing.markdown import detail_pages, to_markdown
-from contend_report.writing.sources import path_to_sources
-from result_files import load, markdown, simple, table
+from contend_report.text import times as ratio
+from result_files import load, markdown, pages, simple, table
 
 ROOT = Path(__file__).parents[2]
 
 
 def front(*contents, sources=None):
-    return to_markdown(page_of([load(content) for content in contents], []), sources)
+    return pages(page_of([load(content) for content in contents], [], sources))["README.md"]
 
 
 def anchors_in(text):
@@ -32,36 +32,36 @@ def anchors_in(text):
 
 
 @pytest.fixture(scope="module")
-def published():
-    return page_of(*split_newest(load_runs([ROOT / "results"])))
+def published(published_runs):
+    return page_of(*split_newest(published_runs), "../")
 
 
 def test_the_published_front_page_is_short_and_starts_with_a_chart(published):
-    text = to_markdown(published, "../")
+    text = pages(published)["README.md"]
     assert len(text.encode()) < 40_000
     assert text.index("<img") < 1500
 
 
 def test_the_published_runs_answer_every_question_whose_family_they_have(published):
-    families = {family.name for run in published.shown for family in run.families}
+    families = {family.name for each in published.runs for family in each.run.families}
     topics = [question.topic for question in QUESTIONS if question.family in families]
     assert [entry.question.topic for entry in published.entries] == topics
     for entry in published.entries:
         assert entry.plot
         assert entry.snippets
-        assert all(line.support for line in entry.lines)
+        assert all(any(cell.text != "–" for cell in cells[1:]) for cells in entry.table.rows)
 
 
 def test_no_answer_uses_a_strategys_internal_name(published):
     for entry in published.entries:
-        words = " ".join([entry.advice, *(line.support for line in entry.lines), *entry.caveats])
+        words = " ".join([entry.advice, *entry.other_advice.values(), untitled(entry.table)])
         assert not re.search(r"\b(global|tuned\w*|ceiling|cub_float)\b(?! memory)", words)
 
 
 def test_the_published_lead_over_cub_is_that_of_the_raw_rows(published):
-    line = published.entries[0].lines[0]
+    entry = published.entries[0]
     times = {}
-    for row in json.loads(line.finding.run.path.read_bytes())["benchmarks"]:
+    for row in json.loads(entry.findings[0].run.path.read_bytes())["benchmarks"]:
         times.setdefault(row["name"], []).append(row["real_time"])
 
     def time(strategy, bins, keys):
@@ -72,27 +72,26 @@ def test_the_published_lead_over_cub_is_that_of_the_raw_rows(published):
         for bins in (256, 2048, 16384, 65536, 2**20)
         for keys in ("uniform", "zipf", "sorted", "one_bin")
     ]
-    assert f"is {span(speeds)} as fast as CUB's best call" in line.support
+    cell = entry.table.rows[0][entry.table.header.index(USUAL)]
+    assert cell.text == f"{ratio(geometric_mean(speeds))} ({span(speeds)}) over CUB's best call"
 
 
 def test_every_link_of_the_published_pages_leads_somewhere(published):
-    pages = {"README.md": to_markdown(published, "../"), **detail_pages(published)}
-    pages = {ROOT / "results" / name: text for name, text in pages.items()}
-    others = ["index.html", "results.csv", *(plot.path for plot in published.plots)]
-    written = {*pages, *(ROOT / "results" / name for name in others)}
-    for file, text in pages.items():
+    texts = {ROOT / "results" / name: text for name, text in pages(published).items()}
+    written = {*texts, *(ROOT / "results" / plot.path for plot in published.plots)}
+    for file, text in texts.items():
         prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
         for link in re.findall(r'(?:\]\(|<img src=")(.*?)[)"]', prose):
             path, _, anchor = link.partition("#")
             target = (file.parent / path).resolve() if path else file
             assert target in written or (target.is_file() and "results" not in target.parts), link
             if anchor:
-                assert anchor in anchors_in(pages.get(target) or target.read_text("utf-8")), link
+                assert anchor in anchors_in(texts.get(target) or target.read_text("utf-8")), link
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question.topic)
 def test_every_question_links_to_a_kernel_and_to_pages_that_exist(question):
-    links = [*question.links.values(), *filter(None, [question.shader])]
+    links = question.links
     assert any(link.startswith("kernels/") for link in links)
     for path, _, anchor in (link.partition("#") for link in links):
         text = (ROOT / path).read_text("utf-8")
@@ -108,7 +107,7 @@ def test_links_to_the_sources_are_made_only_within_the_checkouts_results(tmp_pat
 
 
 def test_outside_a_checkout_a_kernel_is_named_but_not_linked():
-    assert "[Kernel](../../kernels/contend/scatter.cuh)" in front(answered(), sources="../../")
+    assert "[scatter.cuh](../../kernels/contend/scatter.cuh)" in front(answered(), sources="../../")
     text = front(answered())
     assert "`kernels/contend/scatter.cuh`" in text
     assert "](../" not in text
@@ -116,11 +115,11 @@ def test_outside_a_checkout_a_kernel_is_named_but_not_linked():
 
 def test_the_tables_are_on_the_familys_page_with_known_names_and_those_for_filters():
     page = page_of([load(answered())], [])
-    text = detail_pages(page)["details/test-gpu-0/scatter.md"]
+    text = pages(page)["details/test-gpu-0/scatter.md"]
     assert table(text, "All cases")[0]["Winner"] == "contend::scatter_add"
     assert "**atomicAdd**: In case names: global" in text
     assert "scatter/global/type:f32/" in text
-    assert "| --" not in to_markdown(page)
+    assert "Winner" not in pages(page)["README.md"]
 
 
 def test_failures_come_before_the_answers_with_a_link_to_them():
@@ -151,8 +150,8 @@ def test_questions_that_a_run_cannot_answer_are_listed_in_one_line():
 
 def test_a_run_that_answers_nothing_has_its_tables_on_the_front_page():
     page = page_of([load(simple())], [])
-    assert "| cub | tuned |" in to_markdown(page)
-    assert detail_pages(page) == {}
+    assert list(pages(page)) == ["README.md"]
+    assert "| cub | tuned |" in pages(page)["README.md"]
 
 
 def test_a_run_without_a_gpu_says_why_it_has_no_answers():
@@ -162,3 +161,25 @@ def test_a_run_without_a_gpu_says_why_it_has_no_answers():
 
 def test_advice_on_a_users_data_answers_no_question():
     assert page_of([load(answered(context={"preset": "advise"}))], []).entries == []
+
+
+@pytest.mark.parametrize(("sources", "linked"), [("../", False), ("../../", True), (None, True)])
+def test_the_files_that_git_does_not_track_are_linked_only_outside_results(sources, linked):
+    text = front(answered(), sources=sources)
+    assert [f"]({name})" in text for name in ("index.html", "results.csv")] == [linked] * 2
+    assert "index.html" in text
+
+
+def test_no_two_published_strategies_of_a_family_needed_telling_apart(published_runs):
+    strategies = [each for run in published_runs for f in run.families for each in f.strategies]
+    assert [each.title for each in strategies if each.title.endswith(f"({each.name})")] == []
+
+
+def test_the_pages_and_plots_that_a_clone_downloads_stay_small():
+    results = ROOT / "results"
+    files = [
+        results / "README.md",
+        *results.glob("details/**/*.md"),
+        *results.glob("plots/*/*.png"),
+    ]
+    assert 1e6 < sum(file.stat().st_size for file in files) < 7e6

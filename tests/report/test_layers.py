@@ -9,32 +9,34 @@ import pytest
 import contend_report
 
 ROOT = Path(contend_report.__file__).parent
-BASE = {"errors", "grouping", "model", "names", "text", "units"}
+BASE = {"errors", "grouping", "model", "text", "units"}
+MAY_IMPORT = {
+    "reading": set(),
+    "analysis": {"reading"},
+    "tables": {"reading", "analysis"},
+    "plots": {"analysis"},
+    "site": {"analysis", "tables", "plots"},
+    "compare": {"reading", "analysis", "tables", "arguments", "terminal"},
+}
 
 
 def parts_imported_by(part):
     found = set()
-    for file in (ROOT / part).glob("*.py"):
+    for file in (ROOT / part).rglob("*.py"):
+        package = ".".join(file.parent.relative_to(ROOT.parent).parts)
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), f"{ROOT.name}.{part}")
+                module = resolve_name("." * node.level + (node.module or ""), package)
                 found |= {f"{module}.{each.name}" for each in node.names}
             elif isinstance(node, ast.Import):
                 found |= {each.name for each in node.names}
     return {name.split(".")[1] for name in found if name.startswith(f"{ROOT.name}.")} - {part}
 
 
-def test_the_reader_imports_only_the_model_and_what_lies_below_it():
-    assert {"model"} <= parts_imported_by("reading") <= BASE
+def test_every_package_has_its_place():
+    assert {file.parent.name for file in ROOT.glob("*/__init__.py")} == set(MAY_IMPORT)
 
 
-@pytest.mark.parametrize("part", ["tables", "charts", "findings", "across", "page", "drawing"])
-def test_what_makes_the_page_neither_reads_nor_writes_nor_compares(part):
-    imported = parts_imported_by(part)
-    assert "model" in imported
-    assert imported.isdisjoint({"reading", "writing", "compare"})
-
-
-def test_a_table_or_plot_to_quote_does_not_depend_on_the_page():
-    imported = parts_imported_by("quoting")
-    assert {"model"} <= imported <= BASE | {"filters", "peers", "publish", "stats", "writing"}
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_a_package_imports_only_what_lies_below_it(part):
+    assert {"model"} <= parts_imported_by(part) <= BASE | MAY_IMPORT[part]

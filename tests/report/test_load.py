@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from contend_report.analysis.newest import split_newest
 from contend_report.errors import InputError
 from contend_report.model import Status
-from contend_report.page.selection import split_newest
 from contend_report.reading.files import load_runs
 from contend_report.reading.load import load_run
 from result_files import document, load, markdown, rows, simple, sweep, write

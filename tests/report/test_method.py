@@ -1,17 +1,27 @@
 """A change of method is never shown as a change of speed."""
 
-import csv
-
 import pytest
 
-from contend_report.across.history import histories
-from contend_report.across.slow_cards import slow_cards
+from charts import levels, steps
+from contend_report.analysis.newest import split_newest
+from contend_report.analysis.slow_cards import slow_cards
 from contend_report.errors import InputError
-from contend_report.page.case_list import case_list
-from contend_report.page.contents import page_of
-from contend_report.page.selection import split_newest
-from contend_report.writing.spreadsheet import to_csv
-from result_files import all_markdown, document, load, markdown, rows, simple, sweep, table
+from contend_report.site.contents import page_of
+from contend_report.site.history import histories
+from contend_report.tables.case_list import case_list
+from contend_report.tables.table import Table
+from result_files import (
+    all_markdown,
+    blocks,
+    document,
+    load,
+    markdown,
+    records,
+    rows,
+    simple,
+    sweep,
+    table,
+)
 
 SIZES = range(8)
 
@@ -34,16 +44,15 @@ def test_the_method_and_the_card_are_among_the_facts():
 def test_the_history_has_no_step_at_a_change_of_method_but_finds_a_later_one():
     runs = [run(), run(200, 2, method=2), run(200, 3, method=2), run(400, 4, method=2)]
     (history,) = histories(runs)
-    (track,) = history.overviews[0].charts[0].tracks
-    assert track.slower == [3]
-    assert list(track.levels.values()) == pytest.approx([1, 1, 1, 2 ** (6 / 8)])
-    changes = [row[3].text for row in history.parts[0].grid.rows]
+    assert steps(history, "slower") == [3]
+    assert levels(history) == pytest.approx([1, 1, 1, 2 ** (6 / 8)])
+    changes = [row[3].text for row in blocks(Table, history)[0].rows]
     assert changes == ["–", "–", "method from 1 to 2, 6 cases not compared", "–"]
 
 
 def test_the_history_names_a_change_of_card():
     (history,) = histories([run(card="0000000a"), run(day=2, card="0000000b")])
-    assert history.parts[0].grid.rows[0][3].text == "card from 0000000a to 0000000b"
+    assert blocks(Table, history)[0].rows[0][3].text == "card from 0000000a to 0000000b"
 
 
 def test_side_by_side_leaves_out_or_marks_cases_of_another_method():
@@ -52,17 +61,14 @@ def test_side_by_side_leaves_out_or_marks_cases_of_another_method():
     assert table(text, "Speed by family")[0]["Z"] == "1.00× (1.00× to 1.00×, of 2)"
     assert len(table(text, "Where Z differs most")) == 2
     assert "For Z, this leaves out 6 cases measured by another method." in text
-    (contrast,) = (part for part in page.side_by_side.parts if part.plot)
-    for notes in contrast.figures.notes, contrast.plot.charts[0].notes:
-        assert list(notes) == [
-            "Do not compare the GPUs' times in 6 of 8 cases (cub): they were measured by "
-            "different methods."
-        ]
+    assert [row["Test GPU, GB/s"] for row in table(text, "sum: Sizes")[1:3]] == ["40.0", "40.0 (a)"]
+    assert "(a) Method 1: measured in another way" in text
+    (plot,) = (each for each in page.plots if "side-by-side" in each.path)
+    assert "measured by different methods, so do not compare" in plot.charts[0].notes[0]
 
 
 def test_the_spreadsheet_gives_each_cases_method_and_the_card():
-    text = to_csv([run(method=2, card="0123abcd")]).decode()
-    found = [(row["method"], row["card"]) for row in csv.DictReader(text.splitlines())]
+    found = [(row["method"], row["card"]) for row in records(run(method=2, card="0123abcd"))]
     assert found == [("1", "0123abcd")] * 2 + [("2", "0123abcd")] * 6
 
 

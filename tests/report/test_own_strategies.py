@@ -1,9 +1,8 @@
 """What the report shows of a user's own strategies."""
 
-from contend_report.charts.ceilings import ceiling_bars_of
-from contend_report.page.overview import summary
-from contend_report.tables.arrange import tables_of
-from result_files import document, failed, load, markdown, rows, sweep, table
+from contend_report.analysis.views import views_of
+from contend_report.plots.sweeps import ceiling_chart
+from result_files import document, failed, load, markdown, printed, rows, sweep, table
 
 OWN = {"filtered": True, "own_cases": True, "project": "mine", "project_commit": "feedc0ffee"}
 
@@ -25,10 +24,11 @@ def own_run(*cases, **context):
 
 def test_it_is_set_beside_the_peer_and_the_library_whatever_its_name():
     (row,) = table(markdown(own_run()), "Your strategies")
-    assert row["Over the peer"] == "1.00× (0.500× to 2.00× over 2 inputs)"
-    assert row["Library"] == "Contend's tuned"
-    assert row["Over the library"] == "0.250× (0.125× to 0.500× over 2 inputs)"
-    assert summary(load(own_run()))[1].startswith("  sum: tuned_mine: 10.0 to 40.0 GB/s. 1.00× as")
+    assert list(row.values()) == [
+        *("sum", "tuned_mine", "10.0 to 40.0 GB/s"),
+        *("cub", "1.00× (0.500× to 2.00×)", "tuned", "0.250× (0.125× to 0.500×)"),
+    ]
+    assert list(row.values()) in printed(own_run())
 
 
 def test_the_page_opens_with_it_and_its_plots_have_a_path_that_a_link_can_hold():
@@ -40,12 +40,12 @@ def test_the_page_opens_with_it_and_its_plots_have_a_path_that_a_link_can_hold()
 
 
 def test_one_that_only_failed_has_no_figure():
-    assert "  sum: tuned_mine: no figure." in summary(load(own_run(failed("tuned_mine/n:1"))))
+    assert printed(own_run(failed("tuned_mine/n:1")))[-1][:3] == ["sum", "tuned_mine", "no figure"]
 
 
 def test_it_has_a_bar_against_the_ceiling():
     (family,) = load(own_run()).families
-    assert "tuned_mine" in [each.strategy for each in ceiling_bars_of(tables_of(family)).series]
+    assert "tuned_mine" in [each.label for each in ceiling_chart(views_of(family)[0]).series]
 
 
 def test_the_page_gives_the_users_commit_and_says_if_it_is_not_all_the_code():

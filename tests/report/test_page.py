@@ -1,8 +1,18 @@
 import pytest
 
-from contend_report.page.contents import page_of
-from contend_report.page.overview import summary
-from result_files import document, failed, load, markdown, rows, simple, skipped, sweep, table
+from contend_report.site.contents import page_of
+from result_files import (
+    document,
+    failed,
+    load,
+    markdown,
+    printed,
+    rows,
+    simple,
+    skipped,
+    sweep,
+    table,
+)
 
 WIN_AND_LOSS = [
     rows("cub/n:1", 800),
@@ -55,17 +65,16 @@ def test_a_caveat_follows_its_strategy_everywhere():
     assert table(page, "Where cub is faster")[0]["Strategy"] == "tuned†"
     assert "In sum, † tuned: Unordered." in page
     assert page_of([run], []).plots[0].charts[0].notes == ["† tuned: Unordered."]
-    assert summary(run)[1:] == [
-        "  sum: tuned† is 2.00× as fast as cub (geometric mean of 2, 0.500× to 8.00×), "
-        "and 2.00× as fast as the best alternative: cub. For n = 1 and 2.",
-        "  † asks more of its caller; the page says what.",
+    assert printed(content)[-2:] == [
+        ["sum", "tuned†", "cub", "2.00× (0.500× to 8.00×)", "2.00×", "Sizes"],
+        ["† asks more of its caller; the page says what."],
     ]
 
 
 def test_a_shared_caveat_is_given_once():
     strategies = [{"name": name, "caveat": "Unordered."} for name in ["global", "tuned"]]
     page = markdown(document(rows("global/n:1", 1), rows("tuned/n:1", 1), strategies=strategies))
-    assert "\n† global and tuned: Unordered.\n" in page
+    assert "\n- † global and tuned: Unordered.\n" in page
 
 
 @pytest.mark.parametrize("reference", [0, 1])
@@ -83,7 +92,7 @@ def test_cpu_figures_are_called_that_everywhere():
     assert "### sum (CPU figures)" in page
     assert "CPU figures; n = 1; GB/s" in page
     assert page_of([run], []).plots[0].title == "sum (CPU figures) on Test CPU"
-    assert summary(run)[-1] == "  sum (CPU figures): 40.0 GB/s at best (Sizes)."
+    assert printed(content)[-1] == ["sum (CPU figures)", "40.0 GB/s", "Sizes"]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,27 @@
 """Ratios are over the peer's best call, and a run that lacks a call says so."""
 
-import csv
-import io
-
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.page.contents import page_of
-from contend_report.page.overview import summary
-from contend_report.writing.spreadsheet import to_csv
-from result_files import all_markdown, document, failed, load, markdown, rows, simple, sweep, table
+from contend_report.site.contents import page_of
+from result_files import (
+    all_markdown,
+    document,
+    failed,
+    load,
+    markdown,
+    printed,
+    records,
+    rows,
+    simple,
+    sweep,
+    table,
+)
 
 # Microseconds at n = 1 and n = 2. Each call is the better one on one input.
 TIMES = {"cub": (400, 100), "cub_float": (200, 800), "tuned": (50, 200)}
 ONE_CALL = {"cub": TIMES["cub"], "tuned": TIMES["tuned"]}
-INTEGER_ONLY = "measured only as “CUB, int levels”, not as “CUB, float levels”"
+INTEGER_ONLY = "measured only as “CUB with int levels”, not as “CUB with float levels”"
 NOTE = "It counts in shared memory only up to 256 bins"
 
 
@@ -66,8 +73,7 @@ def test_a_loss_to_either_call_is_listed():
 
 def test_the_spreadsheet_gives_the_call_and_what_is_missing():
     def tuned(content):
-        records = csv.DictReader(io.StringIO(to_csv([load(content)]).decode()))
-        (row,) = (each for each in records if each["name"].endswith("tuned/n:1"))
+        (row,) = (each for each in records(load(content)) if each["name"].endswith("tuned/n:1"))
         return row["peer_call"], row["speed_over_peer"], row["missing_peer_calls"]
 
     assert tuned(result(name="histogram")) == ("cub_float", "4", "")
@@ -77,28 +83,27 @@ def test_the_spreadsheet_gives_the_call_and_what_is_missing():
 def test_plots_show_every_call_and_measure_no_lead_over_the_slower_one():
     times = {"cub": [20] * 4, "cub_float": [10] * 4, "global": [40] * 4, "tuned": [5] * 4}
     _, winners, bars = page_of([load(result(times | {"ceiling": [1] * 4}))], []).plots
-    assert "cub_float" in [each.strategy for each in bars.charts[0].series]
+    assert "cub_float" in [each.label for each in bars.charts[0].series]
     win = winners.charts[0].panels["Without tuned"][0]
-    assert (win.winner.strategy, win.remark) == ("cub_float", "4.00× global")
+    assert (win.series.label, win.text) == ("cub_float", "4.00× global")
 
 
 def test_a_note_stands_beside_the_ratios_and_is_no_caveat():
     content = result(strategies=[{"name": "cub", "note": NOTE}, {"name": "cub_float"}])
     page = markdown(content)
-    assert f"\nIn sum, cub: {NOTE}.\n" in page
-    assert f"\ncub: {NOTE}.\n" in page
-    assert f"  sum: cub: {NOTE}." in summary(load(content))
+    assert f"\n- In sum, cub: {NOTE}.\n" in page
+    assert f"\n- cub: {NOTE}.\n" in page
     assert "cub†" not in page
 
 
 def test_an_older_histogram_says_that_it_has_only_integer_levels():
     content = result(ONE_CALL, "histogram")
     page = markdown(content)
-    for title in ["Headlines", "Sizes", "Where CUB, int levels is faster"]:
+    for title in ["Headlines", "Sizes", "Where CUB with int levels is faster"]:
         assert INTEGER_ONLY in page.split(f"# {title}\n")[1].split("\n#")[0]
     assert "CUB's best call" not in page
-    assert table(page, "Headlines")[0]["Peer"] == "only CUB, int levels"
-    assert any(INTEGER_ONLY in line for line in summary(load(content)))
+    assert table(page, "Headlines")[0]["Peer"] == "only CUB with int levels"
+    assert INTEGER_ONLY in " ".join(line[0] for line in printed(content))
     assert "measured only" not in markdown(result(name="histogram"))
 
 
@@ -106,7 +111,7 @@ def test_an_older_histogram_says_that_it_has_only_integer_levels():
 def test_an_older_scatter_lacks_the_paired_add_only_on_16_bit_inputs(kind, said):
     cases = (rows(f"{name}/type:{kind}", 9, family="scatter") for name in ["global", "tuned"])
     page = markdown(document(*cases, name="scatter", peer="global", sweeps=[]))
-    assert ("not as “atomicAdd on a pair”, which may be faster" in page) == said
+    assert ("not as “atomicAdd on pairs”, which may be faster" in page) == said
 
 
 @pytest.mark.parametrize("lost", [[], failed("cub_float/n:2")])
@@ -116,27 +121,21 @@ def test_a_planned_call_that_has_no_figure_is_reported(lost):
     assert table(page, "Sizes")[1]["Winner vs CUB's best call"] == "1.00× (only cub)"
 
 
-@pytest.mark.parametrize("old_first", [True, False])
-def test_side_by_side_says_which_gpu_lacks_a_call(old_first):
+def test_side_by_side_shows_which_gpu_lacks_a_call():
     old = load(result(ONE_CALL, "histogram", context={"gpu_name": "Old"}))
     new = load(result(name="histogram", context={"gpu_name": "New"}))
-    page = page_of([old, new] if old_first else [new, old], [])
-    found = table(all_markdown(page), "histogram: Sizes")[:2]
-    assert {row["GPU"]: row["Winner vs CUB's best call"] for row in found} == {
-        "Old": "8.00× (only CUB, int levels)",
-        "New": "4.00× (CUB, float levels)",
-    }
-    (contrast,) = (part for part in page.side_by_side.parts if part.plot)
-    for notes in contrast.figures.notes, contrast.plot.charts[0].notes:
-        assert list(notes) == [f"Old: The peer was {INTEGER_ONLY}, which may be faster."]
+    page = page_of([new, old], [])
+    found = {row["strategy"]: row for row in table(all_markdown(page), "histogram: Sizes")[:3]}
+    floats = found["CUB with float levels"]
+    assert [floats[f"{gpu}, µs per launch"] for gpu in ("Old", "New")] == ["–", "200"]
 
 
-def test_side_by_side_does_not_call_another_back_ends_peer_cub():
+def test_side_by_side_names_the_librarys_call_on_each_back_end():
     shaders = {"global": (400, 400), "tuned": (100, 100)}
     vulkan = load(result(shaders, "histogram", peer="global", context={"backend": "vulkan"}))
     page = all_markdown(page_of([load(result(name="histogram")), vulkan], []))
-    found = table(page, "histogram: Sizes")[1]
-    assert found["Winner vs the fastest peer"] == "4.00× (only atomicAdd)"
+    row = table(page, "histogram: Sizes")[2]
+    assert list(row.values()) == ["1", "contend::histogram / Contend's shader", "50.0", "100"]
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,11 @@
 """How much the address of the contended words matters."""
 
-import csv
-import io
-
 import pytest
 
 from contend_report.errors import InputError
-from contend_report.page.contents import page_of
-from contend_report.writing.output import write_page
-from contend_report.writing.spreadsheet import to_csv
-from result_files import document, load, markdown, placed, rows, simple, sweep, table
+from contend_report.site.contents import page_of
+from contend_report.site.output import write_page
+from result_files import document, load, markdown, placed, records, rows, simple, sweep, table
 
 
 def two_families():
@@ -45,13 +41,10 @@ def test_a_lone_strategy_and_a_pivot_show_the_worst_placement_spread():
     assert "worst spread 0.0%; worst placement spread 30.0%" in markdown(pivot)
 
 
-def test_the_spreadsheet_appends_its_columns_after_the_released_ones():
-    header, first, _, unplaced, *_ = csv.reader(
-        io.StringIO(to_csv([load(two_families())]).decode())
-    )
-    at = header.index("axis_n") + 1
-    assert header[at : at + 2] == ["placements", "placement_spread"]
-    assert (first[at : at + 2], unplaced[at : at + 2]) == (["16", "0.05"], ["", ""])
+def test_the_spreadsheet_gives_the_placements_of_the_cases_that_have_them():
+    first, _, unplaced, *_ = records(load(two_families()))
+    assert (first["placements"], first["placement_spread"]) == ("16", "0.05")
+    assert (unplaced["placements"], unplaced["placement_spread"]) == ("", "")
 
 
 def test_the_section_counts_the_cases_that_move():

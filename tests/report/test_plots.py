@@ -5,15 +5,15 @@ from base64 import b64decode
 from itertools import pairwise
 
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 from PIL import Image
 
-from contend_report.charts.kinds import Point
-from contend_report.charts.sweeps import scale_for
-from contend_report.drawing.series import draw_chart
-from contend_report.drawing.styles import FIXED, styles_for
-from contend_report.page.contents import page_of
-from contend_report.writing.output import write_page
+from charts import panels
+from contend_report.plots.chart import scale_for
+from contend_report.plots.drawing.fonts import width_of, wrapped
+from contend_report.plots.styles import series_of
+from contend_report.site.contents import page_of
+from contend_report.site.output import write_page
 from result_files import document, failed, load, rows, simple, sweep
 
 
@@ -22,14 +22,7 @@ def plot(*cases, **settings):
 
 
 def drawn(one):
-    figure = draw_chart(one.charts[0], styles_for([one]))
-    FigureCanvasAgg(figure).draw()
-    return figure.axes[0]
-
-
-def one_case_each(names, **extra):
-    cases = (rows(f"{name}/n:1", 1, **extra) for name in names)
-    return plot(*cases, sweeps=[sweep(strategies=names)])
+    return panels(one.charts[0])[0]
 
 
 @pytest.mark.parametrize(
@@ -43,18 +36,23 @@ def test_a_scale_is_logarithmic_only_over_decades(values, scale):
 def test_curves_have_a_panel_for_each_combination_of_the_other_axes():
     cases = [rows(f"cub/type:{t}/n:{n}", n, 2 * n, 4 * n) for t in "ab" for n in (100, 1)]
     (chart,) = plot(*cases, sweeps=[sweep(along="n", type="ab", n=[100, 1])]).charts
-    assert [panel.title for panel in chart.panels] == ["type = a", "type = b"]
-    first, last = chart.panels[0].points[chart.series[0]]
-    assert first == Point(1, pytest.approx(2), pytest.approx(1), pytest.approx(4))
-    assert last.place == 100
+    assert list(chart.panels) == ["type = a", "type = b"]
+    assert {point.place: point.values for point in chart.panels["type = a"]} == {
+        1: pytest.approx((1, 2, 4)),
+        100: pytest.approx((100, 200, 400)),
+    }
 
 
 def test_an_axis_of_words_is_drawn_as_dots():
     cases = rows("cub/keys:zipf", 1), rows("cub/keys:sorted", 2)
     axes = drawn(plot(*cases, sweeps=[sweep(along="keys", keys=["zipf", "sorted"])]))
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["keys", "zipf", "sorted"]
+    assert [(text.get_text(), text.get_position()[1]) for text in axes.texts] == [
+        ("zipf", 0),
+        ("sorted", 1),
+    ]
     assert list(axes.lines[0].get_xdata()) == pytest.approx([1, 2])
-    assert (axes.get_xlim()[0], axes.get_xlabel()) == (0, "µs per launch, lower is better")
+    assert axes.get_xlim()[0] == 0
+    assert {"keys", "µs per launch, lower is better"} <= {t.get_text() for t in axes.figure.texts}
 
 
 def test_a_curve_has_a_gap_where_a_case_failed():
@@ -78,25 +76,33 @@ def test_a_curve_has_a_gap_where_a_case_failed():
 def test_many_strategies_on_few_inputs_get_a_row_each(strategies, inputs, along, layout):
     names, sizes = [f"s{index}" for index in range(strategies)], range(inputs)
     cases = (rows(f"{name}/n:{n}", 1) for name in names for n in sizes)
-    assert plot(*cases, sweeps=[sweep("A", names, along, n=sizes)]).charts[0].layout == layout
+    (chart,) = plot(*cases, sweeps=[sweep("A", names, along, n=sizes)]).charts
+    assert (
+        "ladder" if [point.label for point in chart.points][:2] == names[:2] else chart.layout
+    ) == layout
 
 
 def test_a_ladder_prints_each_figure_or_what_went_wrong():
     one = plot(rows("global/n:1", 1, demonstration=1, lost_updates=7), rows("cub/n:1", 25))
     axes = drawn(one)
-    assert [label.get_text() for label in axes.get_yticklabels()] == [
-        "global (demonstration)",
-        "cub",
+    assert [
+        (text.get_text(), round(getattr(text, "xy", text.get_position())[1])) for text in axes.texts
+    ] == [
+        ("global (demonstration)", 0),
+        ("cub", 1),
+        ("lost 7 updates", 0),
+        ("25.0", 1),
     ]
-    assert [text.get_text() for text in axes.texts] == ["lost 7 updates", "25.0"]
     assert not one.charts[0].notes
 
 
 def test_a_strategy_that_gives_up_on_one_input_keeps_one_row_of_a_ladder():
     gave_up = rows("cub/n:2", 1, demonstration=1, gave_up=1, verified=None)
     (chart,) = plot(rows("cub/n:1", 25), gave_up).charts
-    (series,) = chart.series
-    assert chart.panels[1].gaps == {series: "gave up (demonstration)"}
+    assert [(p.label, p.text) for p in chart.points] == [
+        ("cub", "25.0"),
+        ("cub", "gave up (demonstration)"),
+    ]
 
 
 def test_tick_labels_do_not_overlap():
@@ -108,17 +114,30 @@ def test_tick_labels_do_not_overlap():
     assert all(left.x1 < right.x0 for left, right in pairwise(boxes))
 
 
-def test_styles_are_distinct_within_a_family_and_the_same_across_families():
-    names = [*FIXED, "tuned_other", *"abcdefghijklmn"]
-    big, small = one_case_each(names), one_case_each(["z", "n", "cub"])
-    styles = {series.strategy: style for series, style in styles_for([small, big]).items()}
-    assert len({styles[name] for name in names}) == len(names)
-    assert styles["z"] != styles["n"]
-    assert styles["cub"] == FIXED["cub"]
+def styles(names, **fields):
+    cases = (rows(f"{name}/n:1", 1, **fields) for name in names)
+    (family,) = load(document(*cases, sweeps=[sweep(strategies=names)])).families
+    return {
+        each.strategy: series_of(family, each.strategy, each.role).style for each in family.cases
+    }
+
+
+def test_styles_are_distinct_within_a_family_and_follow_a_strategys_kind():
+    names = ["global", "cub", "cub_float", "tuned", "tuned_other", *"abcdefghijklmn"]
+    big, small = styles(names), styles(["z", "cub", "tuned", "global"])
+    assert len(set(big.values())) == len(names)
+    assert [small[name] for name in ("cub", "tuned", "global")] == [
+        big[name] for name in ("cub", "tuned", "global")
+    ]
+    assert [small[name].colour for name in ("cub", "tuned", "global")] == [
+        "#0072B2",
+        "#D55E00",
+        "#000000",
+    ]
 
 
 def test_yardsticks_are_grey_hollow_and_dashed():
-    (style,) = styles_for([one_case_each(["ceiling"], reference=1)]).values()
+    (style,) = styles(["ceiling"], reference=1).values()
     assert (style.colour, style.hollow, style.line) == ("#666666", True, "--")
 
 
@@ -138,5 +157,24 @@ def test_a_curve_by_footprint_marks_the_l2_cache_if_that_lies_on_it(l2, marks):
     sizes = [1 << 20, 1 << 30]
     cases = (rows(f"cub/footprint:{size}", 1) for size in sizes)
     one = plot(*cases, sweeps=[sweep(along="footprint", footprint=sizes)], context={"l2_bytes": l2})
-    assert one.charts[0].marks == marks
+    assert one.charts[0].places.marks == marks
     assert [line.get_xdata()[0] for line in drawn(one).lines[1:]] == list(marks)
+
+
+@pytest.mark.parametrize("along", ["n", None])
+def test_long_words_stay_within_the_picture(along):
+    names, sizes = ["cub", "W" * 60, "a long name " * 12], [10**n for n in range(9, 15)]
+    cases = (rows(f"{name}/n:{n}", 10**7) for name in names for n in sizes)
+    sweeps = [sweep("A long title " * 12, names, along, n=sizes)]
+    figure = drawn(plot(*cases, sweeps=sweeps)).figure
+    boxes = [
+        text.get_window_extent()
+        for text in figure.findobj(Text)
+        if text.get_text() and text.get_visible()
+    ]
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in (box.p0, box.p1))
+
+
+def test_a_line_breaks_between_words_but_not_within_a_setting():
+    room = width_of("keys = zipf, n =")
+    assert wrapped("keys = zipf, n = 1,024", room) == ["keys = zipf,", "n = 1,024"]

@@ -75,7 +75,7 @@ def test_a_devices_folder_is_the_one_that_the_program_makes(tmp_path, name, fold
 
 
 def test_a_fit_plan_passes_silently(capsys):
-    assert main(["check-publish", "--commit=0123abc"]) == 0
+    assert main(["check-publish", "--commit=0123abc", "--run-flag=--label=--set=a b"]) == 0
     assert capsys.readouterr() == ("", "")
 
 
@@ -84,6 +84,8 @@ def test_a_fit_plan_passes_silently(capsys):
     [
         (["--commit=a", "--cpu"], {"device": "cpu"}),
         (["--commit=a", "--filtered"], {"filtered": True}),
+        (["--commit=a", "--run-flag=--device=cpu"], {"device": "cpu"}),
+        (["--commit=a", "--run-flag=--quick", "--run-flag=--cases=names"], {"filtered": True}),
         (["--commit=a", "--dirty"], {"dirty": True}),
         (["--commit=unknown"], {"commit": "unknown"}),
         (["--commit="], {"commit": ""}),

@@ -49,7 +49,7 @@ def test_both_library_calls_are_set_against_the_best_peer_of_each_input():
     found = table(page(), "Headlines")
     assert {row["Strategy"]: row["Over the peer"].split()[0] for row in found} == {
         "contend::scatter_add_rows": "2.00×",
-        "scatter_add_rows, deterministic": "1.00×",
+        r"scatter_add_rows\<summation::deterministic\>": "1.00×",
     }
     assert found[0]["Peer"] == "16-byte atomicAdd (1); 16-byte atomicAdd, 64 rows (1)"
 
@@ -61,7 +61,7 @@ def test_each_figure_has_a_table():
     )
     bulk = "cp.reduce.async.bulk"
     assert (error[bulk], error["contend::scatter_add_rows"]) == ("0.630", "0.00171")
-    assert (bits[bulk], bits["scatter_add_rows, deterministic"]) == ("0", "1")
+    assert (bits[bulk], bits[r"scatter_add_rows\<summation::deterministic\>"]) == ("0", "1")
 
 
 @pytest.mark.parametrize(

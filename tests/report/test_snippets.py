@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from contend_report.findings.snippets import snippets_of
+from contend_report.site.answers.snippets import snippets_of
 
 ROOT = Path(__file__).parents[2]
-PACKAGE = ROOT / "report/contend_report"
+PACKAGE = ROOT / "report/contend_report/site"
 
 
 def test_the_cuda_code_compiles_against_the_library(tmp_path):
@@ -53,12 +53,12 @@ def test_the_python_code_fits_the_packages_signatures():
 
 @pytest.mark.parametrize("backend", ["cuda", "vulkan", "pytorch"])
 def test_every_snippet_is_named_by_an_answer(backend):
-    rules = "".join(file.read_text("utf-8") for file in (PACKAGE / "findings").glob("*.py"))
+    rules = "".join(file.read_text("utf-8") for file in (PACKAGE / "answers").glob("*.py"))
     assert set(snippets_of(backend)) <= set(re.findall(r'"(\w+)"', rules))
 
 
 def test_every_snippet_that_a_way_names_exists():
-    rules = (ast.parse(file.read_bytes()) for file in (PACKAGE / "findings").glob("*.py"))
+    rules = (ast.parse(file.read_bytes()) for file in (PACKAGE / "answers").glob("*.py"))
     calls = (node for tree in rules for node in ast.walk(tree) if isinstance(node, ast.Call))
     named = {c.args[1].value for c in calls if ast.unparse(c.func) == "Way" and len(c.args) > 1}
     assert "histogram" in named

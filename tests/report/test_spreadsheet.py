@@ -1,16 +1,10 @@
 import csv
-import io
 
 import pytest
 
-from contend_report.page.contents import page_of
-from contend_report.writing.output import write_page
-from contend_report.writing.spreadsheet import to_csv
-from result_files import document, failed, load, rows, simple, skipped
-
-
-def records(*contents):
-    return list(csv.DictReader(io.StringIO(to_csv(map(load, contents)).decode())))
+from contend_report.site.contents import page_of
+from contend_report.site.output import write_page
+from result_files import document, failed, load, records, rows, simple, skipped
 
 
 @pytest.mark.parametrize(
@@ -23,11 +17,11 @@ def records(*contents):
     ],
 )
 def test_a_label_keeps_its_invisible_characters(label):
-    assert {row["label"] for row in records(simple(context={"label": label}))} == {label}
+    assert {row["label"] for row in records(load(simple(context={"label": label})))} == {label}
 
 
 def test_a_case_is_one_row_with_the_median_of_its_rounds():
-    (row,) = records(document(rows("tuned/n:1", 100, 80, 130), caveat="Unordered."))
+    (row,) = records(load(document(rows("tuned/n:1", 100, 80, 130), caveat="Unordered.")))
     expected = {
         "name": "sum/tuned/n:1",
         "device": "Test GPU",
@@ -47,7 +41,7 @@ def test_a_case_is_one_row_with_the_median_of_its_rounds():
 
 def test_a_case_that_did_not_do_the_job_has_a_row_but_no_time():
     hung = rows("global/n:1", 20_000, demonstration=1, gave_up=1)
-    found = records(document(failed("cub/n:1"), skipped("tuned/n:1"), hung))
+    found = records(load(document(failed("cub/n:1"), skipped("tuned/n:1"), hung)))
     assert [(row["status"], row["seconds"], row["gave_up"], row["reason"]) for row in found] == [
         ("failed", "", "", "Wrong sum."),
         ("skipped", "", "", "Too big."),
@@ -68,13 +62,13 @@ def test_a_case_that_did_not_do_the_job_has_a_row_but_no_time():
     ],
 )
 def test_text_is_never_a_formula(text, cell):
-    (row,) = records(document(failed("cub/n:1", text)))
+    (row,) = records(load(document(failed("cub/n:1", text))))
     assert row["reason"] == cell
 
 
-def test_the_order_of_the_runs_does_not_change_the_bytes():
+def test_the_order_of_the_runs_does_not_change_the_rows():
     runs = [load(simple(context={"label": label})) for label in "01"]
-    assert to_csv(runs) == to_csv(reversed(runs))
+    assert records(*runs) == records(*reversed(runs))
 
 
 def test_the_written_file_has_older_runs_too(tmp_path):

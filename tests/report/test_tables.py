@@ -135,26 +135,17 @@ def test_cases_measured_unlike_their_neighbours_are_marked():
     page = markdown(document(rows("cub/n:1", 100), odd))
     assert table(page, "Sizes")[0]["tuned"] == "**80.0 (warm, end to end, throttled)**"
     assert table(page, "Headlines")[0]["Conditions"] == (
-        "Sizes: n = 1; warm cache for tuned, else cold; timed end to end for tuned; "
-        "1 case throttled."
+        "Sizes: n = 1; cold and warm cache; partly timed end to end; 1 case throttled."
     )
 
 
-@pytest.mark.parametrize(
-    ("axis", "words"),
-    [("size", "warm cache for size = warm, else cold"), ("cache", "cold and warm cache")],
-)
-def test_a_cache_state_that_follows_an_axis_is_said_once(axis, words):
+@pytest.mark.parametrize(("axis", "cell"), [("size", "40.0 (warm)"), ("cache", "40.0")])
+def test_a_warm_cache_among_cold_ones_is_marked_unless_it_is_an_axis(axis, cell):
     states = ["cold", "warm"]
-    cases = [rows(f"{s}/{axis}:{c}", 100, cache=c) for s in ["cub", "tuned"] for c in states]
+    cases = [rows(f"cub/{axis}:{state}", 100, cache=state) for state in states]
     page = markdown(document(*cases, sweeps=[sweep(**{axis: states})]))
-    assert f"higher is better; {words}." in page
-    assert "(warm)" not in page
-
-
-def test_a_cache_state_that_follows_no_rule_is_counted():
-    cases = rows("cub/n:1", 100, cache="warm"), rows("cub/n:2", 100), rows("tuned/n:1", 100)
-    assert "warm cache for 1 of 3 cases, else cold." in markdown(document(*cases))
+    assert "higher is better; cold and warm cache." in page
+    assert [row["cub"] for row in table(page, "Sizes")] == ["40.0", cell]
 
 
 def test_a_counter_has_a_table_of_medians_for_the_cases_that_have_it():

@@ -5,8 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from contend_report.text import axis_value, counter_value, one_line, slug, three_digits, times
-from contend_report.writing.markdown import escape
+from contend_report.tables.markdown import escape
+from contend_report.text import (
+    axis_value,
+    counter_value,
+    first_few,
+    one_line,
+    slug,
+    three_digits,
+    times,
+)
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 
@@ -93,3 +101,11 @@ def test_markdown_syntax_is_escaped(text, escaped):
 )
 def test_a_slug_is_the_ascii_letters_and_digits_of_the_first_64_bytes(name, expected):
     assert slug(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("parts", "shown"),
+    [("aab", ["a", "b"]), ("abcd", ["a", "b", "c", "d"]), ("abcde", ["a", "b", "c", "2 more"])],
+)
+def test_a_long_list_ends_in_the_number_of_parts_left_out(parts, shown):
+    assert first_few(parts) == shown

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from contend_report import stats
+from contend_report.analysis import stats
 from result_files import document, load, markdown, rows, table
 
 SHARED = json.loads((Path(__file__).parents[1] / "ties.json").read_bytes())

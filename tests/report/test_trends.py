@@ -4,9 +4,12 @@ from datetime import date, timedelta
 
 import pytest
 
-from contend_report.across import history
-from contend_report.across.history import histories
-from result_files import document, load, rows, sweep
+from charts import steps
+from contend_report.site import history
+from contend_report.site.history import histories
+from contend_report.site.outline import Section
+from contend_report.tables.table import Table
+from result_files import blocks, document, load, rows, sweep
 
 
 def run(day, *times, row=(), **context):
@@ -22,12 +25,16 @@ def run(day, *times, row=(), **context):
 
 
 def part(section, title):
-    return next((each for each in section.parts if each.title == title), None)
+    return next(each for each in blocks(Section, section) if each.title == title)
+
+
+def table_rows(section):
+    return [row for table in blocks(Table, section) for row in table.rows]
 
 
 def trends(section):
-    families = part(section, "Trend of each case").parts
-    return {row[0].text: [c.text for c in row[1:]] for each in families for row in each.grid.rows}
+    found = table_rows(part(section, "Trend of each case"))
+    return {row[0].text: [c.text for c in row[1:]] for row in found}
 
 
 def trends_of(runs):
@@ -51,7 +58,7 @@ def test_each_case_has_its_own_trend_although_the_family_does_not_move():
 
 def test_a_slow_drift_with_no_step_is_among_the_cases_that_changed_most():
     (section,) = histories([run(day, 100, 100 * 1.025**day) for day in range(8)])
-    (row,) = part(section, "Cases that changed most").grid.rows
+    (row,) = table_rows(part(section, "Cases that changed most"))
     assert [cell.text for cell in row] == ["sum/cub/n:1", "▁▂▃▄▅▆▇█", "1.19×", "c0", "–"]
 
 
@@ -66,14 +73,14 @@ def test_a_trend_starts_again_with_a_new_method():
 
 
 @pytest.mark.parametrize(
-    ("row", "trend", "steps"),
+    ("row", "trend", "slower"),
     [({"times_host": 1}, "··▁▁", []), ({"depends_on_card": 1}, "··▁▁", []), ({}, "▁▁██", [2])],
 )
-def test_another_card_is_no_step_in_a_case_that_depends_on_it(row, trend, steps):
+def test_another_card_is_no_step_in_a_case_that_depends_on_it(row, trend, slower):
     cards = [(100, "0000000a")] * 2 + [(150, "0000000b")] * 2
     (section,) = histories([run(day, t, row=row, card=card) for day, (t, card) in enumerate(cards)])
     assert trends(section)["sum/cub/n:0"][0] == trend
-    assert section.overviews[0].charts[0].tracks[0].slower == steps
+    assert steps(section, "slower") == slower
 
 
 @pytest.mark.parametrize("other", [{"backend": "vulkan"}, {"label": "1"}, {"gpu_name": "Z"}])
@@ -92,4 +99,7 @@ def test_many_histories_leave_out_their_steadiest_cases_and_say_so(monkeypatch):
     days = [(100, 100, 100), (101, 130, 102)]
     first, _ = histories([run(d, *t, label=name) for d, t in enumerate(days) for name in "ab"])
     assert list(trends(first)) == ["sum/cub/n:1"]
-    assert "2 cases whose times varied by at most 2.0%" in part(first, "Trend of each case").lead
+    assert (
+        "2 cases whose times varied by at most 2.0%"
+        in part(first, "Trend of each case").blocks[0].spans[0]
+    )

@@ -1,6 +1,6 @@
 """What became of each case of one new run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import exp
@@ -32,7 +32,6 @@ class Change:
     first_ratio: float | None = None  # both are set only for a suspect that was measured again
     second_ratio: float | None = None
     newly_skipped: bool = False
-    run: str = ""  # enough of the new file's path to distinguish it from the others
     expected: bool = False  # removed by a smaller selection, or added with a new device
 
     @property
@@ -65,6 +64,10 @@ class Change:
 
 def _ratio(new: Sample | None, old: Sample | None) -> float | None:
     return exp(new.median - old.median) if new and old else None
+
+
+def ratios_of(changes: Iterable[Change]) -> list[float]:
+    return [change.ratio for change in changes if change.ratio]
 
 
 def strategy_of(change: Change, run: Run) -> str:
@@ -143,14 +146,7 @@ def _unjudged(name: str, match: Match) -> Change:
             exemption = OTHER_MACHINE
         elif another_card and any(each.depends_on_card for each in (new, *newest)):
             exemption = OTHER_CARD
-    change = Change(
-        name,
-        Verdict.NOISY,
-        gated=not exemption,
-        note=exemption,
-        base=base,
-        new=sample_of(new),
-    )
+    change = Change(name, Verdict.NOISY, not exemption, exemption, base=base, new=sample_of(new))
     if new is None:
         return replace(change, verdict=Verdict.REMOVED, expected=match.is_selection)
     if new.status is Status.FAILED:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from ..model import Run
+from ..tables.console import lines_of
+from ..tables.markdown import escape, untitled
 from ..text import counted, one_line
-from ..writing.markdown import escape, table_row
 from .gate import Comparison, mean_ratio
-from .rows import NUMERIC, Row, cells_of, main_rows, notable_rows
+from .rows import Row, main_rows, notable_rows, table_of
 from .sentences import Name, Sentence
 from .summary import loss, summary_of
 
@@ -56,16 +57,15 @@ def as_markdown(comparison: Comparison) -> str:
     ]
     details = [f"- {_markdown(each)}" for each in (*hidden, *summary.details)]
     notes = _within(details, DETAILS_BYTES)
-    header, *body = cells_of(main_rows(comparison, MOST_MARKDOWN_ROWS), comparison)
-    rule = table_row("--:" if title in NUMERIC else ":--" for title in header)
-    rows = [table_row(escape(_cut(one_line(cell), LONGEST_CELL)) for cell in row) for row in body]
-    rows = _within(rows, TABLE_BYTES)
+    rows = main_rows(comparison, MOST_MARKDOWN_ROWS)
+    table = table_of(rows, comparison, lambda text: _cut(text, LONGEST_CELL))
+    lines = _within(untitled(table).split("\n"), TABLE_BYTES) if rows else []
     return _paragraphs(
         *opening,
         ["<details><summary>Details</summary>"],
         notes + _more(len(details) - len(notes), "- ", "which `--format cases` shows"),
-        [table_row(header), rule, *rows] if rows else [],
-        _rows_left_out(comparison, len(rows)),
+        lines,
+        _rows_left_out(comparison, len(lines[2:])),  # below the header and its rule
         ["</details>"],
     )
 
@@ -84,7 +84,7 @@ def as_json(comparison: Comparison) -> str:
             "new_seconds": change.new and change.new.seconds,
             "drift": change.drift,
             "note": change.note,
-            "run": change.run,
+            "run": part.name,
             "comparison": index,
         }
         for index, part in enumerate(comparison.parts)
@@ -138,15 +138,7 @@ def _for_terminal(comparison: Comparison, rows: Sequence[Row], most_lines: int |
         return lines + _more(len(sentences) - len(lines), start, "which `--format cases` shows")
 
     summary = summary_of(comparison)
-    table = [list(map(one_line, row)) for row in cells_of(rows, comparison)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [
-        "  ".join(
-            cell.rjust(width) if title in NUMERIC else cell.ljust(width)
-            for cell, title, width in zip(row, table[0], widths, strict=True)
-        ).rstrip()
-        for row in table
-    ]
+    _title, *lines = lines_of(table_of(rows, comparison, one_line))
     return _paragraphs(
         [one_line(summary.outcome), *shown(summary.changes, "- ")],
         [*shown(summary.warnings), *shown(summary.commits), _plain(summary.counts)],
@@ -172,17 +164,19 @@ def _plain(sentence: Sentence) -> str:
 
 def _markdown(sentence: Sentence) -> str:
     def marked(phrase: str) -> str:
-        text = _cut(one_line(phrase), LONGEST_PHRASE)
+        text = _cut(phrase, LONGEST_PHRASE)
         # A backtick would end the code span, and let the rest of the name be read as Markdown.
         if isinstance(phrase, Name) and text and "`" not in text:
             return f"`{text}`"
-        return " " * phrase.startswith(" ") + escape(text) + " " * phrase.endswith(" ")
+        before, after = (" " if end == " " else "" for end in (phrase[:1], phrase[-1:]))
+        return before + escape(text) + after
 
     return "".join(map(marked, sentence))
 
 
 def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest] + "..."
+    line = one_line(text)
+    return line if len(line) <= longest else line[:longest] + "..."
 
 
 def _within(lines: Sequence[str], most_bytes: int) -> list[str]:

@@ -8,21 +8,19 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from ..errors import InputError
-from ..filters import matching
-from ..model import Run
 from ..reading.files import is_folder
+from ..reading.filters import matching
 from ..text import counted
-from .baselines import Match, match_pairs, match_runs
-from .changes import NEW_METHOD, Change, changes_of
+from .baselines import Match
+from .changes import NEW_METHOD, Change, changes_of, ratios_of
 from .names import CardName, card_names
 from .notes import Note, Topic, notes_on
-from .suspects import with_remeasured
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RunComparison:
     """One new run and its baseline."""
 
@@ -54,11 +52,6 @@ class RunComparison:
         """Whether most cases could have become slower without failing the gate."""
         return 2 * self.undecided_cases > len(self.due)
 
-    @property
-    def too_noisy(self) -> bool:
-        noisy, timed = noisy_share(self.changes)
-        return noisy > MOST_NOISY_SHARE * timed
-
 
 @dataclass(frozen=True)
 class Comparison:
@@ -67,9 +60,9 @@ class Comparison:
     parts: Sequence[RunComparison]
 
     @property
-    def runs(self) -> Mapping[str, Run]:
-        """The new runs, by the name in `Change.run`."""
-        return {part.name: part.match.new for part in self.parts}
+    def limit(self) -> float:
+        """The threshold as a ratio of times."""
+        return 1 + self.threshold_percent / 100
 
     @property
     def changes(self) -> list[Change]:
@@ -78,7 +71,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         notes = [self._of(part, note.text) for part in self.parts for note in part.notes]
-        return ["Across devices, nothing is gated."] * self.across_devices + notes
+        return ["Across devices, nothing is gated.", *notes] if self.across_devices else notes
 
     @property
     def objections(self) -> list[str]:
@@ -98,47 +91,27 @@ class Comparison:
 
 
 def mean_ratio(changes: Iterable[Change]) -> float | None:
-    ratios = [change.ratio for change in changes if change.ratio]
+    ratios = ratios_of(changes)
     return geometric_mean(ratios) if ratios else None
 
 
-def noisy_share(changes: Iterable[Change]) -> tuple[int, int]:
-    """How many gated cases are `noisy`, and how many have a verdict on their time."""
+def excess_noise(changes: Iterable[Change]) -> str:
+    """Such as "12 of 100 cases", if too many of the gated cases are `noisy`. Otherwise empty."""
     counts = Counter(change.verdict for change in changes if change.gated)
-    timed = Verdict.SAME, Verdict.FASTER, Verdict.SLOWER, Verdict.NOISY
-    return counts[Verdict.NOISY], sum(counts[verdict] for verdict in timed)
+    noisy = counts[Verdict.NOISY]
+    timed = noisy + counts[Verdict.SAME] + counts[Verdict.FASTER] + counts[Verdict.SLOWER]
+    return f"{noisy:,} of {counted(timed, 'case')}" if noisy > MOST_NOISY_SHARE * timed else ""
 
 
 def compare(
-    base: Path,
-    new: Sequence[Path],
-    *,
-    remeasured: Sequence[Path],
-    threshold_percent: float,
-    strict: bool,
-    across_devices: bool,
-    allow_new: bool,
-    pattern: str = "",
-) -> Comparison:
-    matches = match_runs(base, new, across_devices=across_devices, allow_new=allow_new)
-    matches = with_remeasured(matches, remeasured)
-    return _comparison(matches, new, threshold_percent, strict, across_devices, pattern)
-
-
-def compare_pairs(
-    new: Sequence[Path], *, threshold_percent: float, strict: bool, pattern: str = ""
-) -> Comparison:
-    return _comparison(match_pairs(new), new, threshold_percent, strict, False, pattern)
-
-
-def _comparison(
     matches: Sequence[Match],
     new: Sequence[Path],
     threshold_percent: float,
-    strict: bool,
-    across_devices: bool,
-    pattern: str,
+    strict: bool = False,
+    across_devices: bool = False,
+    pattern: str = "",
 ) -> Comparison:
+    """`new` has the files and folders that the new runs were read from."""
     chosen = _chosen_cases(matches, pattern)
     folder = commonpath([(path if is_folder(path) else path.parent).absolute() for path in new])
     names = [match.new.path.absolute().relative_to(folder).as_posix() for match in matches]
@@ -148,7 +121,7 @@ def _comparison(
         # All cases are judged, so that a filter changes no verdict.
         judged = changes_of(match, threshold_percent / 100, len(matches))
         judged = [change for change in judged if change.name in chosen]
-        changes = [replace(c, run=name, gated=c.gated and not across_devices) for c in judged]
+        changes = [replace(c, gated=c.gated and not across_devices) for c in judged]
         comparable = [c for c, was in zip(changes, judged, strict=True) if was.gated and was.ratio]
         notes = list(notes_on(match, changes))
         if pattern:
@@ -184,6 +157,5 @@ def _objections(match: Match, changes: Sequence[Change], strict: bool) -> Iterat
         yield f"{counted(skipped, 'case')} newly skipped"
     if any(run.partial for run in (match.new, *match.baseline)):
         yield "a run is partial"
-    noisy, timed = noisy_share(changes)
-    if noisy > MOST_NOISY_SHARE * timed:
-        yield f"{noisy:,} of {counted(timed, 'case')} noisy"
+    if noisy := excess_noise(changes):
+        yield f"{noisy} noisy"

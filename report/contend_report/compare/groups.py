@@ -6,7 +6,7 @@ from math import log, log1p
 from statistics import median
 
 from ..grouping import grouped
-from .changes import Change, strategy_of
+from .changes import Change, ratios_of, strategy_of
 from .gate import RunComparison
 from .verdicts import Verdict
 
@@ -30,7 +30,7 @@ class Group:
 
     @property
     def ratios(self) -> list[float]:
-        return [change.ratio for change in self.changes if change.ratio]
+        return ratios_of(self.changes)
 
 
 def family_of(change: Change) -> str:

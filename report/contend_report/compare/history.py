@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import exp, log
 
-from ..steps import Times, lasting_changes
+from ..analysis.steps import Times, lasting_changes
 from .samples import Sample, from_rounds, squares_of
 
 MOST_RUNS = 5

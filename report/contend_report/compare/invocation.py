@@ -6,12 +6,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-PROGRAM = "contend-report"
+from ..arguments import PROGRAM
 
 
 def command_line(words: Sequence[str], paths: Sequence[Path]) -> str:
     names = list(map(str, paths))
-    separator = ["--"] * any(name.startswith("-") for name in names)
+    separator = ["--"] if any(name.startswith("-") for name in names) else []
     return f"{_program()} {shlex.join([*words, *separator, *names])}"
 
 

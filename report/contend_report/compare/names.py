@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from ..grouping import grouped
 from ..model import Run
-from ..text import distinct, joined, listing, short_commit
+from ..text import distinct, first_few, joined, listing, short_commit
 from .baselines import Match
 
-MOST_NAMED = 4
 MEMORY = re.compile(r" \d+GB HBM\w*")
 
 
@@ -46,29 +45,21 @@ def name_of_cards(cards: Iterable[CardName]) -> str:
 
     def name(model: str, base_model: str, labels: Sequence[str]) -> str:
         # A bare number, which is the default label, would not be recognised as one.
-        word = "label" + "s" * (len(labels) > 1) if labels[0][:1].isdigit() else ""
+        word = labels[0][:1].isdigit() and ("labels" if len(labels) > 1 else "label")
         against = base_model != model and f"against {base_model}"
-        return listing([model, listing([word, _some_of(labels)], " "), against])
+        return listing([model, listing([word, joined(first_few(labels))], " "), against])
 
     return listing((name(*both, labels) for both, labels in models.items()), "; ")
 
 
-def _some_of(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} more"]
-    return joined(names)
-
-
 def code_of(run: Run) -> str:
     """The commits that were measured. Another project's file has none, so its name stands in."""
-
-    def at(name: str, commit: str, dirty: bool) -> str:
-        return f"{name} {short_commit(commit, dirty)}"
-
     if run.foreign:
         return run.path.name
-    own = run.project and at(run.project.name, run.project.commit, run.project.dirty)
-    return listing([own, at("Contend", run.commit, run.dirty)])
+    own = (
+        run.project and f"{run.project.name} {short_commit(run.project.commit, run.project.dirty)}"
+    )
+    return listing([own, f"Contend {short_commit(run.commit, run.dirty)}"])
 
 
 def code_of_baseline(match: Match) -> str:

@@ -39,10 +39,8 @@ def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
         return
     base = match.baseline[-1]
     if match.paired:
-        yield Note(
-            f"Before: {code_of(base)}. After: {code_of(new)}. "
-            f"Measured in turn on {new.platform}, and judged in pairs of rounds."
-        )
+        how = f"Measured in turn on {new.platform}, and judged in pairs of rounds."
+        yield Note(f"Before: {code_of(base)}. After: {code_of(new)}. {how}")
     else:
         files = listing(run.path.name for run in match.baseline)
         yield Note(f"Baseline: {files}. New: {new.path.name}.")
@@ -85,21 +83,17 @@ def _clock_change(match: Match) -> tuple[float, float] | None:
     return None
 
 
-def _flaws(side: str, run: Run) -> list[Note]:
+def _flaws(side: str, run: Run) -> Iterator[Note]:
+    if run.partial:
+        yield Note(f"The {side} is partial.", Topic.WARNING)
     # The driver also reports a power cap that slows nothing, so only the measured clock warns.
-    throttling = Topic.WARNING if run.ran_at_low_clock else Topic.DETAIL
-    reasons = listing(run.throttle_reasons)
-    flaws = [
-        (run.partial, "is partial", Topic.WARNING),
-        (
-            run.throttled_cases,
-            f"was throttled in {counted(run.throttled_cases, 'case')}",
-            throttling,
-        ),
-        (reasons, f"was throttled by the driver: {reasons}", throttling),
-        (run.other_processes, "shared its card with another process", Topic.WARNING),
-    ]
-    return [Note(f"The {side} {flaw}.", topic) for applies, flaw, topic in flaws if applies]
+    topic = Topic.WARNING if run.ran_at_low_clock else Topic.DETAIL
+    if run.throttled_cases:
+        yield Note(f"The {side} was throttled in {counted(run.throttled_cases, 'case')}.", topic)
+    if reasons := listing(run.throttle_reasons):
+        yield Note(f"The {side} was throttled by the driver: {reasons}.", topic)
+    if run.other_processes:
+        yield Note(f"The {side} shared its card with another process.", Topic.WARNING)
 
 
 def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:

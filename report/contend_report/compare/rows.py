@@ -1,14 +1,14 @@
 """The table of cases below a comparison's summary."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from math import log
 
+from ..grouping import grouped
+from ..tables.table import Cell, Table
 from ..text import DASH, three_digits
 from ..units import time_scale
 from .changes import Change, strategy_of
-from .gate import Comparison, RunComparison
+from .gate import Comparison, RunComparison, excess_noise
 from .names import name_of_cards
 from .samples import Sample
 from .verdicts import Verdict
@@ -16,16 +16,12 @@ from .verdicts import Verdict
 NUMERIC = ("Ratio", "Base", "New", "Drift")
 ORDER = list(Verdict)
 
-
-@dataclass(frozen=True)
-class Row:
-    part: RunComparison
-    change: Change
+Row = tuple[RunComparison, Change]
 
 
 def notable_rows(comparison: Comparison) -> list[Row]:
     """Every case that is not `same`, has drifted or was measured again, the most urgent first."""
-    limit = 1 + comparison.threshold_percent / 100
+    limit = comparison.limit
 
     def stands_out(change: Change) -> bool:
         drifted = change.drift is not None and not 1 / limit <= change.drift <= limit
@@ -33,39 +29,37 @@ def notable_rows(comparison: Comparison) -> list[Row]:
         return changed or drifted or change.first_ratio is not None
 
     def urgency(row: Row) -> tuple[int, bool, float]:
-        change = row.change
+        _, change = row
         return ORDER.index(change.verdict), not change.gated, -abs(log(change.ratio or 1))
 
-    rows = (Row(part, c) for part in comparison.parts for c in part.changes if stands_out(c))
+    rows = ((part, c) for part in comparison.parts for c in part.changes if stands_out(c))
     return sorted(rows, key=urgency)
 
 
 def main_rows(comparison: Comparison, most: int) -> list[Row]:
     """The cases behind the summary. If there are too many, every strategy gets its turn."""
     comparable = {id(change) for part in comparison.parts for change in part.comparable}
+    failed_for_noise = {p for p in comparison.parts if p.objections and excess_noise(p.changes)}
 
-    def matters(row: Row) -> bool:
-        verdict = row.change.verdict
-        if verdict in (Verdict.SLOWER, Verdict.FASTER):
-            return id(row.change) in comparable
-        if verdict is Verdict.NOISY:
-            return row.change.gated and row.part.name in failed_for_noise
-        return verdict is Verdict.FAILED or (row.change.lost and not comparison.across_devices)
+    def matters(part: RunComparison, change: Change) -> bool:
+        if change.verdict in (Verdict.SLOWER, Verdict.FASTER):
+            return id(change) in comparable
+        if change.verdict is Verdict.NOISY:
+            return change.gated and part in failed_for_noise
+        return change.verdict is Verdict.FAILED or (change.lost and not comparison.across_devices)
 
-    failed_for_noise = {p.name for p in comparison.parts if p.objections and p.too_noisy}
-    rows = list(filter(matters, notable_rows(comparison)))
-    seen: Counter[object] = Counter()
-    turns = []
-    for index, row in enumerate(rows):
-        key = row.part.card, row.change.verdict, strategy_of(row.change, row.part.match.new)
-        turns.append((seen[key], index))
-        seen[key] += 1
-    return [rows[index] for index in sorted(index for _, index in sorted(turns)[:most])]
+    rows = [row for row in notable_rows(comparison) if matters(*row)]
+    strategies = grouped(
+        ((part.card, change.verdict, strategy_of(change, part.match.new)), index)
+        for index, (part, change) in enumerate(rows)
+    )
+    turns = sorted(turn for indices in strategies.values() for turn in enumerate(indices))
+    return [rows[index] for index in sorted(index for _, index in turns[:most])]
 
 
-def cells_of(rows: Sequence[Row], comparison: Comparison) -> list[Sequence[str]]:
-    """A header and then the rows, without the columns that would be empty."""
-    changes = [row.change for row in rows]
+def table_of(rows: Sequence[Row], comparison: Comparison, shown: Callable[[str], str]) -> Table:
+    """Without the columns that would be empty. `shown` makes a cell's text fit for the format."""
+    changes = [change for _, change in rows]
     several = len(comparison.parts) > 1
     columns = {
         "Verdict": [change.verdict.value for change in changes],
@@ -73,12 +67,16 @@ def cells_of(rows: Sequence[Row], comparison: Comparison) -> list[Sequence[str]]
         "Base": [_time(change.base) for change in changes],
         "New": [_time(change.new) for change in changes],
         "Drift": [_ratio(change.drift) if change.drift else "" for change in changes],
-        "Card": [name_of_cards([row.part.card]) * several for row in rows],
+        "Card": [name_of_cards([part.card]) if several else "" for part, _ in rows],
         "Case": [change.name for change in changes],
         "Note": [change.note for change in changes],
     }
-    filled = {title: cells for title, cells in columns.items() if any(cells)}
-    return [tuple(filled), *zip(*filled.values(), strict=True)]
+    filled = {
+        title: [Cell(shown(text), numeric=title in NUMERIC) for text in texts]
+        for title, texts in columns.items()
+        if any(texts)
+    }
+    return Table("Cases", "", list(filled), list(zip(*filled.values(), strict=True)))
 
 
 def _ratio(ratio: float | None) -> str:

@@ -1,12 +1,13 @@
 """States changes in words. A sentence keeps its names apart, so that Markdown can mark them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from ..grouping import grouped
-from ..text import counted, distinct, times
+from ..text import counted, span, times
 from .changes import Change, strategy_of
-from .gate import RunComparison, mean_ratio
+from .gate import mean_ratio
 from .groups import Group, family_of
 from .verdicts import Verdict
 
@@ -49,12 +50,8 @@ def statement(group: Group) -> Sentence:
         return [Name(first.name), f" {singular}", end]
     strategies = len({strategy_of(each, group.parts[0].match.new) for each in group.changes})
     where = f", across {strategies} strategies" if strategies > 1 else ""
-    return [
-        Name(group.subject),
-        f" {singular} in {count:,} of {cases}{where}",
-        end,
-        *_in_common(group),
-    ]
+    share = f" {singular} in {count:,} of {cases}{where}"
+    return [Name(group.subject), share, end, *_in_common(group)]
 
 
 def _in_common(group: Group) -> Iterator[str]:
@@ -94,39 +91,32 @@ def amount_of(ratios: Sequence[float]) -> tuple[str, str]:
             return f"{factor:,.{2 if factor < 1.2 else 1 if factor < 10 else 0}f}"
         return f"{factor - 1:.{1 if factor < 1.025 else 0}%}"
 
-    least, most, unit = figure(factors[0]), figure(factors[-1]), " times" * as_factor
-    middle = f" (median {figure(median(factors))}{unit})"
-    return distinct([least, most], " to ") + unit, middle * (least != most and len(factors) > 2)
+    extent, unit = span(factors, figure), " times" if as_factor else ""
+    middle = figure(median(factors))
+    adds_to_it = len(factors) > 2 and middle != extent
+    return extent + unit, f" (median {middle}{unit})" if adds_to_it else ""
 
 
 def in_families(changes: Iterable[Change]) -> Iterator[str]:
     """Names the families that have the most of these cases."""
-    families = grouped((family_of(change), change) for change in changes)
-    ranked = sorted(families, key=lambda name: -len(families[name]))
-    named, rest = ranked[:MOST_FAMILIES_NAMED], len(ranked[MOST_FAMILIES_NAMED:])
-    for index, name in enumerate(named):
-        last = index == len(ranked) - 1
-        yield from (" in " if index == 0 else " and " if last else ", ", Name(name))
-    yield f" and {rest} more" * bool(rest)
+    ranked = [name for name, _ in Counter(map(family_of, changes)).most_common()]
+    named = ranked[:MOST_FAMILIES_NAMED]
+    for name in named:
+        yield " in " if name == ranked[0] else " and " if name == ranked[-1] else ", "
+        yield Name(name)
+    if len(ranked) > len(named):
+        yield f" and {len(ranked) - len(named)} more"
 
 
-def beside_other_device(part: RunComparison) -> Sentence:
-    mean = mean_ratio(part.comparable)
-    if mean is None:
+def beside_other_device(changes: Sequence[Change]) -> Sentence:
+    if not changes:
         return ["no case can be compared."]
-    cases = counted(len(part.comparable), "case")
-    whole = f"takes {times(mean)} as long, as the geometric mean of {cases}."
-    families = grouped((family_of(change), change) for change in part.comparable)
+    cases = counted(len(changes), "case")
+    whole = f"takes {times(mean_ratio(changes))} as long, as the geometric mean of {cases}."
+    families = grouped((family_of(change), change) for change in changes)
     if len(families) == 1:
         return [whole]
-    (least, best), *_, (most, worst) = sorted(
-        (mean_ratio(some) or 1, Name(name)) for name, some in families.items()
-    )
-    return [
-        whole,
-        f" Families range from {times(least)} (",
-        best,
-        f") to {times(most)} (",
-        worst,
-        ").",
-    ]
+    means = sorted((mean_ratio(some) or 1, Name(name)) for name, some in families.items())
+    (least, best), (most, worst) = means[0], means[-1]
+    extremes = [f" Families range from {times(least)} (", best, f") to {times(most)} (", worst]
+    return [whole, *extremes, ")."]

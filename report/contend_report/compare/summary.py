@@ -7,8 +7,8 @@ from statistics import median
 
 from ..grouping import grouped
 from ..text import counted, distinct, listing
-from .changes import NEW_METHOD
-from .gate import Comparison, RunComparison, noisy_share
+from .changes import NEW_METHOD, Change, ratios_of
+from .gate import Comparison, RunComparison, excess_noise
 from .groups import Group, groups_of
 from .names import code_of, code_of_baseline, name_of_cards
 from .notes import Topic, same_driver_and_clock
@@ -36,22 +36,19 @@ def summary_of(comparison: Comparison) -> Summary:
         groups = [group for group in groups if group.verdict is Verdict.FAILED]
     general = [p for g in groups if g.ratios and not g.subject for p in g.parts]
     shifts = [
-        (part, text)
-        for part in parts
-        if not (across or _among(part, general)) and (text := _shift(part))
+        (part, text) for part in parts if not (across or part in general) and (text := _shift(part))
     ]
     explained = [*general, *(part for part, _ in shifts)]
 
     def unjudged(part: RunComparison) -> Iterator[Sentence]:
         if not part.match.baseline:
-            hint = " To see it beside the other devices, use --across-devices." * (not across)
+            hint = "" if across else " To see it beside the other devices, use --across-devices."
             yield [f"this device is new, and has no baseline.{hint}"]
-        elif part.too_noisy and not _among(part, explained):
-            noisy, timed = noisy_share(part.changes)
-            yield [f"there is no verdict on {noisy:,} of {counted(timed, 'case')}: they are noisy."]
+        elif part not in explained and (noisy := excess_noise(part.changes)):
+            yield [f"there is no verdict on {noisy}: they are noisy."]
 
     def warnings(part: RunComparison) -> Iterator[Sentence]:
-        if not (across or _among(part, explained)) and (text := _conditions(part)):
+        if not (across or part in explained) and (text := _conditions([part])):
             yield [text]
         yield from ([note.text] for note in part.notes if note.topic is Topic.WARNING)
 
@@ -60,11 +57,11 @@ def summary_of(comparison: Comparison) -> Summary:
             yield [f"Failed: {listing(part.objections, '; ')}."]
         folded = (Topic.DETAIL, Topic.CONDITION) if across else (Topic.DETAIL,)
         yield from ([note.text] for note in part.notes if note.topic in folded)
-        yield from _drift(part, 1 + comparison.threshold_percent / 100)
+        yield from _drift(part, comparison.limit)
 
     changes = [
         *(
-            _on([part], beside_other_device(part))
+            _on([part], beside_other_device(part.comparable))
             for part in parts
             if across and part.match.baseline
         ),
@@ -78,7 +75,7 @@ def summary_of(comparison: Comparison) -> Summary:
         warnings=_by_card(parts, warnings),
         commits=_by_card(parts, lambda part: [_commits(part)], always_named=True),
         counts=_counts(comparison),
-        details=[*_by_card(parts, details), *_totals(comparison)],
+        details=[*_by_card(parts, details), _totals(comparison)],
     )
 
 
@@ -96,9 +93,10 @@ def _outcome(comparison: Comparison) -> str:
         reasons = distinct((each for part in failed for each in part.objections), "; ")
         if len(parts) == 1:
             return f"Failed: {reasons}."
-        alike = len({tuple(part.objections) for part in failed}) == 1
-        each = f": {reasons}" + " in each" * (len(failed) > 1)
-        return f"Failed in {len(failed)} of {len(parts)} runs{each * alike}."
+        start = f"Failed in {len(failed)} of {len(parts)} runs"
+        if len({tuple(part.objections) for part in failed}) > 1:
+            return f"{start}."
+        return f"{start}: {reasons}{' in each' if len(failed) > 1 else ''}."
     gated = sum(part.gated_cases > 0 for part in parts)
     if not gated:
         reasons = distinct(map(_why_not_gated, parts), "; ")
@@ -134,7 +132,7 @@ def _stated(group: Group) -> Sentence:
 
 
 def _shift(part: RunComparison) -> str:
-    ratios = [change.ratio for change in part.comparable if change.ratio]
+    ratios = ratios_of(part.comparable)
     if len(ratios) < SHIFT_CASES or 1 / SHIFT < (middle := median(ratios)) < SHIFT:
         return ""
     moved = sum(ratio > 1 if middle > 1 else ratio < 1 for ratio in ratios)
@@ -147,15 +145,14 @@ def _shift(part: RunComparison) -> str:
     )
 
 
-def _conditions(part: RunComparison) -> str:
-    return listing((note.text for note in part.notes if note.topic is Topic.CONDITION), " ")
+def _conditions(parts: Sequence[RunComparison]) -> str:
+    return distinct((n.text for p in parts for n in p.notes if n.topic is Topic.CONDITION), " ")
 
 
 def _causes(parts: Sequence[RunComparison]) -> str:
     """What else changed, to put beside a change in all cases."""
-    changed = (n.text for part in parts for n in part.notes if n.topic is Topic.CONDITION)
     steady = all(same_driver_and_clock(part.match) for part in parts)
-    text = distinct([*changed, steady and "The driver and the clock did not change."], " ")
+    text = listing([_conditions(parts), steady and "The driver and the clock did not change."], " ")
     return text and f" {text}"
 
 
@@ -171,19 +168,23 @@ def _counts(comparison: Comparison) -> Sentence:
     if comparison.across_devices:
         return []
     gated = [c for part in comparison.parts if part.gated_cases for c in part.comparable]
-    counts = Counter(change.verdict for change in gated)
-    verdicts = listing(f"{counts[v]:,} {v.value}" for v in Verdict if counts[v])
     added = comparison.counts[Verdict.ADDED.value]
-    sentences = [
-        gated and f"{counted(len(gated), 'gated case')}: {verdicts}.",
-        added and f"New, with no baseline: {counted(added, 'case')}.",
-    ]
     slower = [c for c in comparison.changes if c.verdict is Verdict.SLOWER and not c.gated]
+    sentences = [
+        gated and f"{counted(len(gated), 'gated case')}: {_by_verdict(gated)}.",
+        added and f"New, with no baseline: {counted(added, 'case')}.",
+        slower and f"Not gated: {counted(len(slower), 'case')}",
+    ]
     if not slower:
         return [listing(sentences, " ")]
-    amount, _ = amount_of([change.ratio for change in slower if change.ratio])
-    start = listing([*sentences, f"Not gated: {counted(len(slower), 'case')}"], " ")
-    return [start, *in_families(slower), f" {'is' if len(slower) == 1 else 'are'} {amount} slower."]
+    amount, _ = amount_of(ratios_of(slower))
+    verb = "is" if len(slower) == 1 else "are"
+    return [listing(sentences, " "), *in_families(slower), f" {verb} {amount} slower."]
+
+
+def _by_verdict(changes: Iterable[Change]) -> str:
+    counts = Counter(change.verdict for change in changes)
+    return listing(f"{counts[each]:,} {each.value}" for each in Verdict if counts[each])
 
 
 def _drift(part: RunComparison, limit: float) -> Iterator[Sentence]:
@@ -195,11 +196,10 @@ def _drift(part: RunComparison, limit: float) -> Iterator[Sentence]:
         yield [f"Drifted to {since}: {counted(len(drifted), 'case')}", *in_families(drifted), "."]
 
 
-def _totals(comparison: Comparison) -> Iterator[Sentence]:
-    counts = listing(f"{count:,} {name}" for name, count in comparison.counts.items() if count)
-    mean = comparison.geometric_mean
-    yield [
-        f"In all, {counted(len(comparison.changes), 'case')}: {counts}.",
+def _totals(comparison: Comparison) -> Sentence:
+    changes, mean = comparison.changes, comparison.geometric_mean
+    return [
+        f"In all, {counted(len(changes), 'case')}: {_by_verdict(changes)}.",
         f" Geometric mean of new time over base: {mean:.3f}." if mean else "",
     ]
 
@@ -219,7 +219,3 @@ def _by_card(
 
 def _on(parts: Sequence[RunComparison], sentence: Sentence) -> Sentence:
     return [name_of_cards(part.card for part in parts), ": ", *sentence]
-
-
-def _among(part: RunComparison, parts: Iterable[RunComparison]) -> bool:
-    return any(part is each for each in parts)

@@ -15,28 +15,33 @@ SUSPECTS_SUFFIX = ".suspects"
 HEADING = "# --device="
 
 
+def list_beside(run: Run) -> Path:
+    return Path(f"{run.path}{SUSPECTS_SUFFIX}")
+
+
 def write_suspects(run: Run, changes: Sequence[Change]) -> None:
-    """Writes their names beside the run, for `contend run --cases`. No suspect means no file."""
-    path = run.path.with_name(run.path.name + SUSPECTS_SUFFIX)
+    """Lists their names for `contend run --cases`. No suspect means no file."""
+    path = list_beside(run)
     names = [change.name for change in changes if change.suspect]
+    heading = [] if run.foreign else [" ".join(["#", *device_flags(run)])]
     try:
         if path.exists() and not _is_list_of_suspects(path, run):
             raise InputError(f"{path}: Contend did not write this file, so move it away")
         # An interrupted run should not start more measuring, and `contend run` cannot measure
         # PyTorch's cases.
         if names and not run.partial and run.backend != "pytorch":
-            path.write_text("\n".join([*_heading(run), *names, ""]), encoding="utf-8")
+            path.write_text("\n".join([*heading, *names, ""]), encoding="utf-8")
         else:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot write there: {error.strerror}") from error
 
 
-def _heading(run: Run) -> list[str]:
-    """The flags with which `contend run` knows these names."""
+def device_flags(run: Run) -> list[str]:
+    """The flags with which `contend run` knows the run's cases."""
     devices = {"cpu": "cpu", "vulkan": f"vulkan:{run.device_index}"}
-    small = " --small" if run.preset == "small" else ""
-    return [] if run.foreign else [f"{HEADING}{devices.get(run.backend, run.device_index)}{small}"]
+    device = f"--device={devices.get(run.backend, run.device_index)}"
+    return [device, "--small"] if run.preset == "small" else [device]
 
 
 def _is_list_of_suspects(path: Path, run: Run) -> bool:

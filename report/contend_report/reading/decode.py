@@ -30,7 +30,7 @@ def read_document(path: Path) -> object:
     reports, end = [], 0
     while start := _START.search(text, end):
         document, text, end = _value_at(text, start.end())
-        reports += [document] * ("benchmarks" in document)
+        reports += [document] if "benchmarks" in document else []
     if len(reports) > 1:
         raise InputError(f"it holds {len(reports)} reports: put each in a file of its own")
     return reports[0] if reports else _value_at(text, len(text) - len(text.lstrip()))[0]

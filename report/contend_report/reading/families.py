@@ -1,16 +1,17 @@
 """The families that a Contend file declares, each with its cases."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from math import prod
 
 from ..model import Case, Family, Input, Kind, Strategy, Sweep
-from ..names import best_call_name, known_name
 from ..units import UNITS
 from . import undeclared
 from .fields import Fields
 from .figures import PROCESSORS, with_figures
 from .groups import Group
+from .names import known_title, peer_title
 
 KINDS = [kind.value for kind in Kind]
 
@@ -33,20 +34,29 @@ def declared_families(
         if members[case.family].setdefault((case.strategy, case.input), case) is not case:
             group.rows[0].refuse("name", "a name with its axes in the order of the earlier rounds")
     return tuple(
-        _named(undeclared.completed(replace(family, cases=tuple(members[name].values()))), backend)
+        _titled(undeclared.completed(replace(family, cases=tuple(members[name].values()))), backend)
         for name, family in families.items()
         if members[name]
     )
 
 
-def _named(family: Family, backend: str) -> Family:
-    """With the names that readers know. A user's own strategy keeps the name that it was given."""
-    strategies = (
-        each if each.own else replace(each, known_as=known_name(backend, family.name, each.name))
+def _titled(family: Family, backend: str) -> Family:
+    """With the titles that an old file lacks. No two strategies are left with the same one."""
+
+    def title(each: Strategy) -> str:
+        known = "" if each.own else known_title(backend, family.name, each.name)
+        return each.title or known or each.name
+
+    titles = Counter(map(title, family.strategies))
+    strategies = tuple(
+        replace(each, title=title(each) + (f" ({each.name})" if titles[title(each)] > 1 else ""))
         for each in family.strategies
     )
-    best_call = best_call_name(backend, family.peer) or f"{family.peer}'s best call"
-    return replace(family, strategies=tuple(strategies), best_call_title=best_call)
+    family = replace(family, strategies=strategies)
+    best_call = f"{family.strategy(family.peer).title}'s best call"
+    return replace(
+        family, peer_title=family.peer_title or peer_title(backend, family.peer) or best_call
+    )
 
 
 def _family(fields: Fields) -> Family:
@@ -62,6 +72,7 @@ def _family(fields: Fields) -> Family:
         item=fields.text("item", "") or "item",
         peer=peer,
         peer_calls=calls,
+        peer_title=fields.text("peer_title", ""),
         strategies=tuple(map(_strategy, strategies)),
         marks_library=any(each.has("library") for each in strategies),
         counter_titles={each.text("counter"): each.text("title") for each in figures},
@@ -74,7 +85,7 @@ def _strategy(fields: Fields) -> Strategy:
     kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else undeclared.kind_of(name)
     library = fields.flag("library") if fields.has("library") else kind is Kind.TUNED
     words = {key: fields.text(key, "") for key in ("about", "caveat", "note")}
-    return Strategy(name, kind, library, own=fields.flag("own"), **words)
+    return Strategy(name, fields.text("title", ""), kind, library, own=fields.flag("own"), **words)
 
 
 def _sweep(fields: Fields) -> Sweep:

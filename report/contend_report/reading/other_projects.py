@@ -23,7 +23,7 @@ def families_by_function(cases: Iterable[Case]) -> tuple[Family, ...]:
         own = function and len(some) >= LEAST_IN_FAMILY
         families.setdefault(function if own else "Benchmarks", []).extend(some)
     return tuple(
-        _family(
+        timed_family(
             f"{name}, part {part}" if len(some) > MOST_IN_FAMILY else name,
             some[start : start + MOST_IN_FAMILY],
         )
@@ -32,14 +32,14 @@ def families_by_function(cases: Iterable[Case]) -> tuple[Family, ...]:
     )
 
 
-def _family(name: str, cases: Sequence[Case]) -> Family:
+def timed_family(name: str, cases: Sequence[Case], whole_names: bool = False) -> Family:
     unit = time_unit(median([t for case in cases if case.timed for t in case.seconds] or [1.0]))
 
     def shown(case: Case) -> Case:
         if case.status is Status.MEASURED and not case.timed:
             reason = "Its time is zero or not a number."
             case = replace(case, status=Status.SKIPPED, reason=reason, seconds=())
-        axes = ((AXIS, case.name.removeprefix(f"{name}/")),)
+        axes = ((AXIS, case.name if whole_names else case.name.removeprefix(f"{name}/")),)
         figures = tuple(map(unit.convert, case.seconds))
         return replace(case, strategy=STRATEGY, axes=axes, unit=unit, figures=figures)
 

@@ -20,13 +20,13 @@ def completed(family: Family) -> Family:
     strategies = {each.name: each for each in family.strategies}
     for case in family.cases:
         kind = kind_of(case.strategy)
-        strategies.setdefault(case.strategy, Strategy(case.strategy, kind, kind is Kind.TUNED))
-    of_cub = [name for name in strategies if name.startswith("cub")] * family.peer.startswith("cub")
+        strategies.setdefault(case.strategy, Strategy(case.strategy, "", kind, kind is Kind.TUNED))
+    of_cub = [n for n in strategies if n.startswith("cub") and family.peer.startswith("cub")]
     calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
     later = LATER_CALLS.get((family.name, family.peer))
     later = later if later and later.name not in calls else None
     if later:
-        strategies.setdefault(later.name, Strategy(later.name))
+        strategies.setdefault(later.name, Strategy(later.name, ""))
     return replace(
         family, strategies=tuple(strategies.values()), peer_calls=calls, later_call=later
     )

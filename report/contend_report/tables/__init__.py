@@ -1,1 +1,5 @@
-"""Arranges cases into tables, and words their cells and captions."""
+"""Tables.
+
+`table` is the model. `html`, `markdown`, `latex`, `spreadsheet` and `console` each give it one
+format, and the other modules each build some tables.
+"""

@@ -1,107 +1,146 @@
-"""How the library's own strategies fare against their rivals: overall, and where they lose."""
+"""A run at a glance: how the library's calls, and a user's own strategies, fare against others."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
-from itertools import product
-from statistics import geometric_mean
+from textwrap import shorten
 
-from .. import peers
-from ..model import Case, Family, Input, Kind
-from ..stats import Pair
-from .arrange import Table
+from ..analysis import captions, peers, stats
+from ..analysis.headlines import SIZE, Headline, Lead, at_other_sizes, headlines, lead_of, over_peer
+from ..analysis.views import views_of
+from ..model import CAVEAT_MARK, Case, Family, Run
+from ..text import DASH, axis_settings, axis_value, counted, listing, span, three_digits, times
+from .table import Cell, Table, number
 
-MOST_HEADLINE_SWEEPS = 3  # a row for each of any more would bury the other families
-SIZE = "n"  # the axis
-
-
-@dataclass(frozen=True)
-class Lead:
-    """One strategy's speed over its rival's, on at least one input."""
-
-    pairs: tuple[Pair, ...]
-
-    @property
-    def ratios(self) -> list[float]:
-        return [pair.speed for pair in self.pairs]
-
-    @property
-    def mean(self) -> float:
-        return geometric_mean(self.ratios)
-
-    @property
-    def inputs(self) -> list[Input]:
-        return [pair.subject.input for pair in self.pairs]
-
-    @property
-    def rivals(self) -> dict[str, int]:
-        """On how many inputs each strategy was the rival, the most frequent first."""
-        return dict(Counter(pair.base.strategy for pair in self.pairs).most_common())
+_short = partial(shorten, width=36, placeholder="...")
+MEANS = "Ratios are geometric means over the inputs, with their range. Above 1× is faster."
+NO_HEADLINE = [*[Cell(DASH), number(DASH)] * 2, number("0"), Cell("No sweep has it and the peer.")]
+UNMARKED_KERNELS = (
+    "This result file does not say which kernels are inside the library, so every strategy but "
+    "the library's calls counts as an alternative."
+)
 
 
-@dataclass(frozen=True)
-class Headline:
-    strategy: str
-    table: Table
-    peer: Lead
-    alternative: Lead | None  # on the same inputs
-
-
-def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
-    """Over the peer's best call on each case's input."""
-    return lead_of(cases, lambda case: peers.best_call(family, case.input))
-
-
-def _tuned_strategies(family: Family) -> list[str]:
-    names = (case.strategy for case in family.cases if case.strategy not in family.peer_calls)
-    return sorted(set(filter(family.is_tuned, names)))
-
-
-def headlines(family: Family, tables: Sequence[Table]) -> dict[str, list[Headline]]:
-    """For each tuned strategy, the sweeps that have it and the peer: all, or the first of many."""
-    found: dict[str, list[Headline]] = {name: [] for name in _tuned_strategies(family)}
-    for name, table in product(found, tables):
-        if found[name] and len(family.sweeps) > MOST_HEADLINE_SWEEPS:
-            continue
-        peer = over_peer(family, (case for case in table.cases if case.strategy == name))
-        if peer and table.sweep and set(family.peer_calls) & set(table.strategies):
-            best = lead_of((p.subject for p in peer.pairs), partial(peers.best_alternative, family))
-            found[name].append(Headline(name, table, peer, best))
-    return found
-
-
-def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
-    """The lead over the peer at each other size at which all of a headline's inputs ran too."""
-    size = dict(headline.table.constants).get(SIZE)
-    # A family with few sweeps has a headline for each of its sizes already.
-    if size is None or len(family.sweeps) <= MOST_HEADLINE_SWEEPS:
-        return {}
-    wanted = {axes - {(SIZE, size)} for axes in headline.peer.inputs}
-    cases: dict[str, list[Case]] = {}
-    for case in family.cases:
-        other = dict(case.axes).get(SIZE, size)
-        if case.strategy == headline.strategy and case.input - {(SIZE, other)} in wanted:
-            cases.setdefault(other, []).append(case)
-    leads = {other: over_peer(family, some) for other, some in cases.items() if other != size}
-    return {other: lead for other, lead in leads.items() if lead and len(lead.pairs) == len(wanted)}
-
-
-def losses(family: Family) -> list[list[Pair]]:
-    """Where a tuned strategy loses, the worst first: to the peer, then to the plain atomic."""
-    names = _tuned_strategies(family)
-    tuned = [case for case in family.cases if case.strategy in names]
-    leads = [over_peer(family, tuned)]
-    plain = family.first_of(Kind.PLAIN)
-    theirs = {c.input: c for c in family.cases if c.strategy == plain and c.figures}
-    if plain not in family.peer_calls and any(case.competes for case in theirs.values()):
-        leads.append(lead_of(tuned, lambda case: theirs.get(case.input)))
-    lost = ([pair for pair in lead.pairs if pair.speed < 1] for lead in leads if lead)
-    return [sorted(some, key=lambda pair: pair.speed) for some in lost if some]
-
-
-def lead_of(cases: Iterable[Case], rival_of: Callable[[Case], Case | None]) -> Lead | None:
-    pairs = tuple(
-        Pair(case, rival) for case in cases if case.competes and (rival := rival_of(case))
+def headline_table(run: Run) -> Table | None:
+    rows: list[list[Cell]] = []
+    notes: list[str] = []
+    for family in run.families:
+        found = headlines(family, views_of(family))
+        for name, some in found.items():
+            results = [_headline_cells(family, each) for each in some] or [NO_HEADLINE]
+            rows += ([*_names(family, name), *cells] for cells in results)
+        every = [each for some in found.values() for each in some]
+        best = (name for each in every if each.alternative for name in each.alternative.rivals)
+        footnotes = captions.footnotes(family, [*found, *family.peer_calls, *best]) if found else []
+        notes += [f"In {family.name}, {note}" for note in footnotes] + _gaps(family, every)
+    if not any(family.marks_library for family in run.families):
+        notes.append(UNMARKED_KERNELS)
+    caption = (
+        "The speed of Contend's library relative to the peer (usually the vendor's) and to the "
+        f"best alternative, in a family's main sweeps. {MEANS} A number after a name says on how "
+        "many inputs it was the best."
     )
-    return Lead(pairs) if pairs else None
+    header = ["Family", "Strategy", "Peer", "Over the peer"]
+    header += ["Best alternative", "Over the best alternative", "Inputs", "Conditions"]
+    return Table("Headlines", caption, header, rows, notes) if rows else None
+
+
+def short_headline_table(families: list[Family]) -> Table | None:
+    """Narrow enough for a terminal."""
+    rows, notes = [], []
+    for family in families:
+        every = [each for some in headlines(family, views_of(family)).values() for each in some]
+        for each in every:
+            peer = Cell(captions.peer_label(family, each.peer.inputs))
+            speeds = each.peer.text, times(each.alternative.mean if each.alternative else None)
+            cells = [peer, *map(number, speeds), Cell(_short(each.view.title))]
+            rows.append([*_names(family, each.strategy), *cells])
+        notes += _gaps(family, every)
+    header = ["Family", "Strategy", "Peer", "Over the peer", "Over the rest", "Sweep"]
+    caption = f"{MEANS} The rest is the best alternative on each input."
+    return Table("Headlines", caption, header, rows, notes) if rows else None
+
+
+def best_figures_table(families: list[Family]) -> Table | None:
+    """For each family without a headline, the winners' figures in its first sweep that has any."""
+    rows = []
+    for family in families:
+        views = views_of(family)
+        for view in () if any(headlines(family, views).values()) else views:
+            if winners := [c for row in view.rows for c in row.leaders[:1]]:
+                caveat = any(family.strategy(case.strategy).caveat for case in winners)
+                figures = _figures(family, winners) + (CAVEAT_MARK if caveat else "")
+                rows.append(
+                    [*map(Cell, [captions.family_title(family), figures, _short(view.title)])]
+                )
+                break
+    caption = "The fastest strategy on each input of one sweep."
+    return Table("Best figures", caption, ["Family", "Figures", "Sweep"], rows) if rows else None
+
+
+def own_table(run: Run) -> Table | None:
+    rows = [row for family in run.families for row in _own_rows(family)]
+    caption = f"Your speed relative to the peer and to Contend's library. {MEANS}"
+    header = ["Family", "Strategy", "Figures", "Peer", "Over the peer"]
+    header += ["Library", "Over the library"]
+    return Table("Your strategies", caption, header, rows) if rows else None
+
+
+def _own_rows(family: Family) -> Iterator[list[Cell]]:
+    for name in (each.name for each in family.strategies if each.own):
+        if cases := [case for case in family.cases if case.strategy == name]:
+            peer = None if name in family.peer_calls else over_peer(family, cases)
+            library = lead_of(cases, partial(peers.best_library_call, family))
+            figures = number(_figures(family, cases))
+            yield [*_names(family, name), figures, *_over(family, peer), *_over(family, library)]
+
+
+def _names(family: Family, strategy: str) -> list[Cell]:
+    return [Cell(captions.family_title(family)), Cell(family.label(strategy))]
+
+
+def _figures(family: Family, cases: list[Case]) -> str:
+    figures = span((stats.figure(case) for case in cases if case.figures), three_digits)
+    return f"{figures} {family.unit_label}" if figures else "no figure"
+
+
+def _over(family: Family, lead: Lead | None, prefix: str = "") -> list[Cell]:
+    """The rivals, and the speed over them."""
+    if not lead:
+        return [Cell(DASH), number(DASH)]
+    names = (
+        family.label(name) + (f" ({count})" if len(lead.rivals) > 1 else "")
+        for name, count in lead.rivals.items()
+    )
+    return [Cell(prefix + listing(names, "; ")), number(lead.text)]  # a name may have a comma
+
+
+def _gaps(family: Family, found: list[Headline]) -> list[str]:
+    inputs = {axes for each in found for axes in each.peer.inputs}
+    return [f"In {family.name}: {gap}" for gap in captions.missing_calls(family, inputs)]
+
+
+def _headline_cells(family: Family, result: Headline) -> list[Cell]:
+    lacking = all(peers.missing_calls(family, axes) for axes in result.peer.inputs)
+    # A mean over the inputs that are left may flatter, so the table says when some are missing.
+    used, planned = len(result.peer.pairs), result.view.planned_inputs
+    return [
+        *_over(family, result.peer, "only " if lacking else ""),
+        *_over(family, result.alternative),
+        number(str(used) if used == planned else f"{used} of {planned}"),
+        Cell(_conditions(family, result)),
+    ]
+
+
+def _conditions(family: Family, result: Headline) -> str:
+    leads = filter(None, [result.peer, result.alternative])
+    cases = {c.name: c for lead in leads for p in lead.pairs for c in (p.subject, p.base)}
+    throttled = sum(case.throttled for case in cases.values())
+    parts = [
+        axis_settings(result.view.constants),
+        *captions.conditions(list(cases.values())),
+        throttled and f"{counted(throttled, 'case')} throttled",
+    ]
+    return f"{result.view.title}: {listing(parts, '; ')}." + "".join(
+        f" With {SIZE} = {axis_value(SIZE, size)} it is {times(lead.mean)} over the peer."
+        for size, lead in at_other_sizes(family, result).items()
+    )

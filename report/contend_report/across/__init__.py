@@ -1,1 +1,0 @@
-"""What only several runs can show: GPUs side by side, slow cards, and history."""

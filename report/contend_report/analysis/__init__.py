@@ -1,0 +1,1 @@
+"""What the figures say, apart from any table, plot or page."""

@@ -1,0 +1,106 @@
+"""Picks the chosen cases out of the runs, family by family."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from ...errors import InputError
+from ...grouping import grouped
+from ...model import Run
+from ...reading.filters import matching
+from ...reading.other_projects import timed_family
+from ...text import counted, distinct
+from .entries import Entry, Selection
+from .ratios import PEER, base_strategies, over_run, over_strategy
+from .remarks import with_remarks
+from .sources import Source, find_source, named
+
+
+@dataclass(frozen=True)
+class Request:
+    filter: str = ""
+    base_strategy: str | None = None
+    base_run: str | None = None
+    raw_names: bool = False
+
+
+def select(runs: Sequence[Run], request: Request) -> list[Selection]:
+    sources = named(runs)
+    names = _matching_names(runs, request.filter)
+    entries = [e for source in sources for e in _entries(source, names, request.base_strategy)]
+    foreign = _as_one_family([entry for entry in entries if entry.run.foreign])
+    entries = [entry for entry in entries if not entry.run.foreign] + foreign
+    families = grouped(((e.family.name, e.family.unit_label), e) for e in entries)
+    selections = [selection_of(some, sources, request.raw_names) for some in families.values()]
+    if request.base_run is not None:
+        source = find_source(sources, request.base_run)
+        if not any(entry.source is source for entry in entries):
+            raise InputError(f"--ratio-to-run: {source.name} has none of the chosen cases")
+        return [over_run(each, source) for each in selections]
+    if request.base_strategy is not None:
+        selections = [over_strategy(each, request.base_strategy) for each in selections]
+        if not any(each.base for each in selections):
+            raise _unknown_strategy(sources, entries, request.base_strategy)
+    return selections
+
+
+def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
+    known = dict.fromkeys(case.name for run in runs for case in run.cases)
+    if not known:
+        raise InputError(f"no case in {distinct(run.path for run in runs)}")
+    if names := matching(known, pattern):
+        return names
+    family = pattern.lstrip("^").partition("/")[0]
+    example = next((name for name in known if name.startswith(f"{family}/")), next(iter(known)))
+    raise InputError(
+        f"--filter '{pattern:.200}' matches none of the {counted(len(known), 'case')}. "
+        f"A name looks like {example}, and the families are: "
+        + distinct(family.name for run in runs for family in run.families)
+    )
+
+
+def _entries(source: Source, names: Collection[str], base: str | None) -> Iterator[Entry]:
+    """The base of the speedups comes along, so that a reader can check them."""
+    for family in source.run.families:
+        inputs = {case.input for case in family.cases if case.name in names}
+        bases = base_strategies(family, base) if base else ()
+        for case in family.cases:
+            if case.name in names or (case.strategy in bases and case.input in inputs):
+                yield Entry(source, family, case)
+
+
+def _as_one_family(entries: Sequence[Entry]) -> list[Entry]:
+    """The reader groups and scales each of another project's files alone, so they may disagree."""
+    family = timed_family("Benchmarks", [entry.case for entry in entries], whole_names=True)
+    return [Entry(e.source, family, case) for e, case in zip(entries, family.cases, strict=True)]
+
+
+def selection_of(
+    entries: Sequence[Entry], sources: Sequence[Source], raw_names: bool = False
+) -> Selection:
+    present = {entry.source for entry in entries}
+    absent = tuple(source for source in sources if source not in present)
+    return Selection(tuple(with_remarks(entries)), absent, _strategy_names(entries, raw_names))
+
+
+def _strategy_names(entries: Sequence[Entry], raw: bool) -> dict[str, str]:
+    """In the order in which the family declares them."""
+    families = {entry.source: entry.family for entry in entries}.values()
+    order = dict.fromkeys(each.name for family in families for each in family.strategies)
+    strategies = (entry.family.strategy(entry.case.strategy) for entry in entries)
+    names = grouped((each.name, each.name if raw else each.title) for each in strategies)
+    shown = {own: distinct(names[own], " / ") for own in {**order, **names} if own in names}
+    uses = Counter(shown.values())
+    return {own: name if uses[name] == 1 else f"{name} ({own})" for own, name in shown.items()}
+
+
+def _unknown_strategy(
+    sources: Sequence[Source], entries: Sequence[Entry], wanted: str
+) -> InputError:
+    inputs = {(entry.case.family, entry.case.input) for entry in entries}
+    cases = (case for source in sources for case in source.run.cases)
+    known = [case.strategy for case in cases if (case.family, case.input) in inputs]
+    return InputError(
+        f"--ratio-to-strategy: no strategy '{wanted}' was run on the chosen inputs. "
+        f"Give '{PEER}', or one of: {distinct(known)}"
+    )

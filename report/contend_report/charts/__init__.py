@@ -1,1 +1,0 @@
-"""Decides what each plot shows. Nothing here draws."""

@@ -1,0 +1,164 @@
+"""The commands that show runs: their arguments, and what each does."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .analysis.chosen.entries import Selection
+from .analysis.chosen.pivot import check_dimension
+from .analysis.chosen.ratios import PEER
+from .analysis.chosen.selection import Request, select
+from .analysis.newest import split_newest
+from .arguments import CASE_FAILED, FINE, Commands, Parser
+from .model import Status
+from .plots.chosen import chosen_chart
+from .plots.output import picture_format, save
+from .reading.files import UNPUBLISHED_FOLDER, load_runs
+from .site.summary import summary
+from .tables.chosen import chosen_table
+from .tables.latex import to_latex
+from .tables.markdown import to_markdown
+from .tables.records import chosen_records
+from .tables.spreadsheet import to_csv
+from .terminal import complain
+from .text import counted, one_line
+
+TABLE_FORMATS = {"markdown": to_markdown, "latex": to_latex, "csv": to_csv}
+RUNS = (
+    "a result file, or a folder to search for *.json files "
+    f"(sub-folders named {UNPUBLISHED_FOLDER} are left out)"
+)
+
+
+def register(commands: Commands) -> None:
+    render = commands.add(
+        "render",
+        _render,
+        about="write a page of tables and plots",
+        description="Writes result pages and their plots into DIR. Start reading at README.md or "
+        "index.html. The input is Google Benchmark files, from Contend or from any other project. "
+        "The newest run of each device, back end and label is shown in full, and older runs are "
+        "shown as history. DIR/results.csv has every run. Only files from an earlier render are "
+        "replaced or removed.",
+        examples=["results/local --out report"],
+    )
+    render.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+    render.path("--out", "DIR", "the folder to write into", required=True)
+    table = commands.add(
+        "table",
+        _table,
+        about="print chosen cases as a Markdown, LaTeX or CSV table",
+        description="Prints the chosen cases of all given runs, as one table per benchmark "
+        "family. The caption gives the hardware, the software versions and the commit.",
+        examples=[
+            "run.json --filter '^histogram/.*/bins:2048/keys:zipf/' --ratio-to-strategy peer",
+            "h100.json h200.json --filter '^barrier/' --ratio-to-run H100 --format latex",
+        ],
+    )
+    _add_selection_arguments(table)
+    _add_table_arguments(table)
+    plot = commands.add(
+        "plot",
+        _plot,
+        about="draw chosen cases as an SVG, PDF or PNG file",
+        description="Draws the chosen cases of all given runs, which must be from one benchmark "
+        "family. The plot has curves if the inputs differ only along one numeric axis, and "
+        "otherwise bars. The caption gives the hardware, the software versions and the commit.",
+        examples=["run.json --filter '^barrier/' --out barrier.pdf"],
+    )
+    _add_selection_arguments(plot)
+    _add_plot_arguments(plot)
+
+
+def _add_selection_arguments(parser: Parser) -> None:
+    parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
+    parser.case_filter()
+    ratio = parser.add_mutually_exclusive_group()
+    ratio.add_argument(
+        "--ratio-to-strategy",
+        metavar="NAME",
+        help="give speedups over this strategy, such as global or atomicAdd; "
+        f"'{PEER}' means the fastest call of the library or kernel that the family compares with",
+    )
+    ratio.add_argument(
+        "--ratio-to-run",
+        "--ratio-to-gpu",
+        metavar="RUN",
+        help="give speedups over this run: its file, GPU (such as H100), back end, label or commit",
+    )
+    parser.flag("--raw-names", "show strategies as in case names: global instead of atomicAdd")
+
+
+def _add_table_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--format", choices=TABLE_FORMATS, default="markdown", help="(default: markdown)"
+    )
+    columns = "what the columns stand for: run, strategy, or an axis such as keys"
+    parser.add_argument("--columns", metavar="WHAT", help=columns)
+    parser.flag("--no-spread", "leave out the spread columns; the caption gives the largest spread")
+
+
+def _add_plot_arguments(parser: Parser) -> None:
+    parser.path("--out", "FILE", "the file to write, ending in .svg, .pdf or .png", required=True)
+    bars = "draw bars, with one colour per run, strategy, or value of an axis such as keys"
+    parser.add_argument("--bars-by", metavar="WHAT", help=bars)
+    parser.flag("--no-caption", "print the title and caption instead of drawing them")
+
+
+def _render(options: argparse.Namespace) -> int:
+    # Imported here, so that the other commands do not wait for matplotlib.
+    from .site.contents import page_of
+    from .site.output import path_to_sources, write_page
+
+    shown, older = split_newest(load_runs(options.paths))
+    contents = page_of(shown, older, path_to_sources(options.out))
+    page = write_page(contents, options.out)
+    for run in shown:
+        print(*summary(run), sep="\n")
+    for note in contents.slow_cards:
+        print(f"Warning: {note}")
+    if older:
+        print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
+    print(f"Wrote {one_line(str(page))}")
+    return CASE_FAILED if any(run.failures for run in shown) else FINE
+
+
+def _table(options: argparse.Namespace) -> int:
+
+    selections = select(load_runs(options.paths), _request(options))
+    check_dimension(selections, "--columns", options.columns)
+    if options.format == "csv":
+        tables = [chosen_records(selections)]
+    else:
+        tables = [chosen_table(each, options.columns, not options.no_spread) for each in selections]
+    print(TABLE_FORMATS[options.format](tables), end="")
+    return _report_failures(selections)
+
+
+def _plot(options: argparse.Namespace) -> int:
+    form = picture_format(options.out)
+    runs = load_runs(options.paths)
+    selections = select(runs, _request(options))
+    chart = chosen_chart(selections, options.bars_by)
+    from .plots.drawing.pictures import print_picture  # it loads matplotlib
+
+    drawn = replace(chart, title="", caption="") if options.no_caption else chart
+    save(print_picture(drawn, form), options.out, [run.path for run in runs])
+    if options.no_caption:
+        print(f"{chart.title}. {chart.caption}")
+    else:
+        print(f"Wrote {one_line(str(options.out))}")
+    return _report_failures(selections)
+
+
+def _request(options: argparse.Namespace) -> Request:
+    return Request(
+        options.filter, options.ratio_to_strategy, options.ratio_to_run, options.raw_names
+    )
+
+
+def _report_failures(selections: Sequence[Selection]) -> int:
+    failed = sum(e.case.status is Status.FAILED for each in selections for e in each.entries)
+    if failed:
+        complain(f"{counted(failed, 'chosen case')} failed; the output has no figure for these")
+    return CASE_FAILED if failed else FINE

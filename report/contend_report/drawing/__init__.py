@@ -1,1 +1,0 @@
-"""Draws charts into PNG files with matplotlib."""

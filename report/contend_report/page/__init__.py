@@ -1,1 +1,0 @@
-"""What the page says, apart from any format."""

@@ -1,0 +1,1 @@
+"""Charts. `chart` is the model, `drawing` draws it, and the other modules each build some."""

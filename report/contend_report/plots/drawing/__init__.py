@@ -1,0 +1,1 @@
+"""Draws charts with matplotlib. Only the commands that draw import this package."""

@@ -1,0 +1,110 @@
+"""A picture that is filled from the top down. Lengths are in ems: heights of the usual text.
+
+Everything is placed from the widths of its words. Matplotlib's own layout would draw it all twice.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
+
+from ..chart import Chart, Point
+from .fonts import width_of, wrapped
+
+MARGIN = 0.7
+LINE = 1.35
+SMALL = 0.88  # the size of notes and of figures
+KEY = 3.4  # the room of a legend's marker
+GAP = 1.2  # between panels
+TICKS = 1.9  # the height of the labels under a panel
+
+
+@dataclass(frozen=True)
+class Paper:
+    points: float  # the size of an em
+    width: float
+    dpi: int
+
+
+class Sheet:
+    def __init__(self, paper: Paper) -> None:
+        self.figure, self.width, self.em = Figure(dpi=paper.dpi), paper.width, paper.points
+        self.top = MARGIN  # of the free space
+        self._to_inches = Affine2D().scale(self.em / 72, -self.em / 72)
+        self._ems = self._to_inches + self.figure.dpi_scale_trans
+        self._boxes: dict[Axes, tuple[float, float, float, float]] = {}
+
+    def text(self, left: float, top: float, line: str, size: float = 1, **look: Any) -> None:
+        self.figure.text(left, top + size, line, size=size * self.em, transform=self._ems, **look)
+
+    def write(self, paragraphs: Iterable[str], size: float = SMALL, bold: bool = False) -> None:
+        room = (self.width - 2 * MARGIN) / size
+        lines = [line for text in paragraphs for line in wrapped(text, room, bold)]
+        for line in lines:
+            self.text(MARGIN, self.top, line, size, weight="bold" if bold else "normal")
+            self.top += LINE * size
+        self.top += 0.3 if lines else 0
+
+    def axis_title(self, title: str, left: float) -> None:
+        """Under the panels, which start at `left`."""
+        for line in wrapped(title, self.width - left - MARGIN):
+            self.text((left + self.width - MARGIN) / 2, self.top, line, ha="center")
+            self.top += LINE
+        self.top += 0.4
+
+    def legend(self, keys: Mapping[str, Artist]) -> None:
+        if not keys:
+            return
+        room = self.width - 2 * MARGIN
+        names = [wrapped(name, room - KEY) for name in keys]
+        widest = max(width_of(line) for lines in names for line in lines)
+        columns = max(1, int(room / (widest + KEY))) if max(map(len, names)) == 1 else 1
+        legend = self.figure.legend(
+            list(keys.values()),
+            ["x"] * len(keys),
+            loc="upper left",
+            bbox_to_anchor=(MARGIN, self.top),
+            bbox_transform=self._ems,
+            ncols=columns,
+        )
+        # Set afterwards, since matplotlib may drop a name that starts with an underscore.
+        for text, lines in zip(legend.get_texts(), names, strict=True):
+            text.set_text("\n".join(lines))
+        self.top += math.ceil(sum(map(len, names)) / columns) * (LINE + 0.1) + 0.4
+
+    def axes(self, left: float, width: float, height: float) -> Axes:
+        """At the top of the free space, which it does not yet take."""
+        axes = self.figure.add_axes((0, 0, 1, 1))
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_label_coords(0, 0)  # or matplotlib measures every tick to place an empty label
+        self._boxes[axes] = left, self.top + height, width, height
+        return axes
+
+    def panels(
+        self, chart: Chart, left: float, height: float, most_across: int, gap: float = GAP
+    ) -> Iterator[tuple[Axes, Sequence[Point], float, bool]]:
+        """Each with its points, its width, and whether it is the first of its row."""
+        panels = chart.panels
+        titles, across = list(panels), min(len(panels), most_across)
+        width = (self.width - left - 2 * MARGIN + gap) / across - gap
+        for start in range(0, len(titles), across):
+            row = {title: wrapped(title, width) for title in titles[start : start + across]}
+            self.top += LINE * max(map(len, row.values())) + 0.3
+            for index, (title, lines) in enumerate(row.items()):
+                axes = self.axes(left + index * (width + gap), width, height)
+                axes.set_title("\n".join(lines))
+                yield axes, panels[title], width, index == 0
+            self.top += height + TICKS
+
+    def finished(self) -> Figure:
+        across, down = self.width, self.top + MARGIN / 2
+        self.figure.set_size_inches(across * self.em / 72, down * self.em / 72)
+        self._to_inches.translate(0, self.figure.get_figheight())
+        for axes, (left, bottom, width, height) in self._boxes.items():
+            axes.set_position((left / across, 1 - bottom / down, width / across, height / down))
+        return self.figure

@@ -1,0 +1,141 @@
+"""The charts of one sweep: on one GPU, against the ceiling, and on several GPUs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+from ..analysis import captions, stats
+from ..analysis.chosen.entries import Selection
+from ..analysis.chosen.sources import Source
+from ..analysis.views import Row, View
+from ..grouping import grouped
+from ..model import Axes, Case, Kind, Role, Run
+from ..text import axis_name, axis_settings, axis_value, byte_size, listing, three_digits
+from .chart import SEPARATOR, Axis, Chart, Point, Series
+from .styles import numbered, series_of
+
+MOST_LADDER_PANELS = 4  # any more are too narrow for their scales
+MOST_DOTS = 5  # strategies in one row; more are hard to match with a legend
+MOST_CURVES = 8
+MOST_GPU_ROWS = 40  # of dots; the table below the plot has every strategy
+MOST_GPU_PANELS = 4  # of curves
+MIXED_METHODS = "Some cases were measured by different methods, so do not compare their times."
+CEILING_NOTE = "100% is the speed of only reading and writing as many bytes as the job does."
+
+
+def sweep_chart(view: View, run: Run) -> Chart:
+    crowded = len(view.strategies) > (MOST_CURVES if view.along else MOST_DOTS)
+    went_wrong = any(case.rounds and not case.figures for case in view.cases)
+    ladder = len(view.rows) <= MOST_LADDER_PANELS and (crowded or went_wrong or not view.varying)
+    # A ladder has room to say what became of a demonstration.
+    hidden = [case for case in view.cases if not (case.rounds if ladder else case.figures)]
+    if ladder:
+        chart = replace(_chart(view, _ladder(view), "", []), places=Axis())
+    else:
+        chart = _chart(view, _sweep(view), view.along, [run])
+    notes = captions.notes(view, (case.strategy for case in view.cases if case not in hidden))
+    return replace(chart, notes=notes + captions.not_drawn(view.family, hidden))
+
+
+def _sweep(view: View) -> list[Point]:
+    """A strategy has a series for each role that it has a figure in."""
+    drawn = {(case.strategy, case.role) for case in view.cases if case.figures}
+    points = []
+    for key in (key for key in product(view.strategies, Role) if key in drawn):
+        series = series_of(view.family, *key)
+        for row in view.rows:
+            case = next((c for c in row.cases.values() if (c.strategy, c.role) == key), None)
+            points.append(_point(series, row.axes, view.along, case))
+    return points
+
+
+def _ladder(view: View) -> list[Point]:
+    """A row per strategy, and a panel per input."""
+    family, points = view.family, []
+    for row, name in product(view.rows, view.strategies):
+        if (case := row.cases.get(name)) and case.rounds:
+            odd_role = case.role is not family.role_of(name) and case.role.value
+            point = _point(Series("", series_of(family, name, case.role).style), (), "", case)
+            point = replace(point, text=captions.marked(captions.figure(case), [odd_role]))
+            points.append(replace(point, label=family.label(name), panel=axis_settings(row.axes)))
+    return points
+
+
+def ceiling_chart(view: View) -> Chart | None:
+    """The library, the peer, the plain atomic and a user's own strategies, as bars."""
+    family = view.family
+    ceiling = family.first_of(Kind.CEILING)
+    rows = [row for row in view.rows if ceiling in row.cases and row.cases[ceiling].figures]
+    points = {
+        (name, row.axes): _share(series_of(family, name), row, case, row.cases[ceiling])
+        for name in view.strategies
+        for row in rows
+        if (case := row.cases.get(name)) and case.competes
+        if (each := family.strategy(name)).own
+        or each.kind in (Kind.PLAIN, Kind.TUNED)
+        or name in family.peer_calls
+    }
+    if not points:
+        return None
+    return replace(
+        _chart(view, list(points.values()), "", []),
+        title=f"How close to the memory's limit: {view.title}",
+        notes=[CEILING_NOTE, *captions.notes(view, (name for name, _ in points))],
+        layout="bars",
+        figures=Axis("% of the speed of streaming only", marks={100: ""}),
+    )
+
+
+def gpu_chart(view: View, selection: Selection, gpus: Sequence[Source]) -> Chart:
+    """Each GPU is a series, with the same look in every family."""
+    family, titles = view.family, selection.strategy_names
+    along = view.along if len(view.varying) == 1 else ""
+    ran = grouped((entry.case.strategy, entry.source) for entry in selection.measured)
+
+    def rank(name: str) -> tuple[bool, ...]:
+        kind, alone = family.strategy(name).kind, len(set(ran[name])) < 2
+        return alone, kind is not Kind.TUNED, kind is not Kind.PLAIN, name != family.peer
+
+    most = MOST_GPU_PANELS if along else max(MOST_GPU_ROWS // len(view.rows), 1)
+    strategies, points = sorted(ran, key=rank)[:most], []
+    found = {(e.case.strategy, e.case.input, e.source): e.case for e in selection.entries}
+    for name, row, (at, gpu) in product(strategies, view.rows, enumerate(gpus)):
+        case, title = found.get((name, row.input, gpu)), titles[name] + family.marks(name)
+        point = _point(Series(gpu.name, numbered(at)), row.axes, along, case)
+        points.append(replace(point, panel=title) if along else replace(point, group=title))
+    notes = [*captions.footnotes(family, strategies), *captions.throttling(list(found.values()))]
+    methods = grouped({(key[:2], case.method) for key, case in found.items() if case.figures})
+    notes += [MIXED_METHODS] if any(len(some) > 1 for some in methods.values()) else []
+    return replace(_chart(view, points, along, [g.run for g in gpus]), notes=notes)
+
+
+def l2_marks(runs: Sequence[Run], points: Sequence[Point]) -> dict[float, str]:
+    """The sizes of the GPUs' L2 caches that lie among the points' footprints."""
+    places = [point.place for point in points]
+    sizes = sorted({run.gpu.l2_bytes for run in runs if run.gpu and run.gpu.l2_bytes})
+    inside = (size for size in sizes if min(places) <= size <= max(places))
+    return {size: f"L2 cache, {byte_size(size)}" for size in inside}
+
+
+def _chart(view: View, points: Sequence[Point], along: str, runs: Sequence[Run]) -> Chart:
+    rounds = max(case.rounds for case in view.cases)
+    caption = captions.caption(view, "median and range over rounds" if rounds > 1 else "one round")
+    marks = l2_marks(runs, points) if along == "footprint" else {}
+    places = Axis(axis_name(along) or listing(view.headings, SEPARATOR), marks=marks)
+    figures = Axis(captions.measure(view.family))
+    return Chart(view.title, caption, [], "curves" if along else "dots", points, figures, places)
+
+
+def _point(series: Series, axes: Axes, along: str, case: Case | None) -> Point:
+    """On a curve, in the panel of its other axes; or else in the row of its input."""
+    values = stats.least_median_most(case.figures) if case and case.figures else ()
+    if not along:
+        return Point(series, listing((axis_value(*pair) for pair in axes), SEPARATOR), values)
+    value, others = dict(axes)[along], tuple(pair for pair in axes if pair[0] != along)
+    label = axis_value(along, value)
+    return Point(series, label, values, place=float(value), panel=axis_settings(others))
+
+
+def _share(series: Series, row: Row, case: Case, ceiling: Case) -> Point:
+    shares = tuple(100 * share for share in stats.speed_range(case, ceiling))
+    return replace(_point(series, row.axes, "", None), values=shares, text=three_digits(shares[1]))

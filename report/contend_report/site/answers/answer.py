@@ -1,0 +1,50 @@
+"""What a question is, and what a run answers. Text in backticks is code."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...plots.chart import Chart
+from ...text import capitalised, listing
+from .evidence import Evidence
+
+MEANS = "the geometric mean over the inputs, then the worst and the best. Above 1× is faster."
+
+
+@dataclass(frozen=True)
+class Way:
+    """One way to do a job."""
+
+    action: str  # an imperative clause
+    snippet: str = ""  # the name of its code
+
+
+@dataclass(frozen=True)
+class Answer:
+    advice: str  # what to do, in one sentence
+    cells: Mapping[str, str]  # its row of the table, by heading; empty if not measured
+    chart: Chart | None
+    snippets: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: str  # a word or two, for the list of contents and the anchor
+    title: str
+    setting: str  # what was measured, and what its terms mean
+    family: str
+    synonyms: str  # more words that a search finds it by
+    links: Sequence[str]  # paths in Contend's source; a shader is shown only beside Vulkan's answer
+    legend: str = f"The speed of the recommended strategy: {MEANS}"  # the table's caption
+
+    def __call__(self, rule: "Rule") -> tuple["Question", "Rule"]:
+        """A question decorates the function that answers it."""
+        return self, rule
+
+
+Rule = Callable[[Evidence], Answer | None]  # None if the run lacks the cases
+
+
+def sentence(*clauses: str, separator: str = "; ") -> str:
+    """Of the clauses that are there."""
+    return f"{capitalised(listing(clauses, separator))}."

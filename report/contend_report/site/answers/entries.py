@@ -1,0 +1,134 @@
+"""The front page: each question with its advice, and a table with a row per model of GPU."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...analysis.captions import short_names, strategy_notes, titles
+from ...grouping import grouped
+from ...model import Run
+from ...plots.albums import PLOTS_FOLDER, Plot
+from ...tables.table import Cell, Table
+from ...text import DASH, joined, slug
+from ..outline import Snippet
+from . import atomics, claims, histograms, jobs, locks, scatters, vulkan, waiting
+from .answer import Answer, Question, Rule
+from .evidence import Evidence
+from .snippets import SOURCES, snippets_of
+
+RULES = (
+    *(histograms.counting, histograms.sorted_keys),
+    *(scatters.stored_updates, scatters.computed_updates, scatters.adding_rows),
+    *(jobs.selecting, jobs.summing, atomics.cost),
+    *(locks.hanging, locks.fastest_lock, atomics.fences, claims.depth_test, claims.claiming),
+    *(waiting.passing_a_token, waiting.spinning, waiting.queueing, vulkan.differences),
+)
+QUESTIONS = [question for question, _ in RULES]
+FOLDER = "answers"
+BACKENDS = list(SOURCES)  # in the order in which their answers are given
+INCOMPLETE = "A strategy that this run left out may be faster."
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One run's answer."""
+
+    name: str
+    run: Run
+    answer: Answer
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Entry:
+    question: Question
+    findings: Sequence[Finding]  # the first gives the advice and the chart
+
+    @property
+    def anchor(self) -> str:
+        return slug(self.question.topic)
+
+    @property
+    def advice(self) -> str:
+        return self.findings[0].answer.advice
+
+    @property
+    def other_advice(self) -> dict[str, str]:
+        """By the names of the runs that give it."""
+        givers = grouped((each.answer.advice, each.name) for each in self.findings)
+        return {joined(names): advice for advice, names in givers.items() if advice != self.advice}
+
+    @property
+    def plot(self) -> Plot | None:
+        if not (chart := self.findings[0].answer.chart):
+            return None
+        chart = replace(chart, caption=f"{self.findings[0].run.platform}. {chart.caption}")
+        return Plot("", [chart], f"{PLOTS_FOLDER}/{FOLDER}/{self.anchor}.png", small=True)
+
+    @property
+    def table(self) -> Table:
+        rows = [{"GPU": each.name, **each.answer.cells} for each in self.findings]
+        header = list(dict.fromkeys(heading for row in rows for heading in row if row[heading]))
+        cells = [[Cell(row.get(heading) or DASH) for heading in header] for row in rows]
+        first = self.findings[0]
+        gaps = grouped((note, each.name) for each in self.findings for note in _notes(each, first))
+        notes = [
+            note if len(names) == len(rows) else f"{joined(names)}: {note}"
+            for note, names in gaps.items()
+        ]
+        notes += strategy_notes(each for found in self.findings for each in found.evidence.named)
+        return Table(self.question.title, self.question.legend, header, cells, notes)
+
+    @property
+    def snippets(self) -> list[Snippet]:
+        """Beside CUDA code, GLSL would repeat it. The answer about Vulkan has that."""
+        named = [(each.run.backend, n) for each in self.findings for n in each.answer.snippets]
+        shown = self.findings[0].run.backend, "pytorch"
+        found = (snippets_of(backend).get(name) for backend, name in named if backend in shown)
+        return list(dict.fromkeys(filter(None, found)))
+
+    @property
+    def links(self) -> list[str]:
+        on_vulkan = any(each.run.backend == "vulkan" for each in self.findings)
+        return [path for path in self.question.links if on_vulkan or not path.endswith(".comp")]
+
+
+def entries_of(shown: Sequence[Run]) -> list[Entry]:
+    """The questions that some run answers."""
+    runs = [pair for pair in zip(short_names(shown), shown, strict=True) if _is_asked(pair[1])]
+    runs.sort(key=lambda pair: (bool(pair[1].excerpt), BACKENDS.index(pair[1].backend)))
+    entries = (Entry(each, list(_findings(each, rule, dict(runs)))) for each, rule in RULES)
+    return [entry for entry in entries if entry.findings]
+
+
+def _is_asked(run: Run) -> bool:
+    """Advice is about one user's data, and a run of a user's cases lacks most alternatives."""
+    own = any(each.own for family in run.families for each in family.strategies)
+    return bool(run.gpu) and run.backend in BACKENDS and not (run.advice or (own and run.filtered))
+
+
+def _findings(question: Question, rule: Rule, runs: Mapping[str, Run]) -> Iterator[Finding]:
+    """One per model and back end, so that a fleet of like cards does not lengthen the page."""
+    platforms = set()
+    for name, run in runs.items():
+        family = next((each for each in run.families if each.name == question.family), None)
+        if not family or run.platform in platforms:
+            continue
+        cuda = [r for r in runs.values() if (r.backend, r.platform) == ("cuda", run.device_name)]
+        same_card = [each for each in cuda if each.card == run.card and not each.excerpt]
+        evidence = Evidence(run, family, next(iter(same_card or cuda), None))
+        if answer := rule(evidence):
+            platforms.add(run.platform)
+            yield Finding(name, run, answer, evidence)
+
+
+def _notes(found: Finding, first: Finding) -> list[str]:
+    """Where its advice differs for lack of a strategy, the reader must not blame the GPU."""
+    run, notes = found.run, [*filter(None, found.answer.notes), *found.evidence.gaps()]
+    differs = run.backend == first.run.backend and found.answer.advice != first.answer.advice
+    lacking = {case.strategy: 0 for case in first.evidence.chosen if case.name not in run.by_name}
+    if differs and lacking:
+        names = titles(first.evidence.family, lacking)
+        notes.append(f"This run lacks figures for {names}, which may be why its advice differs.")
+    elif found.evidence.chosen and (run.excerpt or run.preset == "quick"):
+        notes.append(INCOMPLETE)
+    return notes

@@ -1,1 +1,0 @@
-"""Writes the page as Markdown and HTML, and the runs as CSV."""
