@@ -15,7 +15,7 @@ files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$python" -m ruff check .
 "$python" -m ruff format --check .
-"$python" -m mypy --strict report scripts python examples/python
+"$python" -m mypy # on the folders that pyproject.toml lists
 tidy() { xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$1"; }
 files '*.cpp' ':!python' | tidy "$build"
 files 'python/*.cpp' | tidy "$build/package-build"

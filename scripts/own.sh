@@ -59,8 +59,6 @@ find_revision() {
       die "--against $1: that revision has no $file; commit the version to compare with"
     fi
   done
-  [[ $before_repository != "$root" || ${#own_files[@]} == 0 ]] || in_revision cmake/Program.cmake ||
-    die "--against $1: that revision of Contend is too old to take --with"
 }
 
 in_revision() { git -C "$before_repository" cat-file -e "$before_commit:$1" 2>/dev/null; }

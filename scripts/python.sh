@@ -71,7 +71,8 @@ find_python() {
   $pip_failed || echo "Installing Python packages into $venv: ${wanted[*]}" >&2
   { mkdir -p "$build" && : >"$unfinished"; } || die "cannot write in the build folder $build"
   trap 'exit 130' INT # pip turns Ctrl-C into an ordinary failure.
-  if ! pip_install "${wanted[@]}"; then
+  # Python compiles the modules that are used, which are far fewer than those installed.
+  if ! pip_install --no-compile "${wanted[@]}"; then
     python=''
     lacks_python report "$@"
   fi

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from contend_report.compare.baselines import match_runs
 from contend_report.compare.changes import WITH_STRATEGY, Change, strategy_of
 from contend_report.compare.gate import compare
 from contend_report.compare.verdicts import Verdict
@@ -30,15 +31,8 @@ def gated_cases(base: Path, run: Path, factors: Sequence[float]) -> list[Change]
     with TemporaryDirectory() as folder:
         copy = Path(folder, run.name)
         copy.write_text(json.dumps(content), encoding="utf-8")
-        comparison = compare(
-            base,
-            [copy],
-            remeasured=[],
-            threshold_percent=5,
-            strict=False,
-            across_devices=False,
-            allow_new=False,
-        )
+        matches = match_runs(base, [copy], across_devices=False, allow_new=False)
+        comparison = compare(matches, [copy], threshold_percent=5)
     return [change for change in comparison.changes if change.gated and change.ratio]
 
 
