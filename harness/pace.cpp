@@ -65,4 +65,16 @@ void Pace::plan(const std::vector<Piece>& measured) {
   }
 }
 
+double best_step_rate(std::int64_t fewest_steps,
+                      const std::function<double(std::int64_t)>& seconds_for) {
+  constexpr double kLongEnoughSeconds = 0.05;  // the next run would take four times as long
+  double best = 0;
+  for (std::int64_t steps = fewest_steps; steps <= 64 * fewest_steps; steps *= 4) {
+    const double least = std::min({seconds_for(steps), seconds_for(steps), seconds_for(steps)});
+    best = std::max(best, static_cast<double>(steps) / least);
+    if (least > kLongEnoughSeconds) break;
+  }
+  return best;
+}
+
 }  // namespace contend::bench

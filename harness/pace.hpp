@@ -52,6 +52,11 @@ class Pace {
   std::vector<Piece> pieces_;
 };
 
+// The steps per second of a device that takes `seconds_for(steps)`, trying more and more steps. A
+// busy host can delay any run, and a short one by a thousand times, so the best rate counts.
+double best_step_rate(std::int64_t fewest_steps,
+                      const std::function<double(std::int64_t)>& seconds_for);
+
 // Queues the work for the items from `first` up to `end`.
 using QueuePiece = std::function<void(std::int64_t first, std::int64_t end)>;
 

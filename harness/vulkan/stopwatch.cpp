@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "harness/pace.hpp"
 #include "harness/vulkan/session.hpp"
 
 namespace contend::bench::vulkan {
@@ -128,17 +129,13 @@ class VulkanStopwatch : public Stopwatch {
 
 }  // namespace
 
-// The fastest of three runs that are long enough to dwarf the cost of submitting them.
 double steps_per_second() {
   static const double rate = [] {
     const Words zero(1);
     const Kernel probe("probe.clock", 1);
-    for (std::int64_t steps = kProbeSteps;; steps *= 4) {
-      double least = std::numeric_limits<double>::infinity();
-      for (int run = 0; run < 3; ++run)
-        least = std::min(least, seconds_of([&] { probe.dispatch_whole(1, {zero}, {steps, 0}); }));
-      if (least > 1e-3 || steps > 1 << 24) return static_cast<double>(steps) / least;
-    }
+    return best_step_rate(kProbeSteps, [&](std::int64_t steps) {
+      return seconds_of([&] { probe.dispatch_whole(1, {zero}, {steps, 0}); });
+    });
   }();
   return rate;
 }

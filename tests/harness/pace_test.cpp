@@ -91,5 +91,22 @@ TEST(Pace, AJobOfMinutesIsSkippedWithinSeconds) {
   EXPECT_LT(spent, 2.1);
 }
 
+TEST(BestStepRate, IsNotMisledByDelayedRuns) {
+  for (const std::int64_t delayed : {5'000, 20'000, 320'000}) {
+    const double rate = best_step_rate(5'000, [=](std::int64_t steps) {
+      return 20e-6 + static_cast<double>(steps) / 1.6e8 + (steps == delayed ? 0.016 : 0);
+    });
+    EXPECT_NEAR(rate, 1.6e8, 0.1e8) << delayed;
+  }
+}
+
+TEST(BestStepRate, KeepsItsRunsShortOnASlowDevice) {
+  double longest = 0;
+  const double rate = best_step_rate(
+      5'000, [&](std::int64_t steps) { return longest = static_cast<double>(steps) / 2e5; });
+  EXPECT_DOUBLE_EQ(rate, 2e5);
+  EXPECT_LE(longest, 0.2);
+}
+
 }  // namespace
 }  // namespace contend::bench
