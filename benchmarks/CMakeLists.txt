@@ -42,7 +42,8 @@ endforeach()
 contend_layer(families SOURCES ${families} ${on_cpu} USES contend_support)
 
 # Only a program with a user's strategies links these.
-contend_layer(views SOURCES own/host.cpp own/views.cu USES contend_support)
+file(GLOB views CONFIGURE_DEPENDS own/*.cpp own/*.cu)
+contend_layer(views SOURCES ${views} USES contend_support)
 
 # The instructions of those very objects, so that a result can say what was measured.
 get_filename_component(cuda_bin "${CMAKE_CUDA_COMPILER}" DIRECTORY)

@@ -62,7 +62,8 @@ endif()
 
 # These need CUDA's families or headers, but no GPU.
 target_sources(harness_test PRIVATE advise/advice_test.cpp advise/rows_test.cpp
-  families/disassembly_test.cpp families/no_gpu_test.cpp)
+  families/disassembly_test.cpp families/no_gpu_test.cpp
+  families/agreement_test.cpp ../benchmarks/own/agreement.cpp)
 
 # The faulty program again, on CUDA.
 add_executable(contend_faulty cli/faulty_gpu_family.cu)

@@ -1,7 +1,7 @@
 # The test programs that need a GPU to run. They take most of the time of a full build.
 
 # A user's program on CUDA: the examples, a right strategy for every other view, and wrong ones.
-contend_add_benchmark(contend_own_gpu cli/own_on_gpu.cu cli/own_mistakes.cu
+contend_add_benchmark(contend_own_gpu cli/own_on_gpu.cu cli/own_mistakes.cu cli/own_kernels.cu
   ../examples/my_histogram.cu ../examples/my_lock.cu ../examples/own_repository/bench/scatter.cu)
 target_include_directories(contend_own_gpu PRIVATE ../examples/own_repository/include)
 target_compile_options(contend_own_gpu PRIVATE
@@ -46,8 +46,10 @@ function(contend_take_example page)
 endfunction()
 contend_take_example(library)
 contend_take_example(adding-a-benchmark)
-contend_take_example(your-kernel)
-file(CONFIGURE OUTPUT from_the_guide.cu CONTENT "#include \"your-kernel.cuh\"\n")
-target_sources(contend_own_gpu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/from_the_guide.cu")
+foreach(page your-kernel any-kernel)
+  contend_take_example(${page})
+  file(CONFIGURE OUTPUT ${page}.cu CONTENT "#include \"${page}.cuh\"\n")
+  target_sources(contend_own_gpu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${page}.cu")
+endforeach()
 contend_gpu_test(docs_test SOURCES docs_test.cu LIBRARIES contend_support)
 target_include_directories(docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

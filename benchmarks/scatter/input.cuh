@@ -120,8 +120,7 @@ struct ScatterOf : Scatter {
     const DeviceArray<Value> first(cells.size());
     fill_values(true);
     for (int run = 0; run < 2; ++run) {
-      check(cudaMemcpyAsync(first.data(), cells.data(), cells.bytes(), cudaMemcpyDeviceToDevice,
-                            stream()));
+      first.copy_from(cells);
       reset();
       if (launch.reset) launch.reset();
       launch.run();

@@ -60,6 +60,11 @@ class DeviceArray {
   // Fills with a value that is never a correct answer, so that the check finds unwritten elements.
   void poison() const { fill_bytes(kPoison & 0xFF); }
 
+  // `source` has the same size.
+  void copy_from(const DeviceArray& source) const {
+    check(cudaMemcpyAsync(data(), source.data(), bytes(), cudaMemcpyDeviceToDevice, stream()));
+  }
+
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(static_cast<std::size_t>(size_));
     check(cudaMemcpyAsync(values.data(), data(), bytes(), cudaMemcpyDeviceToHost, stream()));

@@ -74,6 +74,30 @@ def test_a_mistake_is_named_and_costs_its_own_case_alone(own_gpu, on_gpu):
     assert not missed
 
 
+def test_any_kernel_is_checked_against_its_reference(own_gpu, on_gpu):
+    chosen = "--filter=^(springs|depths|racy)/"
+    done = on_gpu(own_gpu)("run", chosen, "--set=springs=100003", *ODD_SIZES[2:])
+    assert done.returncode == 1, done.stderr
+    rows = {"/".join(row["name"].split("/")[:2]): row for row in own_gpu.result()["benchmarks"]}
+    right = {"springs/plain", "springs/merged", "depths/plain", "depths/backwards"}
+    assert {name for name, row in rows.items() if row.get("verified")} == right
+    assert all(rows[name]["difference"] <= rows[name]["tolerance"] < 0.05 for name in right)
+    errors = {
+        "depths/one_depth": r"'depth' differs .* 1 of 1000 .* index 17, which is 50, not 18\.",
+        "depths/one_hit": r"'hits' differs from the reference's: .* index 5, which is 101, not 100",
+        "depths/past": OUTSIDE.format(1000, 1000),
+        "depths/other_stream": STREAM,
+        "racy/plain": "'order' differs between two runs of the reference",
+    }
+    for name, error in errors.items():
+        assert re.search(error, rows[name]["error_message"]), name
+
+
+def test_any_kernel_is_a_family_with_the_users_axes(own_gpu):
+    done = own_gpu("list", "--filter=^(springs|depths)/plain", "--set=springs=7")
+    assert done.stdout.split() == ["depths/plain", "springs/plain/springs:7"]
+
+
 def test_advise_ranks_the_users_strategy(own_gpu, on_gpu):
     np.save(own_gpu.folder / "keys.npy", np.arange(50_000, dtype=np.uint32) % 777)
     done = on_gpu(own_gpu)("advise", "keys.npy", "--job=scatter", "--type=f64", "--json")
