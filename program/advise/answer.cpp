@@ -150,6 +150,7 @@ void add_advice(Json& answer, const Job& job, const Profile& profile,
   answer.update({{"call", call.empty() ? Json() : Json(call)},
                  {"verdict", verdict(job, own)},
                  {"why", reason(job, own, profile)},
+                 {"if_computed", if_computed(job, own, profile)},
                  {"code", code_for(answer, job, call)}});
   if (const std::string text = accuracy(own); job.adds_rows() && !text.empty())
     answer["accuracy"] = text;

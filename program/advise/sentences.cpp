@@ -10,6 +10,10 @@
 namespace contend::bench {
 namespace {
 
+// Below both, few atomics ever wait for another on their address.
+constexpr double kFewRepeats = 0.1;
+constexpr double kCoolKey = 0.01;
+
 std::string title_of(const Ranking& ranking, const std::string& strategy) {
   return ranking.find(strategy)->title;
 }
@@ -46,6 +50,33 @@ std::string choice(const Job& job, const Ranking& ranking) {
   if (others.empty()) return fmt::format("Use {}: it is the {}.", title_of(ranking, call), fastest);
   return fmt::format("Use {}. Within the noise it ties with {}.", title_of(ranking, call),
                      fmt::join(others, ", "));
+}
+
+// For keys that collide, where plain atomics win anyway. The keys do not say why, so give the
+// times.
+std::string nearest_rival(const Ranking& ranking, const Standing& plain) {
+  const auto other = std::ranges::find_if(ranking.standings, [&](const Standing& one) {
+    return &one != &plain && ranking.qualifies(one);
+  });
+  if (other == ranking.standings.end()) return "But no other strategy could be compared.";
+  return fmt::format("Even so, no other strategy gains from that: the best of them, {}, takes {}.",
+                     other->title, time_beside(*other, plain));
+}
+
+std::string first_try_in_kernel(const Job& job, const Ranking& ranking, const Profile& profile) {
+  if (job.adds_rows()) return "Start with atomics there.";
+  const Standing* plain = ranking.find("global");
+  const Standing* merged = ranking.find("warp_merged");
+  if (plain != nullptr && merged != nullptr && merged->seconds < plain->seconds &&
+      !tied(*merged, *plain)) {
+    return fmt::format("On these keys {} takes {} of {}, so try it there.", merged->title,
+                       time_beside(*merged, *plain), plain->title);
+  }
+  const std::string repeats =
+      percent(profile.warp_collisions) + " of the keys in a warp are repeats";
+  return profile.warp_collisions >= kFewRepeats
+             ? repeats + ", so try both atomicAdd and contend::warp_add there."
+             : "Only " + repeats + ", so start with atomicAdd there.";
 }
 
 }  // namespace
@@ -85,19 +116,17 @@ std::string reason(const Job& job, const Ranking& ranking, const Profile& profil
     return fmt::format("{}; atomics round the sum after every add, while {} {}.", collisions,
                        title_of(ranking, winner), technique);
   }
+  const bool collide = profile.block_collisions >= kFewRepeats || profile.hottest_share >= kCoolKey;
+  if (technique.empty() && !collide)
+    return fmt::format("Only {}, so there is little to merge.", collisions);
   constexpr double kClose = 1.25;
-  const Standing* plain = ranking.best_of(Advice::Column::atomics);
-  if (is_small(job) && plain != nullptr &&
+  const Standing* plain = ranking.find("global");
+  if (collide && is_small(job) && plain != nullptr &&
       plain->seconds < kClose * ranking.find(winner)->seconds) {
     return fmt::format("{}, but with so few keys there is little to gain from avoiding collisions.",
                        collisions);
   }
-  if (technique.empty())
-    return fmt::format("Only {}, so merging equal keys would cost more than it saves.", collisions);
-  // Below both, few atomics ever wait for another on their address.
-  constexpr double kFewRepeats = 0.1;
-  constexpr double kCoolKey = 0.01;
-  const bool collide = profile.block_collisions >= kFewRepeats || profile.hottest_share >= kCoolKey;
+  if (technique.empty()) return collisions + ". " + nearest_rival(ranking, *ranking.find(winner));
   const std::string scattered =
       fmt::format("The keys seldom collide, but plain atomics send {} to the L2 cache separately",
                   job.adds_rows() ? "each word of a row" : "each");
@@ -105,6 +134,14 @@ std::string reason(const Job& job, const Ranking& ranking, const Profile& profil
       "{}, while {} {}.",
       collide ? collisions + "; plain atomics on one address run one at a time" : scattered,
       title_of(ranking, winner), technique);
+}
+
+std::string if_computed(const Job& job, const Ranking& ranking, const Profile& profile) {
+  return fmt::format(
+      "This ranking is for updates that are already in memory. If a kernel computes them, adding "
+      "them in that kernel avoids storing them, and may be faster. {} To time your kernel each "
+      "way, see docs/any-kernel.md.",
+      first_try_in_kernel(job, ranking, profile));
 }
 
 std::string accuracy(const Ranking& ranking) {

@@ -17,6 +17,9 @@ std::string strategy_to_call(const Ranking& ranking);
 std::string verdict(const Job& job, const Ranking& ranking);
 std::string reason(const Job& job, const Ranking& ranking, const Profile& profile);
 
+// What the ranking does not cover: updates that the user's kernel computes.
+std::string if_computed(const Job& job, const Ranking& ranking, const Profile& profile);
+
 // The error of the strategy to call, and how to get the same bits on every run. Empty if the family
 // reports no error for it.
 std::string accuracy(const Ranking& ranking);

@@ -160,7 +160,8 @@ std::string advice(const Json& answer) {
          (answer.contains("accuracy") ? paragraph("Accuracy: " + text_of(answer["accuracy"]))
                                       : "") +
          paragraph(text_of(answer["shuffled"]["effect"])) +
-         paragraph(text_of(answer["sorted"]["effect"])) + "\n" + text_of(answer["code"]);
+         paragraph(text_of(answer["sorted"]["effect"])) + "\n" +
+         paragraph(text_of(answer["if_computed"])) + "\n" + text_of(answer["code"]);
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ class Advice:
             f"{answer['count']:,} keys, of which {answer['distinct']:,} are distinct. "
             f"The hottest is {answer['hottest_share']:.2%} of all."
         )
-        sentences = [answer[field] for field in ("verdict", "why", "accuracy") if field in answer]
+        fields = ("verdict", "why", "accuracy", "if_computed")
+        sentences = [answer[field] for field in fields if field in answer]
         call = [f"From Python: {self.python}"] if self.python else []
         return "\n".join([profile, *sentences, *answer["notes"], *call])
 

@@ -25,11 +25,8 @@ KeyFile file_of(const std::vector<std::uint32_t>& keys, double hottest_share) {
   return file;
 }
 
-Json advice_for(const std::string& job_name, const Times& times,
-                const std::vector<std::string>& ignored_keys = {},
-                const std::string& type = "f32") {
-  KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
-  file.ignored_keys = ignored_keys;
+Json advice_on(const KeyFile& file, const std::string& job_name, const Times& times,
+               const std::string& type = "f32") {
   const Job job = make_job(job_name, type, file);
   const Family family = family_for(job, file);
   const std::vector<Case> cases = cases_of(family, Preset::quick);
@@ -49,6 +46,25 @@ Json advice_for(const std::string& job_name, const Times& times,
   Json answer = profile_answer(file);
   add_advice(answer, job, file.profile, cases, record);
   return answer;
+}
+
+Json advice_for(const std::string& job_name, const Times& times,
+                const std::vector<std::string>& ignored_keys = {},
+                const std::string& type = "f32") {
+  KeyFile file = file_of(std::vector<std::uint32_t>(100'000, 9), 1);
+  file.ignored_keys = ignored_keys;
+  return advice_on(file, job_name, times, type);
+}
+
+// No key is frequent. The shares are of the keys that repeat one in their warp, and in their block.
+KeyFile with_repeats(double in_warp, double in_block, std::size_t count = 1 << 21) {
+  std::vector<std::uint32_t> keys(count);
+  std::iota(keys.begin(), keys.end(), 0);
+  KeyFile file = file_of(keys, 1e-4);
+  file.bins = std::ssize(keys);
+  file.profile.warp_collisions = in_warp;
+  file.profile.block_collisions = in_block;
+  return file;
 }
 
 bool says(const Json& text, const std::string& words) {
@@ -207,6 +223,43 @@ TEST(Advice, SaysWhatReorderingWouldChange) {
   EXPECT_EQ(answer["sorted"]["effect"],
             "Sorted: atomicAdd takes 3.00x the time, and the best choice becomes "
             "contend::scatter_add, at 150 us.");
+}
+
+TEST(Reason, ManyRepeatsAreNeverCalledFewWherePlainAtomicsWin) {
+  const KeyFile file = with_repeats(0.5, 0.943);
+  EXPECT_EQ(
+      advice_on(file, "scatter",
+                {{"global", {100}}, {"warp_merged", {120}}, {"tuned", {150}}})["why"],
+      "94.3% of the keys in a block are repeats, and the most frequent key is 0.0100% of all keys. "
+      "Even so, no other strategy gains from that: the best of them, contend::warp_add, takes "
+      "1.20x the time.");
+  EXPECT_TRUE(says(advice_on(file, "histogram", {{"global", {101}}, {"tuned", {100}}})["why"],
+                   "contend::histogram, takes the same time."));
+  EXPECT_TRUE(says(advice_on(file, "scatter", {{"global", {100}}})["why"],
+                   "no other strategy could be compared"));
+}
+
+TEST(Reason, FewRepeatsAreNeverBlamedForTheTime) {
+  for (const std::size_t count : {1000, 1 << 21}) {
+    const KeyFile file = with_repeats(0, 0.002, count);
+    EXPECT_EQ(advice_on(file, "scatter", {{"global", {100}}, {"tuned", {110}}})["why"],
+              "Only 0.200% of the keys in a block are repeats, and the most frequent key is "
+              "0.0100% of all keys, so there is little to merge.");
+    EXPECT_TRUE(says(advice_on(file, "scatter", {{"global", {110}}, {"tuned", {100}}})["why"],
+                     "The keys seldom collide"));
+  }
+}
+
+TEST(Advice, ForComputedUpdatesMergingIsSuggestedIfItWinsOrAWarpHasRepeats) {
+  const Times times{{"global", {100}}, {"tuned", {150}}};
+  const Json merging = advice_on(with_repeats(0.6, 0.943), "scatter", times);
+  EXPECT_TRUE(says(merging["if_computed"], "60.0% of the keys in a warp are repeats, so try"));
+  EXPECT_TRUE(says(answer_as_text(merging), "This ranking is for updates that are already in"));
+  EXPECT_TRUE(says(advice_on(with_repeats(0.02, 0.943), "scatter", times)["if_computed"],
+                   "Only 2.00% of the keys in a warp are repeats, so start with atomicAdd"));
+  const Times hot_key{{"global", {100}}, {"warp_merged", {40}}};
+  EXPECT_TRUE(says(advice_on(with_repeats(0.07, 0.1), "scatter", hot_key)["if_computed"],
+                   "contend::warp_add takes 0.400x the time of atomicAdd, so try it there."));
 }
 
 TEST(Prefixes, EndBeforeTheKeyThatOccursTooOften) {

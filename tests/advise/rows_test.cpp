@@ -60,8 +60,9 @@ struct Outcome {
 
 // `outcomes` are by strategy, or by "strategy/order".
 Json advice_on_rows(const std::map<std::string, Outcome>& outcomes,
-                    const std::vector<std::string>& ignored_keys = {}) {
-  KeyFile file = keys_in_turn(100'000, 10, 10);
+                    const std::vector<std::string>& ignored_keys = {},
+                    std::int64_t count = 100'000) {
+  KeyFile file = keys_in_turn(count, 10, 10);
   file.ignored_keys = ignored_keys;
   const Job job = make_rows_job("bf16", 64, file, kLargeGpu);
   const Family family = family_for(job, file);
@@ -170,6 +171,17 @@ TEST(RowsAdvice, AccurateAtomicsAreAdvisedWithTheirErrorBesideTheLeast) {
   EXPECT_EQ(answer["accuracy"],
             "atomicAdd has a relative error of 6.0e-03. The smallest error is 2.0e-03, with "
             "contend::scatter_add_rows.");
+}
+
+TEST(RowsAdvice, AtomicsThatWinByMergingAreNotSaidToGainLittle) {
+  const std::string why = advice_on_rows(
+      {{"global", {50, 0.002}}, {"global_vector_long", {10, 0.002}}}, {}, 1000)["why"];
+  EXPECT_PRED_FORMAT2(IsSubstring, "merges up to 64 consecutive rows", why);
+}
+
+TEST(RowsAdvice, ComputedRowsAreNotSentToWarpAdd) {
+  const std::string text = advice_on_rows({{"tuned", {100, 0.002}}})["if_computed"];
+  EXPECT_PRED_FORMAT2(IsSubstring, "may be faster. Start with atomics there.", text);
 }
 
 TEST(RowsAdvice, AnErrorThatIsNotFiniteIsInaccurate) {

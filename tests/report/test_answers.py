@@ -74,6 +74,18 @@ def test_computed_updates_are_judged_apart_from_stored_ones(merged, tuned, advic
     assert ("If all updates hit one cell" in row(found)) == (tuned == 150)
 
 
+@pytest.mark.parametrize(("merged", "exception"), [(200, True), (100, False), (50, False)])
+def test_merging_is_recommended_with_the_input_on_which_it_loses(merged, exception):
+    inputs = {
+        STORED.format("uniform"): {"global": 100, "warp_merged": merged},
+        f"type:f32/bins:{2**20}/keys:rays/work:64/n:{2**22}": {"global": 100, "warp_merged": 90},
+    }
+    found = entry("Ray tracing", result("scatter", inputs))
+    assert ("but keep `atomicAdd`" in found.advice) == exception
+    cell = row(found).get("On stored, evenly spread keys")
+    assert cell == ("0.500× over atomicAdd" if exception else None)
+
+
 @pytest.mark.parametrize(("narrow", "exception"), [(300, True), (100, False), (50, False)])
 def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exception):
     by_width = "type:f32/n:500000/width:{}/bins:50000/keys:uniform"

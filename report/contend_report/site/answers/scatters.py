@@ -8,10 +8,11 @@ from .answer import Answer, Question, Way, sentence
 from .contests import PEER, REST, Contest, speed_of, versus
 from .evidence import Evidence, inputs
 
+SPREAD = "evenly spread keys"
 STORED = {
     label: f"type:f32/bins:{2**20}/keys:{keys}/work:0/n:{2**24}"
     for label, keys in {
-        "evenly spread keys": "uniform",
+        SPREAD: "uniform",
         "a ray tracer's keys": "rays",
         "sorted keys": "sorted",
         "skewed keys": "zipf",
@@ -85,7 +86,7 @@ def stored_updates(evidence: Evidence) -> Answer | None:
     "lands. To use `contend::scatter_add`, it must first write its updates to memory.",
     family="scatter",
     synonyms="ray tracer raytracing splatting photon mapping",
-    links=["kernels/scatter/baselines.cuh", "docs/library.md#inside-a-kernel"],
+    links=["kernels/scatter/baselines.cuh", "docs/library.md#inside-a-kernel", "docs/any-kernel.md"],
 )
 def computed_updates(evidence: Evidence) -> Answer | None:
     def contest_of(keys: str) -> Contest:
@@ -104,8 +105,12 @@ def computed_updates(evidence: Evidence) -> Answer | None:
         "The time of contend::scatter_add includes writing the updates to memory."
     )
     chart = charts.bars(rays, claims[0].headline, [best, *COMPUTED_WAYS], caption)
-    way = COMPUTED_WAYS[best]
-    return Answer(sentence(way.action), cells, chart, [way.snippet])
+    action = COMPUTED_WAYS[best].action
+    spread = Contest(evidence, {SPREAD: STORED[SPREAD]}).compare("warp_merged", "global")
+    if best == "warp_merged" and spread and spread.pairs[SPREAD].lead < 0:
+        action += ", but keep `atomicAdd` if the threads of a warp seldom share an address"
+        cells["On stored, evenly spread keys"] = versus(spread)
+    return Answer(sentence(action), cells, chart, [COMPUTED_WAYS[best].snippet])
 
 
 def _row_jobs(kind: str, suffix: str = "") -> dict[str, str]:
