@@ -12,8 +12,8 @@
 #include "harness/mismatch.hpp"
 #include "own/agreement.hpp"
 
-struct __half;
-struct __nv_bfloat16;
+struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 namespace contend::bench {
 

@@ -44,7 +44,7 @@ Shape shape_on_stream(const std::function<void()>& run) {
 
 }  // namespace
 
-Launch own_launch(Workload& w, std::function<void(const GpuInput&)> call) {
+Launch own_launch(Workload& w, const std::function<void(const GpuInput&)>& call) {
   const auto storage = std::make_shared<TempStorage>();
   Launch launch{[=] {
     storage->handed_out = 0;

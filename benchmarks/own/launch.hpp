@@ -8,6 +8,6 @@
 namespace contend::bench {
 
 // Runs the call once, and throws unless all its work is on the stream that is timed.
-Launch own_launch(Workload& w, std::function<void(const GpuInput&)> call);
+Launch own_launch(Workload& w, const std::function<void(const GpuInput&)>& call);
 
 }  // namespace contend::bench

@@ -219,6 +219,7 @@ TEST(Agreement, ALargeOutputDoesNotHideASmallOne) {
         std::make_unique<OutputIn<float, HostMemory>>("", *pointer, std::vector{0.F}));
     outputs.back()->reset();
   }
+  if (large == nullptr || small == nullptr) FAIL() << "reset() must set the pointer";
   large[0] = 1e9;
   small[0] = 1;
   const Agreement agreement(

@@ -86,7 +86,11 @@ def stored_updates(evidence: Evidence) -> Answer | None:
     "lands. To use `contend::scatter_add`, it must first write its updates to memory.",
     family="scatter",
     synonyms="ray tracer raytracing splatting photon mapping",
-    links=["kernels/scatter/baselines.cuh", "docs/library.md#inside-a-kernel", "docs/any-kernel.md"],
+    links=[
+        "kernels/scatter/baselines.cuh",
+        "docs/library.md#inside-a-kernel",
+        "docs/any-kernel.md",
+    ],
 )
 def computed_updates(evidence: Evidence) -> Answer | None:
     def contest_of(keys: str) -> Contest:
