@@ -163,7 +163,7 @@ class Sampler {
       // The check has just filled the cache with its own data.
       if (workload_.cache == Cache::warm && workload_.timing != Timing::host &&
           last_seconds_ < kRehearseBelowSeconds) {
-        reset();
+        reset_for(workload_, launch_);
         launch_.run();
       }
       CheckedSample next = take(workload_.timing);
@@ -174,18 +174,13 @@ class Sampler {
   }
 
   CheckedSample take(Timing timing) {
-    reset();
+    reset_for(workload_, launch_);
     const Sample sample = stopwatch_.time(launch_.run, workload_.cache, timing);
     Check check = launch_.verify ? launch_.verify() : workload_.verify();
     if (check.failed()) throw WrongAnswer("wrong answer: " + check.error);
     if (!sample.fault.empty()) throw std::runtime_error("impossible time: " + sample.fault);
     last_seconds_ = sample.seconds;
     return {sample, std::move(check.counters), std::move(check.detail)};
-  }
-
-  void reset() {
-    workload_.reset();
-    if (launch_.reset) launch_.reset();
   }
 
   Workload& workload_;

@@ -134,4 +134,10 @@ struct Launch {
   bool depends_on_card = false;  // its time differs between cards of one model
 };
 
+// What comes before every run of a launch, untimed.
+inline void reset_for(Workload& workload, const Launch& launch) {
+  workload.reset();
+  if (launch.reset) launch.reset();
+}
+
 }  // namespace contend::bench

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -60,38 +61,34 @@ CONTEND_ANYWHERE double squared_size(T expected, T initial) {
 
 // What the reference did to the elements that it changed to a finite value.
 struct WrittenValues {
+  // Nothing if there is no such element.
   template <class T>
-  static WrittenValues in(const std::vector<T>& expected, const std::vector<T>& initial) {
-    const auto counts = [&](std::size_t i) {
-      return std::isfinite(absolute_value(expected[i])) &&
-             squared_distance(expected[i], initial[i]) > 0;
-    };
-    WrittenValues written;
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-      if (counts(i)) written.largest = std::max(written.largest, absolute_value(expected[i]));
-      written.any = written.any || counts(i);
-    }
-    // The largest value may be a marker, so it is left out unless there is no other.
-    for (const bool with_largest : {false, true}) {
+  static std::optional<WrittenValues> in(const std::vector<T>& expected,
+                                         const std::vector<T>& initial) {
+    // Of the elements whose magnitude is below `bound`.
+    const auto below = [&](double bound) -> std::optional<WrittenValues> {
       double count = 0;
+      double largest = 0;
       double values = 0;
       double sizes = 0;
       for (std::size_t i = 0; i < expected.size(); ++i) {
-        if (!counts(i) || (absolute_value(expected[i]) == written.largest && !with_largest))
-          continue;
+        const double value = absolute_value(expected[i]);
+        if (!(value < bound) || squared_distance(expected[i], initial[i]) == 0) continue;
         ++count;
-        values += absolute_value(expected[i]) * absolute_value(expected[i]);
+        largest = std::max(largest, value);
+        values += value * value;
         sizes += squared_size(expected[i], initial[i]);
       }
-      if (count == 0) continue;
-      written.mean_squared_size = sizes / count;
-      written.values_over_sizes = std::fmax(1, std::sqrt(values / sizes));
-      break;
-    }
-    return written;
+      if (count == 0) return {};
+      return WrittenValues{largest, sizes / count, std::fmax(1, std::sqrt(values / sizes))};
+    };
+    const auto all = below(HUGE_VAL);
+    if (!all) return {};
+    // The largest value may be a marker, so it is left out unless there is no other.
+    const WrittenValues rest = below(all->largest).value_or(*all);
+    return WrittenValues{all->largest, rest.mean_squared_size, rest.values_over_sizes};
   }
 
-  bool any = false;
   double largest = 0;  // in magnitude
   double mean_squared_size = 0;
   double values_over_sizes = 1;  // their norms; above 1 for small updates of large values

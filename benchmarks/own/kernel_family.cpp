@@ -33,8 +33,7 @@ class AgainstReference final : public Workload {
     check(cudaDeviceSynchronize());  // the set-up may have queued work on any stream
     try {
       return [this, launch = launch_of(reference)] {
-        reset();
-        launch.reset();
+        reset_for(*this, launch);
         launch.run();
       };
     } catch (const DeviceReset&) {

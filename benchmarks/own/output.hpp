@@ -26,8 +26,9 @@ class OutputIn final : public ComparedOutput {
 
   std::optional<double> keep_as_expected() override {
     expected_.copy_from(found_);
-    written_ = WrittenValues::in(expected_.to_host(), initial_.to_host());
-    if (!written_.any) return {};
+    const auto written = WrittenValues::in(expected_.to_host(), initial_.to_host());
+    if (!written) return {};
+    written_ = *written;
     return rounding * written_.values_over_sizes;
   }
 

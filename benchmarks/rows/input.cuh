@@ -186,8 +186,7 @@ struct RowsOf : RowsInput {
     fill_values(true);
     u64 hashes[2];
     for (u64& hash : hashes) {
-      reset();
-      if (launch.reset) launch.reset();
+      reset_for(*this, launch);
       launch.run();
       hash = hash_of_cells();
     }

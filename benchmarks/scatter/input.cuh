@@ -121,8 +121,7 @@ struct ScatterOf : Scatter {
     fill_values(true);
     for (int run = 0; run < 2; ++run) {
       first.copy_from(cells);
-      reset();
-      if (launch.reset) launch.reset();
+      reset_for(*this, launch);
       launch.run();
     }
     fill_values(false);
