@@ -44,7 +44,6 @@ TEXT
 
 options=() # for `contend run`
 gate=()    # for any comparison
-devices=() # for a comparison with --baseline
 out='' baseline='' against='' format=table publish=false across=false
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
@@ -53,7 +52,7 @@ while (($#)); do
     --small | --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
-    --across-devices) across=true devices+=("$1") ;;
+    --across-devices) across=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
       --threshold | --format | --set | --with | --against)
       [[ -n ${2:-} ]] || die "$1 needs a value"
@@ -129,6 +128,8 @@ for result in "${results[@]}"; do say "Result file: $result"; done
 
 # Compare before publishing. Otherwise a baseline of results/ would include this run.
 if [[ -n $baseline ]]; then
+  devices=()
+  if $across; then devices+=(--across-devices); fi
   if asked_for --device=all; then devices+=(--allow-new); fi
   report compare "${gate[@]}" "${devices[@]}" --measure-again="$build/contend" \
     "${options[@]/#/--run-flag=}" -- "$baseline" "${results[@]}" >&3 ||

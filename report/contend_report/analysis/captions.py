@@ -5,9 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ..grouping import grouped
 from ..model import CAVEAT_MARK, Case, Family, Input, Run, Strategy
-from ..text import axis_settings, claim, counted, distinct, joined, listing, three_digits
+from ..text import axis_settings, claim, counted, distinct, joined, listing, three_digits, times
 from . import peers, stats
 from .views import View
+
+
+def speed_text(pair: stats.Pair) -> str:
+    return times(pair.speed) + ("" if pair.lead else " (tie)")
 
 
 def run_title(run: Run) -> str:

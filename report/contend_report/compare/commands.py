@@ -153,7 +153,8 @@ def _compare(options: argparse.Namespace) -> int:
             write_suspects(part.match.new, part.changes)
     if options.measure_again:
         status, results = measure_again(matches, options.measure_again, options.run_flag)
-        comparison = _judged(with_remeasured(matches, results), options)
+        if results:
+            comparison = _judged(with_remeasured(matches, results), options)
     return max(status, _print_comparison(comparison, options))
 
 

@@ -76,7 +76,7 @@ def losses_table(family: Family, losses: Sequence[stats.Pair]) -> Table:
             *map(Cell, [family.label(loss.subject.strategy), *view.labels(loss.subject.axes)]),
             number(outcome(view, loss.subject)),
             number(captions.marked(outcome(view, loss.base), marks)),
-            number(times(loss.speed) + ("" if loss.lead else " (tie)")),
+            number(captions.speed_text(loss)),
         ]
 
     notes = captions.footnotes(family, [*view.strategies, *(family.peer_calls if to_peer else ())])

@@ -46,8 +46,7 @@ def bars(
 
 
 def ratio_bar(label: str, pair: Pair) -> Point:
-    text = times(pair.speed) + ("" if pair.lead else " (tie)")
-    return bar(capitalised(label), pair.speed, text, RATIO_LOOKS[pair.lead])
+    return bar(capitalised(label), pair.speed, captions.speed_text(pair), RATIO_LOOKS[pair.lead])
 
 
 def ratio_bars(family: Family, claim: Comparison | None, caption: str) -> Chart | None:
