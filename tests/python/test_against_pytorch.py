@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from compiling import compiled
+
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
 
@@ -94,10 +96,6 @@ def with_gradients(module, tables, index, sources):
     inputs = [*tables.values(), *sources.values()]
     gradients = torch.autograd.grad(list(outputs.values()), inputs, factors)
     return outputs | dict(zip(names, gradients, strict=True))
-
-
-def compiled(function, backend="aot_eager", **options):
-    return torch.compile(function, fullgraph=True, backend=backend, **options)
 
 
 def exported(module, example, strict):

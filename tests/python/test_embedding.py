@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 import contend
+from compiling import compiled
 
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
@@ -47,10 +48,6 @@ def trained(module, tokens):
     output = module(tokens)
     loss(output).backward()
     return output, [each.grad.to_dense() for each in module.parameters()]
-
-
-def compiled(function, **options):
-    return torch.compile(function, fullgraph=True, backend="aot_eager", **options)
 
 
 def loss_of_weight(module, tokens):

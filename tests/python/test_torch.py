@@ -6,6 +6,7 @@ import re
 import pytest
 
 import contend
+from compiling import compiled
 
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
@@ -66,10 +67,6 @@ def scatter(request):
 def no_gradient(device, index):
     """Arguments with which `scatter` may leave out the operator."""
     return real(device, 4).detach(), index, real(device, 6).detach()
-
-
-def compiled(function):
-    return torch.compile(function, fullgraph=True, backend="aot_eager")
 
 
 TRANSFORMS = {

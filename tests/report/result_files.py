@@ -57,6 +57,14 @@ def sweep(title="Sizes", strategies=("global", "cub", "tuned", "ceiling"), along
     }
 
 
+def merged_run(first, *others):
+    """Adds the families and rows of the other documents to the first."""
+    for other in others:
+        first["context"]["families"] += other["context"]["families"]
+        first["benchmarks"] += other["benchmarks"]
+    return first
+
+
 def document(*cases, context=(), caveat=None, **family):
     return {
         "context": {

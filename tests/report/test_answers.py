@@ -3,6 +3,7 @@
 import pytest
 
 from answers import FAILED, FASTEST, GAVE_UP, STORED, USUAL, code, entry, result, row
+from result_files import merged_run
 
 COUNT = f"type:u32/bins:{{}}/keys:{{}}/n:{2**26}"
 ROW = "type:f32/n:65536/width:768/bins:50257/keys:zipf"
@@ -327,9 +328,7 @@ def both_families(time, naive, **context):
     content = result("atomics", {ADD.format("random", 2**22): {"global": time}}, context=context)
     locks = progress(naive, scheduling="independent")
     locks["benchmarks"] = locks["benchmarks"][:1]
-    content["context"]["families"] += locks["context"]["families"]
-    content["benchmarks"] += locks["benchmarks"]
-    return content
+    return merged_run(content, locks)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from comparisons import STEADY, case, dated
-from result_files import document, rows, write
+from result_files import document, merged_run, rows, write
 
 REPORT = Path(__file__).resolve().parents[2] / "report"
 
@@ -81,10 +81,7 @@ def test_the_families_that_differ_least_and_most_are_named(compare):
             document(rows("cub/n:1", time, family=name), name=name, context={"gpu_name": gpu})
             for name, time in times.items()
         ]
-        for other in documents[1:]:
-            documents[0]["context"]["families"] += other["context"]["families"]
-            documents[0]["benchmarks"] += other["benchmarks"]
-        return documents[0]
+        return merged_run(*documents)
 
     _, report = compare(of("A", one=100, two=100), of("B", one=200, two=50), "--across-devices")
     assert report["summary"][1].endswith("Families range from 0.500× (two) to 2.00× (one).")
