@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "contend/block_accumulator.cuh"
 #include "contend/delegated_mutex.cuh"
 #include "contend/fair_mutex.cuh"
 #include "contend/grid_barrier.cuh"
@@ -194,6 +195,19 @@ TEST(AWholeBlock, WithTwoMutexesIsAnError) {
 TEST(AWholeBlock, WithoutItsFirstThreadIsAnError) {
   expect_to_stop([] { lock_as_a_block<<<1, 64>>>(leaked_zeros<mutex>(), 32, 64); },
                  "Every thread of the block");
+}
+
+__global__ void leave_before_the_flush(float* output) {
+  __shared__ float cells[64];
+  const block_accumulator sums(cells, 64);
+  if (threadIdx.x >= 40) return;
+  sums.add(63, 1);
+  sums.flush(output);
+}
+
+TEST(AWholeBlock, MustReachTheFlushOfAnAccumulator) {
+  expect_to_stop([] { leave_before_the_flush<<<1, 64>>>(leaked_zeros<float>(64)); },
+                 "contend::block_accumulator.*left the kernel early");
 }
 
 }  // namespace

@@ -33,6 +33,17 @@ const auto used =
              return w.reading(w.updating<AddAndRead>(), each * (each - 1) / 2 * w.cells, 0, each);
            });
 
+template <class T>
+Launch merged_in_shared(OwnedCells& w) {
+  return w.passing<WarpAdd, T, false>(passes_in_shared<WarpAdd, T, false>, true);
+}
+
+const auto merged = either(
+    [](OwnedCells& w) {
+      return w.axes.is("type", "f32") ? merged_in_shared<float>(w) : merged_in_shared<u32>(w);
+    },
+    [](SharedCells& w) { return w.updating<AddByHand>(); });
+
 Launch store(SharedCells& w) { return w.updating<PlainStore>(w.items / w.cells); }
 Launch load(SharedCells& w) { return w.reading(w.updating<PlainLoad>(), w.items, 1, 1); }
 
@@ -92,12 +103,12 @@ const auto declared =
                            .build = by_axis<OwnedCells, SharedCells>("passes")}))
         .strategy(kGlobal, unused)
         .strategy(kGlobalReturning, used)
-        .strategy<SharedCells>(
+        .strategy(
             {.name = "warp_merged",
              .about =
                  "contend::warp_add, which combines a warp's adds to one address into one atomic",
              .title = "contend::warp_add"},
-            [](SharedCells& w) { return w.updating<AddByHand>(); })
+            merged)
         .strategy<SharedCells>({.name = "bulk",
                                 .about = "cp.reduce.async.bulk, 16 KiB at a time",
                                 .caveat = "The operands must be contiguous in shared memory.",

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "common/atomic.cuh"
+#include "contend/warp.cuh"
 
 namespace contend::bench {
 
@@ -122,6 +123,7 @@ __device__ T add_by_cas_loop(T* cell) {
 
 // All are relaxed at device scope, as CUDA's own functions are.
 CONTEND_OPERATION(Add, CountsUp, atomicAdd(cell, splat<T>(1)));
+CONTEND_OPERATION(WarpAdd, CountsUp, (warp_add(cell, T{1}), T{}));  // it returns nothing
 CONTEND_OPERATION(Sub, CountsDown, atomicSub(cell, T{1}));
 CONTEND_OPERATION(Min, CountsDown, least(cell, model<T>(pass + 1)));
 CONTEND_OPERATION(Max, CountsUp, greatest(cell, model<T>(pass + 1)));

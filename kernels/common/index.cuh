@@ -34,6 +34,11 @@ CONTEND_ANYWHERE inline u32 random_below(u64 seed, u64 i, u64 bound) {
   return static_cast<u32>((random_bits(seed, i) >> 32) * bound >> 32);
 }
 
+// Uniform in [low, high).
+CONTEND_ANYWHERE inline float random_between(u64 seed, u64 i, float low, float high) {
+  return low + (high - low) * 0x1p-24F * static_cast<float>(random_bits(seed, i) >> 40);
+}
+
 // `steps` dependent multiply-adds, which no compiler can shorten: the unit of the `work` axis.
 // Each is a permutation, so the result still depends on every bit of `state`.
 CONTEND_ANYWHERE inline u32 churn(u32 state, u32 steps) {

@@ -116,7 +116,7 @@ class alignas(8) basic_mutex {
   template <class Section>
   __device__ void with_lock(whole_block, Section&& section) {
     const int rank = detail::rank_in_block();
-    const int warps = (blockDim.x * blockDim.y * blockDim.z + detail::kWarp - 1) / detail::kWarp;
+    const int warps = (detail::threads_in_block() + detail::kWarp - 1) / detail::kWarp;
     // The barriers in here also wait for any thread that still wants this mutex in an earlier call.
     require_whole_block(rank);
     if (rank == 0) lock();

@@ -4,26 +4,115 @@
 // device scope, like atomicAdd.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 
-#include "contend/detail/add.cuh"
-#include "contend/detail/warp.cuh"
+#include "contend/detail/transposed_sum.cuh"
 
 namespace contend {
+namespace detail {
 
-// Adds `value` to *address, with one atomic for each distinct address in the warp.
+// In shared memory these have an atomic of their own, which costs less than any merging.
 template <class T>
-__device__ void warp_add(T* address, detail::Same<T> value) {
-  using namespace detail;
-  static_assert(kCanAdd<T>, "32- or 64-bit integers, float, double, __half or __nv_bfloat16");
-  const unsigned active = __activemask();
-  const unsigned peers = lanes_sharing(active, address);
-  const auto sum = sum_at_first_peer(active, peers, to_sum(value));
-  if (rank_in(peers) == 0) atomic_add(address, sum);
+constexpr bool kSharedAddIsNative = std::is_integral_v<T> && sizeof(T) == 4;
+
+// Adds in shared memory without merging, unless most lanes collide there. Then it returns false,
+// and `sums` holds what is still to be added.
+template <class T, int N>
+__device__ bool add_in_shared(T* address, SumOf<T> (&sums)[N]) {
+  if constexpr (kSharedAddIsNative<T>) {
+    add_array(address, sums);
+  } else {
+    constexpr int kManyLanes = 20;
+    const unsigned active = __activemask();
+    const bool added = try_add_shared(address, sums[0]);
+    const unsigned collided = __ballot_sync(active, !added);
+    if (collided != 0 && __popc(collided) >= kManyLanes) {
+      if (added) sums[0] = empty_sum<SumOf<T>>();
+      return false;
+    }
+    if (!added) atomic_add(address, sums[0]);
+    if constexpr (N > 1) add_aligned<1, N - 1>(address + 1, sums + 1);
+  }
+  return true;
 }
 
+// Calls add(active lanes, sums), unless the values can go straight to shared memory.
+template <class T, std::size_t N, class Add>
+__device__ void add_merged(T* address, const T (&values)[N], Add add) {
+  static_assert(kCanAdd<T>, "32- or 64-bit integers, float, double, __half or __nv_bfloat16");
+  SumOf<T> sums[N];
+#pragma unroll
+  for (std::size_t i = 0; i < N; ++i) sums[i] = to_sum(values[i]);
+  if (__isShared(address) && add_in_shared(address, sums)) return;
+  add(__activemask(), sums);
+}
+
+}  // namespace detail
+
+// Adds values[i] to address[i]. Lanes with the same address sum their values first. A lane that is
+// alone uses vector atomics where it can. `address` needs only the alignment of T.
+template <class T, std::size_t N>
+__device__ void warp_add(T* address, const T (&values)[N]) {
+  using namespace detail;
+  add_merged(address, values, [=](unsigned active, SumOf<T>(&sums)[N]) {
+    const unsigned peers = peers_to_merge(active, address);
+    if (peers == kNobodyMerges) return add_array(address, sums);
+    if (peers == kAllLanes) return add_as_team(kAllLanes, WholeWarp{}, address, sums);
+    add_as_team(active, Team(active, peers), address, sums);
+  });
+}
+
+template <class T>
+__device__ void warp_add(T* address, detail::Same<T> value) {
+  const T values[] = {value};
+  warp_add(address, values);
+}
+
+// Remembers which lanes shared an address, for a series of adds in which the same lanes do, as in a
+// stencil. Declare one for each series. It affects only the speed: each add checks that the lanes
+// which it merges are all there and have one address, and otherwise groups them again.
+class warp_grouping {
+ public:
+  template <class T, std::size_t N>
+  __device__ void add(T* address, const T (&values)[N]) {
+    using namespace detail;
+    add_merged(address, values, [&](unsigned active, SumOf<T>(&sums)[N]) {
+      if (!team_.fits(active, address)) {
+        const unsigned peers = peers_to_merge(active, address);
+        team_ = Team(active, peers == kNobodyMerges ? 1U << lane_id() : peers);
+      }
+      add_as_team(active, team_, address, sums);
+    });
+  }
+
+  template <class T>
+  __device__ void add(T* address, detail::Same<T> value) {
+    const T values[] = {value};
+    add(address, values);
+  }
+
+ private:
+  detail::Team team_;
+};
+
 namespace detail {
+
+// `sum_below(active, peers)` is the sum of `count` over the peers below this lane.
+template <class Size, class SumBelow>
+__device__ Size reserve_merged(Size* counter, SumOf<Size> count, SumBelow sum_below) {
+  static_assert(std::is_integral_v<Size> && kCanAdd<Size>, "a 32- or 64-bit integer");
+  auto* word = reinterpret_cast<SumOf<Size>*>(counter);
+  if (kSharedAddIsNative<Size> && __isShared(counter)) return atomicAdd(word, count);
+  const unsigned active = __activemask();
+  const unsigned peers = peers_to_merge(active, counter);
+  if (peers == kNobodyMerges) return atomicAdd(word, count);
+  const SumOf<Size> below = sum_below(active, peers);
+  SumOf<Size> start = 0;
+  if (lane_id() == last_lane(peers)) start = atomicAdd(word, below + count);
+  return __shfl_sync(active, start, last_lane(peers)) + below;
+}
 
 // Where a list's size stops counting. An add that passes it is taken back, and until then there
 // must be room above it for one add from every thread on the GPU.
@@ -33,23 +122,36 @@ constexpr SumOf<Size> kGreatestSize = std::numeric_limits<Size>::max() -
 
 }  // namespace detail
 
-// Appends `item` to `list`, whose length is *size, with one atomic for each distinct list in the
-// warp. Returns false, and writes nothing, if the list is full. *size then goes on counting, and
-// tells the capacity that would have been enough. It never wraps: a 32-bit size stops at 2^31 - 1
-// if it is signed, and at 2^32 - 2^22 - 1 if not. A list of that length is full.
+// Adds `count` to *counter, and returns the first of the `count` slots that are now this lane's. So
+// it does what atomicAdd does, and wraps as that does.
+template <class Size>
+__device__ Size warp_reserve(Size* counter, detail::Same<Size> count) {
+  using namespace detail;
+  return reserve_merged(counter, count, [=](unsigned active, unsigned peers) {
+    return sum_of_peers_below(active, peers, to_sum(count));
+  });
+}
+
+// Reserves one slot.
+template <class Size>
+__device__ Size warp_reserve(Size* counter) {
+  return detail::reserve_merged(counter, 1,
+                                [](unsigned, unsigned peers) { return detail::rank_in(peers); });
+}
+
+// Appends `item` to `list`, whose length is *size. Returns false, and writes nothing, if the list
+// is full. *size then goes on counting, and tells the capacity that would have been enough. It
+// never wraps: a 32-bit size stops at 2^31 - 1 if it is signed, and at 2^32 - 2^22 - 1 if not. A
+// list of that length is full.
 template <class T, class Size>
 __device__ bool warp_append(T* list, std::int64_t capacity, Size* size,
                             const detail::Same<T>& item) {
   using namespace detail;
-  static_assert(std::is_integral_v<Size> && kCanAdd<Size>, "a 32- or 64-bit integer");
   using Word = SumOf<Size>;
-  const unsigned active = __activemask();
-  const unsigned peers = lanes_sharing(active, size);
-  Word start = 0;
-  if (rank_in(peers) == 0) start = atomicAdd(reinterpret_cast<Word*>(size), Word(__popc(peers)));
-  const Word index = __shfl_sync(active, start, first_lane(peers)) + rank_in(peers);
+  const Word index = warp_reserve(size);
   if (sizeof(Word) == 4 && index >= kGreatestSize<Size>) {
-    if (peers >> lane_id() == 1) atomicMin(reinterpret_cast<Word*>(size), kGreatestSize<Size>);
+    if (rank_in(lanes_sharing(__activemask(), size)) == 0)
+      atomicMin(reinterpret_cast<Word*>(size), kGreatestSize<Size>);
     return false;
   }
   if (capacity < 0 || index >= static_cast<std::uint64_t>(capacity)) return false;

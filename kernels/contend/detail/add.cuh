@@ -28,6 +28,17 @@ using SumOf = std::conditional_t<
     std::conditional_t<!std::is_integral_v<T>, T,
                        std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
 
+// The type in which compare-and-swap takes a T.
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 2, unsigned short,
+                                  std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>;
+
+// Negative zero, which alone leaves every float as it is.
+template <class Sum>
+__device__ Sum empty_sum() {
+  return Sum{0} * static_cast<Sum>(-1);
+}
+
 template <class To, class From>
 __device__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -64,7 +75,7 @@ __device__ T from_sum(SumOf<T> sum) {
 // would round `amount` to 16 bits too, or flush a subnormal float to zero.
 template <class T>
 __device__ void add_rounding_once(T* address, float amount) {
-  using Bits = std::conditional_t<sizeof(T) == 2, unsigned short, unsigned>;
+  using Bits = BitsOf<T>;
   auto* bits = reinterpret_cast<Bits*>(address);
   // Not a wait: an attempt fails only because another thread's add went through.
   for (Bits seen = *bits, assumed = ~seen; seen != assumed;) {
@@ -92,17 +103,12 @@ __device__ void atomic_add(T* address, SumOf<T> amount) {
 
 // Shared memory adds all but 32-bit integers by compare-and-swap. This is one attempt, so that the
 // caller can go elsewhere if it collides. Relaxed: only the barrier before a flush needs the sums.
-template <class Sum>
-__device__ bool try_add_shared(Sum* sum, Sum amount) {
-  using Word = std::conditional_t<sizeof(Sum) == 4, unsigned, unsigned long long>;
-  auto* word = reinterpret_cast<Word*>(sum);
-  const Word seen = *static_cast<volatile Word*>(word);
-  Sum total;
-  memcpy(&total, &seen, sizeof(Sum));
-  total += amount;
-  Word wanted;
-  memcpy(&wanted, &total, sizeof(Sum));
-  return atomicCAS(word, seen, wanted) == seen;
+template <class T>
+__device__ bool try_add_shared(T* sum, SumOf<T> amount) {
+  auto* bits = reinterpret_cast<BitsOf<T>*>(sum);
+  const BitsOf<T> seen = *static_cast<volatile BitsOf<T>*>(bits);
+  const T total = from_sum<T>(to_sum(same_bits<T>(seen)) + amount);
+  return atomicCAS(bits, seen, same_bits<BitsOf<T>>(total)) == seen;
 }
 
 __device__ inline bool try_add_shared(unsigned* sum, unsigned amount) {

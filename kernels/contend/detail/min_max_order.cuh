@@ -1,4 +1,4 @@
-// The order in which scatter_min and scatter_max prefer values, and the atomics that keep the best.
+// The order in which a minimum and a maximum prefer values, and the atomics that keep the best.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ enum class Keep { min, max };
 template <class Value, Keep kKeep>
 struct Order {
   using Rank = std::conditional_t<sizeof(Value) == 8, unsigned long long, unsigned>;
-  using Bits = std::conditional_t<sizeof(Value) == 2, unsigned short, Rank>;
+  using Bits = BitsOf<Value>;
 
   __host__ __device__ static Rank rank_of(Bits bits) {
     if constexpr (kIsFloat) {
@@ -39,16 +39,17 @@ struct Order {
 
   // One integer atomic, for 32 and 64 bits. Floats compare as signed integers do, except that two
   // negative ones compare in reverse. It would replace a NaN of the other sign than bits_of()
-  // gives, so read the cell first. Relaxed: no other data is published with a cell.
-  __device__ static void apply(Bits* cell, Rank rank) {
+  // gives, so read the cell first. Returns the old bits. Relaxed: no other data is published with
+  // a cell.
+  __device__ static Bits apply(Bits* cell, Rank rank) {
     using Signed = std::conditional_t<sizeof(Value) == 8, long long, int>;
     const Bits bits = bits_of(rank);
     if (kIsFloat && (bits & kSign) != 0) {
-      kKeep == Keep::max ? atomicMin(cell, bits) : atomicMax(cell, bits);
+      return kKeep == Keep::max ? atomicMin(cell, bits) : atomicMax(cell, bits);
     } else {
       using Word = std::conditional_t<std::is_signed_v<Value>, Signed, Bits>;
       auto* word = reinterpret_cast<Word*>(cell);
-      kKeep == Keep::max ? atomicMax(word, Word(bits)) : atomicMin(word, Word(bits));
+      return kKeep == Keep::max ? atomicMax(word, Word(bits)) : atomicMin(word, Word(bits));
     }
   }
 

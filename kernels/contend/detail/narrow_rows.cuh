@@ -52,8 +52,6 @@ struct RowWalk {
   unsigned step;
 };
 
-constexpr bool kHasVectorAtomics = CUDART_VERSION >= 12010;
-
 // N is 1, or 4 for float sums with vector atomics, from sm_90.
 template <class Cell, class Value, int N>
 __device__ void add_piece(Cell* to, const Vector<Value, N>& piece) {
@@ -61,8 +59,8 @@ __device__ void add_piece(Cell* to, const Vector<Value, N>& piece) {
     atomic_add(to, to_sum(piece.items[0]));
   } else {
     const Value* from = piece.items;
-    add_16_bytes(
-        to, Sums<float, N>{to_sum(from[0]), to_sum(from[1]), to_sum(from[2]), to_sum(from[3])});
+    const float sums[] = {to_sum(from[0]), to_sum(from[1]), to_sum(from[2]), to_sum(from[3])};
+    add_vector<N>(to, sums);
   }
 }
 

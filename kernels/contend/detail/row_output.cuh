@@ -2,25 +2,10 @@
 // none waits for a reply, except on a few rare paths.
 #pragma once
 
-#include "contend/detail/half_pairs.cuh"
 #include "contend/detail/row_access.cuh"
+#include "contend/detail/vector_add.cuh"
 
 namespace contend::detail {
-
-// `to` is aligned to 16 bytes. From sm_90, floats take one atomic. Subnormal ones are flushed to
-// zero.
-template <class Value, int N>
-__device__ void add_16_bytes(Value* to, const Sums<Value, N>& sums) {
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
-  if constexpr (std::is_same_v<Value, float>) {
-    atomicAdd(reinterpret_cast<float4*>(to), same_bits<float4>(sums));
-  } else
-#endif
-  {
-#pragma unroll
-    for (int i = 0; i < N; ++i) atomic_add(to + i, sums.items[i]);
-  }
-}
 
 // Rows of 32- or 64-bit values. `Target` is a Rows.
 template <class Target, bool kKeepsSubnormals>
@@ -50,7 +35,7 @@ struct WordRowOutput {
       }
     }
     if constexpr (Target::kUnitElements == N) {
-      add_16_bytes(to, sums);
+      add_vector<N>(to, sums.items);
     } else {
 #pragma unroll
       for (int i = 0; i < N; ++i) {

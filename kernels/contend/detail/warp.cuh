@@ -19,10 +19,19 @@ __device__ inline int rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
+__device__ inline int threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
+
+// __syncthreads(), which also tells whether every thread of the block is still in the kernel.
+__device__ inline bool sync_is_whole_block() {
+  return __syncthreads_count(1) == threads_in_block();
+}
+
 // How many of `lanes` are below this one.
 __device__ inline int rank_in(unsigned lanes) { return __popc(lanes & ((1U << lane_id()) - 1)); }
 
 __device__ inline int first_lane(unsigned lanes) { return __ffs(static_cast<int>(lanes)) - 1; }
+
+__device__ inline int last_lane(unsigned lanes) { return 31 - __clz(static_cast<int>(lanes)); }
 
 // Those of the `active` lanes that pass the same address.
 __device__ inline unsigned lanes_sharing(unsigned active, const void* address) {
@@ -53,6 +62,21 @@ __device__ T sum_at_first_peer(unsigned active, unsigned peers, T value) {
     next = __shfl_sync(active, next, source);
   }
   return value;
+}
+
+// The `active` lanes call it together. Each gets the sum over those of its `peers` that are below
+// it.
+template <class T>
+__device__ T sum_of_peers_below(unsigned active, unsigned peers, T value) {
+  T sum = value;
+  int previous = last_lane(peers & ((1U << lane_id()) - 1));
+  while (__any_sync(active, previous >= 0)) {
+    const int source = previous >= 0 ? previous : lane_id();
+    const T further = __shfl_sync(active, sum, source);
+    if (previous >= 0) sum += further;
+    previous = __shfl_sync(active, previous, source);
+  }
+  return sum - value;
 }
 
 // The sum over this lane and those below it. All 32 lanes call it.

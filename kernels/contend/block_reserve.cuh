@@ -1,0 +1,106 @@
+// Hands out slots with one global atomic per counter and block, where atomicAdd takes one per
+// thread.
+//
+// The threads of a block must call these together, as they would __syncthreads(). If some have left
+// the kernel, the others reserve as warp_reserve does. They take 1,024 counters' worth of static
+// shared memory. Like atomicAdd, they are relaxed at device scope, and the counters wrap.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "contend/warp.cuh"
+
+namespace contend {
+namespace detail {
+
+// The block's copy of some neighbouring counters.
+template <class Word>
+struct CounterWindow {
+  static constexpr int kSize = 1024;
+
+  std::uintptr_t start;  // the address of the first
+  Word counts[kSize];    // what the block wants of each, and then where its slots begin
+};
+
+template <class Word>
+__device__ CounterWindow<Word>& counter_window() {
+  __shared__ CounterWindow<Word> window;
+  return window;
+}
+
+// Calls reserve(counter) for each counter that is not null, and gives its slot. The window begins
+// at the first thread's `start`. A counter outside it is reserved by each warp for itself.
+template <class Size, std::size_t N, class Reserve>
+__device__ void reserve_in_block(std::uintptr_t start, Size* const (&counters)[N], Size (&slots)[N],
+                                 Reserve reserve) {
+  using Word = SumOf<Size>;
+  auto& window = counter_window<Word>();
+  constexpr int kSize = CounterWindow<Word>::kSize;
+  if (rank_in_block() == 0) window.start = start;
+  for (int i = rank_in_block(); i < kSize; i += threads_in_block()) window.counts[i] = 0;
+  // The loops over the window need every thread.
+  const bool whole = sync_is_whole_block();
+
+  Word* copies[N];
+#pragma unroll
+  for (std::size_t i = 0; i < N; ++i) {
+    copies[i] = nullptr;
+    if (counters[i] == nullptr) continue;
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(counters[i]) - window.start;
+    if (whole && offset < sizeof(window.counts)) {
+      copies[i] = window.counts + offset / sizeof(Word);
+      slots[i] = reserve(copies[i]);
+    } else {
+      slots[i] = reserve(reinterpret_cast<Word*>(counters[i]));
+    }
+  }
+  __syncthreads();
+  if (!whole) return;
+
+  for (int i = rank_in_block(); i < kSize; i += threads_in_block()) {
+    const Word wanted = window.counts[i];
+    if (wanted != 0)
+      window.counts[i] = atomicAdd(reinterpret_cast<Word*>(window.start) + i, wanted);
+  }
+  __syncthreads();
+#pragma unroll
+  for (std::size_t i = 0; i < N; ++i) {
+    if (copies[i] != nullptr) slots[i] = to_sum(slots[i]) + *copies[i];
+  }
+  __syncthreads();  // before another call clears the window
+}
+
+}  // namespace detail
+
+// Adds `count` to *counter, and returns the first of the `count` slots that are now this thread's.
+// A thread that wants none passes 0, and its result means nothing. `count` is never negative.
+// Threads may pass different counters. Those within 512 of the first thread's are merged.
+template <class Size>
+__device__ Size block_reserve(Size* counter, detail::Same<Size> count = 1) {
+  using namespace detail;
+  constexpr std::size_t kBytesBefore = sizeof(CounterWindow<Size>::counts) / 2;
+  Size* const counters[] = {count != 0 ? counter : nullptr};
+  Size slots[1] = {};
+  reserve_in_block(reinterpret_cast<std::uintptr_t>(counter) - kBytesBefore, counters, slots,
+                   [=](SumOf<Size>* word) { return warp_reserve(word, count); });
+  return slots[0];
+}
+
+// Reserves one slot from counters[keys[i]], for each i, and writes its index to slots[i]. A
+// negative key reserves nothing, and its slot is -1. The first 1,024 counters are merged.
+template <class Size, class Key, std::size_t N>
+__device__ void block_reserve(Size* counters, const Key (&keys)[N], Size (&slots)[N]) {
+  using namespace detail;
+  static_assert(std::is_integral_v<Key>, "keys are integers");
+  Size* chosen[N];
+#pragma unroll
+  for (std::size_t i = 0; i < N; ++i) {
+    chosen[i] = static_cast<std::int64_t>(keys[i]) < 0 ? nullptr : counters + keys[i];
+    slots[i] = static_cast<Size>(-1);
+  }
+  reserve_in_block(reinterpret_cast<std::uintptr_t>(counters), chosen, slots,
+                   [](SumOf<Size>* word) { return warp_reserve(word); });
+}
+
+}  // namespace contend
