@@ -1,5 +1,5 @@
 // The `splat` family: the backward pass of Gaussian splatting.
-#include "splat/by_hand.cuh"
+#include "splat/adders.cuh"
 #include "splat/input.cuh"
 
 namespace contend::bench::splat_family {
@@ -30,10 +30,17 @@ const auto declared =
                   Splat::adding<SumTransposed>)
         .strategy(warp_add_per_value(), Splat::adding<WarpAddEachValue>)
         .strategy(
-            as_tuned({.name = "tuned",
-                      .about = "Each covered lane calls contend::warp_add with all nine values",
-                      .title = "contend::warp_add"}),
+            in_library({.name = "warp_array",
+                        .about = "Each covered lane calls contend::warp_add with all nine values",
+                        .title = "warp_add, covered lanes"}),
             Splat::adding<WarpAddRecord>)
+        .strategy(
+            as_tuned(
+                {.name = "tuned",
+                 .about =
+                     "Like warp_array, but the lanes that are not covered call it too, with zeros",
+                 .title = "contend::warp_add"}),
+            Splat::adding<WarpAddAsWholeWarp>)
         .strategy(no_atomics(), Splat::without_atomics)
         .settable({{"size"}, {"n", 1 << 12, 1 << 22, 1 << 14}})
         .fault("drops_one_pixel", Splat::adding<DropOnePixel>)

@@ -17,24 +17,18 @@ namespace detail {
 template <class T>
 constexpr bool kSharedAddIsNative = std::is_integral_v<T> && sizeof(T) == 4;
 
-// Adds in shared memory without merging, unless most lanes collide there. Then it returns false,
-// and `sums` holds what is still to be added.
+// Adds in shared memory without merging. If many lanes collide there, those add nothing and get
+// false.
 template <class T, int N>
-__device__ bool add_in_shared(T* address, SumOf<T> (&sums)[N]) {
+__device__ bool add_in_shared(T* address, const SumOf<T> (&sums)[N]) {
+  constexpr int kManyLanes = 20;
   if constexpr (kSharedAddIsNative<T>) {
-    add_array(address, sums);
-  } else {
-    constexpr int kManyLanes = 20;
-    const unsigned active = __activemask();
-    const bool added = try_add_shared(address, sums[0]);
-    const unsigned collided = __ballot_sync(active, !added);
-    if (collided != 0 && __popc(collided) >= kManyLanes) {
-      if (added) sums[0] = empty_sum<SumOf<T>>();
-      return false;
-    }
-    if (!added) atomic_add(address, sums[0]);
-    if constexpr (N > 1) add_aligned<1, N - 1>(address + 1, sums + 1);
+    atomic_add(address, sums[0]);
+  } else if (!try_add_shared(address, sums[0])) {
+    if (__popc(__activemask()) >= kManyLanes) return false;
+    atomic_add(address, sums[0]);
   }
+  if constexpr (N > 1) add_aligned<1, N - 1>(address + 1, sums + 1);
   return true;
 }
 
@@ -52,15 +46,23 @@ __device__ void add_merged(T* address, const T (&values)[N], Add add) {
 }  // namespace detail
 
 // Adds values[i] to address[i]. Lanes with the same address sum their values first. A lane that is
-// alone uses vector atomics where it can. `address` needs only the alignment of T.
+// alone uses vector atomics where it can. `address` needs only the alignment of T. It is fastest
+// when all 32 lanes call it with one address.
 template <class T, std::size_t N>
 __device__ void warp_add(T* address, const T (&values)[N]) {
   using namespace detail;
   add_merged(address, values, [=](unsigned active, SumOf<T>(&sums)[N]) {
+    if (N > 1 && active == kAllLanes &&
+        __all_sync(kAllLanes, lane_has_address(kAllLanes, 0, address)))
+      return add_as_team(kAllLanes, WholeWarp{}, address, sums);
     const unsigned peers = peers_to_merge(active, address);
     if (peers == kNobodyMerges) return add_array(address, sums);
-    if (peers == kAllLanes) return add_as_team(kAllLanes, WholeWarp{}, address, sums);
-    add_as_team(active, Team(active, peers), address, sums);
+    if constexpr (N == 1) {
+      const auto sum = sum_at_first_peer(active, peers, sums[0]);
+      if (rank_in(peers) == 0) atomic_add(address, sum);
+    } else {
+      add_as_team(active, Team(active, peers), address, sums);
+    }
   });
 }
 
@@ -79,10 +81,8 @@ class warp_grouping {
   __device__ void add(T* address, const T (&values)[N]) {
     using namespace detail;
     add_merged(address, values, [&](unsigned active, SumOf<T>(&sums)[N]) {
-      if (!team_.fits(active, address)) {
-        const unsigned peers = peers_to_merge(active, address);
-        team_ = Team(active, peers == kNobodyMerges ? 1U << lane_id() : peers);
-      }
+      if (__all_sync(active, team_.is_alone())) return add_array(address, sums);
+      if (!team_.fits(active, address)) team_ = team_for(active, address);
       add_as_team(active, team_, address, sums);
     });
   }

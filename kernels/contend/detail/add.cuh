@@ -33,12 +33,6 @@ template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 2, unsigned short,
                                   std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>;
 
-// Negative zero, which alone leaves every float as it is.
-template <class Sum>
-__device__ Sum empty_sum() {
-  return Sum{0} * static_cast<Sum>(-1);
-}
-
 template <class To, class From>
 __device__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));

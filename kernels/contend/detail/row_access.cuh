@@ -10,11 +10,12 @@ namespace contend::detail {
 template <class Value, int N>
 using Sums = Vector<SumOf<Value>, N>;
 
+// Negative zero, which alone leaves every float as it is.
 template <class Sum, int N>
 __device__ Vector<Sum, N> empty_sums() {
   Vector<Sum, N> sums;
 #pragma unroll
-  for (Sum& sum : sums.items) sum = empty_sum<Sum>();
+  for (Sum& sum : sums.items) sum = Sum{0} * static_cast<Sum>(-1);
   return sums;
 }
 

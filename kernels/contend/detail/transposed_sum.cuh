@@ -14,6 +14,9 @@ constexpr int kWarpBits = 5;
 
 // A lane's part in the sum over its peers. The sum needs a power of two of lanes, the *team*. Each
 // peer that is left over first hands all of its values to the next.
+//
+// From here to the atomics there is no branch and no vote, though a small team could skip steps.
+// Under divergence, the compiler checks the mask again after each, at the cost of several shuffles.
 class Team {
  public:
   // Fits no call.
@@ -27,36 +30,31 @@ class Team {
     const int place = rank_in(peers);
     const bool hands_over = place < 2 * spare && place % 2 == 0;
     takes_over = place < 2 * spare && !hands_over;
-    rank = hands_over ? kNoRank : takes_over ? place / 2 : place - spare;
+    rank = max(place / 2, place - spare) | (hands_over ? kNoRank : 0);
 
-    int source = previous_in(peers & ~__ballot_sync(active, hands_over));
-    sources_ = previous_in(peers) | source << kWarpBits;
+    previous_peer = previous_in(peers);
+    const int second_back = __shfl_sync(active, previous_peer, previous_peer);
+    sources_[0] = takes_over ? second_back : previous_peer;
 #pragma unroll
-    for (int level = 1; level < kWarpBits; ++level) {
-      if (!any(active, 1 << level < size)) break;
-      source = __shfl_sync(active, source, source);
-      sources_ |= source << (level + 1) * kWarpBits;
-    }
+    for (int level = 1; level < kWarpBits; ++level)
+      sources_[level] = __shfl_sync(active, sources_[level - 1], sources_[level - 1]);
   }
 
-  // Whether the teams that the `active` lanes hold are complete, and each has one address.
+  __device__ bool is_alone() const { return peers_ == 1U << lane_id(); }
+
+  // Whether the teams that the `active` lanes hold are all there, and each has one address.
   __device__ bool fits(unsigned active, const void* address) const {
-    if (!__all_sync(active, peers_ != 0 && (peers_ & ~active) == 0)) return false;
-    if (!any(active, size > 1)) return true;
-    const bool same_peers = __shfl_sync(active, peers_, previous_peer()) == peers_;
-    const bool same_address = lane_has_address(active, previous_peer(), address);
-    return __all_sync(active, same_peers && same_address);
+    const bool present = peers_ != 0 && (peers_ & ~active) == 0;
+    const int previous = present ? previous_peer : lane_id();
+    const bool same_peers = __shfl_sync(active, peers_, previous) == peers_;
+    const bool same_address = lane_has_address(active, previous, address);
+    return __all_sync(active, present && same_peers && same_address);
   }
-
-  __device__ static bool any(unsigned active, bool holds) { return __any_sync(active, holds); }
-
-  __device__ int previous_peer() const { return sources_ % kWarp; }
 
   // The lane that is 2^level places back in the team, going round.
-  __device__ int source(int level) const {
-    return 1 << level < size ? (sources_ >> (level + 1) * kWarpBits) % kWarp : lane_id();
-  }
+  __device__ int source(int level) const { return sources_[level]; }
 
+  int previous_peer = 0;
   int size = 1;
   int rank = 0;
   bool takes_over = false;
@@ -65,17 +63,20 @@ class Team {
   static constexpr int kNoRank = 1 << 30;  // past the end of any array
 
   unsigned peers_ = 0;
-  unsigned sources_ = 0;  // six lane numbers, so that a team that is kept takes few registers
+  int sources_[kWarpBits] = {};
 };
+
+// Out of line, like find_peers().
+static __device__ __noinline__ inline Team team_for(unsigned active, const void* address) {
+  const unsigned peers = peers_to_merge(active, address);
+  return {active, peers == kNobodyMerges ? 1U << lane_id() : peers};
+}
 
 // The team of all 32 lanes, which the compiler knows in advance.
 struct WholeWarp {
   static constexpr int size = kWarp;
-  static constexpr bool takes_over = false;
   int rank = lane_id();
 
-  __device__ static bool any(unsigned /*active*/, bool holds) { return holds; }
-  __device__ int previous_peer() const { return rank; }
   __device__ int source(int level) const { return rank ^ 1 << level; }
 };
 
@@ -83,27 +84,35 @@ struct WholeWarp {
 template <int kLevel, int kHeld, class AnyTeam, class Sum>
 __device__ void halve(unsigned active, const AnyTeam& team, Sum* sums) {
   constexpr int kStep = 1 << kLevel;
-  if (!team.any(active, kStep < team.size)) return;
-  const int source = team.source(kLevel);
+  constexpr int kKept = (kHeld + 1) / 2;
   const bool keeps_odd = (team.rank & kStep) != 0;
+  // With a shuffle between two of these choices, the compiler may make them a branch, and split the
+  // warp. Both lanes sum a last value that has no partner. One of them holds it past the array's
+  // end.
+  Sum kept[kKept];
+  Sum sent[kKept];
 #pragma unroll
-  for (int i = 0; 2 * i < kHeld; ++i) {
-    // Both lanes sum a last value that has no partner. One of them holds it past the array's end.
+  for (int i = 0; i < kKept; ++i) {
     const Sum even = sums[2 * i];
     const Sum odd = sums[2 * i + 1 < kHeld ? 2 * i + 1 : 2 * i];
-    const Sum received = __shfl_sync(active, keeps_odd ? even : odd, source);
-    if (kStep < team.size) sums[i] = (keeps_odd ? odd : even) + received;
+    kept[i] = keeps_odd ? odd : even;
+    sent[i] = keeps_odd ? even : odd;
   }
-  if constexpr (kLevel + 1 < kWarpBits) halve<kLevel + 1, (kHeld + 1) / 2>(active, team, sums);
+#pragma unroll
+  for (int i = 0; i < kKept; ++i) {
+    const Sum received = __shfl_sync(active, sent[i], team.source(kLevel));
+    if (kStep < team.size) sums[i] = kept[i] + received;
+  }
+  if constexpr (kLevel + 1 < kWarpBits) halve<kLevel + 1, kKept>(active, team, sums);
 }
 
 // The `active` lanes call it together. It overwrites `sums`.
 template <class AnyTeam, class T, int N>
 __device__ void add_as_team(unsigned active, const AnyTeam& team, T* address, SumOf<T> (&sums)[N]) {
-  if (team.any(active, team.takes_over)) {
+  if constexpr (std::is_same_v<AnyTeam, Team>) {
 #pragma unroll
     for (auto& sum : sums) {
-      const auto received = __shfl_sync(active, sum, team.previous_peer());
+      const auto received = __shfl_sync(active, sum, team.previous_peer);
       if (team.takes_over) sum += received;
     }
   }

@@ -1,6 +1,7 @@
-// The hand-written fixes for splatting. Both use that all lanes of a warp add to the same Gaussian.
+// The fixes for splatting that use that all lanes of a warp add to the same Gaussian.
 #pragma once
 
+#include "common/records.cuh"
 #include "splat/backward.cuh"
 
 namespace contend::bench {
@@ -41,6 +42,11 @@ struct SumTransposed {
     const float sum = swap(16, of_half, of_half);
     if (lane < kGradients) atomicAdd(sums + gaussian * kGradients + lane, sum);
   }
+};
+
+// The library finds out for itself that the whole warp has one address, and then does the same.
+struct WarpAddAsWholeWarp : WarpAddRecord {
+  static constexpr bool kNeedsWholeWarp = true;
 };
 
 }  // namespace contend::bench
