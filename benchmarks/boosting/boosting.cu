@@ -160,11 +160,10 @@ const auto declared =
                             .title = "block_accumulator<fixed_sum>"}),
                   in_fixed_point<SumsInAccumulator<fixed_sum>>)
         .strategy(no_atomics(), without_atomics)
-        .settable({{"features"}, {"n", 1, kMostRows, 1 << 14}})
+        .settable({{"features"}, {"n", 1, kMostRows}})
         .fault("drops_one_update", in_floats<DropOneUpdate>)
         .sweep({.title = "32 features of 256 bins. If skewed, half of them have 80% of the rows in "
                          "one bin.",
-                .preset = Preset::quick,
                 .inputs = cross({{"features", {"skewed", "uniform"}}, {"n", {kMostRows}}})});
 
 }  // namespace

@@ -109,12 +109,11 @@ const auto declared =
                       .title = "contend::warp_grouping"}),
             Deposit::adding<AddWithGrouping>)
         .strategy(no_atomics(), Deposit::without_atomics)
-        .settable({{"order"}, {"n", kDepositThreads, 1 << 26, 1 << 18}}, refusal)
+        .settable({{"order"}, {"n", kDepositThreads, 1 << 26}}, refusal)
         .fault("drops_one_particle", Deposit::adding<DropOneParticle>)
         .sweep({.title =
                     "Eight particles per cell: sorted by cell, with each lane in the next cell, "
                     "and shuffled",
-                .preset = Preset::quick,
                 .inputs =
                     cross({{"order", {"sorted", "interleaved", "shuffled"}}, {"n", {4'096'000}}})})
         .sweep({.title = "Sorted by cell, with 1 to 15 particles in each",

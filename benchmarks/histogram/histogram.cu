@@ -155,10 +155,10 @@ const auto declared =
         .strategy(kGlobal, global)
         .advice(plain_atomics_advice())
         .strategy({.name = "warp_merged",
-                   .about = "Warp aggregation: one global atomic per distinct key in a warp",
+                   .about = "Warp aggregation: lanes with the same key share one global atomic",
                    .title = "contend::warp_add"},
                   warp_merged)
-        .advice({.technique = "issues one atomic per distinct key in a warp", .preference = 5})
+        .advice({.technique = "merges a warp's equal keys into one atomic", .preference = 5})
         .strategy({.name = "run_merged",
                    .about = "One global atomic per run of consecutive equal keys",
                    .title = "merged runs"},

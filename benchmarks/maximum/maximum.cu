@@ -99,7 +99,7 @@ const auto declared =
                       .about = "Reads the cell, and uses an integer atomic if its value is greater",
                       .title = "contend::atomic_max"}),
             keeping<MaxByLibrary>)
-        .settable({{"values"}, {"cells", 1, 1 << 26}, {"n", 1, 1 << 24, 1 << 18}}, refusal)
+        .settable({{"values"}, {"cells", 1, 1 << 26}, {"n", 1, 1 << 24}}, refusal)
         .fault("drops_the_greatest_value", drop_the_greatest)
         .sweep({.title = "Random values, by the number of cells",
                 .inputs = cross(

@@ -62,6 +62,13 @@ inline const Sweep kByLocks{
     .strategies = {"ticket", "libcudacxx", "tuned", "tuned_plain", "tuned_fair"},
     .along = "locks"};
 
+inline Sweep by_work(const char* title, const Axis& work) {
+  return {.title = title,
+          .inputs = inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock, work),
+          .strategies = {"ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_delegated"},
+          .along = "work"};
+}
+
 inline std::vector<Sweep> cuda_sweeps() {
   return {
       {.title = "One lock, with every thread contending",
@@ -80,12 +87,14 @@ inline std::vector<Sweep> cuda_sweeps() {
                       "relaxed", "libcudacxx", "libcudacxx_try", "tuned"}},
       {.title = "Locking per thread, per warp and per block, with every thread contending",
        .inputs = inputs(kThreads, 32768),
-       .strategies = {"cas", "lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}},
-      {.title = "By the work in the critical section",
-       .inputs = inputs({"contenders", {"blocks", "threads"}}, 4096, kOneLock,
-                        {"work", {0, 16, 128, 512}}),
-       .strategies = {"ticket", "libcudacxx", "libcudacxx_try", "tuned", "tuned_delegated"},
-       .along = "work"},
+       .strategies = {"lanes_in_turn", "warp_cohort", "block_cohort", "libcudacxx"}},
+      {.title = "The plain compare-and-swap lock, with every thread contending",
+       .preset = Preset::full,
+       .inputs = inputs(kThreads, 32768),
+       .strategies = {"cas", "libcudacxx"}},
+      by_work("With a short and a long critical section", {"work", {0, 512}}),
+      by_work("By the work in the critical section", {"work", {0, 16, 128, 512}})
+          .with_preset(Preset::full),
       {.title = "Many locks, picked at random",
        .preset = Preset::quick,
        .inputs = inputs(kThreads, 1 << 20, {"locks", {1024, 1 << 20}}, {"work", {0, 128}}),

@@ -144,7 +144,6 @@ const auto declared =
                   refusal)
         .fault("hands_out_one_slot_twice", routing<OneAtATime<OneSlotTwice>>)
         .sweep({.title = "The sizes of real models",
-                .preset = Preset::quick,
                 .inputs = models({{256, 8, 16'384}, {128, 8, 16'384}, {8, 2, 65'536}})})
         .sweep({.title = "So many lists that a block has little to merge",
                 .inputs = models({{8192, 2, 1 << 20}})});

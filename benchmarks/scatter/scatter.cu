@@ -144,10 +144,10 @@ const auto declared =
         .strategy(kCasLoop, typed(cas_loop))
         .advice({.technique = "seldom has to retry", .limit = Advice::Limit::retries})
         .strategy({.name = "warp_merged",
-                   .about = "Warp aggregation: one atomic per distinct cell in a warp",
+                   .about = "Warp aggregation: lanes with the same cell share one atomic",
                    .title = "contend::warp_add"},
                   typed(directly<AddByWarp>))
-        .advice({.technique = "issues one atomic per distinct key in a warp", .preference = 4})
+        .advice({.technique = "merges a warp's equal keys into one atomic", .preference = 4})
         .strategy({.name = "sort_reduce",
                    .about = "CUB's radix sort, then its reduce-by-key",
                    .title = "CUB's sort and reduce",

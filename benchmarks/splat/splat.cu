@@ -42,10 +42,9 @@ const auto declared =
                  .title = "contend::warp_add"}),
             Splat::adding<WarpAddAsWholeWarp>)
         .strategy(no_atomics(), Splat::without_atomics)
-        .settable({{"size"}, {"n", 1 << 12, 1 << 22, 1 << 14}})
+        .settable({{"size"}, {"n", 1 << 12, 1 << 22}})
         .fault("drops_one_pixel", Splat::adding<DropOnePixel>)
-        .sweep({.title = "By the size of the Gaussians, on 1920 x 1088 pixels",
-                .preset = Preset::quick,
+        .sweep({.title = "By the size of the Gaussians; 400,000 of them cover 1920 x 1088 pixels",
                 .inputs = cross({{"size", {"large", "small"}}, {"n", {kUsualGaussians}}})});
 
 }  // namespace

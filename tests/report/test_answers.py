@@ -2,7 +2,7 @@
 
 import pytest
 
-from answers import FAILED, FASTEST, GAVE_UP, STORED, USUAL, code, entry, result, row
+from answers import FAILED, FASTEST, GAVE_UP, USUAL, code, entry, result, row
 from result_files import merged_run
 
 COUNT = f"type:u32/bins:{{}}/keys:{{}}/n:{2**26}"
@@ -53,38 +53,6 @@ def test_sorted_keys_slow_speed_or_leave_a_histogram(time, advice, words):
     found = entry("Sorted keys", content)
     assert found.advice.startswith(advice)
     assert row(found)["atomicAdd"] == f"{words}, on 2 inputs"
-
-
-@pytest.mark.parametrize(
-    ("merged", "tuned", "advice"),
-    [
-        (100, 150, "Add them in that kernel, with `atomicAdd`."),
-        (90, 150, "Add them in that kernel, with `contend::warp_add`."),
-        (100, 50, "Write them to memory, then call `contend::scatter_add`."),
-    ],
-)
-def test_computed_updates_are_judged_apart_from_stored_ones(merged, tuned, advice):
-    computed = f"type:f32/bins:{2**20}/keys:{{}}/work:64/n:{2**22}"
-    inputs = {
-        STORED.format("rays"): {"global": 100, "tuned": 10},
-        computed.format("rays"): {"global": 100, "warp_merged": merged, "tuned": tuned},
-        computed.format("one_bin"): {"global": 900, "warp_merged": 30, "tuned": 10},
-    }
-    found = entry("Ray tracing", result("scatter", inputs))
-    assert found.advice == advice
-    assert ("If all updates hit one cell" in row(found)) == (tuned == 150)
-
-
-@pytest.mark.parametrize(("merged", "exception"), [(200, True), (100, False), (50, False)])
-def test_merging_is_recommended_with_the_input_on_which_it_loses(merged, exception):
-    inputs = {
-        STORED.format("uniform"): {"global": 100, "warp_merged": merged},
-        f"type:f32/bins:{2**20}/keys:rays/work:64/n:{2**22}": {"global": 100, "warp_merged": 90},
-    }
-    found = entry("Ray tracing", result("scatter", inputs))
-    assert ("but keep `atomicAdd`" in found.advice) == exception
-    cell = row(found).get("On stored, evenly spread keys")
-    assert cell == ("0.500× over atomicAdd" if exception else None)
 
 
 @pytest.mark.parametrize(("narrow", "exception"), [(300, True), (100, False), (50, False)])

@@ -25,7 +25,7 @@ SEARCHES = {
     "spinlock": "hanging-locks",
     "busy wait": "busy-waiting",
     "atomicExch": "hanging-locks",
-    "ray tracing": "ray-tracing",
+    "false sharing": "hot-counters",
     "prefix sum": "tokens-and-scans",
     "hang": "hanging-locks",
 }

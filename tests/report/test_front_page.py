@@ -144,7 +144,7 @@ def test_a_users_strategies_come_first(filtered):
 
 def test_questions_that_a_run_cannot_answer_are_listed_in_one_line():
     text = front(answered())
-    assert "did not measure the other topics: Histograms, Sorted keys, Ray tracing," in text
+    assert "did not measure the other topics: Histograms, Sorted keys, Rows," in text
     assert "histogram?" not in text
 
 

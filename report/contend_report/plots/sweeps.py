@@ -20,7 +20,15 @@ MOST_CURVES = 8
 MOST_GPU_ROWS = 40  # of dots; the table below the plot has every strategy
 MOST_GPU_PANELS = 4  # of curves
 MIXED_METHODS = "Some cases were measured by different methods, so do not compare their times."
-CEILING_NOTE = "100% is the speed of only reading and writing as many bytes as the job does."
+# What a ceiling is: the limit that it shows, its name on the axis, and what it does.
+STREAMING = (
+    "the memory's limit",
+    "streaming only",
+    "only reading and writing as many bytes as the job does",
+)
+CEILINGS = {
+    "no atomics": ("the limit", "the kernel without atomics", "the same work without any atomic")
+}
 
 
 def sweep_chart(view: View, run: Run) -> Chart:
@@ -77,12 +85,16 @@ def ceiling_chart(view: View) -> Chart | None:
     }
     if not points:
         return None
+    limit, yardstick, work = CEILINGS.get(family.strategy(ceiling).title, STREAMING)
     return replace(
         _chart(view, list(points.values()), "", []),
-        title=f"How close to the memory's limit: {view.title}",
-        notes=[CEILING_NOTE, *captions.notes(view, (name for name, _ in points))],
+        title=f"How close to {limit}: {view.title}",
+        notes=[
+            f"100% is the speed of {work}.",
+            *captions.notes(view, (name for name, _ in points)),
+        ],
         layout="bars",
-        figures=Axis("% of the speed of streaming only", marks={100: ""}),
+        figures=Axis(f"% of the speed of {yardstick}", marks={100: ""}),
     )
 
 

@@ -43,6 +43,8 @@ GLOSSARY = {
     "win.",
     "Streaming only": "A yardstick that only reads and writes as many bytes as the job must. Its "
     "speed is the practical limit, or ceiling, that memory sets. In case names it is “ceiling”.",
+    "No atomics": "The ceiling of a kernel that computes its own updates: the same work, with its "
+    "atomics left out.",
     "Demonstration": "A strategy that makes a mistake on purpose. It cannot win. It shows how many "
     "updates its worst round lost, and has no speed if it lost any or gave up waiting.",
     "Weak": "An outcome of two threads that no interleaving of their accesses can give, so it "

@@ -1,11 +1,13 @@
 """Questions about single atomics: their cost, and the order of their effects."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 
+from ...analysis import stats
 from ...analysis.stats import Pair
 from ...model import Case, Role, Status
 from ...plots.chart import Axis, Chart, Point
-from ...text import byte_size, joined, listing, span
+from ...text import byte_size, joined, listing, span, times
 from . import charts
 from .answer import Answer, Question, Way, sentence
 from .contests import Comparison, Contest
@@ -13,6 +15,8 @@ from .evidence import Evidence, inputs
 
 SMALL, LARGE = 2**22, 2**30
 FOOTPRINTS = (2**12, 2**16, 2**20, SMALL, 2**24, 2**26, 2**28, LARGE)
+DISTANCES = tuple(2**bits for bits in range(5, 13))
+NEARLY = 0.9
 
 ORDERS = {  # the weakest first
     "acq_rel": Way("a release store and an acquire load", "release_acquire"),
@@ -78,6 +82,42 @@ def _footprint_chart(evidence: Evidence, title: str) -> Chart | None:
     }
     axis = "footprint", "Size of the updated data"
     return charts.along(evidence, title, curves, "32-bit integers.", axis)
+
+
+@Question(
+    topic="Hot counters",
+    title="How far apart should hot counters be?",
+    setting="All threads add to the same 32 counters. Atomics on nearby addresses wait in one "
+    "queue, even if they are in different cache lines, which have 128 bytes.",
+    legend="Speed with the recommended distance. Above 1× is faster.",
+    family="atomics",
+    synonyms="padding false sharing stride alignment",
+    links=["kernels/atomics/throughput.cuh"],
+)
+def hot_counters(evidence: Evidence) -> Answer | None:
+    """The least distance that is nearly as fast as the best."""
+    template = "op:add/type:u32/collide:grid/addresses:32/stride:{}"
+    cases = Contest(evidence, inputs(template, DISTANCES)).cases("global")
+    if len(cases) < 2 or not (best := stats.fastest(cases.values())):
+        return None
+    enough = next(label for label, case in cases.items() if Pair(case, best).speed > NEARLY)
+    closer = {
+        label: Pair(cases[enough], cases[label])
+        for label in takewhile(lambda label: label != enough, cases)
+    }
+    if not closer:
+        return Answer(f"Counters that are {enough} apart need no more padding.", {}, None)
+    nearest = next(iter(closer))
+    cells = {
+        f"Over {label} apart": times(pair.speed)
+        for label, pair in closer.items()
+        if label in (nearest, byte_size(128))
+    }
+    title = Comparison(f"{enough} apart", f"{nearest} apart", {"": closer[nearest]}, 1).headline
+    curves: charts.Curves = {"atomicAdd": ("plain", cases.values())}
+    axis = "stride", "Distance between counters"
+    chart = charts.along(evidence, title, curves, "32 counters of 32 bits.", axis)
+    return Answer(f"Put hot counters {enough} apart.", cells, chart, ["padded_counters"])
 
 
 @Question(

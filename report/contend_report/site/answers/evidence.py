@@ -29,6 +29,14 @@ class Evidence:
         self._by_input = grouped((case.input, case) for case in ours)
         self._peer_inputs: set[Input] = set()
 
+    def of(self, name: str) -> "Evidence | None":
+        """For another family of the run. What the answer takes from it is remembered here."""
+        if not (family := next((each for each in self.run.families if each.name == name), None)):
+            return None
+        other = Evidence(self.run, family)
+        other.cases, other.named = self.cases, self.named
+        return other
+
     def outcomes(self, axes: str) -> dict[str, Case]:
         """By strategy, Contend's cases that ran, including demonstrations that went wrong."""
         wanted = frozenset(part.partition(":")[::2] for part in axes.split("/"))

@@ -5,14 +5,13 @@ from itertools import takewhile
 from ...text import span
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import PEER, REST, Contest, speed_of, versus
+from .contests import PEER, REST, Contest, versus
 from .evidence import Evidence, inputs
 
-SPREAD = "evenly spread keys"
 STORED = {
     label: f"type:f32/bins:{2**20}/keys:{keys}/work:0/n:{2**24}"
     for label, keys in {
-        SPREAD: "uniform",
+        "evenly spread keys": "uniform",
         "a ray tracer's keys": "rays",
         "sorted keys": "sorted",
         "skewed keys": "zipf",
@@ -39,11 +38,6 @@ STORED_WAYS = {
     "tuned": Way("call `contend::scatter_add`", "scatter_add"),
     "sort_reduce": Way("sort the updates with CUB, then reduce them by key"),
     "cas_loop": Way("add each update in a compare-and-swap loop"),
-}
-COMPUTED_WAYS = {
-    "global": Way("add them in that kernel, with `atomicAdd`", "atomic_add"),
-    "warp_merged": Way("add them in that kernel, with `contend::warp_add`", "warp_add"),
-    "tuned": Way("write them to memory, then call `contend::scatter_add`", "scatter_add"),
 }
 ROW_WAYS = {
     PEER: Way("add the rows with atomics"),
@@ -77,44 +71,6 @@ def stored_updates(evidence: Evidence) -> Answer | None:
     chart = charts.bars(contest, title, [best, REST, PEER], "2^24 float adds to 2^20 cells.")
     way = ways[best]
     return Answer(sentence(way.action), contest.standing(best, PEER), chart, [way.snippet])
-
-
-@Question(
-    topic="Ray tracing",
-    title="What if my kernel computes the updates, as in ray tracing?",
-    setting="A kernel traces photons, does some more work, and adds each to the pixel where it "
-    "lands. To use `contend::scatter_add`, it must first write its updates to memory.",
-    family="scatter",
-    synonyms="ray tracer raytracing splatting photon mapping",
-    links=[
-        "kernels/scatter/baselines.cuh",
-        "docs/library.md#inside-a-kernel",
-        "docs/any-kernel.md",
-    ],
-)
-def computed_updates(evidence: Evidence) -> Answer | None:
-    def contest_of(keys: str) -> Contest:
-        template = f"type:f32/bins:{2**20}/keys:{keys}/work:{{}}/n:{2**22}"
-        return Contest(evidence, inputs(template, [1, 64, 512, 4096], "extra work of {}"))
-
-    rays, hot = contest_of("rays"), contest_of("one_bin")
-    if not (best := rays.choose(COMPUTED_WAYS)):
-        return None
-    claims = [claim for name in reversed(COMPUTED_WAYS) if (claim := rays.compare(best, name))]
-    cells = {f"Over {claim.base}": speed_of(claim) for claim in claims}
-    if exception := hot.compare(hot.choose(COMPUTED_WAYS), best):
-        cells["If all updates hit one cell"] = f"{exception.subject}: {versus(exception)}"
-    caption = (
-        "2^22 rays, each followed by extra multiply-adds. "
-        "The time of contend::scatter_add includes writing the updates to memory."
-    )
-    chart = charts.bars(rays, claims[0].headline, [best, *COMPUTED_WAYS], caption)
-    action = COMPUTED_WAYS[best].action
-    spread = Contest(evidence, {SPREAD: STORED[SPREAD]}).compare("warp_merged", "global")
-    if best == "warp_merged" and spread and spread.pairs[SPREAD].lead < 0:
-        action += ", but keep `atomicAdd` if the threads of a warp seldom share an address"
-        cells["On stored, evenly spread keys"] = versus(spread)
-    return Answer(sentence(action), cells, chart, [COMPUTED_WAYS[best].snippet])
 
 
 def _row_jobs(kind: str, suffix: str = "") -> dict[str, str]:

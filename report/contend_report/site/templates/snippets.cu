@@ -1,5 +1,8 @@
 // The code that the front page shows. A part runs from "snippet NAME" to the next part, to "end" or
 // to the end of its function. The lines around it only give it what it needs to compile.
+#include <contend/atomic_min_max.cuh>
+#include <contend/block_accumulator.cuh>
+#include <contend/block_reserve.cuh>
 #include <contend/delegated_mutex.cuh>
 #include <contend/fair_mutex.cuh>
 #include <contend/histogram.cuh>
@@ -58,9 +61,85 @@ __global__ void update(unsigned* counts, const unsigned* keys, float* output, un
   // snippet atomic_add
   atomicAdd(&output[key], value);
   // snippet warp_add
-  contend::warp_add(&output[key], value);  // one atomic per distinct address in the warp
+  contend::warp_add(&output[key], value);  // lanes with the same key sum their values first
   // snippet atomic_sum
   atomicAdd(total, value);
+}
+
+__global__ void add_records(float* sums, int key, float x, float y, float z, float mass,
+                            const int* offsets, const float* weights) {
+  // snippet warp_add_array
+  contend::warp_add(&sums[4 * key], {x, y, z, mass});
+  // snippet warp_grouping
+  contend::warp_grouping lanes;  // finds out once which lanes have the same key
+  for (int i = 0; i < 27; ++i) {
+    lanes.add(&sums[4 * (key + offsets[i])], {weights[i] * x, weights[i] * y, weights[i] * z});
+  }
+  // end
+#if __CUDA_ARCH__ >= 900
+  // snippet vector_add
+  atomicAdd(reinterpret_cast<float4*>(sums) + key, float4{x, y, z, mass});
+  // end
+#endif
+}
+
+__global__ void add_in_shared(float* output, int bin, float value) {
+  __shared__ float copy[256];
+  // snippet shared_add
+  atomicAdd(&copy[bin], value);  // afterwards, add the copy to the output
+  // snippet accumulator
+  __shared__ float cells[256];
+  contend::block_accumulator sums(cells, 256);
+  sums.add(bin, value);  // for many values
+  sums.flush(output);
+}
+
+__global__ void add_in_fixed_point(contend::fixed_sum* totals, int bin, float value, float bound) {
+  // snippet fixed_point
+  __shared__ contend::fixed_sum cells[256];
+  contend::block_accumulator sums(cells, 256, contend::fixed_point(bound));
+  sums.add(bin, value);  // for many values, none of them beyond the bound
+  sums.flush(totals);    // read them with contend::fixed_point(bound).value_of(totals[bin])
+}
+
+__global__ void take_slots(int* sizes, int list, int* slots) {
+  // snippet atomic_slot
+  int slot = atomicAdd(&sizes[list], 1);
+  // end
+  slots[0] = slot;
+}
+
+__global__ void take_by_warp(int* sizes, int list, int* slots) {
+  // snippet warp_reserve
+  int slot = contend::warp_reserve(&sizes[list]);
+  // end
+  slots[0] = slot;
+}
+
+__global__ void take_by_block(int* sizes, int list, int* slots) {
+  // snippet block_reserve
+  int slot = contend::block_reserve(&sizes[list]);  // every thread of the block calls it
+  // end
+  slots[0] = slot;
+}
+
+__global__ void keep_maximum(float* cell, float value) {
+  // snippet fetch_max
+  cuda::atomic_ref<float, cuda::thread_scope_device> maximum(*cell);
+  maximum.fetch_max(value, cuda::memory_order_relaxed);
+  // snippet atomic_max
+  contend::atomic_max(cell, value);
+  // snippet max_of_bits
+  if (signbit(value)) {  // negative floats compare in reverse
+    atomicMin(reinterpret_cast<unsigned*>(cell), __float_as_uint(value));
+  } else {
+    atomicMax(reinterpret_cast<int*>(cell), __float_as_int(value));
+  }
+}
+
+__global__ void count_apart(unsigned* counters, int which, int bytes_apart) {
+  // snippet padded_counters
+  atomicAdd(&counters[which * (bytes_apart / sizeof(unsigned))], 1);
 }
 
 __global__ void append(unsigned item, Keep keep, unsigned* out, unsigned* count) {
