@@ -22,11 +22,14 @@ target_compile_options(contend_own PRIVATE -Wall -Wextra $<$<BOOL:${CONTEND_WERR
 
 add_subdirectory(keyfile)
 
-file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp program/*.cpp)
+file(GLOB host_tests CONFIGURE_DEPENDS harness/*.cpp model/*.cpp program/*.cpp)
 contend_test(harness_test SOURCES ${host_tests} families/cpu_checks_test.cpp
   families/verdicts_test.cpp
   LIBRARIES contend_program contend_families GTest::gtest_main)
 target_include_directories(harness_test PRIVATE ../kernels)  # no back end may have brought them
+# It generates some hundred million keys.
+set_source_files_properties(model/published_test.cpp PROPERTIES COMPILE_OPTIONS -O1
+  COMPILE_DEFINITIONS CONTEND_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # pytest runs this one, on each CPU driver that it finds.
 if(contend_has_vulkan)

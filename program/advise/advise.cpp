@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "program/advise/answer.hpp"
+#include "program/advise/predicted.hpp"
 #include "program/advise/rows_job.hpp"
 #include "program/advise/text.hpp"
 #include "program/output.hpp"
@@ -113,6 +114,7 @@ int print_advice(AdviseOptions& options) {
       answer["notes"].push_back(fmt::format("Nothing was measured{}: {}.",
                                             options.out.empty() ? "" : " or written",
                                             device.no_gpu_reason()));
+      add_predictions(answer, options.job, value_type(options), file);
     }
   }
   print_output(options.json ? one_line(answer) + "\n" : printable(answer_as_text(answer)));

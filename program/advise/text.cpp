@@ -164,12 +164,47 @@ std::string advice(const Json& answer) {
          paragraph(text_of(answer["if_computed"])) + "\n" + text_of(answer["code"]);
 }
 
+std::string predictions(const Json& cards) {
+  std::size_t name_width = 0;
+  for (const Json& card : cards)
+    name_width = std::max(name_width, text_of(card["gpu_name"]).size());
+  const auto row = [&](const std::string& name, const auto&... cells) {
+    return fmt::format("  {:<{}}{:>10}{:>10}{:>10}{:>14}\n", name, name_width, cells...);
+  };
+  std::string text =
+      "\nPredicted, not measured: one plain atomicAdd per key, with a thread for each.\n\n" +
+      row("GPU", "Time", "Base", "Hot keys", "Cache misses");
+  std::vector<std::string> with_drift;
+  for (const Json& card : cards) {
+    const double seconds = card["seconds"];
+    const auto share = [&](const char* part) {
+      return fmt::format("{:.0f}%", 100 * card[part].get<double>() / seconds);
+    };
+    text += row(text_of(card["gpu_name"]), seconds < 1e-6 ? "<1 us" : duration(seconds),
+                share("spread_seconds"), share("hot_seconds"), share("miss_seconds"));
+    if (card["seconds_with_drift"] < seconds / 2) {
+      with_drift.push_back(fmt::format("{} on the {}", duration(card["seconds_with_drift"]),
+                                       text_of(card["gpu_name"])));
+    }
+  }
+  text += "\n" + paragraph(
+                     "The base is the time that the adds would take if no key were hot and all "
+                     "bins were in the cache. The launch takes a few microseconds more. See "
+                     "docs/cost-model.md.");
+  if (with_drift.empty()) return text;
+  return text + paragraph(fmt::format(
+                    "The hot keys change along the file. In a grid-stride loop the warps "
+                    "drift apart, which can bring the time down as far as {}.",
+                    fmt::join(with_drift, " and ")));
+}
+
 }  // namespace
 
 std::string answer_as_text(const Json& answer) {
   std::string text = profile(answer);
   if (!answer["notes"].empty()) text += "\n";
   for (const Json& note : answer["notes"]) text += paragraph("Note: " + text_of(note));
+  if (answer.contains("predicted")) return text + predictions(answer["predicted"]);
   return answer["measured"] ? text + advice(answer) : text;
 }
 

@@ -61,6 +61,33 @@ def test_with_no_gpu_it_prints_the_profile_and_says_so(contend):
     assert not (contend.folder / "run.json").exists()
 
 
+def test_with_no_gpu_it_predicts_plain_atomics_on_the_published_cards(contend):
+    keys = np.random.default_rng(1).integers(0, 2**20, 10**6)
+    spread = advise(contend, keys)
+    keys[::10] = 0
+    padded, floats = advise(contend, keys), advise(contend, keys, "--job=scatter", "--type=f32")
+    assert not padded["measured"]
+    assert {"NVIDIA H200", "NVIDIA H100 80GB HBM3"} <= {c["gpu_name"] for c in padded["predicted"]}
+    for even, hot, slower in zip(*(a["predicted"] for a in (spread, padded, floats)), strict=True):
+        assert even["hot_seconds"] < even["spread_seconds"] < hot["hot_seconds"]
+        assert hot["seconds"] < slower["seconds"]
+    text = contend("advise", "keys.npy").stdout
+    assert "Predicted, not measured" in text
+    assert "drift" not in text
+
+
+def test_a_prediction_for_sorted_keys_says_that_a_loop_can_be_faster(contend):
+    np.save(contend.folder / "keys.npy", np.arange(2**23, dtype=np.uint32) // 1024)
+    assert "drift apart" in " ".join(contend("advise", "keys.npy").stdout.split())
+
+
+@pytest.mark.parametrize("job", [["--job=scatter", "--type=f16"], ["--job=rows", "--width=8"]])
+def test_what_the_model_does_not_cover_is_not_predicted(contend, job):
+    answer = advise(contend, np.arange(100), *job)
+    assert "predicted" not in answer
+    assert "No time is predicted" in answer["notes"][-1]
+
+
 @pytest.mark.parametrize(
     ("text", "arguments", "cause"),
     [

@@ -1,0 +1,33 @@
+// The constants of the cost model, which all come from the `atomics` family of one run.
+// docs/cost-model.md names each one's case.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/record/result_file.hpp"
+
+namespace contend::bench {
+
+// A *turn* is the work of one warp's atomic on one 32-byte sector. Lanes on the same word take a
+// turn each. Times are in seconds.
+struct Costs {
+  std::string gpu_name;
+  std::int64_t threads_at_once = 0;
+  double spread_turn = 0;      // if turns are spread over all the queues of the L2 cache
+  double queued_turn = 0;      // if they all wait in one queue
+  double float_turn = 0;       // of a float add, if they are all on one sector
+  double random_miss = 0;      // more, for a sector that is not in the cache
+  double sequential_miss = 0;  // the same, for one that follows its neighbour
+  double cache_bytes = 0;      // how much the cache holds for atomics
+};
+
+// Nothing unless it is a CUDA run with all the cases, as the default preset is.
+std::optional<Costs> costs_of(const Record& run);
+
+// From the newest such run of each GPU model that was in results/ when the program was built.
+std::vector<Costs> published_costs();
+
+}  // namespace contend::bench

@@ -1,0 +1,130 @@
+#include "program/model/prediction.hpp"
+
+#include <gtest/gtest.h>
+
+#include "common/index.cuh"
+
+namespace contend::bench {
+namespace {
+
+// Round figures, so that each expected time can be worked out by hand.
+const Costs kCosts{.gpu_name = "Test GPU",
+                   .threads_at_once = 4096,
+                   .spread_turn = 1,
+                   .queued_turn = 100,
+                   .float_turn = 300,
+                   .random_miss = 10,
+                   .sequential_miss = 4,
+                   .cache_bytes = 1 << 20};
+
+template <class KeyOf>
+Adds adds(i64 count, i64 cells, KeyOf key_of) {
+  return {.count = count, .cells = cells, .read = [=](i64 first, std::span<u32> keys) {
+            EXPECT_TRUE(first >= 0 && first + std::ssize(keys) <= count);
+            for (u32& key : keys) key = key_of(first++);
+          }};
+}
+
+double turns_in_a_warp(u32 (*key_of)(i64), int cell_bytes = 4) {
+  Adds warp = adds(32, 1024, key_of);
+  warp.cell_bytes = cell_bytes;
+  return predict(warp, kCosts).spread;
+}
+
+TEST(Turns, ASectorTakesAsManyAsItsBusiestWordHasLanes) {
+  EXPECT_EQ(turns_in_a_warp([](i64 i) -> u32 { return i; }), 4);
+  EXPECT_EQ(turns_in_a_warp([](i64 i) -> u32 { return i; }, 8), 8);
+  EXPECT_EQ(turns_in_a_warp([](i64 i) -> u32 { return 8 * i; }), 32);
+  EXPECT_EQ(turns_in_a_warp([](i64) -> u32 { return 5; }), 32);
+  EXPECT_EQ(turns_in_a_warp([](i64 i) -> u32 { return i % 8; }), 4);
+  EXPECT_EQ(turns_in_a_warp([](i64 i) -> u32 { return i < 3 ? 7 : i < 12 ? 2 : 9; }), 9 + 20);
+}
+
+TEST(Prediction, OneAddressTakesAQueuedTurnPerAddAndAFloatMore) {
+  for (const i64 count : {1, 33, 4096, 4097, 1'000'000}) {
+    Adds same = adds(count, 1, [](i64) { return 0; });
+    EXPECT_NEAR(predict(same, kCosts).seconds(), 100.0 * count, 1e-3) << count;
+    same.floats = true;
+    EXPECT_NEAR(predict(same, kCosts).seconds(), 300.0 * count, 1e-3) << count;
+  }
+}
+
+TEST(Prediction, CountersWithin512BytesShareAQueue) {
+  const auto four_counters = [](u32 words_apart) {
+    return predict(adds(4096, 1024, [=](i64 i) { return i % 4 * words_apart; }), kCosts).seconds();
+  };
+  EXPECT_DOUBLE_EQ(four_counters(32), 4096 * 100);
+  EXPECT_DOUBLE_EQ(four_counters(128), 1024 * 100 + 3072);
+}
+
+TEST(Prediction, ABurstLateInTheKeysCounts) {
+  constexpr i64 kCount = 1 << 22;
+  const auto key = [](i64 i) { return i < kCount / 8 * 7 ? random_below(1, i, 1 << 18) : 0; };
+  EXPECT_NEAR(predict(adds(kCount, 1 << 18, key), kCosts).hot / kCount, 99.0 / 8, 0.3);
+}
+
+TEST(Prediction, DriftHelpsOnlyWhereTheHotAddressMoves) {
+  const Prediction sorted =
+      predict(adds(1 << 20, 1 << 14, [](i64 i) { return i / 8192 * 128; }), kCosts);
+  EXPECT_GT(sorted.seconds(), 40 * sorted.seconds_with_drift);
+  const Prediction fixed = predict(adds(1 << 20, 1, [](i64) { return 0; }), kCosts);
+  EXPECT_DOUBLE_EQ(fixed.seconds(), fixed.seconds_with_drift);
+}
+
+TEST(Misses, FollowFromTheShareOfTheCellsThatTheCacheHolds) {
+  constexpr i64 kCount = 1 << 22;
+  const auto per_add = [](i64 cells, i64 used) {
+    const auto key = [=](i64 i) { return random_below(1, i, used); };
+    return predict(adds(kCount, cells, key), kCosts).misses / kCount;
+  };
+  EXPECT_EQ(per_add(1 << 18, 1 << 18), 0);
+  EXPECT_NEAR(per_add(1 << 20, 1 << 20), 7.5, 0.3);
+  EXPECT_NEAR(per_add(1 << 20, 1 << 16), 0, 0.05);
+}
+
+TEST(Misses, CostLessInOrder) {
+  const double per_sector =
+      predict(adds(1 << 22, 1 << 22, [](i64 i) { return i; }), kCosts).misses / (1 << 19);
+  EXPECT_NEAR(per_sector, 4, 0.5);
+}
+
+// A run in which the cache holds 24 MiB, a miss costs 60 ps, and a spread turn 10.
+Record run_of_adds() {
+  Record run{{{"gpu_name", "Test GPU"}, {"sm_count", 2}}};
+  const auto add = [&](const std::string& input, i64 footprint, double picoseconds) {
+    const std::string name = "atomics/global/op:add/type:" + input +
+                             "/footprint:" + std::to_string(footprint) +
+                             (footprint == 4 ? "/n:4194304" : "/n:268435456");
+    for (const double factor : {1.0, 0.5, 3.0})
+      run.rows.push_back(
+          {{"name", name}, {"items_per_second", 1e12 / picoseconds * factor}, {"verified", 1}});
+  };
+  add("u32/pattern:one_address", 4, 700);
+  add("f32/pattern:one_address", 4, 1700);
+  add("u32/pattern:coalesced", 1 << 30, 4);
+  for (i64 bytes = 1 << 20; bytes <= 1 << 30; bytes *= 4)
+    add("u32/pattern:random", bytes, 10 + 60 * std::max(0.0, 1 - 24.0 * (1 << 20) / double(bytes)));
+  return run;
+}
+
+TEST(Costs, AreRecoveredFromTheirCases) {
+  const Costs costs = costs_of(run_of_adds()).value_or(Costs{});
+  EXPECT_NEAR(costs.spread_turn, 10e-12, 1e-15);
+  EXPECT_NEAR(costs.queued_turn, 700e-12, 1e-15);
+  EXPECT_NEAR(costs.float_turn, 1700e-12, 1e-15);
+  EXPECT_NEAR(costs.random_miss, 60e-12, 1e-15);
+  EXPECT_NEAR(costs.sequential_miss, 22e-12, 1e-15);
+  EXPECT_NEAR(costs.cache_bytes, 24 << 20, 1);
+}
+
+TEST(Costs, NeedEveryCaseToHavePassedOnCuda) {
+  Record failed = run_of_adds();
+  for (int round = 0; round < 3; ++round) failed.rows[round].erase("verified");
+  EXPECT_FALSE(costs_of(failed));
+  Record vulkan = run_of_adds();
+  vulkan.context["backend"] = "vulkan";
+  EXPECT_FALSE(costs_of(vulkan));
+}
+
+}  // namespace
+}  // namespace contend::bench
