@@ -80,14 +80,15 @@ const auto declared =
                      .question = "What is the fastest atomic maximum of floats?",
                      .unit = "Gop/s",
                      .item = "value",
-                     .peer = "libcudacxx"})
+                     .peer = "cas_loop"})
         .strategy(
             {.name = "cas_loop",
              .about = "Reads the cell, and retries a compare-and-swap while its value is greater",
              .title = "compare-and-swap loop"},
             keeping<MaxByCasLoop>)
         .strategy({.name = "libcudacxx",
-                   .about = "cuda::atomic_ref<float>::fetch_max, relaxed at device scope",
+                   .about = "cuda::atomic_ref<float>::fetch_max. In CUDA 13.0 it swaps even if its "
+                            "value loses.",
                    .title = "cuda::atomic_ref"},
                   keeping<MaxByAtomicRef>)
         .strategy({.name = "integers",
@@ -103,11 +104,11 @@ const auto declared =
         .fault("drops_the_greatest_value", drop_the_greatest)
         .sweep({.title = "Random values, by the number of cells",
                 .inputs = cross(
-                    {{"values", {"random"}}, {"cells", {1, 1024, 1 << 20}}, {"n", {1 << 23}}}),
+                    {{"values", {"random"}}, {"cells", {1, 1024, 1 << 20}}, {"n", {1 << 22}}}),
                 .along = "cells"})
         .sweep(
             {.title = "Values that each raise their cell, so that reading it first saves nothing",
-             .inputs = cross({{"values", {"rising"}}, {"cells", {1 << 20}}, {"n", {1 << 23}}})});
+             .inputs = cross({{"values", {"rising"}}, {"cells", {1 << 20}}, {"n", {1 << 22}}})});
 
 }  // namespace
 }  // namespace contend::bench::maximum_family

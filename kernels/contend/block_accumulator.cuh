@@ -87,6 +87,12 @@ class block_accumulator<fixed_sum> {
     detail::visit_cells(size_, [&](int i) { low_[i] = high_[i] = 0; });
   }
 
+  template <class Size>
+  __device__ block_accumulator(fixed_sum*, Size) : scale_(0) {
+    static_assert(sizeof(Size) == 0,
+                  "cells of fixed_sum need a third argument: fixed_point(bound)");
+  }
+
   __device__ void add(std::int64_t index, float value) const {
     if (!detail::is_below(index, size_)) return;
     if (scale_.allows(value)) {

@@ -2,8 +2,8 @@
 // thread.
 //
 // The threads of a block must call these together, as they would __syncthreads(). If some have left
-// the kernel, the others reserve as warp_reserve does. They take 1,024 counters' worth of static
-// shared memory. Like atomicAdd, they are relaxed at device scope, and the counters wrap.
+// the kernel, the others reserve without merging across warps. They take 1,024 counters' worth of
+// static shared memory. Like atomicAdd, they are relaxed at device scope, and the counters wrap.
 #pragma once
 
 #include <cstddef>
@@ -29,35 +29,41 @@ __device__ CounterWindow<Word>& counter_window() {
   return window;
 }
 
-// Calls reserve(counter) for each counter that is not null, and gives its slot. The window begins
-// at the first thread's `start`. A counter outside it is reserved by each warp for itself.
-template <class Size, std::size_t N, class Reserve>
-__device__ void reserve_in_block(std::uintptr_t start, Size* const (&counters)[N], Size (&slots)[N],
+// Sets slots[i] by calling `reserve` on counter_of(i), or on its copy. If that is null, the slot is
+// -1. The window begins at the first thread's `start`, and a counter outside it has no copy. It
+// keeps no pointers and does not unroll its loops, so that blocks of 1,024 have enough registers.
+template <class Size, std::size_t N, class CounterOf, class Reserve>
+__device__ void reserve_in_block(std::uintptr_t start, CounterOf counter_of, Size (&slots)[N],
                                  Reserve reserve) {
+  static_assert(std::is_integral_v<Size> && kCanAdd<Size>, "a 32- or 64-bit integer");
   using Word = SumOf<Size>;
   auto& window = counter_window<Word>();
   constexpr int kSize = CounterWindow<Word>::kSize;
   if (rank_in_block() == 0) window.start = start;
+#pragma unroll 1
   for (int i = rank_in_block(); i < kSize; i += threads_in_block()) window.counts[i] = 0;
   // The loops over the window need every thread.
   const bool whole = sync_is_whole_block();
 
-  Word* copies[N];
+  int copies[N];
 #pragma unroll
   for (std::size_t i = 0; i < N; ++i) {
-    copies[i] = nullptr;
-    if (counters[i] == nullptr) continue;
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(counters[i]) - window.start;
-    if (whole && offset < sizeof(window.counts)) {
-      copies[i] = window.counts + offset / sizeof(Word);
-      slots[i] = reserve(copies[i]);
+    auto* const counter = reinterpret_cast<Word*>(counter_of(i));
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(counter) - window.start;
+    copies[i] = -1;
+    if (counter == nullptr) {
+      slots[i] = static_cast<Size>(-1);
+    } else if (whole && offset < sizeof(window.counts)) {
+      copies[i] = offset / sizeof(Word);
+      slots[i] = reserve(window.counts + copies[i]);
     } else {
-      slots[i] = reserve(reinterpret_cast<Word*>(counters[i]));
+      slots[i] = reserve(counter);
     }
   }
   __syncthreads();
   if (!whole) return;
 
+#pragma unroll 1
   for (int i = rank_in_block(); i < kSize; i += threads_in_block()) {
     const Word wanted = window.counts[i];
     if (wanted != 0)
@@ -66,7 +72,7 @@ __device__ void reserve_in_block(std::uintptr_t start, Size* const (&counters)[N
   __syncthreads();
 #pragma unroll
   for (std::size_t i = 0; i < N; ++i) {
-    if (copies[i] != nullptr) slots[i] = to_sum(slots[i]) + *copies[i];
+    if (copies[i] >= 0) slots[i] = to_sum(slots[i]) + window.counts[copies[i]];
   }
   __syncthreads();  // before another call clears the window
 }
@@ -80,10 +86,11 @@ template <class Size>
 __device__ Size block_reserve(Size* counter, detail::Same<Size> count = 1) {
   using namespace detail;
   constexpr std::size_t kBytesBefore = sizeof(CounterWindow<Size>::counts) / 2;
-  Size* const counters[] = {count != 0 ? counter : nullptr};
-  Size slots[1] = {};
-  reserve_in_block(reinterpret_cast<std::uintptr_t>(counter) - kBytesBefore, counters, slots,
-                   [=](SumOf<Size>* word) { return warp_reserve(word, count); });
+  Size slots[1];
+  reserve_in_block(
+      reinterpret_cast<std::uintptr_t>(counter) - kBytesBefore,
+      [=](std::size_t) { return count != 0 ? counter : nullptr; }, slots,
+      [=](SumOf<Size>* word) { return warp_reserve(word, count); });
   return slots[0];
 }
 
@@ -93,14 +100,15 @@ template <class Size, class Key, std::size_t N>
 __device__ void block_reserve(Size* counters, const Key (&keys)[N], Size (&slots)[N]) {
   using namespace detail;
   static_assert(std::is_integral_v<Key>, "keys are integers");
-  Size* chosen[N];
-#pragma unroll
-  for (std::size_t i = 0; i < N; ++i) {
-    chosen[i] = static_cast<std::int64_t>(keys[i]) < 0 ? nullptr : counters + keys[i];
-    slots[i] = static_cast<Size>(-1);
-  }
-  reserve_in_block(reinterpret_cast<std::uintptr_t>(counters), chosen, slots,
-                   [](SumOf<Size>* word) { return warp_reserve(word); });
+  reserve_in_block(
+      reinterpret_cast<std::uintptr_t>(counters),
+      [&](std::size_t i) {
+        return static_cast<std::int64_t>(keys[i]) < 0 ? nullptr : counters + keys[i];
+      },
+      slots,
+      [](SumOf<Size>* word) {
+        return kSharedAddIsNative<Size> ? atomicAdd(word, 1) : warp_reserve(word);
+      });
 }
 
 }  // namespace contend

@@ -36,8 +36,10 @@ class fixed_point {
 
   __host__ __device__ bool allows(float value) const { return fabsf(value) <= bound_; }
 
+#ifdef __CUDACC__
   // Of a value that it allows: from -2^30 to 2^30.
   __device__ int units_of(float value) const { return __float2int_rn(value * scale_); }
+#endif
 
  private:
   float bound_;

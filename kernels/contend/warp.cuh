@@ -45,11 +45,11 @@ __device__ void add_merged(T* address, const T (&values)[N], Add add) {
 
 }  // namespace detail
 
-// Adds values[i] to address[i]. Lanes with the same address sum their values first. A lane that is
-// alone uses vector atomics where it can. `address` needs only the alignment of T. It is fastest
-// when all 32 lanes call it with one address.
+// Adds values[i] to address[i]. Lanes with the same address sum their values first, where that
+// pays. A lane that is alone uses vector atomics where it can. `address` needs only the alignment
+// of T. It is fastest when all 32 lanes call it with one address.
 template <class T, std::size_t N>
-__device__ void warp_add(T* address, const T (&values)[N]) {
+__device__ void warp_add(T* address, const detail::Same<T> (&values)[N]) {
   using namespace detail;
   add_merged(address, values, [=](unsigned active, SumOf<T>(&sums)[N]) {
     if (N > 1 && active == kAllLanes &&
@@ -78,10 +78,14 @@ __device__ void warp_add(T* address, detail::Same<T> value) {
 class warp_grouping {
  public:
   template <class T, std::size_t N>
-  __device__ void add(T* address, const T (&values)[N]) {
+  __device__ void add(T* address, const detail::Same<T> (&values)[N]) {
     using namespace detail;
     add_merged(address, values, [&](unsigned active, SumOf<T>(&sums)[N]) {
-      if (__all_sync(active, team_.is_alone())) return add_array(address, sums);
+      if (__all_sync(active, team_.is_alone())) {
+        // No check would show that these lanes have come to share addresses.
+        if (++lone_adds_ % kLoneAddsPerGrouping == 0) team_ = {};
+        return add_array(address, sums);
+      }
       if (!team_.fits(active, address)) team_ = team_for(active, address);
       add_as_team(active, team_, address, sums);
     });
@@ -94,7 +98,10 @@ class warp_grouping {
   }
 
  private:
+  static constexpr unsigned kLoneAddsPerGrouping = 8;
+
   detail::Team team_;
+  unsigned lone_adds_ = 0;
 };
 
 namespace detail {

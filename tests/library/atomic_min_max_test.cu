@@ -43,6 +43,17 @@ TEST(AtomicMinMax, OrdersZerosInfinitiesAndNansAndReturnsTheOldValue) {
   }
 }
 
+__global__ void count_the_raisers(float* cell, int* raisers) {
+  if (atomic_max(cell, 2) < 2) atomicAdd(raisers, 1);
+}
+
+TEST(AtomicMinMax, OnlyOneOfManyThreadsWithTheSameValueSeesTheOldOne) {
+  const Buffer<float> cell(std::vector<float>{1});
+  const Buffer<int> raisers(std::vector<int>{0});
+  launch_ragged(count_the_raisers, cell.data(), raisers.data());
+  EXPECT_EQ(raisers.at(0), 1);
+}
+
 // Through a copy in shared memory, of at most 32 cells.
 template <class T>
 __global__ void send_divergently(Keep keep, const unsigned* keys, const T* values, T* cells,

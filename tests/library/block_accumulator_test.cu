@@ -69,6 +69,23 @@ TEST(BlockAccumulator, IsRightUnderDivergenceAndIgnoresWhatLiesOutside) {
   expect_right_sums<float, fixed_sum>(fixed_point(3));
 }
 
+constexpr int kManyCells = 1000;
+
+__global__ void add_own_indices(int* output) {
+  __shared__ int cells[kManyCells];
+  const block_accumulator sums(cells, kManyCells);
+  for (int i = 0; i < kManyCells; ++i) sums.add(i, i);
+  sums.add((std::int64_t{1} << 32) + 1, 1);
+  sums.flush(output);
+}
+
+TEST(BlockAccumulator, MayHaveMoreCellsThanThreads) {
+  const Buffer<int> output{std::vector<int>(kManyCells)};
+  launch_ragged(add_own_indices, output.data());
+  const std::vector<int> found = output.to_host();
+  for (int i = 0; i < kManyCells; ++i) ASSERT_EQ(found[i], i * kRaggedItems);
+}
+
 __global__ void sum_in_fixed_point(const float* values, int n, float bound, fixed_sum* totals) {
   __shared__ fixed_sum cells[2];
   const block_accumulator sums(cells, 2, fixed_point(bound));
@@ -101,6 +118,11 @@ TEST(FixedPoint, GivesTheSameBitsInAnyOrderAndRoundsAsLittleAsItSays) {
       EXPECT_EQ(sum_of(values, bound, 7).bits, sum.bits);
     }
   }
+}
+
+TEST(FixedPoint, RoundsEachValueToTheNearest) {
+  for (const float value : {0x1.cp-30F, -0x1.cp-30F})
+    EXPECT_NEAR(fixed_point(1).value_of(sum_of({value}, 1)), value, 0x1p-30);
 }
 
 TEST(FixedPoint, TakesABoundOfZeroOrATinyOne) {

@@ -12,26 +12,28 @@ struct Grant {
 };
 
 constexpr int kCallsPerThread = 3;
-constexpr int kStart = 5;  // of every counter
+// Of every counter. One of 64 bits soon needs them all.
+template <class Size>
+constexpr Size kStart = sizeof(Size) == 4 ? 5 : (Size(3) << 4 * sizeof(Size)) - 5;
 
 // The slots that were granted must tile each counter's range, with no gap and no overlap. `asked`
 // is what the calls should add to each.
 template <class Size, class Launch>
 void expect_slots_to_tile(const std::vector<int>& asked, Launch launch) {
-  const Buffer<Size> counters(std::vector<Size>(asked.size(), kStart), 1);
+  const Buffer<Size> counters(std::vector<Size>(asked.size(), kStart<Size>), 1);
   const Buffer<Grant> grants(kRaggedItems * kCallsPerThread);
   grants.clear();
   launch(counters.data(), grants.data());
   std::vector<Grant> sorted = grants.to_host();
   std::sort(sorted.begin(), sorted.end(), [](auto a, auto b) { return a.first < b.first; });
-  std::vector<Size> ends(asked.size(), kStart);
+  std::vector<Size> ends(asked.size(), kStart<Size>);
   for (const Grant& grant : sorted) {
     if (grant.count == 0) continue;
     ASSERT_EQ(grant.first, static_cast<std::int64_t>(ends.at(grant.counter)));
     ends[grant.counter] += grant.count;
   }
   EXPECT_TRUE(same(counters.to_host(), ends));
-  for (Size& end : ends) end -= kStart;
+  for (Size& end : ends) end -= kStart<Size>;
   EXPECT_TRUE(same(ends, std::vector<Size>(asked.begin(), asked.end())));
 }
 
@@ -120,18 +122,48 @@ TEST(BlockReserve, GivesEverySlotOnceWithAnyCountersAndAfterThreadsHaveLeft) {
   expect_blocks_to_reserve<std::uint64_t>();
 }
 
-__global__ void reserve_one_each(int* counter, int* slots) {
-  slots[item_index()] = block_reserve(counter);
+__global__ void reserve_many(std::int64_t* counter, std::int64_t count, std::int64_t* slots) {
+  slots[item_index()] = block_reserve(counter, count);
 }
 
-TEST(BlockReserve, TakesABlocksSlotsInOnePiece) {
-  const Buffer<int> counter(std::vector<int>{0});
-  const Buffer<int> slots(kRaggedItems);
-  launch_ragged(reserve_one_each, counter.data(), slots.data());
-  const std::vector<int> found = slots.to_host();
-  for (int i = 0; i < kRaggedItems; ++i)
-    ASSERT_EQ(found[i] / kRaggedThreads, found[i - i % kRaggedThreads] / kRaggedThreads) << i;
-  EXPECT_EQ(counter.at(0), kRaggedItems);
+TEST(BlockReserve, TakesCountsOf64Bits) {
+  constexpr std::int64_t kCount = (std::int64_t{1} << 32) + 1;
+  const Buffer<std::int64_t> counter(std::vector<std::int64_t>{0});
+  const Buffer<std::int64_t> slots(kRaggedItems);
+  launch_ragged(reserve_many, counter.data(), kCount, slots.data());
+  std::vector<std::int64_t> found = slots.to_host();
+  std::sort(found.begin(), found.end());
+  for (int i = 0; i < kRaggedItems; ++i) ASSERT_EQ(found[i], i * kCount);
+}
+
+// Each thread has eight keys, of which one counts. It has no launch bounds, as users' kernels do
+// not.
+__global__ void reserve_one_each(int* counters, const int* keys, bool as_array, int* slots) {
+  int own[8];
+  for (int i = 0; i < 8; ++i) own[i] = keys[i];
+  if (as_array) {
+    block_reserve(counters, own, own);
+  } else {
+    own[0] = block_reserve(counters + own[0]);
+  }
+  slots[item_index()] = own[0];
+}
+
+TEST(BlockReserve, TakesTheSlotsOfTheLargestBlocksInOnePiece) {
+  constexpr int kThreads = 1024;
+  constexpr int kItems = 40 * kThreads;
+  for (const bool as_array : {false, true}) {
+    const Buffer<int> counters(std::vector<int>(1024));
+    const Buffer<int> keys(std::vector<int>{1023, -1, -1, -1, -1, -1, -1, -1});
+    const Buffer<int> slots(kItems);
+    reserve_one_each<<<kItems / kThreads, kThreads>>>(counters.data(), keys.data(), as_array,
+                                                      slots.data());
+    ok(cudaGetLastError());
+    const std::vector<int> found = slots.to_host();
+    for (int i = 0; i < kItems; ++i)
+      ASSERT_EQ(found[i] / kThreads, found[i - i % kThreads] / kThreads) << i;
+    EXPECT_EQ(counters.at(1023), kItems);
+  }
 }
 
 constexpr int kCapacity = kCallsPerThread * kRaggedItems;
@@ -162,11 +194,12 @@ TEST(WarpAppend, KeepsEveryItemOnceUnderDivergenceAndWithManyLists) {
 
 __global__ void overfill(int* list, std::uint64_t* size, int* accepted) {
   if (warp_append(list, 40, size, 7)) atomicAdd(accepted, 1);
+  if (warp_append(list, -1, size + 1, 8)) atomicAdd(accepted, 1);
 }
 
 TEST(WarpAppend, AFullListRefusesAndGoesOnCounting) {
   const Buffer<int> list(40);
-  const Buffer<std::uint64_t> size(1);
+  const Buffer<std::uint64_t> size(2);
   const Buffer<int> accepted(1);
   size.clear();
   accepted.clear();

@@ -157,6 +157,34 @@ TEST(WarpAdd, AddsArraysOfEveryType) {
   expect_right_arrays<__nv_bfloat16, 2>();
 }
 
+// Adding 1 leaves this float as it is, so only lanes that sum their values first can change it.
+constexpr float kLarge = 1 << 24;
+
+// Lanes with the same remainder by `groups` share an address. A grouping first sees them all apart.
+__global__ void add_ones(float* sums, float* elsewhere, int lanes, int groups, int form) {
+  if (threadIdx.x >= lanes) return;
+  float* own = sums + 2 * (threadIdx.x % groups);
+  if (form == 0) warp_add(own, 1);
+  if (form == 1) warp_add(own, {1, 1.0F});
+  if (form == 2) {
+    warp_grouping grouping;
+    grouping.add(elsewhere + threadIdx.x, 1);
+    for (int i = 0; i < 20; ++i) grouping.add(own, 1);
+  }
+}
+
+TEST(WarpAdd, MergesLanesThatShareAnAddress) {
+  for (const auto& [lanes, groups] : {std::pair(32, 1), std::pair(32, 4), std::pair(18, 3)}) {
+    for (const int form : {0, 1, 2}) {
+      const Buffer<float> sums(std::vector<float>(8, kLarge));
+      const Buffer<float> elsewhere(std::vector<float>(32));
+      add_ones<<<1, 32>>>(sums.data(), elsewhere.data(), lanes, groups, form);
+      EXPECT_GE(sums.at(0), kLarge + lanes / groups) << lanes << " lanes, form " << form;
+      EXPECT_EQ(elsewhere.at(0), form == 2 ? 1 : 0);
+    }
+  }
+}
+
 __global__ void add_at_two_places(int* near, int* far) {
   warp_add(threadIdx.x % 3 == 0 ? far : near, {1, 2});
 }

@@ -92,10 +92,10 @@ def test_slots_by_hand_are_recommended_only_if_they_beat_the_library(by_block, w
 
 def test_the_float_maximum_names_the_input_that_its_advice_loses():
     inputs = {
-        f"values:random/cells:1/n:{2**23}": {"libcudacxx": 100, "integers": 900, "tuned": 20},
-        f"values:rising/cells:{2**20}/n:{2**23}": {"libcudacxx": 100, "integers": 40, "tuned": 80},
+        f"values:random/cells:1/n:{2**22}": {"cas_loop": 100, "integers": 900, "tuned": 20},
+        f"values:rising/cells:{2**20}/n:{2**22}": {"cas_loop": 100, "integers": 40, "tuned": 80},
     }
-    found = entry("Float min and max", result("maximum", inputs, peer="libcudacxx"))
+    found = entry("Float min and max", result("maximum", inputs, peer="cas_loop"))
     assert "contend::atomic_max" in found.advice
     assert row(found)[USUAL].startswith("2.50× (1.25× to 5.00×)")
     assert row(found)["Inputs lost"] == "1 of 2, worst: rising values"

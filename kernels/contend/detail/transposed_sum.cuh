@@ -86,13 +86,13 @@ __device__ void halve(unsigned active, const AnyTeam& team, Sum* sums) {
   constexpr int kStep = 1 << kLevel;
   constexpr int kKept = (kHeld + 1) / 2;
   const bool keeps_odd = (team.rank & kStep) != 0;
-  // With a shuffle between two of these choices, the compiler may make them a branch, and split the
-  // warp. Both lanes sum a last value that has no partner. One of them holds it past the array's
-  // end.
+  // All the choices come before the shuffles. Otherwise the compiler may turn them into a branch,
+  // and split the warp.
   Sum kept[kKept];
   Sum sent[kKept];
 #pragma unroll
   for (int i = 0; i < kKept; ++i) {
+    // Both lanes sum a last value that has no partner. The odd lane's copy is never added.
     const Sum even = sums[2 * i];
     const Sum odd = sums[2 * i + 1 < kHeld ? 2 * i + 1 : 2 * i];
     kept[i] = keeps_odd ? odd : even;

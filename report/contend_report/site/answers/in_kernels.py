@@ -203,8 +203,8 @@ def taking_slots(evidence: Evidence) -> Answer | None:
     links=["kernels/maximum/maxima.cuh", "docs/library.md#atomic_min-and-atomic_max"],
 )
 def float_maximum(evidence: Evidence) -> Answer | None:
-    template = f"values:{{}}/cells:{{}}/n:{2**23}"
+    template = f"values:{{}}/cells:{{}}/n:{2**22}"
     sizes = {"1 cell": 1, "1,024 cells": 1024, "2^20 cells": 2**20}
     jobs = {label: template.format("random", cells) for label, cells in sizes.items()}
     jobs["rising values"] = template.format("rising", 2**20)
-    return _best_way(Contest(evidence, jobs), MAXIMUM_WAYS, "2^23 values.")
+    return _best_way(Contest(evidence, jobs), MAXIMUM_WAYS, "2^22 values.")
