@@ -91,7 +91,9 @@ def test_shared_cells_get_every_update_as_the_instruction_named(kernels):
         "PlainLoad": r"LDG\.",
     }
     for kernel in kernels("update_cells"):
-        assert len(kernel.places(claims[kernel.arguments[0]])) == UPDATES_PER_THREAD, kernel
+        operation = kernel.arguments[0]
+        paths = 2 if operation == "AddByHand" else 1  # warp_add either merges or adds directly
+        assert len(kernel.places(claims[operation])) == paths * UPDATES_PER_THREAD, kernel
 
 
 def test_the_compiler_merges_only_integer_adds_to_a_visible_address(kernels):

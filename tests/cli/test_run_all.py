@@ -31,7 +31,7 @@ def test_it_measures_and_renders_from_any_folder(run_all):
         (["--against=HEAD", "--resume"], "cannot be resumed"),
         (["--against=HEAD", "--threshold=much"], "must be a number"),
         (["--against=--no-such"], "--against --no-such: th"),
-        (["--set=size=3", "--out=x"], "no selected case has the axis 'size'"),
+        (["--set=colour=3", "--out=x"], "no selected case has the axis 'colour'"),
         (["--baseline", "nowhere"], "nowhere: no such file or folder"),
         (["--baseline", "a folder"], "no *.json file"),
         (["--baseline=.", "--threshold=much"], "must be a number"),
