@@ -1,7 +1,7 @@
 # Run as a script: writes OUTPUT, a JSON array with an excerpt of each result file in RUNS. An
-# excerpt names its GPU, and has the rates of the plain adds that the cost model takes its constants
+# excerpt names its GPU, and has the rates of the plain atomics that the cost model takes its constants
 # from. It relies on a result file having a line for each field of the context and for each row.
-set(adds "atomics/global/op:add/type:.32/pattern:[^\"]*")
+set(adds "atomics/global(_returning)?/op:(add|cas)/type:.32/(pattern|memory):[^\"]*")
 set(excerpts "")
 foreach(run IN LISTS RUNS)
   file(STRINGS "${run}" context ENCODING UTF-8

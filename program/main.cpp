@@ -14,6 +14,7 @@
 #include "harness/shared_keys.hpp"
 #include "program/advise/advise.hpp"
 #include "program/output.hpp"
+#include "program/profile/profile.hpp"
 #include "program/record/build_info.hpp"
 #include "program/run/devices.hpp"
 #include "program/run/run.hpp"
@@ -29,6 +30,7 @@ constexpr const char* kExamples = R"(Examples:
   contend list --filter '^histogram/cub/'
   contend run --quick --out results/local
   contend advise keys.npy
+  contend profile -- ./app
   contend --benchmark_filter='^select/tuned/'    as a plain Google Benchmark program
 
 Exit status: 0 success; 1 a case failed; 2 the command or its input is wrong.)";
@@ -46,6 +48,13 @@ constexpr const char* kAdviseExamples = R"(Examples:
   contend advise tokens.npy --job rows --width 768 --type bf16
   contend advise labels.npy --ignore -100
   contend advise hashes.bin --dtype u64 --renumber --profile-only --json)";
+
+constexpr const char* kProfileExamples = R"(Examples:
+  contend profile -- ./app --size 1000
+  contend profile --kernel 'backward' --out profile.json -- python train.py
+
+The report goes to standard error, and the exit status is the program's.
+For source lines, compile with -lineinfo.)";
 
 int run_as_google_benchmark(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
@@ -162,6 +171,26 @@ CLI::App& add_advise(CLI::App& app, AdviseOptions& options) {
   return command;
 }
 
+CLI::App& add_profile(CLI::App& app, ProfileOptions& options) {
+  CLI::App& command = *app.add_subcommand("profile", "Find the costly atomics in your own program");
+  command.footer(kProfileExamples);
+  command.add_option("PROGRAM", options.command, "The program to run, and its arguments, after --")
+      ->required();
+  command.add_option("--kernel", options.kernel, "Trace only kernels whose name contains a match")
+      ->type_name("REGEX");
+  command.add_option("--out", options.out, "Also write the whole profile as JSON")
+      ->type_name("FILE.json");
+  command.add_flag("--time", options.time,
+                   "Run the program a second time, to time kernels that it launches only once");
+  command
+      .add_option("--costs", options.costs,
+                  "The run to take the costs of atomics from; default: the newest of this GPU "
+                  "model in results/local, else a published one")
+      ->type_name("FILE_OR_DIR");
+  command.positionals_at_end();
+  return command;
+}
+
 void list_cases(const Selection& selection, const std::string& device) {
   if (device != "cpu" && device != "all") use_backend_of(device);
   std::vector<Case> cases = select_cases(selection);
@@ -187,6 +216,8 @@ int run_command(int argc, char** argv) {
   const CLI::App& measuring = add_run(app, run_options);
   AdviseOptions advise_options;
   const CLI::App& advising = add_advise(app, advise_options);
+  ProfileOptions profile_options;
+  const CLI::App& profiling = add_profile(app, profile_options);
 
   // The supervisor's children. An empty group hides them from the help.
   unsigned round = 0;
@@ -214,6 +245,7 @@ int run_command(int argc, char** argv) {
   if (probe.parsed()) return (speed ? run_speed_probe : run_probe)(use_backend_of(device));
   if (measuring.parsed()) return run(run_options);
   if (advising.parsed()) return advise(advise_options);
+  if (profiling.parsed()) return profile_program(profile_options);
   if (devices.parsed()) print_devices(devices_as_json);
   if (list.parsed()) list_cases(run_options.selection, device);
   return 0;

@@ -22,7 +22,16 @@ struct Costs {
   double random_miss = 0;      // more, for a sector that is not in the cache
   double sequential_miss = 0;  // the same, for one that follows its neighbour
   double cache_bytes = 0;      // how much the cache holds for atomics
+  double returning_turn = 0;   // in place of a spread turn, if the result is used
+  double compare_turn = 0;     // the same, for a compare-and-swap
+  // In shared memory, with every SM at work.
+  std::int64_t sm_count = 0;
+  double bank_turn = 0;    // for each lane on the busiest bank
+  double retry_round = 0;  // for each attempt of a warp at a float add, besides reading the cells
 };
+
+// The names of the cases that costs_of() reads.
+std::vector<std::string> cost_cases();
 
 // Nothing unless it is a CUDA run with all the cases, as the default preset is.
 std::optional<Costs> costs_of(const Record& run);

@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "program/model/costs.hpp"
+#include "program/model/turns.hpp"
 
 namespace contend::bench {
 
@@ -19,12 +19,7 @@ struct Adds {
   std::function<void(std::int64_t first, std::span<std::uint32_t> keys)> read;
 };
 
-struct Prediction {
-  [[nodiscard]] double seconds() const { return spread + hot + misses; }
-
-  double spread = 0;  // if no address were hot, and all were in the cache
-  double hot = 0;     // what waiting at hot addresses adds to that
-  double misses = 0;
+struct Prediction : Time {
   // If the warps drift apart, so that they work all over the keys at once. It is far less than
   // seconds() if the hot addresses change along the keys, as they do in sorted ones.
   double seconds_with_drift = 0;

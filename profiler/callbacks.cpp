@@ -1,0 +1,180 @@
+// The entry point of the library, and the calls that the Compute Sanitizer API makes to it.
+#include <sanitizer.h>
+// It needs the header above.
+#include <generated_cuda_meta.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "tracer.hpp"
+
+namespace contend::trace {
+namespace {
+
+// Never destroyed, because the program may still use CUDA while it exits.
+Folder* folder = nullptr;
+Tracer* tracer = nullptr;
+pid_t process = 0;
+
+// The tracer's own calls to CUDA come back here too.
+thread_local bool in_tracer = false;
+
+enum class Call {
+  launch,
+  cooperative_launch,
+  configured_launch,
+  graph,
+  begin_capture,
+  end_capture
+};
+
+// Each has a second form, in which the null stream is the thread's own.
+struct Watched {
+  Call call;
+  Sanitizer_CallbackId id, per_thread_id;
+};
+
+#define CONTEND_IDS(name) SANITIZER_CBID_DRIVER_API_##name, SANITIZER_CBID_DRIVER_API_##name##_ptsz
+constexpr Watched kWatched[] = {{Call::launch, CONTEND_IDS(cuLaunchKernel)},
+                                {Call::cooperative_launch, CONTEND_IDS(cuLaunchCooperativeKernel)},
+                                {Call::configured_launch, CONTEND_IDS(cuLaunchKernelEx)},
+                                {Call::graph, CONTEND_IDS(cuGraphLaunch)},
+                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture)},
+                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture_v2)},
+                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCaptureToGraph)},
+                                {Call::end_capture, CONTEND_IDS(cuStreamEndCapture)}};
+#undef CONTEND_IDS
+
+template <class T>
+const T& as(const void* data) {
+  return *static_cast<const T*>(data);
+}
+
+template <class Grid>
+KernelCall kernel_call(CUfunction function, const Grid& grid) {
+  return {function, nullptr, grid.hStream,
+          std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ,
+          grid.blockDimX * grid.blockDimY * grid.blockDimZ};
+}
+
+void enter_kernel(Call call, bool per_thread, const Sanitizer_CallbackData& data) {
+  KernelCall kernel{};
+  if (call == Call::configured_launch) {
+    const auto& given = as<cuLaunchKernelEx_params>(data.functionParams);
+    if (given.config != nullptr) kernel = kernel_call(given.f, *given.config);
+  } else if (call == Call::cooperative_launch) {
+    const auto& given = as<cuLaunchCooperativeKernel_params>(data.functionParams);
+    kernel = kernel_call(given.f, given);
+  } else {
+    const auto& given = as<cuLaunchKernel_params>(data.functionParams);
+    kernel = kernel_call(given.f, given);
+  }
+  if (kernel.function == nullptr || data.symbolName == nullptr) return;
+  kernel.name = data.symbolName;
+  if (per_thread && kernel.stream == nullptr) kernel.stream = CU_STREAM_PER_THREAD;
+  tracer->enter_kernel(data.context, kernel);
+}
+
+void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) {
+  const bool entering = data.callbackSite == SANITIZER_API_ENTER;
+  const bool succeeded = !entering && as<CUresult>(data.functionReturnValue) == CUDA_SUCCESS;
+  for (const auto& [call, plain_id, per_thread_id] : kWatched) {
+    if (id != plain_id && id != per_thread_id) continue;
+    if (call == Call::begin_capture) {
+      if (!succeeded) tracer->count_captures(entering ? 1 : -1);
+    } else if (call == Call::end_capture) {
+      if (!entering) tracer->count_captures(-1);
+    } else if (!entering) {
+      tracer->leave(succeeded);
+    } else if (call == Call::graph) {
+      tracer->enter_graph(data.context, as<cuGraphLaunch_params>(data.functionParams).hGraph);
+    } else {
+      enter_kernel(call, id == per_thread_id, data);
+    }
+  }
+}
+
+void on_resource(Sanitizer_CallbackId id, const void* data) {
+  if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED) {
+    tracer->module_loaded(as<Sanitizer_ResourceModuleData>(data));
+  } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+    tracer->module_unloading(as<Sanitizer_ResourceModuleData>(data).module);
+  } else {
+    tracer->context_ending(as<Sanitizer_ResourceContextData>(data).context);
+  }
+}
+
+// No failure of the tracer may reach the program.
+template <class Work>
+void guarded(Work work) {
+  const bool was_in_tracer = std::exchange(in_tracer, true);
+  try {
+    work();
+  } catch (const std::exception& error) {
+    constexpr int kMostProblems = 100;
+    static std::atomic<int> problems = 0;
+    if (folder != nullptr && ++problems <= kMostProblems) folder->log("problem", error.what());
+  }
+  in_tracer = was_in_tracer;
+}
+
+void on_event(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
+              const void* data) {
+  if (in_tracer && domain != SANITIZER_CB_DOMAIN_RESOURCE) return;
+  guarded([&] {
+    if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) {
+      on_driver_call(id, as<Sanitizer_CallbackData>(data));
+    } else if (domain == SANITIZER_CB_DOMAIN_RESOURCE) {
+      on_resource(id, data);
+    } else if (domain == SANITIZER_CB_DOMAIN_LAUNCH) {
+      tracer->kernel_begins(as<Sanitizer_LaunchData>(data));
+    } else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
+      tracer->node_begins(as<Sanitizer_GraphNodeLaunchData>(data));
+    } else {
+      tracer->graph_ending(as<Sanitizer_GraphExecData>(data).graphExec);
+    }
+  });
+}
+
+void subscribe() {
+  Sanitizer_SubscriberHandle subscriber = nullptr;
+  check(sanitizerSubscribe(&subscriber, on_event, nullptr),
+        "start the Compute Sanitizer API, which needs a driver as new as itself and no other tool");
+  const auto enable = [&](Sanitizer_CallbackDomain domain,
+                          std::initializer_list<Sanitizer_CallbackId> ids) {
+    for (const Sanitizer_CallbackId id : ids)
+      check(sanitizerEnableCallback(1, subscriber, domain, id), "follow the program's launches");
+  };
+  enable(SANITIZER_CB_DOMAIN_RESOURCE,
+         {SANITIZER_CBID_RESOURCE_MODULE_LOADED, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+          SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING});
+  enable(SANITIZER_CB_DOMAIN_LAUNCH, {SANITIZER_CBID_LAUNCH_BEGIN});
+  enable(SANITIZER_CB_DOMAIN_GRAPHS,
+         {SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, SANITIZER_CBID_GRAPHS_GRAPHEXEC_DESTROYING});
+  for (const Watched& watched : kWatched)
+    enable(SANITIZER_CB_DOMAIN_DRIVER_API, {watched.id, watched.per_thread_id});
+}
+
+}  // namespace
+
+// The driver loads the library that CUDA_INJECTION64_PATH names, and calls this, when a process
+// first uses CUDA. Other processes never load it.
+extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value == nullptr ? "" : value);
+  };
+  if (variable(kFolderVariable).empty() || folder != nullptr) return 1;
+  guarded([&] {
+    folder = new Folder(variable(kFolderVariable));
+    tracer = new Tracer(*folder, variable(kKernelVariable), !variable(kTimeOnlyVariable).empty());
+    subscribe();
+    process = getpid();
+    std::atexit([] {
+      if (getpid() == process) guarded([] { tracer->finish_late(); });
+    });
+  });
+  return 1;
+}
+
+}  // namespace contend::trace

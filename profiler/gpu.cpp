@@ -1,0 +1,155 @@
+#include "gpu.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <stdexcept>
+#include <thread>
+
+// patch.cu, compiled for every architecture.
+asm(".pushsection .rodata\n.balign 16\ncontend_patches:\n.incbin \"" CONTEND_PATCHES
+    "\"\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char contend_patches[];
+
+namespace contend::trace {
+namespace {
+
+constexpr std::chrono::seconds kPatience{5};
+
+constexpr const char* kSpinKernel = R"(
+.version 6.3
+.target sm_75
+.address_size 64
+.visible .entry contend_spin(.param .u64 cycles) {
+  .reg .u64 now, end;
+  .reg .pred early;
+  ld.param.u64 end, [cycles];
+  mov.u64 now, %clock64;
+  add.u64 end, end, now;
+again:
+  mov.u64 now, %clock64;
+  setp.lt.u64 early, now, end;
+  @early bra again;
+  ret;
+})";
+
+[[noreturn]] void fail(const char* what, const char* cause) {
+  throw std::runtime_error(std::string("cannot ") + what + ": " + (cause ? cause : "no reason"));
+}
+
+}  // namespace
+
+void check(SanitizerResult result, const char* what) {
+  if (result == SANITIZER_SUCCESS) return;
+  const char* cause = nullptr;
+  sanitizerGetResultString(result, &cause);
+  fail(what, cause);
+}
+
+void check(CUresult result, const char* what) {
+  if (result == CUDA_SUCCESS) return;
+  const char* cause = nullptr;
+  cuGetErrorString(result, &cause);
+  fail(what, cause);
+}
+
+CUmodule load_kernel(CUfunction function) {
+  CUmodule module = nullptr;
+  // A launch takes a CUkernel in place of a CUfunction too.
+  if (cuFuncGetModule(&module, function) != CUDA_SUCCESS) {
+    check(cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(function)), "find a kernel");
+    check(cuFuncGetModule(&module, function), "find a kernel's module");
+  }
+  check(cuFuncLoad(function), "load a kernel");
+  return module;
+}
+
+Gpu::Gpu(CUcontext context) : context_(context) {
+  CUdevice device = 0;
+  std::array<char, 256> text{};
+  check(cuCtxGetDevice(&device), "find the GPU");
+  check(cuDeviceGetName(text.data(), text.size(), device), "name the GPU");
+  check(cuDeviceGetAttribute(&major_version, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+        "describe the GPU");
+  name = text.data();
+}
+
+bool Gpu::is_known_busy() const {
+  return wait_.valid() && wait_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+bool Gpu::becomes_idle() {
+  if (is_known_busy()) return false;
+  std::packaged_task<void()> task([context = context_] {
+    check(cuCtxSetCurrent(context), "use the GPU");
+    check(cuCtxSynchronize(), "wait for the GPU");
+  });
+  wait_ = task.get_future();
+  std::thread(std::move(task)).detach();
+  if (wait_.wait_for(kPatience) != std::future_status::ready) return false;
+  wait_.get();
+  return true;
+}
+
+void Gpu::patch(CUmodule module) {
+  if (!has_patches_) check(sanitizerAddPatches(contend_patches, context_), "load the patches");
+  has_patches_ = true;
+  for (const auto& [access, callback] :
+       {std::pair(SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "contend_global"),
+        std::pair(SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "contend_shared")})
+    check(sanitizerPatchInstructions(access, module, callback), "choose what to patch");
+  check(sanitizerPatchModule(module), "patch the kernel");
+}
+
+Workspace* Gpu::new_workspace() const {
+  void* space = nullptr;
+  check(sanitizerAlloc(context_, &space, sizeof(Workspace)), "allocate GPU memory for the trace");
+  check(sanitizerMemset(space, 0, offsetof(Workspace, trace) + sizeof(Counts), nullptr),
+        "clear the trace");
+  check(sanitizerStreamSynchronize(nullptr), "clear the trace");
+  return static_cast<Workspace*>(space);
+}
+
+void Gpu::read(Workspace* space, Trace& trace) const {
+  check(sanitizerMemcpyDeviceToHost(&trace, &space->trace, sizeof(Trace), nullptr),
+        "read the trace");
+}
+
+void Gpu::free(Workspace* space) const {
+  if (space != nullptr) sanitizerFree(context_, space);
+}
+
+void Gpu::spin(CUstream stream, std::uint64_t cycles) const {
+  void* argument = &cycles;
+  check(cuLaunchKernel(spin_, 1, 1, 1, 1, 1, 1, 0, stream, &argument, nullptr), "time a launch");
+}
+
+void Gpu::start_timing(CUstream stream) {
+  constexpr std::uint64_t kCyclesToQueue = 1'000'000;
+  if (stop_ == nullptr) {
+    CUmodule module = nullptr;
+    check(cuModuleLoadData(&module, kSpinKernel), "load the timing kernel");
+    check(cuModuleGetFunction(&spin_, module, "contend_spin"), "load the timing kernel");
+    for (CUevent* event : {&before_empty_, &start_, &stop_})
+      check(cuEventCreate(event, CU_EVENT_DEFAULT), "create an event");
+  }
+  spin(stream, kCyclesToQueue);
+  check(cuEventRecord(before_empty_, stream), "time a launch");
+  spin(stream, 0);
+  check(cuEventRecord(start_, stream), "time a launch");
+}
+
+void Gpu::stop_timing(CUstream stream) const {
+  check(cuEventRecord(stop_, stream), "time a launch");
+}
+
+std::pair<std::int64_t, std::int64_t> Gpu::times() const {
+  const auto between = [](CUevent first, CUevent last) {
+    float milliseconds = 0;
+    check(cuEventElapsedTime(&milliseconds, first, last), "read a launch's time");
+    return static_cast<std::int64_t>(milliseconds * 1e6);
+  };
+  return {between(start_, stop_), between(before_empty_, start_)};
+}
+
+}  // namespace contend::trace

@@ -1,0 +1,129 @@
+// Follows a program's launches, and traces or times a few of them.
+//
+// Such a launch is a *sample*. It runs alone on its GPU, and its module is patched only meanwhile.
+// Every other launch runs the program's own code, and is only counted.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <regex>
+#include <set>
+#include <shared_mutex>
+#include <vector>
+
+#include "cubin.hpp"
+#include "folder.hpp"
+#include "gpu.hpp"
+#include "schedule.hpp"
+
+namespace contend::trace {
+
+struct KernelCall {
+  CUfunction function;
+  const char* name;
+  CUstream stream;
+  std::uint64_t blocks;
+  std::uint64_t threads;  // in a block
+};
+
+class Tracer {
+ public:
+  Tracer(Folder& folder, const std::string& kernel_pattern, bool time_only);
+
+  void module_loaded(const Sanitizer_ResourceModuleData& module);
+  void module_unloading(CUmodule module);
+  void context_ending(CUcontext context);
+  void graph_ending(CUgraphExec graph);
+  // Nothing is sampled while a graph is captured, because waiting for the GPU would break that.
+  void count_captures(int change);
+
+  // A thread calls one of these two on entering the driver, and leave() whatever happens.
+  void enter_kernel(CUcontext context, const KernelCall& call);
+  void enter_graph(CUcontext context, CUgraphExec graph);
+  void leave(bool launched);
+  // The driver calls these in between, for each kernel.
+  void kernel_begins(const Sanitizer_LaunchData& launch);
+  void node_begins(const Sanitizer_GraphNodeLaunchData& node);
+
+  // Finishes a sample that outlasted the wait for it.
+  void finish_late();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Module {
+    std::map<std::string, Function> functions;
+    std::vector<std::string> callees;  // with atomics, and not inlined
+    std::string cubin;                 // until it is saved
+    int file = 0;
+  };
+
+  struct Shape {
+    std::size_t id;
+    Schedule schedule{};
+    bool in_graph = false;
+    std::set<std::string> reasons_given{};
+  };
+
+  struct Kernel {
+    std::string name;
+    bool is_traced = false;
+    std::map<int, Shape> shapes{};  // by size class
+  };
+
+  // One kernel in one launch.
+  struct Launch {
+    Kernel* kernel;
+    Shape* shape;
+    CUmodule module;
+    std::uint64_t blocks, threads;
+    CUgraphNode node = nullptr;
+    std::uint64_t number = 0;
+    Workspace* space = nullptr;
+    bool began = false;
+  };
+
+  struct Sample {
+    Gpu* gpu;
+    Action action;
+    std::vector<Launch> launches;
+    CUstream stream = nullptr;
+    std::set<CUmodule> patched{};
+  };
+
+  Gpu& gpu_of(CUcontext context);
+  Kernel& kernel_named(const std::string& name, CUmodule module, const Gpu& gpu);
+  Shape& shape_of(Kernel& kernel, std::uint64_t threads);
+  Action due(const Launch& launch, std::uint64_t number);
+  void skip(Shape& shape, const std::string& reason);
+  void begin(Sample sample);
+  void prepare();
+  void finish();
+  void save(const Launch& launch, const Gpu& gpu);
+  void end_sample(const char* failure);
+
+  Folder& folder_;
+  const std::optional<std::regex> pattern_;
+  const bool time_only_;
+  const Clock::time_point start_ = Clock::now();
+
+  // Each launch holds it while it is in the driver: a sample alone, and any other shared.
+  std::shared_timed_mutex launching_;
+  // Guards the rest. It is not held during a call to CUDA, which may call back.
+  std::mutex tables_;
+  std::map<CUcontext, Gpu> gpus_;
+  std::map<CUmodule, Module> modules_;
+  std::map<std::string, Kernel> kernels_;
+  std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
+  std::map<CUgraphExec, std::map<CUgraphNode, Launch>> graphs_;
+  std::size_t shapes_ = 0;
+  int captures_ = 0;
+  Clock::duration spent_{};
+  // Only a thread that holds `launching_` alone changes it.
+  std::optional<Sample> sample_;
+};
+
+}  // namespace contend::trace

@@ -1,0 +1,118 @@
+#include "program/model/turns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace contend::bench {
+
+void Time::add(const Time& other, double weight) {
+  spread += weight * other.spread;
+  hot += weight * other.hot;
+  misses += weight * other.misses;
+}
+
+void Window::add(std::span<std::uint64_t> addresses, Operation operation, double miss_seconds,
+                 int source) {
+  const double turn = operation.compares  ? costs_.compare_turn
+                      : operation.returns ? costs_.returning_turn
+                                          : costs_.spread_turn;
+  times_[source].misses += miss_seconds;
+  std::ranges::sort(addresses);
+  // A sector takes as many turns as its busiest word has lanes.
+  int on_word = 0;
+  int on_sector = 0;
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    const std::uint64_t sector = addresses[i] / kSectorBytes;
+    on_word = i > 0 && addresses[i] == addresses[i - 1] ? on_word + 1 : 1;
+    if (i > 0 && sector != addresses[i - 1] / kSectorBytes) on_sector = 0;
+    if (on_word <= on_sector) continue;
+    ++on_sector;
+    times_[source].spread += turn;
+    turns_.push_back(
+        {static_cast<std::uint32_t>(sector), static_cast<std::uint16_t>(source), operation.floats});
+  }
+}
+
+// Each source's turns in the aligned group of `sectors` that has the most. Groups that are far
+// apart may share a counter, and the prime number of counters keeps strided ones from all sharing
+// one.
+std::vector<double> Window::busiest(std::uint32_t sectors, bool only_floats) const {
+  constexpr std::uint32_t kCounters = 131'071;
+  const auto counter_of = [&](const Turn& turn) { return turn.sector / sectors % kCounters; };
+  const auto counts = [&](const Turn& turn) { return turn.floats || !only_floats; };
+  std::vector<int> counters(kCounters);
+  for (const Turn& turn : turns_) counters[counter_of(turn)] += counts(turn) ? 1 : 0;
+  const auto most = std::ranges::max_element(counters) - counters.begin();
+  std::vector<double> turns(times_.size());
+  for (const Turn& turn : turns_) turns[turn.source] += counts(turn) && counter_of(turn) == most;
+  return turns;
+}
+
+std::vector<Time> Window::times() const {
+  const auto sum = [](const std::vector<double>& turns) {
+    return std::accumulate(turns.begin(), turns.end(), 0.0);
+  };
+  double unqueued = 0;
+  for (const Time& time : times_) unqueued += time.seconds();
+  // The busiest queue also serves its share of all the other turns, so these two add up.
+  std::vector<double> turns = busiest(kQueueSectors, false);
+  double hot = sum(turns) * (costs_.queued_turn - costs_.spread_turn);
+  std::vector<double> float_turns = busiest(1, true);
+  if (const double more = sum(float_turns) * costs_.float_turn - unqueued; more > hot) {
+    hot = more;
+    turns = std::move(float_turns);
+  }
+  std::vector<Time> times = times_;
+  const double all = std::max(1.0, sum(turns));
+  for (std::size_t i = 0; i < times.size(); ++i) times[i].hot = hot * turns[i] / all;
+  return times;
+}
+
+std::int64_t SampledCache::capacity() const {
+  return static_cast<std::int64_t>(costs_.cache_bytes / kSectorBytes / one_in_);
+}
+
+double SampledCache::use(std::uint32_t sector) {
+  std::int64_t& end = evicted_at_[sector];
+  if (misses_ < end) return 0;
+  end = ++misses_ + capacity();
+  const bool in_order = sector == last_missed_ + 1;
+  last_missed_ = sector;
+  return one_in_ * (in_order ? costs_.sequential_miss : costs_.random_miss);
+}
+
+bool SampledCache::holds_all() const { return std::ssize(evicted_at_) <= capacity(); }
+
+Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kind,
+                 const Costs& costs) {
+  constexpr int kBanks = 32;
+  constexpr int kBankBytes = 4;
+  const int cell_bytes = std::max(bytes, kBankBytes);
+  std::array<int, kBanks> lanes{};
+  std::array<int, kBanks> words{};
+  std::ranges::sort(addresses);
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    const std::size_t bank = addresses[i] / cell_bytes % (kBanks * kBankBytes / cell_bytes);
+    ++lanes[bank];
+    words[bank] += i == 0 || addresses[i] != addresses[i - 1] ? 1 : 0;
+  }
+  Time time{.spread = costs.bank_turn};
+  double seconds = 0;
+  if (kind == SharedAtomic::loop) {
+    // In each round, one lane of each bank succeeds, and all that are left read their words again.
+    time.spread += costs.retry_round;
+    for (int round = 0; round < std::ranges::max(lanes); ++round) {
+      int ways = 0;
+      for (int bank = 0; bank < kBanks; ++bank)
+        ways = std::max(ways, std::min(words[bank], lanes[bank] - round));
+      seconds += costs.retry_round + ways * costs.bank_turn;
+    }
+  } else {
+    seconds = std::ranges::max(kind == SharedAtomic::counting ? words : lanes) * costs.bank_turn;
+  }
+  time.hot = seconds - time.spread;
+  return time;
+}
+
+}  // namespace contend::bench

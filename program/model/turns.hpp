@@ -1,0 +1,90 @@
+// The rules of the cost model, for any atomics whose addresses are known. See docs/cost-model.md.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "program/model/costs.hpp"
+
+namespace contend::bench {
+
+constexpr std::uint32_t kSectorBytes = 32;
+// The turns of this many neighbouring sectors wait in one queue.
+constexpr std::uint32_t kQueueSectors = 16;
+
+struct Operation {
+  bool floats = false;
+  bool returns = false;  // its result is used
+  bool compares = false;
+};
+
+struct Time {
+  [[nodiscard]] double seconds() const { return spread + hot + misses; }
+  void add(const Time& other, double weight = 1);
+
+  double spread = 0;  // if no address were hot, and all were in the cache
+  double hot = 0;     // what waiting at hot addresses adds to that
+  double misses = 0;
+};
+
+// Atomics in global memory that run at about the same time.
+class Window {
+ public:
+  // Each atomic belongs to one of the `sources`, such as the instructions of a kernel.
+  explicit Window(const Costs& costs, int sources = 1) : costs_(costs), times_(sources) {}
+
+  // One warp's atomic, with an address for each lane. It sorts them.
+  void add(std::span<std::uint64_t> addresses, Operation operation, double miss_seconds = 0,
+           int source = 0);
+
+  // Each source's part of the time.
+  [[nodiscard]] std::vector<Time> times() const;
+
+ private:
+  struct Turn {
+    std::uint32_t sector;
+    std::uint16_t source;
+    bool floats;
+  };
+
+  [[nodiscard]] std::vector<double> busiest(std::uint32_t sectors, bool only_floats) const;
+
+  const Costs& costs_;
+  std::vector<Time> times_;
+  std::vector<Turn> turns_;
+};
+
+// Follows one in `one_in` of the addresses through a cache that is smaller in proportion, and that
+// evicts the sector which came first.
+class SampledCache {
+ public:
+  SampledCache(const Costs& costs, std::uint32_t one_in) : costs_(costs), one_in_(one_in) {}
+
+  // What this use adds to the time of all the addresses.
+  double use(std::uint32_t sector);
+  // Whether all the sectors so far fit in the cache. Their first uses then probably hit too.
+  [[nodiscard]] bool holds_all() const;
+
+ private:
+  [[nodiscard]] std::int64_t capacity() const;
+
+  const Costs& costs_;
+  std::uint32_t one_in_;
+  std::unordered_map<std::uint32_t, std::int64_t> evicted_at_;  // in misses from the start
+  std::int64_t misses_ = 0;
+  std::uint32_t last_missed_ = 0;
+};
+
+enum class SharedAtomic {
+  native,
+  counting,  // an increment, for which the hardware merges the lanes on one word
+  loop,      // made of compare-and-swap, as a float add is
+};
+
+// One warp's atomic in shared memory, with its own retries, while every SM is at work.
+Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kind,
+                 const Costs& costs);
+
+}  // namespace contend::bench

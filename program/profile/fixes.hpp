@@ -1,0 +1,35 @@
+// Tries each of the library's calls on a sample: it changes the steps as that call would, and
+// prices the result with the same model.
+#pragma once
+
+#include <optional>
+
+#include "program/profile/pattern.hpp"
+
+namespace contend::bench::profiler {
+
+enum class Remedy {
+  warp_add,
+  warp_reserve,
+  block_reserve,
+  accumulate,           // in shared memory
+  accumulate_fixed,     // the same, in fixed point
+  accumulate_hot_cell,  // only the hottest address
+  move_apart,
+  min_max,
+  whole_call,  // a device-wide call replaces the kernel's atomics
+};
+
+struct Fix {
+  Remedy remedy;
+  double seconds;  // of the atomics afterwards, and of the work that the fix adds
+};
+
+// The simplest one that is about as good as any. Nothing unless it clearly beats `now`.
+std::optional<Fix> best_fix(const Sample& sample, const Group& group, const Pattern& pattern,
+                            const Time& now, const Costs& costs);
+
+// How far apart Remedy::move_apart puts the cells.
+constexpr std::uint64_t kApartBytes = 1024;
+
+}  // namespace contend::bench::profiler

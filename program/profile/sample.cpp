@@ -1,0 +1,198 @@
+#include "program/profile/sample.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace contend::bench::profiler {
+namespace {
+
+template <class T>
+std::vector<T> take(std::string_view& bytes, std::uint64_t count) {
+  if (bytes.size() / sizeof(T) < count) throw std::runtime_error("its trace is cut short");
+  std::vector<T> items(count);
+  if (count > 0) std::memcpy(items.data(), bytes.data(), count * sizeof(T));
+  bytes.remove_prefix(count * sizeof(T));
+  return items;
+}
+
+bool retries(const Instruction& instruction) {
+  return instruction.retry_loop || instruction.may_spin;
+}
+
+class Reader {
+ public:
+  Reader(const trace::Counts& counts, const std::function<Instruction(std::uint64_t)>& at)
+      : counts_(counts) {
+    index_.fill(-1);
+    std::map<std::uint64_t, std::size_t> by_pc;
+    for (std::size_t i = 0; i < trace::kSites; ++i) {
+      if (counts.sites[i].pc != 0) by_pc[counts.sites[i].pc] = i;
+    }
+    for (const auto& [pc, i] : by_pc) {
+      const trace::Site& raw = counts.sites[i];
+      index_[i] = static_cast<int>(sample.sites.size());
+      Site& site = sample.sites.emplace_back(Site{at(pc - pc % 2), pc % 2 == 1});
+      const bool apart = retries(site.instruction);
+      site.bytes = static_cast<int>(std::clamp<std::uint64_t>(raw.bytes, 1, 16));
+      site.steps = static_cast<std::int64_t>(raw.steps[0] + (apart ? 0 : raw.steps[1]));
+      site.atomics = static_cast<std::int64_t>(raw.atomics[0] + (apart ? 0 : raw.atomics[1]));
+      site.retries = static_cast<std::int64_t>(apart ? raw.atomics[1] : 0);
+    }
+    sample.is_complete = counts.steps_without_site == 0;
+  }
+
+  // A burst stands for all those that are nearer to it than to any other in the sample.
+  void add_bursts(const std::vector<trace::Step>& steps) {
+    std::map<std::uint32_t, Burst> by_number;
+    for (const trace::Step& step : steps) add_step(step, by_number[step.burst]);
+    double start = 0;
+    for (auto one = by_number.begin(); one != by_number.end(); ++one) {
+      const auto next = std::next(one);
+      const double end = next == by_number.end()
+                             ? static_cast<double>(counts_.steps)
+                             : (one->first + 1.0 + next->first) / 2 * trace::kBurstSteps;
+      one->second.weight = std::max(1.0, (end - std::exchange(start, end)) / trace::kBurstSteps);
+      sample.bursts.push_back(std::move(one->second));
+    }
+  }
+
+  // They replace the site's steps in the bursts, if those are fewer.
+  void add_steps_of_site(std::size_t entry, const std::vector<trace::Step>& steps) {
+    const auto is_own = [&](const Step& step) { return step.site == index_[entry]; };
+    std::ptrdiff_t in_bursts = 0;
+    for (const Burst& burst : sample.bursts) {
+      in_bursts += std::ranges::count_if(
+          burst.steps, [&](const Step& step) { return is_own(step) && !step.is_retry; });
+    }
+    if (in_bursts >= std::ssize(steps)) return;
+    for (Burst& burst : sample.bursts) std::erase_if(burst.steps, is_own);
+    Burst& own = sample.bursts.emplace_back(Burst{.is_sparse = true});
+    for (const trace::Step& step : steps) add_step(step, own);
+  }
+
+  // Makes the weights of each site's steps add up to their true number.
+  void scale_sites() {
+    std::vector<double> sampled(sample.sites.size());
+    sample.for_each_step(
+        [&](const Step& step, double weight) { sampled[step.site] += step.is_retry ? 0 : weight; });
+    for (std::size_t i = 0; i < sampled.size(); ++i)
+      sample.sites[i].scale =
+          static_cast<double>(sample.sites[i].steps) / std::max(1.0, sampled[i]);
+  }
+
+  void add_misses(std::vector<trace::Touch> touches, const Costs& costs) {
+    // Warps that run together wrote these in no order.
+    constexpr std::ptrdiff_t kTogether = 256;
+    for (auto first = touches.begin(), end = first; first != touches.end(); first = end) {
+      end += std::min(kTogether, touches.end() - first);
+      std::ranges::sort(first, end, {}, &trace::Touch::sector);
+    }
+    SampledCache cache(costs, trace::kTouchOneIn);
+    std::vector<double> seconds(sample.sites.size());
+    for (const trace::Touch& touch : touches) {
+      if (site_of(touch.site) >= 0) seconds[site_of(touch.site)] += cache.use(touch.sector);
+    }
+    if (cache.holds_all()) return;
+    const double scale = static_cast<double>(counts_.touches) / static_cast<double>(touches.size());
+    for (std::size_t i = 0; i < seconds.size(); ++i) {
+      Site& site = sample.sites[i];
+      site.miss_seconds = scale * seconds[i] / std::max(1.0, static_cast<double>(site.steps));
+    }
+  }
+
+  Sample sample;
+
+ private:
+  [[nodiscard]] int site_of(std::size_t entry) const {
+    return entry < index_.size() ? index_[entry] : -1;
+  }
+
+  void add_step(const trace::Step& raw, Burst& burst) const {
+    if (site_of(raw.site) < 0 || raw.lanes == 0) return;
+    Step& step = burst.steps.emplace_back(Step{.site = site_of(raw.site), .block = raw.block});
+    step.is_retry = raw.repeats != 0 && retries(sample.sites[step.site].instruction);
+    if (raw.moved_alike != 0) {
+      step.previous_site = site_of(raw.previous_site);
+      step.moved = raw.moved;
+    }
+    for (std::uint32_t lane = 0; lane < trace::kLanes; ++lane) {
+      if ((raw.lanes >> lane & 1) == 0) continue;
+      // The nearest address with that low half. Only distances beyond 2 GiB come out wrong.
+      const auto distance = static_cast<std::int32_t>(raw.low[lane] - raw.address);
+      step.of_lanes[step.lanes++] = raw.address + distance;
+    }
+    std::sort(step.of_lanes.begin(), step.of_lanes.begin() + step.lanes);
+  }
+
+  const trace::Counts& counts_;
+  std::array<int, trace::kSites> index_{};
+};
+
+// Whether a quarter of the steps meet in one queue. Among few steps, less may well be chance.
+bool has_hot_queue(const Burst& burst) {
+  std::map<std::uint64_t, std::size_t> steps_in;
+  for (const Step& step : burst.steps) {
+    std::uint64_t last = UINT64_MAX;
+    for (const std::uint64_t address : step.addresses()) {
+      const std::uint64_t queue = address / kSectorBytes / kQueueSectors;
+      if (std::exchange(last, queue) != queue && 4 * ++steps_in[queue] > burst.steps.size())
+        return true;
+    }
+  }
+  return false;
+}
+
+SharedAtomic shared_kind(const Instruction& instruction) {
+  if (instruction.retry_loop) return SharedAtomic::loop;
+  return instruction.opcode.starts_with("ATOMS.POPC") ? SharedAtomic::counting
+                                                      : SharedAtomic::native;
+}
+
+}  // namespace
+
+Sample read_sample(std::string_view bytes, const std::function<Instruction(std::uint64_t)>& at,
+                   const Costs& costs) {
+  const auto counts = take<trace::Counts>(bytes, 1);
+  const auto first = [](std::uint64_t count, std::uint64_t most) { return std::min(count, most); };
+  Reader reader(counts[0], at);
+  reader.add_misses(take<trace::Touch>(bytes, first(counts[0].touches, trace::kTouches)), costs);
+  reader.add_bursts(
+      take<trace::Step>(bytes, first(counts[0].steps, trace::kBursts * trace::kBurstSteps)));
+  for (std::size_t i = 0; i < trace::kSites; ++i) {
+    const std::uint64_t steps = first(counts[0].sites[i].steps[0], trace::kSiteSteps);
+    if (steps > 0) reader.add_steps_of_site(i, take<trace::Step>(bytes, steps));
+  }
+  reader.scale_sites();
+  return std::move(reader.sample);
+}
+
+std::vector<Time> price(const Sample& sample, const Costs& costs) {
+  const double idle_sms =
+      std::max(1.0, static_cast<double>(costs.sm_count) / static_cast<double>(sample.blocks));
+  std::vector<Time> times(sample.sites.size());
+  for (const Burst& burst : sample.bursts) {
+    Window window(costs, static_cast<int>(sample.sites.size()));
+    for (Step step : burst.steps) {
+      const Site& site = sample.sites[step.site];
+      const Instruction& is = site.instruction;
+      const std::span addresses(step.of_lanes.data(), step.lanes);
+      if (!site.shared) {
+        window.add(addresses, {is.floats && !is.compares, is.returns, is.compares},
+                   step.is_retry ? 0 : site.miss_seconds, step.site);
+      } else if (!step.is_retry) {
+        times[step.site].add(shared_time(addresses, site.bytes, shared_kind(is), costs),
+                             burst.weight * site.scale * idle_sms);
+      }
+    }
+    const bool may_be_hot = !burst.is_sparse || has_hot_queue(burst);
+    for (std::size_t i = 0; Time time : window.times()) {
+      if (!may_be_hot) time.hot = 0;
+      times[i].add(time, burst.weight * sample.sites[i].scale);
+      ++i;
+    }
+  }
+  return times;
+}
+
+}  // namespace contend::bench::profiler
