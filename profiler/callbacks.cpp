@@ -52,8 +52,7 @@ const T& as(const void* data) {
 
 template <class Grid>
 KernelCall kernel_call(CUfunction function, const Grid& grid) {
-  return {function, nullptr, grid.hStream,
-          std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ,
+  return {function, grid.hStream, std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ,
           grid.blockDimX * grid.blockDimY * grid.blockDimZ};
 }
 
@@ -69,8 +68,7 @@ void enter_kernel(Call call, bool per_thread, const Sanitizer_CallbackData& data
     const auto& given = as<cuLaunchKernel_params>(data.functionParams);
     kernel = kernel_call(given.f, given);
   }
-  if (kernel.function == nullptr || data.symbolName == nullptr) return;
-  kernel.name = data.symbolName;
+  if (kernel.function == nullptr) return;
   if (per_thread && kernel.stream == nullptr) kernel.stream = CU_STREAM_PER_THREAD;
   tracer->enter_kernel(data.context, kernel);
 }

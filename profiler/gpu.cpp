@@ -53,7 +53,7 @@ void check(CUresult result, const char* what) {
   fail(what, cause);
 }
 
-CUmodule load_kernel(CUfunction function) {
+std::pair<CUmodule, std::string> load_kernel(CUfunction function) {
   CUmodule module = nullptr;
   // A launch takes a CUkernel in place of a CUfunction too.
   if (cuFuncGetModule(&module, function) != CUDA_SUCCESS) {
@@ -61,7 +61,32 @@ CUmodule load_kernel(CUfunction function) {
     check(cuFuncGetModule(&module, function), "find a kernel's module");
   }
   check(cuFuncLoad(function), "load a kernel");
-  return module;
+  const char* name = nullptr;
+  check(cuFuncGetName(&name, function), "name a kernel");
+  return {module, name};
+}
+
+Timer::Timer(CUstream stream, bool captured)
+    : stream_(stream), flags_(captured ? CU_EVENT_RECORD_EXTERNAL : CU_EVENT_RECORD_DEFAULT) {}
+
+Timer::~Timer() {
+  if (flags_ == CU_EVENT_RECORD_EXTERNAL) return;  // the graph may outlive this object
+  for (CUevent event : events_) cuEventDestroy(event);
+}
+
+void Timer::mark() {
+  check(cuEventCreate(&events_.emplace_back(), CU_EVENT_DEFAULT), "create an event");
+  check(cuEventRecordWithFlags(events_.back(), stream_, flags_), "time a launch");
+}
+
+std::pair<std::int64_t, std::int64_t> Timer::times() const {
+  const auto since = [&](std::size_t mark) {
+    float milliseconds = 0;
+    check(cuEventElapsedTime(&milliseconds, events_.at(mark), events_.at(mark + 1)),
+          "read a launch's time");
+    return static_cast<std::int64_t>(milliseconds * 1e6);
+  };
+  return {since(1), since(0)};
 }
 
 Gpu::Gpu(CUcontext context) : context_(context) {
@@ -124,32 +149,19 @@ void Gpu::spin(CUstream stream, std::uint64_t cycles) const {
   check(cuLaunchKernel(spin_, 1, 1, 1, 1, 1, 1, 0, stream, &argument, nullptr), "time a launch");
 }
 
-void Gpu::start_timing(CUstream stream) {
+std::shared_ptr<Timer> Gpu::start_timer(CUstream stream, bool captured) {
   constexpr std::uint64_t kCyclesToQueue = 1'000'000;
-  if (stop_ == nullptr) {
+  if (spin_ == nullptr) {
     CUmodule module = nullptr;
     check(cuModuleLoadData(&module, kSpinKernel), "load the timing kernel");
     check(cuModuleGetFunction(&spin_, module, "contend_spin"), "load the timing kernel");
-    for (CUevent* event : {&before_empty_, &start_, &stop_})
-      check(cuEventCreate(event, CU_EVENT_DEFAULT), "create an event");
   }
-  spin(stream, kCyclesToQueue);
-  check(cuEventRecord(before_empty_, stream), "time a launch");
+  auto timer = std::make_shared<Timer>(stream, captured);
+  if (!captured) spin(stream, kCyclesToQueue);
+  timer->mark();
   spin(stream, 0);
-  check(cuEventRecord(start_, stream), "time a launch");
-}
-
-void Gpu::stop_timing(CUstream stream) const {
-  check(cuEventRecord(stop_, stream), "time a launch");
-}
-
-std::pair<std::int64_t, std::int64_t> Gpu::times() const {
-  const auto between = [](CUevent first, CUevent last) {
-    float milliseconds = 0;
-    check(cuEventElapsedTime(&milliseconds, first, last), "read a launch's time");
-    return static_cast<std::int64_t>(milliseconds * 1e6);
-  };
-  return {between(start_, stop_), between(before_empty_, start_)};
+  timer->mark();
+  return timer;
 }
 
 }  // namespace contend::trace

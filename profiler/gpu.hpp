@@ -4,8 +4,10 @@
 #include <sanitizer.h>
 
 #include <future>
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "trace.hpp"
 
@@ -14,8 +16,27 @@ namespace contend::trace {
 void check(SanitizerResult result, const char* what);
 void check(CUresult result, const char* what);
 
-// The module of a kernel, which it loads if CUDA has put that off.
-CUmodule load_kernel(CUfunction function);
+// The module and the name of a kernel, which it loads if CUDA has put that off.
+std::pair<CUmodule, std::string> load_kernel(CUfunction function);
+
+// Events around one launch. In a stream that is being captured, they become part of the graph.
+class Timer {
+ public:
+  Timer(CUstream stream, bool captured);
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  ~Timer();
+
+  // Call it before an empty kernel, after that, and after the launch.
+  void mark();
+  // Once the GPU is idle: the nanoseconds of the launch, and those of the empty kernel.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> times() const;
+
+ private:
+  CUstream stream_;
+  unsigned flags_;
+  std::vector<CUevent> events_;
+};
 
 class Gpu {
  public:
@@ -33,12 +54,9 @@ class Gpu {
   void read(Workspace* space, Trace& trace) const;
   void free(Workspace* space) const;
 
-  // Around a launch. The GPU is kept busy until the launch is queued, so that the host's time to
-  // queue it does not count.
-  void start_timing(CUstream stream);
-  void stop_timing(CUstream stream) const;
-  // Once it is idle: the nanoseconds of that launch, and those of an empty kernel.
-  [[nodiscard]] std::pair<std::int64_t, std::int64_t> times() const;
+  // Before a launch, after which the timer needs one more mark. The GPU is kept busy until the
+  // launch is queued, so that the host's time to queue it does not count.
+  std::shared_ptr<Timer> start_timer(CUstream stream, bool captured);
 
   std::string name;
   int major_version = 0;
@@ -50,7 +68,6 @@ class Gpu {
   std::future<void> wait_;
   bool has_patches_ = false;
   CUfunction spin_ = nullptr;
-  CUevent before_empty_ = nullptr, start_ = nullptr, stop_ = nullptr;
 };
 
 }  // namespace contend::trace

@@ -26,7 +26,7 @@ class Schedule {
   }
 
   void skip_timing() { times_left_ = 0; }
-  void stop() { next_round_ = UINT64_MAX, times_left_ = 0; }
+  void stop_tracing() { next_round_ = UINT64_MAX; }
 
   // The launch that was traced last.
   [[nodiscard]] std::uint64_t round() const { return round_; }

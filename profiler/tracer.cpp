@@ -10,9 +10,10 @@ namespace {
 // How this thread holds Tracer::launching_.
 enum class Hold { none, shared, alone };
 thread_local Hold hold = Hold::none;
+// Of the launch that this thread is capturing.
+thread_local Timer* captured_timer = nullptr;
 
 constexpr std::size_t kMostNodesAtOnce = 8;  // each has a workspace
-constexpr const char* kBusy = "the GPU stayed busy with other work";
 
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
@@ -47,6 +48,9 @@ void Tracer::module_unloading(CUmodule module) {
   const std::lock_guard lock(tables_);
   modules_.erase(module);
   std::erase_if(functions_, [&](const auto& entry) { return entry.second.second == module; });
+  const auto is_gone = [&](const auto& entry) { return entry.second.module == module; };
+  std::erase_if(captured_, is_gone);
+  for (auto& [handle, graph] : graphs_) std::erase_if(graph, is_gone);
 }
 
 void Tracer::context_ending(CUcontext context) {
@@ -78,11 +82,7 @@ Tracer::Kernel& Tracer::kernel_named(const std::string& name, CUmodule in, const
     return kernel;
   const Module& module = modules_[in];
   const auto code = module.functions.find(name);
-  const auto refuse = [&](const char* reason) {
-    Shape& shape = shape_of(kernel, 0);
-    skip(shape, reason);
-    shape.schedule.stop();
-  };
+  const auto refuse = [&](const char* reason) { skip(shape_of(kernel, 0), reason); };
   if (code == module.functions.end()) {
     refuse("the driver did not show its code");
   } else if (name.find("nccl") != std::string::npos) {
@@ -111,10 +111,14 @@ void Tracer::skip(Shape& shape, const std::string& reason) {
   if (shape.reasons_given.insert(reason).second) folder_.log("skipped", shape.id, reason);
 }
 
-Action Tracer::due(const Launch& launch, std::uint64_t number) {
-  if (captures_ > 0) return Action::none;
-  const bool affordable = 20 * spent_ < Clock::now() - start_ || spent_ < std::chrono::seconds(1);
-  return launch.shape->schedule.due(number, affordable || time_only_);
+Action Tracer::due(const Launch& launch, std::uint64_t number) const {
+  return captures_ > 0 ? Action::none : launch.shape->schedule.due(number, is_affordable());
+}
+
+// Later rounds may take a second, or a twentieth of the program's time. The run for --time must
+// have all the rounds that the first may have had.
+bool Tracer::is_affordable() const {
+  return time_only_ || spent_ < std::chrono::seconds(1) || 20 * spent_ < Clock::now() - start_;
 }
 
 void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
@@ -124,150 +128,177 @@ void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
   std::unique_lock lock(tables_);
   Gpu& gpu = gpu_of(context);
   if (functions_[{context, call.function}].first == nullptr) {
+    static std::set<CUfunction> x_seen;                                           // XXX
+    if (getenv("CONTEND_X_LAZY") && x_seen.insert(call.function).second) return;  // XXX
     lock.unlock();
-    CUmodule module = load_kernel(call.function);
+    const auto [module, name] = load_kernel(call.function);
     lock.lock();
-    functions_[{context, call.function}] = {&kernel_named(call.name, module, gpu), module};
+    functions_[{context, call.function}] = {&kernel_named(name, module, gpu), module};
   }
   const auto [kernel, module] = functions_[{context, call.function}];
   if (!kernel->is_traced) return;
-  if (CUstreamCaptureStatus status{}; captures_ > 0) {
-    cuStreamIsCapturing(call.stream, &status);
-    if (status != CU_STREAM_CAPTURE_STATUS_NONE) return;
-  }
   Launch launch{kernel, &shape_of(*kernel, call.blocks * call.threads), module, call.blocks,
                 call.threads};
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (captures_ > 0) cuStreamIsCapturing(call.stream, &status);
+  if (status != CU_STREAM_CAPTURE_STATUS_NONE) {
+    lock.unlock();
+    return capture(launch, gpu, call.stream);
+  }
   launch.number = ++folder_.launches(launch.shape->id);
   const Action action = due(launch, launch.number);
   lock.unlock();
-  if (action != Action::none) begin({&gpu, action, {launch}, call.stream});
+  if (action != Action::none) begin({&gpu, action, {launch}, false, call.stream});
 }
 
-// A graph's kernels are known from its earlier launches. They cannot be timed one by one.
-void Tracer::enter_graph(CUcontext context, CUgraphExec graph) {
+// Timing a kernel in a graph changes the graph, so only the run for --time does it.
+void Tracer::capture(Launch launch, Gpu& gpu, CUstream stream) {
+  std::unique_lock lock(tables_);
+  if (!captured_.try_emplace(launch.shape->id, launch).second || !time_only_) return;
+  lock.unlock();
+  std::shared_ptr<Timer> timer = gpu.start_timer(stream, true);
+  lock.lock();
+  captured_timer = timer.get();
+  launch.shape->captured_timer = std::move(timer);
+}
+
+// A graph's kernels are known from its earlier launches. Before those, it may have any that was
+// captured.
+void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
   finish_late();
   launching_.lock_shared();
   hold = Hold::shared;
   std::unique_lock lock(tables_);
-  Sample sample{&gpu_of(context), Action::trace, {}};
-  std::set<Shape*> chosen;
-  for (auto [node, launch] : graphs_[graph]) {
-    launch.number = folder_.launches(launch.shape->id) + 1;
-    if (!time_only_ && chosen.size() < kMostNodesAtOnce &&
-        due(launch, launch.number) == Action::trace && chosen.insert(launch.shape).second)
-      sample.launches.push_back(launch);
+  Sample sample{&gpu_of(context), Action::trace, {}, true};
+  const auto [graph, is_new] = graphs_.try_emplace(handle);
+  for (auto [id, launch] : is_new ? captured_ : graph->second) {
+    launch.number = folder_.launches(id) + 1;
+    launch.timer = launch.shape->captured_timer;
+    const Action action = due(launch, launch.number);
+    const bool is_wanted =
+        time_only_ ? action != Action::none && launch.timer : action == Action::trace;
+    if (is_wanted && sample.launches.size() < kMostNodesAtOnce) sample.launches.push_back(launch);
   }
+  if (sample.launches.empty()) return;
+  graph->second.clear();  // in case the program has changed it
   lock.unlock();
-  if (!sample.launches.empty()) begin(std::move(sample));
+  begin(std::move(sample));
 }
 
+// Afterwards, the thread holds `launching_` alone if the launch is a sample, and else shared.
 void Tracer::begin(Sample sample) {
   const auto start = Clock::now();
   launching_.unlock_shared();
-  if (sample.gpu->is_known_busy() || !launching_.try_lock_for(std::chrono::seconds(1))) {
-    launching_.lock_shared();
-    return;
-  }
-  hold = Hold::alone;
-  {
-    // Another thread may have come first.
-    const std::lock_guard lock(tables_);
-    const Launch& first = sample.launches.front();
-    if (sample_ || due(first, first.number) != sample.action) {
-      launching_.unlock();
-      hold = Hold::none;
-    } else {
-      sample_ = std::move(sample);
+  std::unique_lock alone(launching_, std::defer_lock);
+  if (!sample.gpu->is_known_busy() && alone.try_lock_for(std::chrono::seconds(1)) &&
+      claim(std::move(sample))) {
+    try {
+      prepare();
+    } catch (const std::exception& error) {
+      end_sample(error.what());
     }
+    if (sample_) hold = Hold::alone;
   }
-  try {
-    if (hold == Hold::alone) prepare();
-  } catch (const std::exception& error) {
-    end_sample(error.what());
-  }
-  if (hold == Hold::alone && !sample_) {
-    launching_.unlock();
-    hold = Hold::none;
-  }
-  if (hold == Hold::none) {
+  if (hold == Hold::alone) {
+    alone.release();
+  } else {
+    if (alone) alone.unlock();
     launching_.lock_shared();
-    hold = Hold::shared;
   }
   const std::lock_guard lock(tables_);
   spent_ += Clock::now() - start;
 }
 
+// False if another thread has come first.
+bool Tracer::claim(Sample sample) {
+  const std::lock_guard lock(tables_);
+  Launch& first = sample.launches.front();
+  const Action action = due(first, first.number);
+  if (sample_ || action == Action::none) return false;
+  if (!sample.is_graph) {
+    sample.action = action;
+    count_as_sampled(first);
+  }
+  if (time_only_) sample.action = Action::time;
+  sample_ = std::move(sample);
+  return true;
+}
+
+void Tracer::count_as_sampled(Launch& launch) {
+  Schedule& schedule = launch.shape->schedule;
+  schedule.did(schedule.due(launch.number, is_affordable()), launch.number);
+  launch.number = schedule.round();
+}
+
 void Tracer::prepare() {
   Gpu& gpu = *sample_->gpu;
-  const bool idle = gpu.becomes_idle();
-  {
-    const std::lock_guard lock(tables_);
-    for (Launch& launch : sample_->launches) {
-      launch.shape->schedule.did(sample_->action, launch.number);
-      if (!idle && sample_->action == Action::trace) skip(*launch.shape, kBusy);
-      if (!idle) launch.shape->schedule.skip_timing();
-      launch.number = launch.shape->schedule.round();
-    }
-  }
-  if (!idle) return end_sample(nullptr);
-  if (time_only_) sample_->action = Action::time;
-  if (sample_->action == Action::time) return gpu.start_timing(sample_->stream);
+  if (!gpu.becomes_idle()) throw std::runtime_error("the GPU stayed busy with other work");
   for (Launch& launch : sample_->launches) {
-    launch.space = gpu.new_workspace();
-    if (!sample_->patched.contains(launch.module)) gpu.patch(launch.module);
-    sample_->patched.insert(launch.module);
+    if (sample_->action == Action::trace) {
+      launch.space = gpu.new_workspace();
+      if (!sample_->patched.contains(launch.module)) gpu.patch(launch.module);
+      sample_->patched.insert(launch.module);
+    } else if (!sample_->is_graph) {
+      launch.timer = gpu.start_timer(sample_->stream, false);
+    }
   }
 }
 
 void Tracer::kernel_begins(const Sanitizer_LaunchData& begun) {
-  if (!sample_ || !sample_->patched.contains(begun.module)) return;
+  std::unique_lock lock(tables_);
+  if (!sample_) return;
   Launch& launch = sample_->launches.front();
-  const bool is_sample = hold == Hold::alone && !launch.began;
+  const bool is_sample = hold == Hold::alone && !sample_->is_graph && !launch.began;
   launch.began |= is_sample;
-  check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream,
-                                       is_sample ? launch.space : nullptr),
-        "give a launch its trace");
+  give_workspace(begun, is_sample ? launch.space : nullptr, lock);
 }
 
 void Tracer::node_begins(const Sanitizer_GraphNodeLaunchData& node) {
   const Sanitizer_LaunchData& begun = node.launchData;
   if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL || node.isGraphUpload != 0) return;
-  Workspace* space = nullptr;
-  {
-    const std::lock_guard lock(tables_);
-    auto& [kernel, module] = functions_[{begun.context, begun.function}];
-    module = begun.module;
-    if (kernel == nullptr)
-      kernel = &kernel_named(begun.functionName, module, gpu_of(begun.context));
-    if (kernel->is_traced) {
-      const std::uint64_t threads = begun.blockDim_x * begun.blockDim_y * begun.blockDim_z;
-      Shape& shape = shape_of(*kernel, blocks_of(begun) * threads);
-      if (!std::exchange(shape.in_graph, true)) folder_.log("graph", shape.id);
-      ++folder_.launches(shape.id);
-      graphs_[node.graphExec][node.node] = {kernel,           &shape,  module,
-                                            blocks_of(begun), threads, node.node};
-    }
-    if (!sample_) return;
+  std::unique_lock lock(tables_);
+  auto& [kernel, module] = functions_[{begun.context, begun.function}];
+  module = begun.module;
+  if (kernel == nullptr) kernel = &kernel_named(begun.functionName, module, gpu_of(begun.context));
+  if (!kernel->is_traced) return give_workspace(begun, nullptr, lock);
+
+  const std::uint64_t threads = begun.blockDim_x * begun.blockDim_y * begun.blockDim_z;
+  Shape& shape = shape_of(*kernel, blocks_of(begun) * threads);
+  if (!std::exchange(shape.in_graph, true)) folder_.log("graph", shape.id);
+  ++folder_.launches(shape.id);
+  graphs_[node.graphExec].try_emplace(shape.id,
+                                      Launch{kernel, &shape, module, blocks_of(begun), threads});
+  if (hold == Hold::alone) {
     for (Launch& launch : sample_->launches) {
-      if (hold != Hold::alone || launch.node != node.node || launch.kernel != kernel) continue;
-      launch.began = true;
-      space = launch.space;
+      if (launch.shape != &shape || std::exchange(launch.began, true)) continue;
+      launch.blocks = blocks_of(begun);
+      launch.threads = threads;
+      count_as_sampled(launch);
+      return give_workspace(begun, launch.space, lock);
     }
   }
-  if (!sample_->patched.contains(begun.module)) return;
+  give_workspace(begun, nullptr, lock);
+}
+
+void Tracer::give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
+                            std::unique_lock<std::mutex>& tables) const {
+  if (!sample_ || !sample_->patched.contains(begun.module)) return;
+  tables.unlock();
   check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream, space),
-        "give a graph's kernel its trace");
+        "give a launch its trace");
 }
 
 void Tracer::leave(bool launched) {
   const Hold held = std::exchange(hold, Hold::none);
   if (held == Hold::shared) launching_.unlock_shared();
+  if (Timer* timer = std::exchange(captured_timer, nullptr)) timer->mark();
   if (held != Hold::alone) return;
   const std::unique_lock alone(launching_, std::adopt_lock);
   if (!launched) return end_sample("its launch failed");
   const auto start = Clock::now();
   try {
-    if (sample_->action == Action::time) sample_->gpu->stop_timing(sample_->stream);
+    if (sample_->action == Action::time && !sample_->is_graph)
+      sample_->launches.front().timer->mark();
     finish();
   } catch (const std::exception& error) {
     end_sample(error.what());
@@ -275,7 +306,8 @@ void Tracer::leave(bool launched) {
   const std::lock_guard lock(tables_);
   spent_ += Clock::now() - start;
   if (!sample_) return;
-  for (Launch& launch : sample_->launches) launch.shape->schedule.stop();
+  // Each further trace would take as long.
+  for (Launch& launch : sample_->launches) launch.shape->schedule.stop_tracing();
 }
 
 void Tracer::finish_late() {
@@ -296,10 +328,11 @@ void Tracer::finish() {
   Gpu& gpu = *sample_->gpu;
   if (!gpu.becomes_idle()) return;
   for (Launch& launch : sample_->launches) {
+    if (!launch.began) continue;
     if (sample_->action == Action::time) {
-      const auto [nanoseconds, empty] = gpu.times();
+      const auto [nanoseconds, empty] = launch.timer->times();
       folder_.log("time", launch.shape->id, launch.number, launch.blocks, nanoseconds, empty);
-    } else if (launch.began) {
+    } else {
       save(launch, gpu);
     }
   }
@@ -340,7 +373,7 @@ void Tracer::save(const Launch& launch, const Gpu& gpu) {
               gpu.major_version, gpu.name);
 }
 
-// The GPU is idle, or else the context is lost.
+// If anything was patched, the GPU is idle by now, or else the context is lost.
 void Tracer::end_sample(const char* failure) {
   for (CUmodule module : sample_->patched) sanitizerUnpatchModule(module);
   for (const Launch& launch : sample_->launches) sample_->gpu->free(launch.space);
@@ -348,7 +381,8 @@ void Tracer::end_sample(const char* failure) {
   for (Launch& launch : sample_->launches) {
     if (failure == nullptr) break;
     skip(*launch.shape, failure);
-    launch.shape->schedule.stop();
+    launch.shape->schedule.stop_tracing();
+    launch.shape->schedule.skip_timing();
   }
   sample_.reset();
 }

@@ -23,7 +23,6 @@ namespace contend::trace {
 
 struct KernelCall {
   CUfunction function;
-  const char* name;
   CUstream stream;
   std::uint64_t blocks;
   std::uint64_t threads;  // in a block
@@ -65,6 +64,7 @@ class Tracer {
     std::size_t id;
     Schedule schedule{};
     bool in_graph = false;
+    std::shared_ptr<Timer> captured_timer{};
     std::set<std::string> reasons_given{};
   };
 
@@ -80,16 +80,21 @@ class Tracer {
     Shape* shape;
     CUmodule module;
     std::uint64_t blocks, threads;
-    CUgraphNode node = nullptr;
+
     std::uint64_t number = 0;
     Workspace* space = nullptr;
+    std::shared_ptr<Timer> timer{};
     bool began = false;
   };
+
+  // One launch for each shape.
+  using Graph = std::map<std::size_t, Launch>;
 
   struct Sample {
     Gpu* gpu;
     Action action;
     std::vector<Launch> launches;
+    bool is_graph;
     CUstream stream = nullptr;
     std::set<CUmodule> patched{};
   };
@@ -97,10 +102,16 @@ class Tracer {
   Gpu& gpu_of(CUcontext context);
   Kernel& kernel_named(const std::string& name, CUmodule module, const Gpu& gpu);
   Shape& shape_of(Kernel& kernel, std::uint64_t threads);
-  Action due(const Launch& launch, std::uint64_t number);
+  [[nodiscard]] Action due(const Launch& launch, std::uint64_t number) const;
+  [[nodiscard]] bool is_affordable() const;
   void skip(Shape& shape, const std::string& reason);
+  void capture(Launch launch, Gpu& gpu, CUstream stream);
   void begin(Sample sample);
+  bool claim(Sample sample);
+  void count_as_sampled(Launch& launch);
   void prepare();
+  void give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
+                      std::unique_lock<std::mutex>& tables) const;
   void finish();
   void save(const Launch& launch, const Gpu& gpu);
   void end_sample(const char* failure);
@@ -112,13 +123,14 @@ class Tracer {
 
   // Each launch holds it while it is in the driver: a sample alone, and any other shared.
   std::shared_timed_mutex launching_;
-  // Guards the rest. It is not held during a call to CUDA, which may call back.
+  // Guards the rest. It is not held during any call to CUDA that may call back.
   std::mutex tables_;
   std::map<CUcontext, Gpu> gpus_;
   std::map<CUmodule, Module> modules_;
   std::map<std::string, Kernel> kernels_;
   std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
-  std::map<CUgraphExec, std::map<CUgraphNode, Launch>> graphs_;
+  std::map<CUgraphExec, Graph> graphs_;
+  Graph captured_;  // of all graphs together
   std::size_t shapes_ = 0;
   int captures_ = 0;
   Clock::duration spent_{};

@@ -180,8 +180,9 @@ CLI::App& add_profile(CLI::App& app, ProfileOptions& options) {
       ->type_name("REGEX");
   command.add_option("--out", options.out, "Also write the whole profile as JSON")
       ->type_name("FILE.json");
-  command.add_flag("--time", options.time,
-                   "Run the program a second time, to time kernels that it launches only once");
+  command.add_flag(
+      "--time", options.time,
+      "Run the program a second time, to time kernels that it launches only once, or in a graph");
   command
       .add_option("--costs", options.costs,
                   "The run to take the costs of atomics from; default: the newest of this GPU "

@@ -99,10 +99,11 @@ Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kin
   }
   Time time{.spread = costs.bank_turn};
   double seconds = 0;
-  if (kind == SharedAtomic::loop) {
+  if (kind == SharedAtomic::loop || kind == SharedAtomic::attempt) {
     // In each round, one lane of each bank succeeds, and all that are left read their words again.
     time.spread += costs.retry_round;
-    for (int round = 0; round < std::ranges::max(lanes); ++round) {
+    const int rounds = kind == SharedAtomic::loop ? std::ranges::max(lanes) : 1;
+    for (int round = 0; round < rounds; ++round) {
       int ways = 0;
       for (int bank = 0; bank < kBanks; ++bank)
         ways = std::max(ways, std::min(words[bank], lanes[bank] - round));

@@ -80,10 +80,11 @@ class SampledCache {
 enum class SharedAtomic {
   native,
   counting,  // an increment, for which the hardware merges the lanes on one word
-  loop,      // made of compare-and-swap, as a float add is
+  loop,  // made of compare-and-swap, as a float add is, with the retries that its own lanes cause
+  attempt,  // one round of such a loop
 };
 
-// One warp's atomic in shared memory, with its own retries, while every SM is at work.
+// One warp's atomic in shared memory, while every SM is at work.
 Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kind,
                  const Costs& costs);
 

@@ -165,9 +165,7 @@ std::string verdict_on(const Json& kernel) {
           ? ""
           : fmt::format("The fix saves at most {} a launch. ",
                         duration(kernel["predicted_seconds"].get<double>() - after.get<double>()));
-  return saving + (kernel["in_graph"] == true
-                       ? "To see if that matters, launch it a few times outside its graph."
-                       : "To see if the atomics matter, get the kernel's own time with --time.");
+  return saving + "To see if the atomics matter, get the kernel's own time with --time.";
 }
 
 }  // namespace contend::bench::profiler

@@ -57,9 +57,9 @@ class Analysis {
         total += typical->total();
         if (!costliest || typical->total() > costliest->total()) costliest = typical;
       } else if (reasons.empty()) {
-        reasons.insert(shape.in_graph
-                           ? "it ran in a graph, which is traced only from its second launch"
-                           : "the program ended, or was capturing a graph, when it was due");
+        if (shape.launches > 0)
+          reasons.insert(
+              "the program ended, or the GPU was not free, before a launch could be traced");
       }
       all_reasons.merge(reasons);
     }

@@ -104,7 +104,10 @@ class Trial {
   template <class ChangeStep, class ChangeSite>
   Sample changed(ChangeStep change_step, ChangeSite change_site) const {
     Sample result{sample_.sites, {}, sample_.blocks, sample_.threads};
-    for (Site& site : result.sites) change_site(site);
+    for (Site& site : result.sites) {
+      site.retries = 0;
+      change_site(site);
+    }
     for (const Burst& burst : sample_.bursts) {
       Burst& copy = result.bursts.emplace_back(Burst{burst.weight, {}, burst.is_sparse});
       for (const Step& step : burst.steps) {

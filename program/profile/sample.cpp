@@ -37,6 +37,7 @@ class Reader {
       site.bytes = static_cast<int>(std::clamp<std::uint64_t>(raw.bytes, 1, 16));
       site.steps = static_cast<std::int64_t>(raw.steps[0] + (apart ? 0 : raw.steps[1]));
       site.atomics = static_cast<std::int64_t>(raw.atomics[0] + (apart ? 0 : raw.atomics[1]));
+      site.retried_steps = static_cast<std::int64_t>(apart ? raw.steps[1] : 0);
       site.retries = static_cast<std::int64_t>(apart ? raw.atomics[1] : 0);
     }
     sample.is_complete = counts.steps_without_site == 0;
@@ -73,12 +74,14 @@ class Reader {
 
   // Makes the weights of each site's steps add up to their true number.
   void scale_sites() {
-    std::vector<double> sampled(sample.sites.size());
+    std::vector<std::array<double, 2>> sampled(sample.sites.size());
     sample.for_each_step(
-        [&](const Step& step, double weight) { sampled[step.site] += step.is_retry ? 0 : weight; });
-    for (std::size_t i = 0; i < sampled.size(); ++i)
-      sample.sites[i].scale =
-          static_cast<double>(sample.sites[i].steps) / std::max(1.0, sampled[i]);
+        [&](const Step& step, double weight) { sampled[step.site][step.is_retry] += weight; });
+    for (std::size_t i = 0; i < sampled.size(); ++i) {
+      Site& site = sample.sites[i];
+      site.scale = {static_cast<double>(site.steps) / std::max(1.0, sampled[i][0]),
+                    static_cast<double>(site.retried_steps) / std::max(1.0, sampled[i][1])};
+    }
   }
 
   void add_misses(std::vector<trace::Touch> touches, const Costs& costs) {
@@ -143,10 +146,12 @@ bool has_hot_queue(const Burst& burst) {
   return false;
 }
 
-SharedAtomic shared_kind(const Instruction& instruction) {
-  if (instruction.retry_loop) return SharedAtomic::loop;
-  return instruction.opcode.starts_with("ATOMS.POPC") ? SharedAtomic::counting
-                                                      : SharedAtomic::native;
+// A loop's traced attempts include those that other warps caused, so they count where there are
+// any.
+SharedAtomic shared_kind(const Site& site, bool has_attempts) {
+  if (site.instruction.retry_loop) return has_attempts ? SharedAtomic::attempt : SharedAtomic::loop;
+  return site.instruction.opcode.starts_with("ATOMS.POPC") ? SharedAtomic::counting
+                                                           : SharedAtomic::native;
 }
 
 }  // namespace
@@ -172,24 +177,26 @@ std::vector<Time> price(const Sample& sample, const Costs& costs) {
       std::max(1.0, static_cast<double>(costs.sm_count) / static_cast<double>(sample.blocks));
   std::vector<Time> times(sample.sites.size());
   for (const Burst& burst : sample.bursts) {
-    Window window(costs, static_cast<int>(sample.sites.size()));
+    // Each site is two sources: its first attempts, and its retries.
+    Window window(costs, 2 * static_cast<int>(sample.sites.size()));
     for (Step step : burst.steps) {
       const Site& site = sample.sites[step.site];
       const Instruction& is = site.instruction;
       const std::span addresses(step.of_lanes.data(), step.lanes);
-      if (!site.shared) {
+      if (site.shared) {
+        const SharedAtomic kind = shared_kind(site, site.retries > 0 && !burst.is_sparse);
+        times[step.site].add(shared_time(addresses, site.bytes, kind, costs),
+                             burst.weight * site.scale[step.is_retry] * idle_sms);
+      } else {
         window.add(addresses, {is.floats && !is.compares, is.returns, is.compares},
-                   step.is_retry ? 0 : site.miss_seconds, step.site);
-      } else if (!step.is_retry) {
-        times[step.site].add(shared_time(addresses, site.bytes, shared_kind(is), costs),
-                             burst.weight * site.scale * idle_sms);
+                   step.is_retry ? 0 : site.miss_seconds, 2 * step.site + int{step.is_retry});
       }
     }
     const bool may_be_hot = !burst.is_sparse || has_hot_queue(burst);
-    for (std::size_t i = 0; Time time : window.times()) {
+    for (std::size_t source = 0; Time time : window.times()) {
       if (!may_be_hot) time.hot = 0;
-      times[i].add(time, burst.weight * sample.sites[i].scale);
-      ++i;
+      times[source / 2].add(time, burst.weight * sample.sites[source / 2].scale[source % 2]);
+      ++source;
     }
   }
   return times;

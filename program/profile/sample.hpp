@@ -18,9 +18,10 @@ struct Site {
   int bytes = 0;
   // In the whole launch. Those of a retry loop or a spin count only the first attempts.
   std::int64_t steps = 0, atomics = 0;
-  std::int64_t retries = 0;
-  double scale = 1;         // with its burst's weight, how many steps each sampled one stands for
-  double miss_seconds = 0;  // for each step
+  std::int64_t retried_steps = 0, retries = 0;
+  // With its burst's weight, how many steps each sampled one stands for. The second is for retries.
+  std::array<double, 2> scale{1, 1};
+  double miss_seconds = 0;  // for each first attempt
 };
 
 // One warp's execution of one instruction.
@@ -50,7 +51,8 @@ struct Sample {
   template <class Visit>
   void for_each_step(Visit visit) const {
     for (const Burst& burst : bursts) {
-      for (const Step& step : burst.steps) visit(step, burst.weight * sites[step.site].scale);
+      for (const Step& step : burst.steps)
+        visit(step, burst.weight * sites[step.site].scale[step.is_retry]);
     }
   }
 
