@@ -10,6 +10,7 @@ usage() {
   cat <<'TEXT'
 Usage: ./run_all.sh [OPTION...]
 
+  --build-only       build the program and print its path; enough for 'contend profile'
   --quick | --full   the headline cases only, or every case
   --small            the headline cases on small inputs; chosen for you on a slow device
   --default          the default cases, also on a slow device
@@ -44,7 +45,7 @@ TEXT
 
 options=() # for `contend run`
 gate=()    # for any comparison
-out='' baseline='' against='' format=table publish=false across=false
+out='' baseline='' against='' format=table publish=false across=false build_only=false
 while (($#)); do
   if [[ $1 == --*=* ]]; then set -- "${1%%=*}" "${1#*=}" "${@:2}"; fi
   case $1 in
@@ -52,6 +53,7 @@ while (($#)); do
     --small | --quick | --default | --full | --resume | --all-cases) options+=("$1") ;;
     --strict) gate+=("$1") ;;
     --publish) publish=true ;;
+    --build-only) build_only=true ;;
     --across-devices) across=true ;;
     --filter | --cases | --device | --label | --rounds | --timeout | --out | --baseline | \
       --threshold | --format | --set | --with | --against)
@@ -83,6 +85,8 @@ step() { "$@" || status=$((status ? status : $?)); }
 ! $publish || [[ -z $out ]] || die "--publish writes to results/, so it takes no --out"
 ! $publish || [[ -z $against && ${#own_files[@]} == 0 ]] ||
   die "--publish is for a plain run of Contend's own cases, so it takes no --with or --against"
+! $build_only || { ! $publish && [[ -z $out$baseline$against && ${#options[@]} == 0 ]]; } ||
+  die "--build-only measures nothing, so it takes no other option than --with"
 [[ -z $against || -z $baseline ]] || die "give --against or --baseline, not both"
 [[ -z $against ]] || ! asked_for --resume || die "a run with --against cannot be resumed"
 [[ -n $baseline$against || ${#gate[@]} == 0 ]] || die "${gate[0]%%=*} needs --baseline or --against"
@@ -99,9 +103,12 @@ if [[ $format == markdown || $format == json ]]; then exec >&2; fi
 find_build_tools
 # shellcheck disable=SC2119  # the report alone, with no extras
 find_python
-# The disassembler is optional, so only the first build tries to download it.
-! uses_cuda || find_disassembler || [[ -e $build/contend ]] || get_disassembler ||
+# These two are optional, so only the first build and --build-only try to download them.
+tried_before() { [[ -e $build/contend ]] && ! $build_only; }
+! uses_cuda || find_disassembler || tried_before || get_disassembler ||
   echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
+! uses_cuda || find_sanitizer || tried_before || get_sanitizer ||
+  echo "There is no Compute Sanitizer API, so 'contend profile' will not work." >&2
 if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
 if $publish && [[ -n $python ]]; then
   read -r state commit < <("$root/scripts/revision.sh")
@@ -120,6 +127,7 @@ if [[ -n $against ]]; then
   options+=("--against=$before")
 fi
 [[ $before_repository == "$root" ]] || build_program "${own_files[@]}"
+if $build_only; then say "$build/contend" && exit; fi
 
 paths=$("$build/contend" run "${options[@]}" --out="$out") || status=$?
 [[ -n $paths ]] || exit "$status"

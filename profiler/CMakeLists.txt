@@ -41,6 +41,11 @@ add_dependencies(contend contend_tracer)
 
 # Where the built program finds NVIDIA's tools.
 file(CREATE_LINK "${CONTEND_SANITIZER_LIBRARY}" "${PROJECT_BINARY_DIR}/libsanitizer-public.so" SYMBOLIC)
+find_program(CONTEND_NVDISASM nvdisasm
+  HINTS "${cuda_bin}" "${PROJECT_BINARY_DIR}/tools/disassembler/nvidia/cu13/bin")
+if(CONTEND_NVDISASM)
+  file(CREATE_LINK "${CONTEND_NVDISASM}" "${PROJECT_BINARY_DIR}/nvdisasm" SYMBOLIC)
+endif()
 
 include(GNUInstallDirs)
 install(TARGETS contend_tracer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/contend"

@@ -108,6 +108,20 @@ get_disassembler() {
   download_tool disassembler "${wanted[@]}" && find_disassembler
 }
 
+# `contend profile` needs the Compute Sanitizer API of the toolkit's version. Some toolkits lack it,
+# and NVIDIA also ships it on PyPI. Only that of CUDA 13.0 has the layout that the build knows.
+find_sanitizer() {
+  local toolkit
+  toolkit=$(dirname "$(readlink -f "$(command -v "${CUDACXX:-nvcc}")")")/..
+  [[ -d $toolkit/compute-sanitizer/include || -d $build/tools/sanitizer ]]
+}
+
+get_sanitizer() {
+  local wanted
+  mapfile -t wanted < <(requirements sanitizer)
+  [[ $("${CUDACXX:-nvcc}" --version) == *'release 13.0,'* ]] && download_tool sanitizer "${wanted[@]}"
+}
+
 # uninstalled_libraries [CMAKE_OPTION...]: asks dpkg, for when CMake cannot run and look for them.
 uninstalled_libraries() {
   local indent='' name version package

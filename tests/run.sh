@@ -40,6 +40,7 @@ have git || lacks git git
 find_python test package
 [[ -z $python ]] || has_headers "$python" || lacks "Python's headers" python3-dev
 find_disassembler || get_disassembler || lacks_python disassembler
+find_sanitizer || get_sanitizer || echo "There is no Compute Sanitizer API, so the tracer is not built." >&2
 configure_release -DCONTEND_CUDA=AUTO -DCONTEND_VULKAN=AUTO -DCONTEND_BUILD_TESTS=ON -DCONTEND_WITH= \
   -DCONTEND_WERROR="${CONTEND_WERROR:-OFF}"
 build_target cpu_tests

@@ -46,6 +46,46 @@ std::string accumulator_code(const Pattern& pattern, bool fixed) {
       fixed ? "; the output is fixed_sum too" : "");
 }
 
+std::string cuda_code(Remedy remedy, const Pattern& pattern) {
+  const Site& site = pattern.site;
+  switch (remedy) {
+    case Remedy::warp_add:
+      return warp_add_code(pattern);
+    case Remedy::warp_reserve:
+      return "#include <contend/warp.cuh>\nslot = contend::warp_reserve(counter, count);";
+    case Remedy::block_reserve:
+      return fmt::format(
+          "#include <contend/block_reserve.cuh>\n{}  // from every thread of the block",
+          pattern.span == static_cast<std::uint64_t>(site.bytes)
+              ? "slot = contend::block_reserve(counter, count);"
+              : "int keys[K] = {...}, slots[K];  // all that this thread takes\n"
+                "contend::block_reserve(counters, keys, slots);");
+    case Remedy::accumulate:
+    case Remedy::accumulate_fixed:
+      return accumulator_code(pattern, remedy == Remedy::accumulate_fixed);
+    case Remedy::accumulate_hot_cell:
+      return fmt::format(
+          "#include <contend/block_accumulator.cuh>\n"
+          "__shared__ {} cell;\n"
+          "contend::block_accumulator sum(&cell, 1);\n"
+          "if (index == hot) sum.add(0, value); else atomicAdd(output + index, value);\n"
+          "sum.flush(output + hot);  // at the end; hot is {} cells past the lowest that was seen",
+          type_of(site), (pattern.hottest - pattern.first) / site.bytes);
+    case Remedy::move_apart:
+      return fmt::format(
+          "struct alignas({}) Counter {{ {} value; }};  // a cache line is not enough", kApartBytes,
+          type_of(site));
+    case Remedy::min_max:
+      return "#include <contend/atomic_min_max.cuh>\n"
+             "contend::atomic_max(address, value);  // or atomic_min; for floats too";
+    case Remedy::whole_call:
+      return "#include <contend/scatter.cuh>\n"
+             "keys[i] = index, values[i] = value;  // in the kernel; then, on the host:\n"
+             "contend::scatter_add(temp, temp_bytes, keys, values, n, output, cells, stream);";
+  }
+  return "";
+}
+
 }  // namespace
 
 const char* const kLockCode =
@@ -99,51 +139,20 @@ Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix
   return {"many", "The atomics rarely collide; they cost this much because there are so many."};
 }
 
-std::string code_of(Remedy remedy, const Pattern& pattern) {
-  const Site& site = pattern.site;
-  switch (remedy) {
-    case Remedy::warp_add:
-      return warp_add_code(pattern);
-    case Remedy::warp_reserve:
-      return "#include <contend/warp.cuh>\nslot = contend::warp_reserve(counter, count);";
-    case Remedy::block_reserve:
-      return fmt::format(
-          "#include <contend/block_reserve.cuh>\n{}  // from every thread of the block",
-          pattern.span == static_cast<std::uint64_t>(site.bytes)
-              ? "slot = contend::block_reserve(counter, count);"
-              : "int keys[K] = {...}, slots[K];  // all that this thread takes\n"
-                "contend::block_reserve(counters, keys, slots);");
-    case Remedy::accumulate:
-    case Remedy::accumulate_fixed:
-      return accumulator_code(pattern, remedy == Remedy::accumulate_fixed);
-    case Remedy::accumulate_hot_cell:
-      return fmt::format(
-          "#include <contend/block_accumulator.cuh>\n"
-          "__shared__ {} cell;\n"
-          "contend::block_accumulator sum(&cell, 1);\n"
-          "if (index == hot) sum.add(0, value); else atomicAdd(output + index, value);\n"
-          "sum.flush(output + hot);  // at the end; hot is {} cells past the lowest that was seen",
-          type_of(site), (pattern.hottest - pattern.first) / site.bytes);
-    case Remedy::move_apart:
-      return fmt::format(
-          "struct alignas({}) Counter {{ {} value; }};  // a cache line is not enough", kApartBytes,
-          type_of(site));
-    case Remedy::min_max:
-      return "#include <contend/atomic_min_max.cuh>\n"
-             "contend::atomic_max(address, value);  // or atomic_min; for floats too";
-    case Remedy::whole_call:
-      return "#include <contend/scatter.cuh>\n"
-             "keys[i] = index, values[i] = value;  // in the kernel; then, on the host:\n"
-             "contend::scatter_add(temp, temp_bytes, keys, values, n, output, cells, stream);";
-  }
-  return "";
-}
-
-std::string python_for(const std::string& kernel_name) {
+std::string code_of(Remedy remedy, const Pattern& pattern, const std::string& kernel_name) {
   const auto has = [&](const char* part) { return kernel_name.find(part) != std::string::npos; };
-  if (!has("at::native::") || !has("ReduceAdd")) return "";
-  return "import contend.torch\n"
-         "out = contend.torch.index_add(out, 0, index, source)  # for index_add or scatter_add";
+  if (has("at::native::") && has("ReduceAdd")) {
+    return "import contend.torch\n"
+           "out = contend.torch.index_add(out, 0, index, source)  # for index_add or scatter_add";
+  }
+  if (kernel_name == "cupy_scatter_add")
+    return "import contend\ncontend.index_add(out, 0, index, source, out=out)  # for add.at";
+  if (pattern.site.instruction.file.ends_with(".py") && pattern.site.instruction.combine == Combine::add &&
+      !pattern.site.instruction.returns) {
+    return "import contend  # let the kernel store each index and value, and add them afterwards:\n"
+           "contend.index_add(out, 0, index, values, out=out)";
+  }
+  return cuda_code(remedy, pattern);
 }
 
 std::string verdict_on(const Json& kernel) {

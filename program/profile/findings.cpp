@@ -91,8 +91,7 @@ Json findings_of(const std::string& kernel_name, const Sample& sample,
     Json code;
     if (fix) {
       after -= time.seconds() - fix->seconds;
-      code =
-          python_for(kernel_name).empty() ? code_of(fix->remedy, pattern) : python_for(kernel_name);
+      code = code_of(fix->remedy, pattern, kernel_name);
     } else if (pattern.is_lock && pattern.site.retries > pattern.site.atomics) {
       code = kLockCode;
     }

@@ -51,7 +51,11 @@ class Trial {
       site.instruction.retry_loop = as_loop;
       site.bytes = as_loop ? site.bytes : 4;
     }));
-    return site_.shared ? in_shared : in_shared + flush();
+    // On a hot word, the block's other warps cause further retries.
+    constexpr double kMostRivals = 3;
+    const double rivals = std::min(kMostRivals, static_cast<double>(sample_.threads) / 64) *
+                          std::min(1.0, pattern_.hottest_share * pattern_.lanes);
+    return in_shared * (as_loop ? 1 + rivals : 1) + (site_.shared ? 0 : flush());
   }
 
   [[nodiscard]] double without_hottest() const {
@@ -80,11 +84,12 @@ class Trial {
     return time.spread + time.misses;
   }
 
-  // The keys and values are written, read, partitioned and read again, and then all adds hit.
+  // The keys and values are stored and partitioned, and then all adds hit. A sequential miss is the
+// time to write a sector and read it.
   [[nodiscard]] double whole_call(const Time& now) const {
-    constexpr double kPasses = 4;
+    constexpr double kPasses = 2;
     const double sectors = static_cast<double>(site_.atomics) * (4 + site_.bytes) / kSectorBytes;
-    return now.spread + kPasses * sectors * costs_.sequential_miss / 2;
+    return now.spread + kPasses * sectors * costs_.sequential_miss;
   }
 
  private:
@@ -202,7 +207,9 @@ std::optional<Fix> best_fix(const Sample& sample, const Group& group, const Patt
   if (pattern.is_lock || pattern.span == 0) return {};
   std::optional<Fix> best;
   for (const Fix& fix : fixes_to_try(Trial(sample, group, pattern, costs), pattern, now)) {
-    if (kClearly * fix.seconds < (best ? best->seconds : now.seconds())) best = fix;
+    // The kernel's other work would hide a difference between two fixes that both leave little.
+    const double rest = now.seconds() / 20;
+    if (kClearly * (fix.seconds + rest) < (best ? best->seconds : now.seconds()) + rest) best = fix;
   }
   return best;
 }

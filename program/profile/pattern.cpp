@@ -104,14 +104,16 @@ Pattern pattern_of(const Sample& sample, const Group& group) {
   Pattern pattern{sample.sites[*group.begin()]};
   Site& all = pattern.site;
   all.steps = all.atomics = all.retries = 0;
+  const auto loops = [&](int index) { return sample.sites[index].instruction.may_retry(); };
+  // The compiler may make a loop's first attempt an instruction of its own.
+  const bool is_peeled = !std::ranges::all_of(group, loops);
   for (const int index : group) {
     const Site& site = sample.sites[index];
-    all.steps += site.steps;
-    all.atomics += site.atomics;
+    const bool only_retries = is_peeled && loops(index);
+    all.steps += only_retries ? 0 : site.steps;
+    (only_retries ? all.retries : all.atomics) += site.atomics;
     all.retries += site.retries;
-    // A loop's first attempt is often an instruction of its own.
-    if (site.instruction.retry_loop || site.instruction.may_spin)
-      all.instruction = site.instruction;
+    if (loops(index)) all.instruction = site.instruction;
   }
   pattern.is_lock = is_spin_lock(sample, group, all);
 

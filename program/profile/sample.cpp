@@ -16,10 +16,6 @@ std::vector<T> take(std::string_view& bytes, std::uint64_t count) {
   return items;
 }
 
-bool retries(const Instruction& instruction) {
-  return instruction.retry_loop || instruction.may_spin;
-}
-
 class Reader {
  public:
   Reader(const trace::Counts& counts, const std::function<Instruction(std::uint64_t)>& at)
@@ -33,7 +29,7 @@ class Reader {
       const trace::Site& raw = counts.sites[i];
       index_[i] = static_cast<int>(sample.sites.size());
       Site& site = sample.sites.emplace_back(Site{at(pc - pc % 2), pc % 2 == 1});
-      const bool apart = retries(site.instruction);
+      const bool apart = site.instruction.may_retry();
       site.bytes = static_cast<int>(std::clamp<std::uint64_t>(raw.bytes, 1, 16));
       site.steps = static_cast<std::int64_t>(raw.steps[0] + (apart ? 0 : raw.steps[1]));
       site.atomics = static_cast<std::int64_t>(raw.atomics[0] + (apart ? 0 : raw.atomics[1]));
@@ -114,7 +110,7 @@ class Reader {
   void add_step(const trace::Step& raw, Burst& burst) const {
     if (site_of(raw.site) < 0 || raw.lanes == 0) return;
     Step& step = burst.steps.emplace_back(Step{.site = site_of(raw.site), .block = raw.block});
-    step.is_retry = raw.repeats != 0 && retries(sample.sites[step.site].instruction);
+    step.is_retry = raw.repeats != 0 && sample.sites[step.site].instruction.may_retry();
     if (raw.moved_alike != 0) {
       step.previous_site = site_of(raw.previous_site);
       step.moved = raw.moved;

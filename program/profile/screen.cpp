@@ -14,9 +14,9 @@ namespace contend::bench::profiler {
 namespace {
 
 constexpr std::size_t kColumns = 100;
-constexpr std::size_t kDetailedKernels = 2;
+constexpr std::ptrdiff_t kLines = 36;
 constexpr std::size_t kMostSites = 2;
-constexpr std::size_t kMostRows = 4;
+constexpr std::size_t kMostNotes = 2;  // of each kind
 
 // On one line, with the middle left out if it is too long.
 std::string fitted(std::string text, std::size_t width) {
@@ -129,51 +129,66 @@ std::string row(const Json& kernel) {
                      own_time_of(kernel), outlook);
 }
 
+std::ptrdiff_t lines_in(const std::string& text) { return std::ranges::count(text, '\n'); }
+
+std::string summary(const Json& profile) {
+  const Json& kernels = profile["kernels"];
+  std::string text = fmt::format("contend profile: traced {} with atomics; {} had none.\n",
+                                 counted(kernels.size(), "kernel", "kernels"),
+                                 counted(profile["kernels_without_atomics"], "other", "others"));
+  if (kernels.empty()) return text;
+  return text + fmt::format("The costs on {} are from {}.\n", fitted(kernels[0]["gpu_name"], 30),
+                            fitted(kernels[0]["costs_from"], 45));
+}
+
+std::string closing(const Json& profile) {
+  const Json& kernels = profile["kernels"];
+  const Json& not_traced = profile["not_traced"];
+  const Json& notes = profile["notes"];
+  std::string text;
+  const auto is_fine = [](const Json& kernel) { return kernel["bottleneck"] == false; };
+  if (!kernels.empty() && std::all_of(kernels.begin(), kernels.end(), is_fine))
+    text += "Atomics are not the bottleneck of any traced kernel, so there is nothing to fix.\n";
+  for (std::size_t i = 0; i < std::min(not_traced.size(), kMostNotes); ++i) {
+    text += wrapped(fmt::format("Not fully traced: {}: {}.", short_name(not_traced[i], 40),
+                                fitted(not_traced[i]["reason"], 120)), "", 0);
+  }
+  if (not_traced.size() > kMostNotes)
+    text += fmt::format("--out lists all {} that were not fully traced.\n", not_traced.size());
+  // The last ones, which say how the program ended.
+  for (std::size_t i = notes.size() - std::min(notes.size(), kMostNotes); i < notes.size(); ++i)
+    text += wrapped(fitted(notes[i], 180), "", 0);
+  if (notes.size() > kMostNotes) text += fmt::format("--out has all {} notes.\n", notes.size());
+  return text.empty() ? "" : "\n" + text;
+}
+
 }  // namespace
 
 std::string screen_of(const Json& profile) {
+  constexpr std::ptrdiff_t kTableFrame = 3;  // a blank line, the headings, and what is left out
   const Json& kernels = profile["kernels"];
-  const Json& not_traced = profile["not_traced"];
-  std::string summary = fmt::format("contend profile: traced {} with atomics; {} had none.",
-                                    counted(kernels.size(), "kernel", "kernels"),
-                                    counted(profile["kernels_without_atomics"], "other", "others"));
-  if (!kernels.empty()) {
-    summary += fmt::format(" The costs on {} are from {}.", fitted(kernels[0]["gpu_name"], 40),
-                           fitted(kernels[0]["costs_from"], 80));
-  }
-  std::string text = wrapped(summary, "", 0);
-
-  std::string rows;
-  std::size_t detailed = 0, listed = 0;
+  std::string text = summary(profile);
+  std::ptrdiff_t room = kLines - lines_in(text) - lines_in(closing(profile)) - kTableFrame;
+  std::vector<const Json*> others;
+  bool has_room = true;
   for (const Json& kernel : kernels) {
-    if (has_cause(kernel) && detailed < kDetailedKernels) {
-      ++detailed;
-      text += details(kernel);
-    } else if (listed < kMostRows + 5 * (kDetailedKernels - detailed)) {
-      ++listed;
-      rows += row(kernel);
+    const std::string long_form = has_room && has_cause(kernel) ? details(kernel) : "";
+    has_room = has_room && lines_in(long_form) < room;
+    if (long_form.empty() || !has_room) {
+      others.push_back(&kernel);
+      continue;
     }
+    text += long_form;
+    room -= lines_in(long_form);
   }
-  if (listed > 0) {
-    text += fmt::format("\n{:<44} {:>10} {:>9} {:>9}\n{}", "Kernel", "Launches", "Atomics",
-                        "Own time", rows);
+  if (!others.empty()) {
+    text += fmt::format("\n{:<44} {:>10} {:>9} {:>9}\n", "Kernel", "Launches", "Atomics", "Own time");
   }
-
-  std::string closing;
-  if (!kernels.empty() && detailed == 0 && not_traced.empty())
-    closing += "Atomics are not the bottleneck of any kernel, so there is nothing to fix.\n";
-  for (std::size_t i = 0; i < std::min(not_traced.size(), kMostSites); ++i) {
-    closing += wrapped(fmt::format("Not fully traced: {}: {}.", short_name(not_traced[i], 40),
-                                   fitted(not_traced[i]["reason"], 140)),
-                       "", 0);
-  }
-  const std::size_t left_out = kernels.size() - detailed - listed;
-  if (left_out > 0 || not_traced.size() > kMostSites) {
-    closing += fmt::format("--out has everything: {} in all, and {} not fully traced.\n",
-                           counted(kernels.size(), "kernel", "kernels"), not_traced.size());
-  }
-  for (const Json& note : profile["notes"]) closing += wrapped(fitted(note, 300), "", 0);
-  return closing.empty() ? text : text + "\n" + closing;
+  const std::size_t rows = std::min<std::size_t>(others.size(), room);
+  for (std::size_t i = 0; i < rows; ++i) text += row(*others[i]);
+  if (rows < others.size())
+    text += fmt::format("and {} more. --out has them all.\n", others.size() - rows);
+  return text + closing(profile);
 }
 
 }  // namespace contend::bench::profiler

@@ -42,12 +42,12 @@ Tools find_tools() {
   libraries.push_back(toolkit / "compute-sanitizer");
   std::vector<fs::path> programs;
   add_folders(programs, "PATH");
-  programs.insert(programs.end(), {toolkit / "bin", here / "tools/disassembler/nvidia/cu13/bin"});
+  programs.insert(programs.end(), {toolkit / "bin", here});
   return {
       first_with({here, here / CONTEND_LIBRARIES_FROM_PROGRAM}, "libcontend_tracer.so",
                  "Contend builds it only with nvcc and NVIDIA's Compute Sanitizer API. Install "
                  "the toolkit's cuda-sanitizer package and build again, or, with CUDA 13.0, run "
-                 "scripts/build.sh, which downloads the API."),
+                 "./run_all.sh --build-only, which downloads the API."),
       first_with(libraries, "libsanitizer-public.so",
                  "It is NVIDIA's Compute Sanitizer API. Set CUDA_HOME to a toolkit that has it, or "
                  "install nvidia-cuda-sanitizer-api with pip and add its folder to "

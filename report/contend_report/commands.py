@@ -14,6 +14,7 @@ from .model import Status
 from .plots.chosen import chosen_chart
 from .plots.output import picture_format, save
 from .reading.files import UNPUBLISHED_FOLDER, load_runs
+from .reading.load import read_profile
 from .site.summary import summary
 from .tables.chosen import chosen_table
 from .tables.latex import to_latex
@@ -39,8 +40,8 @@ def register(commands: Commands) -> None:
         "index.html. The input is Google Benchmark files, from Contend or from any other project. "
         "The newest run of each device, back end and label is shown in full, and older runs are "
         "shown as history. DIR/results.csv has every run. Only files from an earlier render are "
-        "replaced or removed.",
-        examples=["results/local --out report"],
+        "replaced or removed. It also makes a page of one file from `contend profile --out`.",
+        examples=["results/local --out report", "profile.json --out profile"],
     )
     render.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
     render.path("--out", "DIR", "the folder to write into", required=True)
@@ -109,7 +110,11 @@ def _render(options: argparse.Namespace) -> int:
     # Imported here, so that the other commands do not wait for matplotlib.
     from .site.contents import page_of
     from .site.output import path_to_sources, write_page
+    from .site.profile import profile_page
 
+    if len(options.paths) == 1 and (profile := read_profile(options.paths[0])):
+        print(f"Wrote {one_line(str(write_page(profile_page(profile), options.out)))}")
+        return FINE
     shown, older = split_newest(load_runs(options.paths))
     contents = page_of(shown, older, path_to_sources(options.out))
     page = write_page(contents, options.out)

@@ -48,6 +48,16 @@ def load_run(path: Path, file_name: str = "", *, for_page: bool = True) -> Run:
         raise InputError(f"{path}: {error}") from error
 
 
+def read_profile(path: Path) -> Fields | None:
+    """The file, if `contend profile` wrote it. A pipe is left for `load_run` to read."""
+    try:
+        document = read_document(path) if path.is_file() else None
+    except (OSError, InputError):
+        return None  # `load_run` says why
+    top = Fields(document if isinstance(document, dict) else {}, f"{path}: ")
+    return top if top.has("contend_profile") else None
+
+
 def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
     top = Fields(document if isinstance(document, dict) else {})
     values = top.values.get("context")
@@ -58,6 +68,8 @@ def _run(document: object, path: Path, file_name: str, for_page: bool) -> Run:
             f"contend_schema {schema} is newer than this report, which reads {SCHEMA}: "
             "update contend-report"
         )
+    if top.has("contend_profile"):
+        raise InputError("this is a profile: give it to `render`, with no other file")
     if "benchmarks" not in top.values:
         raise InputError('not a Google Benchmark file: it has no "benchmarks"')
     stated = {title: context.values[key] for key, title in CONDITIONS.items() if context.has(key)}
