@@ -132,14 +132,6 @@ class Strategy:
 
 
 @dataclass(frozen=True)
-class LaterCall:
-    """A call of a peer that an older result file neither measured nor names."""
-
-    name: str
-    types: tuple[str, ...] = ()  # the only values of the axis `type` that it applies to
-
-
-@dataclass(frozen=True)
 class Sweep:
     title: str
     axes: Mapping[str, tuple[str, ...]]
@@ -163,7 +155,9 @@ class Family:
     peer: str = ""
     peer_calls: tuple[str, ...] = ()
     peer_title: str = ""  # for the fastest of the peer's calls
-    later_call: LaterCall | None = None
+    # The peer's calls that an older file neither measured nor names, each with the only values of
+    # the axis `type` that it applies to, if there are such.
+    later_calls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     strategies: tuple[Strategy, ...] = ()
     marks_library: bool = False  # whether the file says which strategies are in the library
     counter_titles: Mapping[str, str] = field(default_factory=dict)
@@ -343,6 +337,10 @@ class Run:
     def ran_at_low_clock(self) -> bool:
         """By the measured clock. The driver also reports a power cap that slows nothing."""
         return self.throttled_cases > MOST_THROTTLED_SHARE * len(self.cases)
+
+    def dated(self, form: str = "%Y-%m-%d") -> str:
+        """Empty if the file has no date."""
+        return "" if self.date == UNDATED else format(self.date, form)
 
     def is_same_as(self, other: "Run") -> bool:
         """Whether they are one file, or copies. No two measurements share a date and every time."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..grouping import grouped
-from ..model import UNDATED, Role, Run, Status
+from ..model import Role, Run, Status
 from ..text import byte_size, counted, listing, short_commit, span, three_digits
 
 Facts = Mapping[str, Sequence[object]]  # by title, the parts that `listing` joins
@@ -71,7 +71,7 @@ def summary(run: Run) -> str:
 
 
 def run_settings(run: Run) -> str:
-    date = "no date" if run.date == UNDATED else f"{run.date:%Y-%m-%d %H:%M} UTC"
+    date = run.dated("%Y-%m-%d %H:%M UTC") or "no date"
     return listing([date, run.preset and f"{run.preset} preset"])
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 from statistics import geometric_mean
 
+from ..grouping import grouped
 from ..model import Case, Family, Input, Kind
 from ..text import times
 from . import peers
@@ -53,6 +54,7 @@ class Headline:
     view: View
     peer: Lead
     alternative: Lead | None  # on the same inputs
+    planned_inputs: int  # how many there would be had no filter left any out
 
 
 def over_peer(family: Family, cases: Iterable[Case]) -> Lead | None:
@@ -68,13 +70,14 @@ def _tuned_strategies(family: Family) -> list[str]:
 def headlines(family: Family, views: Sequence[View]) -> dict[str, list[Headline]]:
     """For each tuned strategy, the sweeps that have it and the peer: all, or the first of many."""
     found: dict[str, list[Headline]] = {name: [] for name in _tuned_strategies(family)}
+    best_alternative = partial(peers.best_rival, family, lambda each: not each.library)
     for name, view in product(found, views):
         if found[name] and len(family.sweeps) > MOST_HEADLINE_SWEEPS:
             continue
         peer = over_peer(family, (case for case in view.cases if case.strategy == name))
         if peer and view.sweep and set(family.peer_calls) & set(view.strategies):
-            best = lead_of((p.subject for p in peer.pairs), partial(peers.best_alternative, family))
-            found[name].append(Headline(name, view, peer, best))
+            best = lead_of((pair.subject for pair in peer.pairs), best_alternative)
+            found[name].append(Headline(name, view, peer, best, view.sweep.input_count))
     return found
 
 
@@ -85,11 +88,9 @@ def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
     if size is None or len(family.sweeps) <= MOST_HEADLINE_SWEEPS:
         return {}
     wanted = {axes - {(SIZE, size)} for axes in headline.peer.inputs}
-    cases: dict[str, list[Case]] = {}
-    for case in family.cases:
-        other = dict(case.axes).get(SIZE, size)
-        if case.strategy == headline.strategy and case.input - {(SIZE, other)} in wanted:
-            cases.setdefault(other, []).append(case)
+    sized = ((dict(c.axes).get(SIZE, size), c) for c in family.cases)
+    ours = ((n, case) for n, case in sized if case.strategy == headline.strategy)
+    cases = grouped((n, case) for n, case in ours if case.input - {(SIZE, n)} in wanted)
     leads = {other: over_peer(family, some) for other, some in cases.items() if other != size}
     return {other: lead for other, lead in leads.items() if lead and len(lead.pairs) == len(wanted)}
 

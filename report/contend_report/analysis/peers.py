@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..model import Case, Family, Input, Kind, Strategy
+from ..model import Case, Family, Input, Strategy
 from . import stats
 
 
@@ -20,23 +20,13 @@ def missing_calls(family: Family, axes: Input) -> list[str]:
     measured = [case.strategy for case in measured_calls(family, axes)]
     unmeasured = (name for name in family.peer_calls if name not in measured)
     missing = [name for name in unmeasured if any(s.has(name, axes) for s in family.sweeps)]
-    later = family.later_call
-    if later and (not later.types or dict(axes).get("type") in later.types):
-        missing.append(later.name)
+    kind = dict(axes).get("type")
+    missing += [name for name, types in family.later_calls.items() if not types or kind in types]
     return missing if measured else []
 
 
-def best_alternative(family: Family, case: Case) -> Case | None:
-    """The fastest competitor from outside the library, with a caveat only if `case` has one."""
-    return _best_rival(family, case, lambda strategy: not strategy.library)
-
-
-def best_library_call(family: Family, case: Case) -> Case | None:
-    """The fastest of Contend's calls, with a caveat only if `case` has one."""
-    return _best_rival(family, case, lambda strategy: strategy.kind is Kind.TUNED)
-
-
-def _best_rival(family: Family, case: Case, counts: Callable[[Strategy], bool]) -> Case | None:
+def best_rival(family: Family, counts: Callable[[Strategy], bool], case: Case) -> Case | None:
+    """The fastest competitor that counts, with a caveat only if `case` has one."""
     lenient = bool(family.strategy(case.strategy).caveat)
     return stats.fastest(
         other

@@ -52,11 +52,6 @@ class View:
         return [self.family.label(case.strategy, case.role), *self.labels(case.axes)]
 
     @property
-    def planned_inputs(self) -> int:
-        """How many rows there would be had no filter left any out."""
-        return self.sweep.input_count if self.sweep else len(self.rows)
-
-    @property
     def along(self) -> str:
         """The sweep's own axis, if it has one and that has several values, all numbers."""
         along = self.sweep.along if self.sweep else ""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..errors import InputError
@@ -60,7 +60,7 @@ class Match:
         """The newest run with a like selection. The new run should have all of its cases."""
         new = self.new
         whole = _preferring(
-            self.history, [lambda run: 2 * _cases_in_common(new, run) >= len(new.cases)]
+            self.history, [lambda run: 2 * cases_in_common(new, run) >= len(new.cases)]
         )
         newest = [run for run in whole if code_in(run) == code_in(whole[-1])]
         return _preferring(newest, [lambda run: run.preset == new.preset])[-1]
@@ -126,7 +126,7 @@ def _why_no_baseline(match: Match, earlier: Sequence[Run], base: Path, across_de
     others = distinct(map(device_of, earlier), "; ")
     cause = f"the devices differ: {new.path} is from {device}, and {base} from {others}."
     usable = [run for run in earlier if _is_sound(run) or not is_folder(base)]
-    if not any(_cases_in_common(new, run) for run in usable):
+    if not any(cases_in_common(new, run) for run in usable):
         return f"{cause} No complete, undisturbed run there has any of its cases."
     command = command_line(["compare", "--across-devices"], [base, new.path])
     return f"{cause} To see them side by side, with nothing gated, run: {command}"
@@ -158,7 +158,7 @@ def devices_with_baseline(base: Path) -> str:
 
 def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
     """One match per device in the folder, with that device's newest suitable run."""
-    usable = [run for run in earlier if _is_sound(run) and _cases_in_common(match.new, run)]
+    usable = [run for run in earlier if _is_sound(run) and cases_in_common(match.new, run)]
     usable = [run for run in usable if run.backend == match.new.backend] or usable
     devices = grouped((device_of(run), run) for run in usable)
     return [
@@ -169,10 +169,7 @@ def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
 
 def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
     new = match.new
-
-    def shared(run: Run) -> int:
-        return _cases_in_common(new, run)
-
+    shared = partial(cases_in_common, new)
     # A run of `contend advise` has the cases of one data set, and is no baseline for other cases.
     same = [run for run in of_one_device if shared(run) or not (run.advice or new.advice)]
     suitable = _preferring(
@@ -212,7 +209,7 @@ def _is_rerun(earlier: tuple[Run, Case], later: tuple[Run, Case]) -> bool:
     return single and soon and code_in(one) == code_in(other)
 
 
-def _cases_in_common(one: Run, other: Run) -> int:
+def cases_in_common(one: Run, other: Run) -> int:
     return len(one.by_name.keys() & other.by_name.keys())
 
 

@@ -5,12 +5,13 @@ import math
 from collections.abc import Sequence
 
 from ..arguments import CASE_FAILED, FINE, Commands, Parser
-from ..text import one_line
+from ..errors import InputError
+from ..text import listing, one_line
 from .baselines import Match, devices_with_baseline, match_pairs, match_runs
 from .changes import CONFIRMING_ROUNDS
 from .formats import FORMATS, coloured
 from .gate import Comparison, compare
-from .publish import check_plan, publish
+from .publish import flaws_of_plan, publish
 from .remeasure import REMEASURED_SUFFIX, measure_again
 from .suspects import SUSPECTS_SUFFIX, with_remeasured, write_suspects
 
@@ -193,5 +194,6 @@ def _publish(options: argparse.Namespace) -> int:
 def _check_publish(options: argparse.Namespace) -> int:
     cpu = options.cpu or "--device=cpu" in options.run_flag
     filtered = options.filtered or any(flag.startswith(FILTERS) for flag in options.run_flag)
-    check_plan(cpu, filtered, options.dirty, options.commit)
+    if flaws := listing(flaws_of_plan(cpu, filtered, options.dirty, options.commit), "; "):
+        raise InputError(f"this run cannot be published: {flaws}.")
     return FINE

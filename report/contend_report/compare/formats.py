@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import accumulate
 
 from ..model import Run
@@ -10,7 +11,7 @@ from ..tables.console import lines_of
 from ..tables.markdown import escape, untitled
 from ..text import counted, one_line
 from .gate import Comparison, mean_ratio
-from .rows import Row, main_rows, notable_rows, table_of
+from .rows import main_rows, notable_rows, table_of
 from .sentences import Name, Sentence
 from .summary import loss, summary_of
 
@@ -23,13 +24,22 @@ SUMMARY_LIST_BYTES, DETAILS_BYTES, TABLE_BYTES = 4_000, 12_000, 30_000
 ANSI_COLOURS = {"failed": 31, "slower": 31, "noisy": 33, "faster": 32, "passed": 32}
 
 
-def as_table(comparison: Comparison) -> str:
-    return _for_terminal(comparison, main_rows(comparison, MOST_TERMINAL_ROWS), MOST_LINES)
+def as_table(comparison: Comparison, whole: bool = False) -> str:
+    """For a terminal. With `whole`, nothing is left out."""
 
+    def shown(sentences: Sequence[Sentence], start: str = "") -> list[str]:
+        lines = [start + _plain(each) for each in sentences[: None if whole else MOST_LINES]]
+        return lines + _more(len(sentences) - len(lines), start, "which `--format cases` shows")
 
-def as_cases(comparison: Comparison) -> str:
-    """Like the table, with nothing left out."""
-    return _for_terminal(comparison, notable_rows(comparison), None)
+    summary = summary_of(comparison)
+    rows = notable_rows(comparison) if whole else main_rows(comparison, MOST_TERMINAL_ROWS)
+    _title, *lines = lines_of(table_of(rows, comparison, one_line))
+    return _paragraphs(
+        [one_line(summary.outcome), *shown(summary.changes, "- ")],
+        [*shown(summary.warnings), *shown(summary.commits), _plain(summary.counts)],
+        lines,
+        [*shown(summary.details), *_rows_left_out(comparison, len(rows))],
+    )
 
 
 def coloured(table: str) -> str:
@@ -117,7 +127,7 @@ def as_json(comparison: Comparison) -> str:
 
 FORMATS: dict[str, Callable[[Comparison], str]] = {
     "table": as_table,
-    "cases": as_cases,
+    "cases": partial(as_table, whole=True),
     "markdown": as_markdown,
     "json": as_json,
 }
@@ -130,21 +140,6 @@ def _identity(run: Run) -> dict[str, str]:
         "label": run.label,
         "commit": run.revision,
     }
-
-
-def _for_terminal(comparison: Comparison, rows: Sequence[Row], most_lines: int | None) -> str:
-    def shown(sentences: Sequence[Sentence], start: str = "") -> list[str]:
-        lines = [start + _plain(each) for each in sentences[:most_lines]]
-        return lines + _more(len(sentences) - len(lines), start, "which `--format cases` shows")
-
-    summary = summary_of(comparison)
-    _title, *lines = lines_of(table_of(rows, comparison, one_line))
-    return _paragraphs(
-        [one_line(summary.outcome), *shown(summary.changes, "- ")],
-        [*shown(summary.warnings), *shown(summary.commits), _plain(summary.counts)],
-        lines,
-        [*shown(summary.details), *_rows_left_out(comparison, len(rows))],
-    )
 
 
 def _rows_left_out(comparison: Comparison, listed: int) -> list[str]:

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..reading.files import is_folder
 from ..reading.filters import matching
 from ..text import counted
-from .baselines import Match
+from .baselines import Match, cases_in_common
 from .changes import NEW_METHOD, Change, changes_of, ratios_of
 from .names import CardName, card_names
 from .notes import Note, Topic, notes_on
@@ -46,11 +46,6 @@ class RunComparison:
     @property
     def undecided_cases(self) -> int:
         return sum(change.undecided for change in self.due)
-
-    @property
-    def is_undecided(self) -> bool:
-        """Whether most cases could have become slower without failing the gate."""
-        return 2 * self.undecided_cases > len(self.due)
 
 
 @dataclass(frozen=True)
@@ -117,7 +112,9 @@ def compare(
     names = [match.new.path.absolute().relative_to(folder).as_posix() for match in matches]
     parts = []
     for match, name, card in zip(matches, names, card_names(matches, names), strict=True):
-        _require_common_case(match)
+        base = match.baseline
+        if base and not any(cases_in_common(match.new, run) for run in base):
+            raise InputError(f"{base[-1].path} and {match.new.path} have no case in common")
         # All cases are judged, so that a filter changes no verdict.
         judged = changes_of(match, threshold_percent / 100, len(matches))
         judged = [change for change in judged if change.name in chosen]
@@ -137,12 +134,6 @@ def _chosen_cases(matches: Sequence[Match], pattern: str) -> set[str]:
     if pattern and not chosen:
         raise InputError(f"--filter '{pattern:.200}' matches no case")
     return chosen
-
-
-def _require_common_case(match: Match) -> None:
-    names = match.new.by_name.keys()
-    if match.baseline and all(names.isdisjoint(run.by_name) for run in match.baseline):
-        raise InputError(f"{match.baseline[-1].path} and {match.new.path} have no case in common")
 
 
 def _objections(match: Match, changes: Sequence[Change], strict: bool) -> Iterator[str]:

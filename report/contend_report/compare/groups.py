@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import log, log1p
 from statistics import median
 
@@ -51,9 +52,7 @@ def groups_of(parts: Sequence[RunComparison], threshold: float) -> list[Group]:
 
 
 def _of_one_run(part: RunComparison, verdict: Verdict, threshold: float) -> Iterator[Group]:
-    def strategy(change: Change) -> str:
-        return strategy_of(change, part.match.new)
-
+    strategy = partial(strategy_of, run=part.match.new)
     on_time = verdict in (Verdict.SLOWER, Verdict.FASTER)
     pool = part.comparable if on_time else [c for c in part.changes if not c.expected]
     changed = [c for c in pool if c.verdict is verdict]

@@ -28,13 +28,8 @@ def publish(paths: Sequence[Path], folder: Path) -> list[Path]:
     return copies
 
 
-def check_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> None:
-    """Refuses a run that `publish` would refuse, as far as that is known before it is measured."""
-    if flaws := listing(_flaws_of_plan(cpu, filtered, dirty, commit), "; "):
-        raise InputError(f"this run cannot be published: {flaws}.")
-
-
-def _flaws_of_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> Iterator[str]:
+def flaws_of_plan(cpu: bool, filtered: bool, dirty: bool, commit: str) -> Iterator[str]:
+    """Why `publish` would refuse a run, as far as that is known before it is measured."""
     if cpu:
         yield "it is a CPU run"
     if filtered:
@@ -50,7 +45,7 @@ def _flaws(run: Run) -> Iterator[str]:
         yield "it is partial"
     if run.failures:
         yield f"{counted(len(run.failures), 'case')} failed"
-    yield from _flaws_of_plan(not run.gpu, run.filtered, run.uncommitted, run.commit)
+    yield from flaws_of_plan(not run.gpu, run.filtered, run.uncommitted, run.commit)
     if run.software:
         yield "its device is a software driver, not a GPU"
     if run.advice:

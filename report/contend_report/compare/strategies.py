@@ -26,7 +26,7 @@ def slower_together(
     judged = [case for case, pair in enumerate(pairs) if not any(s.single for s in pair)]
     strategies = list(grouped((names[case], case) for case in judged).values())
     averages = [_average([pairs[case] for case in cases]) for cases in strategies]
-    shared = standard.allowance.shared_variance
+    shared = standard.shared_variance
     if standard.paired:
         by_both = NoiseModel([(as_exact(base), new) for base, new in averages], 0)
     else:
@@ -59,14 +59,11 @@ def slower_together(
 
     found = []
     for strategy, cases in enumerate(strategies):
-        slow = [case for case in cases if _leans_slower(*pairs[case], standard)]
+        longer = (case for case in cases if pairs[case][1].median > pairs[case][0].median)
+        slow = [case for case in longer if is_beyond_limits(*pairs[case], standard)]
         if 2 * len(slow) > len(cases) and is_slower(strategy, cases):
             found += [case for case in slow if verdicts[case] is Verdict.NOISY]
     return found
-
-
-def _leans_slower(base: Sample, new: Sample, standard: Standard) -> bool:
-    return new.median > base.median and is_beyond_limits(base, new, standard)
 
 
 def _average(pairs: Sequence[Pair]) -> Pair:
@@ -74,9 +71,8 @@ def _average(pairs: Sequence[Pair]) -> Pair:
     rounds = mode((len(base.logs), len(new.logs)) for base, new in pairs)
     if min(rounds) < 2 or (len(pairs) == 1 and pairs[0][0].freedom):
         # There is nothing to average, as in a file of aggregates. The median case stands for all.
-        return sorted(pairs, key=lambda pair: pair[1].median - pair[0].median)[
-            (len(pairs) - 1) // 2
-        ]
+        ordered = sorted(pairs, key=lambda pair: pair[1].median - pair[0].median)
+        return ordered[(len(pairs) - 1) // 2]
     alike = [(base, new) for base, new in pairs if (len(base.logs), len(new.logs)) == rounds]
 
     def side(which: int) -> Sample:

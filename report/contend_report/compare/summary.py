@@ -102,7 +102,8 @@ def _outcome(comparison: Comparison) -> str:
         reasons = distinct(map(_why_not_gated, parts), "; ")
         across = "this is a comparison across devices"
         return f"Nothing was gated: {across if comparison.across_devices else reasons}."
-    undecided = [part for part in parts if part.gated_cases and part.is_undecided]
+    # In these, most cases could have become slower without failing the gate.
+    undecided = [p for p in parts if p.gated_cases and 2 * p.undecided_cases > len(p.due)]
     if undecided:
         where = f" in {len(undecided)} of {len(parts)} runs" if len(parts) > 1 else ""
         count = sum(part.undecided_cases for part in undecided)

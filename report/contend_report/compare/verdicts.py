@@ -44,20 +44,6 @@ SUSPECT = (Verdict.SLOWER, Verdict.NOISY)
 
 
 @dataclass(frozen=True)
-class Allowance:
-    """Noise between runs that the rounds of one run do not show, as measured on H100s."""
-
-    shared_variance: float  # of an error common to all rounds, as a share of one round's variance
-    least_seconds: float  # by which a short launch can differ between two runs
-
-
-NO_ALLOWANCE = Allowance(0, 0)
-GPU_ALLOWANCE = Allowance(0.15, 0.4e-6)
-# Method 1 used the same addresses in every round, and took few samples of short launches.
-GPU_ALLOWANCE_OF_METHOD_1 = Allowance(1 / 3, 1.5e-6)
-
-
-@dataclass(frozen=True)
 class Standard:
     threshold: float  # as a fraction: 0.05 is 5%
     runs: int = 1  # how many such comparisons share one exit status
@@ -65,15 +51,22 @@ class Standard:
     method: int = 1  # the oldest way of measuring on either side
     paired: bool = False  # the two sides' rounds alternated, so no error is common to one side's
 
+    # These allow for noise between runs that the rounds of one run do not show, as on H100s.
+    # Method 1 used the same addresses in every round, and took few samples of short launches.
+
     @property
-    def allowance(self) -> Allowance:
-        if not self.on_gpu:
-            return NO_ALLOWANCE
-        return GPU_ALLOWANCE if self.method > 1 else GPU_ALLOWANCE_OF_METHOD_1
+    def shared_variance(self) -> float:
+        """Of an error common to all rounds, as a share of one round's variance."""
+        return (0.15 if self.method > 1 else 1 / 3) if self.on_gpu else 0
+
+    @property
+    def least_seconds(self) -> float:
+        """By which a short launch can differ between two runs."""
+        return (0.4e-6 if self.method > 1 else 1.5e-6) if self.on_gpu else 0
 
 
 def judge(pairs: Sequence[Pair], standard: Standard) -> list[Verdict]:
-    model = NoiseModel(pairs, 0 if standard.paired else standard.allowance.shared_variance)
+    model = NoiseModel(pairs, 0 if standard.paired else standard.shared_variance)
     limit = log1p(standard.threshold)
     allowed = FALSE_ALARM_RATE / (max(len(pairs), 1) * standard.runs)
 
@@ -100,7 +93,7 @@ def judge(pairs: Sequence[Pair], standard: Standard) -> list[Verdict]:
 def is_beyond_limits(base: Sample, new: Sample, standard: Standard) -> bool:
     """Whether the change passes the threshold, and what runs differ by however quiet they are."""
     change, limit = new.median - base.median, log1p(standard.threshold)
-    is_tiny = abs(new.seconds - base.seconds) < standard.allowance.least_seconds
+    is_tiny = abs(new.seconds - base.seconds) < standard.least_seconds
     if is_tiny and abs(change) < GPU_LARGEST_JUMP:
         return False
     least, most = base.history or (base.median, base.median)

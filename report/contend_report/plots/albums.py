@@ -53,15 +53,10 @@ class Album:
 def plots_of(run: Run, views: Sequence[View], album: Album) -> tuple[list[Plot], dict[int, Plot]]:
     """One picture for the family, or else one for each table that has a figure, by its index."""
     charts = {
-        index: _main_chart(view, run)
+        index: heat_map(view, grids) if (grids := grids_of(view)) else sweep_chart(view, run)
         for index, view in enumerate(views)
         if any(case.figures for case in view.cases)
     }
     if len(charts) > 1 and sum(len(chart.panels) for chart in charts.values()) > MOST_PANELS:
         return [], {index: album.part(chart.title, chart) for index, chart in charts.items()}
     return [album.whole(list(charts.values()))] if charts else [], {}
-
-
-def _main_chart(view: View, run: Run) -> Chart:
-    grids = grids_of(view)
-    return heat_map(view, grids) if grids else sweep_chart(view, run)

@@ -1,7 +1,7 @@
 """Which files the command names."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
@@ -31,19 +31,17 @@ def _result_files(path: Path) -> list[tuple[Path, str]]:
     """The file itself, or those in the folder, each with its name there."""
     if not is_folder(path):
         return [(path, path.name)]
-    files = sorted(_json_files(path))
+    files: list[Path] = []
+    for folder, folders, names in os.walk(path, onerror=_refuse_folder):
+        folders[:] = [name for name in folders if name != UNPUBLISHED_FOLDER]
+        files += (Path(folder, name) for name in names if name.endswith(".json"))
     if not files:
         raise InputError(
             f"{path}: no *.json file in this folder or its sub-folders "
             f"(those named {UNPUBLISHED_FOLDER} are not searched)"
         )
-    return [(file, file.relative_to(path).as_posix()) for file in files]
+    return [(file, file.relative_to(path).as_posix()) for file in sorted(files)]
 
 
-def _json_files(top: Path) -> Iterator[Path]:
-    def unreadable(error: OSError) -> NoReturn:
-        raise InputError(f"{error.filename}: {error.strerror}") from error
-
-    for folder, folders, names in os.walk(top, onerror=unreadable):
-        folders[:] = [name for name in folders if name != UNPUBLISHED_FOLDER]
-        yield from (Path(folder, name) for name in names if name.endswith(".json"))
+def _refuse_folder(error: OSError) -> NoReturn:
+    raise InputError(f"{error.filename}: {error.strerror}") from error

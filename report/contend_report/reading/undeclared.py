@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..model import Family, Kind, LaterCall, Strategy
+from ..model import Family, Kind, Strategy
 
 KINDS = {"global": Kind.PLAIN, "ceiling": Kind.CEILING}
-LATER_CALLS = {  # by family and peer
-    ("histogram", "cub"): LaterCall("cub_float"),
-    ("scatter", "global"): LaterCall("global_paired", ("f16", "bf16")),
+LATER_CALLS: dict[tuple[str, str], dict[str, tuple[str, ...]]] = {  # by family and peer
+    ("histogram", "cub"): {"cub_float": ()},
+    ("scatter", "global"): {"global_paired": ("f16", "bf16")},
 }
 
 
@@ -23,10 +23,7 @@ def completed(family: Family) -> Family:
         strategies.setdefault(case.strategy, Strategy(case.strategy, "", kind, kind is Kind.TUNED))
     of_cub = [n for n in strategies if n.startswith("cub") and family.peer.startswith("cub")]
     calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
-    later = LATER_CALLS.get((family.name, family.peer))
-    later = later if later and later.name not in calls else None
-    if later:
-        strategies.setdefault(later.name, Strategy(later.name, ""))
-    return replace(
-        family, strategies=tuple(strategies.values()), peer_calls=calls, later_call=later
-    )
+    known = LATER_CALLS.get((family.name, family.peer), {})
+    later = {name: types for name, types in known.items() if name not in calls}
+    every = *strategies.values(), *(Strategy(name, "") for name in later if name not in strategies)
+    return replace(family, strategies=every, peer_calls=calls, later_calls=later)

@@ -1,6 +1,8 @@
 """One device's runs over time, with the steps in them."""
 
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
+from math import log
 
 from ..analysis.captions import run_title
 from ..analysis.costs import Costs, costs_of, method_changes
@@ -8,13 +10,13 @@ from ..analysis.facts import settings
 from ..analysis.steps import THRESHOLD, WINDOW
 from ..analysis.trends import Trend, trends_of
 from ..grouping import grouped
-from ..model import OWN_CASES, UNDATED, Run
+from ..model import OWN_CASES, Run
 from ..plots.albums import Album
 from ..plots.timelines import timeline
 from ..tables.table import Cell, Table, number
 from ..text import DASH, counted, listing, short_commit, slug, times
 from .outline import Section
-from .trends import size_of, trend_sections
+from .trends import trend_sections
 
 FOLDER = "history"
 MOST_RUNS = 20  # rows of the table of runs
@@ -39,7 +41,7 @@ def histories(runs: Iterable[Run]) -> list[Section]:
 def _history(runs: Sequence[Run], stems: set[str], most_cases: int) -> Section | None:
     costs = list(map(costs_of, runs))
     trends = trends_of(runs, costs)
-    labels = [short_commit(run.revision) or _day(run) for run in runs]
+    labels = [short_commit(run.revision) or run.dated() or run.file_name for run in runs]
     if not (chart := timeline(runs, labels, trends)):
         return None
     title = f"History of {run_title(runs[-1])}"
@@ -61,7 +63,8 @@ def _tables(runs: Sequence[Run], costs: Sequence[Costs], trends: Sequence[Trend]
     listed = sorted(ranked[:MOST_RUNS], reverse=True)
 
     def run_cells(at: int) -> list[Cell]:
-        return [Cell(_day(runs[at])), Cell(settings(runs[at])["commit"] or DASH)]
+        run = runs[at]
+        return [Cell(run.dated() or run.file_name), Cell(settings(run)["commit"] or DASH)]
 
     def counts(at: int) -> list[Cell]:
         slower = sum(ratio > 1 for ratio in steps[at].values())
@@ -88,7 +91,7 @@ def _tables(runs: Sequence[Run], costs: Sequence[Costs], trends: Sequence[Trend]
         rows=[
             [*run_cells(at), Cell(case), number(times(ratio))]
             for at in listed
-            for case, ratio in sorted(steps[at].items(), key=lambda s: -size_of(s[1]))[:MOST_STEPS]
+            for case, ratio in nlargest(MOST_STEPS, steps[at].items(), lambda s: abs(log(s[1])))
         ],
     )
     return [table, largest]
@@ -102,7 +105,3 @@ def _changes(before: Run, after: Run, not_compared: int) -> str:
         if name != "commit" and value != old[name]
     )
     return listing([*changes, not_compared and f"{counted(not_compared, 'case')} not compared"])
-
-
-def _day(run: Run) -> str:
-    return run.file_name if run.date == UNDATED else f"{run.date:%Y-%m-%d}"

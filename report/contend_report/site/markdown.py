@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..plots.albums import Plot
 from ..tables.markdown import escape, untitled
 from ..tables.table import Table
+from ..text import listing
 from .outline import Block, Code, Document, Items, Place, Section, Snippet, Span, Strong, Text
 
 FRONT_NAME = "README.md"
@@ -24,19 +25,19 @@ def to_markdown(document: Document) -> str:
         f"# {document.place.title}" if front else "",
         *(_block(block, 2 if front else 1, file) for block in document.blocks),
     ]
-    return _paragraphs(parts) + "\n"
+    return listing(parts, "\n\n") + "\n"
 
 
 def _block(block: Block, level: int, file: str) -> str:
     match block:
         case Section():
-            inside = _paragraphs(_block(each, level + 1, file) for each in block.blocks)
+            inside = listing((_block(each, level + 1, file) for each in block.blocks), "\n\n")
             if block.folds:
                 tag = "<details open>" if block.open else "<details>"
                 summary = f"<summary>{html.escape(block.title)}</summary>"
-                return _paragraphs([f"{tag}\n{summary}", inside, "</details>"])
+                return listing([f"{tag}\n{summary}", inside, "</details>"], "\n\n")
             anchor = block.anchor and f'<a name="{block.anchor}"></a>'
-            return _paragraphs([anchor, f"{'#' * level} {escape(block.title)}", inside])
+            return listing([anchor, f"{'#' * level} {escape(block.title)}", inside], "\n\n")
         case Text():
             text = _spans(block.spans, file)
             return f"**{text}**" if block.kind == "advice" else text
@@ -65,7 +66,3 @@ def _spans(spans: Iterable[Span], file: str) -> str:
         return f"**{escape(span)}**" if isinstance(span, Strong) else escape(span)
 
     return "".join(map(text, spans))
-
-
-def _paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, parts))

@@ -19,11 +19,6 @@ MOST_CHANGED = 10
 HEADER = ["Case", "Trend", "Change", "Since", "Last step"]
 
 
-def size_of(ratio: float) -> float:
-    """The same for a ratio and its inverse."""
-    return max(ratio, 1 / ratio)
-
-
 def trend_sections(trends: Sequence[Trend], labels: Sequence[str], most: int) -> list[Section]:
     """The cases that changed most, then a folded table per family. `labels` name the runs."""
     newest = {each.case: each for each in sorted(trends, key=lambda each: max(each.costs))}
@@ -35,8 +30,8 @@ def trend_sections(trends: Sequence[Trend], labels: Sequence[str], most: int) ->
     def table(title: str, caption: str, some: Sequence[Trend]) -> Table:
         return Table(title, caption, HEADER, [_row(each, labels, spans) for each in some])
 
-    changed = [each for each in current if size_of(_change(each)) > THRESHOLD]
-    changed.sort(key=lambda each: -size_of(_change(each)))
+    changed = [each for each in current if not 1 / THRESHOLD <= _change(each) <= THRESHOLD]
+    changed.sort(key=lambda each: -abs(log(_change(each))))
     caption = f"By more than {THRESHOLD - 1:.0%}, from their first run to their last."
     largest = table("Cases that changed most", caption, changed[:MOST_CHANGED])
 

@@ -7,7 +7,7 @@ from textwrap import shorten
 from ..analysis import captions, peers, stats
 from ..analysis.headlines import SIZE, Headline, Lead, at_other_sizes, headlines, lead_of, over_peer
 from ..analysis.views import views_of
-from ..model import CAVEAT_MARK, Case, Family, Run
+from ..model import CAVEAT_MARK, Case, Family, Kind, Run
 from ..text import DASH, axis_settings, axis_value, counted, listing, span, three_digits, times
 from .table import Cell, Table, number
 
@@ -86,10 +86,11 @@ def own_table(run: Run) -> Table | None:
 
 
 def _own_rows(family: Family) -> Iterator[list[Cell]]:
+    best_library_call = partial(peers.best_rival, family, lambda each: each.kind is Kind.TUNED)
     for name in (each.name for each in family.strategies if each.own):
         if cases := [case for case in family.cases if case.strategy == name]:
             peer = None if name in family.peer_calls else over_peer(family, cases)
-            library = lead_of(cases, partial(peers.best_library_call, family))
+            library = lead_of(cases, best_library_call)
             figures = number(_figures(family, cases))
             yield [*_names(family, name), figures, *_over(family, peer), *_over(family, library)]
 
@@ -122,7 +123,7 @@ def _gaps(family: Family, found: list[Headline]) -> list[str]:
 def _headline_cells(family: Family, result: Headline) -> list[Cell]:
     lacking = all(peers.missing_calls(family, axes) for axes in result.peer.inputs)
     # A mean over the inputs that are left may flatter, so the table says when some are missing.
-    used, planned = len(result.peer.pairs), result.view.planned_inputs
+    used, planned = len(result.peer.pairs), result.planned_inputs
     return [
         *_over(family, result.peer, "only " if lacking else ""),
         *_over(family, result.alternative),

@@ -21,10 +21,6 @@ def escape(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", _SYNTAX.sub(r"\\\g<0>", text))
 
 
-def table_row(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(cells) + " |"
-
-
 def to_markdown(tables: Iterable[Table]) -> str:
     """Each after its title."""
     return "\n\n".join(f"**{escape(each.title)}.** {untitled(each)}" for each in tables) + "\n"
@@ -36,7 +32,7 @@ def untitled(table: Table) -> str:
     rows = [map(escape, table.headings), rule, *(map(_cell, row) for row in table.rows)]
     parts = [
         escape(table.caption),
-        "\n".join(map(table_row, rows)),
+        "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "\n".join(f"- {escape(note)}" for note in table.notes),
     ]
     return "\n\n".join(filter(None, parts))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...grouping import grouped
-from ...model import UNDATED, Run
+from ...model import Run
 from ...text import counted, first_few, joined, listing, percent, short_commit, span
 from .. import stats
 from ..captions import outcome, strategy_notes
@@ -12,7 +12,6 @@ from ..facts import software
 from .entries import Selection
 from .sources import Source
 
-SPREAD = "(max - min) / median of the rounds' times"
 EXPLANATIONS = {
     "gave up": "the kernel was still waiting at its deadline",
     "lost updates": "the answer was wrong",
@@ -44,11 +43,6 @@ def definitions(selection: Selection, spread: str) -> list[str]:
     return list(filter(None, sentences))
 
 
-def worst_spread(selection: Selection) -> str:
-    worst = stats.worst_spread(entry.case for entry in selection.entries)
-    return f"The spread, {SPREAD}, is at most {percent(worst)}."
-
-
 def provenance(sources: Sequence[Source]) -> list[str]:
     """Hardware, versions and commit. What all runs share is said once."""
     facts = [_facts(source.run) for source in sources]
@@ -65,10 +59,9 @@ def provenance(sources: Sequence[Source]) -> list[str]:
 
 
 def _facts(run: Run) -> list[str]:
-    date = "" if run.date == UNDATED else f"{run.date:%Y-%m-%d}"
     if run.foreign:
         version = run.version and f"Google Benchmark {run.version}"
-        return [fact for fact in (run.label, version, date) if fact]
+        return [fact for fact in (run.label, version, run.dated()) if fact]
     gpu, project = run.gpu, run.project
     facts = [
         run.label and f"label {run.label}",
@@ -82,7 +75,7 @@ def _facts(run: Run) -> list[str]:
         project and f"{project.name} at {_commit(project.commit, project.dirty)}",
         f"method {run.method}",
         run.partial and "interrupted before its end",
-        date,
+        run.dated(),
     ]
     return [str(fact) for fact in facts if fact]
 

@@ -51,7 +51,7 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
 def _check_one_peer(bases: Sequence[Entry], wanted: str) -> None:
     """Speedups over CUB beside speedups over `atomicAdd` would look like one measure."""
     if wanted == PEER and len({base.family.peer for base in bases}) > 1:
-        each = (f"{_name(base, base.family.peer)} in {base.source.name}" for base in bases)
+        each = (f"{b.family.strategy(b.family.peer).title} in {b.source.name}" for b in bases)
         raise InputError(
             f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
             f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
@@ -78,15 +78,11 @@ def _over(entry: Entry, base: Entry | None) -> Entry:
     return replace(entry, base=base.case, speedup=speedup, speedup_remarks=tuple(remarks))
 
 
-def _name(entry: Entry, strategy: str) -> str:
-    return entry.family.strategy(strategy).title
-
-
 def _better_calls(bases: Sequence[Entry]) -> Iterator[str]:
     """A speedup over a slow way of calling the peer flatters every other strategy."""
     calls = [base for base in bases if base.case.strategy in base.family.peer_calls]
     faster = [
-        _name(base, best.strategy)
+        base.family.strategy(best.strategy).title
         for base in calls
         if (best := peers.best_call(base.family, base.case.input))
         and stats.Pair(best, base.case).lead > 0

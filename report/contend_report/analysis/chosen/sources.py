@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...errors import InputError
 from ...grouping import grouped
-from ...model import UNDATED, Run
+from ...model import Run
 from ...text import COMMIT_DIGITS, listing, short_commit
 
 # Tried in this order. Each is added only to names that it helps to tell apart.
@@ -15,8 +15,8 @@ DISTINCTIONS: Sequence[Callable[[Run], str]] = (
     lambda run: run.label and f"label {run.label}",
     lambda run: short_commit(run.revision, run.uncommitted),
     lambda run: run.card and f"card {run.card}",
-    lambda run: "" if run.date == UNDATED else f"{run.date:%Y-%m-%d}",
-    lambda run: "" if run.date == UNDATED else f"{run.date:%H:%M:%S}",
+    Run.dated,
+    lambda run: run.dated("%H:%M:%S"),
     lambda run: run.file_name,
 )
 
