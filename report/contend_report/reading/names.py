@@ -13,14 +13,24 @@ _SAFE_LOCKS = {
     "warp_cohort": "one lock per warp",
 }
 _ADDS = {"global": "atomicAdd", "cas_loop": "compare-and-swap loop", "ceiling": "streaming only"}
-# Textbook kernels that the CUDA and Vulkan back ends both have.
-_GPU: Names = {
+_CUDA: Names = {
     "atomics": {
         "global": "atomic, result unused",
         "global_returning": "atomic, result used",
         "store": "plain store",
         "load": "plain load",
         "ordered": "atomic with an order",
+        "warp_merged": "contend::warp_add",
+        "libcudacxx": "cuda::atomic_ref",
+        "bulk": "cp.reduce.async.bulk",
+    },
+    "barrier": {
+        "central": "one counter",
+        "tree": "tree of counters",
+        "cooperative_groups": "grid_group::sync",
+        "relaunch": "launch per step",
+        "graph": "CUDA graph",
+        "tuned": "contend::grid_barrier",
     },
     "claim": {
         "optimistic": "compute, then claim",
@@ -35,73 +45,12 @@ _GPU: Names = {
     },
     "histogram": {
         "global": "atomicAdd",
-        "warp_merged": "merged per warp",
+        "warp_merged": "contend::warp_add",
         "run_merged": "merged runs",
         "shared": "shared-memory copy",
         "shared_wide": "shared copy, wide loads",
         "ceiling": "streaming only",
-    },
-    "latency": {
-        "chain": "dependent operations",
-        "fence": "store and fence",
-        "ping_pong": "round trip",
-        "host_ping_pong": "round trip to the CPU",
-    },
-    "mutex": {
-        "cas": "compare-and-swap spinlock",
-        "exchange": "exchange spinlock",
-        "ticket": "ticket lock",
-        "relaxed": "lock without fences",
-        "mcs": "MCS lock",
-        **_SAFE_LOCKS,
-        "block_cohort": "one lock per block",
-        "global": "atomicAdd, no lock",
-    },
-    "ordering": {
-        "relaxed": "no fence",
-        "block_fence": "block-scope fence",
-        "acq_rel": "release and acquire",
-        "acq_rel_fence": "acquire-release fence",
-        "read_modify_write": "read-modify-writes",
-    },
-    "progress": {
-        "no_lock": "no lock",
-        "spin_then_work": "spin, then work",
-        "no_fences": "lock without fences",
-        "hand_made_barrier": "hand-written barrier",
-        "census": "count of resident blocks",
-        "one_waits_for_last": "one block waits",
-        "all_wait_for_last": "all blocks wait",
-        **_SAFE_LOCKS,
-    },
-    "reduce": {**_ADDS, "warp_sum": "atomicAdd per warp", "block_sum": "atomicAdd per block"},
-    "scatter": _ADDS,
-    "select": {
-        "global": "atomicAdd append",
-        "warp_merged": "append per warp",
-        "block_merged": "append per block",
-        "scan": "three-pass scan",
-        "ceiling": "streaming only",
-    },
-}
-
-_CUDA: Names = {
-    "atomics": {
-        "warp_merged": "contend::warp_add",
-        "libcudacxx": "cuda::atomic_ref",
-        "bulk": "cp.reduce.async.bulk",
-    },
-    "barrier": {
-        "central": "one counter",
-        "tree": "tree of counters",
-        "cooperative_groups": "grid_group::sync",
-        "relaunch": "launch per step",
-        "graph": "CUDA graph",
-        "tuned": "contend::grid_barrier",
-    },
-    "histogram": {
         "sort_runs": "CUB's sort and count",
-        "warp_merged": "contend::warp_add",
         "lane_private": "copy per lane",
         "packed": "16-bit counters",
         "packed_runs": "16-bit counters, merged runs",
@@ -113,8 +62,21 @@ _CUDA: Names = {
         "cub_float": "CUB with float levels",
         "tuned": "contend::histogram",
     },
+    "latency": {
+        "chain": "dependent operations",
+        "fence": "store and fence",
+        "ping_pong": "round trip",
+        "host_ping_pong": "round trip to the CPU",
+    },
     "mutex": {
+        **_SAFE_LOCKS,
         "cas": "atomicCAS spinlock",
+        "exchange": "exchange spinlock",
+        "ticket": "ticket lock",
+        "relaxed": "lock without fences",
+        "mcs": "MCS lock",
+        "block_cohort": "one lock per block",
+        "global": "atomicAdd, no lock",
         "test_first": "test-and-test-and-set",
         "back_off": "spinlock with back-off",
         "libcudacxx": "cuda::binary_semaphore",
@@ -125,7 +87,24 @@ _CUDA: Names = {
         "tuned_delegated": "contend::delegated_mutex",
         "tuned_fair": "contend::fair_mutex",
     },
-    "ordering": {"seq_cst_fence": "__threadfence"},
+    "ordering": {
+        "relaxed": "no fence",
+        "block_fence": "block-scope fence",
+        "acq_rel": "release and acquire",
+        "acq_rel_fence": "acquire-release fence",
+        "read_modify_write": "read-modify-writes",
+        "seq_cst_fence": "__threadfence",
+    },
+    "progress": {
+        **_SAFE_LOCKS,
+        "no_lock": "no lock",
+        "spin_then_work": "spin, then work",
+        "no_fences": "lock without fences",
+        "hand_made_barrier": "hand-written barrier",
+        "census": "count of resident blocks",
+        "one_waits_for_last": "one block waits",
+        "all_wait_for_last": "all blocks wait",
+    },
     "queue": {
         "own_flag": "thread per task",
         "persistent": "persistent threads",
@@ -136,6 +115,9 @@ _CUDA: Names = {
         "tuned": "contend::work_queue",
     },
     "reduce": {
+        **_ADDS,
+        "warp_sum": "atomicAdd per warp",
+        "block_sum": "atomicAdd per block",
         "libcudacxx": "cuda::binary_semaphore",
         "cub": "CUB",
         "cub_vector": "CUB on float4",
@@ -150,6 +132,7 @@ _CUDA: Names = {
         "ceiling": "streaming only",
     },
     "scatter": {
+        **_ADDS,
         "global_paired": "atomicAdd on pairs",
         "lock": "lock per cell",
         "warp_merged": "contend::warp_add",
@@ -159,7 +142,11 @@ _CUDA: Names = {
         "tuned_deterministic": "scatter_add<summation::deterministic>",
     },
     "select": {
+        "global": "atomicAdd append",
         "warp_merged": "contend::warp_append",
+        "block_merged": "append per block",
+        "scan": "three-pass scan",
+        "ceiling": "streaming only",
         "cub": "CUB",
         "tuned": "contend::select_if",
         "tuned_ordered": "contend::select_if, stable",
@@ -183,9 +170,11 @@ _CUDA: Names = {
     },
 }
 
+# Only where a title differs from CUDA's.
 _VULKAN: Names = {
-    "histogram": {"tuned": "Contend's shader"},
-    "mutex": {"fenced_in_loop": "portable lock"},
+    "histogram": {"tuned": "Contend's shader", "warp_merged": "merged per warp"},
+    "mutex": {"cas": "compare-and-swap spinlock", "fenced_in_loop": "portable lock"},
+    "select": {"warp_merged": "append per warp"},
 }
 
 _TORCH_ADDS = {
@@ -221,7 +210,7 @@ _CPU: Names = {
 }
 
 # The first table that has a strategy names it.
-_BY_BACKEND = {"cuda": (_CUDA, _GPU), "vulkan": (_VULKAN, _GPU), "pytorch": (_PYTORCH,)}
+_BY_BACKEND = {"cuda": (_CUDA,), "vulkan": (_VULKAN, _CUDA), "pytorch": (_PYTORCH,)}
 
 
 def known_title(backend: str, family: str, strategy: str) -> str:
