@@ -1,6 +1,9 @@
 """What the commands share: their help, their kinds of argument and their exit status."""
 
 import argparse
+import shlex
+import shutil
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import fill
@@ -70,3 +73,19 @@ def _path(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(text)
+
+
+def command_line(words: Sequence[str], paths: Sequence[Path]) -> str:
+    """A command that the user can paste, however this program was started."""
+    names = list(map(str, paths))
+    separator = ["--"] if any(name.startswith("-") for name in names) else []
+    return f"{_program()} {shlex.join([*words, *separator, *names])}"
+
+
+def _program() -> str:
+    started, package = Path(sys.argv[0]), Path(__file__).resolve().parent
+    if started.name == PROGRAM:
+        return PROGRAM if shutil.which(PROGRAM) == sys.argv[0] else shlex.quote(sys.argv[0])
+    # run_all.sh starts it from the source tree, where it is not installed.
+    module = shlex.join([sys.executable, "-m", package.name])
+    return f"PYTHONPATH={shlex.quote(str(package.parent))} {module}"

@@ -7,13 +7,14 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from importlib import metadata
+from pathlib import Path
 
 from . import commands
 from .arguments import WRONG_INPUT, Commands
 from .compare import commands as compare_commands
 from .errors import InputError
 from .terminal import complain, write_output
-from .version import version
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -48,3 +49,15 @@ def make_parser() -> argparse.ArgumentParser:
     commands.register(line)
     compare_commands.register(line)
     return line.parser
+
+
+def version() -> str:
+    """The one version number, which the `contend` program shares."""
+    source = Path(__file__).resolve().parents[1]
+    # A checkout comes first, since another version may be installed beside it.
+    if source.name == "report" and (file := source.with_name("VERSION")).is_file():
+        return file.read_text(encoding="utf-8").strip()
+    try:
+        return metadata.version("contend-report")
+    except metadata.PackageNotFoundError:
+        return "unknown"

@@ -16,7 +16,7 @@ def program(tmp_path, monkeypatch):
     """Gives the flag that names a script. The script notes its flags in `calls`."""
     monkeypatch.chdir(tmp_path)
     # The fixture `compare` would take this message of progress for an error.
-    monkeypatch.setattr("contend_report.compare.remeasure.complain", lambda _: None)
+    monkeypatch.setattr("contend_report.compare.suspects.complain", lambda _: None)
     write(tmp_path / "second", document(case(*STEADY * 4)))
 
     def flag(text):

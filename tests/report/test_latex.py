@@ -8,7 +8,7 @@ import pytest
 
 from command_line import AWKWARD, pair, run_of
 from command_line import report as report
-from contend_report.tables.latex_text import escape
+from contend_report.tables.latex import escape
 from result_files import failed, rows
 
 FOREIGN = "Zoë Ðą «Ωλ» 日本 Ж 🚀"

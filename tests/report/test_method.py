@@ -3,8 +3,8 @@
 import pytest
 
 from charts import levels, steps
+from contend_report.analysis.facts import slow_cards
 from contend_report.analysis.newest import split_newest
-from contend_report.analysis.slow_cards import slow_cards
 from contend_report.errors import InputError
 from contend_report.site.contents import page_of
 from contend_report.site.history import histories

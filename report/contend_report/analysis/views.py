@@ -1,12 +1,16 @@
-"""Arranges a family's cases: a view per sweep, a row per input, a column per strategy."""
+"""Arranges a family's cases: a view per sweep, a row per input, a column per strategy.
+
+A sweep that has a grid also gets a row per value of one axis, and a column per value of another.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..grouping import grouped
 from ..model import Axes, Case, Family, Input, Sweep
-from ..text import DASH, axis_name, axis_value
+from ..text import DASH, axis_name, axis_settings, axis_value, listing
 from . import stats
 
 
@@ -102,3 +106,37 @@ def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
 def _in_order(pairs: Input, names: Sequence[str]) -> Axes:
     values = dict(pairs)
     return tuple((name, values[name]) for name in names if name in values)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One strategy at one setting of the other axes."""
+
+    view: View
+    down: str  # the title of the rows
+    across: str
+    cells: Mapping[str, Mapping[str, Case | None]]  # by the labels of row and column
+
+
+def grids_of(view: View) -> list[Grid]:
+    """None unless the sweep has a grid. All have the same rows and columns, so they compare."""
+    if not (sweep := view.sweep) or not sweep.grid:
+        return []
+    present = {pair for case in view.cases for pair in case.axes}
+    rows, columns = ([(a, v) for v in sweep.axes[a] if (a, v) in present] for a in sweep.grid)
+    groups = grouped(
+        ((name, tuple(pair for pair in row.axes if pair[0] not in sweep.grid)), row.cases[name])
+        for name in view.strategies
+        for row in view.rows
+        if name in row.cases
+    )
+    grids, (down, across) = [], map(axis_name, sweep.grid)
+    for (name, others), cases in groups.items():
+        title = listing([view.family.label(name), axis_settings(others)], ": ")
+        found = {case.input & {*rows, *columns}: case for case in cases}
+        cells = {
+            axis_value(*row): {axis_value(*c): found.get(frozenset([row, c])) for c in columns}
+            for row in rows
+        }
+        grids.append(Grid(arrange(view.family, title, cases, sweep), down, across, cells))
+    return grids

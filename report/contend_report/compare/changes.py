@@ -7,8 +7,7 @@ from math import exp
 
 from ..model import Case, Role, Run, Status
 from .baselines import Match
-from .history import MOST_RUNS, baseline_of
-from .samples import Sample, from_pairs, sample_of
+from .samples import MOST_RUNS, Sample, baseline_of, from_pairs, sample_of
 from .strategies import slower_together
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 

@@ -12,8 +12,13 @@ from .changes import CONFIRMING_ROUNDS
 from .formats import FORMATS, coloured
 from .gate import Comparison, compare
 from .publish import flaws_of_plan, publish
-from .remeasure import REMEASURED_SUFFIX, measure_again
-from .suspects import SUSPECTS_SUFFIX, with_remeasured, write_suspects
+from .suspects import (
+    REMEASURED_SUFFIX,
+    SUSPECTS_SUFFIX,
+    measure_again,
+    with_remeasured,
+    write_suspects,
+)
 
 BASE = "a result file, or a folder of earlier runs"
 FILTERS = ("--filter=", "--cases=", "--set=")

@@ -13,8 +13,7 @@ from ..reading.filters import matching
 from ..text import counted
 from .baselines import Match, cases_in_common
 from .changes import NEW_METHOD, Change, changes_of, ratios_of
-from .names import CardName, card_names
-from .notes import Note, Topic, notes_on
+from .notes import CardName, Note, Topic, card_names, notes_on
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1

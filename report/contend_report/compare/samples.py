@@ -1,10 +1,14 @@
-"""The rounds of one case, reduced to what the noise model needs. Times are natural logarithms."""
+"""The rounds of one case, and its earlier runs, reduced to what the noise model needs.
+
+Times are natural logarithms.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import exp, log, sqrt
 from statistics import fmean, median
 
+from ..analysis.costs import Times, lasting_changes
 from ..model import Aggregates, Case
 
 # A round is an outlier when it is this far from the median, and also this many of the other rounds'
@@ -14,6 +18,10 @@ OUTLIER_DEVIATIONS = 8
 # A variance this many times that of a longer measurement of the case comes from a stray round.
 STRAY_VARIANCE = 9
 EXACT_ROUNDS = 10**9  # so many that their mean has no error
+MOST_RUNS = 5
+# An older run that is farther than this from the newest measured something else, whether or not
+# that lasted. So history can never hide a change of much more than this.
+FARTHEST = log(1.1)
 
 
 @dataclass(frozen=True)
@@ -104,3 +112,34 @@ def _without_outlier(logs: list[float], middle: float) -> list[float]:
 def squares_of(logs: Sequence[float]) -> float:
     mean = fmean(logs)
     return sum((each - mean) ** 2 for each in logs)
+
+
+def baseline_of(runs: Sequence[Sample], reruns: int) -> Sample:
+    """The newest time, with what the older runs know of its noise.
+
+    `runs` are oldest first. The last `reruns` of them are rounds of one measurement.
+    """
+    if reruns > 1:
+        runs = [*runs[:-reruns], from_rounds([run.seconds for run in runs[-reruns:]])]
+    newest = runs[-1]
+    level = _since_last_change(runs[-MOST_RUNS:])
+    medians = [run.median for run in level]
+    squares, freedom = sum(run.squares for run in level), sum(run.freedom for run in level)
+    if not freedom:  # single rounds, whose noise shows only between the runs
+        squares, freedom = squares_of(medians), len(level) - 1
+    if not freedom and len(runs) > 1:  # one round of new code: only the old code shows any noise
+        older = baseline_of(runs[:-1], 1)
+        squares, freedom = older.squares, older.freedom
+    history = (min(medians), max(medians)) if len(level) > 1 else None
+    return replace(newest, squares=squares, freedom=freedom, history=history)
+
+
+def _since_last_change(runs: Sequence[Sample]) -> Sequence[Sample]:
+    far = [at + 1 for at, run in enumerate(runs) if abs(run.median - runs[-1].median) > FARTHEST]
+    steps = [at for at, _ in lasting_changes(list(map(_times, runs)))]
+    return runs[max([0, *far, *steps]) :]
+
+
+def _times(run: Sample) -> Times:
+    least, most = run.extremes or (run.median, run.median)
+    return Times(exp(least), run.seconds, exp(most), run.rounds)

@@ -10,9 +10,16 @@ from math import exp, log1p
 from statistics import fmean, median, median_low, mode
 
 from ..grouping import grouped
-from .noise import NoiseModel
 from .samples import Pair, Sample, as_exact, from_rounds
-from .verdicts import CLEAR_GAP, CLEAR_RANGES, FALSE_ALARM_RATE, Standard, Verdict, is_beyond_limits
+from .verdicts import (
+    CLEAR_GAP,
+    CLEAR_RANGES,
+    FALSE_ALARM_RATE,
+    NoiseModel,
+    Standard,
+    Verdict,
+    is_beyond_limits,
+)
 
 MEDIAN_ERROR = 1.16  # the noise of the median of three rounds, over that of their mean
 # For a lone case, the baseline must have this many degrees of freedom to show that it is quiet.

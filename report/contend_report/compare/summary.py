@@ -9,10 +9,16 @@ from ..grouping import grouped
 from ..text import counted, distinct, listing
 from .changes import NEW_METHOD, Change, ratios_of
 from .gate import Comparison, RunComparison, excess_noise
-from .groups import Group, groups_of
-from .names import code_of, code_of_baseline, name_of_cards
-from .notes import Topic, same_driver_and_clock
-from .sentences import Sentence, amount_of, beside_other_device, in_families, statement
+from .notes import Topic, code_of, code_of_baseline, name_of_cards, same_driver_and_clock
+from .sentences import (
+    Group,
+    Sentence,
+    amount_of,
+    beside_other_device,
+    groups_of,
+    in_families,
+    statement,
+)
 from .verdicts import Verdict
 
 # A shift that is too small for verdicts is still stated if it is this large and this common.

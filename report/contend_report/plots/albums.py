@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..analysis.grids import grids_of
-from ..analysis.views import View
+from ..analysis.views import View, grids_of
 from ..model import Run
 from ..text import claim, slug
 from .chart import Chart

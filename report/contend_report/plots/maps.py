@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..analysis import captions, stats
-from ..analysis.grids import Grid
 from ..analysis.peers import best_call
-from ..analysis.views import View, arrange
+from ..analysis.views import Grid, View, arrange
 from ..model import Case, Family, Input
 from ..text import axis_name, axis_settings, axis_value, detail_value, listing, times
 from .chart import Axis, Chart, Point, Series

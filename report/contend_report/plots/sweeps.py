@@ -1,17 +1,18 @@
-"""The charts of one sweep: on one GPU, against the ceiling, and on several GPUs."""
+"""The charts of one sweep: on one GPU, against the ceiling, on several GPUs, and as boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
+
 from ..analysis import captions, stats
-from ..analysis.chosen.entries import Selection
-from ..analysis.chosen.sources import Source
+from ..analysis.chosen.entries import Selection, Source
 from ..analysis.views import Row, View
 from ..grouping import grouped
 from ..model import Axes, Case, Kind, Role, Run
 from ..text import axis_name, axis_settings, axis_value, byte_size, listing, three_digits
-from .chart import SEPARATOR, Axis, Chart, Point, Series
+from .chart import SEPARATOR, Axis, Chart, Point, Series, Style, scale_for
 from .styles import numbered, series_of
 
 MOST_LADDER_PANELS = 4  # any more are too narrow for their scales
@@ -29,6 +30,9 @@ STREAMING = (
 CEILINGS = {
     "no atomics": ("the limit", "the kernel without atomics", "the same work without any atomic")
 }
+BOX = Series("", Style("#56B4E9"))
+QUANTILES = [0, 0.25, 0.5, 0.75, 1]
+NOTE = "A box holds the middle half, with a line at the median. The whiskers reach the extremes."
 
 
 def sweep_chart(view: View, run: Run) -> Chart:
@@ -151,3 +155,17 @@ def _point(series: Series, axes: Axes, along: str, case: Case | None) -> Point:
 def _share(series: Series, row: Row, case: Case, ceiling: Case) -> Point:
     shares = tuple(100 * share for share in stats.speed_range(case, ceiling))
     return replace(_point(series, row.axes, "", None), values=shares, text=three_digits(shares[1]))
+
+
+def box_chart(title: str, caption: str, heading: str, rows: Mapping[str, Sequence[float]]) -> Chart:
+    """The title holds the unit. `heading` says what the rows' labels are."""
+    points = [Point(BOX, label, tuple(np.quantile(rows[label], QUANTILES))) for label in rows]
+    return Chart(title, caption, [NOTE], "boxes", points, Axis(title, "linear"), Axis(heading))
+
+
+def distribution_chart(view: View) -> Chart:
+    rows = {listing(view.case_labels(c), SEPARATOR): c.detail.distribution for c in view.cases}
+    heading = listing(["strategy", *view.headings], SEPARATOR)
+    chart = box_chart(view.title, captions.caption(view, "pooled over rounds"), heading, rows)
+    figures = Axis(view.title, scale_for([v for some in rows.values() for v in some], "linear"))
+    return replace(chart, notes=[NOTE, *captions.notes(view, view.strategies)], figures=figures)

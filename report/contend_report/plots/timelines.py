@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import geometric_mean
 
-from ..analysis.trends import Trend
+from ..analysis.costs import Trend
 from ..grouping import grouped
 from ..model import Run
 from .chart import Axis, Chart, Point, Series, Style

@@ -7,13 +7,18 @@ from math import prod
 
 from ..model import Case, Family, Input, Kind, Strategy, Sweep
 from ..units import UNITS
-from . import undeclared
 from .fields import Fields
 from .figures import PROCESSORS, with_figures
 from .groups import Group
 from .names import known_title, peer_title
 
 KINDS = [kind.value for kind in Kind]
+# What is assumed from a strategy's name where a file does not declare it.
+KINDS_BY_NAME = {"global": Kind.PLAIN, "ceiling": Kind.CEILING}
+LATER_CALLS: dict[tuple[str, str], dict[str, tuple[str, ...]]] = {  # by family and peer
+    ("histogram", "cub"): {"cub_float": ()},
+    ("scatter", "global"): {"global_paired": ("f16", "bf16")},
+}
 
 
 def declared_families(
@@ -34,7 +39,7 @@ def declared_families(
         if members[case.family].setdefault((case.strategy, case.input), case) is not case:
             group.rows[0].refuse("name", "a name with its axes in the order of the earlier rounds")
     return tuple(
-        _titled(undeclared.completed(replace(family, cases=tuple(members[name].values()))), backend)
+        _titled(_completed(replace(family, cases=tuple(members[name].values()))), backend)
         for name, family in families.items()
         if members[name]
     )
@@ -82,7 +87,7 @@ def _family(fields: Fields) -> Family:
 
 def _strategy(fields: Fields) -> Strategy:
     name = fields.text("name")
-    kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else undeclared.kind_of(name)
+    kind = Kind(fields.choice("kind", KINDS)) if fields.has("kind") else _kind_of(name)
     library = fields.flag("library") if fields.has("library") else kind is Kind.TUNED
     words = {key: fields.text(key, "") for key in ("about", "caveat", "note")}
     return Strategy(name, fields.text("title", ""), kind, library, own=fields.flag("own"), **words)
@@ -110,3 +115,21 @@ def _grid(fields: Fields, axes: Collection[str]) -> tuple[str, str] | None:
     if len(fields.values["grid"]) != 2 or len(names) != 2 or not set(names) <= set(axes):
         fields.refuse("grid", "the names of two different axes of the sweep")
     return names[0], names[1]
+
+
+def _kind_of(name: str) -> Kind:
+    return Kind.TUNED if name.startswith("tuned") else KINDS_BY_NAME.get(name, Kind.OTHER)
+
+
+def _completed(family: Family) -> Family:
+    """With a strategy for every case, and the calls of its peer."""
+    strategies = {each.name: each for each in family.strategies}
+    for case in family.cases:
+        kind = _kind_of(case.strategy)
+        strategies.setdefault(case.strategy, Strategy(case.strategy, "", kind, kind is Kind.TUNED))
+    of_cub = [n for n in strategies if n.startswith("cub") and family.peer.startswith("cub")]
+    calls = family.peer_calls or tuple(filter(None, dict.fromkeys([family.peer, *of_cub])))
+    known = LATER_CALLS.get((family.name, family.peer), {})
+    later = {name: types for name, types in known.items() if name not in calls}
+    every = *strategies.values(), *(Strategy(name, "") for name in later if name not in strategies)
+    return replace(family, strategies=every, peer_calls=calls, later_calls=later)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from statistics import geometric_mean
 
 from ..analysis.captions import run_title, short_names
-from ..analysis.chosen.entries import Entry
+from ..analysis.chosen.entries import Entry, Source
 from ..analysis.chosen.selection import selection_of
-from ..analysis.chosen.sources import Source
 from ..analysis.costs import Costs, Ratios, costs_of, method_changes, speeds_over
 from ..analysis.facts import differences
 from ..analysis.views import views_of

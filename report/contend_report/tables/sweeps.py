@@ -6,9 +6,8 @@ from functools import partial
 
 from ..analysis import captions, stats
 from ..analysis.crossings import crossings
-from ..analysis.grids import Grid, grids_of
 from ..analysis.peers import best_call
-from ..analysis.views import Row, View, arrange
+from ..analysis.views import Grid, Row, View, arrange, grids_of
 from ..grouping import grouped
 from ..model import CAVEAT_MARK, Case, Family, Role
 from ..text import DASH, axis_settings, counter_value, detail_value, listing, percent, times

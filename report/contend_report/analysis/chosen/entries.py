@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ...model import Case, Family, Run
-from .sources import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    run: Run
+    name: str
 
 
 class Facet(Enum):

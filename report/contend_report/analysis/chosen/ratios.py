@@ -10,8 +10,7 @@ from ...text import distinct
 from .. import peers, stats
 from ..captions import missing_calls
 from .captions import quoted
-from .entries import Entry, Facet, Remark, Selection
-from .sources import Source
+from .entries import Entry, Facet, Remark, Selection, Source
 
 PEER = "peer"  # in place of a strategy: on each input, the fastest call of the family's peer
 OTHER_METHOD = Remark("no speedup", "the two figures come from different methods", Facet.RUN)

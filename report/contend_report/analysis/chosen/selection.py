@@ -1,7 +1,9 @@
-"""Picks the chosen cases out of the runs, family by family."""
+"""Names the runs, and picks the chosen cases out of them, family by family."""
 
+import os
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
@@ -9,11 +11,20 @@ from ...grouping import grouped
 from ...model import Run
 from ...reading.filters import matching
 from ...reading.other_projects import timed_family
-from ...text import counted, distinct
-from .entries import Entry, Selection
+from ...text import COMMIT_DIGITS, counted, distinct, listing, short_commit
+from .captions import with_remarks
+from .entries import Entry, Selection, Source
 from .ratios import PEER, base_strategies, over_run, over_strategy
-from .remarks import with_remarks
-from .sources import Source, find_source, named
+
+# Tried in this order. Each is added only to names that it helps to tell apart.
+DISTINCTIONS: Sequence[Callable[[Run], str]] = (
+    lambda run: run.label and f"label {run.label}",
+    lambda run: short_commit(run.revision, run.uncommitted),
+    lambda run: run.card and f"card {run.card}",
+    Run.dated,
+    lambda run: run.dated("%H:%M:%S"),
+    lambda run: run.file_name,
+)
 
 
 @dataclass(frozen=True)
@@ -104,3 +115,46 @@ def _unknown_strategy(
         f"--ratio-to-strategy: no strategy '{wanted}' was run on the chosen inputs. "
         f"Give '{PEER}', or one of: {distinct(known)}"
     )
+
+
+def named(runs: Sequence[Run]) -> list[Source]:
+    """In the order given, each with a name that no other has."""
+    mixed = len({run.backend for run in runs if run.gpu}) > 1
+    names = [run.platform + (" (CUDA)" if mixed and run.backend == "cuda" else "") for run in runs]
+    for distinction in DISTINCTIONS:
+        names = _told_apart(names, list(map(distinction, runs)))
+    names = _told_apart(names, [f"run {number}" for number in range(1, len(runs) + 1)])
+    return list(map(Source, runs, names))
+
+
+def _told_apart(names: Sequence[str], details: Sequence[str]) -> list[str]:
+    pairs = list(zip(names, details, strict=True))
+    alike = grouped(pairs)
+    return [
+        listing([name, detail]) if len(set(alike[name])) > 1 else name for name, detail in pairs
+    ]
+
+
+def find_source(sources: Sequence[Source], wanted: str) -> Source:
+    """By its file, its whole name or label, or else words of its name, label and commit."""
+    tests: Sequence[Callable[[Source], bool]] = (
+        lambda each: os.path.realpath(wanted) == os.path.realpath(each.run.path),
+        lambda each: wanted in (each.name, each.run.label, each.run.path.name),
+        lambda each: all(_has_word(each, word) for word in _words(wanted)),
+    )
+    found = next(filter(None, (list(filter(test, sources)) for test in tests)), [])
+    if len(found) == 1:
+        return found[0]
+    problem = f"fits {len(found)} runs" if found else "fits no run"
+    choices = listing((f"'{each.name}'" for each in found or sources), "; ")
+    raise InputError(f"--ratio-to-run '{wanted}' {problem}. Give a file, or one of: {choices}")
+
+
+def _has_word(source: Source, word: str) -> bool:
+    run = source.run
+    is_commit = len(word) >= COMMIT_DIGITS and run.revision.startswith(word)
+    return is_commit or word in _words(f"{source.name} {run.backend} {run.label}")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s,()]+", text.casefold())

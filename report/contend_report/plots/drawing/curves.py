@@ -10,8 +10,7 @@ from ...grouping import grouped
 from ..chart import Chart, Point, Scale
 from . import scales
 from .fonts import width_of
-from .keys import legend_keys, line_look
-from .sheet import GAP, MARGIN, Sheet
+from .sheet import GAP, MARGIN, Sheet, legend_keys, line_look
 
 HEIGHT, TIMELINE_HEIGHT = 16, 7
 LEAST_RANGE = 0.1  # on each side of 1, so that noise in a timeline does not look like a trend

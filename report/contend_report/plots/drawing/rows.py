@@ -11,8 +11,7 @@ from ...grouping import grouped
 from ..chart import Chart, Point
 from . import scales
 from .fonts import width_of, wrapped
-from .keys import bar_look, legend_keys, line_look
-from .sheet import LINE, MARGIN, SMALL, Sheet
+from .sheet import LINE, MARGIN, SMALL, Sheet, bar_look, legend_keys, line_look
 
 Placed = Sequence[tuple[Point, float]]  # each point with its height, in rows from the top
 
