@@ -71,7 +71,8 @@ def views_of(family: Family) -> list[View]:
     views = []
     for sweep in family.sweeps:
         if cases := [c for c in family.cases if sweep.has(c.strategy, c.input)]:
-            views.append(arrange(family, sweep.title, _in_sweep_order(cases, sweep), sweep))
+            cases.sort(key=lambda c: [sweep.axes[n].index(dict(c.axes)[n]) for n in sweep.axes])
+            views.append(arrange(family, sweep.title, cases, sweep))
     placed = {case.name for view in views for case in view.cases}
     if others := [case for case in family.cases if case.name not in placed]:
         views.append(arrange(family, "Other cases" if family.sweeps else "All cases", others))
@@ -93,14 +94,6 @@ def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | No
 
     rows = tuple(Row(_in_order(key, varying), row, key) for key, row in inputs.items())
     return View(family, title, sweep, constants, varying, strategies, rows)
-
-
-def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
-    def position(case: Case) -> list[int]:
-        settings = dict(case.axes)
-        return [values.index(settings[name]) for name, values in sweep.axes.items()]
-
-    return sorted(cases, key=position)
 
 
 def _in_order(pairs: Input, names: Sequence[str]) -> Axes:

@@ -137,8 +137,12 @@ def _unjudged(name: str, match: Match) -> Change:
     another_card = any(match.is_from_another_card(run) for run, _ in reruns)
     samples = [sample for _, case in timings[-2 * MOST_RUNS :] if (sample := sample_of(case))]
     base = replace(baseline_of(samples, len(reruns)), another_card=another_card) if reruns else None
-    exemption = _exemption(new or earlier[-1], match.new if new else match.counterpart)
-    if new and new.timed and newest and not exemption:
+    latest, exemption = new or earlier[-1], ""
+    if latest.role is Role.DEMONSTRATION:
+        exemption = "demonstration, not gated"
+    elif (match.new if new else match.counterpart).beside_gpu(latest):
+        exemption = "host timing, not gated"
+    elif new and new.timed and newest:
         if newest[-1].method != new.method:
             exemption = NEW_METHOD
         elif another_card and _times_host(match, new, newest):
@@ -176,9 +180,3 @@ def _times_host(match: Match, new: Case, earlier: Sequence[Case]) -> bool:
     """Asks the baseline, so that a case that starts to wait for the host is still gated."""
     recorded = match.baseline[-1].method > 1  # method 1 did not record it
     return any(each.times_host for each in (earlier if recorded else (new, *earlier)))
-
-
-def _exemption(case: Case, run: Run) -> str:
-    if case.role is Role.DEMONSTRATION:
-        return "demonstration, not gated"
-    return "host timing, not gated" if run.beside_gpu(case) else ""

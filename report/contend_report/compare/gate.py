@@ -13,7 +13,7 @@ from ..reading.filters import matching
 from ..text import counted
 from .baselines import Match, cases_in_common
 from .changes import NEW_METHOD, Change, changes_of, ratios_of
-from .notes import CardName, Note, Topic, card_names, notes_on
+from .notes import CardName, Doubt, card_names, notes_on
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1
@@ -28,7 +28,7 @@ class RunComparison:
     match: Match
     changes: Sequence[Change]
     comparable: Sequence[Change]  # timed on both sides, and not exempt from the gate
-    notes: Sequence[Note]
+    notes: Sequence[str]
     objections: Sequence[str]  # why the gate fails; empty if it passes
 
     @property
@@ -64,7 +64,7 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
-        notes = [self._of(part, note.text) for part in self.parts for note in part.notes]
+        notes = [self._of(part, note) for part in self.parts for note in part.notes]
         return ["Across devices, nothing is gated.", *notes] if self.across_devices else notes
 
     @property
@@ -121,7 +121,7 @@ def compare(
         comparable = [c for c, was in zip(changes, judged, strict=True) if was.gated and was.ratio]
         notes = list(notes_on(match, changes))
         if pattern:
-            notes.append(Note(f"Only the cases that match '{pattern}' count.", Topic.WARNING))
+            notes.append(Doubt(f"Only the cases that match '{pattern}' count."))
         objections = [] if across_devices else list(_objections(match, changes, strict))
         parts.append(RunComparison(name, card, match, changes, comparable, notes, objections))
     return Comparison(threshold_percent, across_devices, parts)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from statistics import geometric_mean, median
 
 from ..grouping import grouped
 from ..model import Run
-from ..text import counted, distinct, first_few, joined, listing, short_commit
+from ..text import counted, first_few, joined, listing, short_commit
 from .baselines import Match, device_of
 from .changes import CONFIRMING_ROUNDS, NEW_METHOD, OTHER_CARD, OTHER_MACHINE, Change
 
@@ -16,44 +15,39 @@ CLOCK_TOLERANCE = 0.01
 MEMORY = re.compile(r" \d+GB HBM\w*")
 
 
-class Topic(Enum):
-    CONDITION = auto()  # something other than the code changed, and may explain a change in time
-    WARNING = auto()  # a reason to doubt the outcome
-    DETAIL = auto()
+class Condition(str):
+    """A note that something other than the code changed, and may explain a change in time."""
 
 
-@dataclass(frozen=True)
-class Note:
-    text: str
-    topic: Topic = Topic.DETAIL
+class Doubt(str):
+    """A note with a reason to doubt the outcome. Any note of neither kind is only a detail."""
 
 
-def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
+def notes_on(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     new, device = match.new, device_of(match.new)
     if left_out := listing(run.path.name for run in match.left_out):
-        yield Note(f"Left out as partial or disturbed: {left_out}.")
+        yield f"Left out as partial or disturbed: {left_out}."
     if len(match.reruns) > 1:
-        yield Note(f"Reruns, taken as rounds: {listing(run.path.name for run in match.reruns)}.")
+        yield f"Reruns, taken as rounds: {listing(run.path.name for run in match.reruns)}."
     if not match.baseline:
-        yield Note(f"{device} is new: it has no baseline. Its added cases are listed only in JSON.")
+        yield f"{device} is new: it has no baseline. Its added cases are listed only in JSON."
         yield from _flaws("new run", new)
         return
     base = match.baseline[-1]
     if match.paired:
         how = f"Measured in turn on {new.platform}, and judged in pairs of rounds."
-        yield Note(f"Before: {code_of(base)}. After: {code_of(new)}. {how}")
+        yield f"Before: {code_of(base)}. After: {code_of(new)}. {how}"
     else:
         files = listing(run.path.name for run in match.baseline)
-        yield Note(f"Baseline: {files}. New: {new.path.name}.")
+        yield f"Baseline: {files}. New: {new.path.name}."
     if device_of(base) != device:
-        yield Note(f"The device changed from {device_of(base)} to {device}.")
+        yield f"The device changed from {device_of(base)} to {device}."
     if base.gpu and new.gpu and len({base.gpu.sm_count, new.gpu.sm_count} - {None}) > 1:
-        yield Note(
+        yield Doubt(
             "The number of SMs differs, and some cases launch more work on more SMs. These ratios "
-            "are per launch; contend-report render gives them per unit of work.",
-            Topic.WARNING,
+            "are per launch; contend-report render gives them per unit of work."
         )
-    yield from (Note(text, Topic.CONDITION) for text in _changed_conditions(match))
+    yield from map(Condition, _changed_conditions(match))
     for side, run in (("baseline", base), ("new run", new), ("second measurement", match.again)):
         if run:
             yield from _flaws(side, run)
@@ -84,57 +78,55 @@ def _clock_change(match: Match) -> tuple[float, float] | None:
     return None
 
 
-def _flaws(side: str, run: Run) -> Iterator[Note]:
+def _flaws(side: str, run: Run) -> Iterator[str]:
     if run.partial:
-        yield Note(f"The {side} is partial.", Topic.WARNING)
+        yield Doubt(f"The {side} is partial.")
     # The driver also reports a power cap that slows nothing, so only the measured clock warns.
-    topic = Topic.WARNING if run.ran_at_low_clock else Topic.DETAIL
+    kind = Doubt if run.ran_at_low_clock else str
     if run.throttled_cases:
-        yield Note(f"The {side} was throttled in {counted(run.throttled_cases, 'case')}.", topic)
+        yield kind(f"The {side} was throttled in {counted(run.throttled_cases, 'case')}.")
     if reasons := listing(run.throttle_reasons):
-        yield Note(f"The {side} was throttled by the driver: {reasons}.", topic)
+        yield kind(f"The {side} was throttled by the driver: {reasons}.")
     if run.other_processes:
-        yield Note(f"The {side} shared its card with another process.", Topic.WARNING)
+        yield Doubt(f"The {side} shared its card with another process.")
 
 
-def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[Note]:
+def _on_cases(match: Match, changes: Sequence[Change]) -> Iterator[str]:
     same_device = device_of(match.baseline[-1]) == device_of(match.new)
     if changed := sum(change.note == NEW_METHOD for change in changes):
         names = (change.name for change in changes if change.note == NEW_METHOD)
         steps = {(match.timings(n)[-1][1].method, match.new.by_name[n].method) for n in names}
         methods = listing((f"from {before} to {after}" for before, after in sorted(steps)), " or ")
         advice = "Take a new baseline to gate them." if same_device else "They are not compared."
-        yield Note(
-            f"The method of measuring changed {methods} for {counted(changed, 'case')}. {advice}",
-            Topic.WARNING,
+        yield Doubt(
+            f"The method of measuring changed {methods} for {counted(changed, 'case')}. {advice}"
         )
     if same_device and any(map(match.is_from_another_card, match.baseline)):
         exempt = sum(change.note in (OTHER_MACHINE, OTHER_CARD) for change in changes)
         named = all(run.card for run in (match.new, *match.baseline))
         why = "Not gated, because they depend on the host machine or on the card"
         ungated = f" {why}: {counted(exempt, 'case')}." if exempt else ""
-        yield Note(f"The baseline {'is' if named else 'may be'} from another card.{ungated}")
+        yield f"The baseline {'is' if named else 'may be'} from another card.{ungated}"
     if drifts := [change.drift for change in changes if change.gated and change.drift]:
         oldest = match.oldest.path.name
-        yield Note(f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}.")
+        yield f"Drift since {oldest}, as a geometric mean: {geometric_mean(drifts):.3f}."
     if unselected := sum(change.expected for change in changes):
-        yield Note(
+        yield (
             f"The new run selected fewer cases. It lacks {counted(unselected, 'case')} "
             "of the baseline, counted as removed and listed only in JSON."
         )
     if match.again:
         settled = sum(change.first_ratio is not None for change in changes)
-        yield Note(f"Measured again, in {match.again.path.name}: {counted(settled, 'case')}.")
+        yield f"Measured again, in {match.again.path.name}: {counted(settled, 'case')}."
         if left := sum(change.suspect and change.first_ratio is None for change in changes):
-            yield Note(
+            yield (
                 f"The second measurement lacks {CONFIRMING_ROUNDS} rounds of "
                 f"{counted(left, 'slower or noisy case')}, so the first verdict stands there."
             )
     if singles := sum(change.one_round for change in changes if change.ratio):
-        yield Note(
+        yield Doubt(
             f"One round cannot show a change, and {counted(singles, 'case')} had only one. "
-            "Repeat with --benchmark_repetitions=3, or --rounds 3 for Contend.",
-            Topic.WARNING,
+            "Repeat with --benchmark_repetitions=3, or --rounds 3 for Contend."
         )
 
 
@@ -186,13 +178,6 @@ def code_of(run: Run) -> str:
         run.project and f"{run.project.name} {short_commit(run.project.commit, run.project.dirty)}"
     )
     return listing([own, f"Contend {short_commit(run.commit, run.dirty)}"])
-
-
-def code_of_baseline(match: Match) -> str:
-    runs = match.baseline
-    if len(runs) == 1:
-        return code_of(runs[0])
-    return f"{len(runs)} runs ({distinct(map(code_of, runs), '; ')})"
 
 
 def _short_model(run: Run) -> str:

@@ -9,7 +9,7 @@ from math import exp, log, sqrt
 from statistics import fmean, median
 
 from ..analysis.costs import Times, lasting_changes
-from ..model import Aggregates, Case
+from ..model import Case
 
 # A round is an outlier when it is this far from the median, and also this many of the other rounds'
 # standard deviations from it.
@@ -52,9 +52,12 @@ Pair = tuple[Sample, Sample]  # the baseline, and the new run
 def sample_of(case: Case | None) -> Sample | None:
     if not (case and case.timed):
         return None
-    if case.aggregates:
-        return _from_aggregates(case.seconds[0], case.aggregates)
-    return from_rounds(case.seconds)
+    if not (stated := case.aggregates):
+        return from_rounds(case.seconds)
+    # The spread of the logarithm is, to first order, the relative spread.
+    spread, freedom = min(stated.deviation / stated.mean, stated.rounds), stated.rounds - 1
+    middle, mean = log(case.seconds[0]), log(stated.mean)
+    return Sample(middle, mean, stated.rounds, spread**2 * freedom, freedom, None)
 
 
 def from_rounds(seconds: Sequence[float]) -> Sample:
@@ -82,21 +85,12 @@ def as_exact(sample: Sample) -> Sample:
     return Sample(middle, middle, EXACT_ROUNDS, 0, 0, (middle, middle), sample.logs)
 
 
-def _from_aggregates(middle: float, stated: Aggregates) -> Sample:
-    # The spread of the logarithm is, to first order, the relative spread.
-    squares = min(stated.deviation / stated.mean, stated.rounds) ** 2 * (stated.rounds - 1)
-    return Sample(log(middle), log(stated.mean), stated.rounds, squares, stated.rounds - 1, None)
-
-
-def with_spread_of_both(first: Sample, second: Sample) -> tuple[Sample, Sample]:
+def with_spread_of_both(first: Sample, second: Sample) -> list[Sample]:
     """Pools the two spreads but not the times. A first spread due to a stray round is dropped."""
     squares, freedom = second.squares, second.freedom
     if first.squares * freedom <= STRAY_VARIANCE * squares * first.freedom:
         squares, freedom = squares + first.squares, freedom + first.freedom
-    return (
-        replace(first, squares=squares, freedom=freedom),
-        replace(second, squares=squares, freedom=freedom),
-    )
+    return [replace(each, squares=squares, freedom=freedom) for each in (first, second)]
 
 
 def _without_outlier(logs: list[float], middle: float) -> list[float]:

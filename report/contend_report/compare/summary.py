@@ -9,7 +9,7 @@ from ..grouping import grouped
 from ..text import counted, distinct, listing
 from .changes import NEW_METHOD, Change, ratios_of
 from .gate import Comparison, RunComparison, excess_noise
-from .notes import Topic, code_of, code_of_baseline, name_of_cards, same_driver_and_clock
+from .notes import Condition, Doubt, code_of, name_of_cards, same_driver_and_clock
 from .sentences import (
     Group,
     Sentence,
@@ -56,21 +56,18 @@ def summary_of(comparison: Comparison) -> Summary:
     def warnings(part: RunComparison) -> Iterator[Sentence]:
         if not (across or part in explained) and (text := _conditions([part])):
             yield [text]
-        yield from ([note.text] for note in part.notes if note.topic is Topic.WARNING)
+        yield from ([note] for note in part.notes if isinstance(note, Doubt))
 
     def details(part: RunComparison) -> Iterator[Sentence]:
         if part.objections and len(parts) > 1:
             yield [f"Failed: {listing(part.objections, '; ')}."]
-        folded = (Topic.DETAIL, Topic.CONDITION) if across else (Topic.DETAIL,)
-        yield from ([note.text] for note in part.notes if note.topic in folded)
+        elsewhere = (Doubt,) if across else (Doubt, Condition)
+        yield from ([note] for note in part.notes if not isinstance(note, elsewhere))
         yield from _drift(part, comparison.limit)
 
+    compared = [part for part in parts if across and part.match.baseline]
     changes = [
-        *(
-            _on([part], beside_other_device(part.comparable))
-            for part in parts
-            if across and part.match.baseline
-        ),
+        *(_on([part], beside_other_device(part.comparable)) for part in compared),
         *map(_stated, groups),
         *(_on([part], [text, _causes([part])]) for part, text in shifts),
         *_by_card(parts, unjudged, always_named=True),
@@ -79,7 +76,7 @@ def summary_of(comparison: Comparison) -> Summary:
         outcome=listing([_outcome(comparison), loss(comparison)], " "),
         changes=changes,
         warnings=_by_card(parts, warnings),
-        commits=_by_card(parts, lambda part: [_commits(part)], always_named=True),
+        commits=_by_card(parts, _commits, always_named=True),
         counts=_counts(comparison),
         details=[*_by_card(parts, details), _totals(comparison)],
     )
@@ -153,7 +150,7 @@ def _shift(part: RunComparison) -> str:
 
 
 def _conditions(parts: Sequence[RunComparison]) -> str:
-    return distinct((n.text for p in parts for n in p.notes if n.topic is Topic.CONDITION), " ")
+    return distinct((n for part in parts for n in part.notes if isinstance(n, Condition)), " ")
 
 
 def _causes(parts: Sequence[RunComparison]) -> str:
@@ -163,11 +160,11 @@ def _causes(parts: Sequence[RunComparison]) -> str:
     return text and f" {text}"
 
 
-def _commits(part: RunComparison) -> Sentence:
-    new = code_of(part.match.new)
-    if not part.match.baseline:
-        return [f"measured {new}."]
-    return [f"compared {new} with a baseline of {code_of_baseline(part.match)}."]
+def _commits(part: RunComparison) -> list[Sentence]:
+    new, runs = code_of(part.match.new), part.match.baseline
+    codes = distinct(map(code_of, runs), "; ")
+    base = f"{len(runs)} runs ({codes})" if len(runs) > 1 else codes
+    return [[f"compared {new} with a baseline of {base}." if runs else f"measured {new}."]]
 
 
 def _counts(comparison: Comparison) -> Sentence:

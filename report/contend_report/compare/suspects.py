@@ -99,7 +99,9 @@ def measure_again(
             complain(f"Measuring the slower and noisy cases of {run.path} again.")
             with TemporaryDirectory() as scratch:
                 out = Path(scratch, "again.json")
-                command = [program, "run", *_flags_for(run), *repeated, f"--out={out}"]
+                rounds = max(run.rounds, CONFIRMING_ROUNDS)
+                flags = [f"--cases={list_beside(run)}", *device_flags(run), f"--rounds={rounds}"]
+                command = [program, "run", *flags, *repeated, f"--out={out}"]
                 ending = subprocess.call(command, stdout=subprocess.DEVNULL)
                 status = max(status, ending if ending >= 0 else CASE_FAILED)  # negative: a signal
                 if out.exists():
@@ -109,8 +111,3 @@ def measure_again(
     finally:
         signal.signal(signal.SIGINT, on_interrupt)
     return status, results
-
-
-def _flags_for(run: Run) -> list[str]:
-    rounds = max(run.rounds, CONFIRMING_ROUNDS)
-    return [f"--cases={list_beside(run)}", *device_flags(run), f"--rounds={rounds}"]

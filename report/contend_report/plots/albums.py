@@ -39,13 +39,9 @@ class Album:
         self._stem = claim(stem, taken)
         self.anchor = f"{folder}-{self._stem}"
 
-    def whole(self, charts: Sequence[Chart]) -> Plot:
-        return self._plot(self._stem, charts)
-
-    def part(self, name: str, chart: Chart) -> Plot:
-        return self._plot(claim(f"{self._stem}-{slug(name)}", self._taken), [chart])
-
-    def _plot(self, stem: str, charts: Sequence[Chart]) -> Plot:
+    def plot(self, *charts: Chart, part: str | None = None) -> Plot:
+        """The subject's main picture, unless it is that of a named part."""
+        stem = self._stem if part is None else claim(f"{self._stem}-{slug(part)}", self._taken)
         return Plot(self._title, charts, f"{PLOTS_FOLDER}/{self._folder}/{stem}.png")
 
 
@@ -57,5 +53,5 @@ def plots_of(run: Run, views: Sequence[View], album: Album) -> tuple[list[Plot],
         if any(case.figures for case in view.cases)
     }
     if len(charts) > 1 and sum(len(chart.panels) for chart in charts.values()) > MOST_PANELS:
-        return [], {index: album.part(chart.title, chart) for index, chart in charts.items()}
-    return [album.whole(list(charts.values()))] if charts else [], {}
+        return [], {at: album.plot(chart, part=chart.title) for at, chart in charts.items()}
+    return [album.plot(*charts.values())] if charts else [], {}

@@ -108,9 +108,9 @@ def _bars(labels: Labels, wanted: str | None) -> Chart:
     series = [Series(name, numbered(at)) for at, name in enumerate(table.columns)]
     points = [
         _filled(Point(each, label), entry, labels, True)
-        for row in table.rows
-        for label in [listing(map(setting, table.dimensions, row.labels))]
-        for entry, each in zip(row.entries, series, strict=True)
+        for names, entries in table.rows
+        for label in [listing(map(setting, table.dimensions, names))]
+        for entry, each in zip(entries, series, strict=True)
     ]
     return _chart(labels, [*table.dimensions, table.across], "bars", points, [])
 

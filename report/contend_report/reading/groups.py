@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..units import SECONDS
 from .fields import LARGEST_NUMBER, Fields, is_number
@@ -59,19 +59,15 @@ def groups_of(rows: Sequence[Fields]) -> dict[str, Group]:
     return cases
 
 
-def error_of(row: Fields) -> str:
-    return _message(row, "error_occurred", "error_message")
-
-
-def skip_of(row: Fields) -> str:
-    return _message(row, "skipped", "skip_message")
-
-
 def _message(row: Fields, flag: str, key: str) -> str:
     """Empty unless the flag is set. A number with no message is a counter of the same name."""
     if flag not in row.values or (is_number(row.values[flag]) and not row.has(key)):
         return ""
     return (row.text(key, "") or "No reason was given.") if row.flag(flag) else ""
+
+
+error_of = partial(_message, flag="error_occurred", key="error_message")
+skip_of = partial(_message, flag="skipped", key="skip_message")
 
 
 def _case_and_aggregate(row: Fields, name: str, names: Collection[str]) -> tuple[str, str]:

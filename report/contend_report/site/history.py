@@ -52,7 +52,7 @@ def _history(runs: Sequence[Run], stems: set[str], most_cases: int) -> Section |
     album = Album(title, FOLDER, f"{slug(runs[0].platform)}-{slug(runs[0].label)}", stems)
     parts = [Section.of(table) for table in _tables(runs, costs, trends) if table.rows]
     parts += trend_sections(trends, labels, most_cases)
-    return Section(title, [album.whole([chart]), *parts], album.anchor)
+    return Section(title, [album.plot(chart), *parts], album.anchor)
 
 
 def _tables(runs: Sequence[Run], costs: Sequence[Costs], trends: Sequence[Trend]) -> list[Table]:

@@ -95,9 +95,7 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
     families.sort(key=lambda pair: -max(pair[1].values()))
     boxes = {f"{name} ({len(some):,})": [100 * s for s in some.values()] for name, some in families}
     chart = box_chart("Placement spread, %", PLACEMENT_CAPTION, "family (cases)", boxes)
-    plot = Album(f"{PLACEMENT_TITLE} on {run.platform}", folder, "placement-spread", taken).whole(
-        [chart]
-    )
+    album = Album(f"{PLACEMENT_TITLE} on {run.platform}", folder, "placement-spread", taken)
     header = ["Family", "Cases", f"Over {MOVES:.0%}", "Median", "Worst", "Worst case"]
     caption = f"{PLACEMENT_CAPTION} Only cases that were tried at several addresses are counted."
     table = Table(PLACEMENT_TITLE, caption, header, [_placement_cells(*each) for each in families])
@@ -107,7 +105,7 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
         f"{sum(spread > MOVES for spread in every):,} moved by over {MOVES:.0%}, "
         f"and the worst by {percent(max(every))}."
     )
-    return Section(PLACEMENT_TITLE, [Text([lead]), plot, table])
+    return Section(PLACEMENT_TITLE, [Text([lead]), album.plot(chart), table])
 
 
 def _placement_cells(family: str, spreads: dict[str, float]) -> list[Cell]:
@@ -124,7 +122,7 @@ def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Se
     overviews, own = plots_of(run, views, album)
     ceiling = next(filter(None, map(ceiling_chart, views)), None)
     charts = {"winners": winner_map(family, views), "ceiling": ceiling}
-    overviews += [album.part(name, chart) for name, chart in charts.items() if chart]
+    overviews += [album.plot(chart, part=name) for name, chart in charts.items() if chart]
     parts = [
         # No slug has two hyphens in a row, so this is not another family's anchor.
         _sweep_section(view, f"{album.anchor}--{index + 1}", own.get(index), album)
@@ -152,13 +150,13 @@ def _sweep_section(view: View, anchor: str, plot: Plot | None, album: Album) -> 
 def _details(view: View, album: Album) -> Iterator[Section]:
     for case in view.cases:
         if chart := matrix_map(view.family, case):
-            plot = album.part(f"matrix {view.title}", chart)
+            plot = album.plot(chart, part=f"matrix {view.title}")
             yield Section(chart.title, [plot, Text([chart.caption], "note")])
     # The title holds the unit, so only cases with the same one may share an axis.
     titled = ((c.detail.distribution_title, c) for c in view.cases if c.detail.distribution)
     for title, cases in grouped(titled).items():
         pooled = arrange(view.family, title, cases)
-        plot = album.part(f"distribution {view.title}", distribution_chart(pooled))
+        plot = album.plot(distribution_chart(pooled), part=f"distribution {view.title}")
         yield Section(title, [plot, sweeps.distribution_table(pooled)])
 
 

@@ -99,7 +99,7 @@ def _contrasts(cards: Sequence[Source]) -> Iterator[Section]:
             if len({entry.source for entry in chosen if entry.case.figures}) > 1:
                 selection = selection_of(chosen, [])
                 album = Album(f"{name} on each GPU", FOLDER, slug(name), stems)
-                plot = album.part("first sweep", gpu_chart(view, selection, cards))
+                plot = album.plot(gpu_chart(view, selection, cards), part="first sweep")
                 table = chosen_table(selection, columns="run", spread=False)
                 if len({entry.source.run.backend for entry in chosen}) > 1:
                     table = replace(table, notes=[*table.notes, BY_BACKEND])

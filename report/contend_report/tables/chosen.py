@@ -22,8 +22,8 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
     optional = {"spread": spread, "speedup": bool(selection.base), "weak per million": weak}
     extras = [name for name, shown in optional.items() if shown]
     rows = [
-        [*map(Cell, row.labels), *(c for e in row.entries for c in _cells(e, labels, extras))]
-        for row in arranged.rows
+        [*map(Cell, names), *(c for e in entries for c in _cells(e, labels, extras))]
+        for names, entries in arranged.rows
     ]
     worst = percent(stats.worst_spread(entry.case for entry in selection.entries))
     on_spread = f"Spread is {SPREAD}." if spread else f"The spread, {SPREAD}, is at most {worst}."

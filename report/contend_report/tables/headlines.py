@@ -69,9 +69,8 @@ def best_figures_table(families: list[Family]) -> Table | None:
             if winners := [c for row in view.rows for c in row.leaders[:1]]:
                 caveat = any(family.strategy(case.strategy).caveat for case in winners)
                 figures = _figures(family, winners) + (CAVEAT_MARK if caveat else "")
-                rows.append(
-                    [*map(Cell, [captions.family_title(family), figures, _short(view.title)])]
-                )
+                title = captions.family_title(family)
+                rows.append([Cell(title), Cell(figures), Cell(_short(view.title))])
                 break
     caption = "The fastest strategy on each input of one sweep."
     return Table("Best figures", caption, ["Family", "Figures", "Sweep"], rows) if rows else None

@@ -23,11 +23,6 @@ def table_of(view: View, subject: str, header: Sequence[str], rows: Rows) -> Tab
     return Table(view.title, captions.caption(view, subject), header, rows, notes)
 
 
-def results_tables(view: View) -> list[Table]:
-    """One for the sweep, or one for each of its grids."""
-    return list(map(_results_grid, grids_of(view))) or [_results_table(view)]
-
-
 def counter_tables(whole: View, counter: str) -> Iterator[Table]:
     """Laid out as the figures are. Only a grid names an implementation that is not emulated."""
     title, subject = whole.family.counter_titles[counter], f"median {counter} over rounds"
@@ -47,7 +42,10 @@ def counter_tables(whole: View, counter: str) -> Iterator[Table]:
         yield _sweep_table(view, subject, lambda _, case: number(text(case)), {})
 
 
-def _results_table(view: View) -> Table:
+def results_tables(view: View) -> list[Table]:
+    """One for the sweep, or one for each of its grids."""
+    if grids := grids_of(view):
+        return list(map(_results_grid, grids))
     family = view.family
     competitors = list(dict.fromkeys(c.strategy for c in view.cases if _may_win(family, c)))
     verdicts = grouped(p for row in view.rows for p in _verdict(view, row, competitors).items())
@@ -60,7 +58,7 @@ def _results_table(view: View) -> Table:
     subject = captions.measure(family) if any(case.figures for case in view.cases) else ""
     notes = captions.footnotes(family, [*view.strategies, *family.peer_calls])
     notes += captions.missing_calls(family, view.inputs)
-    return replace(_sweep_table(view, subject, cell, filled), notes=[*crossings(view), *notes])
+    return [replace(_sweep_table(view, subject, cell, filled), notes=[*crossings(view), *notes])]
 
 
 def losses_table(family: Family, losses: Sequence[stats.Pair]) -> Table:

@@ -1,6 +1,6 @@
 """Arranges a selection in rows and columns. A bar chart has the same arrangement."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
@@ -11,18 +11,15 @@ from .labels import NO_VALUE, Labels, heading, setting, value_of
 
 MOST_STRATEGY_COLUMNS = 4  # unless the user asks for more
 
-
-@dataclass(frozen=True)
-class Row:
-    labels: tuple[str, ...]  # one per dimension of the rows
-    entries: tuple[Entry | None, ...]  # one per column
+# A label per dimension of the rows, and an entry per column.
+Row = tuple[list[str], list[Entry | None]]
 
 
 @dataclass(frozen=True)
 class Pivot:
     dimensions: tuple[Dimension, ...]  # of the rows
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     across: Dimension  # of the columns
 
 
@@ -47,9 +44,9 @@ def pivot(labels: Labels, wanted: str | None) -> Pivot:
         return [shapes.index(_shape(key)), *ranked]
 
     def row(some: Sequence[Entry]) -> Row:
-        cells: Mapping[str, Entry] = {value_of(entry, across): entry for entry in some}
-        names = tuple(labels.of(some[0], dimension) for dimension in dimensions)
-        return Row(names, tuple(map(cells.get, labels.values[across])))
+        cells = {value_of(entry, across): entry for entry in some}
+        names = [labels.of(some[0], dimension) for dimension in dimensions]
+        return names, list(map(cells.get, labels.values[across]))
 
     columns = (
         setting(across, n) or f"no {heading(across)}" for n in labels.values[across].values()

@@ -10,7 +10,7 @@ from ...grouping import grouped
 from ..chart import Chart, Point, Scale
 from . import scales
 from .fonts import width_of
-from .sheet import GAP, MARGIN, Sheet, legend_keys, line_look
+from .sheet import GAP, MARGIN, Sheet, line_look
 
 HEIGHT, TIMELINE_HEIGHT = 16, 7
 LEAST_RANGE = 0.1  # on each side of 1, so that noise in a timeline does not look like a trend
@@ -22,7 +22,7 @@ def draw_curves(sheet: Sheet, chart: Chart) -> None:
     widest = max(map(width_of, ["0.95", *scales.ticks_of(scale, limits).values()]))
     left = MARGIN + 1 + widest
     places = dict(sorted({point.place: point.label for point in chart.points}.items()))
-    sheet.legend(legend_keys(chart))
+    sheet.legend(chart)
     sheet.write([scales.axis_title(chart.figures.title, scale)], size=1)
     height = TIMELINE_HEIGHT if apart else HEIGHT if len(chart.panels) > 1 else 0.42 * sheet.width
     across, gap = (3, left) if apart else (2, GAP)

@@ -11,7 +11,7 @@ from ...grouping import grouped
 from ..chart import Chart, Point
 from . import scales
 from .fonts import width_of, wrapped
-from .sheet import LINE, MARGIN, SMALL, Sheet, bar_look, legend_keys, line_look
+from .sheet import LINE, MARGIN, SMALL, Sheet, bar_look, line_look
 
 Placed = Sequence[tuple[Point, float]]  # each point with its height, in rows from the top
 
@@ -29,7 +29,7 @@ def draw_rows(sheet: Sheet, chart: Chart) -> None:
     lane, lanes = BAR_LANE if bars else DOT_LANE, max(len(series), 1)
     pitch = max(lanes * lane, 1.2 * max(1, *map(len, labels))) + (0.7 if series else 0.4)
     shifts = {each: (at + 0.5 - lanes / 2) * lane / pitch for at, each in enumerate(series)}
-    sheet.legend(legend_keys(chart))
+    sheet.legend(chart)
     sheet.write([chart.places.title], bold=True)
     for axes, points, width, first in sheet.panels(chart, left, len(rows) * pitch, 2):
         limits = _bar_limits(chart, width) if bars else scales.limits_of(chart.points, scale)

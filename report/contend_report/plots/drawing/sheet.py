@@ -4,7 +4,7 @@ Everything is placed from the widths of its words. Matplotlib's own layout would
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,8 +59,8 @@ class Sheet:
             self.top += LINE
         self.top += 0.4
 
-    def legend(self, keys: Mapping[str, Artist]) -> None:
-        if not keys:
+    def legend(self, chart: Chart) -> None:
+        if not (keys := _legend_keys(chart)):
             return
         room = self.width - 2 * MARGIN
         names = [wrapped(name, room - KEY) for name in keys]
@@ -129,7 +129,7 @@ def bar_look(style: Style, doubtful: bool = False) -> dict[str, Any]:
     return {"facecolor": style.colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0}
 
 
-def legend_keys(chart: Chart) -> dict[str, Artist]:
+def _legend_keys(chart: Chart) -> dict[str, Artist]:
     """One for each label, and then one for each variant."""
     keys: dict[str, Artist] = {}
     variants: dict[str, Artist] = {}

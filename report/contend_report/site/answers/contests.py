@@ -1,6 +1,6 @@
 """Compares strategies on some inputs, and chooses the one to recommend."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from statistics import geometric_mean
@@ -109,26 +109,19 @@ class Contest:
         """
         family, own = self.family, self.family.strategy(subject)
         is_peer = subject == PEER or subject in family.peer_calls
-
-        def is_rival(name: str) -> bool:
-            strategy = family.strategy(name)
-            inner = strategy.library and strategy.kind is not Kind.TUNED
-            return name not in (subject, PEER) and not inner
-
-        def is_fair(name: str) -> bool:
-            strategy = family.strategy(name)
-            related = (own.library and strategy.library) or (is_peer and name in family.peer_calls)
-            return not related and bool(own.caveat or not strategy.caveat)
-
-        def fastest(counts: Callable[[str], bool]) -> dict[str, Case]:
-            best = {
-                label: stats.fastest(c for name, c in some.items() if c.competes and counts(name))
-                for label, some in self._cases.items()
-                if subject in some
-            }
-            return {label: case for label, case in best.items() if case}
-
-        return fastest(lambda name: is_rival(name) and is_fair(name)) or fastest(is_rival)
+        fair: dict[str, list[Case]] = {}
+        every: dict[str, list[Case]] = {}
+        for label in self.cases(subject):
+            for name, case in self._cases[label].items():
+                other = family.strategy(name)
+                inner = other.library and other.kind is not Kind.TUNED
+                if name in (subject, PEER) or inner or not case.competes:
+                    continue
+                every.setdefault(label, []).append(case)
+                related = (own.library and other.library) or (is_peer and name in family.peer_calls)
+                if not related and (own.caveat or not other.caveat):
+                    fair.setdefault(label, []).append(case)
+        return {label: min(some, key=stats.slowness) for label, some in (fair or every).items()}
 
     def pairs(self, subject: str, base: str) -> dict[str, Pair]:
         """On each input on which both have a figure, and are not the same case."""

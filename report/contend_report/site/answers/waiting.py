@@ -3,6 +3,7 @@
 from itertools import product
 
 from ...analysis import captions, stats
+from ...analysis.captions import speed_text
 from ...analysis.stats import Pair
 from ...plots.chart import Axis, Chart
 from ...plots.styles import Look
@@ -84,36 +85,32 @@ def spinning(evidence: Evidence) -> Answer | None:
         template = f"place:{place}/line:{line}/spinning_percent:{{}}/n:1024"
         contest = Contest(evidence, inputs(template, [3, 25, 100]))
         for found, strategy in ((worst, "spin"), (asleep, "sleep")):
-            if pairs := contest.pairs(strategy, "alone").values():
-                found[place, line] = min(pairs, key=lambda pair: pair.speed)
+            if pairs := contest.pairs("alone", strategy).values():
+                found[place, line] = max(pairs, key=lambda pair: pair.speed)
     if not worst:
         return None
-    place, line = where = min(worst, key=lambda each: worst[each].speed)
+    place, line = where = max(worst, key=lambda each: worst[each].speed)
     harm, apart, sleep = worst[where], worst.get((place, "other")), asleep.get(where)
-    rest = [1 / pair.speed for each, pair in worst.items() if each != where]
+    rest = [pair.speed for each, pair in worst.items() if each != where]
     cells = {
-        "Worst": f"{_slowdown(harm)}: {PLACES[place]}, polling {LINES[line]}",
-        "With sleep between polls": _slowdown(sleep) if sleep else "",
+        "Worst": f"{speed_text(harm)}: {PLACES[place]}, polling {LINES[line]}",
+        "With sleep between polls": speed_text(sleep) if sleep else "",
         "Any other spinning": f"at most {times(max(rest))}" if rest else "",
     }
-    if harm.lead >= 0:
+    if harm.lead <= 0:
         chart = _spin_chart("Spinning threads do not slow the worker", worst)
         return Answer("Spin as you like.", cells, chart)
     remedies = {action: pair for action, pair in ((APART, apart), (SLEEP, sleep)) if pair}
-    helpful = [name for name, p in remedies.items() if Pair(p.subject, harm.subject).lead > 0]
+    helpful = [name for name, p in remedies.items() if Pair(p.base, harm.base).lead > 0]
     advice = sentence(listing(helpful, ", and ") or "let as few threads spin as you can")
-    chart = _spin_chart(f"The worker takes up to {_slowdown(harm)} as long", worst)
+    chart = _spin_chart(f"The worker takes up to {speed_text(harm)} as long", worst)
     return Answer(advice, cells, chart, ["polite_wait"] if SLEEP in helpful else [])
-
-
-def _slowdown(pair: Pair) -> str:
-    return times(1 / pair.speed) + ("" if pair.lead else " (tie)")
 
 
 def _spin_chart(title: str, worst: dict[tuple[str, str], Pair]) -> Chart | None:
     looks: dict[str, Look] = {"same": "plain", "other": "other"}
     bars = (
-        charts.bar(f"polling {LINES[line]}", 1 / p.speed, _slowdown(p), looks[line], PLACES[place])
+        charts.bar(f"polling {LINES[line]}", p.speed, speed_text(p), looks[line], PLACES[place])
         for (place, line), p in worst.items()
     )
     caption = "By where the spinning threads run, and which cache line they poll."
