@@ -30,9 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             with redirect_stdout(output):
                 options = make_parser().parse_args(arguments)
                 # A table goes into a document, where a name must not lose a character.
-                encoding = (
-                    "utf-8" if options.command in ("table", "plot") and not terminal else None
-                )
+                if options.command in ("table", "plot") and not terminal:
+                    encoding = "utf-8"
                 options.colour = colour
                 return int(options.handler(options))
         finally:

@@ -168,7 +168,7 @@ def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
 
 
 def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
-    new = match.new
+    new, locked = match.new, match.new.locked_clock_mhz or 0
     shared = partial(cases_in_common, new)
     # A run of `contend advise` has the cases of one data set, and is no baseline for other cases.
     same = [run for run in of_one_device if shared(run) or not (run.advice or new.advice)]
@@ -178,7 +178,7 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
             lambda run: shared(run) > 0,
             lambda run: not run.filtered,
             lambda run: run.method == new.method,
-            lambda run: has_same_clock(run, new),
+            lambda run: isclose(run.locked_clock_mhz or 0, locked, rel_tol=STEADY_CLOCK),
         ],
     )
     # These only choose among runs of the same code. Otherwise an old run on this
@@ -241,12 +241,6 @@ def code_in(run: Run) -> tuple[object, ...]:
     """The source that was measured. It is the same for all of another project's files."""
     is_known = run.commit != UNKNOWN_COMMIT and not run.uncommitted
     return run.commit, run.project, None if is_known else run.build_digest
-
-
-def has_same_clock(one: Run, other: Run) -> bool:
-    """Whether neither's clock was locked, or both at the same speed."""
-    clocks = one.locked_clock_mhz or 0, other.locked_clock_mhz or 0
-    return isclose(*clocks, rel_tol=STEADY_CLOCK)
 
 
 def reruns_among(runs: Iterable[Run]) -> list[list[Run]]:

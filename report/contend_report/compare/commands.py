@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..arguments import CASE_FAILED, FINE, Commands, Parser
 from ..errors import InputError
@@ -136,13 +137,10 @@ def _add_compare_arguments(parser: Parser) -> None:
 
 
 def _percent(text: str) -> float:
-    try:
-        value = float(text.removesuffix("%"))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
-    return value
+    with suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) < math.inf:
+            return value
+    raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
 
 
 def _compare(options: argparse.Namespace) -> int:

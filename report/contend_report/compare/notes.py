@@ -1,6 +1,7 @@
 """What a reader should know before trusting the verdicts: the runs, and their flaws."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean, median
@@ -137,24 +138,19 @@ class CardName:
     base_model: str  # differs from `model` only with --across-devices
 
 
-def card_names(matches: Sequence[Match], files: Sequence[str]) -> list[CardName]:
+def card_names(matches: Sequence[Match], files: Sequence[str]) -> Iterator[CardName]:
     """As short as they can be while different devices and different runs stay distinct."""
-    runs = [run for match in matches for run in (match.new, *match.baseline)]
-    platforms = grouped({(_short_model(run), run.platform) for run in runs})
-
-    def model(run: Run) -> str:
-        short = _short_model(run)
-        return short if len(platforms[short]) == 1 else run.platform
-
+    platforms = {run.platform for match in matches for run in (match.new, *match.baseline)}
+    short = {each: MEMORY.sub("", each.removeprefix("NVIDIA ")) for each in platforms}
+    uses = Counter(short.values())
+    models = {each: name if uses[name] == 1 else each for each, name in short.items()}
     pairs = list(zip(matches, files, strict=True))
     files_of = grouped({((m.new.platform, m.new.label), file) for m, file in pairs})
-    names = []
     for match, file in pairs:
-        new = match.new
+        new, base = match.new, (match.baseline or [match.new])[-1]
         ambiguous = len(files_of[new.platform, new.label]) > 1
         label = listing([new.label, ambiguous and f"({file})"], " ")
-        names.append(CardName(model(new), label, model((match.baseline or [new])[-1])))
-    return names
+        yield CardName(models[new.platform], label, models[base.platform])
 
 
 def name_of_cards(cards: Iterable[CardName]) -> str:
@@ -174,11 +170,6 @@ def code_of(run: Run) -> str:
     """The commits that were measured. Another project's file has none, so its name stands in."""
     if run.foreign:
         return run.path.name
-    own = (
-        run.project and f"{run.project.name} {short_commit(run.project.commit, run.project.dirty)}"
-    )
+    project = run.project
+    own = project and f"{project.name} {short_commit(project.commit, project.dirty)}"
     return listing([own, f"Contend {short_commit(run.commit, run.dirty)}"])
-
-
-def _short_model(run: Run) -> str:
-    return MEMORY.sub("", run.platform.removeprefix("NVIDIA "))

@@ -20,9 +20,7 @@ def read_cases(groups: Mapping[str, Group], run: Run, context: Fields) -> tuple[
         return tuple(_case(name, group) for name, group in groups.items())
     families = context.objects("families", required=False)
     processors = {each.text("name"): each.text("processor", "") for each in families}
-    return tuple(
-        _contend_case(_case(name, group), group, run, processors) for name, group in groups.items()
-    )
+    return tuple(_contend_case(name, group, run, processors) for name, group in groups.items())
 
 
 def locked_clock(groups: Mapping[str, Group], run: Run) -> float | None:
@@ -80,8 +78,8 @@ def _aggregates(group: Group) -> Aggregates | None:
     return Aggregates(mean, seconds_of(deviation), centre.optional_count("repetitions") or 2)
 
 
-def _contend_case(case: Case, group: Group, run: Run, processors: Mapping[str, str]) -> Case:
-    rows = group.rows
+def _contend_case(name: str, group: Group, run: Run, processors: Mapping[str, str]) -> Case:
+    case, rows = _case(name, group), group.rows
     low_clock = LOW_CLOCK_SHARE * (run.locked_clock_mhz or _peak(run))
     # Files up to version 0.2 mark every case that ran at a locked clock.
     marked = group.flag("throttled") and not run.locked_clock_mhz

@@ -4,7 +4,7 @@ import re
 import signal
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from ..errors import InputError
@@ -46,13 +46,9 @@ def _time_limit(cpu_seconds: float) -> Iterator[None]:
     def expire(*_: object) -> NoReturn:
         raise TimeoutError
 
-    if not hasattr(signal, "setitimer"):  # Windows
+    with ExitStack() as undo:
+        if hasattr(signal, "setitimer"):  # not on Windows
+            undo.callback(signal.signal, signal.SIGVTALRM, signal.signal(signal.SIGVTALRM, expire))
+            undo.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
+            signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds)
         yield
-        return
-    previous = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)

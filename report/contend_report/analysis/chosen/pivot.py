@@ -37,11 +37,13 @@ def pivot(labels: Labels, wanted: str | None) -> Pivot:
         dimensions = (Facet.STRATEGY,)  # a row needs a name
     ranks = {d: {value: n for n, value in enumerate(labels.values[d])} for d in dimensions}
     rows = grouped((tuple(value_of(e, d) for d in dimensions), e) for e in labels.selection.entries)
-    shapes = list(dict.fromkeys(map(_shape, rows)))
+    # Cases with the same axes stay together.
+    shapes = {key: [value == NO_VALUE for value in key] for key in rows}
+    order = list(shapes.values())
 
     def place(key: tuple[str, ...]) -> list[int]:
         ranked = (ranks[d][value] for d, value in zip(dimensions, key, strict=True))
-        return [shapes.index(_shape(key)), *ranked]
+        return [order.index(shapes[key]), *ranked]
 
     def row(some: Sequence[Entry]) -> Row:
         cells = {value_of(entry, across): entry for entry in some}
@@ -53,11 +55,6 @@ def pivot(labels: Labels, wanted: str | None) -> Pivot:
     )
     ordered = tuple(row(rows[key]) for key in sorted(rows, key=place))
     return Pivot(dimensions, tuple(columns), ordered, across)
-
-
-def _shape(key: Sequence[str]) -> tuple[bool, ...]:
-    """Cases with the same axes stay together."""
-    return tuple(value == NO_VALUE for value in key)
 
 
 def _column_dimension(labels: Labels, wanted: str | None) -> Dimension:

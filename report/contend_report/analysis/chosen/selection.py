@@ -51,7 +51,12 @@ def select(runs: Sequence[Run], request: Request) -> list[Selection]:
     if request.base_strategy is not None:
         selections = [over_strategy(each, request.base_strategy) for each in selections]
         if not any(each.base for each in selections):
-            raise _unknown_strategy(sources, entries, request.base_strategy)
+            inputs = {(entry.case.family, entry.case.input) for entry in entries}
+            known = (c.strategy for r in runs for c in r.cases if (c.family, c.input) in inputs)
+            raise InputError(
+                f"--ratio-to-strategy: no strategy '{request.base_strategy}' was run on the chosen "
+                f"inputs. Give '{PEER}', or one of: {distinct(known)}"
+            )
     return selections
 
 
@@ -105,34 +110,16 @@ def _strategy_names(entries: Sequence[Entry], raw: bool) -> dict[str, str]:
     return {own: name if uses[name] == 1 else f"{name} ({own})" for own, name in shown.items()}
 
 
-def _unknown_strategy(
-    sources: Sequence[Source], entries: Sequence[Entry], wanted: str
-) -> InputError:
-    inputs = {(entry.case.family, entry.case.input) for entry in entries}
-    cases = (case for source in sources for case in source.run.cases)
-    known = [case.strategy for case in cases if (case.family, case.input) in inputs]
-    return InputError(
-        f"--ratio-to-strategy: no strategy '{wanted}' was run on the chosen inputs. "
-        f"Give '{PEER}', or one of: {distinct(known)}"
-    )
-
-
 def named(runs: Sequence[Run]) -> list[Source]:
     """In the order given, each with a name that no other has."""
     mixed = len({run.backend for run in runs if run.gpu}) > 1
     names = [run.platform + (" (CUDA)" if mixed and run.backend == "cuda" else "") for run in runs]
-    for distinction in DISTINCTIONS:
-        names = _told_apart(names, list(map(distinction, runs)))
-    names = _told_apart(names, [f"run {number}" for number in range(1, len(runs) + 1)])
+    numbers = [f"run {number}" for number in range(1, len(runs) + 1)]
+    for details in (*(list(map(each, runs)) for each in DISTINCTIONS), numbers):
+        pairs = list(zip(names, details, strict=True))
+        alike = grouped(set(pairs))
+        names = [listing([name, len(alike[name]) > 1 and detail]) for name, detail in pairs]
     return list(map(Source, runs, names))
-
-
-def _told_apart(names: Sequence[str], details: Sequence[str]) -> list[str]:
-    pairs = list(zip(names, details, strict=True))
-    alike = grouped(pairs)
-    return [
-        listing([name, detail]) if len(set(alike[name])) > 1 else name for name, detail in pairs
-    ]
 
 
 def find_source(sources: Sequence[Source], wanted: str) -> Source:

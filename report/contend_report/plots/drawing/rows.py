@@ -39,9 +39,8 @@ def draw_rows(sheet: Sheet, chart: Chart) -> None:
             if label:
                 _write_in_row(axes, -0.5 / width, row, "\n".join(labels[row]), ha="right")
             else:
-                _write_in_row(
-                    axes, (MARGIN - left) / width, row, group, weight="bold", bbox=OVER_LINES
-                )
+                share = (MARGIN - left) / width
+                _write_in_row(axes, share, row, group, weight="bold", bbox=OVER_LINES)
         placed = [(p, rows[p.group, p.label] + shifts.get(p.series, 0)) for p in points]
         for point, at in (each for each in placed if each[0].text and not each[0].values):
             _write_in_row(axes, 0.3 / width, at, point.text, style="italic", size="small")
