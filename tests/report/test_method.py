@@ -8,7 +8,7 @@ from contend_report.analysis.newest import split_newest
 from contend_report.errors import InputError
 from contend_report.site.contents import page_of
 from contend_report.site.history import histories
-from contend_report.tables.case_list import case_list
+from contend_report.site.side_by_side import case_list
 from contend_report.tables.table import Table
 from result_files import (
     all_markdown,

@@ -1,13 +1,24 @@
 """The words that must go with a figure wherever it is quoted: table, plot or terminal."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..grouping import grouped
-from ..model import CAVEAT_MARK, Case, Family, Input, Run, Strategy
-from ..text import axis_settings, claim, counted, distinct, joined, listing, three_digits, times
+from ..model import CAVEAT_MARK, Case, Family, Input, Kind, Run, Strategy
+from ..text import (
+    axis_name,
+    axis_settings,
+    axis_value,
+    claim,
+    counted,
+    distinct,
+    joined,
+    listing,
+    three_digits,
+    times,
+)
 from . import peers, stats
-from .views import View
+from .views import Row, View
 
 
 def speed_text(pair: stats.Pair) -> str:
@@ -171,3 +182,37 @@ def not_drawn(family: Family, cases: Iterable[Case]) -> list[str]:
     missing = grouped((outcome(case), family.strategy(case.strategy).title) for case in cases)
     parts = (f"{counted(len(of), 'case')} {word} ({distinct(of)})" for word, of in missing.items())
     return [f"Not drawn: {listing(parts, '; ')}."] if missing else []
+
+
+def crossings(view: View) -> Iterator[str]:
+    """Where along a sweep's axis the plain atomic and another strategy change places.
+
+    A sentence for each, in the order of the axis. Rivals that cross together share one.
+    """
+    family, along = view.family, view.along
+    base = family.first_of(Kind.PLAIN)
+    plain = family.label(base)
+    rising = sorted(view.rows if along else (), key=lambda row: float(dict(row.axes)[along]))
+    tracks = grouped((tuple(pair for pair in row.axes if pair[0] != along), row) for row in rising)
+    for others, rows in tracks.items():
+        rivals = grouped(
+            (change, family.label(name))
+            for name in view.strategies
+            for change in stats.overtakings(_pairs(rows, along, name, base))
+        )
+        for change in sorted(rivals, key=lambda change: (float(change[0]), float(change[1]))):
+            before, after, lead = change
+            names = joined(rivals[change])
+            verb = "overtake" if len(rivals[change]) > 1 else "overtakes"
+            claim = f"{names} {verb} {plain}" if lead > 0 else f"{plain} overtakes {names}"
+            ends = (axis_value(along, value) for value in (before, after))
+            sentence = f"{claim} between {axis_name(along)} = {listing(ends, ' and ')}."
+            yield listing([axis_settings(others), sentence], ": ")
+
+
+def _pairs(rows: Sequence[Row], along: str, name: str, base: str) -> dict[str, stats.Pair]:
+    return {
+        dict(row.axes)[along]: stats.Pair(row.cases[name], row.cases[base])
+        for row in rows
+        if all(each in row.cases and row.cases[each].competes for each in (name, base))
+    }

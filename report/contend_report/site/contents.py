@@ -9,7 +9,6 @@ from ..analysis.captions import run_title, short_names
 from ..analysis.facts import slow_cards
 from ..model import Run
 from ..plots.albums import Plot
-from ..tables.case_list import case_list
 from ..text import counted, listing
 from . import history
 from .answers import entries as answers
@@ -32,7 +31,7 @@ from .outline import (
     walk,
 )
 from .runs import DETAILS_FOLDER, RunPages, run_pages
-from .side_by_side import FOLDER, side_by_side
+from .side_by_side import FOLDER, case_list, side_by_side
 
 MOST_INLINE_CASES = 1500  # with more, GitHub might not show the whole front page
 SIDE_BY_SIDE = Place("GPUs side by side", FOLDER, f"{DETAILS_FOLDER}/{FOLDER}.md")

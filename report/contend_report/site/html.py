@@ -9,12 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image, features
 
 from ..plots.albums import Plot
-from ..tables.html import untitled
-from ..tables.table import Table
+from ..tables.table import Cell, Table
 from .contents import Page
 from .outline import Block, Code, Items, Place, Section, Snippet, Span, Strong, Text
 
 LONGEST_WEBP_SIDE = 16_383  # pixels
+NUMERIC = ' class="n"'
 
 
 def to_html(page: Page, pictures: Mapping[str, bytes]) -> str:
@@ -41,7 +41,7 @@ def _block(block: Block, level: int, pictures: Mapping[str, bytes]) -> str:
             lines = "".join(f"{item}{_spans(line)}</li>\n" for line in block.lines)
             return f'<ul class="{block.kind}">\n{lines}</ul>'
         case Table():
-            return untitled(block)
+            return _table(block)
         case Plot():
             return _picture(block, pictures[block.path])
         case Snippet():
@@ -84,3 +84,30 @@ def _picture(plot: Plot, png: bytes) -> str:
     image = f'<img alt="{escape(plot.description)}" src="{source}">'
     frame = f'<div class="plot" style="--pixels: {picture.width}px">{image}</div>'
     return image if plot.small else frame
+
+
+def _table(table: Table) -> str:
+    """The caption, the rows and the notes."""
+    headings = "".join(
+        f"<th{NUMERIC if numeric else ''}><button>{escape(heading)}</button></th>"
+        for heading, numeric in zip(table.headings, table.numeric, strict=True)
+    )
+    lines = [
+        _note(table.caption),
+        f'<div class="scroll"><table>\n<thead><tr>{headings}</tr></thead>\n<tbody>',
+        *(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows),
+        "</tbody>\n</table></div>",
+        *map(_note, table.notes),
+    ]
+    return "\n".join(lines)
+
+
+def _cell(cell: Cell) -> str:
+    text = escape(cell.marked)
+    if not cell.numeric:  # a long name may break between its parts
+        text = text.replace("/", "/<wbr>").replace("::", "::<wbr>")
+    return f"<td{NUMERIC if cell.numeric else ''}>{f'<b>{text}</b>' if cell.strong else text}</td>"
+
+
+def _note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'

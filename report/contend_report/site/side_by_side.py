@@ -1,17 +1,18 @@
-"""Several GPUs in one table or plot."""
+"""Several runs in one table or plot."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import geometric_mean
 
-from ..analysis.captions import run_title, short_names
+from ..analysis.captions import figure, marked, run_title, short_names
 from ..analysis.chosen.entries import Entry, Source
 from ..analysis.chosen.selection import selection_of
 from ..analysis.costs import Costs, Ratios, costs_of, method_changes, speeds_over
 from ..analysis.facts import differences
 from ..analysis.views import views_of
 from ..grouping import grouped
-from ..model import Run
+from ..model import CAVEAT_MARK, Case, Family, Run
 from ..plots.albums import Album
 from ..plots.sweeps import gpu_chart
 from ..tables.chosen import chosen_table
@@ -106,3 +107,42 @@ def _contrasts(cards: Sequence[Source]) -> Iterator[Section]:
                 figures = Section("The figures", [table], folds=True)
                 yield Section(f"{name}: {view.title}", [plot, figures])
                 break
+
+
+def case_list(runs: Sequence[Run]) -> Table:
+    """Every case of the shown runs in one table, a column per run."""
+    names = short_names(runs)
+    found = [{c.name: (family, c) for family in run.families for c in family.cases} for run in runs]
+    # Ratios are between whole runs on GPUs, as in the section on GPUs side by side.
+    cards = [at for at, run in enumerate(runs) if run.gpu and not run.excerpt]
+    costs = [costs_of(runs[at]) for at in cards]
+    speeds = [{key.case: r for key, r in speeds_over(costs[0], c).items()} for c in costs[1:]]
+    first = ChainMap(*found)
+    methods = grouped({(c.name, c.method) for run in runs for c in run.cases if c.figures})
+    rows = [
+        [
+            Cell(name + family.marks(case.strategy, case.role)),
+            *(_figure(cases.get(name), family, len(methods.get(name, ())) > 1) for cases in found),
+            Cell(family.unit_label),
+            *(number(times(each.get(name))) for each in speeds),
+        ]
+        for name, (family, case) in sorted(first.items())
+    ]
+    base = f" Speeds are relative to {names[cards[0]]}." if cards[1:] else ""
+    return Table(
+        title="Every case",
+        caption="These are the names that --filter matches. Search first, then sort: figures with "
+        "different units or inputs cannot be compared. "
+        f"{CAVEAT_MARK} marks a caveat, which the family's section gives." + base,
+        header=["Case", *names, "Unit", *(f"Speed of {names[at]}" for at in cards[1:])],
+        rows=rows,
+    )
+
+
+def _figure(found: tuple[Family, Case] | None, listed: Family, name_method: bool) -> Cell:
+    if not found:
+        return number(DASH)
+    family, case = found
+    unit = family.unit_label if family.unit_label != listed.unit_label else ""
+    marks = [unit, case.throttled and "throttled", name_method and f"method {case.method}"]
+    return number(marked(figure(case), marks if case.figures else []))

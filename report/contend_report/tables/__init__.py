@@ -1,5 +1,5 @@
 """Tables.
 
-`table` is the model. `html`, `markdown`, `latex`, `spreadsheet` and `console` each give it one
-format, and the other modules each build some tables.
+`table` is the model. `markdown`, `latex`, `spreadsheet` and `console` each give it one format, as
+does `site.html`. The other modules each build some tables.
 """

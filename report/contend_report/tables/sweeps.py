@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from ..analysis import captions, stats
-from ..analysis.crossings import crossings
 from ..analysis.peers import best_call
 from ..analysis.views import Grid, Row, View, arrange, grids_of
 from ..grouping import grouped
@@ -58,7 +57,11 @@ def results_tables(view: View) -> list[Table]:
     subject = captions.measure(family) if any(case.figures for case in view.cases) else ""
     notes = captions.footnotes(family, [*view.strategies, *family.peer_calls])
     notes += captions.missing_calls(family, view.inputs)
-    return [replace(_sweep_table(view, subject, cell, filled), notes=[*crossings(view), *notes])]
+    return [
+        replace(
+            _sweep_table(view, subject, cell, filled), notes=[*captions.crossings(view), *notes]
+        )
+    ]
 
 
 def losses_table(family: Family, losses: Sequence[stats.Pair]) -> Table:
