@@ -47,24 +47,21 @@ def family_title(family: Family) -> str:
 
 
 def footnotes(family: Family, strategies: Iterable[str]) -> list[str]:
-    return strategy_notes(map(family.strategy, strategies))
+    return list(strategy_notes(map(family.strategy, strategies)))
 
 
-def strategy_notes(strategies: Iterable[Strategy]) -> list[str]:
+def strategy_notes(strategies: Iterable[Strategy]) -> Iterator[str]:
     """Each caveat and each note once, after the strategies that have it."""
-    names: dict[tuple[str, str], dict[str, None]] = {}
+    notes = []
     for each in strategies:
-        if each.caveat:
-            names.setdefault((f"{CAVEAT_MARK} ", each.caveat), {})[each.title] = None
-        if each.note:
-            names.setdefault(("", each.note.rstrip(".") + "."), {})[each.title] = None
-    return [_footnote(mark, joined(some), text) for (mark, text), some in names.items()]
-
-
-def _footnote(mark: str, names: str, text: str) -> str:
-    """A note that starts with its own subject, such as CUB, needs no name before it."""
-    names_itself = not mark and text.startswith(f"{names.partition(',')[0]} ")
-    return text if names_itself else f"{mark}{names}: {text}"
+        notes.append(((f"{CAVEAT_MARK} ", each.caveat), each.title))
+        notes.append((("", each.note and each.note.rstrip(".") + "."), each.title))
+    for (mark, text), some in grouped(dict.fromkeys(notes)).items():
+        names = joined(some)
+        # A note that starts with its own subject, such as CUB, needs no name before it.
+        names_itself = not mark and text.startswith(f"{names.partition(',')[0]} ")
+        if text:
+            yield text if names_itself else f"{mark}{names}: {text}"
 
 
 def peer_label(family: Family, inputs: Iterable[Input]) -> str:

@@ -9,7 +9,7 @@ from ..grouping import grouped
 from ..model import Role, Run
 from .stats import costs, least_median_most
 
-THRESHOLD = 1.05
+THRESHOLD = 1.05  # of a lasting change
 WINDOW = 3  # runs on each side, all of which must agree
 
 

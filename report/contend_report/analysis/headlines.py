@@ -25,18 +25,14 @@ class Lead:
     pairs: tuple[Pair, ...]
 
     @property
-    def ratios(self) -> list[float]:
-        return [pair.speed for pair in self.pairs]
-
-    @property
     def mean(self) -> float:
-        return geometric_mean(self.ratios)
+        return geometric_mean(pair.speed for pair in self.pairs)
 
     @property
     def text(self) -> str:
         """The mean, and the range if there are several inputs."""
-        ends = f" ({times(min(self.ratios))} to {times(max(self.ratios))})"
-        return times(self.mean) + (ends if len(self.pairs) > 1 else "")
+        least, *rest = sorted(pair.speed for pair in self.pairs)
+        return times(self.mean) + (f" ({times(least)} to {times(rest[-1])})" if rest else "")
 
     @property
     def inputs(self) -> list[Input]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ..model import UNKNOWN_COMMIT, Run
 
 FULLNESS = {"quick": 0, "default": 1, "full": 2}
+JOB_AXES = "data", "type", "bins", "width"
 
 
 def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
@@ -19,7 +20,8 @@ def split_newest(runs: Iterable[Run]) -> tuple[list[Run], list[Run]]:
     for run in ordered:
         card = run.platform, run.label
         outdated = run.excerpt and not run.advice and (*card, "", frozenset()) in chosen
-        key = *card, run.excerpt, _jobs(run)
+        jobs = ((case.family, *map(dict(case.axes).get, JOB_AXES)) for case in run.cases)
+        key = *card, run.excerpt, frozenset(jobs if run.advice else ())
         if not outdated and _is_fuller(run, chosen.setdefault(key, run)):
             chosen[key] = run
     shown = sorted(
@@ -33,9 +35,3 @@ def _is_fuller(older: Run, newer: Run) -> bool:
     same_code &= not (older.uncommitted or newer.uncommitted)
     larger = FULLNESS.get(older.preset, 0) > FULLNESS.get(newer.preset, 0)
     return same_code and larger and not older.excerpt
-
-
-def _jobs(run: Run) -> frozenset[object]:
-    cases = run.cases if run.advice else ()
-    axes = "data", "type", "bins", "width"
-    return frozenset((case.family, *map(dict(case.axes).get, axes)) for case in cases)

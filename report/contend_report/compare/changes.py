@@ -97,11 +97,10 @@ def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[C
         first[case] = Verdict.SLOWER
         timed[case] = replace(timed[case], note=timed[case].note or WITH_STRATEGY)
     timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, first, strict=True)]
-    again = {
-        case: sample
-        for case, change in enumerate(timed)
-        if change.suspect and (sample := _second_sample(change.name, match))
-    }
+    second = match.again.by_name if match.again else {}
+    samples = {case: sample_of(second.get(c.name)) for case, c in enumerate(timed) if c.suspect}
+    # One of the rounds may have been set aside as an outlier.
+    again = {case: s for case, s in samples.items() if s and s.rounds + 1 >= CONFIRMING_ROUNDS}
     if again:
         for case, verdict in judge_again(pairs, first, again, standard).items():
             timed[case] = _settled(timed[case], verdict, again[case])
@@ -119,12 +118,6 @@ def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
         second_ratio=second,
         note=f"{first.ratio:.3f} at first, {second:.3f} when measured again",
     )
-
-
-def _second_sample(name: str, match: Match) -> Sample | None:
-    sample = sample_of(match.again.by_name.get(name)) if match.again else None
-    # One of the rounds may have been set aside as an outlier.
-    return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
 
 
 def _unjudged(name: str, match: Match) -> Change:

@@ -23,6 +23,7 @@ GENERAL_CASES, GENERAL_STRATEGIES = 0.5, 0.8
 SCATTERED_CASES, LEAST_FAMILIES = 0.2, 5
 ALIKE_CARDS = log(1.03)  # cards of one model share a group if their medians are this close
 URGENCY = Verdict.FAILED, Verdict.SLOWER, Verdict.REMOVED, Verdict.SKIPPED, Verdict.FASTER
+
 MOST_FAMILIES_NAMED = 3
 MOST_VALUES_NAMED = 2
 MOST_SHARE_WITH_VALUE = 0.75  # a value that more of the unchanged cases have explains nothing

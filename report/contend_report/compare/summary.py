@@ -46,6 +46,9 @@ def summary_of(comparison: Comparison) -> Summary:
     ]
     explained = [*general, *(part for part, _ in shifts)]
 
+    def causes(group: Group) -> str:
+        return _causes(group.parts) if group.ratios and not group.subject else ""
+
     def unjudged(part: RunComparison) -> Iterator[Sentence]:
         if not part.match.baseline:
             hint = "" if across else " To see it beside the other devices, use --across-devices."
@@ -68,7 +71,7 @@ def summary_of(comparison: Comparison) -> Summary:
     compared = [part for part in parts if across and part.match.baseline]
     changes = [
         *(_on([part], beside_other_device(part.comparable)) for part in compared),
-        *map(_stated, groups),
+        *(_on(group.parts, [*statement(group), causes(group)]) for group in groups),
         *(_on([part], [text, _causes([part])]) for part, text in shifts),
         *_by_card(parts, unjudged, always_named=True),
     ]
@@ -128,11 +131,6 @@ def _why_not_gated(part: RunComparison) -> str:
     if any(change.ratio for change in part.changes):
         return "every compared case is exempt"
     return "no case has a time on both sides"
-
-
-def _stated(group: Group) -> Sentence:
-    general = group.ratios and not group.subject
-    return _on(group.parts, [*statement(group), _causes(group.parts) if general else ""])
 
 
 def _shift(part: RunComparison) -> str:

@@ -21,6 +21,7 @@ LEVELS = np.geomspace(1e-4, 2, 45)  # standard deviations of one round's log tim
 # One imagined case spread over all levels: none is ruled out, and a lone case gets a t-test.
 PRIOR = 1 / len(LEVELS)
 FITTING_STEPS = 100
+
 FALSE_ALARM_RATE = 0.01  # per comparison; it is divided among the cases
 # A case is `same` only if a true change of SAME_MARGIN past the threshold has a probability under
 # SAME_DOUBT.
@@ -94,8 +95,8 @@ class Standard:
     method: int = 1  # the oldest way of measuring on either side
     paired: bool = False  # the two sides' rounds alternated, so no error is common to one side's
 
-    # These allow for noise between runs that the rounds of one run do not show, as on H100s.
-    # Method 1 used the same addresses in every round, and took few samples of short launches.
+    # These allow for noise between runs that the rounds of one run do not show, as measured on
+    # H100s. Method 1 used the same addresses in every round, with few samples of short launches.
 
     @property
     def shared_variance(self) -> float:

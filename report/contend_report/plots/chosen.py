@@ -38,12 +38,7 @@ def chosen_chart(selections: Sequence[Selection], series: str | None = None) -> 
     if not any(point.values for point in chart.points):
         causes = distinct(point.text for point in chart.points)
         raise InputError(f"nothing to plot: no chosen case has a value ({causes})")
-    _check_speedups(selection)
-    return chart
-
-
-def _check_speedups(selection: Selection) -> None:
-    """A plot of the base's own 1× alone would hide that nothing could be compared with it."""
+    # A plot of the base's own 1× alone would hide that nothing could be compared with it.
     others = [e for e in selection.entries if e.base and e.base is not e.case]
     if others and not any(entry.speedup for entry in others):
         causes = distinct(remark.meaning for entry in others for remark in entry.speedup_remarks)
@@ -51,6 +46,7 @@ def _check_speedups(selection: Selection) -> None:
             f"nothing to plot: no case has a speedup over {selection.base}, since {causes}. "
             "Leave out --ratio-to-run to plot the figures"
         )
+    return chart
 
 
 def _curve_axis(labels: Labels) -> str | None:

@@ -25,7 +25,12 @@ def save(content: bytes, path: Path, inputs: Iterable[Path]) -> None:
     draft = target.with_name(f".contend-report-{os.getpid()}")
     try:
         if replaces := target.exists():
-            _check_replaceable(path, inputs)
+            if any(map(path.samefile, inputs)):
+                raise InputError(f"{path} is one of the input files: give another --out")
+            if not path.is_file():
+                raise InputError(f"{path}: cannot write there: it is not a regular file")
+            if not os.access(path, os.W_OK):
+                raise InputError(f"{path}: cannot write there: the file is read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content)
         if replaces:
@@ -37,12 +42,3 @@ def save(content: bytes, path: Path, inputs: Iterable[Path]) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
-
-
-def _check_replaceable(path: Path, inputs: Iterable[Path]) -> None:
-    if any(map(path.samefile, inputs)):
-        raise InputError(f"{path} is one of the input files: give another --out")
-    if not path.is_file():
-        raise InputError(f"{path}: cannot write there: it is not a regular file")
-    if not os.access(path, os.W_OK):
-        raise InputError(f"{path}: cannot write there: the file is read-only")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..analysis import captions, stats
 from ..analysis.chosen.entries import Selection, Source
-from ..analysis.views import Row, View
+from ..analysis.views import View
 from ..grouping import grouped
 from ..model import Axes, Case, Kind, Role, Run
 from ..text import axis_name, axis_settings, axis_value, byte_size, listing, three_digits
@@ -32,7 +32,9 @@ CEILINGS = {
 }
 BOX = Series("", Style("#56B4E9"))
 QUANTILES = [0, 0.25, 0.5, 0.75, 1]
-NOTE = "A box holds the middle half, with a line at the median. The whiskers reach the extremes."
+BOX_NOTE = (
+    "A box holds the middle half, with a line at the median. The whiskers reach the extremes."
+)
 
 
 def sweep_chart(view: View, run: Run) -> Chart:
@@ -78,15 +80,13 @@ def ceiling_chart(view: View) -> Chart | None:
     family = view.family
     ceiling = family.first_of(Kind.CEILING)
     rows = [row for row in view.rows if ceiling in row.cases and row.cases[ceiling].figures]
-    points = {
-        (name, row.axes): _share(series_of(family, name), row, case, row.cases[ceiling])
-        for name in view.strategies
-        for row in rows
-        if (case := row.cases.get(name)) and case.competes
-        if (each := family.strategy(name)).own
-        or each.kind in (Kind.PLAIN, Kind.TUNED)
-        or name in family.peer_calls
-    }
+    points = {}
+    for each, row in product(map(family.strategy, view.strategies), rows):
+        shown = each.own or each.kind in (Kind.PLAIN, Kind.TUNED) or each.name in family.peer_calls
+        if shown and (case := row.cases.get(each.name)) and case.competes:
+            shares = tuple(100 * share for share in stats.speed_range(case, row.cases[ceiling]))
+            bar = _point(series_of(family, each.name), row.axes, "", None)
+            points[each.name, row.axes] = replace(bar, values=shares, text=three_digits(shares[1]))
     if not points:
         return None
     limit, yardstick, work = CEILINGS.get(family.strategy(ceiling).title, STREAMING)
@@ -152,15 +152,10 @@ def _point(series: Series, axes: Axes, along: str, case: Case | None) -> Point:
     return Point(series, label, values, place=float(value), panel=axis_settings(others))
 
 
-def _share(series: Series, row: Row, case: Case, ceiling: Case) -> Point:
-    shares = tuple(100 * share for share in stats.speed_range(case, ceiling))
-    return replace(_point(series, row.axes, "", None), values=shares, text=three_digits(shares[1]))
-
-
 def box_chart(title: str, caption: str, heading: str, rows: Mapping[str, Sequence[float]]) -> Chart:
     """The title holds the unit. `heading` says what the rows' labels are."""
     points = [Point(BOX, label, tuple(np.quantile(rows[label], QUANTILES))) for label in rows]
-    return Chart(title, caption, [NOTE], "boxes", points, Axis(title, "linear"), Axis(heading))
+    return Chart(title, caption, [BOX_NOTE], "boxes", points, Axis(title, "linear"), Axis(heading))
 
 
 def distribution_chart(view: View) -> Chart:
@@ -168,4 +163,4 @@ def distribution_chart(view: View) -> Chart:
     heading = listing(["strategy", *view.headings], SEPARATOR)
     chart = box_chart(view.title, captions.caption(view, "pooled over rounds"), heading, rows)
     figures = Axis(view.title, scale_for([v for some in rows.values() for v in some], "linear"))
-    return replace(chart, notes=[NOTE, *captions.notes(view, view.strategies)], figures=figures)
+    return replace(chart, notes=[BOX_NOTE, *captions.notes(view, view.strategies)], figures=figures)

@@ -1,10 +1,10 @@
-"""One device's runs over time: the steps in them, and the trend of each case."""
+"""One device's runs over time: their chart, the steps in them, and the trend of each case."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import pairwise
 from math import log
-from statistics import median
+from statistics import geometric_mean, median
 
 from ..analysis.captions import run_title
 from ..analysis.costs import THRESHOLD, WINDOW, Costs, Trend, costs_of, method_changes, trends_of
@@ -12,7 +12,7 @@ from ..analysis.facts import settings
 from ..grouping import grouped
 from ..model import OWN_CASES, Run
 from ..plots.albums import Album
-from ..plots.timelines import timeline
+from ..plots.chart import Axis, Chart, Point, Series, Style
 from ..tables.table import Cell, Table, number
 from ..text import DASH, counted, listing, short_commit, slug, times
 from .outline import Section, Text
@@ -21,11 +21,26 @@ FOLDER = "history"
 MOST_RUNS = 20  # rows of the table of runs
 MOST_STEPS = 5  # listed per run
 MOST_CASES = 2400  # rows of trends in all histories together, to keep the page small
+
+# The trend of a case is a small chart made of text.
 BARS, GAP = "▁▂▃▄▅▆▇█", "·"
 MOST_BARS = 16
 LEAST_RISE = log(1.025)  # from one height of bar to the next, so that noise looks flat
 MOST_CHANGED = 10
 HEADER = ["Case", "Trend", "Change", "Since", "Last step"]
+
+MOST_FAMILIES = 18  # panels of the timeline
+CARETUPBASE, CARETDOWNBASE = 10, 11  # matplotlib's numbers, since importing it is slow
+LEVEL = Series("", Style("#000000", "."))
+# These markers stand above and below their point, so that neither hides the other.
+SLOWER = Series("a case got slower", Style("#882255", CARETUPBASE, line="none"))
+FASTER = Series("a case got faster", Style("#009E73", CARETDOWNBASE, line="none"))
+CUT_SHORT = f"Only the first {MOST_FAMILIES} families are drawn."
+FIGURES = "Time relative to the first run, lower is better"
+CAPTION = (
+    "Each point is the one before it times the geometric mean of the change in the family's "
+    "cases. A dotted line marks a change of driver."
+)
 
 
 def histories(runs: Iterable[Run]) -> list[Section]:
@@ -46,7 +61,7 @@ def _history(runs: Sequence[Run], stems: set[str], most_cases: int) -> Section |
     costs = list(map(costs_of, runs))
     trends = trends_of(runs, costs)
     labels = [short_commit(run.revision) or run.dated() or run.file_name for run in runs]
-    if not (chart := timeline(runs, labels, trends)):
+    if not (chart := _timeline(runs, labels, trends)):
         return None
     title = f"History of {run_title(runs[-1])}"
     album = Album(title, FOLDER, f"{slug(runs[0].platform)}-{slug(runs[0].label)}", stems)
@@ -186,3 +201,39 @@ def _key(runs: int, single: int, left_out: Sequence[Trend]) -> str:
         f"varied by at most {_range(left_out[0]) - 1:.1%}.",
     ]
     return listing(sentences, " ")
+
+
+def _timeline(runs: Sequence[Run], labels: Sequence[str], trends: Sequence[Trend]) -> Chart | None:
+    """With a panel per family."""
+    levels = {name: _levels(some) for name, some in grouped((t.family, t) for t in trends).items()}
+    families = [name for name in levels if len(levels[name]) > 1]
+    marked = {
+        (t.family, at, SLOWER if t.steps[at] > 1 else FASTER) for t in trends for at in t.steps
+    }
+    # The axis has room for only some labels, so a family's last step carries its own.
+    last_steps = dict(sorted((name, at) for name, at, _ in marked))
+    texts = {(name, at, LEVEL): labels[at] for name, at in last_steps.items()}
+    points = [
+        Point(series, labels[at], (level,), texts.get((name, at, series), ""), at, panel=name)
+        for name in families[:MOST_FAMILIES]
+        for at, level in levels[name].items()
+        for series in (LEVEL, SLOWER, FASTER)
+        if series is LEVEL or (name, at, series) in marked
+    ]
+    notes = [CUT_SHORT] if len(families) > MOST_FAMILIES else []
+    drivers = {at + 0.5: "" for at, (a, b) in enumerate(pairwise(runs)) if a.driver != b.driver}
+    axes = Axis(FIGURES, "linear"), Axis("", "linear", drivers)
+    return Chart("Time by family", CAPTION, notes, "timeline", points, *axes) if points else None
+
+
+def _levels(cases: Sequence[Trend]) -> dict[int, float]:
+    """Chained from run to run, so that adding or dropping cases does not move a family's line."""
+    ratios = grouped(
+        (at, after.median / before.median)
+        for each in cases
+        for (_, before), (at, after) in pairwise(each.costs.items())
+    )
+    levels = {min(min(each.costs) for each in cases): 1.0}
+    for at in sorted(ratios):
+        levels[at] = levels[max(levels)] * geometric_mean(ratios[at])
+    return levels

@@ -14,6 +14,7 @@ from .contents import Page
 from .outline import Block, Code, Items, Place, Section, Snippet, Span, Strong, Text
 
 LONGEST_WEBP_SIDE = 16_383  # pixels
+NOTE = '<p class="note">{}</p>'
 NUMERIC = ' class="n"'
 
 
@@ -93,11 +94,11 @@ def _table(table: Table) -> str:
         for heading, numeric in zip(table.headings, table.numeric, strict=True)
     )
     lines = [
-        _note(table.caption),
+        NOTE.format(escape(table.caption)),
         f'<div class="scroll"><table>\n<thead><tr>{headings}</tr></thead>\n<tbody>',
         *(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows),
         "</tbody>\n</table></div>",
-        *map(_note, table.notes),
+        *(NOTE.format(escape(note)) for note in table.notes),
     ]
     return "\n".join(lines)
 
@@ -107,7 +108,3 @@ def _cell(cell: Cell) -> str:
     if not cell.numeric:  # a long name may break between its parts
         text = text.replace("/", "/<wbr>").replace("::", "::<wbr>")
     return f"<td{NUMERIC if cell.numeric else ''}>{f'<b>{text}</b>' if cell.strong else text}</td>"
-
-
-def _note(text: str) -> str:
-    return f'<p class="note">{escape(text)}</p>'

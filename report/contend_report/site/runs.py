@@ -98,7 +98,13 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
     album = Album(f"{PLACEMENT_TITLE} on {run.platform}", folder, "placement-spread", taken)
     header = ["Family", "Cases", f"Over {MOVES:.0%}", "Median", "Worst", "Worst case"]
     caption = f"{PLACEMENT_CAPTION} Only cases that were tried at several addresses are counted."
-    table = Table(PLACEMENT_TITLE, caption, header, [_placement_cells(*each) for each in families])
+    rows = []
+    for name, some in families:
+        worst, values = max(some, key=some.__getitem__), some.values()
+        counts = (f"{count:,}" for count in (len(values), sum(each > MOVES for each in values)))
+        shares = map(percent, (median(values), max(values)))
+        rows.append([Cell(name), *map(number, [*counts, *shares]), Cell(worst)])
+    table = Table(PLACEMENT_TITLE, caption, header, rows)
     every = [spread for _, some in families for spread in some.values()]
     lead = (
         f"Of {counted(len(every), 'case')} tried at several addresses, "
@@ -106,13 +112,6 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
         f"and the worst by {percent(max(every))}."
     )
     return Section(PLACEMENT_TITLE, [Text([lead]), album.plot(chart), table])
-
-
-def _placement_cells(family: str, spreads: dict[str, float]) -> list[Cell]:
-    worst, values = max(spreads, key=lambda name: spreads[name]), spreads.values()
-    counts = (f"{count:,}" for count in (len(values), sum(each > MOVES for each in values)))
-    shares = map(percent, (median(values), max(values)))
-    return [Cell(family), *map(number, [*counts, *shares]), Cell(worst)]
 
 
 def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Section:

@@ -11,6 +11,7 @@ from ..captions import marked
 from .entries import Dimension, Entry, Facet, Remark, Selection
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 NO_VALUE = "/"  # of an axis that a case lacks; no value has a slash, since it separates them
 
 
@@ -96,13 +97,6 @@ def _axis_labels(entries: Sequence[Entry], axis: str) -> dict[str, str]:
     """Numbers in rising order, then words in the order of the file."""
     values = dict.fromkeys(value_of(entry, axis) for entry in entries)
     ordered = sorted(values, key=lambda value: (0, int(value)) if is_number(value) else (1, 0))
-    return {value: _axis_label(axis, value) for value in ordered}
-
-
-def _axis_label(axis: str, value: str) -> str:
-    if value == NO_VALUE:
-        return ""
-    label = axis_value(axis, value)
-    if is_number(value) and label.startswith("2^"):
-        return "2" + "".join(SUPERSCRIPTS[int(digit)] for digit in label[2:])
-    return label
+    labels = {value: "" if value == NO_VALUE else axis_value(axis, value) for value in ordered}
+    powers = (value for value in ordered if is_number(value) and labels[value].startswith("2^"))
+    return labels | {value: "2" + labels[value][2:].translate(RAISED) for value in powers}

@@ -35,7 +35,13 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
     ]
     if not bases:
         return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))
-    _check_one_peer(bases, wanted)
+    # Speedups over CUB beside speedups over `atomicAdd` would look like one measure.
+    if wanted == PEER and len({base.family.peer for base in bases}) > 1:
+        each = (f"{b.family.strategy(b.family.peer).title} in {b.source.name}" for b in bases)
+        raise InputError(
+            f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
+            f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
+        )
     calls = grouped(((base.source, base.case.input), base) for base in bases if base.case.figures)
     fastest = {key: min(some, key=lambda e: stats.slowness(e.case)) for key, some in calls.items()}
     names = list(dict.fromkeys(selection.strategy_names[base.case.strategy] for base in bases))
@@ -45,16 +51,6 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
         base=names[0] if len(names) == 1 else f"the fastest of {quoted(names)}",
         base_notes=tuple(_better_calls(list(fastest.values()))),
     )
-
-
-def _check_one_peer(bases: Sequence[Entry], wanted: str) -> None:
-    """Speedups over CUB beside speedups over `atomicAdd` would look like one measure."""
-    if wanted == PEER and len({base.family.peer for base in bases}) > 1:
-        each = (f"{b.family.strategy(b.family.peer).title} in {b.source.name}" for b in bases)
-        raise InputError(
-            f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
-            f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
-        )
 
 
 def over_run(selection: Selection, source: Source) -> Selection:
