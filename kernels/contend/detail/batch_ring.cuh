@@ -54,10 +54,12 @@ struct BatchRing {
       return false;
     }
 
-    // A slot's last batch has a taker by now, who may still be reading it.
+    // A slot's last batch has a taker by now, who may still be reading it. If this wait is stuck,
+    // the new batch's taker reports it. With a fail() here, inside the user's task, the compiler
+    // would no longer bring a warp's lanes together after a branch that pushes.
     bool free = true;
     for (unsigned ticket = tail + rank; ticket < tail + batches; ticket += team) {
-      if (ticket >= slots) free &= wait_for(ticket, emptied(ticket - slots)) != kStopped;
+      if (ticket >= slots) free &= wait_for(ticket, emptied(ticket - slots)) >= 0;
     }
     if (!__all_sync(lanes, free)) return false;
     __syncwarp(lanes);
@@ -84,6 +86,10 @@ struct BatchRing {
       return 0;
     }
     const int size = __shfl_sync(kAllLanes, lane == 0 ? wait_for(ticket, filled(ticket)) : 0, 0);
+    if (size == kStuck) {
+      fail("contend::work_queue",
+           CONTEND_STUCK("Deadlock: the tasks have stopped. Does one wait for another?"));
+    }
     if (size == kStopped) return 0;
     __syncwarp();
     if (lane < size) own = task(ticket, lane);
@@ -104,6 +110,7 @@ struct BatchRing {
   using Atomic = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
   static constexpr unsigned kSizeMask = 63;  // a state is the slot's step, above its batch's size
   static constexpr int kStopped = -1;
+  static constexpr int kStuck = -2;
   // Longer naps leave more of the memory system to the working warps, and wake idle ones later.
   static constexpr unsigned kNapNs = 100;
   // Idle warps wait for longer than the steps between two pulses may take, at the limit each.
@@ -137,17 +144,15 @@ struct BatchRing {
     return sum;
   }
 
-  // Returns the slot's size, or kStopped. An acquire empties the SM's L1 cache under its working
-  // warps, so a wait that goes on polls relaxed.
+  // Returns the slot's size, kStopped or kStuck. An acquire empties the SM's L1 cache under its
+  // working warps, so a wait that goes on polls relaxed.
   __device__ int wait_for(unsigned ticket, unsigned step) const {
-    Watchdog watchdog("contend::work_queue",
-                      CONTEND_STUCK("Deadlock: the tasks have stopped. Does one wait for another?"),
-                      kLimitsToWait);
+    Standstill standstill(kLimitsToWait);
     const auto has_step = [step](unsigned word) { return (word & ~kSizeMask) == step; };
     while (true) {
       unsigned seen = state(ticket).load(cuda::memory_order_acquire);
       if (has_step(seen)) return seen & kSizeMask;
-      // With the watchdog's loads in the polling loop, the compiler makes each poll yield.
+      // With the loads of progress() in the polling loop, the compiler makes each poll yield.
       while (true) {
 #pragma unroll 1
         for (unsigned poll = 0; poll < Deadline::kPollsPerLook && !has_step(seen); ++poll) {
@@ -156,7 +161,7 @@ struct BatchRing {
           if (Atomic(stops[blockIdx.x].word).load(cuda::memory_order_relaxed) != 0) return kStopped;
         }
         if (has_step(seen)) break;
-        watchdog.look([this] { return progress(); });
+        if (standstill.is_too_long([this] { return progress(); })) return kStuck;
       }
     }
   }
