@@ -1,12 +1,16 @@
-"""Arranges a family's cases: a view per sweep, a row per input, a column per strategy."""
+"""Arranges a family's cases: a view per sweep, a row per input, a column per strategy.
+
+A sweep that has a grid also gets a row per value of one axis, and a column per value of another.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..grouping import grouped
 from ..model import Axes, Case, Family, Input, Sweep
-from ..text import DASH, axis_name, axis_value
+from ..text import DASH, axis_name, axis_settings, axis_value, listing
 from . import stats
 
 
@@ -52,11 +56,6 @@ class View:
         return [self.family.label(case.strategy, case.role), *self.labels(case.axes)]
 
     @property
-    def planned_inputs(self) -> int:
-        """How many rows there would be had no filter left any out."""
-        return self.sweep.input_count if self.sweep else len(self.rows)
-
-    @property
     def along(self) -> str:
         """The sweep's own axis, if it has one and that has several values, all numbers."""
         along = self.sweep.along if self.sweep else ""
@@ -72,7 +71,8 @@ def views_of(family: Family) -> list[View]:
     views = []
     for sweep in family.sweeps:
         if cases := [c for c in family.cases if sweep.has(c.strategy, c.input)]:
-            views.append(arrange(family, sweep.title, _in_sweep_order(cases, sweep), sweep))
+            cases.sort(key=lambda c: [sweep.axes[n].index(dict(c.axes)[n]) for n in sweep.axes])
+            views.append(arrange(family, sweep.title, cases, sweep))
     placed = {case.name for view in views for case in view.cases}
     if others := [case for case in family.cases if case.name not in placed]:
         views.append(arrange(family, "Other cases" if family.sweeps else "All cases", others))
@@ -96,14 +96,40 @@ def arrange(family: Family, title: str, cases: Sequence[Case], sweep: Sweep | No
     return View(family, title, sweep, constants, varying, strategies, rows)
 
 
-def _in_sweep_order(cases: Sequence[Case], sweep: Sweep) -> list[Case]:
-    def position(case: Case) -> list[int]:
-        settings = dict(case.axes)
-        return [values.index(settings[name]) for name, values in sweep.axes.items()]
-
-    return sorted(cases, key=position)
-
-
 def _in_order(pairs: Input, names: Sequence[str]) -> Axes:
     values = dict(pairs)
     return tuple((name, values[name]) for name in names if name in values)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One strategy at one setting of the other axes."""
+
+    view: View
+    down: str  # the title of the rows
+    across: str
+    cells: Mapping[str, Mapping[str, Case | None]]  # by the labels of row and column
+
+
+def grids_of(view: View) -> list[Grid]:
+    """None unless the sweep has a grid. All have the same rows and columns, so they compare."""
+    if not (sweep := view.sweep) or not sweep.grid:
+        return []
+    present = {pair for case in view.cases for pair in case.axes}
+    rows, columns = ([(a, v) for v in sweep.axes[a] if (a, v) in present] for a in sweep.grid)
+    groups = grouped(
+        ((name, tuple(pair for pair in row.axes if pair[0] not in sweep.grid)), row.cases[name])
+        for name in view.strategies
+        for row in view.rows
+        if name in row.cases
+    )
+    grids, (down, across) = [], map(axis_name, sweep.grid)
+    for (name, others), cases in groups.items():
+        title = listing([view.family.label(name), axis_settings(others)], ": ")
+        found = {case.input & {*rows, *columns}: case for case in cases}
+        cells = {
+            axis_value(*row): {axis_value(*c): found.get(frozenset([row, c])) for c in columns}
+            for row in rows
+        }
+        grids.append(Grid(arrange(view.family, title, cases, sweep), down, across, cells))
+    return grids

@@ -1,20 +1,20 @@
-"""Which earlier runs each new run is compared with."""
+"""Which earlier runs each new run is compared with, and which files are reruns of one another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
+from math import isclose
 from pathlib import Path
 
+from ..arguments import command_line
 from ..errors import InputError
 from ..grouping import grouped
-from ..model import Case, Run
+from ..model import STEADY_CLOCK, UNKNOWN_COMMIT, Case, Run, Status
 from ..reading.files import is_folder, load_runs
 from ..reading.load import load_run
-from ..text import distinct
-from .history import MOST_RUNS
-from .invocation import command_line
-from .origins import as_rounds, code_in, device_of, has_same_clock, reruns_among
+from ..text import distinct, listing
+from .samples import MOST_RUNS
 
 LONGEST_PAUSE = timedelta(hours=1)  # between two reruns
 BEFORE_SUFFIX = ".before"
@@ -60,7 +60,7 @@ class Match:
         """The newest run with a like selection. The new run should have all of its cases."""
         new = self.new
         whole = _preferring(
-            self.history, [lambda run: 2 * _cases_in_common(new, run) >= len(new.cases)]
+            self.history, [lambda run: 2 * cases_in_common(new, run) >= len(new.cases)]
         )
         newest = [run for run in whole if code_in(run) == code_in(whole[-1])]
         return _preferring(newest, [lambda run: run.preset == new.preset])[-1]
@@ -126,7 +126,7 @@ def _why_no_baseline(match: Match, earlier: Sequence[Run], base: Path, across_de
     others = distinct(map(device_of, earlier), "; ")
     cause = f"the devices differ: {new.path} is from {device}, and {base} from {others}."
     usable = [run for run in earlier if _is_sound(run) or not is_folder(base)]
-    if not any(_cases_in_common(new, run) for run in usable):
+    if not any(cases_in_common(new, run) for run in usable):
         return f"{cause} No complete, undisturbed run there has any of its cases."
     command = command_line(["compare", "--across-devices"], [base, new.path])
     return f"{cause} To see them side by side, with nothing gated, run: {command}"
@@ -158,7 +158,7 @@ def devices_with_baseline(base: Path) -> str:
 
 def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
     """One match per device in the folder, with that device's newest suitable run."""
-    usable = [run for run in earlier if _is_sound(run) and _cases_in_common(match.new, run)]
+    usable = [run for run in earlier if _is_sound(run) and cases_in_common(match.new, run)]
     usable = [run for run in usable if run.backend == match.new.backend] or usable
     devices = grouped((device_of(run), run) for run in usable)
     return [
@@ -168,11 +168,8 @@ def _beside_each_device(match: Match, earlier: Sequence[Run]) -> list[Match]:
 
 
 def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
-    new = match.new
-
-    def shared(run: Run) -> int:
-        return _cases_in_common(new, run)
-
+    new, locked = match.new, match.new.locked_clock_mhz or 0
+    shared = partial(cases_in_common, new)
     # A run of `contend advise` has the cases of one data set, and is no baseline for other cases.
     same = [run for run in of_one_device if shared(run) or not (run.advice or new.advice)]
     suitable = _preferring(
@@ -181,7 +178,7 @@ def _with_history(match: Match, of_one_device: Sequence[Run]) -> Match:
             lambda run: shared(run) > 0,
             lambda run: not run.filtered,
             lambda run: run.method == new.method,
-            lambda run: has_same_clock(run, new),
+            lambda run: isclose(run.locked_clock_mhz or 0, locked, rel_tol=STEADY_CLOCK),
         ],
     )
     # These only choose among runs of the same code. Otherwise an old run on this
@@ -212,7 +209,7 @@ def _is_rerun(earlier: tuple[Run, Case], later: tuple[Run, Case]) -> bool:
     return single and soon and code_in(one) == code_in(other)
 
 
-def _cases_in_common(one: Run, other: Run) -> int:
+def cases_in_common(one: Run, other: Run) -> int:
     return len(one.by_name.keys() & other.by_name.keys())
 
 
@@ -222,3 +219,54 @@ def _is_sound(run: Run) -> bool:
 
 def _read(paths: Sequence[Path]) -> list[Run]:
     return sorted(load_runs(paths, for_page=False), key=lambda run: run.date)
+
+
+def device_of(run: Run) -> str:
+    """Describes the device by everything that must match for times to be comparable."""
+    if not run.gpu:
+        return "unnamed device" if run.foreign else run.platform
+    sms, memory = run.gpu.sm_count, run.gpu.memory_bytes
+    # Drivers reserve slightly different amounts, and a new driver is not a new GPU.
+    return listing([run.platform, sms and f"{sms} SMs", memory and f"{memory / 2**30:.0f} GiB"])
+
+
+def origin_of(run: Run) -> tuple[object, ...]:
+    """The device and the build."""
+    if run.foreign:
+        return ()
+    return device_of(run), run.device_index, run.commit, run.build_type, run.build_digest
+
+
+def code_in(run: Run) -> tuple[object, ...]:
+    """The source that was measured. It is the same for all of another project's files."""
+    is_known = run.commit != UNKNOWN_COMMIT and not run.uncommitted
+    return run.commit, run.project, None if is_known else run.build_digest
+
+
+def reruns_among(runs: Iterable[Run]) -> list[list[Run]]:
+    """Groups files of one repetition that have the same program and cases. Others stay alone."""
+
+    def measurement(run: Run) -> object:
+        rounds = [case.rounds for case in run.cases if case.rounds]
+        if 2 * rounds.count(1) <= len(rounds) or any(case.aggregates for case in run.cases):
+            return run.path
+        flaws = run.partial, run.other_processes
+        return origin_of(run), run.label, run.card, flaws, frozenset(run.by_name)
+
+    return list(grouped((measurement(run), run) for run in runs).values())
+
+
+def as_rounds(reruns: Sequence[Run]) -> Run:
+    """Returns the last rerun, with the rounds of all of them."""
+
+    def joined(cases: Sequence[Case]) -> Case:
+        if failure := next((case for case in cases if case.status is Status.FAILED), None):
+            return failure
+        seconds = tuple(each for case in cases for each in case.seconds)
+        throttled = any(case.throttled for case in cases)
+        return replace(max(cases, key=lambda c: c.rounds), seconds=seconds, throttled=throttled)
+
+    if len(reruns) == 1:
+        return reruns[0]
+    cases = grouped((case.name, case) for run in reruns for case in run.cases)
+    return replace(reruns[-1], cases=tuple(map(joined, cases.values())))

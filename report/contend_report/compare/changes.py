@@ -7,8 +7,7 @@ from math import exp
 
 from ..model import Case, Role, Run, Status
 from .baselines import Match
-from .history import MOST_RUNS, baseline_of
-from .samples import Sample, from_pairs, sample_of
+from .samples import MOST_RUNS, Sample, baseline_of, from_pairs, sample_of
 from .strategies import slower_together
 from .verdicts import SUSPECT, Standard, Verdict, judge, judge_again
 
@@ -98,11 +97,10 @@ def _judged(group: Sequence[Change], match: Match, standard: Standard) -> list[C
         first[case] = Verdict.SLOWER
         timed[case] = replace(timed[case], note=timed[case].note or WITH_STRATEGY)
     timed = [replace(each, verdict=verdict) for each, verdict in zip(timed, first, strict=True)]
-    again = {
-        case: sample
-        for case, change in enumerate(timed)
-        if change.suspect and (sample := _second_sample(change.name, match))
-    }
+    second = match.again.by_name if match.again else {}
+    samples = {case: sample_of(second.get(c.name)) for case, c in enumerate(timed) if c.suspect}
+    # One of the rounds may have been set aside as an outlier.
+    again = {case: s for case, s in samples.items() if s and s.rounds + 1 >= CONFIRMING_ROUNDS}
     if again:
         for case, verdict in judge_again(pairs, first, again, standard).items():
             timed[case] = _settled(timed[case], verdict, again[case])
@@ -122,12 +120,6 @@ def _settled(first: Change, verdict: Verdict, again: Sample) -> Change:
     )
 
 
-def _second_sample(name: str, match: Match) -> Sample | None:
-    sample = sample_of(match.again.by_name.get(name)) if match.again else None
-    # One of the rounds may have been set aside as an outlier.
-    return sample if sample and sample.rounds + 1 >= CONFIRMING_ROUNDS else None
-
-
 def _unjudged(name: str, match: Match) -> Change:
     """A case with a time on both sides is `noisy` until the noise model has judged it."""
     earlier = [run.by_name[name] for run in match.history if name in run.by_name]
@@ -138,8 +130,12 @@ def _unjudged(name: str, match: Match) -> Change:
     another_card = any(match.is_from_another_card(run) for run, _ in reruns)
     samples = [sample for _, case in timings[-2 * MOST_RUNS :] if (sample := sample_of(case))]
     base = replace(baseline_of(samples, len(reruns)), another_card=another_card) if reruns else None
-    exemption = _exemption(new or earlier[-1], match.new if new else match.counterpart)
-    if new and new.timed and newest and not exemption:
+    latest, exemption = new or earlier[-1], ""
+    if latest.role is Role.DEMONSTRATION:
+        exemption = "demonstration, not gated"
+    elif (match.new if new else match.counterpart).beside_gpu(latest):
+        exemption = "host timing, not gated"
+    elif new and new.timed and newest:
         if newest[-1].method != new.method:
             exemption = NEW_METHOD
         elif another_card and _times_host(match, new, newest):
@@ -177,9 +173,3 @@ def _times_host(match: Match, new: Case, earlier: Sequence[Case]) -> bool:
     """Asks the baseline, so that a case that starts to wait for the host is still gated."""
     recorded = match.baseline[-1].method > 1  # method 1 did not record it
     return any(each.times_host for each in (earlier if recorded else (new, *earlier)))
-
-
-def _exemption(case: Case, run: Run) -> str:
-    if case.role is Role.DEMONSTRATION:
-        return "demonstration, not gated"
-    return "host timing, not gated" if run.beside_gpu(case) else ""

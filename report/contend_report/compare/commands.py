@@ -3,16 +3,23 @@
 import argparse
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..arguments import CASE_FAILED, FINE, Commands, Parser
-from ..text import one_line
+from ..errors import InputError
+from ..text import listing, one_line
 from .baselines import Match, devices_with_baseline, match_pairs, match_runs
 from .changes import CONFIRMING_ROUNDS
 from .formats import FORMATS, coloured
 from .gate import Comparison, compare
-from .publish import check_plan, publish
-from .remeasure import REMEASURED_SUFFIX, measure_again
-from .suspects import SUSPECTS_SUFFIX, with_remeasured, write_suspects
+from .publish import flaws_of_plan, publish
+from .suspects import (
+    REMEASURED_SUFFIX,
+    SUSPECTS_SUFFIX,
+    measure_again,
+    with_remeasured,
+    write_suspects,
+)
 
 BASE = "a result file, or a folder of earlier runs"
 FILTERS = ("--filter=", "--cases=", "--set=")
@@ -130,13 +137,10 @@ def _add_compare_arguments(parser: Parser) -> None:
 
 
 def _percent(text: str) -> float:
-    try:
-        value = float(text.removesuffix("%"))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
-    return value
+    with suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) < math.inf:
+            return value
+    raise argparse.ArgumentTypeError(f"must be a number, zero or more, not {text!r}")
 
 
 def _compare(options: argparse.Namespace) -> int:
@@ -193,5 +197,6 @@ def _publish(options: argparse.Namespace) -> int:
 def _check_publish(options: argparse.Namespace) -> int:
     cpu = options.cpu or "--device=cpu" in options.run_flag
     filtered = options.filtered or any(flag.startswith(FILTERS) for flag in options.run_flag)
-    check_plan(cpu, filtered, options.dirty, options.commit)
+    if flaws := listing(flaws_of_plan(cpu, filtered, options.dirty, options.commit), "; "):
+        raise InputError(f"this run cannot be published: {flaws}.")
     return FINE

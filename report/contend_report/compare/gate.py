@@ -11,10 +11,9 @@ from ..errors import InputError
 from ..reading.files import is_folder
 from ..reading.filters import matching
 from ..text import counted
-from .baselines import Match
+from .baselines import Match, cases_in_common
 from .changes import NEW_METHOD, Change, changes_of, ratios_of
-from .names import CardName, card_names
-from .notes import Note, Topic, notes_on
+from .notes import CardName, Doubt, card_names, notes_on
 from .verdicts import Verdict
 
 MOST_NOISY_SHARE = 0.1
@@ -29,7 +28,7 @@ class RunComparison:
     match: Match
     changes: Sequence[Change]
     comparable: Sequence[Change]  # timed on both sides, and not exempt from the gate
-    notes: Sequence[Note]
+    notes: Sequence[str]
     objections: Sequence[str]  # why the gate fails; empty if it passes
 
     @property
@@ -46,11 +45,6 @@ class RunComparison:
     @property
     def undecided_cases(self) -> int:
         return sum(change.undecided for change in self.due)
-
-    @property
-    def is_undecided(self) -> bool:
-        """Whether most cases could have become slower without failing the gate."""
-        return 2 * self.undecided_cases > len(self.due)
 
 
 @dataclass(frozen=True)
@@ -70,7 +64,7 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
-        notes = [self._of(part, note.text) for part in self.parts for note in part.notes]
+        notes = [self._of(part, note) for part in self.parts for note in part.notes]
         return ["Across devices, nothing is gated.", *notes] if self.across_devices else notes
 
     @property
@@ -117,7 +111,9 @@ def compare(
     names = [match.new.path.absolute().relative_to(folder).as_posix() for match in matches]
     parts = []
     for match, name, card in zip(matches, names, card_names(matches, names), strict=True):
-        _require_common_case(match)
+        base = match.baseline
+        if base and not any(cases_in_common(match.new, run) for run in base):
+            raise InputError(f"{base[-1].path} and {match.new.path} have no case in common")
         # All cases are judged, so that a filter changes no verdict.
         judged = changes_of(match, threshold_percent / 100, len(matches))
         judged = [change for change in judged if change.name in chosen]
@@ -125,7 +121,7 @@ def compare(
         comparable = [c for c, was in zip(changes, judged, strict=True) if was.gated and was.ratio]
         notes = list(notes_on(match, changes))
         if pattern:
-            notes.append(Note(f"Only the cases that match '{pattern}' count.", Topic.WARNING))
+            notes.append(Doubt(f"Only the cases that match '{pattern}' count."))
         objections = [] if across_devices else list(_objections(match, changes, strict))
         parts.append(RunComparison(name, card, match, changes, comparable, notes, objections))
     return Comparison(threshold_percent, across_devices, parts)
@@ -137,12 +133,6 @@ def _chosen_cases(matches: Sequence[Match], pattern: str) -> set[str]:
     if pattern and not chosen:
         raise InputError(f"--filter '{pattern:.200}' matches no case")
     return chosen
-
-
-def _require_common_case(match: Match) -> None:
-    names = match.new.by_name.keys()
-    if match.baseline and all(names.isdisjoint(run.by_name) for run in match.baseline):
-        raise InputError(f"{match.baseline[-1].path} and {match.new.path} have no case in common")
 
 
 def _objections(match: Match, changes: Sequence[Change], strict: bool) -> Iterator[str]:

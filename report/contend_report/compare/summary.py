@@ -9,10 +9,16 @@ from ..grouping import grouped
 from ..text import counted, distinct, listing
 from .changes import NEW_METHOD, Change, ratios_of
 from .gate import Comparison, RunComparison, excess_noise
-from .groups import Group, groups_of
-from .names import code_of, code_of_baseline, name_of_cards
-from .notes import Topic, same_driver_and_clock
-from .sentences import Sentence, amount_of, beside_other_device, in_families, statement
+from .notes import Condition, Doubt, code_of, name_of_cards, same_driver_and_clock
+from .sentences import (
+    Group,
+    Sentence,
+    amount_of,
+    beside_other_device,
+    groups_of,
+    in_families,
+    statement,
+)
 from .verdicts import Verdict
 
 # A shift that is too small for verdicts is still stated if it is this large and this common.
@@ -40,6 +46,9 @@ def summary_of(comparison: Comparison) -> Summary:
     ]
     explained = [*general, *(part for part, _ in shifts)]
 
+    def causes(group: Group) -> str:
+        return _causes(group.parts) if group.ratios and not group.subject else ""
+
     def unjudged(part: RunComparison) -> Iterator[Sentence]:
         if not part.match.baseline:
             hint = "" if across else " To see it beside the other devices, use --across-devices."
@@ -50,22 +59,19 @@ def summary_of(comparison: Comparison) -> Summary:
     def warnings(part: RunComparison) -> Iterator[Sentence]:
         if not (across or part in explained) and (text := _conditions([part])):
             yield [text]
-        yield from ([note.text] for note in part.notes if note.topic is Topic.WARNING)
+        yield from ([note] for note in part.notes if isinstance(note, Doubt))
 
     def details(part: RunComparison) -> Iterator[Sentence]:
         if part.objections and len(parts) > 1:
             yield [f"Failed: {listing(part.objections, '; ')}."]
-        folded = (Topic.DETAIL, Topic.CONDITION) if across else (Topic.DETAIL,)
-        yield from ([note.text] for note in part.notes if note.topic in folded)
+        elsewhere = (Doubt,) if across else (Doubt, Condition)
+        yield from ([note] for note in part.notes if not isinstance(note, elsewhere))
         yield from _drift(part, comparison.limit)
 
+    compared = [part for part in parts if across and part.match.baseline]
     changes = [
-        *(
-            _on([part], beside_other_device(part.comparable))
-            for part in parts
-            if across and part.match.baseline
-        ),
-        *map(_stated, groups),
+        *(_on([part], beside_other_device(part.comparable)) for part in compared),
+        *(_on(group.parts, [*statement(group), causes(group)]) for group in groups),
         *(_on([part], [text, _causes([part])]) for part, text in shifts),
         *_by_card(parts, unjudged, always_named=True),
     ]
@@ -73,7 +79,7 @@ def summary_of(comparison: Comparison) -> Summary:
         outcome=listing([_outcome(comparison), loss(comparison)], " "),
         changes=changes,
         warnings=_by_card(parts, warnings),
-        commits=_by_card(parts, lambda part: [_commits(part)], always_named=True),
+        commits=_by_card(parts, _commits, always_named=True),
         counts=_counts(comparison),
         details=[*_by_card(parts, details), _totals(comparison)],
     )
@@ -102,7 +108,8 @@ def _outcome(comparison: Comparison) -> str:
         reasons = distinct(map(_why_not_gated, parts), "; ")
         across = "this is a comparison across devices"
         return f"Nothing was gated: {across if comparison.across_devices else reasons}."
-    undecided = [part for part in parts if part.gated_cases and part.is_undecided]
+    # In these, most cases could have become slower without failing the gate.
+    undecided = [p for p in parts if p.gated_cases and 2 * p.undecided_cases > len(p.due)]
     if undecided:
         where = f" in {len(undecided)} of {len(parts)} runs" if len(parts) > 1 else ""
         count = sum(part.undecided_cases for part in undecided)
@@ -126,11 +133,6 @@ def _why_not_gated(part: RunComparison) -> str:
     return "no case has a time on both sides"
 
 
-def _stated(group: Group) -> Sentence:
-    general = group.ratios and not group.subject
-    return _on(group.parts, [*statement(group), _causes(group.parts) if general else ""])
-
-
 def _shift(part: RunComparison) -> str:
     ratios = ratios_of(part.comparable)
     if len(ratios) < SHIFT_CASES or 1 / SHIFT < (middle := median(ratios)) < SHIFT:
@@ -146,7 +148,7 @@ def _shift(part: RunComparison) -> str:
 
 
 def _conditions(parts: Sequence[RunComparison]) -> str:
-    return distinct((n.text for p in parts for n in p.notes if n.topic is Topic.CONDITION), " ")
+    return distinct((n for part in parts for n in part.notes if isinstance(n, Condition)), " ")
 
 
 def _causes(parts: Sequence[RunComparison]) -> str:
@@ -156,11 +158,11 @@ def _causes(parts: Sequence[RunComparison]) -> str:
     return text and f" {text}"
 
 
-def _commits(part: RunComparison) -> Sentence:
-    new = code_of(part.match.new)
-    if not part.match.baseline:
-        return [f"measured {new}."]
-    return [f"compared {new} with a baseline of {code_of_baseline(part.match)}."]
+def _commits(part: RunComparison) -> list[Sentence]:
+    new, runs = code_of(part.match.new), part.match.baseline
+    codes = distinct(map(code_of, runs), "; ")
+    base = f"{len(runs)} runs ({codes})" if len(runs) > 1 else codes
+    return [[f"compared {new} with a baseline of {base}." if runs else f"measured {new}."]]
 
 
 def _counts(comparison: Comparison) -> Sentence:

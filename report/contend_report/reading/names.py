@@ -1,194 +1,138 @@
 """The strategies' titles, such as `atomicAdd` for `global`, for old files that do not give them.
 
 They match the declarations, so that old and new runs can share a table. Do not add a new strategy.
+A key is the start of a case's name, or a strategy that has the same title in several families.
 """
 
-from collections.abc import Mapping
-
-Names = Mapping[str, Mapping[str, str]]  # by family and strategy
-
-_SAFE_LOCKS = {
+_CUDA = {
+    "global": "atomicAdd",
+    "ceiling": "streaming only",
+    "cas_loop": "compare-and-swap loop",
+    "warp_merged": "contend::warp_add",
+    "cub": "CUB",
+    "libcudacxx": "cuda::binary_semaphore",
     "try_in_loop": "work inside the loop",
     "lanes_in_turn": "lanes in turn",
     "warp_cohort": "one lock per warp",
+    "atomics/global": "atomic, result unused",
+    "atomics/global_returning": "atomic, result used",
+    "atomics/store": "plain store",
+    "atomics/load": "plain load",
+    "atomics/ordered": "atomic with an order",
+    "atomics/libcudacxx": "cuda::atomic_ref",
+    "atomics/bulk": "cp.reduce.async.bulk",
+    "barrier/central": "one counter",
+    "barrier/tree": "tree of counters",
+    "barrier/cooperative_groups": "grid_group::sync",
+    "barrier/relaunch": "launch per step",
+    "barrier/graph": "CUDA graph",
+    "barrier/tuned": "contend::grid_barrier",
+    "claim/optimistic": "compute, then claim",
+    "claim/optimistic_counter": "compute, then count",
+    "claim/claim_first": "claim, then compute",
+    "claim/lock": "lock per target",
+    "claim/in_block": "claim per block",
+    "claim/two_kernels": "two kernels",
+    "claim/packed_min": "64-bit atomicMin",
+    "claim/look_then_min": "load, then atomicMin",
+    "histogram/run_merged": "merged runs",
+    "histogram/shared": "shared-memory copy",
+    "histogram/shared_wide": "shared copy, wide loads",
+    "histogram/sort_runs": "CUB's sort and count",
+    "histogram/lane_private": "copy per lane",
+    "histogram/packed": "16-bit counters",
+    "histogram/packed_runs": "16-bit counters, merged runs",
+    "histogram/packed_halves": "16-bit counters, two blocks",
+    "histogram/hot_cache": "cache of hot keys",
+    "histogram/partitioned": "partition, then count",
+    "histogram/cluster": "copy per cluster",
+    "histogram/cub": "CUB with int levels",
+    "histogram/cub_float": "CUB with float levels",
+    "histogram/tuned": "contend::histogram",
+    "latency/chain": "dependent operations",
+    "latency/fence": "store and fence",
+    "latency/ping_pong": "round trip",
+    "latency/host_ping_pong": "round trip to the CPU",
+    "mutex/cas": "atomicCAS spinlock",
+    "mutex/exchange": "exchange spinlock",
+    "mutex/ticket": "ticket lock",
+    "mutex/relaxed": "lock without fences",
+    "mutex/mcs": "MCS lock",
+    "mutex/block_cohort": "one lock per block",
+    "mutex/global": "atomicAdd, no lock",
+    "mutex/test_first": "test-and-test-and-set",
+    "mutex/back_off": "spinlock with back-off",
+    "mutex/libcudacxx_try": "semaphore's try_acquire",
+    "mutex/tuned": "contend::mutex::with_lock",
+    "mutex/tuned_plain": "contend::mutex::lock",
+    "mutex/tuned_block": "with_lock(whole_block)",
+    "mutex/tuned_delegated": "contend::delegated_mutex",
+    "mutex/tuned_fair": "contend::fair_mutex",
+    "ordering/relaxed": "no fence",
+    "ordering/block_fence": "block-scope fence",
+    "ordering/acq_rel": "release and acquire",
+    "ordering/acq_rel_fence": "acquire-release fence",
+    "ordering/read_modify_write": "read-modify-writes",
+    "ordering/seq_cst_fence": "__threadfence",
+    "progress/no_lock": "no lock",
+    "progress/spin_then_work": "spin, then work",
+    "progress/no_fences": "lock without fences",
+    "progress/hand_made_barrier": "hand-written barrier",
+    "progress/census": "count of resident blocks",
+    "progress/one_waits_for_last": "one block waits",
+    "progress/all_wait_for_last": "all blocks wait",
+    "queue/own_flag": "thread per task",
+    "queue/persistent": "persistent threads",
+    "queue/persistent_warp": "persistent warps",
+    "queue/stealing": "work stealing",
+    "queue/relaunch": "launch per level",
+    "queue/grid_sync": "grid_group::sync",
+    "queue/tuned": "contend::work_queue",
+    "reduce/warp_sum": "atomicAdd per warp",
+    "reduce/block_sum": "atomicAdd per block",
+    "reduce/cub_vector": "CUB on float4",
+    "rows/global_vector": "16-byte atomicAdd",
+    "rows/global_vector_long": "16-byte atomicAdd, 64 rows",
+    "rows/bulk_reduce": "cp.reduce.async.bulk",
+    "rows/tuned": "contend::scatter_add_rows",
+    "rows/tuned_deterministic": "scatter_add_rows<summation::deterministic>",
+    "scatter/global_paired": "atomicAdd on pairs",
+    "scatter/lock": "lock per cell",
+    "scatter/sort_reduce": "CUB's sort and reduce",
+    "scatter/fixed_point": "fixed-point atomicAdd",
+    "scatter/tuned": "contend::scatter_add",
+    "scatter/tuned_deterministic": "scatter_add<summation::deterministic>",
+    "select/global": "atomicAdd append",
+    "select/warp_merged": "contend::warp_append",
+    "select/block_merged": "append per block",
+    "select/scan": "three-pass scan",
+    "select/tuned": "contend::select_if",
+    "select/tuned_ordered": "contend::select_if, stable",
+    "semaphore/cas": "compare-and-swap semaphore",
+    "semaphore/ticket": "ticket semaphore",
+    "semaphore/libcudacxx": "cuda::counting_semaphore",
+    "spinners/alone": "worker alone",
+    "spinners/spin": "others spin",
+    "spinners/sleep": "others sleep",
+    "token/plain": "spin on a plain load",
+    "token/volatile": "spin on a volatile load",
+    "token/cas": "spin on atomicCAS",
+    "token/acquire": "spin on an acquire load",
+    "token/acquire_sleep": "acquire load and sleep",
+    "token/libcudacxx": "cuda::atomic_ref::wait",
+    "token/relaunch": "launch per column",
+    "token/pipeline": "pipeline of blocks",
+    "token/scan": "scan per row",
 }
-_ADDS = {"global": "atomicAdd", "cas_loop": "compare-and-swap loop", "ceiling": "streaming only"}
-# Textbook kernels that the CUDA and Vulkan back ends both have.
-_GPU: Names = {
-    "atomics": {
-        "global": "atomic, result unused",
-        "global_returning": "atomic, result used",
-        "store": "plain store",
-        "load": "plain load",
-        "ordered": "atomic with an order",
-    },
-    "claim": {
-        "optimistic": "compute, then claim",
-        "optimistic_counter": "compute, then count",
-        "claim_first": "claim, then compute",
-        "lock": "lock per target",
-        "in_block": "claim per block",
-        "two_kernels": "two kernels",
-        "cas_loop": "compare-and-swap loop",
-        "packed_min": "64-bit atomicMin",
-        "look_then_min": "load, then atomicMin",
-    },
-    "histogram": {
-        "global": "atomicAdd",
-        "warp_merged": "merged per warp",
-        "run_merged": "merged runs",
-        "shared": "shared-memory copy",
-        "shared_wide": "shared copy, wide loads",
-        "ceiling": "streaming only",
-    },
-    "latency": {
-        "chain": "dependent operations",
-        "fence": "store and fence",
-        "ping_pong": "round trip",
-        "host_ping_pong": "round trip to the CPU",
-    },
-    "mutex": {
-        "cas": "compare-and-swap spinlock",
-        "exchange": "exchange spinlock",
-        "ticket": "ticket lock",
-        "relaxed": "lock without fences",
-        "mcs": "MCS lock",
-        **_SAFE_LOCKS,
-        "block_cohort": "one lock per block",
-        "global": "atomicAdd, no lock",
-    },
-    "ordering": {
-        "relaxed": "no fence",
-        "block_fence": "block-scope fence",
-        "acq_rel": "release and acquire",
-        "acq_rel_fence": "acquire-release fence",
-        "read_modify_write": "read-modify-writes",
-    },
-    "progress": {
-        "no_lock": "no lock",
-        "spin_then_work": "spin, then work",
-        "no_fences": "lock without fences",
-        "hand_made_barrier": "hand-written barrier",
-        "census": "count of resident blocks",
-        "one_waits_for_last": "one block waits",
-        "all_wait_for_last": "all blocks wait",
-        **_SAFE_LOCKS,
-    },
-    "reduce": {**_ADDS, "warp_sum": "atomicAdd per warp", "block_sum": "atomicAdd per block"},
-    "scatter": _ADDS,
-    "select": {
-        "global": "atomicAdd append",
-        "warp_merged": "append per warp",
-        "block_merged": "append per block",
-        "scan": "three-pass scan",
-        "ceiling": "streaming only",
-    },
+# Only where a title differs from CUDA's.
+_VULKAN = {
+    "histogram/tuned": "Contend's shader",
+    "histogram/warp_merged": "merged per warp",
+    "mutex/cas": "compare-and-swap spinlock",
+    "mutex/fenced_in_loop": "portable lock",
+    "select/warp_merged": "append per warp",
 }
-
-_CUDA: Names = {
-    "atomics": {
-        "warp_merged": "contend::warp_add",
-        "libcudacxx": "cuda::atomic_ref",
-        "bulk": "cp.reduce.async.bulk",
-    },
-    "barrier": {
-        "central": "one counter",
-        "tree": "tree of counters",
-        "cooperative_groups": "grid_group::sync",
-        "relaunch": "launch per step",
-        "graph": "CUDA graph",
-        "tuned": "contend::grid_barrier",
-    },
-    "histogram": {
-        "sort_runs": "CUB's sort and count",
-        "warp_merged": "contend::warp_add",
-        "lane_private": "copy per lane",
-        "packed": "16-bit counters",
-        "packed_runs": "16-bit counters, merged runs",
-        "packed_halves": "16-bit counters, two blocks",
-        "hot_cache": "cache of hot keys",
-        "partitioned": "partition, then count",
-        "cluster": "copy per cluster",
-        "cub": "CUB with int levels",
-        "cub_float": "CUB with float levels",
-        "tuned": "contend::histogram",
-    },
-    "mutex": {
-        "cas": "atomicCAS spinlock",
-        "test_first": "test-and-test-and-set",
-        "back_off": "spinlock with back-off",
-        "libcudacxx": "cuda::binary_semaphore",
-        "libcudacxx_try": "semaphore's try_acquire",
-        "tuned": "contend::mutex::with_lock",
-        "tuned_plain": "contend::mutex::lock",
-        "tuned_block": "with_lock(whole_block)",
-        "tuned_delegated": "contend::delegated_mutex",
-        "tuned_fair": "contend::fair_mutex",
-    },
-    "ordering": {"seq_cst_fence": "__threadfence"},
-    "queue": {
-        "own_flag": "thread per task",
-        "persistent": "persistent threads",
-        "persistent_warp": "persistent warps",
-        "stealing": "work stealing",
-        "relaunch": "launch per level",
-        "grid_sync": "grid_group::sync",
-        "tuned": "contend::work_queue",
-    },
-    "reduce": {
-        "libcudacxx": "cuda::binary_semaphore",
-        "cub": "CUB",
-        "cub_vector": "CUB on float4",
-    },
-    "rows": {
-        "global": "atomicAdd",
-        "global_vector": "16-byte atomicAdd",
-        "global_vector_long": "16-byte atomicAdd, 64 rows",
-        "bulk_reduce": "cp.reduce.async.bulk",
-        "tuned": "contend::scatter_add_rows",
-        "tuned_deterministic": "scatter_add_rows<summation::deterministic>",
-        "ceiling": "streaming only",
-    },
-    "scatter": {
-        "global_paired": "atomicAdd on pairs",
-        "lock": "lock per cell",
-        "warp_merged": "contend::warp_add",
-        "sort_reduce": "CUB's sort and reduce",
-        "fixed_point": "fixed-point atomicAdd",
-        "tuned": "contend::scatter_add",
-        "tuned_deterministic": "scatter_add<summation::deterministic>",
-    },
-    "select": {
-        "warp_merged": "contend::warp_append",
-        "cub": "CUB",
-        "tuned": "contend::select_if",
-        "tuned_ordered": "contend::select_if, stable",
-    },
-    "semaphore": {
-        "cas": "compare-and-swap semaphore",
-        "ticket": "ticket semaphore",
-        "libcudacxx": "cuda::counting_semaphore",
-    },
-    "spinners": {"alone": "worker alone", "spin": "others spin", "sleep": "others sleep"},
-    "token": {
-        "plain": "spin on a plain load",
-        "volatile": "spin on a volatile load",
-        "cas": "spin on atomicCAS",
-        "acquire": "spin on an acquire load",
-        "acquire_sleep": "acquire load and sleep",
-        "libcudacxx": "cuda::atomic_ref::wait",
-        "relaunch": "launch per column",
-        "pipeline": "pipeline of blocks",
-        "scan": "scan per row",
-    },
-}
-
-_VULKAN: Names = {
-    "histogram": {"tuned": "Contend's shader"},
-    "mutex": {"fenced_in_loop": "portable lock"},
-}
-
-_TORCH_ADDS = {
+_PYTORCH = {
     "tuned": "contend.index_add",
     "tuned_deterministic": "contend.index_add, deterministic",
     "torch_index_add": "index_add_",
@@ -197,37 +141,26 @@ _TORCH_ADDS = {
     "torch_index_put": "index_put_",
     "torch_embedding_backward": "Embedding's backward",
     "torch_bincount": "torch.bincount",
+    "torch_histc": "torch.histc",
+    "torch_histc_float": "torch.histc on floats",
+    "torch_unique": "torch.unique",
+    "histogram/tuned": "contend.bincount",
 }
-_PYTORCH: Names = {
-    "histogram": {
-        **_TORCH_ADDS,
-        "tuned": "contend.bincount",
-        "torch_histc": "torch.histc",
-        "torch_histc_float": "torch.histc on floats",
-        "torch_unique": "torch.unique",
-    },
-    "scatter": _TORCH_ADDS,
-    "rows": _TORCH_ADDS,
+_CPU = {
+    "host/atomic": "std::atomic_ref",
+    "host/mutex": "std::mutex",
+    "host/false_sharing": "counters in one cache line",
+    "host/padded": "padded counters",
+    "host/private": "copy per thread",
 }
-
-_CPU: Names = {
-    "host": {
-        "atomic": "std::atomic_ref",
-        "mutex": "std::mutex",
-        "false_sharing": "counters in one cache line",
-        "padded": "padded counters",
-        "private": "copy per thread",
-    }
-}
-
-# The first table that has a strategy names it.
-_BY_BACKEND = {"cuda": (_CUDA, _GPU), "vulkan": (_VULKAN, _GPU), "pytorch": (_PYTORCH,)}
+_BY_BACKEND = {"cuda": _CUDA, "vulkan": _CUDA | _VULKAN, "pytorch": _PYTORCH}
+_GPU_FAMILIES = {key.partition("/")[0] for key in _CUDA if "/" in key}
 
 
 def known_title(backend: str, family: str, strategy: str) -> str:
     """Empty if the strategy had none."""
-    tables = (names.get(family, {}) for names in (*_BY_BACKEND.get(backend, ()), _CPU))
-    return next((table[strategy] for table in tables if strategy in table), "")
+    titles = _BY_BACKEND.get(backend, {}) if family in _GPU_FAMILIES else _CPU
+    return titles.get(f"{family}/{strategy}") or titles.get(strategy, "")
 
 
 # What a peer with several calls is called as a whole, by back end and peer.

@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..analysis import captions, stats
-from ..analysis.crossings import crossings
-from ..analysis.grids import Grid, grids_of
 from ..analysis.peers import best_call
-from ..analysis.views import Row, View, arrange
+from ..analysis.views import Grid, Row, View, arrange, grids_of
 from ..grouping import grouped
 from ..model import CAVEAT_MARK, Case, Family, Role
 from ..text import DASH, axis_settings, counter_value, detail_value, listing, percent, times
@@ -22,11 +20,6 @@ def table_of(view: View, subject: str, header: Sequence[str], rows: Rows) -> Tab
     """With the table's title, conditions and footnotes."""
     notes = captions.footnotes(view.family, view.strategies)
     return Table(view.title, captions.caption(view, subject), header, rows, notes)
-
-
-def results_tables(view: View) -> list[Table]:
-    """One for the sweep, or one for each of its grids."""
-    return list(map(_results_grid, grids_of(view))) or [_results_table(view)]
 
 
 def counter_tables(whole: View, counter: str) -> Iterator[Table]:
@@ -48,7 +41,10 @@ def counter_tables(whole: View, counter: str) -> Iterator[Table]:
         yield _sweep_table(view, subject, lambda _, case: number(text(case)), {})
 
 
-def _results_table(view: View) -> Table:
+def results_tables(view: View) -> list[Table]:
+    """One for the sweep, or one for each of its grids."""
+    if grids := grids_of(view):
+        return list(map(_results_grid, grids))
     family = view.family
     competitors = list(dict.fromkeys(c.strategy for c in view.cases if _may_win(family, c)))
     verdicts = grouped(p for row in view.rows for p in _verdict(view, row, competitors).items())
@@ -61,7 +57,11 @@ def _results_table(view: View) -> Table:
     subject = captions.measure(family) if any(case.figures for case in view.cases) else ""
     notes = captions.footnotes(family, [*view.strategies, *family.peer_calls])
     notes += captions.missing_calls(family, view.inputs)
-    return replace(_sweep_table(view, subject, cell, filled), notes=[*crossings(view), *notes])
+    return [
+        replace(
+            _sweep_table(view, subject, cell, filled), notes=[*captions.crossings(view), *notes]
+        )
+    ]
 
 
 def losses_table(family: Family, losses: Sequence[stats.Pair]) -> Table:

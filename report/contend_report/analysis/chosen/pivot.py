@@ -1,6 +1,6 @@
 """Arranges a selection in rows and columns. A bar chart has the same arrangement."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
@@ -11,18 +11,15 @@ from .labels import NO_VALUE, Labels, heading, setting, value_of
 
 MOST_STRATEGY_COLUMNS = 4  # unless the user asks for more
 
-
-@dataclass(frozen=True)
-class Row:
-    labels: tuple[str, ...]  # one per dimension of the rows
-    entries: tuple[Entry | None, ...]  # one per column
+# A label per dimension of the rows, and an entry per column.
+Row = tuple[list[str], list[Entry | None]]
 
 
 @dataclass(frozen=True)
 class Pivot:
     dimensions: tuple[Dimension, ...]  # of the rows
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     across: Dimension  # of the columns
 
 
@@ -40,27 +37,24 @@ def pivot(labels: Labels, wanted: str | None) -> Pivot:
         dimensions = (Facet.STRATEGY,)  # a row needs a name
     ranks = {d: {value: n for n, value in enumerate(labels.values[d])} for d in dimensions}
     rows = grouped((tuple(value_of(e, d) for d in dimensions), e) for e in labels.selection.entries)
-    shapes = list(dict.fromkeys(map(_shape, rows)))
+    # Cases with the same axes stay together.
+    shapes = {key: [value == NO_VALUE for value in key] for key in rows}
+    order = list(shapes.values())
 
     def place(key: tuple[str, ...]) -> list[int]:
         ranked = (ranks[d][value] for d, value in zip(dimensions, key, strict=True))
-        return [shapes.index(_shape(key)), *ranked]
+        return [order.index(shapes[key]), *ranked]
 
     def row(some: Sequence[Entry]) -> Row:
-        cells: Mapping[str, Entry] = {value_of(entry, across): entry for entry in some}
-        names = tuple(labels.of(some[0], dimension) for dimension in dimensions)
-        return Row(names, tuple(map(cells.get, labels.values[across])))
+        cells = {value_of(entry, across): entry for entry in some}
+        names = [labels.of(some[0], dimension) for dimension in dimensions]
+        return names, list(map(cells.get, labels.values[across]))
 
     columns = (
         setting(across, n) or f"no {heading(across)}" for n in labels.values[across].values()
     )
     ordered = tuple(row(rows[key]) for key in sorted(rows, key=place))
     return Pivot(dimensions, tuple(columns), ordered, across)
-
-
-def _shape(key: Sequence[str]) -> tuple[bool, ...]:
-    """Cases with the same axes stay together."""
-    return tuple(value == NO_VALUE for value in key)
 
 
 def _column_dimension(labels: Labels, wanted: str | None) -> Dimension:

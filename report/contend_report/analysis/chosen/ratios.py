@@ -10,8 +10,7 @@ from ...text import distinct
 from .. import peers, stats
 from ..captions import missing_calls
 from .captions import quoted
-from .entries import Entry, Facet, Remark, Selection
-from .sources import Source
+from .entries import Entry, Facet, Remark, Selection, Source
 
 PEER = "peer"  # in place of a strategy: on each input, the fastest call of the family's peer
 OTHER_METHOD = Remark("no speedup", "the two figures come from different methods", Facet.RUN)
@@ -36,7 +35,13 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
     ]
     if not bases:
         return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))
-    _check_one_peer(bases, wanted)
+    # Speedups over CUB beside speedups over `atomicAdd` would look like one measure.
+    if wanted == PEER and len({base.family.peer for base in bases}) > 1:
+        each = (f"{b.family.strategy(b.family.peer).title} in {b.source.name}" for b in bases)
+        raise InputError(
+            f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
+            f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
+        )
     calls = grouped(((base.source, base.case.input), base) for base in bases if base.case.figures)
     fastest = {key: min(some, key=lambda e: stats.slowness(e.case)) for key, some in calls.items()}
     names = list(dict.fromkeys(selection.strategy_names[base.case.strategy] for base in bases))
@@ -46,16 +51,6 @@ def over_strategy(selection: Selection, wanted: str) -> Selection:
         base=names[0] if len(names) == 1 else f"the fastest of {quoted(names)}",
         base_notes=tuple(_better_calls(list(fastest.values()))),
     )
-
-
-def _check_one_peer(bases: Sequence[Entry], wanted: str) -> None:
-    """Speedups over CUB beside speedups over `atomicAdd` would look like one measure."""
-    if wanted == PEER and len({base.family.peer for base in bases}) > 1:
-        each = (f"{_name(base, base.family.peer)} in {base.source.name}" for base in bases)
-        raise InputError(
-            f"--ratio-to-strategy: the peer of {bases[0].family.name} differs between the runs: "
-            f"{distinct(each, '; ')}. Name one strategy, or give one run at a time"
-        )
 
 
 def over_run(selection: Selection, source: Source) -> Selection:
@@ -78,15 +73,11 @@ def _over(entry: Entry, base: Entry | None) -> Entry:
     return replace(entry, base=base.case, speedup=speedup, speedup_remarks=tuple(remarks))
 
 
-def _name(entry: Entry, strategy: str) -> str:
-    return entry.family.strategy(strategy).title
-
-
 def _better_calls(bases: Sequence[Entry]) -> Iterator[str]:
     """A speedup over a slow way of calling the peer flatters every other strategy."""
     calls = [base for base in bases if base.case.strategy in base.family.peer_calls]
     faster = [
-        _name(base, best.strategy)
+        base.family.strategy(best.strategy).title
         for base in calls
         if (best := peers.best_call(base.family, base.case.input))
         and stats.Pair(best, base.case).lead > 0

@@ -11,8 +11,7 @@ from ...grouping import grouped
 from ..chart import Chart, Point
 from . import scales
 from .fonts import width_of, wrapped
-from .keys import bar_look, legend_keys, line_look
-from .sheet import LINE, MARGIN, SMALL, Sheet
+from .sheet import LINE, MARGIN, SMALL, Sheet, bar_look, line_look
 
 Placed = Sequence[tuple[Point, float]]  # each point with its height, in rows from the top
 
@@ -30,7 +29,7 @@ def draw_rows(sheet: Sheet, chart: Chart) -> None:
     lane, lanes = BAR_LANE if bars else DOT_LANE, max(len(series), 1)
     pitch = max(lanes * lane, 1.2 * max(1, *map(len, labels))) + (0.7 if series else 0.4)
     shifts = {each: (at + 0.5 - lanes / 2) * lane / pitch for at, each in enumerate(series)}
-    sheet.legend(legend_keys(chart))
+    sheet.legend(chart)
     sheet.write([chart.places.title], bold=True)
     for axes, points, width, first in sheet.panels(chart, left, len(rows) * pitch, 2):
         limits = _bar_limits(chart, width) if bars else scales.limits_of(chart.points, scale)
@@ -40,9 +39,8 @@ def draw_rows(sheet: Sheet, chart: Chart) -> None:
             if label:
                 _write_in_row(axes, -0.5 / width, row, "\n".join(labels[row]), ha="right")
             else:
-                _write_in_row(
-                    axes, (MARGIN - left) / width, row, group, weight="bold", bbox=OVER_LINES
-                )
+                share = (MARGIN - left) / width
+                _write_in_row(axes, share, row, group, weight="bold", bbox=OVER_LINES)
         placed = [(p, rows[p.group, p.label] + shifts.get(p.series, 0)) for p in points]
         for point, at in (each for each in placed if each[0].text and not each[0].values):
             _write_in_row(axes, 0.3 / width, at, point.text, style="italic", size="small")
