@@ -104,6 +104,7 @@ bool Gpu::is_known_busy() const {
 }
 
 bool Gpu::becomes_idle() {
+  if (getenv("CONTEND_X_DIRECT")) return check(cuCtxSynchronize(), "wait"), true;  // XXX
   if (is_known_busy()) return false;
   std::packaged_task<void()> task([context = context_] {
     check(cuCtxSetCurrent(context), "use the GPU");

@@ -139,11 +139,12 @@ void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
   if (!kernel->is_traced) return;
   Launch launch{kernel, &shape_of(*kernel, call.blocks * call.threads), module, call.blocks,
                 call.threads};
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (captures_ > 0) cuStreamIsCapturing(call.stream, &status);
-  if (status != CU_STREAM_CAPTURE_STATUS_NONE) {
+  if (captures_ > 0) {
     lock.unlock();
-    return capture(launch, gpu, call.stream);
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    cuStreamIsCapturing(call.stream, &status);
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE) return capture(launch, gpu, call.stream);
+    lock.lock();
   }
   launch.number = ++folder_.launches(launch.shape->id);
   const Action action = due(launch, launch.number);

@@ -72,6 +72,12 @@ target_sources(harness_test PRIVATE advise/advice_test.cpp advise/rows_test.cpp
 add_executable(contend_faulty cli/faulty_gpu_family.cu)
 target_link_libraries(contend_faulty PRIVATE contend_main contend_faulty_family contend_support)
 
+# pytest compares the tracer's reading of machine code with nvdisasm's.
+add_executable(list_atomics profile/list_atomics.cpp ../profiler/cubin.cpp)
+target_include_directories(list_atomics PRIVATE ..)
+target_compile_features(list_atomics PRIVATE cxx_std_20)
+target_link_libraries(list_atomics PRIVATE contend_options)
+
 # The Python package's rule for bins, on the CPU. pytest compares it with NumPy.
 add_library(bins_on_cpu MODULE python/bins_on_cpu.cpp)
 target_include_directories(bins_on_cpu PRIVATE ../python/native)

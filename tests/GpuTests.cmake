@@ -7,6 +7,20 @@ target_include_directories(contend_own_gpu PRIVATE ../examples/own_repository/in
 target_compile_options(contend_own_gpu PRIVATE
   $<$<AND:$<BOOL:${CONTEND_WERROR}>,$<COMPILE_LANGUAGE:CUDA>>:-Werror=all-warnings>)
 
+# Programs for `contend profile` to trace.
+add_executable(profile_subjects profile/subjects.cu)
+target_compile_options(profile_subjects PRIVATE -lineinfo)
+target_link_libraries(profile_subjects PRIVATE contend_options Threads::Threads)
+add_executable(profile_example ../examples/deposit.cu)
+target_compile_definitions(profile_example PRIVATE FIXED)
+target_link_libraries(profile_example PRIVATE contend_options contend::contend)
+
+# For scripts/check_profiler.py and scripts/check_model.sh.
+add_executable(one_case profile/one_case.cpp)
+target_link_libraries(one_case PRIVATE contend_families)
+add_executable(check_streams model/check_streams.cu)
+target_link_libraries(check_streams PRIVATE contend_program contend_support)
+
 add_library(gpu_test_main OBJECT gpu_main.cpp)
 target_link_libraries(gpu_test_main PRIVATE contend_cuda GTest::gtest)
 

@@ -52,7 +52,7 @@ if $all || expects_gpu; then
   build_package
 else
   ctest_options+=(--label-exclude gpu)
-  pytest_options+=(--ignore=tests/python --ignore=tests/cli/test_own_on_gpu.py)
+  pytest_options+=(--ignore=tests/python --ignore-glob='tests/cli/*_on_gpu.py')
 fi
 $all || pytest_options+=(--ignore=tests/install)
 

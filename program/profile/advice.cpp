@@ -147,8 +147,8 @@ std::string code_of(Remedy remedy, const Pattern& pattern, const std::string& ke
   }
   if (kernel_name == "cupy_scatter_add")
     return "import contend\ncontend.index_add(out, 0, index, source, out=out)  # for add.at";
-  if (pattern.site.instruction.file.ends_with(".py") && pattern.site.instruction.combine == Combine::add &&
-      !pattern.site.instruction.returns) {
+  if (pattern.site.instruction.file.ends_with(".py") &&
+      pattern.site.instruction.combine == Combine::add && !pattern.site.instruction.returns) {
     return "import contend  # let the kernel store each index and value, and add them afterwards:\n"
            "contend.index_add(out, 0, index, values, out=out)";
   }

@@ -48,7 +48,13 @@ Constants given_constants(const std::string& runs, const std::string& gpu_name) 
 }
 
 Constants measured_constants(const std::string& gpu_name) {
-  for (const Device& device : choose_devices("all")) {
+  std::vector<Device> devices;
+  try {
+    devices = choose_devices("all");
+  } catch (const UsageError& error) {
+    print_message("{}\n", error.what());
+  }
+  for (const Device& device : devices) {
     if (device.facts.value("gpu_name", "") != gpu_name) continue;
     print_message("There is no run on {} yet, so its atomics are measured now.\n", gpu_name);
     Plan plan{{}, device, 1};

@@ -85,7 +85,7 @@ class Trial {
   }
 
   // The keys and values are stored and partitioned, and then all adds hit. A sequential miss is the
-// time to write a sector and read it.
+  // time to write a sector and read it.
   [[nodiscard]] double whole_call(const Time& now) const {
     constexpr double kPasses = 2;
     const double sectors = static_cast<double>(site_.atomics) * (4 + site_.bytes) / kSectorBytes;

@@ -11,8 +11,7 @@ namespace contend::bench::profiler {
 enum class Combine { add, min_max, exchange, other };
 
 struct Instruction {
- [[nodiscard]] bool may_retry() const { return retry_loop || may_spin; }
-
+  [[nodiscard]] bool may_retry() const { return retry_loop || may_spin; }
 
   std::string opcode = "unknown";
   std::string file{};  // of the user's call; empty without line information

@@ -70,7 +70,7 @@ void add_heat(const std::unordered_map<std::uint64_t, double>& on_address, doubl
     }
     double& in_queue = on_queue[address / kSectorBytes / kQueueSectors];
     pattern.hottest_queue_share = std::max(pattern.hottest_queue_share, in_queue += share);
-    pattern.shares[(address - pattern.first) / ((pattern.span - 1) / Pattern::kBins + 1)] += share;
+    pattern.shares[(address - pattern.first) * Pattern::kBins / pattern.span] += share;
   }
 }
 

@@ -149,9 +149,12 @@ std::string closing(const Json& profile) {
   const auto is_fine = [](const Json& kernel) { return kernel["bottleneck"] == false; };
   if (!kernels.empty() && std::all_of(kernels.begin(), kernels.end(), is_fine))
     text += "Atomics are not the bottleneck of any traced kernel, so there is nothing to fix.\n";
+  if (!kernels.empty() && has_cause(kernels[0]) && kernels[0]["sites"][0]["line"].is_null())
+    text += "For source lines in your own kernels, compile them with -lineinfo.\n";
   for (std::size_t i = 0; i < std::min(not_traced.size(), kMostNotes); ++i) {
     text += wrapped(fmt::format("Not fully traced: {}: {}.", short_name(not_traced[i], 40),
-                                fitted(not_traced[i]["reason"], 120)), "", 0);
+                                fitted(not_traced[i]["reason"], 120)),
+                    "", 0);
   }
   if (not_traced.size() > kMostNotes)
     text += fmt::format("--out lists all {} that were not fully traced.\n", not_traced.size());
@@ -182,7 +185,8 @@ std::string screen_of(const Json& profile) {
     room -= lines_in(long_form);
   }
   if (!others.empty()) {
-    text += fmt::format("\n{:<44} {:>10} {:>9} {:>9}\n", "Kernel", "Launches", "Atomics", "Own time");
+    text +=
+        fmt::format("\n{:<44} {:>10} {:>9} {:>9}\n", "Kernel", "Launches", "Atomics", "Own time");
   }
   const std::size_t rows = std::min<std::size_t>(others.size(), room);
   for (std::size_t i = 0; i < rows; ++i) text += row(*others[i]);

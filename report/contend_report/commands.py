@@ -108,9 +108,9 @@ def _add_plot_arguments(parser: Parser) -> None:
 
 def _render(options: argparse.Namespace) -> int:
     # Imported here, so that the other commands do not wait for matplotlib.
+    from .profile_page import profile_page
     from .site.contents import page_of
     from .site.output import path_to_sources, write_page
-    from .site.profile import profile_page
 
     if len(options.paths) == 1 and (profile := read_profile(options.paths[0])):
         print(f"Wrote {one_line(str(write_page(profile_page(profile), options.out)))}")

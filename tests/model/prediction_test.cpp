@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <set>
+
 #include "common/index.cuh"
 
 namespace contend::bench {
@@ -15,7 +18,11 @@ const Costs kCosts{.gpu_name = "Test GPU",
                    .float_turn = 300,
                    .random_miss = 10,
                    .sequential_miss = 4,
-                   .cache_bytes = 1 << 20};
+                   .cache_bytes = 1 << 20,
+                   .returning_turn = 2,
+                   .compare_turn = 3,
+                   .bank_turn = 1,
+                   .retry_round = 100};
 
 template <class KeyOf>
 Adds adds(i64 count, i64 cells, KeyOf key_of) {
@@ -88,22 +95,64 @@ TEST(Misses, CostLessInOrder) {
   EXPECT_NEAR(per_sector, 4, 0.5);
 }
 
+using Warp = std::array<std::uint64_t, 32>;
+
+Warp lanes_apart(std::uint64_t bytes) {
+  Warp addresses{};
+  for (std::size_t lane = 0; lane < addresses.size(); ++lane) addresses[lane] = lane * bytes;
+  return addresses;
+}
+
+TEST(Window, GivesEachSourceItsOwnTurnsAndItsPartOfTheQueue) {
+  Window window(kCosts, 3);
+  Warp same = lanes_apart(0), apart = lanes_apart(1024);
+  window.add(same, {.returns = true}, 0, 0);
+  window.add(apart, {.returns = true, .compares = true}, 0, 2);
+  const std::vector<Time> times = window.times();
+  EXPECT_DOUBLE_EQ(times[0].seconds(), 32 * 2 + 32 * 99);
+  EXPECT_DOUBLE_EQ(times[1].seconds(), 0);
+  EXPECT_DOUBLE_EQ(times[2].seconds(), 32 * 3 + 99);
+}
+
+TEST(SharedMemory, CostsByTheBusiestBank) {
+  const auto seconds = [](std::uint64_t bytes_apart, SharedAtomic kind) {
+    Warp addresses = lanes_apart(bytes_apart);
+    return shared_time(addresses, 4, kind, kCosts).seconds();
+  };
+  EXPECT_EQ(seconds(4, SharedAtomic::native), 1);
+  EXPECT_EQ(seconds(16, SharedAtomic::native), 4);
+  EXPECT_EQ(seconds(0, SharedAtomic::native), 32);
+  EXPECT_EQ(seconds(0, SharedAtomic::counting), 1);
+  EXPECT_EQ(seconds(16, SharedAtomic::attempt), 100 + 4);
+  EXPECT_EQ(seconds(16, SharedAtomic::loop), 4 * 100 + 4 + 3 + 2 + 1);
+  EXPECT_EQ(seconds(0, SharedAtomic::loop), 32 * (100 + 1));
+}
+
 // A run in which the cache holds 24 MiB, a miss costs 60 ps, and a spread turn 10.
 Record run_of_adds() {
   Record run{{{"gpu_name", "Test GPU"}, {"sm_count", 2}}};
+  const auto add_case = [&](const std::string& name, double picoseconds) {
+    for (const double factor : {1.0, 0.5, 3.0}) {
+      run.rows.push_back({{"name", "atomics/" + name},
+                          {"items_per_second", 1e12 / picoseconds * factor},
+                          {"verified", 1}});
+    }
+  };
   const auto add = [&](const std::string& input, i64 footprint, double picoseconds) {
-    const std::string name = "atomics/global/op:add/type:" + input +
-                             "/footprint:" + std::to_string(footprint) +
-                             (footprint == 4 ? "/n:4194304" : "/n:268435456");
-    for (const double factor : {1.0, 0.5, 3.0})
-      run.rows.push_back(
-          {{"name", name}, {"items_per_second", 1e12 / picoseconds * factor}, {"verified", 1}});
+    add_case("global/op:add/type:" + input + "/footprint:" + std::to_string(footprint) +
+                 (footprint == 4 ? "/n:4194304" : "/n:268435456"),
+             picoseconds);
   };
   add("u32/pattern:one_address", 4, 700);
   add("f32/pattern:one_address", 4, 1700);
   add("u32/pattern:coalesced", 1 << 30, 4);
   for (i64 bytes = 1 << 20; bytes <= 1 << 30; bytes *= 4)
     add("u32/pattern:random", bytes, 10 + 60 * std::max(0.0, 1 - 24.0 * (1 << 20) / double(bytes)));
+  const std::string in_cache = "/footprint:16777216/passes:";
+  add_case("global_returning/op:add/type:u32/pattern:random/footprint:1048576/n:268435456", 15);
+  add_case("global_returning/op:cas/type:u32/memory:global" + in_cache + "32", 3);
+  add_case("global/op:add/type:u32/memory:shared/bank_ways:32" + in_cache + "256", 4);
+  add_case("global/op:add/type:f32/memory:shared/bank_ways:1" + in_cache + "256", 0.5);
   return run;
 }
 
@@ -115,6 +164,17 @@ TEST(Costs, AreRecoveredFromTheirCases) {
   EXPECT_NEAR(costs.random_miss, 60e-12, 1e-15);
   EXPECT_NEAR(costs.sequential_miss, 22e-12, 1e-15);
   EXPECT_NEAR(costs.cache_bytes, 24 << 20, 1);
+  EXPECT_NEAR(costs.returning_turn, 15e-12, 1e-15);
+  EXPECT_NEAR(costs.compare_turn, 24e-12, 1e-15);
+  EXPECT_NEAR(costs.bank_turn, 4e-12, 1e-15);
+  EXPECT_NEAR(costs.retry_round, 12e-12, 1e-15);
+}
+
+TEST(Costs, ListTheCasesThatTheyNeed) {
+  std::set<std::string> in_run;
+  for (const Json& row : run_of_adds().rows) in_run.insert(row["name"]);
+  const std::vector<std::string> needed = cost_cases();
+  EXPECT_EQ(std::set(needed.begin(), needed.end()), in_run);
 }
 
 TEST(Costs, NeedEveryCaseToHavePassedOnCuda) {

@@ -117,6 +117,10 @@ TEST(CostModel, ThePageHasTheConstantsAndTheErrorsOfThePublishedRuns) {
   expect_row("Float turn", &Costs::float_turn, 1e-12, "ps");
   expect_row("Random miss", &Costs::random_miss, 1e-12, "ps");
   expect_row("Sequential miss", &Costs::sequential_miss, 1e-12, "ps");
+  expect_row("Returning turn", &Costs::returning_turn, 1e-12, "ps");
+  expect_row("Compare turn", &Costs::compare_turn, 1e-12, "ps");
+  expect_row("Bank turn", &Costs::bank_turn, 1e-12, "ps");
+  expect_row("Retry round", &Costs::retry_round, 1e-12, "ps");
   expect_row("Cache", &Costs::cache_bytes, 1 << 20, "MiB");
 
   const std::vector<Costs> built_in = published_costs();
