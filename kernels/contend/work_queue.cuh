@@ -21,8 +21,9 @@ struct Nothing {
   __device__ void operator()() const {}
 };
 
+// Without the 1, the compiler spills registers to fit more blocks on an SM than the queue uses.
 template <class Task, class Body, class Finish>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kQueueThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kQueueThreads, 1)
     work_off(BatchRing<Task> ring, const Task* seeds, std::int64_t n, Body body, Finish finish) {
   __shared__ typename work_queue<Task>::Pile piles[kQueueThreads / kWarp];
   work_queue<Task>(ring, piles[threadIdx.x / kWarp]).work(seeds, n, body);
