@@ -10,8 +10,8 @@ constexpr i64 kMostRows = 1 << 21;
 
 // The sum at this index is the first of the two that item i of Table::bins adds to.
 __device__ u32 first_sum(const Table& table, i64 i) {
-  const u32 feature = i / (table.rows * kGroupFeatures) * kGroupFeatures + i % kGroupFeatures;
-  return (feature * kFeatureBins + table.bins[i]) * 2;
+  const u32 group = i / (table.rows * kGroupFeatures);
+  return group * kGroupSums + first_sum_in_group(i % kGroupFeatures, table.bins[i]);
 }
 
 struct Boosting : Workload {

@@ -22,6 +22,11 @@ struct Table {
   u32 rows;
 };
 
+// A bin's features lie side by side, so that a warp's lanes use different banks of shared memory.
+__device__ inline u32 first_sum_in_group(u32 feature, u32 bin) {
+  return (bin * kGroupFeatures + feature) * 2;
+}
+
 // `Sums` adds to the histograms of one group. The number of blocks is a multiple of the groups.
 template <class Sums>
 __global__ void __launch_bounds__(kBoostingThreads)
@@ -46,7 +51,7 @@ __global__ void __launch_bounds__(kBoostingThreads)
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
       if (first + k * stride < size)
-        sums.add((feature * kFeatureBins + bin[k]) * 2, {pair[k].x, pair[k].y});
+        sums.add(first_sum_in_group(feature, bin[k]), {pair[k].x, pair[k].y});
     }
   }
   sums.flush();
