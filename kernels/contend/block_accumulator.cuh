@@ -95,17 +95,16 @@ class block_accumulator<fixed_sum> {
 
   __device__ void add(std::int64_t index, float value) const {
     if (!detail::is_below(index, size_)) return;
-    if (scale_.allows(value)) {
-      const int units = scale_.units_of(value);
-      if (!detail::sum_wraps<unsigned>(atomicAdd(low_ + index, units), units)) return;
-      const int carries = static_cast<int>(atomicAdd(high_ + index, units < 0 ? -2 : 2));
-      if (carries > -kMostHigh && carries < kMostHigh) return;
-    }
+    if (scale_.allows(value)) return add_allowed<1>(index, &value);
     atomicOr(high_ + index, 1);
   }
 
   template <std::size_t N>
   __device__ void add(std::int64_t index, const float (&values)[N]) const {
+    bool allowed = detail::is_below(index, size_ - int{N} + 1);
+#pragma unroll
+    for (const float value : values) allowed &= scale_.allows(value);
+    if (allowed) return add_allowed<N>(index, values);
 #pragma unroll
     for (int i = 0; i < int{N}; ++i) add(index + i, values[i]);
   }
@@ -124,6 +123,24 @@ class block_accumulator<fixed_sum> {
 
  private:
   static constexpr int kMostHigh = 1 << 30;
+
+  // All the adds start before it waits for the result of any.
+  template <int N>
+  __device__ void add_allowed(int index, const float* values) const {
+    int units[N];
+    unsigned before[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      units[i] = scale_.units_of(values[i]);
+      before[i] = atomicAdd(low_ + index + i, units[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      if (!detail::sum_wraps<unsigned>(before[i], units[i])) continue;
+      const int carries = static_cast<int>(atomicAdd(high_ + index + i, units[i] < 0 ? -2 : 2));
+      if (carries <= -kMostHigh || carries >= kMostHigh) atomicOr(high_ + index + i, 1);
+    }
+  }
 
   // A cell is two signed words, in separate arrays so that the low ones use all the banks. The high
   // word is twice the net number of times that the low one wrapped, plus 1 after an overflow.

@@ -45,19 +45,27 @@ __device__ void reserve_in_block(std::uintptr_t start, CounterOf counter_of, Siz
   // The loops over the window need every thread.
   const bool whole = sync_is_whole_block();
 
+  // The usual case has no branch between its atomics, so that they overlap.
   int copies[N];
+  bool all_copied = true;
 #pragma unroll
   for (std::size_t i = 0; i < N; ++i) {
-    auto* const counter = reinterpret_cast<Word*>(counter_of(i));
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(counter) - window.start;
-    copies[i] = -1;
-    if (counter == nullptr) {
-      slots[i] = static_cast<Size>(-1);
-    } else if (whole && offset < sizeof(window.counts)) {
-      copies[i] = offset / sizeof(Word);
-      slots[i] = reserve(window.counts + copies[i]);
-    } else {
-      slots[i] = reserve(counter);
+    const auto counter = reinterpret_cast<std::uintptr_t>(counter_of(i));
+    const std::uintptr_t offset = counter - window.start;
+    const bool copied = whole && counter != 0 && offset < sizeof(window.counts);
+    copies[i] = copied ? static_cast<int>(offset / sizeof(Word)) : -1;
+    all_copied &= copied;
+  }
+  if (all_copied) {
+#pragma unroll
+    for (std::size_t i = 0; i < N; ++i) slots[i] = reserve(window.counts + copies[i]);
+  } else {
+#pragma unroll
+    for (std::size_t i = 0; i < N; ++i) {
+      auto* const counter = reinterpret_cast<Word*>(counter_of(i));
+      slots[i] = copies[i] >= 0       ? reserve(window.counts + copies[i])
+                 : counter != nullptr ? reserve(counter)
+                                      : static_cast<Word>(-1);
     }
   }
   __syncthreads();
