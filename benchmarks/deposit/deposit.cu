@@ -7,7 +7,7 @@ namespace {
 
 constexpr u32 kPerCell = 8;
 
-enum class Order { sorted, uneven, interleaved, shuffled };
+enum class Order { sorted, uneven, nearly_sorted, interleaved, shuffled };
 
 __device__ u32 cell_of(u32 particle, u32 n, Order order) {
   constexpr u64 kSeed = 21;
@@ -17,6 +17,7 @@ __device__ u32 cell_of(u32 particle, u32 n, Order order) {
     const u32 pair = particle / (2 * kPerCell);
     return 2 * pair + (particle % (2 * kPerCell) > random_below(kSeed, pair, 2 * kPerCell - 1));
   }
+  if (order == Order::nearly_sorted) particle = particle / 32 * 32 + shuffle_bits(particle % 32, 5);
   if (order == Order::shuffled) {
     // The permutation's cycle comes back below n, at the latest where it began.
     do {
@@ -32,10 +33,11 @@ struct Deposit : RecordSums<Deposit, kNodeValues> {
   explicit Deposit(const Axes& axes) : threads(axes.number("n")), particles(threads) {
     items = threads;
     while (i64{cells} * cells * cells * kPerCell < threads) ++cells;
-    place_particles(axes.is("order", "sorted")        ? Order::sorted
-                    : axes.is("order", "uneven")      ? Order::uneven
-                    : axes.is("order", "interleaved") ? Order::interleaved
-                                                      : Order::shuffled);
+    place_particles(axes.is("order", "sorted")          ? Order::sorted
+                    : axes.is("order", "uneven")        ? Order::uneven
+                    : axes.is("order", "nearly_sorted") ? Order::nearly_sorted
+                    : axes.is("order", "interleaved")   ? Order::interleaved
+                                                        : Order::shuffled);
     expect_sums(i64{side()} * side() * side());
   }
 
@@ -116,8 +118,9 @@ const auto declared =
                     "and shuffled",
                 .inputs =
                     cross({{"order", {"sorted", "interleaved", "shuffled"}}, {"n", {4'096'000}}})})
-        .sweep({.title = "Sorted by cell, with 1 to 15 particles in each",
-                .inputs = cross({{"order", {"uneven"}}, {"n", {4'096'000}}})});
+        .sweep({.title = "Sorted, with 1 to 15 particles per cell; and sorted, but shuffled within "
+                         "each warp",
+                .inputs = cross({{"order", {"uneven", "nearly_sorted"}}, {"n", {4'096'000}}})});
 
 }  // namespace
 }  // namespace contend::bench::deposit_family

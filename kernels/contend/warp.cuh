@@ -32,6 +32,34 @@ __device__ bool add_in_shared(T* address, const SumOf<T> (&sums)[N]) {
   return true;
 }
 
+// Adds for a whole warp with sorted addresses, which needs no search for peers. In any other case
+// it adds nothing, and returns false.
+template <class T, int N>
+__device__ bool add_if_sorted(unsigned active, T* address, SumOf<T> (&sums)[N]) {
+  constexpr unsigned kWithinFours = 0xEEEEEEEE;
+  constexpr int kMostSummedOneByOne = 8;  // beyond that, a Team takes fewer shuffles
+  if (active != kAllLanes) return false;
+  if (N == 1 && is_coalesced(address)) {
+    add_array(address, sums);
+    return true;
+  }
+  const Runs runs(kAllLanes, address);
+  if (runs.breaks == 0) {
+    add_runs<kWarpBits>(0, address, sums);
+  } else if (!runs.are_sorted()) {
+    return false;
+  } else if (N > 1 && (runs.breaks & kWithinFours) == 0) {
+    add_runs<2>(runs.breaks, address, sums);
+  } else if (runs.are_short()) {
+    add_array(address, sums);
+  } else if (N <= kMostSummedOneByOne) {
+    add_runs<0>(runs.breaks, address, sums);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 // Calls add(active lanes, sums), unless the values can go straight to shared memory.
 template <class T, std::size_t N, class Add>
 __device__ void add_merged(T* address, const T (&values)[N], Add add) {
@@ -52,16 +80,14 @@ template <class T, std::size_t N>
 __device__ void warp_add(T* address, const detail::Same<T> (&values)[N]) {
   using namespace detail;
   add_merged(address, values, [=](unsigned active, SumOf<T>(&sums)[N]) {
-    if (N > 1 && active == kAllLanes &&
-        __all_sync(kAllLanes, lane_has_address(kAllLanes, 0, address)))
-      return add_as_team(kAllLanes, WholeWarp{}, address, sums);
-    const unsigned peers = peers_to_merge(active, address);
+    if (add_if_sorted(active, address, sums)) return;
+    const unsigned peers = find_peers(active, address);
     if (peers == kNobodyMerges) return add_array(address, sums);
     if constexpr (N == 1) {
       const auto sum = sum_at_first_peer(active, peers, sums[0]);
       if (rank_in(peers) == 0) atomic_add(address, sum);
     } else {
-      add_as_team(active, Team(active, peers), address, sums);
+      add_as_team</*kSkips=*/false>(active, Team(active, peers), address, sums);
     }
   });
 }
@@ -87,7 +113,7 @@ class warp_grouping {
         return add_array(address, sums);
       }
       if (!team_.fits(active, address)) team_ = team_for(active, address);
-      add_as_team(active, team_, address, sums);
+      add_as_team</*kSkips=*/true>(active, team_, address, sums);
     });
   }
 
@@ -113,7 +139,8 @@ __device__ Size reserve_merged(Size* counter, SumOf<Size> count, SumBelow sum_be
   auto* word = reinterpret_cast<SumOf<Size>*>(counter);
   if (kSharedAddIsNative<Size> && __isShared(counter)) return atomicAdd(word, count);
   const unsigned active = __activemask();
-  const unsigned peers = peers_to_merge(active, counter);
+  const unsigned peers =
+      active == kAllLanes && is_coalesced(counter) ? kNobodyMerges : find_peers(active, counter);
   if (peers == kNobodyMerges) return atomicAdd(word, count);
   const SumOf<Size> below = sum_below(active, peers);
   SumOf<Size> start = 0;

@@ -77,13 +77,16 @@ __global__ void add_arrays(const int* starts, Way way, T* sums) {
 
 // One call's starts, below 500. Arrays may overlap. The kinds take different paths.
 std::vector<int> random_starts(std::mt19937& random) {
-  const int kind = random() % 8;
+  const int kind = random() % 10;
   const int first = random() % 20;
   const int stride = 1 + random() % 12;
   const int repeats = 1 + random() % 9;
   std::vector<int> starts(32);
+  int run = 0, run_of_fours = 0;  // of uneven lengths
   for (int lane = 0; lane < 32; ++lane) {
     const int any = random() % 480;
+    run += any % (2 * repeats) == 0;
+    run_of_fours += lane % 4 == 0 && any % 3 == 0;
     const int choices[] = {0,
                            lane * stride,
                            lane / repeats * stride,
@@ -91,7 +94,9 @@ std::vector<int> random_starts(std::mt19937& random) {
                            lane % repeats * stride,
                            any,
                            any % repeats * stride,
-                           any % 3 == 0 ? any : 0};
+                           any % 3 == 0 ? any : 0,
+                           run * stride,
+                           run_of_fours * stride};
     starts[lane] = first + choices[kind];
   }
   // Any number of lanes is absent, and often none.

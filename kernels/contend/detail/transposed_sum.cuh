@@ -14,11 +14,10 @@ constexpr int kWarpBits = 5;
 
 // A lane's part in the sum over its peers. The sum needs a power of two of lanes, the *team*. Each
 // peer that is left over first hands all of its values to the next.
-//
-// From here to the atomics there is no branch and no vote, though a small team could skip steps.
-// Under divergence, the compiler checks the mask again after each, at the cost of several shuffles.
 class Team {
  public:
+  static constexpr int kLevels = kWarpBits;
+
   // Fits no call.
   Team() = default;
 
@@ -44,10 +43,11 @@ class Team {
 
   // Whether the teams that the `active` lanes hold are all there, and each has one address.
   __device__ bool fits(unsigned active, const void* address) const {
+    const auto own = reinterpret_cast<std::uintptr_t>(address);
     const bool present = peers_ != 0 && (peers_ & ~active) == 0;
     const int previous = present ? previous_peer : lane_id();
     const bool same_peers = __shfl_sync(active, peers_, previous) == peers_;
-    const bool same_address = lane_has_address(active, previous, address);
+    const bool same_address = __shfl_sync(active, own, previous) == own;
     return __all_sync(active, present && same_peers && same_address);
   }
 
@@ -68,23 +68,26 @@ class Team {
 
 // Out of line, like find_peers().
 static __device__ __noinline__ inline Team team_for(unsigned active, const void* address) {
-  const unsigned peers = peers_to_merge(active, address);
+  const unsigned peers = Runs(active, address).peers_to_merge();
   return {active, peers == kNobodyMerges ? 1U << lane_id() : peers};
 }
 
-// The team of all 32 lanes, which the compiler knows in advance.
-struct WholeWarp {
-  static constexpr int size = kWarp;
-  int rank = lane_id();
+// Teams of 2^kBits neighbouring lanes, which the compiler knows in advance.
+template <int kBits>
+struct AlignedTeam {
+  static constexpr int kLevels = kBits;
+  static constexpr int size = 1 << kBits;
+  int rank = lane_id() & (size - 1);
 
-  __device__ int source(int level) const { return rank ^ 1 << level; }
+  __device__ int source(int level) const { return lane_id() ^ 1 << level; }
 };
 
 // After this level, a lane's sums[i] belongs to the value at i * 2 * step + rank % (2 * step).
-template <int kLevel, int kHeld, class AnyTeam, class Sum>
+template <bool kSkips, int kLevel, int kHeld, class AnyTeam, class Sum>
 __device__ void halve(unsigned active, const AnyTeam& team, Sum* sums) {
   constexpr int kStep = 1 << kLevel;
   constexpr int kKept = (kHeld + 1) / 2;
+  if (kSkips && kStep == 8 && __all_sync(active, team.size <= kStep)) return;
   const bool keeps_odd = (team.rank & kStep) != 0;
   // All the choices come before the shuffles. Otherwise the compiler may turn them into a branch,
   // and split the warp.
@@ -103,27 +106,59 @@ __device__ void halve(unsigned active, const AnyTeam& team, Sum* sums) {
     const Sum received = __shfl_sync(active, sent[i], team.source(kLevel));
     if (kStep < team.size) sums[i] = kept[i] + received;
   }
-  if constexpr (kLevel + 1 < kWarpBits) halve<kLevel + 1, kKept>(active, team, sums);
+  if constexpr (kLevel + 1 < AnyTeam::kLevels) halve<kSkips, kLevel + 1, kKept>(active, team, sums);
 }
 
-// The `active` lanes call it together. It overwrites `sums`.
+// Adds what halve() left in this lane.
 template <class AnyTeam, class T, int N>
-__device__ void add_as_team(unsigned active, const AnyTeam& team, T* address, SumOf<T> (&sums)[N]) {
-  if constexpr (std::is_same_v<AnyTeam, Team>) {
+__device__ void add_share(const AnyTeam& team, T* address, const SumOf<T> (&sums)[N]) {
+  if (team.size == 1) {
+    add_array(address, sums);
+  } else {
+#pragma unroll
+    for (int i = 0; i < (N + 1) / 2; ++i) {
+      const int index = i * team.size + team.rank;
+      if (index >= N) break;
+      atomic_add(address + index, sums[i]);
+    }
+  }
+}
+
+// The `active` lanes call it together. It overwrites `sums`. With kSkips, they vote on leaving out
+// steps that no team needs. That pays only where the warp is seldom divergent, because in divergent
+// code the compiler checks the mask again after each branch, at the cost of several shuffles.
+template <bool kSkips, class T, int N>
+__device__ void add_as_team(unsigned active, const Team& team, T* address, SumOf<T> (&sums)[N]) {
+  if (!kSkips || __any_sync(active, team.takes_over)) {
 #pragma unroll
     for (auto& sum : sums) {
       const auto received = __shfl_sync(active, sum, team.previous_peer);
       if (team.takes_over) sum += received;
     }
   }
-  halve<0, N>(active, team, sums);
-  if (N > 1 && team.size == 1) return add_array(address, sums);
+  halve<kSkips, 0, N>(active, team, sums);
+  add_share(team, address, sums);
+}
+
+// For a whole warp whose runs each consist of teams of 2^kBits lanes. The teams sum transposed, and
+// then each run sums over its teams. Nothing has to be planned. It overwrites `sums`.
+template <int kBits, class T, int N>
+__device__ void add_runs(unsigned breaks, T* address, SumOf<T> (&sums)[N]) {
+  const AlignedTeam<kBits> team;
+  if constexpr (kBits > 0) halve</*kSkips=*/false, 0, N>(kAllLanes, team, sums);
+  const unsigned ends_ahead = (breaks >> 1 | 1U << 31) >> lane_id();
 #pragma unroll
-  for (int i = 0; i < (N + 1) / 2; ++i) {
-    const int index = i * team.size + team.rank;
-    if (index >= N) break;
-    atomic_add(address + index, sums[i]);
+  for (int step = team.size; step < kWarp; step *= 2) {
+    const bool goes_on = (ends_ahead & ((1U << step) - 1)) == 0;
+    if (!__any_sync(kAllLanes, goes_on)) break;
+#pragma unroll
+    for (int i = 0; i * team.size < N; ++i) {
+      const auto further = __shfl_down_sync(kAllLanes, sums[i], step);
+      if (goes_on) sums[i] += further;
+    }
   }
+  const bool is_first = kBits == kWarpBits || ((breaks | 1) >> (lane_id() - team.rank) & 1) != 0;
+  if (is_first) add_share(team, address, sums);
 }
 
 }  // namespace contend::detail

@@ -1,7 +1,8 @@
 // Finds the lanes of a warp that share an address, at little cost where none do.
 //
-// lanes_sharing() is one instruction, but it takes time for each distinct address: with 32 of them,
-// longer than the 32 atomics. Here it only settles what shuffles and votes leave in doubt.
+// A match is one instruction, but it takes time for each distinct value: with 32 of them, far
+// longer than 32 coalesced atomics. So each lane first looks at its neighbour, which settles sorted
+// addresses.
 #pragma once
 
 #include <cstdint>
@@ -18,62 +19,57 @@ __device__ inline int previous_in(unsigned lanes) {
   return last_lane(below != 0 ? below : lanes);
 }
 
-__device__ inline bool lane_has_address(unsigned active, int lane, const void* address) {
-  const auto own = reinterpret_cast<std::uintptr_t>(address);
-  return __shfl_sync(active, own, lane) == own;
+// All 32 lanes call it. Whether their addresses rise. Coalesced atomics are the cheapest, so they
+// must get through with one shuffle and one vote.
+__device__ inline bool is_coalesced(const void* address) {
+  const auto low = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
+  return __ballot_sync(kAllLanes, low <= __shfl_up_sync(kAllLanes, low, 1)) == 1;
 }
 
-// The lanes whose address has the same 8-bit hash as this lane's.
-__device__ inline unsigned lanes_with_same_hash(unsigned active, const void* address) {
-  const unsigned hash =
-      static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address)) * 0x9E3779B1U >> 24;
-  unsigned same = active;
-#pragma unroll
-  for (unsigned bit = 1; bit < 256; bit *= 2) {
-    const bool is_set = (hash & bit) != 0;
-    const unsigned set = __ballot_sync(active, is_set);
-    same &= is_set ? set : ~set;
+// The runs of neighbouring lanes with one address. The `active` lanes make all calls together.
+class Runs {
+ public:
+  __device__ Runs(unsigned active, const void* address)
+      : active_(active), own_(reinterpret_cast<std::uintptr_t>(address)) {
+    const unsigned below = active & ((1U << lane_id()) - 1);
+    before_ = active == kAllLanes
+                  ? __shfl_up_sync(kAllLanes, own_, 1)
+                  : __shfl_sync(active, own_, last_lane(below != 0 ? below : 1U << lane_id()));
+    breaks = __ballot_sync(active, own_ != before_);
   }
-  return same;
-}
 
-__device__ inline unsigned peers_in_any_order(unsigned active, const void* address) {
-  const unsigned likely = lanes_with_same_hash(active, address);
-  if (__all_sync(active, likely == 1U << lane_id())) return kNobodyMerges;
-  const unsigned wrong =
-      __ballot_sync(active, !lane_has_address(active, previous_in(likely), address));
-  if (wrong == 0) return likely;
-  const bool in_doubt = (wrong & likely) != 0;
-  const unsigned certain = lanes_sharing(active, in_doubt ? address : nullptr);
-  const unsigned peers = in_doubt ? certain : likely;
-  return __all_sync(active, peers == 1U << lane_id()) ? kNobodyMerges : peers;
-}
+  // If so, no address has two runs. Only the speed depends on the answer, so it compares low words.
+  __device__ bool are_sorted() const {
+    const unsigned falling = __ballot_sync(active_, unsigned(own_) < unsigned(before_));
+    return falling == 0 || falling == breaks;
+  }
+
+  // With about two lanes per address or fewer, merging would cost more than it saves.
+  __device__ bool are_short() const { return 2 * __popc(breaks) + 2 >= __popc(active_); }
+
+  // The lanes with this one's address, itself included. If merging would save too little, they all
+  // get kNobodyMerges.
+  __device__ unsigned peers_to_merge() const {
+    if (breaks == 0) return active_;
+    if (are_sorted() && are_short()) return kNobodyMerges;
+    // Matching the low words alone takes half the time.
+    const unsigned peers = __all_sync(active_, (own_ ^ before_) >> 32 == 0)
+                               ? __match_any_sync(active_, unsigned(own_))
+                               : __match_any_sync(active_, own_);
+    return __all_sync(active_, peers == 1U << lane_id()) ? kNobodyMerges : peers;
+  }
+
+  unsigned breaks;  // the lanes that begin a run, except the first
+
+ private:
+  unsigned active_;
+  std::uintptr_t own_, before_;
+};
 
 // Out of line, because a kernel may have many calls, and their code should fit the instruction
 // cache. Static for the same reason as fail().
 static __device__ __noinline__ inline unsigned find_peers(unsigned active, const void* address) {
-  const auto own = reinterpret_cast<std::uintptr_t>(address);
-  const std::uintptr_t before = __shfl_sync(active, own, previous_in(active));
-  const unsigned rising = __ballot_sync(active, own > before);
-  const unsigned falling = __ballot_sync(active, own < before);
-  if (rising == 0) return active;
-  // Sorted addresses turn round once, between the last lane and the first. With at most two lanes
-  // per address on average, merging would cost more than it saves.
-  const bool sorted = (rising & (rising - 1)) == 0 || (falling & (falling - 1)) == 0;
-  if (sorted && 2 * __popc(rising | falling) >= __popc(active)) return kNobodyMerges;
-  return peers_in_any_order(active, address);
-}
-
-// The `active` lanes call it together. Each gets its peers: the lanes with its address, itself
-// included. If merging would save too little, they all get kNobodyMerges.
-__device__ inline unsigned peers_to_merge(unsigned active, const void* address) {
-  // Coalesced atomics are the cheapest, so they must get through with one shuffle and one vote.
-  if (active == kAllLanes) {
-    const auto low = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
-    if (__ballot_sync(kAllLanes, low <= __shfl_up_sync(kAllLanes, low, 1)) == 1)
-      return kNobodyMerges;
-  }
-  return find_peers(active, address);
+  return Runs(active, address).peers_to_merge();
 }
 
 }  // namespace contend::detail
