@@ -20,53 +20,57 @@ pid_t process = 0;
 thread_local bool in_tracer = false;
 
 enum class Call {
-  launch,
-  cooperative_launch,
-  configured_launch,
-  graph,
-  begin_capture,
-  end_capture
+  launch, cooperative_launch, configured_launch, begin_capture, end_capture, instantiate, launch_graph, change_graph
 };
 
-// Each has a second form, in which the null stream is the thread's own.
+// Some have a second form, in which the null stream is the thread's own.
 struct Watched {
   Call call;
-  Sanitizer_CallbackId id, per_thread_id;
+  Sanitizer_CallbackId id;
+ Sanitizer_CallbackId per_thread_id = id;
 };
 
-#define CONTEND_IDS(name) SANITIZER_CBID_DRIVER_API_##name, SANITIZER_CBID_DRIVER_API_##name##_ptsz
-constexpr Watched kWatched[] = {{Call::launch, CONTEND_IDS(cuLaunchKernel)},
-                                {Call::cooperative_launch, CONTEND_IDS(cuLaunchCooperativeKernel)},
-                                {Call::configured_launch, CONTEND_IDS(cuLaunchKernelEx)},
-                                {Call::graph, CONTEND_IDS(cuGraphLaunch)},
-                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture)},
-                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture_v2)},
-                                {Call::begin_capture, CONTEND_IDS(cuStreamBeginCaptureToGraph)},
-                                {Call::end_capture, CONTEND_IDS(cuStreamEndCapture)}};
+#define CONTEND_ID(name) SANITIZER_CBID_DRIVER_API_##name
+#define CONTEND_IDS(name) CONTEND_ID(name), CONTEND_ID(name##_ptsz)
+constexpr Watched kWatched[] = {
+    {Call::launch, CONTEND_IDS(cuLaunchKernel)},
+    {Call::cooperative_launch, CONTEND_IDS(cuLaunchCooperativeKernel)},
+    {Call::configured_launch, CONTEND_IDS(cuLaunchKernelEx)},
+    {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture)},
+    {Call::begin_capture, CONTEND_IDS(cuStreamBeginCapture_v2)},
+    {Call::begin_capture, CONTEND_IDS(cuStreamBeginCaptureToGraph)},
+    {Call::end_capture, CONTEND_IDS(cuStreamEndCapture)},
+    {Call::instantiate, CONTEND_ID(cuGraphInstantiate)},
+    {Call::instantiate, CONTEND_ID(cuGraphInstantiate_v2)},
+    {Call::instantiate, CONTEND_ID(cuGraphInstantiateWithFlags)},
+    {Call::instantiate, CONTEND_IDS(cuGraphInstantiateWithParams)},
+    {Call::launch_graph, CONTEND_IDS(cuGraphLaunch)},
+    {Call::change_graph, CONTEND_IDS(cuGraphUpload)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecUpdate)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecUpdate_v2)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecNodeSetParams)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecKernelNodeSetParams)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecKernelNodeSetParams_v2)},
+    {Call::change_graph, CONTEND_ID(cuGraphExecChildGraphNodeSetParams)}};
 #undef CONTEND_IDS
+#undef CONTEND_ID
 
 template <class T>
 const T& as(const void* data) {
   return *static_cast<const T*>(data);
 }
 
-template <class Grid>
-KernelCall kernel_call(CUfunction function, const Grid& grid) {
-  return {function, grid.hStream, std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ,
-          grid.blockDimX * grid.blockDimY * grid.blockDimZ};
-}
-
 void enter_kernel(Call call, bool per_thread, const Sanitizer_CallbackData& data) {
   KernelCall kernel{};
   if (call == Call::configured_launch) {
     const auto& given = as<cuLaunchKernelEx_params>(data.functionParams);
-    if (given.config != nullptr) kernel = kernel_call(given.f, *given.config);
+    if (given.config != nullptr) kernel = kernel_call(given.f, *given.config, given.config->hStream);
   } else if (call == Call::cooperative_launch) {
     const auto& given = as<cuLaunchCooperativeKernel_params>(data.functionParams);
-    kernel = kernel_call(given.f, given);
+    kernel = kernel_call(given.f, given, given.hStream);
   } else {
     const auto& given = as<cuLaunchKernel_params>(data.functionParams);
-    kernel = kernel_call(given.f, given);
+    kernel = kernel_call(given.f, given, given.hStream);
   }
   if (kernel.function == nullptr) return;
   if (per_thread && kernel.stream == nullptr) kernel.stream = CU_STREAM_PER_THREAD;
@@ -82,12 +86,23 @@ void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data)
       if (!succeeded) tracer->count_captures(entering ? 1 : -1);
     } else if (call == Call::end_capture) {
       if (!entering) tracer->count_captures(-1);
+    } else if (call == Call::change_graph) {
+      // The first parameter of each of these calls is the graph.
+      tracer->forget_graph(as<CUgraphExec>(data.functionParams));
+    } else if (call == Call::instantiate) {
+      // Their first two parameters are alike.
+      const auto& given = as<cuGraphInstantiateWithFlags_params>(data.functionParams);
+      if (entering) {
+        tracer->enter_instantiation(data.context, given.hGraph);
+      } else {
+        tracer->leave_instantiation(succeeded ? *given.phGraphExec : nullptr);
+      }
     } else if (!entering) {
       tracer->leave(succeeded);
-    } else if (call == Call::graph) {
+    } else if (call == Call::launch_graph) {
       tracer->enter_graph(data.context, as<cuGraphLaunch_params>(data.functionParams).hGraph);
     } else {
-      enter_kernel(call, id == per_thread_id, data);
+      enter_kernel(call, id != plain_id, data);
     }
   }
 }
@@ -129,7 +144,7 @@ void on_event(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_Callb
     } else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
       tracer->node_begins(as<Sanitizer_GraphNodeLaunchData>(data));
     } else {
-      tracer->graph_ending(as<Sanitizer_GraphExecData>(data).graphExec);
+      tracer->forget_graph(as<Sanitizer_GraphExecData>(data).graphExec);
     }
   });
 }

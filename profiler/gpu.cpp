@@ -53,6 +53,28 @@ void check(CUresult result, const char* what) {
   fail(what, cause);
 }
 
+std::vector<KernelCall> kernels_in(CUgraph graph) {
+  constexpr const char* kWhat = "read a graph";
+  std::size_t count = 0;
+  check(cuGraphGetNodes(graph, nullptr, &count), kWhat);
+  std::vector<CUgraphNode> nodes(count);
+  if (count > 0) check(cuGraphGetNodes(graph, nodes.data(), &count), kWhat);
+  std::vector<KernelCall> kernels;
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type{};
+    check(cuGraphNodeGetType(node, &type), kWhat);
+    if (CUDA_KERNEL_NODE_PARAMS given{}; type == CU_GRAPH_NODE_TYPE_KERNEL) {
+      check(cuGraphKernelNodeGetParams(node, &given), kWhat);
+      CUfunction function = given.func ? given.func : reinterpret_cast<CUfunction>(given.kern);
+      kernels.push_back(kernel_call(function, given, nullptr));
+    } else if (CUgraph child = nullptr; type == CU_GRAPH_NODE_TYPE_GRAPH) {
+      check(cuGraphChildGraphNodeGetGraph(node, &child), kWhat);
+      std::ranges::copy(kernels_in(child), std::back_inserter(kernels));
+    }
+  }
+  return kernels;
+}
+
 std::pair<CUmodule, std::string> load_kernel(CUfunction function) {
   CUmodule module = nullptr;
   // A launch takes a CUkernel in place of a CUfunction too.
@@ -104,7 +126,7 @@ bool Gpu::is_known_busy() const {
 }
 
 bool Gpu::becomes_idle() {
-  if (getenv("CONTEND_X_DIRECT")) return check(cuCtxSynchronize(), "wait"), true;  // XXX
+  
   if (is_known_busy()) return false;
   std::packaged_task<void()> task([context = context_] {
     check(cuCtxSetCurrent(context), "use the GPU");
@@ -118,6 +140,7 @@ bool Gpu::becomes_idle() {
 }
 
 void Gpu::patch(CUmodule module) {
+  if (const char* x = getenv("CONTEND_X_PATCH"); x && !std::exchange(has_patches_, true)) check(sanitizerAddPatchesFromFile(x, context_), "x");  // XXX
   if (!has_patches_) check(sanitizerAddPatches(contend_patches, context_), "load the patches");
   has_patches_ = true;
   for (const auto& [access, callback] :

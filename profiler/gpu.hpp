@@ -16,6 +16,22 @@ namespace contend::trace {
 void check(SanitizerResult result, const char* what);
 void check(CUresult result, const char* what);
 
+struct KernelCall {
+  CUfunction function;
+  CUstream stream;
+  std::uint64_t blocks;
+  std::uint64_t threads;  // in a block
+};
+
+template <class Grid>
+KernelCall kernel_call(CUfunction function, const Grid& grid, CUstream stream) {
+  return {function, stream, std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ,
+          grid.blockDimX * grid.blockDimY * grid.blockDimZ};
+}
+
+// Including those of its child graphs.
+std::vector<KernelCall> kernels_in(CUgraph graph);
+
 // The module and the name of a kernel, which it loads if CUDA has put that off.
 std::pair<CUmodule, std::string> load_kernel(CUfunction function);
 

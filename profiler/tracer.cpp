@@ -13,7 +13,7 @@ thread_local Hold hold = Hold::none;
 // Of the launch that this thread is capturing.
 thread_local Timer* captured_timer = nullptr;
 
-constexpr std::size_t kMostNodesAtOnce = 8;  // each has a workspace
+constexpr std::size_t kMostKernelsInGraph = 16;  // that are traced; each has a workspace
 
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
@@ -48,9 +48,8 @@ void Tracer::module_unloading(CUmodule module) {
   const std::lock_guard lock(tables_);
   modules_.erase(module);
   std::erase_if(functions_, [&](const auto& entry) { return entry.second.second == module; });
-  const auto is_gone = [&](const auto& entry) { return entry.second.module == module; };
-  std::erase_if(captured_, is_gone);
-  for (auto& [handle, graph] : graphs_) std::erase_if(graph, is_gone);
+  for (auto& [handle, launches] : graphs_)
+    std::erase_if(launches, [&](const Launch& launch) { return launch.module == module; });
 }
 
 void Tracer::context_ending(CUcontext context) {
@@ -62,7 +61,7 @@ void Tracer::context_ending(CUcontext context) {
   gpus_.erase(gpu);
 }
 
-void Tracer::graph_ending(CUgraphExec graph) {
+void Tracer::forget_graph(CUgraphExec graph) {
   const std::lock_guard lock(tables_);
   graphs_.erase(graph);
 }
@@ -121,69 +120,99 @@ bool Tracer::is_affordable() const {
   return time_only_ || spent_ < std::chrono::seconds(1) || 20 * spent_ < Clock::now() - start_;
 }
 
-void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
+std::unique_lock<std::mutex> Tracer::enter() {
   finish_late();
   launching_.lock_shared();
   hold = Hold::shared;
-  std::unique_lock lock(tables_);
-  Gpu& gpu = gpu_of(context);
+  return std::unique_lock(tables_);
+}
+
+std::optional<Tracer::Launch> Tracer::launch_of(CUcontext context, const KernelCall& call,
+                                                std::unique_lock<std::mutex>& tables) {
   if (functions_[{context, call.function}].first == nullptr) {
-    static std::set<CUfunction> x_seen;                                           // XXX
-    if (getenv("CONTEND_X_LAZY") && x_seen.insert(call.function).second) return;  // XXX
-    lock.unlock();
+    tables.unlock();
     const auto [module, name] = load_kernel(call.function);
-    lock.lock();
-    functions_[{context, call.function}] = {&kernel_named(name, module, gpu), module};
+    tables.lock();
+    functions_[{context, call.function}] = {&kernel_named(name, module, gpu_of(context)), module};
   }
   const auto [kernel, module] = functions_[{context, call.function}];
-  if (!kernel->is_traced) return;
-  Launch launch{kernel, &shape_of(*kernel, call.blocks * call.threads), module, call.blocks,
+  if (!kernel->is_traced) return {};
+  return Launch{kernel, &shape_of(*kernel, call.blocks * call.threads), module, call.blocks,
                 call.threads};
+}
+
+void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
+  std::unique_lock lock = enter();
+  std::optional<Launch> launch = launch_of(context, call, lock);
+  if (!launch) return;
+  Gpu& gpu = gpu_of(context);
   if (captures_ > 0) {
     lock.unlock();
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     cuStreamIsCapturing(call.stream, &status);
-    if (status != CU_STREAM_CAPTURE_STATUS_NONE) return capture(launch, gpu, call.stream);
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE && getenv("CONTEND_X_CAPTURE") && x_sticky_.insert(launch->module).second) gpu.patch(launch->module);  // XXX
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE) return capture(*launch->shape, gpu, call.stream);
     lock.lock();
   }
-  launch.number = ++folder_.launches(launch.shape->id);
-  const Action action = due(launch, launch.number);
+  launch->number = ++folder_.launches(launch->shape->id);
+  const Action action = due(*launch, launch->number);
   lock.unlock();
-  if (action != Action::none) begin({&gpu, action, {launch}, false, call.stream});
+  if (action != Action::none) begin({&gpu, action, {*launch}, Target::kernel, call.stream});
 }
 
 // Timing a kernel in a graph changes the graph, so only the run for --time does it.
-void Tracer::capture(Launch launch, Gpu& gpu, CUstream stream) {
+void Tracer::capture(Shape& shape, Gpu& gpu, CUstream stream) {
   std::unique_lock lock(tables_);
-  if (!captured_.try_emplace(launch.shape->id, launch).second || !time_only_) return;
+  if (!time_only_ || shape.captured_timer) return;
   lock.unlock();
   std::shared_ptr<Timer> timer = gpu.start_timer(stream, true);
   lock.lock();
   captured_timer = timer.get();
-  launch.shape->captured_timer = std::move(timer);
+  shape.captured_timer = std::move(timer);
 }
 
-// A graph's kernels are known from its earlier launches. Before those, it may have any that was
-// captured.
-void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
-  finish_late();
-  launching_.lock_shared();
-  hold = Hold::shared;
-  std::unique_lock lock(tables_);
-  Sample sample{&gpu_of(context), Action::trace, {}, true};
-  const auto [graph, is_new] = graphs_.try_emplace(handle);
-  for (auto [id, launch] : is_new ? captured_ : graph->second) {
-    launch.number = folder_.launches(id) + 1;
-    launch.timer = launch.shape->captured_timer;
-    const Action action = due(launch, launch.number);
-    const bool is_wanted =
-        time_only_ ? action != Action::none && launch.timer : action == Action::trace;
-    if (is_wanted && sample.launches.size() < kMostNodesAtOnce) sample.launches.push_back(launch);
+void Tracer::enter_instantiation(CUcontext context, CUgraph graph) {
+  const std::vector<KernelCall> calls = kernels_in(graph);
+  std::unique_lock lock = enter();
+  Sample sample{&gpu_of(context), Action::trace, {}, Target::instantiation};
+  std::set<const Shape*> seen;
+  for (const KernelCall& call : calls) {
+    std::optional<Launch> launch = launch_of(context, call, lock);
+    if (!launch || !seen.insert(launch->shape).second) continue;
+    launch->number = folder_.launches(launch->shape->id) + 1;
+    if (time_only_) launch->timer = std::exchange(launch->shape->captured_timer, nullptr);
+    if (due(*launch, launch->number) == Action::trace && (launch->timer || !time_only_) &&
+        sample.launches.size() < kMostKernelsInGraph)
+      sample.launches.push_back(*launch);
   }
-  if (sample.launches.empty()) return;
-  graph->second.clear();  // in case the program has changed it
   lock.unlock();
-  begin(std::move(sample));
+  if (!sample.launches.empty()) begin(std::move(sample));
+}
+
+void Tracer::leave_instantiation(CUgraphExec instance) {
+  if (hold != Hold::alone) return leave(false);
+  hold = Hold::none;
+  const std::unique_lock alone(launching_, std::adopt_lock);
+  std::vector<Launch> launches = sample_->launches;
+  end_sample(nullptr);
+  const std::lock_guard lock(tables_);
+  if (instance != nullptr) graphs_[instance] = std::move(launches);
+}
+
+void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
+  std::unique_lock lock = enter();
+  const auto graph = graphs_.find(handle);
+  if (graph == graphs_.end()) return;
+  Sample sample{&gpu_of(context), Action::trace, {}, Target::graph};
+  for (Launch launch : graph->second) {
+    launch.number = folder_.launches(launch.shape->id) + 1;
+    const Action action = due(launch, launch.number);
+    if (action == Action::trace || (time_only_ && action == Action::time))
+      sample.launches.push_back(launch);
+  }
+  if (!time_only_ || sample.launches.empty()) graphs_.erase(graph);
+  lock.unlock();
+  if (!sample.launches.empty()) begin(std::move(sample));
 }
 
 // Afterwards, the thread holds `launching_` alone if the launch is a sample, and else shared.
@@ -216,7 +245,7 @@ bool Tracer::claim(Sample sample) {
   Launch& first = sample.launches.front();
   const Action action = due(first, first.number);
   if (sample_ || action == Action::none) return false;
-  if (!sample.is_graph) {
+  if (sample.target == Target::kernel) {
     sample.action = action;
     count_as_sampled(first);
   }
@@ -236,10 +265,12 @@ void Tracer::prepare() {
   if (!gpu.becomes_idle()) throw std::runtime_error("the GPU stayed busy with other work");
   for (Launch& launch : sample_->launches) {
     if (sample_->action == Action::trace) {
-      launch.space = gpu.new_workspace();
+      if (sample_->target != Target::instantiation) launch.space = gpu.new_workspace();
+      if (sample_->target == Target::instantiation && getenv("CONTEND_X_LATE")) continue;  // XXX
+      if (x_sticky_.contains(launch.module)) sample_->patched.insert(launch.module);  // XXX
       if (!sample_->patched.contains(launch.module)) gpu.patch(launch.module);
       sample_->patched.insert(launch.module);
-    } else if (!sample_->is_graph) {
+    } else if (sample_->target == Target::kernel) {
       launch.timer = gpu.start_timer(sample_->stream, false);
     }
   }
@@ -249,7 +280,7 @@ void Tracer::kernel_begins(const Sanitizer_LaunchData& begun) {
   std::unique_lock lock(tables_);
   if (!sample_) return;
   Launch& launch = sample_->launches.front();
-  const bool is_sample = hold == Hold::alone && !sample_->is_graph && !launch.began;
+  const bool is_sample = hold == Hold::alone && sample_->target == Target::kernel && !launch.began;
   launch.began |= is_sample;
   give_workspace(begun, is_sample ? launch.space : nullptr, lock);
 }
@@ -267,13 +298,12 @@ void Tracer::node_begins(const Sanitizer_GraphNodeLaunchData& node) {
   Shape& shape = shape_of(*kernel, blocks_of(begun) * threads);
   if (!std::exchange(shape.in_graph, true)) folder_.log("graph", shape.id);
   ++folder_.launches(shape.id);
-  graphs_[node.graphExec].try_emplace(shape.id,
-                                      Launch{kernel, &shape, module, blocks_of(begun), threads});
+  
   if (hold == Hold::alone) {
     for (Launch& launch : sample_->launches) {
       if (launch.shape != &shape || std::exchange(launch.began, true)) continue;
       launch.blocks = blocks_of(begun);
-      launch.threads = threads;
+ launch.threads = threads;
       count_as_sampled(launch);
       return give_workspace(begun, launch.space, lock);
     }
@@ -283,7 +313,8 @@ void Tracer::node_begins(const Sanitizer_GraphNodeLaunchData& node) {
 
 void Tracer::give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                             std::unique_lock<std::mutex>& tables) const {
-  if (!sample_ || !sample_->patched.contains(begun.module)) return;
+  if (x_sticky_.contains(begun.module)) {} else  // XXX
+ if (!sample_ || !sample_->patched.contains(begun.module)) return;
   tables.unlock();
   check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream, space),
         "give a launch its trace");
@@ -298,7 +329,7 @@ void Tracer::leave(bool launched) {
   if (!launched) return end_sample("its launch failed");
   const auto start = Clock::now();
   try {
-    if (sample_->action == Action::time && !sample_->is_graph)
+    if (sample_->action == Action::time && sample_->target == Target::kernel)
       sample_->launches.front().timer->mark();
     finish();
   } catch (const std::exception& error) {
@@ -376,6 +407,9 @@ void Tracer::save(const Launch& launch, const Gpu& gpu) {
 
 // If anything was patched, the GPU is idle by now, or else the context is lost.
 void Tracer::end_sample(const char* failure) {
+  if (getenv("CONTEND_X_HOLD") && sample_->target == Target::instantiation) x_sticky_.merge(sample_->patched), sample_->patched.clear();  // XXX
+  if (getenv("CONTEND_X_KEEP")) sample_->patched.clear();  // XXX
+  for (CUmodule module : sample_->patched) x_sticky_.erase(module);  // XXX
   for (CUmodule module : sample_->patched) sanitizerUnpatchModule(module);
   for (const Launch& launch : sample_->launches) sample_->gpu->free(launch.space);
   const std::lock_guard lock(tables_);

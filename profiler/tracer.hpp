@@ -21,13 +21,6 @@
 
 namespace contend::trace {
 
-struct KernelCall {
-  CUfunction function;
-  CUstream stream;
-  std::uint64_t blocks;
-  std::uint64_t threads;  // in a block
-};
-
 class Tracer {
  public:
   Tracer(Folder& folder, const std::string& kernel_pattern, bool time_only);
@@ -35,7 +28,7 @@ class Tracer {
   void module_loaded(const Sanitizer_ResourceModuleData& module);
   void module_unloading(CUmodule module);
   void context_ending(CUcontext context);
-  void graph_ending(CUgraphExec graph);
+  void forget_graph(CUgraphExec graph);
   // Nothing is sampled while a graph is captured, because waiting for the GPU would break that.
   void count_captures(int change);
 
@@ -46,6 +39,11 @@ class Tracer {
   // The driver calls these in between, for each kernel.
   void kernel_begins(const Sanitizer_LaunchData& launch);
   void node_begins(const Sanitizer_GraphNodeLaunchData& node);
+
+  // A graph fixes how many registers its kernels get, and patched ones need more. So a graph is
+  // traced only if it was instantiated with the patches, and then only in its first launch.
+  void enter_instantiation(CUcontext context, CUgraph graph);
+  void leave_instantiation(CUgraphExec instance);
 
   // Finishes a sample that outlasted the wait for it.
   void finish_late();
@@ -87,14 +85,13 @@ class Tracer {
     bool began = false;
   };
 
-  // One launch for each shape.
-  using Graph = std::map<std::size_t, Launch>;
+  enum class Target { kernel, graph, instantiation };
 
   struct Sample {
     Gpu* gpu;
     Action action;
     std::vector<Launch> launches;
-    bool is_graph;
+    Target target;
     CUstream stream = nullptr;
     std::set<CUmodule> patched{};
   };
@@ -105,7 +102,10 @@ class Tracer {
   [[nodiscard]] Action due(const Launch& launch, std::uint64_t number) const;
   [[nodiscard]] bool is_affordable() const;
   void skip(Shape& shape, const std::string& reason);
-  void capture(Launch launch, Gpu& gpu, CUstream stream);
+  std::unique_lock<std::mutex> enter();
+  // Nothing for a kernel that is not traced.
+  std::optional<Launch> launch_of(CUcontext context, const KernelCall& call, std::unique_lock<std::mutex>& tables);
+  void capture(Shape& shape, Gpu& gpu, CUstream stream);
   void begin(Sample sample);
   bool claim(Sample sample);
   void count_as_sampled(Launch& launch);
@@ -129,8 +129,8 @@ class Tracer {
   std::map<CUmodule, Module> modules_;
   std::map<std::string, Kernel> kernels_;
   std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
-  std::map<CUgraphExec, Graph> graphs_;
-  Graph captured_;  // of all graphs together
+  std::map<CUgraphExec, std::vector<Launch>> graphs_;  // what is to be sampled in each
+ std::set<CUmodule> x_sticky_;  // XXX
   std::size_t shapes_ = 0;
   int captures_ = 0;
   Clock::duration spent_{};

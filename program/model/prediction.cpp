@@ -26,6 +26,7 @@ Time predict_window(std::span<const std::uint32_t> keys, const Adds& adds, const
 double miss_seconds_per_add(const Adds& adds, const Costs& costs) {
   constexpr std::int64_t kMostKeys = 1 << 24;
   constexpr std::uint32_t kOneIn = 64;
+  constexpr std::uint32_t kNeighbours = 16;  // sectors that are followed together
   if (static_cast<double>(adds.cells * adds.cell_bytes) <= costs.cache_bytes) return 0;
   SampledCache cache(costs, kOneIn);
   const std::int64_t count = std::min(adds.count, kMostKeys);
@@ -36,7 +37,7 @@ double miss_seconds_per_add(const Adds& adds, const Costs& costs) {
     adds.read(first, keys);
     for (const std::uint32_t key : keys) {
       const std::uint32_t sector = std::uint64_t{key} * adds.cell_bytes / kSectorBytes;
-      if (sector / kQueueSectors * 0x9E3779B1U < UINT32_MAX / kOneIn) seconds += cache.use(sector);
+      if (sector / kNeighbours * 0x9E3779B1U < UINT32_MAX / kOneIn) seconds += cache.use(sector);
     }
   }
   return seconds / static_cast<double>(count);

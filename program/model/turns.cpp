@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <unordered_set>
 
 namespace contend::bench {
 
@@ -34,16 +35,18 @@ void Window::add(std::span<std::uint64_t> addresses, Operation operation, double
   }
 }
 
-// Each source's turns in the aligned group of `sectors` that has the most. Groups that are far
-// apart may share a counter, and the prime number of counters keeps strided ones from all sharing
-// one.
-std::vector<double> Window::busiest(std::uint32_t sectors, bool only_floats) const {
+// Each source's turns in the busiest queue, or its float turns on the busiest sector. Those that
+// are far apart may share a counter, and the prime number of counters keeps strided ones from all
+// sharing one.
+std::vector<double> Window::busiest(bool floats_on_sector) const {
   constexpr std::uint32_t kCounters = 131'071;
-  const auto counter_of = [&](const Turn& turn) { return turn.sector / sectors % kCounters; };
-  const auto counts = [&](const Turn& turn) { return turn.floats || !only_floats; };
+  const auto counter_of = [&](const Turn& turn) {
+    return (floats_on_sector ? turn.sector : queue_of(turn.sector)) % kCounters;
+  };
+  const auto counts = [&](const Turn& turn) { return turn.floats || !floats_on_sector; };
   std::vector<int> counters(kCounters);
   for (const Turn& turn : turns_) counters[counter_of(turn)] += counts(turn) ? 1 : 0;
-  const auto most = std::ranges::max_element(counters) - counters.begin();
+  const std::size_t most = std::ranges::max_element(counters) - counters.begin();
   std::vector<double> turns(times_.size());
   for (const Turn& turn : turns_) turns[turn.source] += counts(turn) && counter_of(turn) == most;
   return turns;
@@ -56,9 +59,9 @@ std::vector<Time> Window::times() const {
   double unqueued = 0;
   for (const Time& time : times_) unqueued += time.seconds();
   // The busiest queue also serves its share of all the other turns, so these two add up.
-  std::vector<double> turns = busiest(kQueueSectors, false);
+  std::vector<double> turns = busiest(false);
   double hot = sum(turns) * (costs_.queued_turn - costs_.spread_turn);
-  std::vector<double> float_turns = busiest(1, true);
+  std::vector<double> float_turns = busiest(true);
   if (const double more = sum(float_turns) * costs_.float_turn - unqueued; more > hot) {
     hot = more;
     turns = std::move(float_turns);
@@ -82,7 +85,12 @@ double SampledCache::use(std::uint32_t sector) {
   return one_in_ * (in_order ? costs_.sequential_miss : costs_.random_miss);
 }
 
-bool SampledCache::holds_all() const { return std::ssize(evicted_at_) <= capacity(); }
+bool SampledCache::holds_all() const {
+  constexpr int kLineSectors = 4;
+  std::unordered_set<std::uint32_t> lines;
+  for (const auto& [sector, end] : evicted_at_) lines.insert(sector / kLineSectors);
+  return std::ssize(lines) * kLineSectors <= capacity();
+}
 
 Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kind,
                  const Costs& costs) {

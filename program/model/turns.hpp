@@ -11,8 +11,10 @@
 namespace contend::bench {
 
 constexpr std::uint32_t kSectorBytes = 32;
-// The turns of this many neighbouring sectors wait in one queue.
-constexpr std::uint32_t kQueueSectors = 16;
+
+// Each aligned KiB has two queues, which take 256 bytes in turn. The `atomics` family's sweep of
+// hot counters by their distance shows this.
+constexpr std::uint64_t queue_of(std::uint64_t sector) { return sector / 32 * 2 + sector / 8 % 2; }
 
 struct Operation {
   bool floats = false;
@@ -49,7 +51,7 @@ class Window {
     bool floats;
   };
 
-  [[nodiscard]] std::vector<double> busiest(std::uint32_t sectors, bool only_floats) const;
+  [[nodiscard]] std::vector<double> busiest(bool floats_on_sector) const;
 
   const Costs& costs_;
   std::vector<Time> times_;
@@ -64,7 +66,8 @@ class SampledCache {
 
   // What this use adds to the time of all the addresses.
   double use(std::uint32_t sector);
-  // Whether all the sectors so far fit in the cache. Their first uses then probably hit too.
+  // Whether the 128-byte lines of all the sectors so far fit in the cache. Their first uses then
+  // probably hit too.
   [[nodiscard]] bool holds_all() const;
 
  private:

@@ -36,12 +36,13 @@ std::string warp_add_code(const Pattern& pattern) {
 std::string accumulator_code(const Pattern& pattern, bool fixed) {
   return fmt::format(
       "#include <contend/block_accumulator.cuh>\n"
-      "__shared__ {0} cells[{1}];{2}\n"
-      "contend::block_accumulator sums(cells, {1}{3});\n"
+      "__shared__ {} cells[N];  // a block uses about {}{}\n"
+      "contend::block_accumulator sums(cells, N{});\n"
       "sums.add(index, value);  // in place of the atomic\n"
-      "sums.flush(output);      // at the end, from every thread{4}",
-      fixed ? "contend::fixed_sum" : type_of(pattern.site), pattern.block_span / pattern.site.bytes,
-      pattern.block_span * (fixed ? 2 : 1) > 48 << 10 ? "  // over 48 KiB, so make it dynamic" : "",
+      "sums.flush(output);      // at the end, from every thread{}",
+      fixed ? "contend::fixed_sum" : type_of(pattern.site),
+      grouped(static_cast<std::int64_t>(pattern.block_span) / pattern.site.bytes),
+      pattern.block_span * (fixed ? 2 : 1) > 48 << 10 ? ", so make it dynamic" : "",
       fixed ? ", contend::fixed_point(bound_on_values)" : "",
       fixed ? "; the output is fixed_sum too" : "");
 }
@@ -78,6 +79,9 @@ std::string cuda_code(Remedy remedy, const Pattern& pattern) {
     case Remedy::min_max:
       return "#include <contend/atomic_min_max.cuh>\n"
              "contend::atomic_max(address, value);  // or atomic_min; for floats too";
+    case Remedy::whole_rows:
+      return "#include <contend/scatter_rows.cuh>\n"
+             "contend::scatter_add_rows(...);  // on the host, given each row's index and values";
     case Remedy::whole_call:
       return "#include <contend/scatter.cuh>\n"
              "keys[i] = index, values[i] = value;  // in the kernel; then, on the host:\n"
@@ -101,7 +105,7 @@ Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix
             "This is a spin lock. Tracing changes how often it is tried, and cannot tell how long "
             "it is held or waited for."};
   }
-  if (site.instruction.retry_loop && (site.shared || 10 * site.retries > site.atomics)) {
+  if (site.instruction.retry_loop && (site.shared || fix || 10 * site.retries > site.atomics)) {
     return {"retries", fmt::format("This {} a compare-and-swap loop, which runs again for each "
                                    "lane that another has got ahead of.",
                                    site.shared ? "atomic in shared memory is really" : "is")};
@@ -125,11 +129,10 @@ Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix
                         percent(pattern.hottest_share))};
   }
   if (is_hot && !merges) {
-    return {"hot_neighbours",
-            fmt::format("Neighbouring counters share a queue: {} of these atomics fall within {} "
-                        "bytes.",
-                        percent(std::min(1.0, pattern.hottest_queue_share)),
-                        kSectorBytes * kQueueSectors)};
+    return {
+        "hot_neighbours",
+        fmt::format("Hot counters lie close together, so {} of these atomics wait in one queue.",
+                    percent(std::min(1.0, pattern.hottest_queue_share)))};
   }
   if (pattern.record > 1) {
     return {"scalars", fmt::format("Each thread updates {} neighbouring values with an atomic for "

@@ -57,9 +57,10 @@ class Analysis {
         total += typical->total();
         if (!costliest || typical->total() > costliest->total()) costliest = typical;
       } else if (reasons.empty()) {
-        if (shape.launches > 0)
-          reasons.insert(
-              "the program ended, or the GPU was not free, before a launch could be traced");
+        if (shape.launches > 0) {
+          reasons.insert(shape.in_graph ? "it ran only in a graph that could not be traced"
+                                        : "the program ended before a launch could be traced");
+        }
       }
       all_reasons.merge(reasons);
     }

@@ -23,13 +23,13 @@ Time time_of(const Group& group, const std::vector<Time>& times) {
 }
 
 // The kernel's other work is unknown while it hides behind the atomics. At best there is none,
-// beyond what an error of the model cannot explain. At worst it takes a quarter of the time, and
+// beyond what an error of the model cannot explain. At worst it takes a fifth of the time, and
 // twice what the atomics leave unexplained, and overlaps nothing.
 Json gain_of(double before, double after, const OwnTime& own) {
-  constexpr double kModelError = 1.5;
+  constexpr double kUsualError = 1.2, kModelError = 1.5;
   const double work = own.seconds - own.empty_seconds;
   const double best = std::max(after / kModelError, work - kModelError * before);
-  const double worst = kModelError * after + work / 4 + 2 * std::max(0.0, work - before);
+  const double worst = after + work / 5 + 2 * std::max(0.0, work - kUsualError * before);
   const auto gain = [&](double seconds) {
     return std::max(1.0, own.seconds / (own.empty_seconds + seconds));
   };

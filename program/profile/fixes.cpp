@@ -92,6 +92,11 @@ class Trial {
     return now.spread + kPasses * sectors * costs_.sequential_miss;
   }
 
+  // The rows are sorted by their index, so each is read once and few are added by an atomic.
+  [[nodiscard]] double whole_rows() const {
+    return static_cast<double>(site_.atomics) * site_.bytes / kSectorBytes * costs_.sequential_miss;
+  }
+
  private:
   // About how many shuffles and votes the library takes.
   static constexpr int kShufflesToLook = 2;
@@ -191,11 +196,16 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
              Remedy::accumulate_fixed, [&] { return trial.through_shared(false); });
     consider(!fits && now.hot > now.spread, Remedy::accumulate_hot_cell,
              [&] { return trial.without_hottest(); });
-    consider(now.misses > now.spread || (!fits && now.hot > now.spread), Remedy::whole_call,
+    // Such a call launches several kernels.
+    constexpr double kLeastSeconds = 50e-6;
+    const bool is_stuck = now.seconds() > kLeastSeconds &&
+                          (now.misses > now.spread || (!fits && now.hot > now.spread));
+    consider(is_stuck && !pattern.is_rows, Remedy::whole_call,
              [&] { return trial.whole_call(now); });
+    consider(is_stuck && pattern.is_rows, Remedy::whole_rows, [&] { return trial.whole_rows(); });
   }
-  consider(now.hot > now.spread && pattern.span <= kSharedBytes, Remedy::move_apart,
-           [&] { return trial.moved_apart(); });
+  consider(now.hot > now.spread && pattern.span <= kSharedBytes && !pattern.is_rows,
+           Remedy::move_apart, [&] { return trial.moved_apart(); });
   return fixes;
 }
 

@@ -18,6 +18,7 @@ enum class Remedy {
   move_apart,
   min_max,
   whole_call,  // a device-wide call replaces the kernel's atomics
+  whole_rows,  // the same, where each warp adds a row of neighbouring cells
 };
 
 struct Fix {

@@ -68,7 +68,7 @@ void add_heat(const std::unordered_map<std::uint64_t, double>& on_address, doubl
       pattern.hottest_share = share;
       pattern.hottest = address;
     }
-    double& in_queue = on_queue[address / kSectorBytes / kQueueSectors];
+    double& in_queue = on_queue[queue_of(address / kSectorBytes)];
     pattern.hottest_queue_share = std::max(pattern.hottest_queue_share, in_queue += share);
     pattern.shares[(address - pattern.first) * Pattern::kBins / pattern.span] += share;
   }
@@ -117,7 +117,7 @@ Pattern pattern_of(const Sample& sample, const Group& group) {
   }
   pattern.is_lock = is_spin_lock(sample, group, all);
 
-  double steps = 0, atomics = 0, addresses = 0, records = 0, stencil_records = 0;
+  double steps = 0, atomics = 0, addresses = 0, records = 0, stencil_records = 0, rows = 0;
   std::size_t sampled = 0;
   Extent extent;
   std::unordered_map<std::uint32_t, Extent> of_block;
@@ -130,6 +130,8 @@ Pattern pattern_of(const Sample& sample, const Group& group) {
     atomics += weight * static_cast<double>(step.lanes);
     addresses += weight * static_cast<double>(distinct);
     pattern.one_address += distinct == 1 ? weight : 0;
+    const std::uint64_t reach = step.addresses().back() - step.addresses().front();
+    if (2 * distinct >= trace::kLanes && reach == (distinct - 1) * all.bytes) rows += weight;
     if (!continues_record(step, sample, group)) {
       records += weight;
       stencil_records += group.contains(step.previous_site) ? weight : 0;
@@ -145,6 +147,7 @@ Pattern pattern_of(const Sample& sample, const Group& group) {
   pattern.one_address /= steps;
   pattern.record = static_cast<int>(std::lround(steps / std::max(records, steps / kLongestRecord)));
   pattern.is_stencil = 2 * stencil_records >= records;
+  pattern.is_rows = 2 * rows > steps;
   pattern.first = extent.first;
   pattern.span = extent.last - extent.first + all.bytes;
   for (const auto& [block, own] : of_block)

@@ -30,6 +30,7 @@ struct Pattern {
   std::uint64_t block_span = 0;       // the most that one block uses
   int record = 1;                     // how many neighbouring cells a thread updates in a row
   bool is_stencil = false;            // whether the lanes then move on together to another record
+  bool is_rows = false;               // whether most steps cover a run of neighbouring cells
   bool is_lock = false;
   std::array<double, kBins> shares{};  // of the atomics, in equal parts of the span
 };

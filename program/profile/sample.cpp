@@ -134,7 +134,7 @@ bool has_hot_queue(const Burst& burst) {
   for (const Step& step : burst.steps) {
     std::uint64_t last = UINT64_MAX;
     for (const std::uint64_t address : step.addresses()) {
-      const std::uint64_t queue = address / kSectorBytes / kQueueSectors;
+      const std::uint64_t queue = queue_of(address / kSectorBytes);
       if (std::exchange(last, queue) != queue && 4 * ++steps_in[queue] > burst.steps.size())
         return true;
     }

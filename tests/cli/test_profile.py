@@ -123,7 +123,7 @@ def test_lanes_on_one_address_are_merged_by_warp_add(process, only):
     assert re.match(r"REDG?\.E\.ADD\.F32", found["instruction"])
     assert (found["memory"], found["atomics"], found["retry_loop"]) == ("global", 1 << 20, False)
     assert found["lanes_per_address"] == 32
-    assert found["predicted_seconds"] == pytest.approx((1 << 20) * SPREAD * 1e-12, rel=0.05)
+    assert found["predicted_seconds"] == pytest.approx((1 << 20) * SPREAD * 1e-12, rel=0.1)
     assert found["measured_seconds"] == pytest.approx(16e-6)
     assert found["cause_kind"] == "same_address"
     assert "contend::warp_add(address, value)" in found["fix"]

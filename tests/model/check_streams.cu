@@ -1,8 +1,7 @@
 // Compares the cost model with this GPU, on streams of adds that a seed chooses.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <future>
 #include <vector>
 
@@ -136,9 +135,9 @@ void check_streams(u64 seed, const std::string& runs) {
     close += predicted >= measured[i] / 2 && predicted <= 2 * measured[i];
   }
   std::ranges::sort(errors);
-  fmt::print(
-      stderr, "{}, seed {}, costs from {}: median error {:.1f}%; {} of {} within a factor of two\n",
-      properties.name, seed, constants.source, 100 * median_of_sorted(errors), close, kStreams);
+  std::fprintf(stderr, "%s, seed %llu, costs from %s: median error %.1f%%; %d of %d within 2x\n",
+               properties.name, seed, constants.source.c_str(), 100 * median_of_sorted(errors),
+               close, kStreams);
 }
 
 }  // namespace

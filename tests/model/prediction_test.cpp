@@ -56,12 +56,14 @@ TEST(Prediction, OneAddressTakesAQueuedTurnPerAddAndAFloatMore) {
   }
 }
 
-TEST(Prediction, CountersWithin512BytesShareAQueue) {
+TEST(Prediction, EachKiBHasTwoQueues) {
   const auto four_counters = [](u32 words_apart) {
     return predict(adds(4096, 1024, [=](i64 i) { return i % 4 * words_apart; }), kCosts).seconds();
   };
-  EXPECT_DOUBLE_EQ(four_counters(32), 4096 * 100);
-  EXPECT_DOUBLE_EQ(four_counters(128), 1024 * 100 + 3072);
+  EXPECT_DOUBLE_EQ(four_counters(16), 4096 * 100);
+  for (const u32 words_apart : {32, 64, 128})
+    EXPECT_DOUBLE_EQ(four_counters(words_apart), 2048 * 100 + 2048);
+  EXPECT_DOUBLE_EQ(four_counters(256), 1024 * 100 + 3072);
 }
 
 TEST(Prediction, ABurstLateInTheKeysCounts) {
