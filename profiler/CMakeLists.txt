@@ -23,16 +23,23 @@ add_custom_command(OUTPUT "${patches}"
     "${CMAKE_CURRENT_SOURCE_DIR}/patch.cu" -o "${patches}"
   DEPENDS patch.cu trace.hpp COMMAND_EXPAND_LISTS VERBATIM)
 
-add_library(contend_tracer MODULE callbacks.cpp cubin.cpp folder.cpp gpu.cpp tracer.cpp "${patches}")
+add_library(contend_tracer_objects OBJECT
+  callbacks.cpp cubin.cpp folder.cpp gpu.cpp tracer.cpp "${patches}")
 set_source_files_properties(gpu.cpp PROPERTIES OBJECT_DEPENDS "${patches}")
-target_compile_definitions(contend_tracer PRIVATE CONTEND_PATCHES="${patches}")
-target_compile_features(contend_tracer PRIVATE cxx_std_20)
-target_compile_options(contend_tracer PRIVATE $<$<CONFIG:Release>:-O1>)
-target_include_directories(contend_tracer SYSTEM PRIVATE "${CONTEND_SANITIZER_INCLUDE}")
-target_link_libraries(contend_tracer PRIVATE contend_options contend_toolkit_headers
-  "${CONTEND_SANITIZER_LIBRARY}" "${CONTEND_DRIVER_STUB}" Threads::Threads)
-# The program may have an older libstdc++, and must see none of these symbols.
-target_link_options(contend_tracer PRIVATE -static-libstdc++ -static-libgcc
+set_target_properties(contend_tracer_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(contend_tracer_objects PRIVATE CONTEND_PATCHES="${patches}")
+target_compile_features(contend_tracer_objects PUBLIC cxx_std_20)
+target_compile_options(contend_tracer_objects PRIVATE $<$<CONFIG:Release>:-O1>)
+target_include_directories(contend_tracer_objects SYSTEM PUBLIC "${CONTEND_SANITIZER_INCLUDE}")
+target_link_libraries(contend_tracer_objects
+  PUBLIC contend_options contend_toolkit_headers Threads::Threads)
+
+add_library(contend_tracer MODULE)
+target_link_libraries(contend_tracer
+  PRIVATE contend_tracer_objects "${CONTEND_SANITIZER_LIBRARY}" "${CONTEND_DRIVER_STUB}")
+# The program may have an older libstdc++, and must see none of these symbols. A driver that
+# lacks a function then fails to load the library, and does not end the program later.
+target_link_options(contend_tracer PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,now
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # `contend profile` links both libraries into one folder.
 set_target_properties(contend_tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"

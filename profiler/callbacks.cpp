@@ -31,7 +31,8 @@ struct Watched {
 };
 
 #define CONTEND_ID(name) SANITIZER_CBID_DRIVER_API_##name
-#define CONTEND_IDS(name) CONTEND_ID(name), CONTEND_ID(name##_ptsz)
+// Not through the macro above, since cuda.h defines some of these names as others.
+#define CONTEND_IDS(name) SANITIZER_CBID_DRIVER_API_##name, SANITIZER_CBID_DRIVER_API_##name##_ptsz
 constexpr Watched kWatched[] = {
     {Call::launch, CONTEND_IDS(cuLaunchKernel)},
     {Call::cooperative_launch, CONTEND_IDS(cuLaunchCooperativeKernel)},

@@ -143,10 +143,9 @@ void Gpu::patch(CUmodule module) {
   if (const char* x = getenv("CONTEND_X_PATCH"); x && !std::exchange(has_patches_, true)) check(sanitizerAddPatchesFromFile(x, context_), "x");  // XXX
   if (!has_patches_) check(sanitizerAddPatches(contend_patches, context_), "load the patches");
   has_patches_ = true;
-  for (const auto& [access, callback] :
-       {std::pair(SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "contend_global"),
-        std::pair(SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "contend_shared")})
-    check(sanitizerPatchInstructions(access, module, callback), "choose what to patch");
+  for (const auto access : {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS})
+    check(sanitizerPatchInstructions(access, module, getenv("CONTEND_X_TWO") ? access == SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS ? "contend_global" : "contend_shared" : // XXX
+"contend_access"), "choose what to patch");
   check(sanitizerPatchModule(module), "patch the kernel");
 }
 

@@ -1,4 +1,4 @@
-// The functions that a patched kernel calls, in each lane, before an access to memory.
+// The function that a patched kernel calls, in each lane, before an access to memory.
 #include <sanitizer_patching.h>
 
 #include "trace.hpp"
@@ -29,11 +29,9 @@ __device__ __forceinline__ u32 find_site(Counts& counts, u64 pc, u32 bytes) {
   return kSites;
 }
 
-// See Trace.
+// See Trace. An item is kept if its odd part is less than the number of places.
 __device__ __forceinline__ bool is_kept(u64 item, u32 places) {
-  u64 stride = 1;
-  while (item >= places * stride) stride *= 2;
-  return (item & (stride - 1)) == 0;
+  return item < places || item >> (__ffsll(item) - 1) < places;
 }
 
 __device__ __forceinline__ void touch(Workspace& space, u32 sector, u32 site) {
@@ -45,11 +43,15 @@ __device__ __forceinline__ void touch(Workspace& space, u32 sector, u32 site) {
   if (index < kTouches) space.trace.touches[index] = {sector, site};
 }
 
-__device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u32 bytes,
-                                       bool shared) {
+__device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u32 bytes) {
   constexpr u32 kMostWarpsPerSm = 64;
+  __builtin_assume(__isGlobal(&space));
   Trace& trace = space.trace;
-  const u32 lanes = __activemask();
+  // An address in shared memory comes as an offset. A generic atomic can use both memories at once.
+  const bool shared = address >> 32 == 0;
+  const u32 active = __activemask();
+  const u32 in_shared = __ballot_sync(active, shared);
+  const u32 lanes = shared ? in_shared : active & ~in_shared;
   const u32 first = __ffs(lanes) - 1;
   u32 lane, warp, sm;
   asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
@@ -73,7 +75,7 @@ __device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u3
       __all_sync(lanes, previous_site == site && moved == 0 && (lanes & ~previous.lanes) == 0);
 
   u64 in_launch = 0;
-  u64 in_site = 0;
+  u32 in_site = 0;
   if (lane == first) {
     Site& counts = trace.counts.sites[site];
     add(counts.atomics[repeats], __popc(lanes));
@@ -104,30 +106,20 @@ __device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u3
   __syncwarp(lanes);
 }
 
-// A launch that is not traced, of a module that is still patched, has no workspace.
-__device__ __forceinline__ SanitizerPatchResult access(void* space, u64 pc, void* address,
-                                                       u32 bytes, u32 flags, bool shared) {
-  constexpr u32 kAtomic = SANITIZER_MEMORY_DEVICE_FLAG_READ | SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
-  constexpr u32 kAtomicWriteOnly = 1 << 8;  // only later versions of the API have this flag
-  if (((flags & kAtomic) == kAtomic || (flags & kAtomicWriteOnly) != 0) && space != nullptr)
-    record(*static_cast<Workspace*>(space), pc, reinterpret_cast<u64>(address), bytes, shared);
-  return SANITIZER_PATCH_SUCCESS;
-}
-
 }  // namespace
 
-extern "C" __device__ __noinline__ SanitizerPatchResult contend_global(void* space, u64 pc,
+// One function serves both kinds of memory. With one for each, whose stack frames differed in size,
+// kernels with generic addresses failed with illegal accesses (Sanitizer API 13.0).
+extern "C" __device__ __noinline__ SanitizerPatchResult contend_access(void* space, u64 pc,
                                                                        void* address, u32 bytes,
                                                                        u32 flags,
                                                                        const void* /*value*/) {
-  return access(space, pc, address, bytes, flags, false);
-}
-
-extern "C" __device__ __noinline__ SanitizerPatchResult contend_shared(void* space, u64 pc,
-                                                                       void* address, u32 bytes,
-                                                                       u32 flags,
-                                                                       const void* /*value*/) {
-  return access(space, pc, address, bytes, flags, true);
+  constexpr u32 kAtomic = SANITIZER_MEMORY_DEVICE_FLAG_READ | SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
+  constexpr u32 kAtomicWriteOnly = 1 << 8;  // only later versions of the API have this flag
+  // A launch that is not traced, of a module that is still patched, has no workspace.
+  if (((flags & kAtomic) == kAtomic || (flags & kAtomicWriteOnly) != 0) && space != nullptr)
+    record(*static_cast<Workspace*>(space), pc, reinterpret_cast<u64>(address), bytes);
+  return SANITIZER_PATCH_SUCCESS;
 }
 
 }  // namespace contend::trace

@@ -78,6 +78,18 @@ target_include_directories(list_atomics PRIVATE ..)
 target_compile_features(list_atomics PRIVATE cxx_std_20)
 target_link_libraries(list_atomics PRIVATE contend_options)
 
+if(TARGET contend_tracer)
+  set(cubin "${CMAKE_CURRENT_BINARY_DIR}/subjects.cubin")
+  add_custom_command(OUTPUT "${cubin}" DEPENDS profile/subjects.cu VERBATIM
+    COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_75 -o "${cubin}"
+      "${CMAKE_CURRENT_SOURCE_DIR}/profile/subjects.cu")
+  contend_test(tracer_test SOURCES profile/tracer_test.cpp "${cubin}"
+    LIBRARIES contend_tracer_objects GTest::gtest_main)
+  target_include_directories(tracer_test PRIVATE ..)
+  target_compile_definitions(tracer_test PRIVATE CONTEND_SUBJECTS_CUBIN="${cubin}")
+  target_compile_options(tracer_test PRIVATE -O0)
+endif()
+
 # The Python package's rule for bins, on the CPU. pytest compares it with NumPy.
 add_library(bins_on_cpu MODULE python/bins_on_cpu.cpp)
 target_include_directories(bins_on_cpu PRIVATE ../python/native)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 namespace contend::bench {
@@ -26,21 +27,22 @@ Time predict_window(std::span<const std::uint32_t> keys, const Adds& adds, const
 double miss_seconds_per_add(const Adds& adds, const Costs& costs) {
   constexpr std::int64_t kMostKeys = 1 << 24;
   constexpr std::uint32_t kOneIn = 64;
-  constexpr std::uint32_t kNeighbours = 16;  // sectors that are followed together
+
   if (static_cast<double>(adds.cells * adds.cell_bytes) <= costs.cache_bytes) return 0;
-  SampledCache cache(costs, kOneIn);
+
   const std::int64_t count = std::min(adds.count, kMostKeys);
-  double seconds = 0;
+  std::vector<std::uint32_t> sectors;
   std::array<std::uint32_t, 4096> buffer{};
   for (std::int64_t first = 0; first < count; first += std::ssize(buffer)) {
     const std::span keys(buffer.data(), std::min(std::ssize(buffer), count - first));
     adds.read(first, keys);
     for (const std::uint32_t key : keys) {
       const std::uint32_t sector = std::uint64_t{key} * adds.cell_bytes / kSectorBytes;
-      if (sector / kNeighbours * 0x9E3779B1U < UINT32_MAX / kOneIn) seconds += cache.use(sector);
+      if (sector / kSampledSectors * 0x9E3779B1U < UINT32_MAX / kOneIn) sectors.push_back(sector);
     }
   }
-  return seconds / static_cast<double>(count);
+  const std::vector<double> seconds = misses_of(sectors, kOneIn, costs).seconds;
+  return std::accumulate(seconds.begin(), seconds.end(), 0.0) / static_cast<double>(count);
 }
 
 // Where piece i begins, if `pieces` of them stand for equal parts of `count` keys. Each lies

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace contend::bench {
 
@@ -72,24 +73,31 @@ std::vector<Time> Window::times() const {
   return times;
 }
 
-std::int64_t SampledCache::capacity() const {
-  return static_cast<std::int64_t>(costs_.cache_bytes / kSectorBytes / one_in_);
-}
+Misses misses_of(std::span<const std::uint32_t> sectors, std::uint32_t one_in, const Costs& costs) {
+  // The cache holds whole lines, so a sector also takes its share of the line's unused ones.
+  constexpr std::uint32_t kLineSectors = 4;
+  std::unordered_map<std::uint32_t, unsigned> used_in_line;
+  for (const std::uint32_t sector : sectors)
+    used_in_line[sector / kLineSectors] |= 1U << sector % kLineSectors;
+  const double capacity = costs.cache_bytes / kSectorBytes / one_in;
+  Misses misses{std::vector<double>(sectors.size()),
+                static_cast<double>(used_in_line.size()) * kLineSectors <= capacity};
 
-double SampledCache::use(std::uint32_t sector) {
-  std::int64_t& end = evicted_at_[sector];
-  if (misses_ < end) return 0;
-  end = ++misses_ + capacity();
-  const bool in_order = sector == last_missed_ + 1;
-  last_missed_ = sector;
-  return one_in_ * (in_order ? costs_.sequential_miss : costs_.random_miss);
-}
-
-bool SampledCache::holds_all() const {
-  constexpr int kLineSectors = 4;
-  std::unordered_set<std::uint32_t> lines;
-  for (const auto& [sector, end] : evicted_at_) lines.insert(sector / kLineSectors);
-  return std::ssize(lines) * kLineSectors <= capacity();
+  std::unordered_map<std::uint32_t, double> evicted_at;  // in sectors fetched since the start
+  double fetched = 0;
+  std::array<std::uint32_t, 8> recent_groups{};
+  recent_groups.fill(UINT32_MAX);
+  for (std::size_t i = 0, count = 0; i < sectors.size(); ++i) {
+    double& end = evicted_at[sectors[i]];
+    if (fetched < end) continue;
+    fetched += double{kLineSectors} / std::popcount(used_in_line[sectors[i] / kLineSectors]);
+    end = fetched + capacity;
+    const std::uint32_t group = sectors[i] / kSampledSectors;
+    const bool in_order = std::ranges::count(recent_groups, group) != 0;
+    recent_groups[count++ % recent_groups.size()] = group;
+    misses.seconds[i] = one_in * (in_order ? costs.sequential_miss : costs.random_miss);
+  }
+  return misses;
 }
 
 Time shared_time(std::span<std::uint64_t> addresses, int bytes, SharedAtomic kind,

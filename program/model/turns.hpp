@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
+
 #include <vector>
 
 #include "program/model/costs.hpp"
@@ -58,27 +58,15 @@ class Window {
   std::vector<Turn> turns_;
 };
 
-// Follows one in `one_in` of the addresses through a cache that is smaller in proportion, and that
-// evicts the sector which came first.
-class SampledCache {
- public:
-  SampledCache(const Costs& costs, std::uint32_t one_in) : costs_(costs), one_in_(one_in) {}
-
-  // What this use adds to the time of all the addresses.
-  double use(std::uint32_t sector);
-  // Whether the 128-byte lines of all the sectors so far fit in the cache. Their first uses then
-  // probably hit too.
-  [[nodiscard]] bool holds_all() const;
-
- private:
-  [[nodiscard]] std::int64_t capacity() const;
-
-  const Costs& costs_;
-  std::uint32_t one_in_;
-  std::unordered_map<std::uint32_t, std::int64_t> evicted_at_;  // in misses from the start
-  std::int64_t misses_ = 0;
-  std::uint32_t last_missed_ = 0;
+struct Misses {
+  std::vector<double> seconds;  // that each use adds to the time of all the addresses
+  bool all_fit = false;         // in the cache, so that even the first uses probably hit
 };
+
+// `sectors` are the uses of one in `one_in` of the aligned groups of kSampledSectors, in order. It
+// follows them through a cache that is smaller in proportion, and that evicts what came first.
+constexpr std::uint32_t kSampledSectors = 16;
+Misses misses_of(std::span<const std::uint32_t> sectors, std::uint32_t one_in, const Costs& costs);
 
 enum class SharedAtomic {
   native,

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include "harness/averages.hpp"
+#include "harness/system.hpp"
 #include "profiler/names.hpp"
 #include "program/profile/advice.hpp"
 #include "program/profile/findings.hpp"
@@ -35,11 +38,40 @@ std::optional<OwnTime> own_time(const Shape& shape, const TracedLaunch& traced) 
   return OwnTime{empty + median_of_sorted(work), empty};
 }
 
+// By the cubin and the function's symbol.
+using Listings =
+    std::map<std::pair<std::filesystem::path, std::uint64_t>, std::map<std::uint64_t, Instruction>>;
+
+// On several threads, since nvdisasm takes about a second for a function of a large library.
+Listings disassemble(const Recording& recording, const std::filesystem::path& disassembler) {
+  Listings listings;
+  for (const auto& [name, shapes] : recording.kernels) {
+    for (const auto& [size_class, shape] : shapes) {
+      for (const TracedLaunch& launch : shape.traced) {
+        for (const Code& code : launch.code) listings[{launch.cubin, code.symbol}];
+      }
+    }
+  }
+  std::deque<std::future<void>> running;
+  for (auto& listing : listings) {
+    if (std::ssize(running) >= std::min(usable_cpus(), 8)) {
+      running.front().get();
+      running.pop_front();
+    }
+    running.push_back(std::async(std::launch::async, [&] {
+      const auto& [cubin, symbol] = listing.first;
+      listing.second = atomics_in(
+          output_of({disassembler, "-c", "-gi", "-ndf", "-fun", std::to_string(symbol), cubin}));
+    }));
+  }
+  for (std::future<void>& one : running) one.get();
+  return listings;
+}
+
 class Analysis {
  public:
-  Analysis(std::filesystem::path disassembler,
-           std::function<Constants(const std::string&)> constants_of)
-      : disassembler_(std::move(disassembler)), constants_of_(std::move(constants_of)) {}
+  Analysis(Listings listings, std::function<Constants(const std::string&)> constants_of)
+      : listings_(std::move(listings)), constants_of_(std::move(constants_of)) {}
 
   // It is described by a typical launch of the size that costs the most in all.
   void add_kernel(const std::string& symbol, const Shapes& shapes) {
@@ -131,13 +163,7 @@ class Analysis {
 
   Instruction instruction_at(const TracedLaunch& launch, std::uint64_t pc) {
     for (const Code& code : launch.code) {
-      if (pc < code.pc || pc - code.pc >= code.bytes) continue;
-      const auto [listing, is_new] = listings_.try_emplace({launch.cubin, code.symbol});
-      if (is_new) {
-        listing->second = atomics_in(output_of({disassembler_, "-c", "-gi", "-ndf", "-fun",
-                                                std::to_string(code.symbol), launch.cubin}));
-      }
-      return listing->second[pc - code.pc];
+      if (pc - code.pc < code.bytes) return listings_[{launch.cubin, code.symbol}][pc - code.pc];
     }
     return {};
   }
@@ -152,18 +178,16 @@ class Analysis {
     return sample;
   }
 
-  std::filesystem::path disassembler_;
+  Listings listings_;
   std::function<Constants(const std::string&)> constants_of_;
   std::map<std::string, Constants> constants_;
-  std::map<std::pair<std::filesystem::path, std::uint64_t>, std::map<std::uint64_t, Instruction>>
-      listings_;
 };
 
 }  // namespace
 
 Json analyse(const Recording& recording, const std::filesystem::path& disassembler,
              const std::function<Constants(const std::string&)>& constants_of) {
-  Analysis analysis(disassembler, constants_of);
+  Analysis analysis(disassemble(recording, disassembler), constants_of);
   for (const auto& [symbol, shapes] : recording.kernels) analysis.add_kernel(symbol, shapes);
   std::ranges::stable_sort(analysis.kernels, std::greater(), [](const Json& kernel) -> double {
     return kernel["total_predicted_seconds"];
@@ -172,7 +196,9 @@ Json analyse(const Recording& recording, const std::filesystem::path& disassembl
   notes.reserve(recording.problems.size() + 1);
   for (const std::string& problem : recording.problems)
     notes.push_back(fmt::format("The profile may be incomplete: {}.", problem));
-  if (recording.processes == 0) notes.emplace_back("No process of the program used CUDA.");
+  if (recording.processes == 0)
+    notes.emplace_back(
+        "No process of the program used CUDA, or the driver is too old for the tracer.");
   return {{"kernels", analysis.kernels},
           {"not_traced", analysis.not_traced},
           {"kernels_without_atomics", recording.plain_kernels},

@@ -14,7 +14,7 @@ constexpr double kBottleneckShare = 0.4;
 // Less than this is lost among the other costs of a launch.
 constexpr double kLeastSeconds = 4e-6;
 // An array with less of the atomics' time gets no fix.
-constexpr double kLeastShare = 0.03;
+constexpr double kLeastShare = 0.08;
 
 Time time_of(const Group& group, const std::vector<Time>& times) {
   Time total;

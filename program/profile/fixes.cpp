@@ -55,7 +55,9 @@ class Trial {
     constexpr double kMostRivals = 3;
     const double rivals = std::min(kMostRivals, static_cast<double>(sample_.threads) / 64) *
                           std::min(1.0, pattern_.hottest_share * pattern_.lanes);
-    return in_shared * (as_loop ? 1 + rivals : 1) + (site_.shared ? 0 : flush());
+    const bool converts = site_.instruction.floats && !as_loop;
+    return in_shared * (as_loop ? 1 + rivals : 1) + (site_.shared ? 0 : flush()) +
+           shuffles(converts ? static_cast<double>(site_.steps) * kShufflesToConvert : 0);
   }
 
   [[nodiscard]] double without_hottest() const {
@@ -101,6 +103,8 @@ class Trial {
   // About how many shuffles and votes the library takes.
   static constexpr int kShufflesToLook = 2;
   static constexpr int kShufflesToMerge = 10;
+  // The arithmetic of an add in fixed point takes about as long as these.
+  static constexpr int kShufflesToConvert = 4;
 
   static void keep(const Step& step, std::vector<Step>& steps) { steps.push_back(step); }
   static void keep_merged(const Step& step, std::vector<Step>& steps) {
@@ -161,7 +165,8 @@ class Trial {
 };
 
 // The simplest first.
-std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const Time& now) {
+std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const Time& now,
+                              std::int64_t blocks) {
   const Site& site = pattern.site;
   const Instruction& is = site.instruction;
   const bool adds = is.combine == Combine::add;
@@ -169,6 +174,10 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
   const bool loops_in_shared = is.floats || site.bytes > 4;
   const bool can_be_fixed = is.floats && site.bytes == 4;
   const bool fits = pattern.block_span <= kSharedBytes && pattern.span <= 4 * kSharedBytes;
+  // A block that adds to each cell only about once has nothing to accumulate.
+  const bool revisits =
+      static_cast<double>(site.atomics) * pattern.hottest_share > 2 * static_cast<double>(blocks) ||
+      site.atomics / blocks > 4 * static_cast<std::int64_t>(pattern.block_span) / site.bytes;
   std::vector<Fix> fixes;
   const auto consider = [&](bool applies, Remedy remedy, auto seconds) {
     if (applies) fixes.push_back({remedy, seconds()});
@@ -191,8 +200,9 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
   } else if (adds && !reserves) {
     consider(pattern.lanes_per_address > 2 || pattern.record > 1, Remedy::warp_add,
              [&] { return trial.warp_add(); });
-    consider(fits, Remedy::accumulate, [&] { return trial.through_shared(loops_in_shared); });
-    consider(fits && can_be_fixed && 2 * pattern.block_span <= kSharedBytes,
+    consider(fits && revisits, Remedy::accumulate,
+             [&] { return trial.through_shared(loops_in_shared); });
+    consider(fits && revisits && can_be_fixed && 2 * pattern.block_span <= kSharedBytes,
              Remedy::accumulate_fixed, [&] { return trial.through_shared(false); });
     consider(!fits && now.hot > now.spread, Remedy::accumulate_hot_cell,
              [&] { return trial.without_hottest(); });
@@ -216,7 +226,8 @@ std::optional<Fix> best_fix(const Sample& sample, const Group& group, const Patt
   constexpr double kClearly = 1.5;
   if (pattern.is_lock || pattern.span == 0) return {};
   std::optional<Fix> best;
-  for (const Fix& fix : fixes_to_try(Trial(sample, group, pattern, costs), pattern, now)) {
+  for (const Fix& fix :
+       fixes_to_try(Trial(sample, group, pattern, costs), pattern, now, sample.blocks)) {
     // The kernel's other work would hide a difference between two fixes that both leave little.
     const double rest = now.seconds() / 20;
     if (kClearly * (fix.seconds + rest) < (best ? best->seconds : now.seconds()) + rest) best = fix;

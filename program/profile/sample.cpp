@@ -82,17 +82,19 @@ class Reader {
 
   void add_misses(std::vector<trace::Touch> touches, const Costs& costs) {
     // Warps that run together wrote these in no order.
-    constexpr std::ptrdiff_t kTogether = 256;
+    constexpr std::ptrdiff_t kTogether = 64;
     for (auto first = touches.begin(), end = first; first != touches.end(); first = end) {
       end += std::min(kTogether, touches.end() - first);
       std::ranges::sort(first, end, {}, &trace::Touch::sector);
     }
-    SampledCache cache(costs, trace::kTouchOneIn);
+    std::vector<std::uint32_t> sectors(touches.size());
+    std::ranges::transform(touches, sectors.begin(), &trace::Touch::sector);
+    const Misses misses = misses_of(sectors, trace::kTouchOneIn, costs);
+    if (misses.all_fit) return;
     std::vector<double> seconds(sample.sites.size());
-    for (const trace::Touch& touch : touches) {
-      if (site_of(touch.site) >= 0) seconds[site_of(touch.site)] += cache.use(touch.sector);
+    for (std::size_t i = 0; i < touches.size(); ++i) {
+      if (site_of(touches[i].site) >= 0) seconds[site_of(touches[i].site)] += misses.seconds[i];
     }
-    if (cache.holds_all()) return;
     const double scale = static_cast<double>(counts_.touches) / static_cast<double>(touches.size());
     for (std::size_t i = 0; i < seconds.size(); ++i) {
       Site& site = sample.sites[i];

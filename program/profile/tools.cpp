@@ -7,6 +7,11 @@
 #include "harness/system.hpp"
 #include "program/output.hpp"
 
+// Where the tracer is installed. A user's own benchmark program has no such folder.
+#ifndef CONTEND_LIBRARIES_FROM_PROGRAM
+#define CONTEND_LIBRARIES_FROM_PROGRAM "."
+#endif
+
 namespace contend::bench::profiler {
 namespace {
 

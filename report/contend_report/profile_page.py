@@ -7,12 +7,12 @@ from .plots.albums import PLOTS_FOLDER, Plot
 from .plots.chart import Axis, Chart, Point, Series
 from .plots.styles import numbered
 from .reading.fields import Fields, is_number
-from .tables.table import Cell, Table, number
-from .text import DASH, UNSAFE, byte_size, counted, percent, three_digits
-from .units import time_scale
 from .site.contents import Page
 from .site.markdown import FRONT_NAME
 from .site.outline import Block, Document, Items, Place, Section, Snippet, Strong, Text
+from .tables.table import Cell, Table, number
+from .text import DASH, UNSAFE, byte_size, counted, percent, three_digits
+from .units import time_scale
 
 MOST_PLOTS = 12
 MOST_CURVES = 4
@@ -36,12 +36,10 @@ def profile_page(profile: Fields) -> Page:
 def _kernel(kernel: Fields, at: int) -> Iterator[Block]:
     sites = kernel.objects("sites")
     yield Text([kernel.text("verdict")], "advice")
-    facts = (
-        f"Launches on {kernel.text('gpu_name')}: {kernel.count('launches'):,}. In each, the atomics "
-        f"take {_time(kernel.number('predicted_seconds'))} (predicted), and the kernel's own time "
-        f"is {_time(kernel.optional_number('measured_seconds'))}."
-    )
-    yield Text([facts])
+    predicted, own = kernel.number("predicted_seconds"), kernel.optional_number("measured_seconds")
+    launches = f"Launches on {kernel.text('gpu_name')}: {kernel.count('launches'):,}. In each, "
+    times = f"the atomics take {_time(predicted)} (predicted); the kernel's time is {_time(own)}."
+    yield Text([launches, times])
     yield Table("Sites", CAPTION, HEADER, [_row(site) for site in sites]) if sites else None
     advice: dict[tuple[str, str], list[str]] = {}
     for site in (site for site in sites if site.has("cause")):

@@ -39,7 +39,9 @@ def profile(contend, on_gpu, build_folder):
         assert sorted(profiled.stdout.split()) == sorted(plain.stdout.split()) != []
         found = json.loads((contend.folder / "profile.json").read_text())
         assert not any("incomplete" in note for note in found["notes"]), found["notes"]
-        return {kernel["name"].removesuffix("(unsigned int*)"): kernel for kernel in found["kernels"]}
+        return {
+            kernel["name"].removesuffix("(unsigned int*)"): kernel for kernel in found["kernels"]
+        }
 
     return run
 
@@ -80,6 +82,10 @@ def test_a_second_run_times_what_the_first_cannot(profile, program, launches):
 def test_launches_of_other_threads_stay_out_of_a_trace(profile):
     (kernel,) = profile("threads").values()
     assert (kernel["launches"], atomics_of(kernel)) == (200, ITEMS)
+
+
+def test_a_kernel_that_waits_for_the_program_is_traced_in_the_end(profile):
+    assert [atomics_of(kernel) for kernel in profile("waiting").values()] == [32]
 
 
 def test_a_child_process_is_traced_too(profile):

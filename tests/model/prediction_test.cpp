@@ -74,7 +74,7 @@ TEST(Prediction, ABurstLateInTheKeysCounts) {
 
 TEST(Prediction, DriftHelpsOnlyWhereTheHotAddressMoves) {
   const Prediction sorted =
-      predict(adds(1 << 20, 1 << 14, [](i64 i) { return i / 8192 * 128; }), kCosts);
+      predict(adds(1 << 20, 1 << 15, [](i64 i) { return i / 8192 * 256; }), kCosts);
   EXPECT_GT(sorted.seconds(), 40 * sorted.seconds_with_drift);
   const Prediction fixed = predict(adds(1 << 20, 1, [](i64) { return 0; }), kCosts);
   EXPECT_DOUBLE_EQ(fixed.seconds(), fixed.seconds_with_drift);
@@ -89,6 +89,12 @@ TEST(Misses, FollowFromTheShareOfTheCellsThatTheCacheHolds) {
   EXPECT_EQ(per_add(1 << 18, 1 << 18), 0);
   EXPECT_NEAR(per_add(1 << 20, 1 << 20), 7.5, 0.3);
   EXPECT_NEAR(per_add(1 << 20, 1 << 16), 0, 0.05);
+}
+
+TEST(Misses, ASectorAloneInItsLineTakesTheRoomOfFour) {
+  constexpr i64 kCount = 1 << 22;
+  const auto key = [](i64 i) { return 32 * random_below(1, i, 1 << 15); };
+  EXPECT_NEAR(predict(adds(kCount, 1 << 20, key), kCosts).misses / kCount, 7.5, 0.5);
 }
 
 TEST(Misses, CostLessInOrder) {

@@ -166,6 +166,13 @@ __global__ void tiny(unsigned* out) {
 
 __global__ void no_atomics(unsigned* out) { out[item()] += 1; }
 
+// It ends only after its launch has returned, or else after some seconds.
+__global__ void waits_for_host(unsigned* out, const volatile int* go) {
+  const long long start = clock64();
+  while (*go == 0 && clock64() - start < 1LL << 35) __nanosleep(1'000'000);
+  atomicAdd(out + threadIdx.x, *go);
+}
+
 using Kernel = void (*)(unsigned*);
 
 void check(cudaError_t status) {
@@ -210,6 +217,14 @@ void replay_graph(unsigned* out, cudaStream_t stream) {
   for (int i = 0; i < kLaunches; ++i) check(cudaGraphLaunch(ready, stream));
 }
 
+void release_later(unsigned* out, cudaStream_t stream) {
+  int* go;
+  check(cudaMallocHost(&go, sizeof *go));
+  *go = 0;
+  waits_for_host<<<1, 32, 0, stream>>>(out, go);
+  *static_cast<volatile int*>(go) = 1;
+}
+
 void in_threads() {
   std::vector<std::thread> threads;
   for (int i = 0; i < 4; ++i) threads.emplace_back([] { repeat(same_in_warp, 50); });
@@ -241,6 +256,7 @@ int main(int argc, char** argv) {
       {"kinds", [] { repeat(kinds); }},
       {"once", [] { repeat(same_in_warp, 1); }},
       {"graph", [] { run(replay_graph); }},
+      {"waiting", [] { run(release_later); }},
       {"threads", in_threads},
       {"child", in_child},
       {"crash", [] { repeat(same_in_warp), std::abort(); }},

@@ -1,0 +1,341 @@
+// The tracer on a mock driver, which checks that a patched kernel runs only where that is safe.
+#include <gtest/gtest.h>
+#include <sanitizer.h>
+// It needs the header above.
+#include <generated_cuda_meta.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+#include <sstream>
+#include <thread>
+
+#include "profiler/trace.hpp"
+
+extern "C" int InitializeInjection();
+
+struct CUmod_st {
+  bool loaded = false;
+  std::atomic<bool> patched = false;
+};
+
+struct CUfunc_st {
+  const char* name;
+  CUmod_st* module;
+};
+
+struct CUgraphExec_st {
+  CUfunc_st* kernel;
+  bool has_registers_for_patches = false;
+};
+
+namespace {
+
+namespace fs = std::filesystem;
+using contend::trace::Workspace;
+
+constexpr const char* kWithAtomics = "_Z12same_in_warpPj";
+
+Sanitizer_CallbackFunc callback = nullptr;
+std::set<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>> enabled;
+fs::path folder;
+thread_local const void* launch_data = nullptr;
+std::atomic<bool> capturing = false;
+std::atomic<int> patched_launches = 0, workspaces = 0;
+bool has_memory = true;
+
+void tell(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
+  if (enabled.contains({domain, id})) callback(nullptr, domain, id, data);
+}
+
+template <class Work>
+void driver_call(Sanitizer_CallbackId id, const void* parameters, Work work) {
+  const CUresult success = CUDA_SUCCESS;
+  Sanitizer_CallbackData data{SANITIZER_API_ENTER, "", parameters, &success, nullptr, nullptr};
+  tell(SANITIZER_CB_DOMAIN_DRIVER_API, id, &data);
+  work();
+  data.callbackSite = SANITIZER_API_EXIT;
+  tell(SANITIZER_CB_DOMAIN_DRIVER_API, id, &data);
+}
+
+std::string contents_of(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+Sanitizer_LaunchData launch_of(CUfunc_st& kernel, unsigned blocks) {
+  Sanitizer_LaunchData data{};
+  data.module = kernel.module;
+  data.function = &kernel;
+  data.functionName = kernel.name;
+  data.gridDim_x = blocks;
+  data.gridDim_y = data.gridDim_z = data.blockDim_x = data.blockDim_y = data.blockDim_z = 1;
+  return data;
+}
+
+// A traced kernel does one step.
+void run(const CUfunc_st& kernel) {
+  if (!kernel.module->patched) return;
+  ++patched_launches;
+  auto* space = static_cast<Workspace*>(const_cast<void*>(std::exchange(launch_data, nullptr)));
+  ASSERT_NE(space, nullptr) << "a launch that is no sample ran with the patches";
+  ++space->trace.counts.steps;
+}
+
+// Each test has a size of its own, and so a schedule of its own.
+class Tracer : public testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    std::string name = fs::temp_directory_path() / "tracer-test-XXXXXX";
+    folder = mkdtemp(name.data());
+    setenv(contend::trace::kFolderVariable, folder.c_str(), 1);
+    InitializeInjection();
+  }
+  static void TearDownTestSuite() { fs::remove_all(folder); }
+
+  Tracer() {
+    patched_launches = 0;
+    blocks *= 4;
+  }
+
+  void TearDown() override {
+    EXPECT_FALSE(module.patched);
+    EXPECT_EQ(workspaces, 0);
+    EXPECT_EQ(events("problem"), 0) << log();
+    const Sanitizer_ResourceModuleData unloading{nullptr, &module, 0, nullptr, nullptr};
+    tell(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, &unloading);
+  }
+
+  void launch(int times = 1) {
+    const cuLaunchKernel_params given{&kernel, blocks, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr};
+    for (int i = 0; i < times; ++i) {
+      driver_call(SANITIZER_CBID_DRIVER_API_cuLaunchKernel, &given, [&] {
+        if (capturing) return;
+        const Sanitizer_LaunchData data = launch_of(kernel, blocks);
+        tell(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN, &data);
+        run(kernel);
+      });
+    }
+  }
+
+  // The mock's handle of a graph, and of its one node, is that of the instance.
+  void capture_and_instantiate() {
+    driver_call(SANITIZER_CBID_DRIVER_API_cuStreamBeginCapture_v2, nullptr,
+                [] { capturing = true; });
+    launch();
+    driver_call(SANITIZER_CBID_DRIVER_API_cuStreamEndCapture, nullptr, [] { capturing = false; });
+    CUgraphExec instance = &graph;
+    const cuGraphInstantiateWithFlags_params given{&instance, reinterpret_cast<CUgraph>(&graph), 0};
+    driver_call(SANITIZER_CBID_DRIVER_API_cuGraphInstantiateWithFlags, &given,
+                [&] { graph.has_registers_for_patches = module.patched; });
+  }
+
+  void launch_graph(int times) {
+    const cuGraphLaunch_params given{&graph, nullptr};
+    for (int i = 0; i < times; ++i) {
+      driver_call(SANITIZER_CBID_DRIVER_API_cuGraphLaunch, &given, [&] {
+        Sanitizer_GraphNodeLaunchData node{};
+        node.graphExec = &graph;
+        node.nodeType = CU_GRAPH_NODE_TYPE_KERNEL;
+        node.launchData = launch_of(kernel, blocks);
+        tell(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &node);
+        EXPECT_TRUE(graph.has_registers_for_patches || !module.patched);
+        run(kernel);
+      });
+    }
+  }
+
+  static std::string file(const char* name) {
+    return contents_of(fs::directory_iterator(folder)->path() / name);
+  }
+  // Of this test.
+  [[nodiscard]] std::string log() const { return file("log").substr(log_start); }
+
+  [[nodiscard]] int events(const std::string& kind) const {
+    std::istringstream lines(log());
+    int count = 0;
+    for (std::string line; std::getline(lines, line);) count += line.starts_with(kind) ? 1 : 0;
+    return count;
+  }
+
+  [[nodiscard]] std::uint64_t launches() const {
+    const std::size_t shape = std::stoul(log().substr(log().find("shape\t") + 6));
+    std::uint64_t count = 0;
+    std::memcpy(&count, file("launches").data() + shape * sizeof count, sizeof count);
+    return count;
+  }
+
+ public:
+  static inline unsigned blocks = 1;
+
+ protected:
+  CUmod_st module;
+  CUfunc_st kernel{kWithAtomics, &module};
+  CUgraphExec_st graph{&kernel};
+  std::size_t log_start = file("log").size();
+};
+
+TEST_F(Tracer, PatchesOnlyForTheTracedLaunchesAndTimesTheNext) {
+  launch(19);
+  EXPECT_EQ(patched_launches, 1);
+  EXPECT_EQ(events("trace"), 1);
+  EXPECT_EQ(events("time"), 3);
+  EXPECT_EQ(launches(), 19);
+}
+
+TEST_F(Tracer, NeverPatchesAKernelWithNoAtomics) {
+  kernel.name = "_Z10no_atomicsPj";
+  launch(5);
+  EXPECT_EQ(patched_launches, 0);
+  EXPECT_EQ(log(), "plain\n");
+}
+
+TEST_F(Tracer, KeepsOtherThreadsOutOfASample) {
+  cuFuncLoad(&kernel);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) thread = std::jthread([&] { launch(200); });
+  threads.clear();
+  EXPECT_GE(events("trace"), 1);
+  EXPECT_EQ(patched_launches, events("trace"));
+  EXPECT_EQ(launches(), 800);
+}
+
+TEST_F(Tracer, TracesTheFirstLaunchOfAGraph) {
+  capture_and_instantiate();
+  EXPECT_FALSE(module.patched);
+  launch_graph(30);
+  EXPECT_EQ(patched_launches, 1);
+  EXPECT_EQ(events("trace"), 1);
+  EXPECT_EQ(launches(), 30);
+}
+
+TEST_F(Tracer, LeavesAGraphAloneThatWasUpdatedAndStillTracesOutsideIt) {
+  capture_and_instantiate();
+  const cuGraphExecUpdate_v2_params given{&graph, nullptr, nullptr};
+  driver_call(SANITIZER_CBID_DRIVER_API_cuGraphExecUpdate_v2, &given,
+              [&] { graph.has_registers_for_patches = false; });
+  launch_graph(3);
+  EXPECT_EQ(patched_launches, 0);
+  launch();
+  EXPECT_EQ(events("trace"), 1);
+}
+
+TEST_F(Tracer, SaysWhyItCannotTraceAndLetsTheProgramGoOn) {
+  has_memory = false;
+  launch(30);
+  has_memory = true;
+  EXPECT_EQ(events("skipped"), 1);
+  EXPECT_NE(log().find("cannot allocate GPU memory"), std::string::npos);
+  EXPECT_EQ(launches(), 30);
+}
+
+}  // namespace
+
+// The mock. The headers give these functions C linkage.
+
+SanitizerResult sanitizerSubscribe(Sanitizer_SubscriberHandle*, Sanitizer_CallbackFunc given,
+                                   void*) {
+  callback = given;
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerEnableCallback(uint32_t, Sanitizer_SubscriberHandle,
+                                        Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id) {
+  enabled.emplace(domain, id);
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerPatchModule(CUmodule module) {
+  EXPECT_FALSE(module->patched.exchange(true));
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerUnpatchModule(CUmodule module) {
+  module->patched = false;
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerAlloc(CUcontext, void** space, size_t bytes) {
+  if (!has_memory) return SANITIZER_ERROR_OUT_OF_MEMORY;
+  *space = std::calloc(bytes, 1);
+  ++workspaces;
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerFree(CUcontext, void* space) {
+  std::free(space);
+  --workspaces;
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerMemcpyDeviceToHost(void* to, void* from, size_t bytes,
+                                            Sanitizer_StreamHandle) {
+  std::memcpy(to, from, bytes);
+  return SANITIZER_SUCCESS;
+}
+SanitizerResult sanitizerSetLaunchCallbackData(Sanitizer_LaunchHandle, CUfunction,
+                                               Sanitizer_StreamHandle, const void* data) {
+  launch_data = data;
+  return SANITIZER_SUCCESS;
+}
+CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
+  *module = function->module;
+  return CUDA_SUCCESS;
+}
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  *name = function->name;
+  return CUDA_SUCCESS;
+}
+CUresult cuFuncLoad(CUfunction function) {
+  if (std::exchange(function->module->loaded, true)) return CUDA_SUCCESS;
+  const std::string cubin = contents_of(CONTEND_SUBJECTS_CUBIN);
+  const Sanitizer_ResourceModuleData loaded{nullptr, function->module, cubin.size(), cubin.data(),
+                                            nullptr};
+  tell(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED, &loaded);
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxSynchronize() {
+  EXPECT_FALSE(capturing);
+  return CUDA_SUCCESS;
+}
+CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
+  *status = capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  if (nodes != nullptr) *nodes = reinterpret_cast<CUgraphNode>(graph);
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphNodeGetType(CUgraphNode, CUgraphNodeType* type) {
+  *type = CU_GRAPH_NODE_TYPE_KERNEL;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* given) {
+  given->func = reinterpret_cast<CUgraphExec>(node)->kernel;
+  given->gridDimX = Tracer::blocks;
+  given->gridDimY = given->gridDimZ = given->blockDimX = given->blockDimY = given->blockDimZ = 1;
+  return CUDA_SUCCESS;
+}
+
+#define SUCCEEDS(name, ...) \
+  auto name(__VA_ARGS__)->decltype(std::function(name))::result_type { return {}; }
+SUCCEEDS(sanitizerGetResultString, SanitizerResult, const char**)
+SUCCEEDS(sanitizerAddPatches, const void*, CUcontext)
+SUCCEEDS(sanitizerAddPatchesFromFile, const char*, CUcontext)  // XXX
+SUCCEEDS(sanitizerPatchInstructions, Sanitizer_InstructionId, CUmodule, const char*)
+SUCCEEDS(sanitizerMemset, void*, int, size_t, Sanitizer_StreamHandle)
+SUCCEEDS(sanitizerStreamSynchronize, Sanitizer_StreamHandle)
+SUCCEEDS(sanitizerGetFunctionPcAndSize, CUmodule, const char*, uint64_t*, uint64_t*)
+SUCCEEDS(cuGetErrorString, CUresult, const char**)
+SUCCEEDS(cuKernelGetFunction, CUfunction*, CUkernel)
+SUCCEEDS(cuGraphChildGraphNodeGetGraph, CUgraphNode, CUgraph*)
+SUCCEEDS(cuCtxGetDevice, CUdevice*)
+SUCCEEDS(cuCtxSetCurrent, CUcontext)
+SUCCEEDS(cuDeviceGetName, char*, int, CUdevice)
+SUCCEEDS(cuDeviceGetAttribute, int*, CUdevice_attribute, CUdevice)
+SUCCEEDS(cuModuleLoadData, CUmodule*, const void*)
+SUCCEEDS(cuModuleGetFunction, CUfunction*, CUmodule, const char*)
+SUCCEEDS(cuLaunchKernel, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+         unsigned, CUstream, void**, void**)
+SUCCEEDS(cuEventCreate, CUevent*, unsigned)
+SUCCEEDS(cuEventDestroy, CUevent)
+SUCCEEDS(cuEventRecordWithFlags, CUevent, CUstream, unsigned)
+SUCCEEDS(cuEventElapsedTime, float*, CUevent, CUevent)
