@@ -81,10 +81,10 @@ __device__ void warp_add(T* address, const detail::Same<T> (&values)[N]) {
   using namespace detail;
   add_merged(address, values, [=](unsigned active, SumOf<T>(&sums)[N]) {
     if (add_if_sorted(active, address, sums)) return;
-    const unsigned peers = find_peers(active, address);
+    const unsigned peers = Runs(active, address).peers_to_merge();
     if (peers == kNobodyMerges) return add_array(address, sums);
     if constexpr (N == 1) {
-      const auto sum = sum_at_first_peer(active, peers, sums[0]);
+      const auto sum = sum_at_first_peer</*kSkips=*/false>(active, peers, sums[0]);
       if (rank_in(peers) == 0) atomic_add(address, sum);
     } else {
       add_as_team</*kSkips=*/false>(active, Team(active, peers), address, sums);
@@ -139,8 +139,9 @@ __device__ Size reserve_merged(Size* counter, SumOf<Size> count, SumBelow sum_be
   auto* word = reinterpret_cast<SumOf<Size>*>(counter);
   if (kSharedAddIsNative<Size> && __isShared(counter)) return atomicAdd(word, count);
   const unsigned active = __activemask();
-  const unsigned peers =
-      active == kAllLanes && is_coalesced(counter) ? kNobodyMerges : find_peers(active, counter);
+  const unsigned peers = active == kAllLanes && is_coalesced(counter)
+                             ? kNobodyMerges
+                             : Runs(active, counter).peers_to_merge();
   if (peers == kNobodyMerges) return atomicAdd(word, count);
   const SumOf<Size> below = sum_below(active, peers);
   SumOf<Size> start = 0;

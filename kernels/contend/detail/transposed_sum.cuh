@@ -10,8 +10,6 @@
 
 namespace contend::detail {
 
-constexpr int kWarpBits = 5;
-
 // A lane's part in the sum over its peers. The sum needs a power of two of lanes, the *team*. Each
 // peer that is left over first hands all of its values to the next.
 class Team {
@@ -66,7 +64,8 @@ class Team {
   int sources_[kWarpBits] = {};
 };
 
-// Out of line, like find_peers().
+// Out of line, because a stencil has many adds and groups its lanes in few of them. Static for the
+// same reason as fail().
 static __device__ __noinline__ inline Team team_for(unsigned active, const void* address) {
   const unsigned peers = Runs(active, address).peers_to_merge();
   return {active, peers == kNobodyMerges ? 1U << lane_id() : peers};
@@ -124,9 +123,7 @@ __device__ void add_share(const AnyTeam& team, T* address, const SumOf<T> (&sums
   }
 }
 
-// The `active` lanes call it together. It overwrites `sums`. With kSkips, they vote on leaving out
-// steps that no team needs. That pays only where the warp is seldom divergent, because in divergent
-// code the compiler checks the mask again after each branch, at the cost of several shuffles.
+// The `active` lanes call it together. It overwrites `sums`. For kSkips, see sum_at_first_peer().
 template <bool kSkips, class T, int N>
 __device__ void add_as_team(unsigned active, const Team& team, T* address, SumOf<T> (&sums)[N]) {
   if (!kSkips || __any_sync(active, team.takes_over)) {

@@ -5,7 +5,8 @@
 
 namespace contend::detail {
 
-constexpr int kWarp = 32;
+constexpr int kWarpBits = 5;
+constexpr int kWarp = 1 << kWarpBits;
 constexpr unsigned kAllLanes = 0xFFFFFFFFU;
 
 // From the hardware, so that it holds for blocks of any dimensions.
@@ -50,16 +51,17 @@ __device__ inline unsigned warp_sum(unsigned value) { return __reduce_add_sync(k
 #endif
 
 // The `active` lanes call it together. The first of each group of `peers` gets the group's sum.
-template <class T>
+// With kSkips, they vote on leaving out steps. That pays only where the warp is seldom divergent:
+// in divergent code the compiler checks the mask again after each branch, which is slow.
+template <bool kSkips = true, class T>
 __device__ T sum_at_first_peer(unsigned active, unsigned peers, T value) {
-  // Each lane points at its next peer. A step adds that peer's sum and takes over its pointer, so
-  // five steps are the most.
+  // Each lane points at its next peer. A step adds that peer's sum and takes over its pointer.
   int next = first_lane(peers & (~1U << lane_id()));
-  while (__any_sync(active, next >= 0)) {
+  for (int step = 0; kSkips ? __any_sync(active, next >= 0) : step < kWarpBits; ++step) {
     const int source = next >= 0 ? next : lane_id();
     const T further = __shfl_sync(active, value, source);
     if (next >= 0) value += further;
-    next = __shfl_sync(active, next, source);
+    if (kSkips || step + 1 < kWarpBits) next = __shfl_sync(active, next, source);
   }
   return value;
 }

@@ -66,10 +66,4 @@ class Runs {
   std::uintptr_t own_, before_;
 };
 
-// Out of line, because a kernel may have many calls, and their code should fit the instruction
-// cache. Static for the same reason as fail().
-static __device__ __noinline__ inline unsigned find_peers(unsigned active, const void* address) {
-  return Runs(active, address).peers_to_merge();
-}
-
 }  // namespace contend::detail
