@@ -55,5 +55,5 @@ if(CONTEND_NVDISASM)
 endif()
 
 include(GNUInstallDirs)
-install(TARGETS contend_tracer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/contend"
+install(TARGETS contend_tracer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/contend/profiler"
   COMPONENT contend_program)

@@ -7,7 +7,7 @@
 #include "harness/system.hpp"
 #include "program/output.hpp"
 
-// Where the tracer is installed. A user's own benchmark program has no such folder.
+// Where the libraries are installed. A user's own benchmark program has no such folder.
 #ifndef CONTEND_LIBRARIES_FROM_PROGRAM
 #define CONTEND_LIBRARIES_FROM_PROGRAM "."
 #endif
@@ -49,7 +49,7 @@ Tools find_tools() {
   add_folders(programs, "PATH");
   programs.insert(programs.end(), {toolkit / "bin", here});
   return {
-      first_with({here, here / CONTEND_LIBRARIES_FROM_PROGRAM}, "libcontend_tracer.so",
+      first_with({here, here / CONTEND_LIBRARIES_FROM_PROGRAM / "profiler"}, "libcontend_tracer.so",
                  "Contend builds it only with nvcc and NVIDIA's Compute Sanitizer API. Install "
                  "the toolkit's cuda-sanitizer package and build again, or, with CUDA 13.0, run "
                  "./run_all.sh --build-only, which downloads the API."),

@@ -42,3 +42,10 @@ def test_a_wrong_command_is_status_2_with_the_cause(run_all, arguments, cause):
     done = run_all(*arguments)
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_build_only_prints_the_program_and_measures_nothing(run_all):
+    done = run_all("--build-only")
+    assert (done.returncode, done.stdout) == (0, f"{run_all.folder}/build/contend\n")
+    assert "--build" in (run_all.folder / "cmake-calls").read_text()
+    assert "takes no other option" in run_all("--build-only", "--quick").stderr

@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["CMakeLists.txt", "CMakePresets.json", "VERSION", "pyproject.toml", "README.md"]
 SOURCES += ["benchmarks", "cmake", "examples", "fleet", "harness", "kernels", "program", "report"]
-SOURCES += ["requirements", "run_all.sh", "scripts", "tests", ".gitignore"]
+SOURCES += ["profiler", "requirements", "run_all.sh", "scripts", "tests", ".gitignore"]
 AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
 
 

@@ -59,6 +59,16 @@ def test_it_measures(run, prefix, version, tmp_path):
     assert result["context"]["contend_version"] == version
 
 
+def test_it_profiles_with_nvidias_library_from_elsewhere(run, prefix, build_folder):
+    if not (build_folder / "libcontend_tracer.so").exists():
+        pytest.skip("the build has no Compute Sanitizer API")
+    assert list(prefix.rglob("libsanitizer*")) == []
+    command = prefix / "bin/contend", "profile", "--", "true"
+    missing = run(*command, status=2, LD_LIBRARY_PATH="", CUDA_HOME="/absent")
+    assert "nvidia-cuda-sanitizer-api" in missing.stderr
+    assert "traced 0 kernels" in run(*command, LD_LIBRARY_PATH=str(build_folder)).stderr
+
+
 def test_it_has_the_one_version(run, prefix, version):
     assert run(prefix / "bin/contend", "--version").stdout == f"contend {version}\n"
 

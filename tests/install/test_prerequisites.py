@@ -46,6 +46,7 @@ class Machine:
         for name, script in tools.items():
             (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
             (self.bin / name).chmod(0o755)
+        (folder / "compute-sanitizer/include").mkdir(parents=True)
         (folder / "packages").touch()
         (folder / "pip-calls").touch()
 
@@ -147,3 +148,15 @@ def test_only_the_tests_require_the_disassembler(machine):
     assert "There is no cuobjdump" in message
     assert BUILT in message
     assert "nvidia-cuda-cuobjdump" in install_command(machine.start("tests/run.sh"))
+
+
+@pytest.mark.parametrize(("release", "downloads"), [("13.0", 1), ("12.8", 0)])
+def test_the_sanitizer_api_is_optional_and_downloaded_only_for_its_toolkit(
+    machine, release, downloads
+):
+    shutil.rmtree(machine.folder / "compute-sanitizer")
+    (machine.bin / "nvcc").write_text(f"#!/bin/sh\necho release {release}, V{release}.1\n")
+    message = machine.start()
+    assert "'contend profile' will not work" in message
+    assert BUILT in message
+    assert sum("nvidia-cuda-sanitizer-api" in call for call in machine.pip_calls()) == downloads
