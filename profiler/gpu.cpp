@@ -125,6 +125,10 @@ bool Gpu::is_known_busy() const {
   return wait_.valid() && wait_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
+void Gpu::outwait() const {
+  if (wait_.valid()) wait_.wait();
+}
+
 bool Gpu::becomes_idle() {
   
   if (is_known_busy()) return false;

@@ -63,6 +63,8 @@ class Gpu {
   // for what the program does next. After a failure it does not wait again until that work ends.
   bool becomes_idle();
   [[nodiscard]] bool is_known_busy() const;
+  // Waits for that work, however long it takes.
+  void outwait() const;
 
   void patch(CUmodule module);
 

@@ -47,6 +47,7 @@ void Tracer::module_loaded(const Sanitizer_ResourceModuleData& loaded) {
 void Tracer::module_unloading(CUmodule module) {
   const std::lock_guard lock(tables_);
   modules_.erase(module);
+  if (sample_) sample_->patched.erase(module);
   std::erase_if(functions_, [&](const auto& entry) { return entry.second.second == module; });
   for (auto& [handle, launches] : graphs_)
     std::erase_if(launches, [&](const Launch& launch) { return launch.module == module; });
@@ -200,6 +201,7 @@ void Tracer::leave_instantiation(CUgraphExec instance) {
 }
 
 void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
+  finish_late(true);  // the graph may lack the registers for that sample's patches
   std::unique_lock lock = enter();
   const auto graph = graphs_.find(handle);
   if (graph == graphs_.end()) return;
@@ -218,9 +220,10 @@ void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
 // Afterwards, the thread holds `launching_` alone if the launch is a sample, and else shared.
 void Tracer::begin(Sample sample) {
   const auto start = Clock::now();
+  if (sample.gpu->is_known_busy()) return;
   launching_.unlock_shared();
   std::unique_lock alone(launching_, std::defer_lock);
-  if (!sample.gpu->is_known_busy() && alone.try_lock_for(std::chrono::seconds(1)) &&
+  if (alone.try_lock_for(std::chrono::seconds(1)) &&
       claim(std::move(sample))) {
     try {
       prepare();
@@ -342,15 +345,20 @@ void Tracer::leave(bool launched) {
   for (Launch& launch : sample_->launches) launch.shape->schedule.stop_tracing();
 }
 
-void Tracer::finish_late() {
+void Tracer::finish_late(bool must_unpatch) {
   {
     const std::shared_lock shared(launching_);
     const std::lock_guard lock(tables_);
-    if (!sample_ || captures_ > 0 || sample_->gpu->is_known_busy()) return;
+    if (!sample_ || captures_ > 0) return;
+    must_unpatch = must_unpatch && !sample_->patched.empty();
+    if (!must_unpatch && sample_->gpu->is_known_busy()) return;
   }
   const std::unique_lock alone(launching_, std::chrono::seconds(1));
   try {
-    if (alone && sample_) finish();
+    for (bool goes_on = true; alone && sample_ && goes_on; goes_on = must_unpatch) {
+      sample_->gpu->outwait();
+      finish();
+    }
   } catch (const std::exception& error) {
     end_sample(error.what());
   }

@@ -45,8 +45,8 @@ class Tracer {
   void enter_instantiation(CUcontext context, CUgraph graph);
   void leave_instantiation(CUgraphExec instance);
 
-  // Finishes a sample that outlasted the wait for it.
-  void finish_late();
+  // Finishes a sample that outlasted the wait for it, if it has ended or if it must.
+  void finish_late(bool must_unpatch = false);
 
  private:
   using Clock = std::chrono::steady_clock;

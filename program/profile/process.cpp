@@ -75,6 +75,12 @@ int run_program(const std::vector<std::string>& command,
   return status;
 }
 
+void InterruptsHeld::hold() const {
+  sigset_t held = before_;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&held, signal);
+  sigprocmask(SIG_SETMASK, &held, nullptr);
+}
+
 std::string output_of(const std::vector<std::string>& command) {
   const File output = File::in_memory("");
   posix_spawn_file_actions_t streams;

@@ -1,6 +1,7 @@
 // Starts the user's program, and NVIDIA's disassembler.
 #pragma once
 
+#include <csignal>
 #include <map>
 #include <string>
 #include <vector>
@@ -12,6 +13,20 @@ namespace contend::bench::profiler {
 // Throws UsageError if it cannot be started.
 int run_program(const std::vector<std::string>& command,
                 const std::map<std::string, std::string>& environment);
+
+// Puts off an interrupt from hold() until its own end.
+class InterruptsHeld {
+ public:
+  InterruptsHeld() { sigprocmask(SIG_BLOCK, nullptr, &before_); }
+  InterruptsHeld(const InterruptsHeld&) = delete;
+  InterruptsHeld& operator=(const InterruptsHeld&) = delete;
+  ~InterruptsHeld() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
+  void hold() const;
+
+ private:
+  sigset_t before_{};
+};
 
 // Its standard output, or nothing if it fails.
 std::string output_of(const std::vector<std::string>& command);

@@ -89,6 +89,7 @@ void require_valid(const ProfileOptions& options) {
 // Returns waitpid()'s status.
 int run_and_report(const ProfileOptions& options) {
   const Tools tools = find_tools();
+  const InterruptsHeld interrupts;
   const Scratch scratch(tools);
   Recording recording;
   const int status = scratch.run(options, false, recording);
@@ -101,6 +102,7 @@ int run_and_report(const ProfileOptions& options) {
       notes.push_back(fmt::format("In the run for --time, the program {}.", ending_of(second)));
     add_times(recording, timed);
   }
+  interrupts.hold();  // so that a second Ctrl-C neither loses the report nor leaves the folder
   if (!options.kernel.empty() && recording.processes > 0 && recording.kernels.empty())
     notes.emplace_back("--kernel matched no kernel that has atomics.");
 

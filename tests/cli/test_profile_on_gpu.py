@@ -88,6 +88,11 @@ def test_a_kernel_that_waits_for_the_program_is_traced_in_the_end(profile):
     assert [atomics_of(kernel) for kernel in profile("waiting").values()] == [32]
 
 
+def test_a_cooperative_launch_that_fills_the_gpu_is_traced(profile):
+    (kernel,) = profile("cooperative").values()
+    assert atomics_of(kernel) > kernel["blocks"] * kernel["threads"]
+
+
 def test_a_child_process_is_traced_too(profile):
     assert profile("child").keys() == {"one_hot", "same_in_warp"}
 

@@ -1,4 +1,5 @@
 // Programs to profile, chosen by the first argument. Each prints a checksum of what it computed.
+#include <cooperative_groups.h>
 #include <cuda_fp16.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -166,6 +167,13 @@ __global__ void tiny(unsigned* out) {
 
 __global__ void no_atomics(unsigned* out) { out[item()] += 1; }
 
+// All of its blocks must run at once.
+__global__ void meets_at_barrier(unsigned* out) {
+  atomicAdd(out + item() % 4096, 1);
+  cooperative_groups::this_grid().sync();
+  out[4096 + item()] = out[item() % 4096];
+}
+
 // It ends only after its launch has returned, or else after some seconds.
 __global__ void waits_for_host(unsigned* out, const volatile int* go) {
   const long long start = clock64();
@@ -225,6 +233,16 @@ void release_later(unsigned* out, cudaStream_t stream) {
   *static_cast<volatile int*>(go) = 1;
 }
 
+void fill_the_gpu(unsigned* out, cudaStream_t stream) {
+  int per_sm, sms;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, meets_at_barrier, kBlock, 0));
+  check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0));
+  void* argument = &out;
+  for (int i = 0; i < kLaunches; ++i)
+    check(
+        cudaLaunchCooperativeKernel(meets_at_barrier, per_sm * sms, kBlock, &argument, 0, stream));
+}
+
 void in_threads() {
   std::vector<std::thread> threads;
   for (int i = 0; i < 4; ++i) threads.emplace_back([] { repeat(same_in_warp, 50); });
@@ -257,6 +275,7 @@ int main(int argc, char** argv) {
       {"once", [] { repeat(same_in_warp, 1); }},
       {"graph", [] { run(replay_graph); }},
       {"waiting", [] { run(release_later); }},
+      {"cooperative", [] { run(fill_the_gpu); }},
       {"threads", in_threads},
       {"child", in_child},
       {"crash", [] { repeat(same_in_warp), std::abort(); }},
