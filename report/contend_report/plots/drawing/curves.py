@@ -21,7 +21,9 @@ def draw_curves(sheet: Sheet, chart: Chart) -> None:
     limits = scales.limits_of(chart.points, scale)
     widest = max(map(width_of, ["0.95", *scales.ticks_of(scale, limits).values()]))
     left = MARGIN + 1 + widest
-    places = dict(sorted({point.place: point.label for point in chart.points}.items()))
+    places = dict(
+        sorted({point.place: point.label for point in chart.points if point.label}.items())
+    )
     sheet.legend(chart)
     sheet.write([scales.axis_title(chart.figures.title, scale)], size=1)
     height = TIMELINE_HEIGHT if apart else HEIGHT if len(chart.panels) > 1 else 0.42 * sheet.width

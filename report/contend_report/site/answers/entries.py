@@ -10,7 +10,18 @@ from ...plots.albums import PLOTS_FOLDER, Plot
 from ...tables.table import Cell, Table
 from ...text import DASH, joined, slug
 from ..outline import Snippet
-from . import atomics, claims, histograms, in_kernels, jobs, locks, scatters, vulkan, waiting
+from . import (
+    atomics,
+    claims,
+    cost_model,
+    histograms,
+    in_kernels,
+    jobs,
+    locks,
+    scatters,
+    vulkan,
+    waiting,
+)
 from .answer import Answer, Question, Rule
 from .evidence import Evidence
 from .snippets import SOURCES, snippets_of
@@ -19,7 +30,8 @@ RULES = (
     *(histograms.counting, histograms.sorted_keys),
     *(scatters.stored_updates, scatters.adding_rows, in_kernels.computed_updates),
     *(in_kernels.vector_atomics, in_kernels.shared_floats, in_kernels.taking_slots),
-    *(in_kernels.float_maximum, jobs.selecting, jobs.summing, atomics.cost, atomics.hot_counters),
+    *(in_kernels.float_maximum, jobs.selecting, jobs.summing),
+    *(cost_model.rule, atomics.cost, atomics.hot_counters),
     *(locks.hanging, locks.fastest_lock, atomics.fences, claims.depth_test, claims.claiming),
     *(waiting.passing_a_token, waiting.spinning, waiting.queueing, vulkan.differences),
 )
