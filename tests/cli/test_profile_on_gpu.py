@@ -79,6 +79,11 @@ def test_a_second_run_times_what_the_first_cannot(profile, program, launches):
         assert (kernel["measured_seconds"] is not None) == bool(options)
 
 
+def test_a_kernel_may_run_both_in_graphs_and_outside_them(profile):
+    kernel = profile("mixed")["same_in_warp"]
+    assert (kernel["launches"], atomics_of(kernel)) == (850, ITEMS)
+
+
 def test_launches_of_other_threads_stay_out_of_a_trace(profile):
     (kernel,) = profile("threads").values()
     assert (kernel["launches"], atomics_of(kernel)) == (200, ITEMS)

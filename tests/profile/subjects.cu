@@ -225,6 +225,24 @@ void replay_graph(unsigned* out, cudaStream_t stream) {
   for (int i = 0; i < kLaunches; ++i) check(cudaGraphLaunch(ready, stream));
 }
 
+// One graph is made before the kernel is traced in the stream, and one after. Both run again later.
+void mix_graphs_and_launches(unsigned* out, cudaStream_t stream) {
+  const auto launch = [&] { same_in_warp<<<kItems / kBlock, kBlock, 0, stream>>>(out); };
+  cudaGraphExec_t ready[2];
+  for (cudaGraphExec_t& one : ready) {
+    cudaGraph_t graph;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    launch();
+    check(cudaStreamEndCapture(stream, &graph));
+    check(cudaGraphInstantiate(&one, graph));
+    for (int i = 0; i < 25; ++i) launch();
+  }
+  for (int i = 0; i < 400; ++i) {
+    check(cudaGraphLaunch(ready[i % 2], stream));
+    launch();
+  }
+}
+
 void release_later(unsigned* out, cudaStream_t stream) {
   int* go;
   check(cudaMallocHost(&go, sizeof *go));
@@ -274,6 +292,7 @@ int main(int argc, char** argv) {
       {"kinds", [] { repeat(kinds); }},
       {"once", [] { repeat(same_in_warp, 1); }},
       {"graph", [] { run(replay_graph); }},
+      {"mixed", [] { run(mix_graphs_and_launches); }},
       {"waiting", [] { run(release_later); }},
       {"cooperative", [] { run(fill_the_gpu); }},
       {"threads", in_threads},
