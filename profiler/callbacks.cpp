@@ -20,14 +20,21 @@ pid_t process = 0;
 thread_local bool in_tracer = false;
 
 enum class Call {
-  launch, cooperative_launch, configured_launch, begin_capture, end_capture, instantiate, launch_graph, change_graph
+  launch,
+  cooperative_launch,
+  configured_launch,
+  begin_capture,
+  end_capture,
+  instantiate,
+  launch_graph,
+  change_graph
 };
 
 // Some have a second form, in which the null stream is the thread's own.
 struct Watched {
   Call call;
   Sanitizer_CallbackId id;
- Sanitizer_CallbackId per_thread_id = id;
+  Sanitizer_CallbackId per_thread_id = id;
 };
 
 #define CONTEND_ID(name) SANITIZER_CBID_DRIVER_API_##name
@@ -65,7 +72,8 @@ void enter_kernel(Call call, bool per_thread, const Sanitizer_CallbackData& data
   KernelCall kernel{};
   if (call == Call::configured_launch) {
     const auto& given = as<cuLaunchKernelEx_params>(data.functionParams);
-    if (given.config != nullptr) kernel = kernel_call(given.f, *given.config, given.config->hStream);
+    if (given.config != nullptr)
+      kernel = kernel_call(given.f, *given.config, given.config->hStream);
   } else if (call == Call::cooperative_launch) {
     const auto& given = as<cuLaunchCooperativeKernel_params>(data.functionParams);
     kernel = kernel_call(given.f, given, given.hStream);

@@ -130,7 +130,6 @@ void Gpu::outwait() const {
 }
 
 bool Gpu::becomes_idle() {
-  
   if (is_known_busy()) return false;
   std::packaged_task<void()> task([context = context_] {
     check(cuCtxSetCurrent(context), "use the GPU");
@@ -144,12 +143,11 @@ bool Gpu::becomes_idle() {
 }
 
 void Gpu::patch(CUmodule module) {
-  if (const char* x = getenv("CONTEND_X_PATCH"); x && !std::exchange(has_patches_, true)) check(sanitizerAddPatchesFromFile(x, context_), "x");  // XXX
   if (!has_patches_) check(sanitizerAddPatches(contend_patches, context_), "load the patches");
   has_patches_ = true;
-  for (const auto access : {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS})
-    check(sanitizerPatchInstructions(access, module, getenv("CONTEND_X_TWO") ? access == SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS ? "contend_global" : "contend_shared" : // XXX
-"contend_access"), "choose what to patch");
+  for (const auto access :
+       {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS})
+    check(sanitizerPatchInstructions(access, module, "contend_access"), "choose what to patch");
   check(sanitizerPatchModule(module), "patch the kernel");
 }
 

@@ -3,6 +3,9 @@
 //   log        A line for each event, with tabs between its fields:
 //                shape     SHAPE  SIZE_CLASS  NAME       launches of one kernel, of about one size
 //                function  TRACE  SYMBOL  PC  BYTES      code that the next trace may have run
+//                nodes     THREADS                       the next trace is of a whole graph, in
+//                which
+//                                                        its kernel had these threads in all
 //                trace     SHAPE  LAUNCH  BLOCKS  THREADS  TRACE  CUBIN  MAJOR_VERSION  GPU_NAME
 //                time      SHAPE  LAUNCH  BLOCKS  NANOSECONDS  THOSE_OF_AN_EMPTY_KERNEL
 //                graph     SHAPE                         it was launched as part of a graph

@@ -13,15 +13,9 @@ thread_local Hold hold = Hold::none;
 // Of the launch that this thread is capturing.
 thread_local Timer* captured_timer = nullptr;
 
-constexpr std::size_t kMostKernelsInGraph = 16;  // that are traced; each has a workspace
-
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
   return {reinterpret_cast<const char*>(items), count * sizeof(T)};
-}
-
-std::uint64_t blocks_of(const Sanitizer_LaunchData& launch) {
-  return std::uint64_t{launch.gridDim_x} * launch.gridDim_y * launch.gridDim_z;
 }
 
 }  // namespace
@@ -151,7 +145,6 @@ void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
     lock.unlock();
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     cuStreamIsCapturing(call.stream, &status);
-    if (status != CU_STREAM_CAPTURE_STATUS_NONE && getenv("CONTEND_X_CAPTURE") && x_sticky_.insert(launch->module).second) gpu.patch(launch->module);  // XXX
     if (status != CU_STREAM_CAPTURE_STATUS_NONE) return capture(*launch->shape, gpu, call.stream);
     lock.lock();
   }
@@ -182,8 +175,7 @@ void Tracer::enter_instantiation(CUcontext context, CUgraph graph) {
     if (!launch || !seen.insert(launch->shape).second) continue;
     launch->number = folder_.launches(launch->shape->id) + 1;
     if (time_only_) launch->timer = std::exchange(launch->shape->captured_timer, nullptr);
-    if (due(*launch, launch->number) == Action::trace && (launch->timer || !time_only_) &&
-        sample.launches.size() < kMostKernelsInGraph)
+    if (due(*launch, launch->number) == Action::trace && (launch->timer || !time_only_))
       sample.launches.push_back(*launch);
   }
   lock.unlock();
@@ -223,8 +215,7 @@ void Tracer::begin(Sample sample) {
   if (sample.gpu->is_known_busy()) return;
   launching_.unlock_shared();
   std::unique_lock alone(launching_, std::defer_lock);
-  if (alone.try_lock_for(std::chrono::seconds(1)) &&
-      claim(std::move(sample))) {
+  if (alone.try_lock_for(std::chrono::seconds(1)) && claim(std::move(sample))) {
     try {
       prepare();
     } catch (const std::exception& error) {
@@ -266,11 +257,10 @@ void Tracer::count_as_sampled(Launch& launch) {
 void Tracer::prepare() {
   Gpu& gpu = *sample_->gpu;
   if (!gpu.becomes_idle()) throw std::runtime_error("the GPU stayed busy with other work");
+  if (sample_->action == Action::trace && sample_->target != Target::instantiation)
+    sample_->space = gpu.new_workspace();
   for (Launch& launch : sample_->launches) {
     if (sample_->action == Action::trace) {
-      if (sample_->target != Target::instantiation) launch.space = gpu.new_workspace();
-      if (sample_->target == Target::instantiation && getenv("CONTEND_X_LATE")) continue;  // XXX
-      if (x_sticky_.contains(launch.module)) sample_->patched.insert(launch.module);  // XXX
       if (!sample_->patched.contains(launch.module)) gpu.patch(launch.module);
       sample_->patched.insert(launch.module);
     } else if (sample_->target == Target::kernel) {
@@ -285,7 +275,7 @@ void Tracer::kernel_begins(const Sanitizer_LaunchData& begun) {
   Launch& launch = sample_->launches.front();
   const bool is_sample = hold == Hold::alone && sample_->target == Target::kernel && !launch.began;
   launch.began |= is_sample;
-  give_workspace(begun, is_sample ? launch.space : nullptr, lock);
+  give_workspace(begun, is_sample ? sample_->space : nullptr, lock);
 }
 
 void Tracer::node_begins(const Sanitizer_GraphNodeLaunchData& node) {
@@ -295,29 +285,29 @@ void Tracer::node_begins(const Sanitizer_GraphNodeLaunchData& node) {
   auto& [kernel, module] = functions_[{begun.context, begun.function}];
   module = begun.module;
   if (kernel == nullptr) kernel = &kernel_named(begun.functionName, module, gpu_of(begun.context));
-  if (!kernel->is_traced) return give_workspace(begun, nullptr, lock);
+  if (kernel->is_traced) count_node(*kernel, begun);
+  give_workspace(begun, hold == Hold::alone ? sample_->space : nullptr, lock);
+}
 
+void Tracer::count_node(Kernel& kernel, const Sanitizer_LaunchData& begun) {
+  const std::uint64_t blocks = std::uint64_t{begun.gridDim_x} * begun.gridDim_y * begun.gridDim_z;
   const std::uint64_t threads = begun.blockDim_x * begun.blockDim_y * begun.blockDim_z;
-  Shape& shape = shape_of(*kernel, blocks_of(begun) * threads);
+  Shape& shape = shape_of(kernel, blocks * threads);
   if (!std::exchange(shape.in_graph, true)) folder_.log("graph", shape.id);
   ++folder_.launches(shape.id);
-  
-  if (hold == Hold::alone) {
-    for (Launch& launch : sample_->launches) {
-      if (launch.shape != &shape || std::exchange(launch.began, true)) continue;
-      launch.blocks = blocks_of(begun);
- launch.threads = threads;
-      count_as_sampled(launch);
-      return give_workspace(begun, launch.space, lock);
-    }
+  if (hold != Hold::alone) return;
+  for (Launch& launch : sample_->launches) {
+    if (launch.kernel == &kernel) launch.threads_in_graph += blocks * threads;
+    if (launch.shape != &shape || std::exchange(launch.began, true)) continue;
+    launch.blocks = blocks;
+    launch.threads = threads;
+    count_as_sampled(launch);
   }
-  give_workspace(begun, nullptr, lock);
 }
 
 void Tracer::give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                             std::unique_lock<std::mutex>& tables) const {
-  if (x_sticky_.contains(begun.module)) {} else  // XXX
- if (!sample_ || !sample_->patched.contains(begun.module)) return;
+  if (!sample_ || !sample_->patched.contains(begun.module)) return;
   tables.unlock();
   check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream, space),
         "give a launch its trace");
@@ -367,35 +357,42 @@ void Tracer::finish_late(bool must_unpatch) {
 void Tracer::finish() {
   Gpu& gpu = *sample_->gpu;
   if (!gpu.becomes_idle()) return;
+  const int trace_file = sample_->action == Action::trace ? save_trace() : 0;
   for (Launch& launch : sample_->launches) {
     if (!launch.began) continue;
     if (sample_->action == Action::time) {
       const auto [nanoseconds, empty] = launch.timer->times();
       folder_.log("time", launch.shape->id, launch.number, launch.blocks, nanoseconds, empty);
     } else {
-      save(launch, gpu);
+      log_trace(launch, trace_file);
     }
   }
   end_sample(nullptr);
 }
 
-void Tracer::save(const Launch& launch, const Gpu& gpu) {
+int Tracer::save_trace() {
   const std::unique_ptr<Trace> trace(new Trace);
-  gpu.read(launch.space, *trace);
+  sample_->gpu->read(sample_->space, *trace);
   const Counts& counts = trace->counts;
   std::string of_sites;
   for (std::uint32_t i = 0; i < kSites; ++i) {
     const std::uint64_t steps = std::min<std::uint64_t>(counts.sites[i].steps[0], kSiteSteps);
     of_sites += bytes_of(trace->of_sites[i], steps);
   }
-  const int file = folder_.save(
+  if (counts.steps == 0) {
+    const std::lock_guard lock(tables_);
+    for (const Launch& launch : sample_->launches) launch.shape->schedule.skip_timing();
+  }
+  return folder_.save(
       ".trace",
       {bytes_of(&counts, 1),
        bytes_of(trace->touches, std::min<std::uint64_t>(counts.touches, kTouches)),
        bytes_of(trace->bursts, std::min(counts.steps, std::size(trace->bursts))), of_sites});
+}
 
+void Tracer::log_trace(const Launch& launch, int trace_file) {
+  const Gpu& gpu = *sample_->gpu;
   std::unique_lock lock(tables_);
-  if (counts.steps == 0) launch.shape->schedule.skip_timing();
   Module& module = modules_[launch.module];
   if (module.file == 0) module.file = folder_.save(".cubin", {std::exchange(module.cubin, {})});
   const int cubin = module.file;
@@ -407,19 +404,17 @@ void Tracer::save(const Launch& launch, const Gpu& gpu) {
     std::uint64_t pc = 0, bytes = 0;
     if (sanitizerGetFunctionPcAndSize(launch.module, name.c_str(), &pc, &bytes) ==
         SANITIZER_SUCCESS)
-      folder_.log("function", file, symbol, pc, bytes);
+      folder_.log("function", trace_file, symbol, pc, bytes);
   }
-  folder_.log("trace", launch.shape->id, launch.number, launch.blocks, launch.threads, file, cubin,
-              gpu.major_version, gpu.name);
+  if (sample_->target == Target::graph) folder_.log("nodes", launch.threads_in_graph);
+  folder_.log("trace", launch.shape->id, launch.number, launch.blocks, launch.threads, trace_file,
+              cubin, gpu.major_version, gpu.name);
 }
 
 // If anything was patched, the GPU is idle by now, or else the context is lost.
 void Tracer::end_sample(const char* failure) {
-  if (getenv("CONTEND_X_HOLD") && sample_->target == Target::instantiation) x_sticky_.merge(sample_->patched), sample_->patched.clear();  // XXX
-  if (getenv("CONTEND_X_KEEP")) sample_->patched.clear();  // XXX
-  for (CUmodule module : sample_->patched) x_sticky_.erase(module);  // XXX
   for (CUmodule module : sample_->patched) sanitizerUnpatchModule(module);
-  for (const Launch& launch : sample_->launches) sample_->gpu->free(launch.space);
+  sample_->gpu->free(sample_->space);
   const std::lock_guard lock(tables_);
   for (Launch& launch : sample_->launches) {
     if (failure == nullptr) break;

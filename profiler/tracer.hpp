@@ -80,7 +80,7 @@ class Tracer {
     std::uint64_t blocks, threads;
 
     std::uint64_t number = 0;
-    Workspace* space = nullptr;
+    std::uint64_t threads_in_graph = 0;  // in all the nodes of its kernel
     std::shared_ptr<Timer> timer{};
     bool began = false;
   };
@@ -94,6 +94,8 @@ class Tracer {
     Target target;
     CUstream stream = nullptr;
     std::set<CUmodule> patched{};
+    // One for all the kernels of a graph, since they all see the last one that any was given.
+    Workspace* space = nullptr;
   };
 
   Gpu& gpu_of(CUcontext context);
@@ -104,8 +106,10 @@ class Tracer {
   void skip(Shape& shape, const std::string& reason);
   std::unique_lock<std::mutex> enter();
   // Nothing for a kernel that is not traced.
-  std::optional<Launch> launch_of(CUcontext context, const KernelCall& call, std::unique_lock<std::mutex>& tables);
+  std::optional<Launch> launch_of(CUcontext context, const KernelCall& call,
+                                  std::unique_lock<std::mutex>& tables);
   void capture(Shape& shape, Gpu& gpu, CUstream stream);
+  void count_node(Kernel& kernel, const Sanitizer_LaunchData& begun);
   void begin(Sample sample);
   bool claim(Sample sample);
   void count_as_sampled(Launch& launch);
@@ -113,7 +117,8 @@ class Tracer {
   void give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                       std::unique_lock<std::mutex>& tables) const;
   void finish();
-  void save(const Launch& launch, const Gpu& gpu);
+  int save_trace();
+  void log_trace(const Launch& launch, int trace_file);
   void end_sample(const char* failure);
 
   Folder& folder_;
@@ -130,7 +135,6 @@ class Tracer {
   std::map<std::string, Kernel> kernels_;
   std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
   std::map<CUgraphExec, std::vector<Launch>> graphs_;  // what is to be sampled in each
- std::set<CUmodule> x_sticky_;  // XXX
   std::size_t shapes_ = 0;
   int captures_ = 0;
   Clock::duration spent_{};

@@ -161,17 +161,21 @@ class Analysis {
     return constants_[name];
   }
 
-  Instruction instruction_at(const TracedLaunch& launch, std::uint64_t pc) {
+  std::optional<Instruction> instruction_at(const TracedLaunch& launch, std::uint64_t pc) {
     for (const Code& code : launch.code) {
       if (pc - code.pc < code.bytes) return listings_[{launch.cubin, code.symbol}][pc - code.pc];
     }
-    return {};
+    if (launch.threads_in_graph > 0) return std::nullopt;
+    return Instruction{};
   }
 
   Sample sample_of(const TracedLaunch& launch) {
+    const std::uint64_t threads = launch.blocks * launch.threads;
+    const double share = static_cast<double>(threads) /
+                         static_cast<double>(std::max(threads, launch.threads_in_graph));
     Sample sample = read_sample(
         read_file(launch.trace), [&](std::uint64_t pc) { return instruction_at(launch, pc); },
-        constants_for_gpu(launch.gpu_name).costs);
+        share, constants_for_gpu(launch.gpu_name).costs);
     sample.blocks = static_cast<std::int64_t>(launch.blocks);
     sample.threads = static_cast<std::int64_t>(launch.threads);
     sample.has_vector_atomics = launch.major_version >= 9;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 namespace contend::bench::profiler {
 namespace {
@@ -11,7 +12,7 @@ void read_process(const std::filesystem::path& folder, Recording& recording) {
   std::ifstream log(folder / "log");
   std::ifstream launches(folder / "launches", std::ios::binary);
   std::map<std::int64_t, Shape*> shapes;
-  std::map<std::string, std::vector<Code>> code;
+  TracedLaunch next;
   int plain_kernels = 0;
   // A last line with no end was cut short.
   for (std::string line; std::getline(log, line) && !log.eof();) {
@@ -29,7 +30,9 @@ void read_process(const std::filesystem::path& folder, Recording& recording) {
     } else if (event == "problem") {
       recording.problems.insert(rest());
     } else if (Code one; event == "function") {
-      if (fields >> file >> one.symbol >> one.pc >> one.bytes) code[file].push_back(one);
+      if (fields >> file >> one.symbol >> one.pc >> one.bytes) next.code.push_back(one);
+    } else if (event == "nodes") {
+      fields >> next.threads_in_graph;
     } else if (int size_class = 0; event == "shape" && fields >> id >> size_class) {
       std::int64_t count = 0;
       launches.seekg(id * std::streamoff{sizeof count});
@@ -47,12 +50,12 @@ void read_process(const std::filesystem::path& folder, Recording& recording) {
       timed.seconds /= 1e9;
       timed.empty_seconds /= 1e9;
       if (fields && timed.blocks > 0) shapes[id]->timed.push_back(timed);
-    } else if (TracedLaunch traced; fields >> traced.number >> traced.blocks >> traced.threads >>
-                                    file >> cubin >> traced.major_version) {
+    } else if (TracedLaunch traced = std::exchange(next, {});
+               fields >> traced.number >> traced.blocks >> traced.threads >> file >> cubin >>
+               traced.major_version) {
       traced.gpu_name = rest();
       traced.trace = folder / (file + ".trace");
       traced.cubin = folder / (cubin + ".cubin");
-      traced.code = code[file];
       shapes[id]->traced.push_back(traced);
     }
   }

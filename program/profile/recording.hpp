@@ -18,6 +18,8 @@ struct TracedLaunch {
   std::uint64_t number = 0, blocks = 0, threads = 0;
   std::filesystem::path trace, cubin;
   std::vector<Code> code;
+  // If the trace is of a whole graph: the threads of all the launches of this kernel in it.
+  std::uint64_t threads_in_graph = 0;
   int major_version = 0;
   std::string gpu_name;
 };

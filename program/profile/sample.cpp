@@ -1,6 +1,7 @@
 #include "program/profile/sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 
@@ -18,17 +19,18 @@ std::vector<T> take(std::string_view& bytes, std::uint64_t count) {
 
 class Reader {
  public:
-  Reader(const trace::Counts& counts, const std::function<Instruction(std::uint64_t)>& at)
-      : counts_(counts) {
+  Reader(const trace::Counts& counts, const InstructionAt& at) : counts_(counts) {
     index_.fill(-1);
     std::map<std::uint64_t, std::size_t> by_pc;
     for (std::size_t i = 0; i < trace::kSites; ++i) {
       if (counts.sites[i].pc != 0) by_pc[counts.sites[i].pc] = i;
     }
     for (const auto& [pc, i] : by_pc) {
+      const std::optional<Instruction> instruction = at(pc - pc % 2);
+      if (!instruction) continue;
       const trace::Site& raw = counts.sites[i];
       index_[i] = static_cast<int>(sample.sites.size());
-      Site& site = sample.sites.emplace_back(Site{at(pc - pc % 2), pc % 2 == 1});
+      Site& site = sample.sites.emplace_back(Site{*instruction, pc % 2 == 1});
       const bool apart = site.instruction.may_retry();
       site.bytes = static_cast<int>(std::clamp<std::uint64_t>(raw.bytes, 1, 16));
       site.steps = static_cast<std::int64_t>(raw.steps[0] + (apart ? 0 : raw.steps[1]));
@@ -50,7 +52,7 @@ class Reader {
                              ? static_cast<double>(counts_.steps)
                              : (one->first + 1.0 + next->first) / 2 * trace::kBurstSteps;
       one->second.weight = std::max(1.0, (end - std::exchange(start, end)) / trace::kBurstSteps);
-      sample.bursts.push_back(std::move(one->second));
+      if (!one->second.steps.empty()) sample.bursts.push_back(std::move(one->second));
     }
   }
 
@@ -68,13 +70,15 @@ class Reader {
     for (const trace::Step& step : steps) add_step(step, own);
   }
 
-  // Makes the weights of each site's steps add up to their true number.
-  void scale_sites() {
+  // Makes the weights of each site's steps add up to the launch's share of their true number.
+  void scale_sites(double share) {
     std::vector<std::array<double, 2>> sampled(sample.sites.size());
     sample.for_each_step(
         [&](const Step& step, double weight) { sampled[step.site][step.is_retry] += weight; });
     for (std::size_t i = 0; i < sampled.size(); ++i) {
       Site& site = sample.sites[i];
+      for (std::int64_t* count : {&site.steps, &site.atomics, &site.retried_steps, &site.retries})
+        *count = std::llround(std::ceil(share * static_cast<double>(*count)));
       site.scale = {static_cast<double>(site.steps) / std::max(1.0, sampled[i][0]),
                     static_cast<double>(site.retried_steps) / std::max(1.0, sampled[i][1])};
     }
@@ -154,7 +158,7 @@ SharedAtomic shared_kind(const Site& site, bool has_attempts) {
 
 }  // namespace
 
-Sample read_sample(std::string_view bytes, const std::function<Instruction(std::uint64_t)>& at,
+Sample read_sample(std::string_view bytes, const InstructionAt& at, double share,
                    const Costs& costs) {
   const auto counts = take<trace::Counts>(bytes, 1);
   const auto first = [](std::uint64_t count, std::uint64_t most) { return std::min(count, most); };
@@ -166,7 +170,7 @@ Sample read_sample(std::string_view bytes, const std::function<Instruction(std::
     const std::uint64_t steps = first(counts[0].sites[i].steps[0], trace::kSiteSteps);
     if (steps > 0) reader.add_steps_of_site(i, take<trace::Step>(bytes, steps));
   }
-  reader.scale_sites();
+  reader.scale_sites(share);
   return std::move(reader.sample);
 }
 

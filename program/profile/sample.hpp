@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -63,8 +64,12 @@ struct Sample {
   bool is_complete = true;  // false if there were more instructions than the tracer follows
 };
 
-// `bytes` are those of a .trace file. Throws std::runtime_error if they are not.
-Sample read_sample(std::string_view bytes, const std::function<Instruction(std::uint64_t pc)>& at,
+// Gives nothing for an instruction of another kernel.
+using InstructionAt = std::function<std::optional<Instruction>(std::uint64_t pc)>;
+
+// `bytes` are those of a .trace file. Throws std::runtime_error if they are not. The launch made
+// `share` of its kernel's atomics there, which is less than 1 if a graph launched it several times.
+Sample read_sample(std::string_view bytes, const InstructionAt& at, double share,
                    const Costs& costs);
 
 // The time of each site in the whole launch.

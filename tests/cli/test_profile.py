@@ -281,6 +281,16 @@ def test_sizes_and_processes_add_up_and_the_costliest_comes_first(process, profi
     assert first["total_predicted_seconds"] == pytest.approx(21_000 * QUEUED * 1e-12, rel=0.01)
 
 
+def test_the_trace_of_a_graph_is_divided_among_its_kernels_and_their_launches(process, profile):
+    atomics = Atomic(np.zeros((3000, 1), int)), Atomic(4 * keys(1 << 20, 500), 1)
+    process.graph(["neighbours", "one_hot"], *atomics, launches=[3, 1])
+    found = profile()
+    counter, other = found["kernels"]
+    assert [site["atomics"] for site in counter["sites"] + other["sites"]] == [1000, 16_000]
+    assert counter["predicted_seconds"] == pytest.approx(1000 * QUEUED * 1e-12)
+    assert (other["sites"][0]["line"], found["not_traced"]) == (line_of("one_hot"), [])
+
+
 def test_what_was_not_traced_is_listed(process, profile):
     process.log("skipped", process.shape("refused", 3), "a reason")
     process.shape("crashed", 1)

@@ -79,6 +79,14 @@ def test_a_second_run_times_what_the_first_cannot(profile, program, launches):
         assert (kernel["measured_seconds"] is not None) == bool(options)
 
 
+def test_each_kernel_of_a_graph_gets_its_own_atomics(profile):
+    kernels = profile("graph")
+    assert {name: (each["launches"], atomics_of(each)) for name, each in kernels.items()} == {
+        "same_in_warp": (6, ITEMS),
+        "neighbours": (18, ITEMS // 32),
+    }
+
+
 def test_a_kernel_may_run_both_in_graphs_and_outside_them(profile):
     kernel = profile("mixed")["same_in_warp"]
     assert (kernel["launches"], atomics_of(kernel)) == (850, ITEMS)

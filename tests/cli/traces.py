@@ -157,3 +157,16 @@ class Process:
         self.log("trace", shape, 1, blocks, 256, shape, "code", 9, self.gpu_name)
         if microseconds is not None:
             self.log("time", shape, 1, blocks, round(microseconds * 1000) + 4000, 4000)
+
+    def graph(self, names: list[str], *atomics: Atomic, launches: list[int]) -> None:
+        """One trace of several kernels. An atomic's `instruction` is the index of its kernel."""
+        code_bytes, blocks = 1 << 20, 1024
+        kernels = [self.cubin.kernel(name) for name in names]
+        firsts = [i * code_bytes + offsets[0] for i, (_, _, offsets) in enumerate(kernels)]
+        for i, (symbol, index, _) in enumerate(kernels):
+            shape = self.shape(symbol, launches[i])
+            self.log("function", "all", index, PC + i * code_bytes, code_bytes)
+            self.log("nodes", launches[i] * blocks * 256)
+            self.log("trace", shape, 1, blocks, 256, "all", "code", 9, self.gpu_name)
+        (self.folder / "all.trace").write_bytes(trace_of(list(atomics), firsts, blocks, True))
+        shutil.copy(self.cubin.path, self.folder / "code.cubin")

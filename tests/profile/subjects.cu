@@ -219,7 +219,8 @@ void replay_graph(unsigned* out, cudaStream_t stream) {
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   no_atomics<<<kItems / kBlock, kBlock, 0, stream>>>(out + kItems);
   same_in_warp<<<kItems / kBlock, kBlock, 0, stream>>>(out);
-  neighbours<<<kItems / kBlock, kBlock, 0, stream>>>(out + 2 * kItems);
+  for (int i = 0; i < 3; ++i) neighbours<<<kItems / kBlock, kBlock, 0, stream>>>(out + 2 * kItems);
+  no_atomics<<<kItems / kBlock, kBlock, 0, stream>>>(out + kItems);
   check(cudaStreamEndCapture(stream, &graph));
   check(cudaGraphInstantiate(&ready, graph));
   for (int i = 0; i < kLaunches; ++i) check(cudaGraphLaunch(ready, stream));

@@ -28,6 +28,7 @@ struct CUfunc_st {
 
 struct CUgraphExec_st {
   CUfunc_st* kernel;
+  int nodes = 1;
   bool has_registers_for_patches = false;
 };
 
@@ -80,7 +81,7 @@ Sanitizer_LaunchData launch_of(CUfunc_st& kernel, unsigned blocks) {
 void run(const CUfunc_st& kernel) {
   if (!kernel.module->patched) return;
   ++patched_launches;
-  auto* space = static_cast<Workspace*>(const_cast<void*>(std::exchange(launch_data, nullptr)));
+  auto* space = static_cast<Workspace*>(const_cast<void*>(launch_data));
   ASSERT_NE(space, nullptr) << "a launch that is no sample ran with the patches";
   ++space->trace.counts.steps;
 }
@@ -117,6 +118,7 @@ class Tracer : public testing::Test {
         const Sanitizer_LaunchData data = launch_of(kernel, blocks);
         tell(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN, &data);
         run(kernel);
+        launch_data = nullptr;
       });
     }
   }
@@ -141,9 +143,12 @@ class Tracer : public testing::Test {
         node.graphExec = &graph;
         node.nodeType = CU_GRAPH_NODE_TYPE_KERNEL;
         node.launchData = launch_of(kernel, blocks);
-        tell(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &node);
+        // As on a GPU, all nodes run with the data that the last one was given.
+        for (int n = 0; n < graph.nodes; ++n)
+          tell(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &node);
         EXPECT_TRUE(graph.has_registers_for_patches || !module.patched);
-        run(kernel);
+        for (int n = 0; n < graph.nodes; ++n) run(kernel);
+        launch_data = nullptr;
       });
     }
   }
@@ -210,6 +215,16 @@ TEST_F(Tracer, TracesTheFirstLaunchOfAGraph) {
   EXPECT_EQ(patched_launches, 1);
   EXPECT_EQ(events("trace"), 1);
   EXPECT_EQ(launches(), 30);
+}
+
+TEST_F(Tracer, GivesAllTheNodesOfAGraphOneTrace) {
+  graph.nodes = 3;
+  capture_and_instantiate();
+  launch_graph(2);
+  EXPECT_EQ(patched_launches, 3);
+  EXPECT_EQ(events("trace"), 1);
+  EXPECT_EQ(events("nodes\t" + std::to_string(3 * blocks)), 1) << log();
+  EXPECT_EQ(launches(), 6);
 }
 
 TEST_F(Tracer, LeavesAGraphAloneThatWasUpdatedAndStillTracesOutsideIt) {
@@ -319,7 +334,6 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* g
   auto name(__VA_ARGS__)->decltype(std::function(name))::result_type { return {}; }
 SUCCEEDS(sanitizerGetResultString, SanitizerResult, const char**)
 SUCCEEDS(sanitizerAddPatches, const void*, CUcontext)
-SUCCEEDS(sanitizerAddPatchesFromFile, const char*, CUcontext)  // XXX
 SUCCEEDS(sanitizerPatchInstructions, Sanitizer_InstructionId, CUmodule, const char*)
 SUCCEEDS(sanitizerMemset, void*, int, size_t, Sanitizer_StreamHandle)
 SUCCEEDS(sanitizerStreamSynchronize, Sanitizer_StreamHandle)

@@ -55,6 +55,18 @@ __device__ void add_aligned(T* to, const SumOf<T>* sums) {
   if constexpr (N > kCount) add_aligned<kWidest, N - kCount>(to + kCount, sums + kCount);
 }
 
+// In an array of records of odd length, only every other one begins with an aligned pair. A branch
+// on that would make the warp visit each sector once for each kind, so both use the same atomics.
+template <class T, int N>
+__device__ void add_pairs_and_one(T* to, const SumOf<T> (&sums)[N]) {
+  const bool one_is_first = misalignment<2>(to) != 0;
+  SumOf<T> pairs[N - 1];
+#pragma unroll
+  for (int i = 0; i < N - 1; ++i) pairs[i] = one_is_first ? sums[i + 1] : sums[i];
+  add_aligned<2, N - 1>(to + one_is_first, pairs);
+  atomic_add(to + (one_is_first ? 0 : N - 1), one_is_first ? sums[0] : sums[N - 1]);
+}
+
 // Adds sums[i] to to[i], in any memory.
 template <class T, int N>
 __device__ void add_array(T* to, const SumOf<T> (&sums)[N]) {
@@ -62,9 +74,13 @@ __device__ void add_array(T* to, const SumOf<T> (&sums)[N]) {
     constexpr int kWidest = 16 / sizeof(T);
     if (__isGlobal(to)) {
       if (N >= kWidest && misalignment<kWidest>(to) == 0) return add_aligned<kWidest, N>(to, sums);
-      if (misalignment<2>(to) == 0) return add_aligned<2, N>(to, sums);
-      atomic_add(to, sums[0]);
-      return add_aligned<2, N - 1>(to + 1, sums + 1);
+      if constexpr (N % 2 == 1) {
+        return add_pairs_and_one(to, sums);
+      } else {
+        if (misalignment<2>(to) == 0) return add_aligned<2, N>(to, sums);
+        atomic_add(to, sums[0]);
+        return add_aligned<2, N - 1>(to + 1, sums + 1);
+      }
     }
   }
   add_aligned<1, N>(to, sums);
