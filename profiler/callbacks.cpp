@@ -2,7 +2,6 @@
 #include <sanitizer.h>
 // It needs the header above.
 #include <generated_cuda_meta.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
@@ -14,10 +13,6 @@ namespace {
 // Never destroyed, because the program may still use CUDA while it exits.
 Folder* folder = nullptr;
 Tracer* tracer = nullptr;
-pid_t process = 0;
-
-// The tracer's own calls to CUDA come back here too.
-thread_local bool in_tracer = false;
 
 enum class Call {
   launch,
@@ -27,7 +22,8 @@ enum class Call {
   end_capture,
   instantiate,
   launch_graph,
-  change_graph
+  change_graph,
+  wait
 };
 
 // Some have a second form, in which the null stream is the thread's own.
@@ -59,7 +55,16 @@ constexpr Watched kWatched[] = {
     {Call::change_graph, CONTEND_ID(cuGraphExecNodeSetParams)},
     {Call::change_graph, CONTEND_ID(cuGraphExecKernelNodeSetParams)},
     {Call::change_graph, CONTEND_ID(cuGraphExecKernelNodeSetParams_v2)},
-    {Call::change_graph, CONTEND_ID(cuGraphExecChildGraphNodeSetParams)}};
+    {Call::change_graph, CONTEND_ID(cuGraphExecChildGraphNodeSetParams)},
+    {Call::wait, CONTEND_ID(cuCtxSynchronize)},
+#if CUDA_VERSION >= 13000
+    {Call::wait, CONTEND_ID(cuCtxSynchronize_v2)},
+#endif
+    {Call::wait, CONTEND_IDS(cuStreamSynchronize)},
+    {Call::wait, CONTEND_ID(cuEventSynchronize)},
+    {Call::wait, CONTEND_ID(cuMemcpy), CONTEND_ID(cuMemcpy_ptds)},
+    {Call::wait, CONTEND_ID(cuMemcpyDtoH_v2), CONTEND_ID(cuMemcpyDtoH_v2_ptds)},
+    {Call::wait, CONTEND_ID(cuMemFree_v2)}};
 #undef CONTEND_IDS
 #undef CONTEND_ID
 
@@ -95,6 +100,8 @@ void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data)
       if (!succeeded) tracer->count_captures(entering ? 1 : -1);
     } else if (call == Call::end_capture) {
       if (!entering) tracer->count_captures(-1);
+    } else if (call == Call::wait) {
+      if (succeeded) tracer->leave_wait();
     } else if (call == Call::change_graph) {
       // The first parameter of each of these calls is the graph.
       tracer->forget_graph(as<CUgraphExec>(data.functionParams));
@@ -191,10 +198,6 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
     folder = new Folder(variable(kFolderVariable));
     tracer = new Tracer(*folder, variable(kKernelVariable), !variable(kTimeOnlyVariable).empty());
     subscribe();
-    process = getpid();
-    std::atexit([] {
-      if (getpid() == process) guarded([] { tracer->finish_late(); });
-    });
   });
   return 1;
 }

@@ -121,8 +121,8 @@ Gpu::Gpu(CUcontext context) : context_(context) {
   name = text.data();
 }
 
-bool Gpu::is_known_busy() const {
-  return wait_.valid() && wait_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+bool Gpu::is_known_busy(std::chrono::milliseconds after) const {
+  return wait_.valid() && wait_.wait_for(after) != std::future_status::ready;
 }
 
 void Gpu::outwait() const {
@@ -132,6 +132,7 @@ void Gpu::outwait() const {
 bool Gpu::becomes_idle() {
   if (is_known_busy()) return false;
   std::packaged_task<void()> task([context = context_] {
+    in_tracer = true;
     check(cuCtxSetCurrent(context), "use the GPU");
     check(cuCtxSynchronize(), "wait for the GPU");
   });

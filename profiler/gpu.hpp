@@ -3,6 +3,7 @@
 
 #include <sanitizer.h>
 
+#include <chrono>
 #include <future>
 #include <memory>
 #include <string>
@@ -12,6 +13,9 @@
 #include "trace.hpp"
 
 namespace contend::trace {
+
+// The tracer's own calls to CUDA cause callbacks too, which it ignores.
+inline thread_local bool in_tracer = false;
 
 void check(SanitizerResult result, const char* what);
 void check(CUresult result, const char* what);
@@ -62,7 +66,7 @@ class Gpu {
   // Waits until the context has no work, but only for some seconds: a kernel may itself be waiting
   // for what the program does next. After a failure it does not wait again until that work ends.
   bool becomes_idle();
-  [[nodiscard]] bool is_known_busy() const;
+  [[nodiscard]] bool is_known_busy(std::chrono::milliseconds after = {}) const;
   // Waits for that work, however long it takes.
   void outwait() const;
 

@@ -108,17 +108,18 @@ __device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u3
 
 }  // namespace
 
-// One function serves both kinds of memory. With one for each, whose stack frames differed in size,
-// kernels with generic addresses failed with illegal accesses (Sanitizer API 13.0).
-extern "C" __device__ __noinline__ SanitizerPatchResult contend_access(void* space, u64 pc,
+// With Sanitizer API 13.0, an access through a generic address can call this a second time, with
+// arguments that mean nothing. So it uses `data` only if that has the mark. A launch that is not
+// traced, of a module that is still patched, has null.
+extern "C" __device__ __noinline__ SanitizerPatchResult contend_access(void* data, u64 pc,
                                                                        void* address, u32 bytes,
                                                                        u32 flags,
                                                                        const void* /*value*/) {
   constexpr u32 kAtomic = SANITIZER_MEMORY_DEVICE_FLAG_READ | SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
   constexpr u32 kAtomicWriteOnly = 1 << 8;  // only later versions of the API have this flag
-  // A launch that is not traced, of a module that is still patched, has no workspace.
-  if (((flags & kAtomic) == kAtomic || (flags & kAtomicWriteOnly) != 0) && space != nullptr)
-    record(*static_cast<Workspace*>(space), pc, reinterpret_cast<u64>(address), bytes);
+  const u64 space = reinterpret_cast<u64>(data) - kWorkspaceMark;
+  if (((flags & kAtomic) == kAtomic || (flags & kAtomicWriteOnly) != 0) && space % 256 == 0)
+    record(*reinterpret_cast<Workspace*>(space), pc, reinterpret_cast<u64>(address), bytes);
   return SANITIZER_PATCH_SUCCESS;
 }
 

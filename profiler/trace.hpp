@@ -99,4 +99,7 @@ struct Workspace {
   Trace trace;
 };
 
+// A patched kernel is given the address of its workspace plus this, which marks it as one.
+constexpr std::uint32_t kWorkspaceMark = 0xA5;
+
 }  // namespace contend::trace

@@ -309,7 +309,8 @@ void Tracer::give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                             std::unique_lock<std::mutex>& tables) const {
   if (!sample_ || !sample_->patched.contains(begun.module)) return;
   tables.unlock();
-  check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream, space),
+  const char* data = space == nullptr ? nullptr : reinterpret_cast<char*>(space) + kWorkspaceMark;
+  check(sanitizerSetLaunchCallbackData(begun.hLaunch, begun.function, begun.hStream, data),
         "give a launch its trace");
 }
 
@@ -333,6 +334,16 @@ void Tracer::leave(bool launched) {
   if (!sample_) return;
   // Each further trace would take as long.
   for (Launch& launch : sample_->launches) launch.shape->schedule.stop_tracing();
+}
+
+void Tracer::leave_wait() {
+  {
+    const std::shared_lock shared(launching_);
+    if (!sample_) return;
+    // The tracer's own wait for the GPU may end just after the program's.
+    if (sample_->gpu->is_known_busy(std::chrono::milliseconds(5))) return;
+  }
+  finish_late();
 }
 
 void Tracer::finish_late(bool must_unpatch) {

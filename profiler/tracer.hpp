@@ -45,8 +45,9 @@ class Tracer {
   void enter_instantiation(CUcontext context, CUgraph graph);
   void leave_instantiation(CUgraphExec instance);
 
-  // Finishes a sample that outlasted the wait for it, if it has ended or if it must.
-  void finish_late(bool must_unpatch = false);
+  // The program has waited for the GPU, so a long sample may have ended. This may be the last
+  // chance to read it: when the program exits, the Sanitizer API can no longer be called.
+  void leave_wait();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -117,6 +118,8 @@ class Tracer {
   void give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                       std::unique_lock<std::mutex>& tables) const;
   void finish();
+  // Finishes a sample that outlasted the wait for it, if it has ended or if it must.
+  void finish_late(bool must_unpatch = false);
   int save_trace();
   void log_trace(const Launch& launch, int trace_file);
   void end_sample(const char* failure);

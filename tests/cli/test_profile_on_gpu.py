@@ -36,7 +36,8 @@ def profile(contend, on_gpu, build_folder):
             for each in (command, own + command)
         )
         assert (plain.returncode, profiled.returncode) == (status, status), profiled.stderr
-        assert sorted(profiled.stdout.split()) == sorted(plain.stdout.split()) != []
+        runs = 2 if "--time" in options else 1
+        assert sorted(profiled.stdout.split()) == sorted(runs * plain.stdout.split()) != []
         found = json.loads((contend.folder / "profile.json").read_text())
         assert not any("incomplete" in note for note in found["notes"]), found["notes"]
         return {
@@ -56,6 +57,14 @@ def test_every_kind_of_atomic_is_counted(profile):
     assert all(site["file"].endswith("subjects.cu") for site in kernel["sites"])
     assert (kernel["launches"], kernel["traced_launches"]) == (6, 1)
     assert kernel["measured_seconds"] > 0
+
+
+def test_atomics_through_generic_addresses_are_counted_in_each_memory(profile):
+    (kernel,) = profile("generic").values()
+    assert {site["memory"]: site["atomics"] for site in kernel["sites"]} == {
+        "global": 3 * ITEMS // 4,
+        "shared": ITEMS // 4,
+    }
 
 
 def test_only_the_chosen_kernels_are_traced(profile):

@@ -109,6 +109,16 @@ __global__ void kinds(unsigned* out) {
   out[65536 + item()] = counts[threadIdx.x % 32];
 }
 
+// The compiler cannot tell which memory `cell` is in.
+__global__ void generic(unsigned* out) {
+  __shared__ unsigned cells[kBlock];
+  cells[threadIdx.x] = 0;
+  const bool is_shared = item() < kItems / 2 && item() % 2 == 0;
+  unsigned* volatile cell = is_shared ? cells + threadIdx.x : out + mixed(item()) % kItems;
+  atomicAdd(cell, 1);
+  if (is_shared) out[kItems + item()] = *cell;
+}
+
 // Kernels whose atomics do not matter.
 
 __global__ void one_per_block(unsigned* out) {
@@ -291,6 +301,7 @@ int main(int argc, char** argv) {
       {"costly", [&] { each(costly); }},
       {"harmless", [&] { each(harmless); }},
       {"kinds", [] { repeat(kinds); }},
+      {"generic", [] { repeat(generic); }},
       {"once", [] { repeat(same_in_warp, 1); }},
       {"graph", [] { run(replay_graph); }},
       {"mixed", [] { run(mix_graphs_and_launches); }},

@@ -46,6 +46,8 @@ thread_local const void* launch_data = nullptr;
 std::atomic<bool> capturing = false;
 std::atomic<int> patched_launches = 0, workspaces = 0;
 bool has_memory = true;
+bool kernels_wait_for_host = false;
+std::atomic<bool> busy = false;
 
 void tell(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   if (enabled.contains({domain, id})) callback(nullptr, domain, id, data);
@@ -81,8 +83,10 @@ Sanitizer_LaunchData launch_of(CUfunc_st& kernel, unsigned blocks) {
 void run(const CUfunc_st& kernel) {
   if (!kernel.module->patched) return;
   ++patched_launches;
-  auto* space = static_cast<Workspace*>(const_cast<void*>(launch_data));
-  ASSERT_NE(space, nullptr) << "a launch that is no sample ran with the patches";
+  busy = kernels_wait_for_host;
+  ASSERT_NE(launch_data, nullptr) << "a launch that is no sample ran with the patches";
+  auto* space = reinterpret_cast<Workspace*>(static_cast<char*>(const_cast<void*>(launch_data)) -
+                                             contend::trace::kWorkspaceMark);
   ++space->trace.counts.steps;
 }
 
@@ -238,6 +242,18 @@ TEST_F(Tracer, LeavesAGraphAloneThatWasUpdatedAndStillTracesOutsideIt) {
   EXPECT_EQ(events("trace"), 1);
 }
 
+TEST_F(Tracer, ReadsALongLaunchOnceTheProgramHasWaitedForIt) {
+  kernels_wait_for_host = true;
+  launch();
+  kernels_wait_for_host = false;
+  EXPECT_EQ(events("trace"), 0);
+  busy = false;
+  busy.notify_all();
+  // On a busy machine, the tracer's own wait may take a while to end.
+  for (int tries = 0; tries < 1000 && events("trace") == 0; ++tries) cuCtxSynchronize();
+  EXPECT_EQ(events("trace"), 1);
+}
+
 TEST_F(Tracer, SaysWhyItCannotTraceAndLetsTheProgramGoOn) {
   has_memory = false;
   launch(30);
@@ -308,6 +324,7 @@ CUresult cuFuncLoad(CUfunction function) {
 }
 CUresult cuCtxSynchronize() {
   EXPECT_FALSE(capturing);
+  driver_call(SANITIZER_CBID_DRIVER_API_cuCtxSynchronize, nullptr, [] { busy.wait(true); });
   return CUDA_SUCCESS;
 }
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus* status) {
