@@ -33,7 +33,7 @@ LAYOUTS = list(product(("warp", "grid"), (32, 1024, 32768, 2**18), (4, 32, 128, 
     "32-bit counters.",
     family="atomics",
     synonyms="predict estimate profile profiler sector queue contention",
-    links=["docs/cost-model.md", "docs/profile.md"],
+    links=["kernels/atomics/throughput.cuh", "docs/cost-model.md", "docs/profile.md"],
 )
 def rule(evidence: Evidence) -> Answer | None:
     """Only for CUDA, since a Vulkan driver may merge a subgroup's adds."""
@@ -60,9 +60,8 @@ def rule(evidence: Evidence) -> Answer | None:
         "Count the turns: each in the busiest queue costs a queued turn, and each other one a "
         "spread turn."
     )
-    return Answer(
-        advice, cells, _chart(f"Predicted and measured time: a median error of {error}", times)
-    )
+    title = f"Predicted and measured time: a median error of {error}"
+    return Answer(advice, cells, _chart(title, times), ["turns"])
 
 
 def predicted(collide: str, addresses: int, stride: int, spread: float, queued: float) -> float:

@@ -56,6 +56,10 @@ __global__ void update(unsigned* counts, const unsigned* keys, float* output, un
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   atomicAdd(&counts[i], 1);        // coalesced
   atomicAdd(&counts[keys[i]], 1);  // random, if the keys are
+  // snippet turns
+  atomicAdd(&counts[i], 1);            // 4 spread turns for each warp
+  atomicAdd(&counts[keys[i]], 1);      // 32 spread turns, if the keys are random and many
+  atomicAdd(&counts[keys[i] % 8], 1);  // about 7 queued turns, since all are in one sector
   // snippet atomic_count
   atomicAdd(&counts[keys[i]], 1);
   // snippet atomic_add
