@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "program/text/strings.hpp"
