@@ -112,6 +112,7 @@ int run_and_report(const ProfileOptions& options) {
     profile.update(analyse(recording, tools.disassembler, [&](const std::string& gpu_name) {
       return constants_for(gpu_name, options.costs);
     }));
+    for (Json& kernel : profile["kernels"]) kernel["title"] = title_of(kernel);
     for (const std::string& note : notes) profile["notes"].push_back(note);
     print_message("{}", screen_of(profile));
     if (!options.out.empty()) {

@@ -167,6 +167,8 @@ std::string closing(const Json& profile) {
 
 }  // namespace
 
+std::string title_of(const Json& kernel) { return short_name(kernel, kColumns); }
+
 std::string screen_of(const Json& profile) {
   constexpr std::ptrdiff_t kTableFrame = 3;  // a blank line, the headings, and what is left out
   const Json& kernels = profile["kernels"];

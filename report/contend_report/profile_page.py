@@ -16,7 +16,7 @@ from .units import time_scale
 
 MOST_PLOTS = 12
 MOST_CURVES = 4
-HEADER = ["Site", "Instruction", "Memory", "Atomics", "Lanes per address", "Hottest", "Predicted"]
+HEADER = ["Site", "Predicted", "Atomics", "Lanes per address", "Hottest", "Memory", "Instruction"]
 CAPTION = "For one launch. Hottest is the share of a site's atomics on its busiest address."
 
 
@@ -28,7 +28,7 @@ def profile_page(profile: Fields) -> Page:
     lead = f"Traced {counted(len(kernels), 'kernel')} with atomics. The costliest come first."
     blocks: list[Block] = [Text([lead], "lead"), Items(lines, "warning")]
     for at, kernel in enumerate(kernels):
-        blocks.append(Section(kernel.text("name"), [*_kernel(kernel, at)], f"kernel-{at}"))
+        blocks.append(Section(kernel.text("title"), [*_kernel(kernel, at)], f"kernel-{at}"))
     home = Place("Contend profile", "front", FRONT_NAME)
     return Page(home.title, [Document(home, blocks, "front")], [], [], [], [], [])
 
@@ -36,6 +36,7 @@ def profile_page(profile: Fields) -> Page:
 def _kernel(kernel: Fields, at: int) -> Iterator[Block]:
     sites = kernel.objects("sites")
     yield Text([kernel.text("verdict")], "advice")
+    yield Text([f"Its full name is {kernel.text('name')}."])
     predicted, own = kernel.number("predicted_seconds"), kernel.optional_number("measured_seconds")
     launches = f"Launches on {kernel.text('gpu_name')}: {kernel.count('launches'):,}. In each, "
     times = f"the atomics take {_time(predicted)} (predicted); the kernel's time is {_time(own)}."
@@ -68,11 +69,11 @@ def _place(site: Fields) -> str:
 
 def _row(site: Fields) -> list[Cell]:
     loop = " in a retry loop" if site.flag("retry_loop") else ""
-    texts = _place(site), site.text("instruction") + loop, site.text("memory")
+    texts = site.text("memory"), site.text("instruction") + loop
     lanes = site.number("lanes_per_address")
     numbers = f"{site.count('atomics'):,}", f"{lanes:.1f}" if lanes else DASH
-    costs = percent(site.number("hottest_share")), _time(site.number("predicted_seconds"))
-    return [*map(Cell, texts), *map(number, numbers + costs)]
+    time, hottest = _time(site.number("predicted_seconds")), percent(site.number("hottest_share"))
+    return [Cell(_place(site)), *map(number, (time, *numbers, hottest)), *map(Cell, texts)]
 
 
 def _heat(sites: Sequence[Fields]) -> Chart:

@@ -119,6 +119,7 @@ def test_lanes_on_one_address_are_merged_by_warp_add(process, only):
     process.kernel("same_in_warp", on_one_word(keys(1 << 20, 32768, 1)), microseconds=12)
     found = only()
     assert (found["name"], found["launches"]) == ("same_in_warp(unsigned int*)", 6)
+    assert found["title"] == "same_in_warp"
     assert (found["file"], found["line"]) == (str(SUBJECTS), line_of("same_in_warp"))
     assert re.match(r"REDG?\.E\.ADD\.F32", found["instruction"])
     assert (found["memory"], found["atomics"], found["retry_loop"]) == ("global", 1 << 20, False)
