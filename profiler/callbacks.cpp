@@ -4,6 +4,7 @@
 #include <generated_cuda_meta.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "tracer.hpp"
 
@@ -21,6 +22,8 @@ enum class Call {
   begin_capture,
   end_capture,
   instantiate,
+  instantiate_with_flags,
+  instantiate_with_parameters,
   launch_graph,
   change_graph,
   wait
@@ -46,8 +49,8 @@ constexpr Watched kWatched[] = {
     {Call::end_capture, CONTEND_IDS(cuStreamEndCapture)},
     {Call::instantiate, CONTEND_ID(cuGraphInstantiate)},
     {Call::instantiate, CONTEND_ID(cuGraphInstantiate_v2)},
-    {Call::instantiate, CONTEND_ID(cuGraphInstantiateWithFlags)},
-    {Call::instantiate, CONTEND_IDS(cuGraphInstantiateWithParams)},
+    {Call::instantiate_with_flags, CONTEND_ID(cuGraphInstantiateWithFlags)},
+    {Call::instantiate_with_parameters, CONTEND_IDS(cuGraphInstantiateWithParams)},
     {Call::launch_graph, CONTEND_IDS(cuGraphLaunch)},
     {Call::change_graph, CONTEND_IDS(cuGraphUpload)},
     {Call::change_graph, CONTEND_ID(cuGraphExecUpdate)},
@@ -91,6 +94,20 @@ void enter_kernel(Call call, bool per_thread, const Sanitizer_CallbackData& data
   tracer->enter_kernel(data.context, kernel);
 }
 
+// Whether an instantiation makes a graph that can start before the tracer sees its launch.
+bool uploads(Call call, const Sanitizer_CallbackData& data) {
+  std::uint64_t flags = 0;
+  if (call == Call::instantiate_with_flags) {
+    flags = as<cuGraphInstantiateWithFlags_params>(data.functionParams).flags;
+  } else if (call == Call::instantiate_with_parameters) {
+    const auto* given =
+        as<cuGraphInstantiateWithParams_params>(data.functionParams).instantiateParams;
+    flags = given == nullptr ? 0 : given->flags;
+  }
+  return (flags &
+          (CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD | CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)) != 0;
+}
+
 void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) {
   const bool entering = data.callbackSite == SANITIZER_API_ENTER;
   const bool succeeded = !entering && as<CUresult>(data.functionReturnValue) == CUDA_SUCCESS;
@@ -99,17 +116,20 @@ void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data)
     if (call == Call::begin_capture) {
       if (!succeeded) tracer->count_captures(entering ? 1 : -1);
     } else if (call == Call::end_capture) {
-      if (!entering) tracer->count_captures(-1);
+      // That error means that the stream was not being captured.
+      if (!entering && as<CUresult>(data.functionReturnValue) != CUDA_ERROR_ILLEGAL_STATE)
+        tracer->count_captures(-1);
     } else if (call == Call::wait) {
       if (succeeded) tracer->leave_wait();
     } else if (call == Call::change_graph) {
       // The first parameter of each of these calls is the graph.
       tracer->forget_graph(as<CUgraphExec>(data.functionParams));
-    } else if (call == Call::instantiate) {
+    } else if (call == Call::instantiate || call == Call::instantiate_with_flags ||
+               call == Call::instantiate_with_parameters) {
       // Their first two parameters are alike.
       const auto& given = as<cuGraphInstantiateWithFlags_params>(data.functionParams);
       if (entering) {
-        tracer->enter_instantiation(data.context, given.hGraph);
+        tracer->enter_instantiation(data.context, given.hGraph, !uploads(call, data));
       } else {
         tracer->leave_instantiation(succeeded ? *given.phGraphExec : nullptr);
       }

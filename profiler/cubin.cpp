@@ -61,6 +61,7 @@ std::map<std::string, Function> functions_of(std::string_view cubin) {
       Function& function = functions[std::string(rest.substr(0, rest.find('\0')))];
       function = {.symbol = i, .is_kernel = (symbol.st_other & kEntryPoint) != 0};
       scan(contents(symbol.st_shndx), function);
+      function.hash = std::hash<std::string_view>()(contents(symbol.st_shndx));
     }
   }
   return functions;

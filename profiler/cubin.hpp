@@ -1,4 +1,4 @@
-// Finds the functions of a module that have atomic instructions, so that no other is ever patched.
+// Finds the functions of a module that have atomic instructions, so that no other is traced.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,7 @@ struct Function {
   bool has_atomics = false;
   // Bulk reductions, asynchronous ones and those on surfaces, which the patches do not see.
   bool has_other_reductions = false;
+  std::size_t hash = 0;  // of its code
 };
 
 // By name. Empty if `cubin` is no ELF file.

@@ -12,7 +12,8 @@
 //                skipped   SHAPE  REASON
 //                plain                                   a kernel with no atomic instruction
 //                problem   TEXT
-//              A time's LAUNCH is the traced launch that it stands for.
+//              A time's LAUNCH is the traced launch that it stands for. Kernels with one NAME and
+//              different code have different size classes.
 //   launches   A 64-bit count for each shape
 //   N.trace    A Counts, and then the parts of Trace's arrays that are in use
 //   N.cubin    A module's code

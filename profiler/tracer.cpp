@@ -1,6 +1,9 @@
 #include "tracer.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cstdio>
+#include <utility>
 
 #include "names.hpp"
 
@@ -12,6 +15,8 @@ enum class Hold { none, shared, alone };
 thread_local Hold hold = Hold::none;
 // Of the launch that this thread is capturing.
 thread_local Timer* captured_timer = nullptr;
+// Of the graph that this thread is instantiating.
+thread_local std::optional<std::set<CUmodule>> modules_in_graph;
 
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
@@ -59,23 +64,28 @@ void Tracer::context_ending(CUcontext context) {
 void Tracer::forget_graph(CUgraphExec graph) {
   const std::lock_guard lock(tables_);
   graphs_.erase(graph);
+  modules_of_graphs_.erase(graph);
 }
 
 void Tracer::count_captures(int change) {
   const std::shared_lock not_during_a_sample(launching_);
   const std::lock_guard lock(tables_);
   captures_ = std::max(0, captures_ + change);
+  if (change > 0) ++captures_begun_;
 }
 
 Gpu& Tracer::gpu_of(CUcontext context) { return gpus_.try_emplace(context, context).first->second; }
 
 Tracer::Kernel& Tracer::kernel_named(const std::string& name, CUmodule in, const Gpu& gpu) {
-  const auto [entry, is_new] = kernels_.try_emplace(name, Kernel{name});
+  const Module& module = modules_[in];
+  const auto code = module.functions.find(name);
+  auto& variants = kernels_[name];
+  const auto [entry, is_new] =
+      variants.try_emplace(code == module.functions.end() ? 0 : code->second.hash,
+                           Kernel{name, static_cast<int>(variants.size())});
   Kernel& kernel = entry->second;
   if (kernel.is_traced || (pattern_ && !std::regex_search(demangled(name), *pattern_)))
     return kernel;
-  const Module& module = modules_[in];
-  const auto code = module.functions.find(name);
   const auto refuse = [&](const char* reason) { skip(shape_of(kernel, 0), reason); };
   if (code == module.functions.end()) {
     refuse("the driver did not show its code");
@@ -92,7 +102,9 @@ Tracer::Kernel& Tracer::kernel_named(const std::string& name, CUmodule in, const
 }
 
 Tracer::Shape& Tracer::shape_of(Kernel& kernel, std::uint64_t threads) {
-  const int size_class = static_cast<int>(std::bit_width(threads) + 1) / 2;
+  constexpr int kSizeClasses = 64;
+  const int size_class =
+      static_cast<int>(std::bit_width(threads) + 1) / 2 + kSizeClasses * kernel.variant;
   if (!kernel.shapes.contains(size_class)) {
     if (shapes_ == Folder::kMostShapes) throw std::length_error("there are too many kernels");
     folder_.log("shape", shapes_, size_class, kernel.name);
@@ -154,10 +166,11 @@ void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
   if (action != Action::none) begin({&gpu, action, {*launch}, Target::kernel, call.stream});
 }
 
-// Timing a kernel in a graph changes the graph, so only the run for --time does it.
+// Timing a kernel in a graph changes the graph, so only the run for --time does it. It changes
+// every capture alike, because the program may update one graph from another.
 void Tracer::capture(Shape& shape, Gpu& gpu, CUstream stream) {
   std::unique_lock lock(tables_);
-  if (!time_only_ || shape.captured_timer) return;
+  if (!time_only_ || std::exchange(shape.timed_capture, captures_begun_) == captures_begun_) return;
   lock.unlock();
   std::shared_ptr<Timer> timer = gpu.start_timer(stream, true);
   lock.lock();
@@ -165,24 +178,32 @@ void Tracer::capture(Shape& shape, Gpu& gpu, CUstream stream) {
   shape.captured_timer = std::move(timer);
 }
 
-void Tracer::enter_instantiation(CUcontext context, CUgraph graph) {
+void Tracer::enter_instantiation(CUcontext context, CUgraph graph, bool may_trace) {
+  modules_in_graph.reset();
   const std::vector<KernelCall> calls = kernels_in(graph);
   std::unique_lock lock = enter();
   Sample sample{&gpu_of(context), Action::trace, {}, Target::instantiation};
   std::set<const Shape*> seen;
+  std::set<CUmodule> modules;
   for (const KernelCall& call : calls) {
     std::optional<Launch> launch = launch_of(context, call, lock);
-    if (!launch || !seen.insert(launch->shape).second) continue;
+    modules.insert(functions_[{context, call.function}].second);
+    if (!launch || !may_trace || !seen.insert(launch->shape).second) continue;
     launch->number = folder_.launches(launch->shape->id) + 1;
     if (time_only_) launch->timer = std::exchange(launch->shape->captured_timer, nullptr);
     if (due(*launch, launch->number) == Action::trace && (launch->timer || !time_only_))
       sample.launches.push_back(*launch);
   }
+  modules_in_graph = std::move(modules);
   lock.unlock();
   if (!sample.launches.empty()) begin(std::move(sample));
 }
 
 void Tracer::leave_instantiation(CUgraphExec instance) {
+  if (instance != nullptr && modules_in_graph) {
+    const std::lock_guard lock(tables_);
+    modules_of_graphs_[instance] = *modules_in_graph;
+  }
   if (hold != Hold::alone) return leave(false);
   hold = Hold::none;
   const std::unique_lock alone(launching_, std::adopt_lock);
@@ -193,7 +214,7 @@ void Tracer::leave_instantiation(CUgraphExec instance) {
 }
 
 void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
-  finish_late(true);  // the graph may lack the registers for that sample's patches
+  finish_late(handle);  // the graph may lack the registers for that sample's patches
   std::unique_lock lock = enter();
   const auto graph = graphs_.find(handle);
   if (graph == graphs_.end()) return;
@@ -212,7 +233,14 @@ void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
 // Afterwards, the thread holds `launching_` alone if the launch is a sample, and else shared.
 void Tracer::begin(Sample sample) {
   const auto start = Clock::now();
-  if (sample.gpu->is_known_busy()) return;
+  if (sample.gpu->is_known_busy()) {
+    const std::lock_guard lock(tables_);
+    for (const Launch& launch : sample.launches) {
+      if (launch.shape->schedule.round() == 0)
+        skip(*launch.shape, "it ran while the GPU was busy with a long launch");
+    }
+    return;
+  }
   launching_.unlock_shared();
   std::unique_lock alone(launching_, std::defer_lock);
   if (alone.try_lock_for(std::chrono::seconds(1)) && claim(std::move(sample))) {
@@ -346,17 +374,34 @@ void Tracer::leave_wait() {
   finish_late();
 }
 
-void Tracer::finish_late(bool must_unpatch) {
+bool Tracer::may_be_patched(CUgraphExec graph) const {
+  const auto known = modules_of_graphs_.find(graph);
+  return std::ranges::any_of(sample_->patched, [&](CUmodule module) {
+    return known == modules_of_graphs_.end() || known->second.contains(module);
+  });
+}
+
+void Tracer::finish_late(CUgraphExec next) {
+  bool must_unpatch = false;
   {
     const std::shared_lock shared(launching_);
     const std::lock_guard lock(tables_);
     if (!sample_ || captures_ > 0) return;
-    must_unpatch = must_unpatch && !sample_->patched.empty();
-    if (!must_unpatch && sample_->gpu->is_known_busy()) return;
+    must_unpatch = next != nullptr && may_be_patched(next);
+    if (sample_->gpu->is_known_busy()) {
+      if (!must_unpatch) return;
+      std::fputs("contend profile: a graph is waiting until a long traced launch has ended.\n",
+                 stderr);
+    }
   }
-  const std::unique_lock alone(launching_, std::chrono::seconds(1));
+  std::unique_lock alone(launching_, std::defer_lock);
+  if (must_unpatch) {
+    alone.lock();
+  } else if (!alone.try_lock_for(std::chrono::seconds(1))) {
+    return;
+  }
   try {
-    for (bool goes_on = true; alone && sample_ && goes_on; goes_on = must_unpatch) {
+    for (bool goes_on = true; sample_ && captures_ == 0 && goes_on; goes_on = must_unpatch) {
       sample_->gpu->outwait();
       finish();
     }

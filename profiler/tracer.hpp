@@ -42,7 +42,7 @@ class Tracer {
 
   // A graph fixes how many registers its kernels get, and patched ones need more. So a graph is
   // traced only if it was instantiated with the patches, and then only in its first launch.
-  void enter_instantiation(CUcontext context, CUgraph graph);
+  void enter_instantiation(CUcontext context, CUgraph graph, bool may_trace);
   void leave_instantiation(CUgraphExec instance);
 
   // The program has waited for the GPU, so a long sample may have ended. This may be the last
@@ -64,11 +64,13 @@ class Tracer {
     Schedule schedule{};
     bool in_graph = false;
     std::shared_ptr<Timer> captured_timer{};
+    std::uint64_t timed_capture = 0;  // the number of the last capture that got a timer
     std::set<std::string> reasons_given{};
   };
 
   struct Kernel {
     std::string name;
+    int variant;  // how many others with its name came before it
     bool is_traced = false;
     std::map<int, Shape> shapes{};  // by size class
   };
@@ -118,8 +120,10 @@ class Tracer {
   void give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                       std::unique_lock<std::mutex>& tables) const;
   void finish();
-  // Finishes a sample that outlasted the wait for it, if it has ended or if it must.
-  void finish_late(bool must_unpatch = false);
+  // Finishes a sample that outlasted the wait for it, if it has ended. If `next` may use one of its
+  // patched modules, it waits until then.
+  void finish_late(CUgraphExec next = nullptr);
+  [[nodiscard]] bool may_be_patched(CUgraphExec graph) const;
   int save_trace();
   void log_trace(const Launch& launch, int trace_file);
   void end_sample(const char* failure);
@@ -135,11 +139,14 @@ class Tracer {
   std::mutex tables_;
   std::map<CUcontext, Gpu> gpus_;
   std::map<CUmodule, Module> modules_;
-  std::map<std::string, Kernel> kernels_;
+  // By name and by the hash of the code. Triton compiles many variants of a kernel under one name.
+  std::map<std::string, std::map<std::size_t, Kernel>> kernels_;
   std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
   std::map<CUgraphExec, std::vector<Launch>> graphs_;  // what is to be sampled in each
   std::size_t shapes_ = 0;
-  int captures_ = 0;
+  std::map<CUgraphExec, std::set<CUmodule>> modules_of_graphs_;
+  int captures_ = 0;  // now
+  std::uint64_t captures_begun_ = 0;
   Clock::duration spent_{};
   // Only a thread that holds `launching_` alone changes it.
   std::optional<Sample> sample_;

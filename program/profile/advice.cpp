@@ -7,16 +7,29 @@
 namespace contend::bench::profiler {
 namespace {
 
+// The instruction does not show whether an integer is signed, or always which float it adds.
 const char* type_of(const Site& site) {
-  if (!site.instruction.floats) return site.bytes == 8 ? "unsigned long long" : "unsigned";
+  if (!site.instruction.floats || site.instruction.packed) return "T";
   return site.bytes == 8 ? "double" : "float";
 }
 
+// What the atomic may also do, which the library's calls do not. Null if there is nothing.
+const char* condition_for(const Instruction& is) {
+  const auto has = [&](const char* part) { return is.opcode.find(part) != std::string::npos; };
+  if (has(".SYS")) return "neither the host nor another GPU uses these cells meanwhile";
+  if (has(".INC") && !has(".POPC")) return "the counter never reaches the limit of its atomicInc";
+  if (!is.retry_loop || has(".CAST")) return nullptr;
+  return is.combine == Combine::add ? "the loop just adds, and its result is not used"
+                                    : "the loop just keeps the least or the greatest value";
+}
+
 std::string warp_add_code(const Pattern& pattern) {
-  const bool is_record = pattern.record > 1;
+  const bool is_record = pattern.record > 1 || pattern.site.instruction.packed;
   const char* values = is_record ? "values" : "value";
   std::string code = "#include <contend/warp.cuh>\n";
-  if (is_record) {
+  if (pattern.site.instruction.packed) {
+    code += "T values[] = {...};  // T is float, __half or __nv_bfloat16, and so is *address\n";
+  } else if (is_record) {
     code += fmt::format("{} values[{}] = {{...}};  // for address[0] to address[{}]\n",
                         type_of(pattern.site), pattern.record, pattern.record - 1);
   }
@@ -38,13 +51,12 @@ std::string accumulator_code(const Pattern& pattern, bool fixed) {
       "#include <contend/block_accumulator.cuh>\n"
       "__shared__ {} cells[N];  // a block uses about {}{}\n"
       "contend::block_accumulator sums(cells, N{});\n"
-      "sums.add(index, value);  // in place of the atomic\n"
-      "sums.flush(output);      // at the end, from every thread{}",
+      "sums.add(index - first, value);  // it must be under N; first is the block's least index\n"
+      "sums.flush(output + first);      // at the end, from every thread{}",
       fixed ? "contend::fixed_sum" : type_of(pattern.site),
       grouped(static_cast<std::int64_t>(pattern.block_span) / pattern.site.bytes),
       pattern.block_span * (fixed ? 2 : 1) > 48 << 10 ? ", so make it dynamic" : "",
-      fixed ? ", contend::fixed_point(bound_on_values)" : "",
-      fixed ? "; the output is fixed_sum too" : "");
+      fixed ? ", contend::fixed_point(bound_on_values)" : "", fixed ? "; output is fixed_sum" : "");
 }
 
 std::string cuda_code(Remedy remedy, const Pattern& pattern) {
@@ -142,20 +154,27 @@ Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix
   return {"many", "The atomics rarely collide; they cost this much because there are so many."};
 }
 
-std::string code_of(Remedy remedy, const Pattern& pattern, const std::string& kernel_name) {
+std::string code_of(Remedy remedy, const Pattern& pattern) {
+  const char* condition =
+      remedy == Remedy::move_apart ? nullptr : condition_for(pattern.site.instruction);
+  return cuda_code(remedy, pattern) +
+         (condition == nullptr ? "" : fmt::format("\n// Only if {}.", condition));
+}
+
+std::optional<std::string> python_code_of(const Pattern& pattern, const std::string& kernel_name) {
   const auto has = [&](const char* part) { return kernel_name.find(part) != std::string::npos; };
   if (has("at::native::") && has("ReduceAdd")) {
-    return "import contend.torch\n"
-           "out = contend.torch.index_add(out, 0, index, source)  # for index_add or scatter_add";
+    return "import contend.torch  # for index_add or scatter_add along dimension 0, with a 1-D "
+           "index:\n"
+           "out = contend.torch.index_add(out, 0, index, source)";
   }
   if (kernel_name == "cupy_scatter_add")
     return "import contend\ncontend.index_add(out, 0, index, source, out=out)  # for add.at";
-  if (pattern.site.instruction.file.ends_with(".py") &&
-      pattern.site.instruction.combine == Combine::add && !pattern.site.instruction.returns) {
+  if (pattern.site.instruction.file.ends_with(".py")) {
     return "import contend  # let the kernel store each index and value, and add them afterwards:\n"
            "contend.index_add(out, 0, index, values, out=out)";
   }
-  return cuda_code(remedy, pattern);
+  return {};
 }
 
 std::string verdict_on(const Json& kernel) {

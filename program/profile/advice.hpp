@@ -13,9 +13,12 @@ struct Cause {
 
 Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix>& fix);
 
-// A few lines, with the user's own names left to fill in. For a kernel of PyTorch's or CuPy's that
-// Contend's Python package replaces, and for one in Triton, they are Python.
-std::string code_of(Remedy remedy, const Pattern& pattern, const std::string& kernel_name);
+// A few lines, with the user's own names left to fill in.
+std::string code_of(Remedy remedy, const Pattern& pattern);
+
+// The same for a kernel in Triton, or one of PyTorch's or CuPy's that Contend's Python package
+// replaces. Nothing for any other.
+std::optional<std::string> python_code_of(const Pattern& pattern, const std::string& kernel_name);
 
 extern const char* const kLockCode;
 

@@ -86,13 +86,15 @@ Json findings_of(const std::string& kernel_name, const Sample& sample,
     const Time time = time_of(array, times);
     has_lock |= pattern.is_lock;
     if (!pattern.is_lock && (!matters || time.seconds() < kLeastShare * before)) continue;
-    const std::optional<Fix> fix = best_fix(sample, array, pattern, time, costs);
+    const std::optional<std::string> python = python_code_of(pattern, kernel_name);
+    const std::optional<Fix> fix =
+        best_fix(sample, array, pattern, time, python.has_value(), costs);
     const Cause cause = cause_of(pattern, time, fix);
     Json code;
     if (fix) {
       after -= time.seconds() - fix->seconds;
-      code = code_of(fix->remedy, pattern, kernel_name);
-    } else if (pattern.is_lock && pattern.site.retries > pattern.site.atomics) {
+      code = python ? *python : code_of(fix->remedy, pattern);
+    } else if (pattern.is_lock && !python && pattern.site.retries > pattern.site.atomics) {
       code = kLockCode;
     }
     for (std::size_t i = 0; i < calls.size(); ++i) {

@@ -164,16 +164,25 @@ class Trial {
   const Site& site_;
 };
 
+void add_whole_call(const Trial& trial, const Pattern& pattern, const Time& now,
+                    std::vector<Fix>& fixes) {
+  constexpr double kLeastSeconds = 50e-6;  // since such a call launches several kernels
+  if (now.seconds() <= kLeastSeconds) return;
+  fixes.push_back(pattern.is_rows ? Fix{Remedy::whole_rows, trial.whole_rows()}
+                                  : Fix{Remedy::whole_call, trial.whole_call(now)});
+}
+
 // The simplest first.
 std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const Time& now,
-                              std::int64_t blocks) {
+                              std::int64_t blocks, bool in_python) {
   const Site& site = pattern.site;
   const Instruction& is = site.instruction;
   const bool adds = is.combine == Combine::add;
   const bool reserves = adds && is.returns && !is.retry_loop;
   const bool loops_in_shared = is.floats || site.bytes > 4;
-  const bool can_be_fixed = is.floats && site.bytes == 4;
-  const bool fits = pattern.block_span <= kSharedBytes && pattern.span <= 4 * kSharedBytes;
+  const bool can_be_fixed = is.floats && site.bytes == 4 && !is.packed;
+  const bool fits =
+      !is.packed && pattern.block_span <= kSharedBytes && pattern.span <= 4 * kSharedBytes;
   // A block that adds to each cell only about once has nothing to accumulate.
   const bool revisits =
       static_cast<double>(site.atomics) * pattern.hottest_share > 2 * static_cast<double>(blocks) ||
@@ -182,6 +191,11 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
   const auto consider = [&](bool applies, Remedy remedy, auto seconds) {
     if (applies) fixes.push_back({remedy, seconds()});
   };
+  if (in_python) {
+    if (adds && !site.shared && (!is.returns || is.retry_loop))
+      add_whole_call(trial, pattern, now, fixes);
+    return fixes;
+  }
   consider(is.combine == Combine::min_max && (is.retry_loop || !site.shared), Remedy::min_max,
            [&] { return trial.read_first(); });
   if (site.shared) {
@@ -204,15 +218,10 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
              [&] { return trial.through_shared(loops_in_shared); });
     consider(fits && revisits && can_be_fixed && 2 * pattern.block_span <= kSharedBytes,
              Remedy::accumulate_fixed, [&] { return trial.through_shared(false); });
-    consider(!fits && now.hot > now.spread, Remedy::accumulate_hot_cell,
+    consider(!fits && !is.packed && now.hot > now.spread, Remedy::accumulate_hot_cell,
              [&] { return trial.without_hottest(); });
-    // Such a call launches several kernels.
-    constexpr double kLeastSeconds = 50e-6;
-    const bool is_stuck = now.seconds() > kLeastSeconds &&
-                          (now.misses > now.spread || (!fits && now.hot > now.spread));
-    consider(is_stuck && !pattern.is_rows, Remedy::whole_call,
-             [&] { return trial.whole_call(now); });
-    consider(is_stuck && pattern.is_rows, Remedy::whole_rows, [&] { return trial.whole_rows(); });
+    if (now.misses > now.spread || (!fits && now.hot > now.spread))
+      add_whole_call(trial, pattern, now, fixes);
   }
   consider(now.hot > now.spread && pattern.span <= kSharedBytes && !pattern.is_rows,
            Remedy::move_apart, [&] { return trial.moved_apart(); });
@@ -222,12 +231,12 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
 }  // namespace
 
 std::optional<Fix> best_fix(const Sample& sample, const Group& group, const Pattern& pattern,
-                            const Time& now, const Costs& costs) {
+                            const Time& now, bool in_python, const Costs& costs) {
   constexpr double kClearly = 1.5;
   if (pattern.is_lock || pattern.span == 0) return {};
   std::optional<Fix> best;
   for (const Fix& fix :
-       fixes_to_try(Trial(sample, group, pattern, costs), pattern, now, sample.blocks)) {
+       fixes_to_try(Trial(sample, group, pattern, costs), pattern, now, sample.blocks, in_python)) {
     // The kernel's other work would hide a difference between two fixes that both leave little.
     const double rest = now.seconds() / 20;
     if (kClearly * (fix.seconds + rest) < (best ? best->seconds : now.seconds()) + rest) best = fix;

@@ -26,9 +26,10 @@ struct Fix {
   double seconds;  // of the atomics afterwards, and of the work that the fix adds
 };
 
-// The simplest one that is about as good as any. Nothing unless it clearly beats `now`.
+// The simplest one that is about as good as any. Nothing unless it clearly beats `now`. The atomics
+// of a kernel `in_python` can only be replaced by a device-wide call.
 std::optional<Fix> best_fix(const Sample& sample, const Group& group, const Pattern& pattern,
-                            const Time& now, const Costs& costs);
+                            const Time& now, bool in_python, const Costs& costs);
 
 // How far apart Remedy::move_apart puts the cells.
 constexpr std::uint64_t kApartBytes = 1024;

@@ -115,6 +115,7 @@ std::span<const Line> loop_around(const std::vector<Line>& lines, std::size_t in
 // reaches the value to compare with, it is a retry loop, and the arithmetic on the way is its job.
 void follow_loop(std::span<const Line> loop, const Line& atomic, Instruction& instruction) {
   std::set<int> found;
+  std::set<Combine> jobs;
   const auto is_found = [&](const std::string& operand) {
     return found.contains(register_in(operand));
   };
@@ -128,13 +129,14 @@ void follow_loop(std::span<const Line> loop, const Line& atomic, Instruction& in
       const bool sets_only_predicates = name.ends_with("SETP") || name.ends_with("SETP2");
       const bool uses = std::ranges::any_of(values.subspan(sets_only_predicates ? 0 : 1), is_found);
       const bool is_float = name.starts_with('F') || name.starts_with('D') || name.starts_with('H');
-      if (uses && (has(name, "MNMX") || (is_float && sets_only_predicates))) {
-        instruction.combine = Combine::min_max;
-      } else if (uses && (has(name, "ADD") || name == "HFMA2") &&
-                 instruction.combine != Combine::min_max) {
-        instruction.combine = Combine::add;
+      if (uses) {
+        if (has(name, "MNMX") || (is_float && sets_only_predicates)) jobs.insert(Combine::min_max);
+        if (has(name, "ADD") || name == "HFMA2") jobs.insert(Combine::add);
+        if (has(name, "MUL") || name == "FFMA" || name == "DFMA" || name == "MUFU")
+          jobs.insert(Combine::other);
+        instruction.floats |= is_float;
+        instruction.packed |= name.starts_with('H');
       }
-      instruction.floats |= uses && is_float;
       const int result = register_in(values.front());
       if (sets_only_predicates || result < 0) continue;
       if (uses || &line == &atomic || (name.starts_with("LD") && name != "LDC")) {
@@ -144,6 +146,7 @@ void follow_loop(std::span<const Line> loop, const Line& atomic, Instruction& in
       }
     }
   }
+  if (jobs.size() == 1) instruction.combine = *jobs.begin();
 }
 
 Instruction describe(const std::vector<Line>& lines, std::size_t index) {
@@ -159,6 +162,7 @@ Instruction describe(const std::vector<Line>& lines, std::size_t index) {
                  : has(opcode, ".EXCH")                       ? Combine::exchange
                                                               : Combine::other,
       .floats = has(opcode, ".F") || has(opcode, ".BF16"),
+      .packed = has(opcode, "x") || has(opcode, "F16"),
       .returns = opcode.starts_with("ATOM") && !values.empty() && register_in(values[0]) >= 0,
       .compares = has(opcode, ".CAS")};
   const auto loop = loop_around(lines, index);

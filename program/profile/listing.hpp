@@ -18,6 +18,7 @@ struct Instruction {
   int line = 0;
   Combine combine = Combine::other;  // for a retry loop, what the loop computes
   bool floats = false;
+  bool packed = false;  // it adds a vector, or floats of 16 bits
   bool returns = false;
   bool compares = false;
   // A compare-and-swap that tries again with the value that it found.

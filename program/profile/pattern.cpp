@@ -46,10 +46,11 @@ bool same_line(const Instruction& a, const Instruction& b) {
   return a.line == b.line && a.file == b.file;
 }
 
-// A lock is tried again at the same address, or else is given back by an exchange there.
+// A lock is often tried again at the same address, or else is given back by an exchange there. A
+// loop that claims one cell after another comes back to one only by chance.
 bool is_spin_lock(const Sample& sample, const Group& group, const Site& all) {
   if (all.instruction.retry_loop || all.instruction.combine == Combine::add) return false;
-  if (all.instruction.may_spin && all.retries > 0) return true;
+  if (all.instruction.may_spin && 10 * all.retries > all.atomics) return true;
   bool is_released = false;
   sample.for_each_step([&](const Step& step, double) {
     is_released |= group.contains(step.previous_site) && !group.contains(step.site) &&

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
+#include <utility>
 
 #include "program/advise/figures.hpp"
 #include "program/output.hpp"

@@ -65,9 +65,9 @@ def run_of_costs(gpu_name="Test GPU", date="2026-01-01", slower=1):
     return json.dumps({"context": context, "benchmarks": rows})
 
 
-def compiled(folder, *flags):
+def compiled(folder, *flags, source=SUBJECTS):
     path = folder / "subjects.cubin"
-    subprocess.run(["nvcc", "-cubin", "-arch=sm_90", *flags, SUBJECTS, "-o", path], check=True)
+    subprocess.run(["nvcc", "-cubin", "-arch=sm_90", *flags, source, "-o", path], check=True)
     return Cubin(path)
 
 
@@ -81,6 +81,11 @@ def _needs_the_tracer(build_folder):
 @pytest.fixture(scope="module")
 def cubin(tmp_path_factory):
     return compiled(tmp_path_factory.mktemp("cubin"), "-lineinfo")
+
+
+@pytest.fixture(scope="module")
+def lookalikes(tmp_path_factory):
+    return compiled(tmp_path_factory.mktemp("cubin"), source=SUBJECTS.with_name("lookalikes.cu"))
 
 
 @pytest.fixture
@@ -208,6 +213,57 @@ def test_a_spin_lock_is_named_and_promises_no_gain(process, only):
     assert (found["cause_kind"], found["atomics"], found["retry_loop"]) == ("spin_lock", 256, False)
     assert (found["gain"], found["bottleneck"]) == (None, None)
     assert "cannot tell how long" in found["cause"]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "part_of_fix"),
+    [
+        ("saturating", None),
+        ("decaying", None),
+        ("adding_by_loop", "Only if the loop just adds, and its result is not used"),
+        ("ring", "Only if the counter never reaches the limit"),
+        ("across_gpus", "Only if neither the host nor another GPU"),
+        ("vectors", "T values[] ="),
+        ("integers", "__shared__ T cells[N]"),
+    ],
+)
+def test_a_fix_keeps_the_atomics_meaning(process, only, lookalikes, kernel, part_of_fix):
+    process.cubin = lookalikes
+    size = 16 if kernel == "vectors" else 4
+    cells = keys(64 if kernel == "integers" else 1)
+    process.kernel(kernel, Atomic(size * cells, size=size), microseconds=200)
+    found = only()
+    assert found["bottleneck"]
+    assert found["fix"] is None if part_of_fix is None else part_of_fix in found["fix"]
+    assert max(map(len, found["screen"].splitlines())) <= 100
+
+
+def test_a_loop_that_claims_many_cells_is_no_lock(process, only, lookalikes):
+    process.cubin = lookalikes
+    claims = 4 * keys(1 << 20)
+    process.kernel("claiming", Atomic(claims), Atomic(claims[:1], repeats=True), microseconds=8)
+    found = only()
+    assert (found["traced_retries"], found["cause_kind"]) == (32, "many")
+
+
+def test_a_block_accumulates_from_its_own_first_cell(process, only):
+    words = 1000 + np.arange(WARPS)[:, None] // 2048 * 64 + keys(64)
+    process.kernel("neighbours", Atomic(4 * words), microseconds=30, blocks=128)
+    fix = only()["fix"]
+    assert "a block uses about 64" in fix
+    assert "sums.add(index - first, value)" in fix
+    assert "sums.flush(output + first)" in fix
+
+
+@pytest.mark.parametrize(("warps", "has_fix"), [(WARPS, True), (500, False)])
+def test_a_scatter_of_cupy_is_replaced_only_if_a_whole_call_pays(process, only, warps, has_fix):
+    atomic = Atomic(np.zeros((warps, 32), int))
+    process.kernel("one_hot", atomic, microseconds=warps / 18, shown_as="cupy_scatter_add")
+    found = only()
+    assert found["bottleneck"]
+    assert ("contend.index_add" in (found["fix"] or "")) == has_fix
+    if has_fix:
+        assert found["predicted_seconds_after_fix"] > 32 * warps * SPREAD * 1e-12
 
 
 def test_a_counter_whose_result_is_used_is_reserved_from(process, only):

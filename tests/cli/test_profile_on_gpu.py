@@ -80,7 +80,7 @@ def test_a_fix_is_suggested_for_no_harmless_kernel(profile):
     assert [kernel["name"] for kernel in kernels if kernel["bottleneck"] is not False] == []
 
 
-@pytest.mark.parametrize(("program", "launches"), [("once", 1), ("graph", 6)])
+@pytest.mark.parametrize(("program", "launches"), [("once", 1), ("graph", 6), ("updated", 6)])
 def test_a_second_run_times_what_the_first_cannot(profile, program, launches):
     for options in [], ["--time"]:
         kernel = profile(program, *options)["same_in_warp"]

@@ -254,6 +254,20 @@ void mix_graphs_and_launches(unsigned* out, cudaStream_t stream) {
   }
 }
 
+void update_graph(unsigned* out, cudaStream_t stream) {
+  cudaGraphExec_t ready = nullptr;
+  for (int i = 0; i < kLaunches; ++i) {
+    cudaGraph_t graph;
+    cudaGraphExecUpdateResultInfo result;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    same_in_warp<<<kItems / kBlock, kBlock, 0, stream>>>(out + i);
+    check(cudaStreamEndCapture(stream, &graph));
+    check(i == 0 ? cudaGraphInstantiate(&ready, graph)
+                 : cudaGraphExecUpdate(ready, graph, &result));
+    check(cudaGraphLaunch(ready, stream));
+  }
+}
+
 void release_later(unsigned* out, cudaStream_t stream) {
   int* go;
   check(cudaMallocHost(&go, sizeof *go));
@@ -305,6 +319,7 @@ int main(int argc, char** argv) {
       {"once", [] { repeat(same_in_warp, 1); }},
       {"graph", [] { run(replay_graph); }},
       {"mixed", [] { run(mix_graphs_and_launches); }},
+      {"updated", [] { run(update_graph); }},
       {"waiting", [] { run(release_later); }},
       {"cooperative", [] { run(fill_the_gpu); }},
       {"threads", in_threads},

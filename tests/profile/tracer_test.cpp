@@ -18,6 +18,7 @@ extern "C" int InitializeInjection();
 
 struct CUmod_st {
   bool loaded = false;
+  bool has_other_code = false;
   std::atomic<bool> patched = false;
 };
 
@@ -110,7 +111,11 @@ class Tracer : public testing::Test {
     EXPECT_FALSE(module.patched);
     EXPECT_EQ(workspaces, 0);
     EXPECT_EQ(events("problem"), 0) << log();
-    const Sanitizer_ResourceModuleData unloading{nullptr, &module, 0, nullptr, nullptr};
+    unload(module);
+  }
+
+  static void unload(CUmod_st& one) {
+    const Sanitizer_ResourceModuleData unloading{nullptr, &one, 0, nullptr, nullptr};
     tell(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, &unloading);
   }
 
@@ -133,8 +138,13 @@ class Tracer : public testing::Test {
                 [] { capturing = true; });
     launch();
     driver_call(SANITIZER_CBID_DRIVER_API_cuStreamEndCapture, nullptr, [] { capturing = false; });
+    instantiate();
+  }
+
+  void instantiate(unsigned flags = 0) {
     CUgraphExec instance = &graph;
-    const cuGraphInstantiateWithFlags_params given{&instance, reinterpret_cast<CUgraph>(&graph), 0};
+    const cuGraphInstantiateWithFlags_params given{&instance, reinterpret_cast<CUgraph>(&graph),
+                                                   flags};
     driver_call(SANITIZER_CBID_DRIVER_API_cuGraphInstantiateWithFlags, &given,
                 [&] { graph.has_registers_for_patches = module.patched; });
   }
@@ -146,12 +156,12 @@ class Tracer : public testing::Test {
         Sanitizer_GraphNodeLaunchData node{};
         node.graphExec = &graph;
         node.nodeType = CU_GRAPH_NODE_TYPE_KERNEL;
-        node.launchData = launch_of(kernel, blocks);
+        node.launchData = launch_of(*graph.kernel, blocks);
         // As on a GPU, all nodes run with the data that the last one was given.
         for (int n = 0; n < graph.nodes; ++n)
           tell(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &node);
-        EXPECT_TRUE(graph.has_registers_for_patches || !module.patched);
-        for (int n = 0; n < graph.nodes; ++n) run(kernel);
+        EXPECT_TRUE(graph.has_registers_for_patches || !graph.kernel->module->patched);
+        for (int n = 0; n < graph.nodes; ++n) run(*graph.kernel);
         launch_data = nullptr;
       });
     }
@@ -202,6 +212,16 @@ TEST_F(Tracer, NeverPatchesAKernelWithNoAtomics) {
   EXPECT_EQ(log(), "plain\n");
 }
 
+TEST_F(Tracer, TracesEachVariantOfAKernel) {
+  launch(5);
+  unload(module);
+  module.loaded = false;
+  module.has_other_code = true;
+  launch(5);
+  EXPECT_EQ(events("shape"), 2);
+  EXPECT_EQ(events("trace"), 2);
+}
+
 TEST_F(Tracer, KeepsOtherThreadsOutOfASample) {
   cuFuncLoad(&kernel);
   std::vector<std::jthread> threads(4);
@@ -231,6 +251,13 @@ TEST_F(Tracer, GivesAllTheNodesOfAGraphOneTrace) {
   EXPECT_EQ(launches(), 6);
 }
 
+TEST_F(Tracer, DoesNotPatchAGraphThatTheDeviceMayLaunch) {
+  instantiate(CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH);
+  launch_graph(2);
+  EXPECT_FALSE(graph.has_registers_for_patches);
+  EXPECT_EQ(patched_launches, 0);
+}
+
 TEST_F(Tracer, LeavesAGraphAloneThatWasUpdatedAndStillTracesOutsideIt) {
   capture_and_instantiate();
   const cuGraphExecUpdate_v2_params given{&graph, nullptr, nullptr};
@@ -247,6 +274,14 @@ TEST_F(Tracer, ReadsALongLaunchOnceTheProgramHasWaitedForIt) {
   launch();
   kernels_wait_for_host = false;
   EXPECT_EQ(events("trace"), 0);
+  // A graph of other modules may be what the kernel is waiting for, so it must not wait in turn.
+  CUmod_st other_module;
+  CUfunc_st other{"_Z10neighboursPj", &other_module};
+  graph.kernel = &other;
+  instantiate();
+  launch_graph(1);
+  EXPECT_NE(log().find("busy with a long launch"), std::string::npos);
+  unload(other_module);
   busy = false;
   busy.notify_all();
   // On a busy machine, the tracer's own wait may take a while to end.
@@ -316,7 +351,11 @@ CUresult cuFuncGetName(const char** name, CUfunction function) {
 }
 CUresult cuFuncLoad(CUfunction function) {
   if (std::exchange(function->module->loaded, true)) return CUDA_SUCCESS;
-  const std::string cubin = contents_of(CONTEND_SUBJECTS_CUBIN);
+  std::string cubin = contents_of(CONTEND_SUBJECTS_CUBIN);
+  if (function->module->has_other_code) {
+    constexpr std::string_view kNoOperation("\x18\x79\0\0\0\0\0\0", 8);
+    for (std::size_t at = 0; (at = cubin.find(kNoOperation, at)) != cubin.npos;) cubin[at + 4] = 1;
+  }
   const Sanitizer_ResourceModuleData loaded{nullptr, function->module, cubin.size(), cubin.data(),
                                             nullptr};
   tell(SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED, &loaded);
