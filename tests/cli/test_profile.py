@@ -231,7 +231,7 @@ def test_a_fix_keeps_the_atomics_meaning(process, only, lookalikes, kernel, part
     process.cubin = lookalikes
     size = 16 if kernel == "vectors" else 4
     cells = keys(64 if kernel == "integers" else 1)
-    process.kernel(kernel, Atomic(size * cells, size=size), microseconds=200)
+    process.kernel(kernel, Atomic(size * cells, size=size), microseconds=100)
     found = only()
     assert found["bottleneck"]
     assert found["fix"] is None if part_of_fix is None else part_of_fix in found["fix"]
