@@ -68,5 +68,8 @@ endif()
 
 include(cmake/InstallLibrary.cmake)
 include(cmake/InstallProgram.cmake)
+# The installed program finds its tracer there.
+target_compile_definitions(contend_program_objects PUBLIC
+  CONTEND_LIBRARIES_FROM_PROGRAM="${bundle_from_program}")
 include(cmake/InstallHarness.cmake)
 include(cmake/Archive.cmake)

@@ -5,8 +5,6 @@ include(GNUInstallDirs)
 set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/contend")
 file(RELATIVE_PATH bundle_from_program
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/contend")
-target_compile_definitions(contend_program_objects PUBLIC
-  CONTEND_LIBRARIES_FROM_PROGRAM="${bundle_from_program}")
 # Linked in from the start. CMake would otherwise reserve room for it with empty entries, and the
 # built program would look for libraries in the current folder.
 set_target_properties(contend PROPERTIES INSTALL_RPATH "$ORIGIN/${bundle_from_program}"

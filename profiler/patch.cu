@@ -108,9 +108,9 @@ __device__ __forceinline__ void record(Workspace& space, u64 pc, u64 address, u3
 
 }  // namespace
 
-// With Sanitizer API 13.0, an access through a generic address can call this a second time, with
-// arguments that mean nothing. So it uses `data` only if that has the mark. A launch that is not
-// traced, of a module that is still patched, has null.
+// It uses `data` only if that has the mark. Without that check, kernels with generic addresses
+// crash under Sanitizer API 13.0, which seems to make a second call with stale arguments. A launch
+// that is not traced, of a module that is still patched, has null.
 extern "C" __device__ __noinline__ SanitizerPatchResult contend_access(void* data, u64 pc,
                                                                        void* address, u32 bytes,
                                                                        u32 flags,

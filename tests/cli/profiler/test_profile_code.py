@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).parents[1] / "profile/instructions.cu"
+SOURCE = Path(__file__).parents[2] / "profile/instructions.cu"
 
 
 def output_of(*command):

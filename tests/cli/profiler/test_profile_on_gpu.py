@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-FRAMEWORKS = Path(__file__).parents[1] / "profile/frameworks.py"
+FRAMEWORKS = Path(__file__).parents[2] / "profile/frameworks.py"
 ITEMS = 1 << 20
 
 
