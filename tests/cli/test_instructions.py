@@ -92,10 +92,9 @@ def test_shared_cells_get_every_update_as_the_instruction_named(kernels):
     }
     for kernel in kernels("update_cells"):
         operation = kernel.arguments[0]
-        paths, rest = divmod(len(kernel.places(claims[operation])), UPDATES_PER_THREAD)
-        assert rest == 0, kernel
-        # warp_add has a path for each way in which it can merge, and one that adds directly.
-        assert paths > 1 if operation == "AddByHand" else paths == 1, kernel
+        # warp_add has three paths that merge, and three that add directly.
+        paths = 6 if operation == "AddByHand" else 1
+        assert len(kernel.places(claims[operation])) == paths * UPDATES_PER_THREAD, kernel
 
 
 def test_the_compiler_merges_only_integer_adds_to_a_visible_address(kernels):
