@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "program/advise/figures.hpp"
+#include "program/text/strings.hpp"
 
 namespace contend::bench::profiler {
 namespace {
@@ -15,10 +16,11 @@ const char* type_of(const Site& site) {
 
 // What the atomic may also do, which the library's calls do not. Null if there is nothing.
 const char* condition_for(const Instruction& is) {
-  const auto has = [&](const char* part) { return is.opcode.find(part) != std::string::npos; };
-  if (has(".SYS")) return "neither the host nor another GPU uses these cells meanwhile";
-  if (has(".INC") && !has(".POPC")) return "the counter never reaches the limit of its atomicInc";
-  if (!is.retry_loop || has(".CAST")) return nullptr;
+  if (contains(is.opcode, ".SYS"))
+    return "neither the host nor another GPU uses these cells meanwhile";
+  if (contains(is.opcode, ".INC") && !contains(is.opcode, ".POPC"))
+    return "the counter never reaches the limit of its atomicInc";
+  if (!is.retry_loop || contains(is.opcode, ".CAST")) return nullptr;
   return is.combine == Combine::add ? "the loop just adds, and its result is not used"
                                     : "the loop just keeps the least or the greatest value";
 }
@@ -162,8 +164,7 @@ std::string code_of(Remedy remedy, const Pattern& pattern) {
 }
 
 std::optional<std::string> python_code_of(const Pattern& pattern, const std::string& kernel_name) {
-  const auto has = [&](const char* part) { return kernel_name.find(part) != std::string::npos; };
-  if (has("at::native::") && has("ReduceAdd")) {
+  if (contains(kernel_name, "at::native::") && contains(kernel_name, "ReduceAdd")) {
     return "import contend.torch  # for index_add or scatter_add along dimension 0, with a 1-D "
            "index:\n"
            "out = contend.torch.index_add(out, 0, index, source)";

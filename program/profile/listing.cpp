@@ -26,8 +26,6 @@ struct Line {
   std::size_t jumps_back_to = SIZE_MAX;  // the index of a line
 };
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
-
 bool is_atomic(const std::string& opcode) {
   return opcode.starts_with("ATOM") || opcode.starts_with("RED.") || opcode.starts_with("REDG.");
 }
@@ -130,9 +128,10 @@ void follow_loop(std::span<const Line> loop, const Line& atomic, Instruction& in
       const bool uses = std::ranges::any_of(values.subspan(sets_only_predicates ? 0 : 1), is_found);
       const bool is_float = name.starts_with('F') || name.starts_with('D') || name.starts_with('H');
       if (uses) {
-        if (has(name, "MNMX") || (is_float && sets_only_predicates)) jobs.insert(Combine::min_max);
-        if (has(name, "ADD") || name == "HFMA2") jobs.insert(Combine::add);
-        if (has(name, "MUL") || name == "FFMA" || name == "DFMA" || name == "MUFU")
+        if (contains(name, "MNMX") || (is_float && sets_only_predicates))
+          jobs.insert(Combine::min_max);
+        if (contains(name, "ADD") || name == "HFMA2") jobs.insert(Combine::add);
+        if (contains(name, "MUL") || name == "FFMA" || name == "DFMA" || name == "MUFU")
           jobs.insert(Combine::other);
         instruction.floats |= is_float;
         instruction.packed |= name.starts_with('H');
@@ -157,14 +156,14 @@ Instruction describe(const std::vector<Line>& lines, std::size_t index) {
       .opcode = opcode,
       .file = std::string(line.place.file),
       .line = line.place.line,
-      .combine = has(opcode, ".ADD") || has(opcode, ".INC")   ? Combine::add
-                 : has(opcode, ".MIN") || has(opcode, ".MAX") ? Combine::min_max
-                 : has(opcode, ".EXCH")                       ? Combine::exchange
-                                                              : Combine::other,
-      .floats = has(opcode, ".F") || has(opcode, ".BF16"),
-      .packed = has(opcode, "x") || has(opcode, "F16"),
+      .combine = contains(opcode, ".ADD") || contains(opcode, ".INC")   ? Combine::add
+                 : contains(opcode, ".MIN") || contains(opcode, ".MAX") ? Combine::min_max
+                 : contains(opcode, ".EXCH")                            ? Combine::exchange
+                                                                        : Combine::other,
+      .floats = contains(opcode, ".F") || contains(opcode, ".BF16"),
+      .packed = contains(opcode, "x") || contains(opcode, "F16"),
       .returns = opcode.starts_with("ATOM") && !values.empty() && register_in(values[0]) >= 0,
-      .compares = has(opcode, ".CAS")};
+      .compares = contains(opcode, ".CAS")};
   const auto loop = loop_around(lines, index);
   Instruction instruction = alone;
   if (alone.compares) follow_loop(loop, line, instruction);

@@ -5,6 +5,10 @@
 
 namespace contend::bench {
 
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != text.npos;
+}
+
 // Removes the first line of `text`, with any kind of line end.
 std::string_view take_line(std::string_view& text);
 
