@@ -25,6 +25,7 @@ enum class Call {
   instantiate_with_flags,
   instantiate_with_parameters,
   launch_graph,
+  upload_graph,
   change_graph,
   wait
 };
@@ -52,7 +53,7 @@ constexpr Watched kWatched[] = {
     {Call::instantiate_with_flags, CONTEND_ID(cuGraphInstantiateWithFlags)},
     {Call::instantiate_with_parameters, CONTEND_IDS(cuGraphInstantiateWithParams)},
     {Call::launch_graph, CONTEND_IDS(cuGraphLaunch)},
-    {Call::change_graph, CONTEND_IDS(cuGraphUpload)},
+    {Call::upload_graph, CONTEND_IDS(cuGraphUpload)},
     {Call::change_graph, CONTEND_ID(cuGraphExecUpdate)},
     {Call::change_graph, CONTEND_ID(cuGraphExecUpdate_v2)},
     {Call::change_graph, CONTEND_ID(cuGraphExecNodeSetParams)},
@@ -121,9 +122,10 @@ void on_driver_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data)
         tracer->count_captures(-1);
     } else if (call == Call::wait) {
       if (succeeded) tracer->leave_wait();
-    } else if (call == Call::change_graph) {
+    } else if (call == Call::upload_graph || call == Call::change_graph) {
       // The first parameter of each of these calls is the graph.
-      tracer->forget_graph(as<CUgraphExec>(data.functionParams));
+      if (entering)
+        tracer->change_graph(as<CUgraphExec>(data.functionParams), call == Call::upload_graph);
     } else if (call == Call::instantiate || call == Call::instantiate_with_flags ||
                call == Call::instantiate_with_parameters) {
       // Their first two parameters are alike.

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kInstructionBytes = 16;
 constexpr std::array kAtomics{0x18a, 0x18b, 0x18c, 0x18d, 0x18e, 0x1a2, 0x1a3, 0x1a6, 0x1a8, 0x1a9};
 constexpr std::array kOtherReductions{0x19f, 0x1b6, 0x1bb, 0x1be};
+constexpr std::array kLoads{0x180, 0x181};
+constexpr std::array kFencesAndFetches{0x18a, 0x18b, 0x18f, 0x192, 0x1a2, 0x1a3, 0x1a8, 0x1a9};
 constexpr unsigned kEntryPoint = 0x10;  // in a symbol's st_other
 
 // Zeros if it lies outside.
@@ -26,10 +28,24 @@ T read_at(std::string_view bytes, std::size_t offset) {
   return value;
 }
 
-void scan(std::string_view code, Function& function) {
+int architecture_of(const Elf64_Ehdr& header) {
+  return static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 0xff);
+}
+
+// Bits 77 to 80 of a load give its memory order and scope.
+bool is_strong(std::string_view load, int architecture) {
+  constexpr unsigned kWeak = 0, kConstant = 4, kFirstStrongBeforeSm80 = 8;
+  const unsigned order = read_at<std::uint32_t>(load, 8) >> 13 & 0xf;
+  return architecture < 80 ? order >= kFirstStrongBeforeSm80 : order != kWeak && order != kConstant;
+}
+
+void scan(std::string_view code, int architecture, Function& function) {
   for (std::size_t at = 0; at < code.size(); at += kInstructionBytes) {
     const int operation = read_at<std::uint16_t>(code, at) & 0x1ff;
-    if (operation < kAtomics.front()) continue;
+    if (operation < kLoads.front()) continue;
+    function.may_wait |=
+        std::ranges::count(kFencesAndFetches, operation) != 0 ||
+        (std::ranges::count(kLoads, operation) != 0 && is_strong(code.substr(at), architecture));
     function.has_atomics |= std::ranges::count(kAtomics, operation) != 0;
     function.has_other_reductions |= std::ranges::count(kOtherReductions, operation) != 0;
   }
@@ -60,7 +76,7 @@ std::map<std::string, Function> functions_of(std::string_view cubin) {
       const std::string_view rest = names.substr(symbol.st_name);
       Function& function = functions[std::string(rest.substr(0, rest.find('\0')))];
       function = {.symbol = i, .is_kernel = (symbol.st_other & kEntryPoint) != 0};
-      scan(contents(symbol.st_shndx), function);
+      scan(contents(symbol.st_shndx), architecture_of(header), function);
       function.hash = std::hash<std::string_view>()(contents(symbol.st_shndx));
     }
   }

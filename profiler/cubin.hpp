@@ -14,6 +14,9 @@ struct Function {
   bool has_atomics = false;
   // Bulk reductions, asynchronous ones and those on surfaces, which the patches do not see.
   bool has_other_reductions = false;
+  // Whether it can see what others write to global memory while it runs, and so may wait for them:
+  // it has a volatile or atomic load, an atomic with a result, or a fence.
+  bool may_wait = false;
   std::size_t hash = 0;  // of its code
 };
 

@@ -53,26 +53,33 @@ void check(CUresult result, const char* what) {
   fail(what, cause);
 }
 
-std::vector<KernelCall> kernels_in(CUgraph graph) {
+GraphNodes nodes_in(CUgraph graph) {
+  constexpr std::array kEndByThemselves{
+      CU_GRAPH_NODE_TYPE_MEMCPY,       CU_GRAPH_NODE_TYPE_MEMSET,    CU_GRAPH_NODE_TYPE_EMPTY,
+      CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE};
   constexpr const char* kWhat = "read a graph";
   std::size_t count = 0;
   check(cuGraphGetNodes(graph, nullptr, &count), kWhat);
   std::vector<CUgraphNode> nodes(count);
   if (count > 0) check(cuGraphGetNodes(graph, nodes.data(), &count), kWhat);
-  std::vector<KernelCall> kernels;
+  GraphNodes found;
   for (CUgraphNode node : nodes) {
     CUgraphNodeType type{};
     check(cuGraphNodeGetType(node, &type), kWhat);
     if (CUDA_KERNEL_NODE_PARAMS given{}; type == CU_GRAPH_NODE_TYPE_KERNEL) {
       check(cuGraphKernelNodeGetParams(node, &given), kWhat);
       CUfunction function = given.func ? given.func : reinterpret_cast<CUfunction>(given.kern);
-      kernels.push_back(kernel_call(function, given, nullptr));
+      found.kernels.push_back(kernel_call(function, given, nullptr));
     } else if (CUgraph child = nullptr; type == CU_GRAPH_NODE_TYPE_GRAPH) {
       check(cuGraphChildGraphNodeGetGraph(node, &child), kWhat);
-      std::ranges::copy(kernels_in(child), std::back_inserter(kernels));
+      const GraphNodes inner = nodes_in(child);
+      std::ranges::copy(inner.kernels, std::back_inserter(found.kernels));
+      found.others_may_wait |= inner.others_may_wait;
+    } else {
+      found.others_may_wait |= std::ranges::count(kEndByThemselves, type) == 0;
     }
   }
-  return kernels;
+  return found;
 }
 
 std::pair<CUmodule, std::string> load_kernel(CUfunction function) {

@@ -33,8 +33,13 @@ KernelCall kernel_call(CUfunction function, const Grid& grid, CUstream stream) {
           grid.blockDimX * grid.blockDimY * grid.blockDimZ};
 }
 
+struct GraphNodes {
+  std::vector<KernelCall> kernels;
+  bool others_may_wait = false;  // as a host function, or a wait for an event, may
+};
+
 // Including those of its child graphs.
-std::vector<KernelCall> kernels_in(CUgraph graph);
+GraphNodes nodes_in(CUgraph graph);
 
 // The module and the name of a kernel, which it loads if CUDA has put that off.
 std::pair<CUmodule, std::string> load_kernel(CUfunction function);
@@ -67,7 +72,7 @@ class Gpu {
   // for what the program does next. After a failure it does not wait again until that work ends.
   bool becomes_idle();
   [[nodiscard]] bool is_known_busy(std::chrono::milliseconds after = {}) const;
-  // Waits for that work, however long it takes.
+  // Waits for that work, however long it takes. Only for work that ends by itself.
   void outwait() const;
 
   void patch(CUmodule module);

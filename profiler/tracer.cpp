@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdio>
 #include <utility>
 
 #include "names.hpp"
@@ -15,8 +14,6 @@ enum class Hold { none, shared, alone };
 thread_local Hold hold = Hold::none;
 // Of the launch that this thread is capturing.
 thread_local Timer* captured_timer = nullptr;
-// Of the graph that this thread is instantiating.
-thread_local std::optional<std::set<CUmodule>> modules_in_graph;
 
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
@@ -24,6 +21,8 @@ std::string_view bytes_of(const T* items, std::uint64_t count) {
 }
 
 }  // namespace
+
+thread_local Tracer::Graph Tracer::new_graph_;
 
 Tracer::Tracer(Folder& folder, const std::string& kernel_pattern, bool time_only)
     : folder_(folder),
@@ -37,6 +36,7 @@ void Tracer::module_loaded(const Sanitizer_ResourceModuleData& loaded) {
   for (const auto& [name, function] : module.functions) {
     has_atomics |= function.has_atomics;
     if (function.has_atomics && !function.is_kernel) module.callees.push_back(name);
+    module.callees_may_wait |= function.may_wait && !function.is_kernel;
   }
   if (has_atomics && !time_only_) module.cubin = cubin;
   const std::lock_guard lock(tables_);
@@ -48,8 +48,8 @@ void Tracer::module_unloading(CUmodule module) {
   modules_.erase(module);
   if (sample_) sample_->patched.erase(module);
   std::erase_if(functions_, [&](const auto& entry) { return entry.second.second == module; });
-  for (auto& [handle, launches] : graphs_)
-    std::erase_if(launches, [&](const Launch& launch) { return launch.module == module; });
+  for (auto& [handle, graph] : graphs_)
+    std::erase_if(graph.launches, [&](const Launch& launch) { return launch.module == module; });
 }
 
 void Tracer::context_ending(CUcontext context) {
@@ -61,10 +61,19 @@ void Tracer::context_ending(CUcontext context) {
   gpus_.erase(gpu);
 }
 
+void Tracer::change_graph(CUgraphExec handle, bool keeps_its_kernels) {
+  // A sample that counts on the graph as it is must have its patches in place first.
+  std::shared_lock not_while_patching(launching_, std::defer_lock);
+  if (hold == Hold::none) not_while_patching.lock();
+  const std::lock_guard lock(tables_);
+  const auto graph = graphs_.find(handle);
+  if (graph == graphs_.end()) return;
+  graph->second = {.modules = keeps_its_kernels ? graph->second.modules : std::nullopt};
+}
+
 void Tracer::forget_graph(CUgraphExec graph) {
   const std::lock_guard lock(tables_);
   graphs_.erase(graph);
-  modules_of_graphs_.erase(graph);
 }
 
 void Tracer::count_captures(int change) {
@@ -84,6 +93,8 @@ Tracer::Kernel& Tracer::kernel_named(const std::string& name, CUmodule in, const
       variants.try_emplace(code == module.functions.end() ? 0 : code->second.hash,
                            Kernel{name, static_cast<int>(variants.size())});
   Kernel& kernel = entry->second;
+  kernel.may_wait = code == module.functions.end() || code->second.may_wait ||
+                    module.callees_may_wait || gpu.major_version > kNewestKnownMajor;
   if (kernel.is_traced || (pattern_ && !std::regex_search(demangled(name), *pattern_)))
     return kernel;
   const auto refuse = [&](const char* reason) { skip(shape_of(kernel, 0), reason); };
@@ -162,8 +173,12 @@ void Tracer::enter_kernel(CUcontext context, const KernelCall& call) {
   }
   launch->number = ++folder_.launches(launch->shape->id);
   const Action action = due(*launch, launch->number);
+  const bool may_wait = launch->kernel->may_wait;
   lock.unlock();
-  if (action != Action::none) begin({&gpu, action, {*launch}, Target::kernel, call.stream});
+  if (action == Action::none) return;
+  Sample sample{&gpu, action, {*launch}, Target::kernel, call.stream};
+  sample.may_wait = may_wait;
+  begin(std::move(sample));
 }
 
 // Timing a kernel in a graph changes the graph, so only the run for --time does it. It changes
@@ -179,68 +194,91 @@ void Tracer::capture(Shape& shape, Gpu& gpu, CUstream stream) {
 }
 
 void Tracer::enter_instantiation(CUcontext context, CUgraph graph, bool may_trace) {
-  modules_in_graph.reset();
-  const std::vector<KernelCall> calls = kernels_in(graph);
+  new_graph_ = {};
+  const GraphNodes nodes = nodes_in(graph);
   std::unique_lock lock = enter();
   Sample sample{&gpu_of(context), Action::trace, {}, Target::instantiation};
   std::set<const Shape*> seen;
   std::set<CUmodule> modules;
-  for (const KernelCall& call : calls) {
+  bool may_wait = nodes.others_may_wait;
+  for (const KernelCall& call : nodes.kernels) {
     std::optional<Launch> launch = launch_of(context, call, lock);
-    modules.insert(functions_[{context, call.function}].second);
+    const auto [kernel, module] = functions_[{context, call.function}];
+    modules.insert(module);
+    may_wait |= kernel->may_wait;
     if (!launch || !may_trace || !seen.insert(launch->shape).second) continue;
     launch->number = folder_.launches(launch->shape->id) + 1;
     if (time_only_) launch->timer = std::exchange(launch->shape->captured_timer, nullptr);
     if (due(*launch, launch->number) == Action::trace && (launch->timer || !time_only_))
       sample.launches.push_back(*launch);
   }
-  modules_in_graph = std::move(modules);
+  new_graph_ = {.modules = std::move(modules), .may_wait = may_wait};
   lock.unlock();
   if (!sample.launches.empty()) begin(std::move(sample));
 }
 
 void Tracer::leave_instantiation(CUgraphExec instance) {
-  if (instance != nullptr && modules_in_graph) {
+  if (instance != nullptr) {
     const std::lock_guard lock(tables_);
-    modules_of_graphs_[instance] = *modules_in_graph;
+    Graph& graph = graphs_[instance] = std::move(new_graph_);
+    if (hold != Hold::none && sample_) graph.has_room_for = sample_->patched;
+    if (hold == Hold::alone) graph.launches = sample_->launches;
   }
   if (hold != Hold::alone) return leave(false);
   hold = Hold::none;
   const std::unique_lock alone(launching_, std::adopt_lock);
-  std::vector<Launch> launches = sample_->launches;
   end_sample(nullptr);
-  const std::lock_guard lock(tables_);
-  if (instance != nullptr) graphs_[instance] = std::move(launches);
 }
 
 void Tracer::enter_graph(CUcontext context, CUgraphExec handle) {
-  finish_late(handle);  // the graph may lack the registers for that sample's patches
   std::unique_lock lock = enter();
-  const auto graph = graphs_.find(handle);
-  if (graph == graphs_.end()) return;
+  const auto found = graphs_.find(handle);
+  if (found == graphs_.end()) return;
+  Graph& graph = found->second;
+  graph.has_room_for.clear();
+  if (sample_ && sample_->graph == handle) sample_->was_launched_again = true;
   Sample sample{&gpu_of(context), Action::trace, {}, Target::graph};
-  for (Launch launch : graph->second) {
+  sample.graph = handle;
+  sample.may_wait = graph.may_wait;
+  for (Launch launch : graph.launches) {
     launch.number = folder_.launches(launch.shape->id) + 1;
     const Action action = due(launch, launch.number);
     if (action == Action::trace || (time_only_ && action == Action::time))
       sample.launches.push_back(launch);
   }
-  if (!time_only_ || sample.launches.empty()) graphs_.erase(graph);
+  if (!time_only_ || sample.launches.empty()) graph.launches.clear();
   lock.unlock();
   if (!sample.launches.empty()) begin(std::move(sample));
+}
+
+bool Tracer::keeps_a_graph_from_running(const Sample& sample) const {
+  if (time_only_ || sample.action != Action::trace || sample.target == Target::instantiation)
+    return false;
+  for (const auto& [handle, graph] : graphs_) {
+    for (const Launch& launch : sample.launches) {
+      const bool uses_module = !graph.modules || graph.modules->contains(launch.module);
+      if (handle != sample.graph && uses_module && !graph.has_room_for.contains(launch.module))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool Tracer::refuses(const Sample& sample) {
+  const bool is_busy = sample.gpu->is_known_busy();
+  if (!is_busy && !(sample.may_wait && keeps_a_graph_from_running(sample))) return false;
+  for (const Launch& launch : sample.launches) {
+    if (launch.shape->schedule.round() != 0) continue;
+    skip(*launch.shape, is_busy ? "it ran while the GPU was busy with a long launch"
+                                : "it may wait for a graph that cannot run while it is traced");
+  }
+  return true;
 }
 
 // Afterwards, the thread holds `launching_` alone if the launch is a sample, and else shared.
 void Tracer::begin(Sample sample) {
   const auto start = Clock::now();
-  if (sample.gpu->is_known_busy()) {
-    const std::lock_guard lock(tables_);
-    for (const Launch& launch : sample.launches) {
-      if (launch.shape->schedule.round() == 0)
-        skip(*launch.shape, "it ran while the GPU was busy with a long launch");
-    }
-    return;
-  }
+  if (const std::lock_guard lock(tables_); refuses(sample)) return;
   launching_.unlock_shared();
   std::unique_lock alone(launching_, std::defer_lock);
   if (alone.try_lock_for(std::chrono::seconds(1)) && claim(std::move(sample))) {
@@ -261,17 +299,19 @@ void Tracer::begin(Sample sample) {
   spent_ += Clock::now() - start;
 }
 
-// False if another thread has come first.
+// False if another thread has come first, with a sample or with a graph.
 bool Tracer::claim(Sample sample) {
   const std::lock_guard lock(tables_);
   Launch& first = sample.launches.front();
   const Action action = due(first, first.number);
   if (sample_ || action == Action::none) return false;
-  if (sample.target == Target::kernel) {
-    sample.action = action;
-    count_as_sampled(first);
-  }
+  if (sample.target == Target::kernel) sample.action = action;
   if (time_only_) sample.action = Action::time;
+  if (refuses(sample)) return false;
+  if (sample.target == Target::kernel) count_as_sampled(first);
+  // A further launch of a traced graph would spoil its trace.
+  sample.holds_program = !sample.may_wait && sample.action == Action::trace &&
+                         (sample.target == Target::graph || keeps_a_graph_from_running(sample));
   sample_ = std::move(sample);
   return true;
 }
@@ -354,14 +394,19 @@ void Tracer::leave(bool launched) {
     if (sample_->action == Action::time && sample_->target == Target::kernel)
       sample_->launches.front().timer->mark();
     finish();
+    if (const std::lock_guard lock(tables_); sample_) {
+      // Each further trace would take as long.
+      for (Launch& launch : sample_->launches) launch.shape->schedule.stop_tracing();
+    }
+    while (sample_ && sample_->holds_program) {
+      sample_->gpu->outwait();
+      finish();
+    }
   } catch (const std::exception& error) {
     end_sample(error.what());
   }
   const std::lock_guard lock(tables_);
   spent_ += Clock::now() - start;
-  if (!sample_) return;
-  // Each further trace would take as long.
-  for (Launch& launch : sample_->launches) launch.shape->schedule.stop_tracing();
 }
 
 void Tracer::leave_wait() {
@@ -374,37 +419,15 @@ void Tracer::leave_wait() {
   finish_late();
 }
 
-bool Tracer::may_be_patched(CUgraphExec graph) const {
-  const auto known = modules_of_graphs_.find(graph);
-  return std::ranges::any_of(sample_->patched, [&](CUmodule module) {
-    return known == modules_of_graphs_.end() || known->second.contains(module);
-  });
-}
-
-void Tracer::finish_late(CUgraphExec next) {
-  bool must_unpatch = false;
+void Tracer::finish_late() {
   {
     const std::shared_lock shared(launching_);
     const std::lock_guard lock(tables_);
-    if (!sample_ || captures_ > 0) return;
-    must_unpatch = next != nullptr && may_be_patched(next);
-    if (sample_->gpu->is_known_busy()) {
-      if (!must_unpatch) return;
-      std::fputs("contend profile: a graph is waiting until a long traced launch has ended.\n",
-                 stderr);
-    }
+    if (!sample_ || captures_ > 0 || sample_->gpu->is_known_busy()) return;
   }
-  std::unique_lock alone(launching_, std::defer_lock);
-  if (must_unpatch) {
-    alone.lock();
-  } else if (!alone.try_lock_for(std::chrono::seconds(1))) {
-    return;
-  }
+  const std::unique_lock alone(launching_, std::chrono::seconds(1));
   try {
-    for (bool goes_on = true; sample_ && captures_ == 0 && goes_on; goes_on = must_unpatch) {
-      sample_->gpu->outwait();
-      finish();
-    }
+    if (alone && sample_ && captures_ == 0) finish();
   } catch (const std::exception& error) {
     end_sample(error.what());
   }
@@ -413,6 +436,8 @@ void Tracer::finish_late(CUgraphExec next) {
 void Tracer::finish() {
   Gpu& gpu = *sample_->gpu;
   if (!gpu.becomes_idle()) return;
+  if (sample_->was_launched_again)
+    return end_sample("its graph was launched again before the traced launch had ended");
   const int trace_file = sample_->action == Action::trace ? save_trace() : 0;
   for (Launch& launch : sample_->launches) {
     if (!launch.began) continue;

@@ -2,6 +2,10 @@
 //
 // Such a launch is a *sample*. It runs alone on its GPU, and its module is patched only meanwhile.
 // Every other launch runs the program's own code, and is only counted.
+//
+// A sample may wait for the program's later work, so the program goes on after a few seconds, and
+// the patches stay until the sample ends. Some graphs cannot run with them. While there is such a
+// graph, only a launch that cannot wait is traced, and the program goes on when that has ended.
 #pragma once
 
 #include <chrono>
@@ -28,6 +32,8 @@ class Tracer {
   void module_loaded(const Sanitizer_ResourceModuleData& module);
   void module_unloading(CUmodule module);
   void context_ending(CUcontext context);
+  // Before a graph is updated, or uploaded.
+  void change_graph(CUgraphExec handle, bool keeps_its_kernels);
   void forget_graph(CUgraphExec graph);
   // Nothing is sampled while a graph is captured, because waiting for the GPU would break that.
   void count_captures(int change);
@@ -57,6 +63,7 @@ class Tracer {
     std::vector<std::string> callees;  // with atomics, and not inlined
     std::string cubin;                 // until it is saved
     int file = 0;
+    bool callees_may_wait = false;
   };
 
   struct Shape {
@@ -72,6 +79,7 @@ class Tracer {
     std::string name;
     int variant;  // how many others with its name came before it
     bool is_traced = false;
+    bool may_wait = true;
     std::map<int, Shape> shapes{};  // by size class
   };
 
@@ -88,6 +96,14 @@ class Tracer {
     bool began = false;
   };
 
+  struct Graph {
+    std::vector<Launch> launches{};               // what is to be sampled in it
+    std::optional<std::set<CUmodule>> modules{};  // nothing if they are not known
+    // It can run with the patches of these, until it is first launched, uploaded or updated.
+    std::set<CUmodule> has_room_for{};
+    bool may_wait = true;
+  };
+
   enum class Target { kernel, graph, instantiation };
 
   struct Sample {
@@ -99,6 +115,10 @@ class Tracer {
     std::set<CUmodule> patched{};
     // One for all the kernels of a graph, since they all see the last one that any was given.
     Workspace* space = nullptr;
+    CUgraphExec graph = nullptr;
+    bool may_wait = true;
+    bool holds_program = false;  // until it has ended
+    bool was_launched_again = false;
   };
 
   Gpu& gpu_of(CUcontext context);
@@ -114,16 +134,17 @@ class Tracer {
   void capture(Shape& shape, Gpu& gpu, CUstream stream);
   void count_node(Kernel& kernel, const Sanitizer_LaunchData& begun);
   void begin(Sample sample);
+  [[nodiscard]] bool keeps_a_graph_from_running(const Sample& sample) const;
+  // Logs the reason. The caller holds `tables_`.
+  bool refuses(const Sample& sample);
   bool claim(Sample sample);
   void count_as_sampled(Launch& launch);
   void prepare();
   void give_workspace(const Sanitizer_LaunchData& begun, Workspace* space,
                       std::unique_lock<std::mutex>& tables) const;
   void finish();
-  // Finishes a sample that outlasted the wait for it, if it has ended. If `next` may use one of its
-  // patched modules, it waits until then.
-  void finish_late(CUgraphExec next = nullptr);
-  [[nodiscard]] bool may_be_patched(CUgraphExec graph) const;
+  // Finishes a sample that outlasted the wait for it, if it has ended.
+  void finish_late();
   int save_trace();
   void log_trace(const Launch& launch, int trace_file);
   void end_sample(const char* failure);
@@ -132,6 +153,8 @@ class Tracer {
   const std::optional<std::regex> pattern_;
   const bool time_only_;
   const Clock::time_point start_ = Clock::now();
+  // The one that this thread is instantiating.
+  static thread_local Graph new_graph_;
 
   // Each launch holds it while it is in the driver: a sample alone, and any other shared.
   std::shared_timed_mutex launching_;
@@ -142,13 +165,12 @@ class Tracer {
   // By name and by the hash of the code. Triton compiles many variants of a kernel under one name.
   std::map<std::string, std::map<std::size_t, Kernel>> kernels_;
   std::map<std::pair<CUcontext, CUfunction>, std::pair<Kernel*, CUmodule>> functions_;
-  std::map<CUgraphExec, std::vector<Launch>> graphs_;  // what is to be sampled in each
+  std::map<CUgraphExec, Graph> graphs_;
   std::size_t shapes_ = 0;
-  std::map<CUgraphExec, std::set<CUmodule>> modules_of_graphs_;
   int captures_ = 0;  // now
   std::uint64_t captures_begun_ = 0;
   Clock::duration spent_{};
-  // Only a thread that holds `launching_` alone changes it.
+  // Only a thread that holds `launching_` alone begins or ends it.
   std::optional<Sample> sample_;
 };
 

@@ -31,6 +31,16 @@ __global__ void no_atomics(float* cells) {
   cells[threadIdx.x] = __shfl_xor_sync(~0U, own[31 - threadIdx.x], 1);
 }
 
+// Ways to see what another kernel writes.
+__global__ void volatile_load(int* cells) { cells[0] = *static_cast<volatile int*>(cells + 1); }
+__global__ void load_from_l2(int* cells) { cells[0] = __ldcg(cells + threadIdx.x); }
+__global__ void generic_load(volatile int** cells) { *cells[0] = *cells[1]; }
+
+// These loads cannot.
+__global__ void plain_loads(int* cells, const int* other) {
+  cells[0] = cells[threadIdx.x] + __ldg(other + threadIdx.x) + __ldcs(other + threadIdx.y);
+}
+
 __global__ void on_surface(unsigned long long surface, unsigned x) {
   asm volatile("sured.b.add.1d.u32.trap [%0, {%1}], %1;" ::"l"(surface), "r"(x));
 }

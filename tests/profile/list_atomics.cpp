@@ -1,4 +1,4 @@
-// Prints what the tracer finds in a cubin: each function's name, symbol, and kinds of atomics.
+// Prints what the tracer finds in a cubin: each function's name and symbol, and its flags.
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
   cubin << std::ifstream(argv[1], std::ios::binary).rdbuf();
   for (const auto& [name, function] : contend::trace::functions_of(cubin.str())) {
     std::cout << name << ' ' << function.symbol << ' ' << function.is_kernel << ' '
-              << function.has_atomics << ' ' << function.has_other_reductions << '\n';
+              << function.has_atomics << ' ' << function.has_other_reductions << ' '
+              << function.may_wait << '\n';
   }
 }

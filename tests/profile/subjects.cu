@@ -191,6 +191,8 @@ __global__ void waits_for_host(unsigned* out, const volatile int* go) {
   atomicAdd(out + threadIdx.x, *go);
 }
 
+__global__ void releases(volatile int* go) { *go = 1; }
+
 using Kernel = void (*)(unsigned*);
 
 void check(cudaError_t status) {
@@ -276,6 +278,32 @@ void release_later(unsigned* out, cudaStream_t stream) {
   *static_cast<volatile int*>(go) = 1;
 }
 
+// The kernel waits for a graph of its own module, which is made before its launch or after.
+template <bool kGraphFirst>
+void release_by_graph(unsigned* out, cudaStream_t stream) {
+  int* go = reinterpret_cast<int*>(out + kBlock);
+  cudaStream_t other;
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  check(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+  check(cudaStreamBeginCapture(other, cudaStreamCaptureModeGlobal));
+  releases<<<1, 1, 0, other>>>(go);
+  check(cudaStreamEndCapture(other, &graph));
+  // Loading a kernel may wait for the GPU, so both are loaded first.
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, releases));
+  check(cudaFuncGetAttributes(&attributes, waits_for_host));
+  check(cudaStreamSynchronize(stream));
+  if (kGraphFirst) check(cudaGraphInstantiate(&ready, graph));
+  waits_for_host<<<1, 32, 0, stream>>>(out, go);
+  if (!kGraphFirst) check(cudaGraphInstantiate(&ready, graph));
+  check(cudaGraphLaunch(ready, other));
+  check(cudaDeviceSynchronize());
+  unsigned was_released;
+  check(cudaMemcpy(&was_released, out, sizeof was_released, cudaMemcpyDeviceToHost));
+  if (was_released == 0) check(cudaErrorTimeout);
+}
+
 void fill_the_gpu(unsigned* out, cudaStream_t stream) {
   int per_sm, sms;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, meets_at_barrier, kBlock, 0));
@@ -321,6 +349,8 @@ int main(int argc, char** argv) {
       {"mixed", [] { run(mix_graphs_and_launches); }},
       {"updated", [] { run(update_graph); }},
       {"waiting", [] { run(release_later); }},
+      {"waiting_for_old_graph", [] { run(release_by_graph<true>); }},
+      {"waiting_for_new_graph", [] { run(release_by_graph<false>); }},
       {"cooperative", [] { run(fill_the_gpu); }},
       {"threads", in_threads},
       {"child", in_child},

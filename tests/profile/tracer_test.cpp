@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <map>
 #include <set>
 #include <sstream>
@@ -39,6 +40,7 @@ namespace fs = std::filesystem;
 using contend::trace::Workspace;
 
 constexpr const char* kWithAtomics = "_Z12same_in_warpPj";
+constexpr const char* kThatMayWait = "_Z14waits_for_hostPjPVKi";
 
 Sanitizer_CallbackFunc callback = nullptr;
 std::set<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>> enabled;
@@ -47,7 +49,7 @@ thread_local const void* launch_data = nullptr;
 std::atomic<bool> capturing = false;
 std::atomic<int> patched_launches = 0, workspaces = 0;
 bool has_memory = true;
-bool kernels_wait_for_host = false;
+std::atomic<bool> kernels_wait_for_host = false;
 std::atomic<bool> busy = false;
 
 void tell(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
@@ -84,7 +86,9 @@ Sanitizer_LaunchData launch_of(CUfunc_st& kernel, unsigned blocks) {
 void run(const CUfunc_st& kernel) {
   if (!kernel.module->patched) return;
   ++patched_launches;
-  busy = kernels_wait_for_host;
+  if (busy && launch_data == nullptr) return;  // beside a sample that has not ended
+  busy = kernels_wait_for_host.load();
+  busy.notify_all();
   ASSERT_NE(launch_data, nullptr) << "a launch that is no sample ran with the patches";
   auto* space = reinterpret_cast<Workspace*>(static_cast<char*>(const_cast<void*>(launch_data)) -
                                              contend::trace::kWorkspaceMark);
@@ -111,7 +115,26 @@ class Tracer : public testing::Test {
     EXPECT_FALSE(module.patched);
     EXPECT_EQ(workspaces, 0);
     EXPECT_EQ(events("problem"), 0) << log();
+    destroy_graph();
     unload(module);
+  }
+
+  void destroy_graph() {
+    Sanitizer_GraphExecData data{};
+    data.graphExec = &graph;
+    tell(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_GRAPHEXEC_DESTROYING, &data);
+  }
+
+  // The traced kernels in `program` end only after it has.
+  void expect_no_hang(const std::function<void()>& program) {
+    kernels_wait_for_host = true;
+    const std::future<void> done = std::async(std::launch::async, program);
+    EXPECT_EQ(done.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+    kernels_wait_for_host = false;
+    busy = false;
+    busy.notify_all();
+    done.wait();
+    for (int tries = 0; tries < 1000 && module.patched; ++tries) cuCtxSynchronize();
   }
 
   static void unload(CUmod_st& one) {
@@ -286,6 +309,56 @@ TEST_F(Tracer, ReadsALongLaunchOnceTheProgramHasWaitedForIt) {
   busy.notify_all();
   // On a busy machine, the tracer's own wait may take a while to end.
   for (int tries = 0; tries < 1000 && events("trace") == 0; ++tries) cuCtxSynchronize();
+  EXPECT_EQ(events("trace"), 1);
+}
+
+TEST_F(Tracer, DoesNotTraceAKernelThatMayWaitForAGraphWithNoRoomForPatches) {
+  CUfunc_st other{"_Z10no_atomicsPj", &module};
+  graph.kernel = &other;
+  kernel.name = kThatMayWait;
+  instantiate();
+  expect_no_hang([&] {
+    launch();
+    launch_graph(1);
+  });
+  EXPECT_EQ(patched_launches, 0);
+  EXPECT_NE(log().find("it may wait for a graph"), std::string::npos) << log();
+  destroy_graph();
+  launch();
+  EXPECT_EQ(events("trace"), 1);
+}
+
+TEST_F(Tracer, TracesAKernelThatWaitsForAGraphMadeAfterItsLaunch) {
+  kernel.name = kThatMayWait;
+  expect_no_hang([&] {
+    launch();
+    capture_and_instantiate();
+    launch_graph(2);
+  });
+  EXPECT_EQ(events("trace"), 1);
+}
+
+TEST_F(Tracer, LetsAWaitingGraphBeLaunchedAgainAndDropsItsTrace) {
+  kernel.name = kThatMayWait;
+  instantiate();
+  expect_no_hang([&] { launch_graph(2); });
+  EXPECT_EQ(events("trace"), 0);
+  EXPECT_NE(log().find("launched again"), std::string::npos) << log();
+}
+
+TEST_F(Tracer, KeepsAGraphFromThePatchesOfASlowKernelThatCannotWait) {
+  instantiate(CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD);
+  kernels_wait_for_host = true;
+  const std::jthread ends_the_kernel([] {
+    busy.wait(false);
+    std::this_thread::sleep_for(std::chrono::seconds(6));
+    kernels_wait_for_host = false;
+    busy = false;
+    busy.notify_all();
+  });
+  launch();
+  launch_graph(1);
+  EXPECT_EQ(patched_launches, 1);
   EXPECT_EQ(events("trace"), 1);
 }
 

@@ -24,14 +24,15 @@ def test_the_tracer_finds_the_functions_in_which_nvdisasm_shows_atomics(build_fo
     output_of("nvcc", "-cubin", "-rdc=true", f"-arch=sm_{sm}", SOURCE, "-o", cubin)
     shown = {}
     for part in output_of("nvdisasm", "-c", cubin).split("//--------------------- .text.")[1:]:
-        opcodes = " ".join(re.findall(r"\*/\s+(?:@\S+ )?(\w+)", part))
+        opcodes = " ".join(re.findall(r"\*/\s+(?:@\S+ )?([\w.]+)", part))
         patterns = r"\b(ATOM[GS]?|REDG?)\b", r"\b(SURED|UBLKRED|UTMAREDG|REDAS)\b"
+        patterns += (r"\b(ATOMG?|MEMBAR|CCTL|LDG?\.\S*STRONG)\b",)
         facts = ["STO_CUDA_ENTRY" in part, *(re.search(each, opcodes) for each in patterns)]
         shown[part.split()[0]] = [str(int(bool(fact))) for fact in facts]
     lines = map(str.split, output_of(build_folder / "tests/list_atomics", cubin).splitlines())
     assert {name: facts for name, _, *facts in lines} == shown
     kinds = {"".join(facts) for facts in shown.values()}
-    assert kinds >= {"110", "100", "101", "010"}
+    assert kinds >= {"1100", "1101", "1000", "1001", "1010", "0101"}
 
 
 def test_a_cubin_that_is_cut_short_has_no_functions(build_folder, tmp_path):

@@ -110,6 +110,17 @@ def test_a_kernel_that_waits_for_the_program_is_traced_in_the_end(profile):
     assert [atomics_of(kernel) for kernel in profile("waiting").values()] == [32]
 
 
+def test_a_kernel_that_waits_for_a_newer_graph_is_traced(profile):
+    assert [atomics_of(kernel) for kernel in profile("waiting_for_new_graph").values()] == [32]
+
+
+def test_a_kernel_that_waits_for_an_older_graph_is_listed_as_not_traced(profile, contend):
+    assert profile("waiting_for_old_graph") == {}
+    (entry,) = contend.result("profile.json")["not_traced"]
+    assert entry["name"].startswith("waits_for_host")
+    assert "it may wait for a graph" in entry["reason"]
+
+
 def test_a_cooperative_launch_that_fills_the_gpu_is_traced(profile):
     (kernel,) = profile("cooperative").values()
     assert atomics_of(kernel) > kernel["blocks"] * kernel["threads"]
