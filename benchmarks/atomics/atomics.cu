@@ -1,6 +1,7 @@
 // The strategies of the `atomics` family on CUDA.
 #include "atomics/family.hpp"
 #include "atomics/limits.hpp"
+#include "atomics/model_sweeps.hpp"
 #include "atomics/owned_cells.cuh"
 #include "atomics/shared_cells.cuh"
 
@@ -124,7 +125,8 @@ const auto declared =
                   atomics_refusal)
         .fault<SharedCells>("loses_one_add", lose_one_add)
         .fault<OwnedCells>("drops_the_last_pass", drop_the_last_pass)
-        .sweeps(cuda_sweeps(operations_and_types()));
+        .sweeps(cuda_sweeps(operations_and_types()))
+        .sweeps(model_sweeps());
 
 }  // namespace
 }  // namespace contend::bench::atomics_family

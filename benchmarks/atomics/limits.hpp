@@ -10,7 +10,8 @@ namespace contend::bench {
 
 // Only a large array of neighbouring words fills the cache's slices evenly wherever it lies.
 inline bool atomics_depend_on_address(const Axes& axes) {
-  return axes.has("addresses") || axes.number("footprint") <= 64 << 10;
+  if (axes.is("memory", "shared")) return false;
+  return axes.has("addresses") || axes.has("hot_one_in") || axes.number("footprint") <= 64 << 10;
 }
 
 // The time of words that are spread over many pages depends on all of those pages.
@@ -27,6 +28,8 @@ inline bool atomics_depend_on_card(const Axes& axes) {
 
 inline std::string atomics_refusal(const std::string& /*strategy*/, const Axes& axes) {
   if (!axes.has("pattern")) return "only inputs with a pattern axis accept other sizes";
+  if (axes.has("lanes") || axes.has("step") || axes.has("hot_one_in") || axes.is("type", "f32x4"))
+    return "the inputs that test the cost model have fixed sizes";
   const auto n = static_cast<std::uint64_t>(axes.number("n"));
   const auto footprint = static_cast<std::uint64_t>(axes.number("footprint"));
   if (!std::has_single_bit(n) || !std::has_single_bit(footprint) || footprint > 4 * n)

@@ -1,7 +1,8 @@
 // Many threads add 1 to shared cells, in several address patterns. Every cell gets the same number
-// of adds.
+// of adds, except with HotAmongShuffled.
 #pragma once
 
+#include "atomics/operations.cuh"
 #include "common/index.cuh"
 #include "contend/warp.cuh"
 
@@ -16,6 +17,40 @@ struct Coalesced {
 struct Shuffled {
   int bits;
   __device__ u32 operator()(u32 i) const { return shuffle_bits(i, bits); }
+};
+
+// 2^run_bits neighbouring lanes share each shuffled word.
+struct ShuffledRuns {
+  int bits;
+  int run_bits;
+  __device__ u32 operator()(u32 i) const { return shuffle_bits(i >> run_bits, bits); }
+};
+
+// Walks through the cells in steps of 2^step_bits words, and starts again one word further on.
+struct Stepped {
+  int bits;
+  int step_bits;
+  __device__ u32 operator()(u32 i) const {
+    const u32 mask = (1U << bits) - 1;
+    return (i << step_bits & mask) | (i & mask) >> (bits - step_bits);
+  }
+};
+
+// Cell 0 also takes the adds of every cell whose index is a multiple of `one_in`, a power of two.
+struct HotAmongShuffled {
+  int bits;
+  u32 one_in;
+  __device__ u32 operator()(u32 i) const {
+    const u32 cell = shuffle_bits(i, bits);
+    return (cell & (one_in - 1)) == 0 ? 0 : cell;
+  }
+};
+
+// The first of four words that `Address` takes for one cell.
+template <class Address>
+struct Fours {
+  Address cell_of;
+  __device__ u32 operator()(u32 i) const { return 4 * cell_of(i); }
 };
 
 // The compiler sees that every lane has this address, and merges a warp's integer adds into one.
@@ -46,6 +81,19 @@ struct AddAndRead {
   __device__ u32 operator()(T* cell, T value) const {
     return static_cast<u32>(atomicAdd(cell, value));
   }
+};
+
+struct AddToFour {
+  __device__ u32 operator()([[maybe_unused]] float* cell, [[maybe_unused]] float value) const {
+#if __CUDA_ARCH__ >= 900
+    atomicAdd(reinterpret_cast<float4*>(cell), {value, value, value, value});
+#endif
+    return 0;
+  }
+};
+
+struct AddOneByRetrying {
+  __device__ u32 operator()(u32* cell, u32) const { return add_by_cas_loop(cell), 0; }
 };
 
 struct AddByHand {
@@ -90,6 +138,21 @@ __global__ void update_cells(T* cells, T value, Address cell_of, u32* sums, u32 
     sum = detail::warp_sum(sum);
     if (detail::lane_id() == 0) sums[thread_index() / detail::kWarp] = sum;
   }
+}
+
+constexpr int kSharedCells = 1024;
+constexpr int kSharedBlockUpdates = 64 * kBlockUpdates;  // so many that the flush costs little
+
+// The same on a block's own copy of the cells, which it then adds to `cells`.
+template <class Operation, class T>
+__global__ void update_copy(T* cells, ShuffledRuns cell_of) {
+  __shared__ T copy[kSharedCells];
+  for (int i = threadIdx.x; i < kSharedCells; i += kUpdateThreads) copy[i] = 0;
+  __syncthreads();
+  for (u32 i = threadIdx.x; i < kSharedBlockUpdates; i += kUpdateThreads)
+    Operation{}(copy + cell_of(i), T{1});
+  __syncthreads();
+  for (int i = threadIdx.x; i < kSharedCells; i += kUpdateThreads) atomicAdd(cells + i, copy[i]);
 }
 
 // From sm_90, one thread can have a whole array in shared memory added to global memory.
