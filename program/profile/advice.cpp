@@ -14,15 +14,39 @@ const char* type_of(const Site& site) {
   return site.bytes == 8 ? "double" : "float";
 }
 
-// What the atomic may also do, which the library's calls do not. Null if there is nothing.
-const char* condition_for(const Instruction& is) {
-  if (contains(is.opcode, ".SYS"))
-    return "neither the host nor another GPU uses these cells meanwhile";
-  if (contains(is.opcode, ".INC") && !contains(is.opcode, ".POPC"))
-    return "the counter never reaches the limit of its atomicInc";
-  if (!is.retry_loop || contains(is.opcode, ".CAST")) return nullptr;
-  return is.combine == Combine::add ? "the loop just adds, and its result is not used"
-                                    : "the loop just keeps the least or the greatest value";
+// Why the library's calls cannot replace the atomic. Null if nothing in its meaning prevents it.
+const char* obstacle_in(const Instruction& is) {
+  if (is.system_scope) return "it has system scope, and the library's calls have device scope";
+  if (is.combine == Combine::other && (contains(is.opcode, ".INC") || contains(is.opcode, ".DEC")))
+    return "it wraps at a limit, and an add does not";
+  if (is.retry_loop && (!is.only_combines || is.combine == Combine::other))
+    return "the loop may do more than one add, minimum or maximum";
+  if (is.result_is_used && is.combine == Combine::add && (is.floats || is.retry_loop))
+    return "its result is used";
+  return nullptr;
+}
+
+std::string min_max_code(const Instruction& is) {
+  const char* name = is.keeps_greatest ? "max" : "min";
+  const std::string call = fmt::format("contend::atomic_{}(address, value)", name);
+  return "#include <contend/atomic_min_max.cuh>\n" +
+         (is.floats ? fmt::format("// address is a float*. f{}f ignores NaN, so keep your loop for "
+                                  "a cell that holds one:\n"
+                                  "if (!isnan(value) && isnan({})) {{ ... }}",
+                                  name, call)
+                    : call + ';');
+}
+
+std::string rows_code(const Pattern& pattern) {
+  return fmt::format(
+      "#include <contend/scatter_rows.cuh>\n"
+      "keys[i] = index;  // in the kernel, which also stores {} in values; on the host:\n"
+      "contend::scatter_add_rows(temp, temp_bytes, keys, values, n, output, rows, width, "
+      "stream);{}",
+      pattern.is_rows ? "the row" : "the vector",
+      pattern.site.instruction.packed
+          ? "\n// values and output point to scalars, and width counts those in a row"
+          : "");
 }
 
 std::string warp_add_code(const Pattern& pattern) {
@@ -61,59 +85,11 @@ std::string accumulator_code(const Pattern& pattern, bool fixed) {
       fixed ? ", contend::fixed_point(bound_on_values)" : "", fixed ? "; output is fixed_sum" : "");
 }
 
-std::string cuda_code(Remedy remedy, const Pattern& pattern) {
-  const Site& site = pattern.site;
-  switch (remedy) {
-    case Remedy::warp_add:
-      return warp_add_code(pattern);
-    case Remedy::warp_reserve:
-      return "#include <contend/warp.cuh>\nslot = contend::warp_reserve(counter, count);";
-    case Remedy::block_reserve:
-      return fmt::format(
-          "#include <contend/block_reserve.cuh>\n{}  // from every thread of the block",
-          pattern.span == static_cast<std::uint64_t>(site.bytes)
-              ? "slot = contend::block_reserve(counter, count);"
-              : "int keys[K] = {...}, slots[K];  // all that this thread takes\n"
-                "contend::block_reserve(counters, keys, slots);");
-    case Remedy::accumulate:
-    case Remedy::accumulate_fixed:
-      return accumulator_code(pattern, remedy == Remedy::accumulate_fixed);
-    case Remedy::accumulate_hot_cell:
-      return fmt::format(
-          "#include <contend/block_accumulator.cuh>\n"
-          "__shared__ {} cell;\n"
-          "contend::block_accumulator sum(&cell, 1);\n"
-          "if (index == hot) sum.add(0, value); else atomicAdd(output + index, value);\n"
-          "sum.flush(output + hot);  // at the end; hot is {} cells past the lowest that was seen",
-          type_of(site), (pattern.hottest - pattern.first) / site.bytes);
-    case Remedy::move_apart:
-      return fmt::format(
-          "struct alignas({}) Counter {{ {} value; }};  // a cache line is not enough", kApartBytes,
-          type_of(site));
-    case Remedy::min_max:
-      return "#include <contend/atomic_min_max.cuh>\n"
-             "contend::atomic_max(address, value);  // or atomic_min; for floats too";
-    case Remedy::whole_rows:
-      return "#include <contend/scatter_rows.cuh>\n"
-             "contend::scatter_add_rows(...);  // on the host, given each row's index and values";
-    case Remedy::whole_call:
-      return "#include <contend/scatter.cuh>\n"
-             "keys[i] = index, values[i] = value;  // in the kernel; then, on the host:\n"
-             "contend::scatter_add(temp, temp_bytes, keys, values, n, output, cells, stream);";
-  }
-  return "";
-}
-
-}  // namespace
-
-const char* const kLockCode =
-    "#include <contend/mutex.cuh>\n"
-    "lock->with_lock([&] { ... });  // a contend::mutex; lanes that arrive together share a turn";
-
-Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix>& fix) {
+Cause costliest_cause(const Pattern& pattern, const Time& time, const std::optional<Fix>& fix) {
   const Site& site = pattern.site;
   const bool merges =
-      fix && (fix->remedy == Remedy::warp_add || fix->remedy == Remedy::warp_reserve);
+      fix && (fix->remedy == Remedy::warp_add || fix->remedy == Remedy::merge_lanes ||
+              fix->remedy == Remedy::warp_reserve);
   if (pattern.is_lock) {
     return {"spin_lock",
             "This is a spin lock. Tracing changes how often it is tried, and cannot tell how long "
@@ -156,11 +132,69 @@ Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix
   return {"many", "The atomics rarely collide; they cost this much because there are so many."};
 }
 
+}  // namespace
+
 std::string code_of(Remedy remedy, const Pattern& pattern) {
-  const char* condition =
-      remedy == Remedy::move_apart ? nullptr : condition_for(pattern.site.instruction);
-  return cuda_code(remedy, pattern) +
-         (condition == nullptr ? "" : fmt::format("\n// Only if {}.", condition));
+  const Site& site = pattern.site;
+  switch (remedy) {
+    case Remedy::warp_add:
+      return warp_add_code(pattern);
+    case Remedy::merge_lanes:
+      return "#include <cooperative_groups.h>\n"
+             "#include <cooperative_groups/reduce.h>\n"
+             "namespace cg = cooperative_groups;\n"
+             "auto peers = cg::labeled_partition(cg::coalesced_threads(), address);\n"
+             "auto sum = cg::reduce(peers, value, cg::plus<decltype(+value)>());\n"
+             "if (peers.thread_rank() == 0) atomicAdd_system(address, sum);";
+    case Remedy::warp_reserve:
+      return "#include <contend/warp.cuh>\nslot = contend::warp_reserve(counter, count);";
+    case Remedy::block_reserve:
+      return fmt::format(
+          "#include <contend/block_reserve.cuh>\n{}  // from every thread of the block",
+          pattern.span == static_cast<std::uint64_t>(site.bytes)
+              ? "slot = contend::block_reserve(counter, count);"
+              : "int keys[K] = {...}, slots[K];  // all that this thread takes\n"
+                "contend::block_reserve(counters, keys, slots);");
+    case Remedy::accumulate:
+    case Remedy::accumulate_fixed:
+      return accumulator_code(pattern, remedy == Remedy::accumulate_fixed);
+    case Remedy::accumulate_hot_cell:
+      return fmt::format(
+          "#include <contend/block_accumulator.cuh>\n"
+          "__shared__ {} cell;\n"
+          "contend::block_accumulator sum(&cell, 1);\n"
+          "if (index == hot) sum.add(0, value); else atomicAdd(output + index, value);\n"
+          "sum.flush(output + hot);  // at the end; hot is {} cells past the lowest that was seen",
+          type_of(site), (pattern.hottest - pattern.first) / site.bytes);
+    case Remedy::move_apart:
+      return fmt::format(
+          "struct alignas({}) Counter {{ {} value; }};  // a cache line is not enough", kApartBytes,
+          type_of(site));
+    case Remedy::min_max:
+      return min_max_code(site.instruction);
+    case Remedy::skip_unchanged:
+      return "seen = *(volatile T*)address;  // the first read, before the loop\n"
+             "if (desired == seen) break;    // in the loop, just before its compare-and-swap";
+    case Remedy::whole_rows:
+      return rows_code(pattern);
+    case Remedy::whole_call:
+      return "#include <contend/scatter.cuh>\n"
+             "keys[i] = index, values[i] = value;  // in the kernel; then, on the host:\n"
+             "contend::scatter_add(temp, temp_bytes, keys, values, n, output, cells, stream);";
+  }
+  return "";
+}
+
+const char* const kLockCode =
+    "#include <contend/mutex.cuh>\n"
+    "lock->with_lock([&] { ... });  // a contend::mutex; lanes that arrive together share a turn";
+
+Cause cause_of(const Pattern& pattern, const Time& time, const std::optional<Fix>& fix) {
+  Cause cause = costliest_cause(pattern, time, fix);
+  if (const char* obstacle = obstacle_in(pattern.site.instruction);
+      obstacle != nullptr && !fix && !pattern.is_lock)
+    cause.sentence += fmt::format(" No fix is shown, because {}.", obstacle);
+  return cause;
 }
 
 std::optional<std::string> python_code_of(const Pattern& pattern, const std::string& kernel_name) {

@@ -39,8 +39,8 @@ class Trial {
            shuffles(records * (merges ? pattern_.record + kShufflesToMerge : kShufflesToLook));
   }
 
-  [[nodiscard]] double warp_reserve() const {
-    return seconds_of(changed(keep_merged, [](Site&) {})) +
+  [[nodiscard]] double merged_lanes() const {
+    return seconds_of(changed(keep_merged, [](Site& site) { site.instruction.compares = false; })) +
            shuffles(static_cast<double>(site_.steps) * kShufflesToMerge);
   }
 
@@ -168,8 +168,10 @@ void add_whole_call(const Trial& trial, const Pattern& pattern, const Time& now,
                     std::vector<Fix>& fixes) {
   constexpr double kLeastSeconds = 50e-6;  // since such a call launches several kernels
   if (now.seconds() <= kLeastSeconds) return;
-  fixes.push_back(pattern.is_rows ? Fix{Remedy::whole_rows, trial.whole_rows()}
-                                  : Fix{Remedy::whole_call, trial.whole_call(now)});
+  // scatter_add takes no vectors, so each is a short row.
+  const bool has_rows = pattern.is_rows || pattern.site.instruction.packed;
+  fixes.push_back({has_rows ? Remedy::whole_rows : Remedy::whole_call,
+                   pattern.is_rows ? trial.whole_rows() : trial.whole_call(now)});
 }
 
 // The simplest first.
@@ -177,8 +179,10 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
                               std::int64_t blocks, bool in_python) {
   const Site& site = pattern.site;
   const Instruction& is = site.instruction;
-  const bool adds = is.combine == Combine::add;
-  const bool reserves = adds && is.returns && !is.retry_loop;
+  // The library's calls have device scope, and do nothing but add, or keep a minimum or a maximum.
+  const bool is_replaceable = is.only_combines && !is.system_scope;
+  const bool adds = is.combine == Combine::add && is_replaceable;
+  const bool reserves = adds && is.result_is_used;
   const bool loops_in_shared = is.floats || site.bytes > 4;
   const bool can_be_fixed = is.floats && site.bytes == 4 && !is.packed;
   const bool fits =
@@ -192,23 +196,33 @@ std::vector<Fix> fixes_to_try(const Trial& trial, const Pattern& pattern, const 
     if (applies) fixes.push_back({remedy, seconds()});
   };
   if (in_python) {
-    if (adds && !site.shared && (!is.returns || is.retry_loop))
+    // A framework's scatter is known by its name, whatever loop it adds with.
+    const bool is_known = !is.file.ends_with(".py") && is.retry_loop && is.combine == Combine::add;
+    if (!site.shared && (is_known || (adds && !reserves)))
       add_whole_call(trial, pattern, now, fixes);
     return fixes;
   }
-  consider(is.combine == Combine::min_max && (is.retry_loop || !site.shared), Remedy::min_max,
-           [&] { return trial.read_first(); });
+  if (is.combine == Combine::min_max && !is.packed && (is.retry_loop || !site.shared)) {
+    const bool has_call = is_replaceable && !(is.retry_loop && is.result_is_used);
+    consider(has_call || is.retry_loop, has_call ? Remedy::min_max : Remedy::skip_unchanged,
+             [&] { return trial.read_first(); });
+  }
   if (site.shared) {
-    consider(adds && is.retry_loop && pattern.one_address > 0.5, Remedy::warp_add,
+    const bool adds_by_loop = adds && !reserves && is.retry_loop;
+    consider(adds_by_loop && pattern.one_address > 0.5, Remedy::warp_add,
              [&] { return trial.warp_add(); });
-    consider(adds && is.retry_loop && can_be_fixed, Remedy::accumulate_fixed,
+    consider(adds_by_loop && can_be_fixed, Remedy::accumulate_fixed,
              [&] { return trial.through_shared(false); });
     return fixes;
   }
-  if (reserves && !is.floats) {
+  if (is.system_scope) {
+    consider(is.combine == Combine::add && is.only_combines && !is.result_is_used && !is.packed &&
+                 pattern.lanes_per_address > 2,
+             Remedy::merge_lanes, [&] { return trial.merged_lanes(); });
+  } else if (reserves && !is.floats) {
     constexpr std::uint64_t kMergedCounters = 1024;
     consider(pattern.lanes_per_address > 2, Remedy::warp_reserve,
-             [&] { return trial.warp_reserve(); });
+             [&] { return trial.merged_lanes(); });
     consider(pattern.span <= kMergedCounters * site.bytes, Remedy::block_reserve,
              [&] { return trial.through_shared(loops_in_shared); });
   } else if (adds && !reserves) {

@@ -10,6 +10,7 @@ namespace contend::bench::profiler {
 
 enum class Remedy {
   warp_add,
+  merge_lanes,  // by cooperative groups, before an atomic of system scope
   warp_reserve,
   block_reserve,
   accumulate,           // in shared memory
@@ -17,8 +18,9 @@ enum class Remedy {
   accumulate_hot_cell,  // only the hottest address
   move_apart,
   min_max,
-  whole_call,  // a device-wide call replaces the kernel's atomics
-  whole_rows,  // the same, where each warp adds a row of neighbouring cells
+  skip_unchanged,  // a retry loop ends early if it would change nothing
+  whole_call,      // a device-wide call replaces the kernel's atomics
+  whole_rows,      // the same, where each warp or vector adds a row of neighbouring cells
 };
 
 struct Fix {

@@ -25,6 +25,12 @@ struct Instruction {
   bool retry_loop = false;
   // A compare-and-swap or an exchange in any other loop.
   bool may_spin = false;
+
+  // What a fix must keep. For a retry loop, these describe the whole loop.
+  bool only_combines = true;  // false if it may do more than `combine`
+  bool result_is_used = false;
+  bool keeps_greatest = false;  // for Combine::min_max
+  bool system_scope = false;
 };
 
 // By their offsets. `listing` is what `nvdisasm -c -gi` prints for one function.

@@ -116,6 +116,15 @@ Pattern pattern_of(const Sample& sample, const Group& group) {
     all.retries += site.retries;
     if (loops(index)) all.instruction = site.instruction;
   }
+  // One fix stands for them all, so it must suit each.
+  for (const int index : group) {
+    const Instruction& one = sample.sites[index].instruction;
+    Instruction& is = all.instruction;
+    if (is.may_retry() && !one.may_retry()) continue;
+    is.result_is_used |= one.result_is_used;
+    is.only_combines &= one.only_combines && one.combine == is.combine && one.floats == is.floats &&
+                        one.keeps_greatest == is.keeps_greatest;
+  }
   pattern.is_lock = is_spin_lock(sample, group, all);
 
   double steps = 0, atomics = 0, addresses = 0, records = 0, stencil_records = 0, rows = 0;

@@ -1,4 +1,4 @@
-// Atomics that resemble ones with a fix, but for which that fix would be wrong as it stands.
+// Atomics that look alike, but whose meanings need different fixes, or none.
 
 template <class Change>
 __device__ int update(int* cell, Change change) {
@@ -20,6 +20,60 @@ __global__ void decaying(int* cell, float amount) {
 
 __global__ void adding_by_loop(int* cell, int amount, int* before) {
   before[threadIdx.x] = update(cell, [=](int old) { return old + amount; });
+}
+
+__global__ void counting_by_loop(int* cell, int amount) {
+  update(cell, [=](int old) { return old + amount; });
+}
+
+__global__ void subtracted_from(int* cell, int amount) {
+  update(cell, [=](int old) { return amount - old; });
+}
+
+__global__ void masked(int* cell, int amount) {
+  update(cell, [=](int old) { return (old + amount) & 1023; });
+}
+
+__global__ void up_to_limit(int* cell, int amount) {
+  for (int seen = *cell, expected = ~seen; seen != expected && seen < 1000;) {
+    expected = seen;
+    seen = atomicCAS(cell, expected, expected + amount);
+  }
+}
+
+__global__ void summing_by_loop(int* cell, float amount) {
+  update(cell, [=](int old) { return __float_as_int(__int_as_float(old) + amount); });
+}
+
+__global__ void running_sum(int* cell, float amount, int* before) {
+  const int sum =
+      update(cell, [=](int old) { return __float_as_int(__int_as_float(old) + amount); });
+  if (before != nullptr) before[threadIdx.x] = sum;
+}
+
+__global__ void running_sum_in_shared(float* values) {
+  __shared__ float sums[32];
+  values[threadIdx.x] = atomicAdd(sums + threadIdx.y, values[threadIdx.x]);
+}
+
+__global__ void least_float(int* cell, float value) {
+  update(cell, [=](int old) { return __float_as_int(fminf(__int_as_float(old), value)); });
+}
+
+__global__ void greatest_integer(int* cell, int value) {
+  update(cell, [=](int old) { return max(old, value); });
+}
+
+__global__ void greatest_magnitude(int* cell, float value) {
+  update(cell, [=](int old) { return __float_as_int(fmaxf(fabsf(__int_as_float(old)), value)); });
+}
+
+__global__ void unlimited(unsigned* counts) { atomicInc(counts + threadIdx.y, ~0U); }
+
+__global__ void countdown(unsigned* counts) { atomicDec(counts + threadIdx.y, 1023); }
+
+__global__ void tickets_across_gpus(int* cells) {
+  cells[1] = atomicAdd_system(cells + threadIdx.y, threadIdx.x);
 }
 
 __global__ void ring(unsigned* head, int* items) { items[atomicInc(head, 1023)] = threadIdx.x; }

@@ -103,29 +103,6 @@ def test_a_spin_lock_is_named_and_promises_no_gain(process, only):
     assert "cannot tell how long" in found["cause"]
 
 
-@pytest.mark.parametrize(
-    ("kernel", "part_of_fix"),
-    [
-        ("saturating", None),
-        ("decaying", None),
-        ("adding_by_loop", "Only if the loop just adds, and its result is not used"),
-        ("ring", "Only if the counter never reaches the limit"),
-        ("across_gpus", "Only if neither the host nor another GPU"),
-        ("vectors", "T values[] ="),
-        ("integers", "__shared__ T cells[N]"),
-    ],
-)
-def test_a_fix_keeps_the_atomics_meaning(process, only, lookalikes, kernel, part_of_fix):
-    process.cubin = lookalikes
-    size = 16 if kernel == "vectors" else 4
-    cells = keys(64 if kernel == "integers" else 1)
-    process.kernel(kernel, Atomic(size * cells, size=size), microseconds=100)
-    found = only()
-    assert found["bottleneck"]
-    assert found["fix"] is None if part_of_fix is None else part_of_fix in found["fix"]
-    assert max(map(len, found["screen"].splitlines())) <= 100
-
-
 def test_a_loop_that_claims_many_cells_is_no_lock(process, only, lookalikes):
     process.cubin = lookalikes
     claims = 4 * keys(1 << 20)
