@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <memory>
 
 #include "harness/averages.hpp"
 #include "harness/system.hpp"
@@ -169,13 +170,24 @@ class Analysis {
     return Instruction{};
   }
 
+  // A graph's is kept for its other kernels. Each takes up to 12 MiB, so only so many are.
+  std::shared_ptr<const TraceFile> trace_of(const TracedLaunch& launch) {
+    constexpr std::size_t kMostKept = 32;
+    if (const auto kept = graph_traces_.find(launch.trace); kept != graph_traces_.end())
+      return kept->second;
+    auto file = std::make_shared<const TraceFile>(
+        read_trace(read_file(launch.trace), constants_for_gpu(launch.gpu_name).costs));
+    if (launch.threads_in_graph > 0 && graph_traces_.size() < kMostKept)
+      graph_traces_[launch.trace] = file;
+    return file;
+  }
+
   Sample sample_of(const TracedLaunch& launch) {
     const std::uint64_t threads = launch.blocks * launch.threads;
     const double share = static_cast<double>(threads) /
                          static_cast<double>(std::max(threads, launch.threads_in_graph));
-    Sample sample = read_sample(
-        read_file(launch.trace), [&](std::uint64_t pc) { return instruction_at(launch, pc); },
-        share, constants_for_gpu(launch.gpu_name).costs);
+    Sample sample = sample_in(
+        *trace_of(launch), [&](std::uint64_t pc) { return instruction_at(launch, pc); }, share);
     sample.blocks = static_cast<std::int64_t>(launch.blocks);
     sample.threads = static_cast<std::int64_t>(launch.threads);
     sample.has_vector_atomics = launch.major_version >= 9;
@@ -185,6 +197,7 @@ class Analysis {
   Listings listings_;
   std::function<Constants(const std::string&)> constants_of_;
   std::map<std::string, Constants> constants_;
+  std::map<std::filesystem::path, std::shared_ptr<const TraceFile>> graph_traces_;
 };
 
 }  // namespace

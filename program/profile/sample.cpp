@@ -18,6 +18,25 @@ std::vector<T> take(std::string_view& bytes, std::uint64_t count) {
   return items;
 }
 
+void price_misses(std::vector<trace::Touch> touches, const Costs& costs, TraceFile& file) {
+  // Warps that run together wrote these in no order.
+  constexpr std::ptrdiff_t kTogether = 64;
+  for (auto first = touches.begin(), end = first; first != touches.end(); first = end) {
+    end += std::min(kTogether, touches.end() - first);
+    std::ranges::sort(first, end, {}, &trace::Touch::sector);
+  }
+  std::vector<std::uint32_t> sectors(touches.size());
+  std::ranges::transform(touches, sectors.begin(), &trace::Touch::sector);
+  const Misses misses = misses_of(sectors, trace::kTouchOneIn, costs);
+  if (misses.all_fit || touches.empty()) return;
+  const double scale =
+      static_cast<double>(file.counts.touches) / static_cast<double>(touches.size());
+  for (std::size_t i = 0; i < touches.size(); ++i) {
+    if (touches[i].site < trace::kSites)
+      file.miss_seconds[touches[i].site] += scale * misses.seconds[i];
+  }
+}
+
 class Reader {
  public:
   Reader(const trace::Counts& counts, const InstructionAt& at) : counts_(counts) {
@@ -85,25 +104,11 @@ class Reader {
     }
   }
 
-  void add_misses(std::vector<trace::Touch> touches, const Costs& costs) {
-    // Warps that run together wrote these in no order.
-    constexpr std::ptrdiff_t kTogether = 64;
-    for (auto first = touches.begin(), end = first; first != touches.end(); first = end) {
-      end += std::min(kTogether, touches.end() - first);
-      std::ranges::sort(first, end, {}, &trace::Touch::sector);
-    }
-    std::vector<std::uint32_t> sectors(touches.size());
-    std::ranges::transform(touches, sectors.begin(), &trace::Touch::sector);
-    const Misses misses = misses_of(sectors, trace::kTouchOneIn, costs);
-    if (misses.all_fit) return;
-    std::vector<double> seconds(sample.sites.size());
-    for (std::size_t i = 0; i < touches.size(); ++i) {
-      if (site_of(touches[i].site) >= 0) seconds[site_of(touches[i].site)] += misses.seconds[i];
-    }
-    const double scale = static_cast<double>(counts_.touches) / static_cast<double>(touches.size());
-    for (std::size_t i = 0; i < seconds.size(); ++i) {
-      Site& site = sample.sites[i];
-      site.miss_seconds = scale * seconds[i] / std::max(1.0, static_cast<double>(site.steps));
+  void add_misses(const std::array<double, trace::kSites>& seconds) {
+    for (std::size_t entry = 0; entry < seconds.size(); ++entry) {
+      if (site_of(entry) < 0) continue;
+      Site& site = sample.sites[site_of(entry)];
+      site.miss_seconds = seconds[entry] / std::max(1.0, static_cast<double>(site.steps));
     }
   }
 
@@ -159,17 +164,23 @@ SharedAtomic shared_kind(const Site& site, bool has_attempts) {
 
 }  // namespace
 
-Sample read_sample(std::string_view bytes, const InstructionAt& at, double share,
-                   const Costs& costs) {
-  const auto counts = take<trace::Counts>(bytes, 1);
+TraceFile read_trace(std::string_view bytes, const Costs& costs) {
+  TraceFile file{take<trace::Counts>(bytes, 1)[0]};
+  const trace::Counts& counts = file.counts;
   const auto first = [](std::uint64_t count, std::uint64_t most) { return std::min(count, most); };
-  Reader reader(counts[0], at);
-  reader.add_misses(take<trace::Touch>(bytes, first(counts[0].touches, trace::kTouches)), costs);
-  reader.add_bursts(
-      take<trace::Step>(bytes, first(counts[0].steps, trace::kBursts * trace::kBurstSteps)));
+  price_misses(take<trace::Touch>(bytes, first(counts.touches, trace::kTouches)), costs, file);
+  file.bursts = take<trace::Step>(bytes, first(counts.steps, trace::kBursts * trace::kBurstSteps));
+  for (const trace::Site& site : counts.sites)
+    file.of_sites.push_back(take<trace::Step>(bytes, first(site.steps[0], trace::kSiteSteps)));
+  return file;
+}
+
+Sample sample_in(const TraceFile& file, const InstructionAt& at, double share) {
+  Reader reader(file.counts, at);
+  reader.add_misses(file.miss_seconds);
+  reader.add_bursts(file.bursts);
   for (std::size_t i = 0; i < trace::kSites; ++i) {
-    const std::uint64_t steps = first(counts[0].sites[i].steps[0], trace::kSiteSteps);
-    if (steps > 0) reader.add_steps_of_site(i, take<trace::Step>(bytes, steps));
+    if (!file.of_sites[i].empty()) reader.add_steps_of_site(i, file.of_sites[i]);
   }
   reader.scale_sites(share);
   return std::move(reader.sample);

@@ -67,10 +67,20 @@ struct Sample {
 // Gives nothing for an instruction of another kernel.
 using InstructionAt = std::function<std::optional<Instruction>(std::uint64_t pc)>;
 
-// `bytes` are those of a .trace file. Throws std::runtime_error if they are not. The launch made
-// `share` of its kernel's atomics there, which is less than 1 if a graph launched it several times.
-Sample read_sample(std::string_view bytes, const InstructionAt& at, double share,
-                   const Costs& costs);
+// The contents of a .trace file, which all the kernels of a graph share.
+struct TraceFile {
+  trace::Counts counts;
+  std::vector<trace::Step> bursts{};
+  std::vector<std::vector<trace::Step>> of_sites{};
+  std::array<double, trace::kSites> miss_seconds{};  // in the whole launch
+};
+
+// Throws std::runtime_error if `bytes` are not those of a .trace file.
+TraceFile read_trace(std::string_view bytes, const Costs& costs);
+
+// The launch made `share` of its kernel's atomics in the file, which is less than 1 if a graph
+// launched it several times.
+Sample sample_in(const TraceFile& file, const InstructionAt& at, double share);
 
 // The time of each site in the whole launch.
 std::vector<Time> price(const Sample& sample, const Costs& costs);
