@@ -87,15 +87,27 @@ const Line* only_operation(std::span<const Line> loop, const Line& atomic) {
   return takes_it ? only : nullptr;
 }
 
+// On sm_75, a loop leaves by a forward branch, and then votes on yielding before it goes back.
+// This gives it without the vote, so that its last line is the branch that decides.
+std::span<const Line> without_vote(std::span<const Line> loop) {
+  static const std::regex of_vote(R"((MOV|IMAD\.MOV|VOTEU?|YIELD|LOP3|BRA\.U)(\..*)?)");
+  if (loop.back().opcode != "BRA.U") return loop;
+  std::size_t size = loop.size();
+  while (size > 1 && std::regex_match(loop[size - 1].opcode, of_vote)) --size;
+  return loop[size - 1].opcode == "BRA" ? loop.first(size) : loop;
+}
+
 // `found` is what follow_loop() gave.
 void describe_retry_loop(const std::vector<Line>& lines, std::span<const Line> loop,
                          const Line& atomic, const std::set<int>& found, Instruction& instruction) {
-  const Line* operation = only_operation(loop, atomic);
+  const std::span<const Line> body = without_vote(loop);
+  const Line* operation = only_operation(body, atomic);
   // Only the compiler makes a CAST, and only from an atomic that the GPU lacks.
   instruction.only_combines = operation != nullptr || (contains(atomic.opcode, ".CAST") &&
                                                        instruction.combine == Combine::add);
   instruction.keeps_greatest = operation != nullptr && operation->operands.back() == "!PT";
-  const std::size_t after = &loop.back() - lines.data() + 1;
+  const std::size_t after =
+      body.size() < loop.size() ? body.back().jumps_to : &loop.back() - lines.data() + 1;
   const bool is_wide = contains(atomic.opcode, ".64");
   instruction.result_is_used = std::ranges::any_of(found, [&](int number) {
     return may_read(lines, after, number) || (is_wide && may_read(lines, after, number | 1));

@@ -73,7 +73,7 @@ bool reads(const Line& line, int number) {
 bool writes(const Line& line, int number) {
   if (!writes_first_value(line)) return false;
   const bool is_wide =
-      line.opcode.starts_with("LD") || line.opcode.starts_with('D') || line.name() == "MOV";
+      line.opcode.starts_with("LD") || line.opcode.starts_with('D') || line.opcode.ends_with(".64");
   const int width = contains(line.opcode, ".WIDE") ? 2 : is_wide ? width_of(line) : 1;
   const int first = register_in(line.values().front());
   return first <= number && number < first + width;

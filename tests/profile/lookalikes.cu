@@ -80,7 +80,9 @@ __global__ void ring(unsigned* head, int* items) { items[atomicInc(head, 1023)] 
 
 __global__ void across_gpus(int* cells) { atomicAdd_system(cells + threadIdx.y, threadIdx.x); }
 
+#if __CUDA_ARCH__ >= 900
 __global__ void vectors(float4* cells, float4 value) { atomicAdd(cells + threadIdx.y, value); }
+#endif
 
 __global__ void integers(int* cells) { atomicAdd(cells + threadIdx.y, threadIdx.x); }
 

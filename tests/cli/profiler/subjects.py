@@ -58,7 +58,7 @@ def run_of_costs(gpu_name="Test GPU", date="2026-01-01", slower=1):
     return json.dumps({"context": context, "benchmarks": rows})
 
 
-def compiled(folder, *flags, source=SUBJECTS):
+def compiled(folder, *flags, source=SUBJECTS, sm=90):
     path = folder / "subjects.cubin"
-    subprocess.run(["nvcc", "-cubin", "-arch=sm_90", *flags, source, "-o", path], check=True)
+    subprocess.run(["nvcc", "-cubin", f"-arch=sm_{sm}", *flags, source, "-o", path], check=True)
     return Cubin(path)

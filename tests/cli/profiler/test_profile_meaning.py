@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from subjects import ROOT, keys
+from subjects import ROOT, SUBJECTS, compiled, keys
 from traces import Atomic
 
 # The names that a fix leaves to the user. Its last statement may belong on the host.
@@ -13,8 +13,8 @@ PROGRAM = """
 using T = {type};
 constexpr int N = 64, K = 1;
 {namespace}
-__global__ void kernel(T* address, {sum}* output, T* counter, T* values, int* keys, T value, T count,
-                       T desired, int index, int first, int hot, int i) {{
+__global__ void kernel(T* address, {sum}* output, T* counter, T* values, int* keys, T value,
+                       T count, T desired, int index, int first, int hot, int i) {{
   T slot, seen;
   const float bound_on_values = 1;
   do {{
@@ -44,8 +44,8 @@ def compile_fix(fix, scalar, folder):
 
 @pytest.fixture
 def advice(process, only, lookalikes):
-    def run(kernel, cells, size=4, shared=False, microseconds=100):
-        process.cubin = lookalikes
+    def run(kernel, cells, size=4, shared=False, microseconds=100, cubin=lookalikes):
+        process.cubin = cubin
         atomic = Atomic(size * cells, size=size, shared=shared)
         process.kernel(kernel, atomic, microseconds=microseconds)
         found = only()
@@ -97,6 +97,14 @@ def test_no_fix_is_shown_that_would_change_the_result(advice, kernel, reason):
     found = advice(kernel, keys(1))
     assert (found["fix"], found["gain"]) == (None, None)
     assert f"No fix is shown, because {reason}" in found["cause"]
+
+
+@pytest.mark.parametrize(("kernel", "has_fix"), [("summing_by_loop", True), ("running_sum", False)])
+def test_a_loop_is_understood_on_sm_75_too(advice, tmp_path, kernel, has_fix):
+    cubin = compiled(tmp_path, source=SUBJECTS.with_name("lookalikes.cu"), sm=75)
+    found = advice(kernel, keys(1), cubin=cubin)
+    assert (found["fix"] is not None) == has_fix
+    assert ("its result is used" in found["cause"]) != has_fix
 
 
 def test_a_float_add_in_shared_memory_keeps_its_result(advice):
