@@ -4,7 +4,7 @@
 #include <cuda/atomic>
 #include <memory>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 #include "harness/cuda/device_array.hpp"
 #include "harness/cuda/launch.cuh"
 #include "harness/cuda/launch_shape.hpp"

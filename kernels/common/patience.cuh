@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/index.cuh"
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 
 namespace contend::bench {
 

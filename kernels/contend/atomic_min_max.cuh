@@ -6,7 +6,7 @@
 // bits in any order. They are relaxed at device scope, like atomicMin.
 #pragma once
 
-#include "contend/detail/min_max_order.cuh"
+#include "contend/detail/core/min_max_order.cuh"
 
 namespace contend {
 namespace detail::min_max {

@@ -6,8 +6,8 @@
 #include <cuda/atomic>
 #include <type_traits>
 
-#include "contend/detail/same_section.cuh"
-#include "contend/detail/watchdog.cuh"
+#include "contend/detail/waiting/same_section.cuh"
+#include "contend/detail/waiting/watchdog.cuh"
 
 namespace contend {
 

@@ -5,7 +5,7 @@
 #include <cuda/atomic>
 #include <type_traits>
 
-#include "contend/detail/watchdog.cuh"
+#include "contend/detail/waiting/watchdog.cuh"
 
 namespace contend {
 

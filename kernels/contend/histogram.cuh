@@ -6,13 +6,13 @@
 #include <type_traits>
 
 #include "contend/detail/clear.cuh"
-#include "contend/detail/even_bins.cuh"
+#include "contend/detail/core/arguments.cuh"
+#include "contend/detail/core/even_bins.cuh"
+#include "contend/detail/engines/one_block.cuh"
+#include "contend/detail/engines/packed_copy.cuh"
+#include "contend/detail/engines/partitioned_counts.cuh"
+#include "contend/detail/engines/shared_copy.cuh"
 #include "contend/detail/histogram_cached.cuh"
-#include "contend/detail/histogram_one_block.cuh"
-#include "contend/detail/histogram_packed.cuh"
-#include "contend/detail/histogram_partitioned.cuh"
-#include "contend/detail/histogram_shared.cuh"
-#include "contend/detail/overlap.cuh"
 
 namespace contend {
 namespace detail {

@@ -3,8 +3,8 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/lock_word.cuh"
-#include "contend/detail/watchdog.cuh"
+#include "contend/detail/waiting/lock_word.cuh"
+#include "contend/detail/waiting/watchdog.cuh"
 #ifdef __CUDACC__
 #include "contend/detail/warp.cuh"
 #endif

@@ -4,9 +4,9 @@
 #include <type_traits>
 
 #include "contend/detail/clear.cuh"
-#include "contend/detail/half_sums.cuh"
+#include "contend/detail/engines/half_sums.cuh"
+#include "contend/detail/engines/partitioned_sums.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/scatter_partitioned.cuh"
 #include "contend/scatter_rows.cuh"
 
 namespace contend {

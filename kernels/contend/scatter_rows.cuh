@@ -3,11 +3,11 @@
 
 #include <type_traits>
 
-#include "contend/detail/narrow_rows.cuh"
-#include "contend/detail/overlap.cuh"
+#include "contend/detail/core/arguments.cuh"
+#include "contend/detail/core/summation.cuh"
+#include "contend/detail/engines/row_tiles.cuh"
+#include "contend/detail/engines/sorted_rows.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/sorted_sums.cuh"
-#include "contend/detail/summation.cuh"
 
 namespace contend {
 

@@ -4,10 +4,10 @@
 #include <type_traits>
 
 #include "contend/detail/clear.cuh"
-#include "contend/detail/look_back.cuh"
-#include "contend/detail/overlap.cuh"
+#include "contend/detail/core/arguments.cuh"
+#include "contend/detail/engines/look_back.cuh"
+#include "contend/detail/engines/select_kernel.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/select_kernel.cuh"
 
 namespace contend {
 

@@ -3,10 +3,10 @@
 
 #include <type_traits>
 
-#include "contend/detail/batch_ring.cuh"
-#include "contend/detail/green_context.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/rounding.cuh"
+#include "contend/detail/waiting/batch_ring.cuh"
+#include "contend/detail/waiting/green_context.cuh"
 
 namespace contend {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/index.cuh"
+#include "contend/detail/engines/runs.cuh"
 #include "contend/detail/read.cuh"
-#include "contend/detail/runs.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/warp.cuh"
 

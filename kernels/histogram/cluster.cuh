@@ -6,7 +6,7 @@
 
 #include "common/cluster.cuh"
 #include "common/index.cuh"
-#include "contend/detail/block_copy.cuh"
+#include "contend/detail/engines/block_copy.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/shared_memory.cuh"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/atomic.cuh"
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::bench {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/index.cuh"
-#include "contend/detail/row_access.cuh"
+#include "contend/detail/core/row_source.cuh"
 
 namespace contend::bench {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "calls.hpp"
-#include "contend/detail/bins.cuh"
+#include "contend/detail/core/bins.cuh"
 #include "contend/detail/fail.cuh"
 
 namespace contend::python {

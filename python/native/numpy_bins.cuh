@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include "calls.hpp"
-#include "contend/detail/bin_guess.cuh"
+#include "contend/detail/core/bin_guess.cuh"
 
 namespace contend::python {
 

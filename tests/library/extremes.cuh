@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "contend/detail/min_max_order.cuh"
+#include "contend/detail/core/min_max_order.cuh"
 
 namespace contend::test {
 

@@ -1,5 +1,5 @@
 // The device-wide calls on a stream that may use only some of the SMs.
-#include "contend/detail/green_context.cuh"
+#include "contend/detail/waiting/green_context.cuh"
 
 #include "contend/histogram.cuh"
 #include "contend/scatter.cuh"

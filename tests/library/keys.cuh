@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "contend/detail/short_input.cuh"
+#include "contend/detail/engines/short_input.cuh"
 #include "library/buffer.cuh"
 
 namespace contend::test {

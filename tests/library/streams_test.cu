@@ -1,5 +1,5 @@
 // The device-wide calls as CUB's users make them: on their own streams, and inside graphs.
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 #include "contend/histogram.cuh"
 #include "contend/scatter.cuh"
 #include "contend/scatter_min_max.cuh"

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 
 namespace contend::detail {
 

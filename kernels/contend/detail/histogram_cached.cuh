@@ -2,12 +2,12 @@
 // needs no temporary storage. It wins on any skew, and on uniform keys matches plain atomics.
 #pragma once
 
-#include "contend/detail/bins.cuh"
-#include "contend/detail/hot_cache.cuh"
+#include "contend/detail/core/bins.cuh"
+#include "contend/detail/engines/hot_cache.cuh"
+#include "contend/detail/engines/runs.cuh"
+#include "contend/detail/engines/short_input.cuh"
+#include "contend/detail/engines/slices.cuh"
 #include "contend/detail/read.cuh"
-#include "contend/detail/runs.cuh"
-#include "contend/detail/short_input.cuh"
-#include "contend/detail/slices.cuh"
 
 namespace contend::detail {
 

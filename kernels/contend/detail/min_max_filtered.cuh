@@ -7,10 +7,10 @@
 // in mixed order, and a key that turns hot late is hot from the start for the later blocks.
 #pragma once
 
-#include "contend/detail/bins.cuh"
+#include "contend/detail/core/arguments.cuh"
+#include "contend/detail/core/bins.cuh"
+#include "contend/detail/core/min_max_order.cuh"
 #include "contend/detail/launch.cuh"
-#include "contend/detail/min_max_order.cuh"
-#include "contend/detail/overlap.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/rounding.cuh"
 

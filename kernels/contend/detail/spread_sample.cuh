@@ -1,7 +1,7 @@
 // Whether keys are spread out, from a fixed sample. Every block comes to the same answer.
 #pragma once
 
-#include "contend/detail/bins.cuh"
+#include "contend/detail/core/bins.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contend/detail/device.cuh"
-#include "contend/detail/partition.cuh"
+#include "contend/detail/engines/partition.cuh"
 
 namespace contend::detail {
 

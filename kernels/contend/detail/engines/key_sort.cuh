@@ -3,10 +3,10 @@
 // entries. No block waits for another. Keys that are already in order are read once, and not moved.
 #pragma once
 
-#include "contend/detail/bins.cuh"
+#include "contend/detail/core/bins.cuh"
+#include "contend/detail/core/storage.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/storage.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {

@@ -1,7 +1,7 @@
 // Sizing, clearing and flushing a block's copy of some bins in shared memory.
 #pragma once
 
-#include "contend/detail/banks.cuh"
+#include "contend/detail/engines/banks.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 

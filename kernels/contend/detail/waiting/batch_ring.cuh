@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <cuda/atomic>
 
+#include "contend/detail/waiting/watchdog.cuh"
 #include "contend/detail/warp.cuh"
-#include "contend/detail/watchdog.cuh"
 
 namespace contend {
 

@@ -2,8 +2,8 @@
 // step depends on the distribution.
 #pragma once
 
+#include "contend/detail/engines/partition.cuh"
 #include "contend/detail/launch.cuh"
-#include "contend/detail/partition.cuh"
 
 namespace contend::detail {
 

@@ -2,7 +2,7 @@
 // every count, so no kernel has to clear the counts first.
 #pragma once
 
-#include "contend/detail/block_copy.cuh"
+#include "contend/detail/engines/block_copy.cuh"
 #include "contend/detail/host_calls.cuh"
 
 namespace contend::detail {

@@ -2,7 +2,7 @@
 // none waits for a reply, except on a few rare paths.
 #pragma once
 
-#include "contend/detail/row_access.cuh"
+#include "contend/detail/core/row_source.cuh"
 #include "contend/detail/vector_add.cuh"
 
 namespace contend::detail {

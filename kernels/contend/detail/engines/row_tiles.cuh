@@ -5,12 +5,12 @@
 #pragma once
 
 #include "contend/detail/clear.cuh"
-#include "contend/detail/key_sort.cuh"
+#include "contend/detail/core/row_sink.cuh"
+#include "contend/detail/core/storage.cuh"
+#include "contend/detail/engines/key_sort.cuh"
+#include "contend/detail/engines/slices.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/row_output.cuh"
-#include "contend/detail/slices.cuh"
 #include "contend/detail/spread_sample.cuh"
-#include "contend/detail/storage.cuh"
 
 namespace contend::detail {
 

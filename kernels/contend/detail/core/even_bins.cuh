@@ -11,7 +11,7 @@
 #include <type_traits>
 
 #include "contend/detail/add.cuh"
-#include "contend/detail/bin_guess.cuh"
+#include "contend/detail/core/bin_guess.cuh"
 
 namespace contend::detail {
 

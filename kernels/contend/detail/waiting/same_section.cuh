@@ -7,7 +7,7 @@
 #include <cuda/atomic>
 #include <type_traits>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 
 namespace contend::detail {
 

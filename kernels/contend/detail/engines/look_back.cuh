@@ -7,8 +7,8 @@
 
 #include <cuda/atomic>
 
+#include "contend/detail/waiting/watchdog.cuh"
 #include "contend/detail/warp.cuh"
-#include "contend/detail/watchdog.cuh"
 
 namespace contend::detail {
 

@@ -2,9 +2,9 @@
 // thread of the GPU takes part, and has its loads under way while the cache is cleared.
 #pragma once
 
-#include "contend/detail/hot_cache.cuh"
+#include "contend/detail/engines/hot_cache.cuh"
+#include "contend/detail/engines/runs.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/runs.cuh"
 
 namespace contend::detail {
 

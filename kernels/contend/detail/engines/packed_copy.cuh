@@ -6,10 +6,10 @@
 // blocks idle, so they go through the cache of hot keys instead.
 #pragma once
 
+#include "contend/detail/engines/runs.cuh"
+#include "contend/detail/engines/shared_copy.cuh"
 #include "contend/detail/histogram_cached.cuh"
-#include "contend/detail/histogram_shared.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/runs.cuh"
 #include "contend/detail/shared_memory.cuh"
 
 namespace contend::detail {

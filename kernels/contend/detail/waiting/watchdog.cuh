@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <thread>
 
-#include "contend/detail/clock.cuh"
 #include "contend/detail/fail.cuh"
+#include "contend/detail/waiting/clock.cuh"
 
 // A wait during which nothing moves for this long stops the kernel, so that a deadlock is an error
 // and not a stuck GPU. 0 waits for ever, which suits a debugger.

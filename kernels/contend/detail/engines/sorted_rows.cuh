@@ -9,9 +9,9 @@
 // range holds them all.
 #pragma once
 
-#include "contend/detail/key_sort.cuh"
+#include "contend/detail/core/row_sink.cuh"
+#include "contend/detail/engines/key_sort.cuh"
 #include "contend/detail/rounding.cuh"
-#include "contend/detail/row_output.cuh"
 
 namespace contend::detail {
 

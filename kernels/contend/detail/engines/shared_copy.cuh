@@ -2,8 +2,8 @@
 // on any distribution, because the hardware merges a warp's increments of one address.
 #pragma once
 
-#include "contend/detail/bins.cuh"
-#include "contend/detail/block_copy.cuh"
+#include "contend/detail/core/bins.cuh"
+#include "contend/detail/engines/block_copy.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/rounding.cuh"

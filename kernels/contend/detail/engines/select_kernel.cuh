@@ -2,8 +2,8 @@
 // the output: the first warp calls `post(kept)`, and later `resolve(kept)` gives lane 0 the place.
 #pragma once
 
+#include "contend/detail/engines/select_tile.cuh"
 #include "contend/detail/launch.cuh"
-#include "contend/detail/select_tile.cuh"
 
 namespace contend::detail {
 

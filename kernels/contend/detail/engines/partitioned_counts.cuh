@@ -6,10 +6,10 @@
 #pragma once
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/engines/partition_segments.cuh"
+#include "contend/detail/engines/partition_tiles.cuh"
+#include "contend/detail/engines/shared_copy.cuh"
 #include "contend/detail/histogram_cached.cuh"
-#include "contend/detail/histogram_shared.cuh"
-#include "contend/detail/partition_segments.cuh"
-#include "contend/detail/partition_tiles.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 

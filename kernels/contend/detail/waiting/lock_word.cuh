@@ -3,7 +3,7 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/clock.cuh"
+#include "contend/detail/waiting/clock.cuh"
 
 namespace contend::detail {
 

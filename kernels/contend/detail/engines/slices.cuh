@@ -2,9 +2,9 @@
 // updated one slice at a time, although the input must then be read once per slice.
 #pragma once
 
-#include "contend/detail/bins.cuh"
-#include "contend/detail/hot_cache.cuh"
-#include "contend/detail/miss_sample.cuh"
+#include "contend/detail/core/bins.cuh"
+#include "contend/detail/core/sample.cuh"
+#include "contend/detail/engines/hot_cache.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 

@@ -6,14 +6,14 @@
 
 #include <cuda/atomic>
 
-#include "contend/detail/block_copy.cuh"
 #include "contend/detail/clear.cuh"
-#include "contend/detail/partition_segments.cuh"
-#include "contend/detail/partition_tiles.cuh"
-#include "contend/detail/scatter_cached.cuh"
+#include "contend/detail/engines/block_copy.cuh"
+#include "contend/detail/engines/cached.cuh"
+#include "contend/detail/engines/partition_segments.cuh"
+#include "contend/detail/engines/partition_tiles.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/detail/spread_sample.cuh"
-#include "contend/detail/watchdog.cuh"
+#include "contend/detail/waiting/watchdog.cuh"
 
 namespace contend::detail {
 
