@@ -60,7 +60,7 @@ template <int kColumns>
 Launch wide_copy(Histogram& w) {
   return w.visit([&]<class Key>(const Key* keys) {
     const std::size_t bytes = detail::shared_copy_bytes<kColumns>(w.bins);
-    return library_copy(w, keys, detail::count_in_shared<kColumns, Key, KeyIsBin, u32>,
+    return library_copy(w, keys, detail::count_in_shared<kColumns, const Key*, KeyIsBin, u32>,
                         detail::grid_of_copies<Key>(w.items, bytes, library_device()));
   });
 }
@@ -68,7 +68,7 @@ Launch wide_copy(Histogram& w) {
 template <int kParts, bool kMergeRuns>
 Launch packed_copy(Histogram& w) {
   return library_copy(
-      w, w.words().data(), detail::count_packed<kParts, kMergeRuns, u32, KeyIsBin, u32>,
+      w, w.words().data(), detail::count_packed<kParts, kMergeRuns, const u32*, KeyIsBin, u32>,
       detail::grid_of_packed_copies<kParts, u32>(w.items, w.bins, library_device()));
 }
 
@@ -80,25 +80,23 @@ Launch cluster_copy(Histogram& w) {
   return w.counting(count_in_cluster, grid, w.words().data(), w.counts, std::countr_zero(share));
 }
 
+// Runs the library with this choice of engine in place of its own.
+Launch with_engine(Histogram& w, detail::Choice choice) {
+  return with_temp_storage([=, &w, keys = static_cast<const u32*>(w.words().data()),
+                            device = library_device()](void* temp, std::size_t& bytes) {
+    return detail::count_keys({temp, bytes}, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(),
+                              w.bins, choice, device, stream());
+  });
+}
+
 Launch hot_cache(Histogram& w) {
-  return {[&w, keys = w.words().data(), device = library_device()] {
-    check(detail::clear(w.counts.data(), w.bins, device, stream()));
-    check(detail::launch_cached(keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), device,
-                                stream()));
-  }};
+  return with_engine(w, detail::choose_cache(w.items, 4, 4.0 * w.bins, library_device()));
 }
 
 Launch partitioned(Histogram& w) {
-  const u32* keys = w.words().data();
-  const detail::Device device = library_device();
-  const detail::PartitionPlan<u32> plan(w.items, w.bins, device);
-  if (!plan.possible()) throw Skip("needs more buckets than this GPU's shared memory allows");
-  return with_temp_storage([=, &w](void* temp, std::size_t& bytes) {
-    bytes = plan.temp_bytes();
-    if (temp == nullptr) return cudaSuccess;
-    return plan.run(temp, keys, w.items, KeyIsBin{u32(w.bins)}, w.counts.data(), false, device,
-                    stream());
-  });
+  if (!detail::PartitionPlan<u32>(w.items, w.bins, library_device()).possible())
+    throw Skip("needs more buckets than this GPU's shared memory allows");
+  return with_engine(w, {detail::Engine::partition});
 }
 
 // With integer levels CUB finds a key's bin by a 64-bit division, and with float ones by a

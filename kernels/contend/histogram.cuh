@@ -5,106 +5,18 @@
 #include <limits>
 #include <type_traits>
 
-#include "contend/detail/clear.cuh"
-#include "contend/detail/core/arguments.cuh"
+#include "contend/detail/core/count_keys.cuh"
 #include "contend/detail/core/even_bins.cuh"
-#include "contend/detail/engines/one_block.cuh"
-#include "contend/detail/engines/packed_copy.cuh"
-#include "contend/detail/engines/partitioned_counts.cuh"
-#include "contend/detail/engines/shared_copy.cuh"
-#include "contend/detail/histogram_cached.cuh"
+#include "contend/inputs.cuh"
 
 namespace contend {
-namespace detail {
-
-// Byte keys come four times as fast as words, so each lane gets its own copy of the bins.
-template <class Sample>
-constexpr int kCopyColumns = sizeof(Sample) == 1 ? kWarp : 1;
-
-// Below this, two passes and their flush cost more than the atomics that they save.
-constexpr std::int64_t kLeastKeysToPartition = 1 << 22;
-
-// A copy of more bins than this takes long to clear and flush, so it needs that many keys per bin.
-constexpr std::int64_t kMostCheaplyCopiedBins = 1 << 15;
-constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
-
-// `bin_of.bins` is how many of the `bins` a sample of this type can reach.
-template <class Sample, class Rule, class Counter>
-CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const Sample* samples,
-                                      std::int64_t n, Rule bin_of, Counter* counts,
-                                      std::int64_t bins, cudaStream_t stream) {
-  static_assert(std::is_integral_v<Counter> && (sizeof(Counter) == 4 || sizeof(Counter) == 8),
-                "counters are 32- or 64-bit integers");
-  if (n < 0 || bins < 1 || bins > kMostBins) return cudaErrorInvalidValue;
-  // One bin could get every key.
-  if (sizeof(Counter) == 4 && n > std::int64_t(std::numeric_limits<Counter>::max()))
-    return cudaErrorInvalidValue;
-  Device device;
-  CONTEND_TRY(current_device(device));
-  const bool copy_pays =
-      bin_of.bins <= kMostCheaplyCopiedBins || n >= kLeastKeysPerCopiedBin * bin_of.bins;
-  const auto fits = [&](std::size_t bytes) {
-    return copy_pays && bytes <= std::size_t(device.shared_bytes);
-  };
-  const std::size_t plain_bytes = shared_copy_bytes<kCopyColumns<Sample>>(bin_of.bins);
-  const bool halves_fit = fits(packed_copy_bytes<2>(bin_of.bins));
-  const PartitionPlan<Sample> plan(n, bin_of.bins, device);
-  // Narrow keys would grow by partitioning.
-  const bool partition =
-      sizeof(Sample) >= 4 && !halves_fit && plan.possible() && n >= kLeastKeysToPartition;
-
-  const std::size_t needed = partition ? plan.temp_bytes() : 1;
-  if (temp == nullptr) {
-    temp_bytes = needed;
-    return cudaSuccess;
-  }
-  if (temp_bytes < needed || counts == nullptr || (n > 0 && samples == nullptr) ||
-      overlap(counts, bins, samples, n)) {
-    return cudaErrorInvalidValue;
-  }
-
-  if (suits_one_block(n, bins)) {
-    return launch(count_in_one_block<Sample, Rule, Counter>, {1, kCopyThreads}, stream, samples,
-                  static_cast<unsigned>(n), bin_of, counts, static_cast<unsigned>(bins));
-  }
-  if constexpr (sizeof(Sample) >= 4) {
-    // Such keys reach every bin, so it clears them all.
-    if (partition) {
-      return plan.run(temp, samples, n, bin_of, counts, n >= kLeastKeysToSample, device, stream);
-    }
-  }
-  CONTEND_TRY(clear(counts, bins, device, stream));
-  if (n == 0) return cudaSuccess;
-  if (fits(plain_bytes)) {
-    return launch(count_in_shared<kCopyColumns<Sample>, Sample, Rule, Counter>,
-                  grid_of_copies<Sample>(n, plain_bytes, device), stream, samples, n, bin_of,
-                  counts);
-  }
-  if constexpr (sizeof(Sample) >= 2) {
-    if (fits(packed_copy_bytes<1>(bin_of.bins))) {
-      return launch(n < kLeastKeysToSpread ? count_packed<1, true, Sample, Rule, Counter, false>
-                                           : count_packed<1, true, Sample, Rule, Counter>,
-                    grid_of_packed_copies<1, Sample>(n, bin_of.bins, device), stream, samples, n,
-                    bin_of, counts);
-    }
-    if (halves_fit) return launch_halves(samples, n, bin_of, counts, device, stream);
-  }
-  if constexpr (sizeof(Sample) == 1 && std::is_same_v<Rule, KeyIsBin>) {
-    return cudaErrorLaunchOutOfResources;  // no supported GPU has too little for byte keys
-  } else {
-    // Byte samples come here too, since even bins can spread their few values over any number.
-    return launch_cached(samples, n, bin_of, counts, device, stream);
-  }
-}
-
-}  // namespace detail
 
 // Sets counts[b] to the number of keys equal to b, for each b in [0, bins). Other keys, negative
 // ones among them, are ignored. With `temp` null it only sets `temp_bytes`. Otherwise it queues the
 // work on `stream`, and neither allocates nor synchronises.
 //
 // Keys are integers of 8 to 64 bits. Counters are 32- or 64-bit integers, and must be able to hold
-// n.
+// n. inputs.cuh has ways to compute keys on the fly.
 //
 // Preconditions:
 // - `keys` holds n items, `counts` holds `bins` and `temp` holds `temp_bytes`, in memory that the
@@ -114,14 +26,16 @@ CONTEND_HIDDEN cudaError_t count_bins(void* temp, std::size_t& temp_bytes, const
 // Returns cudaErrorInvalidValue, and queues nothing, if n is negative or too large for a counter,
 // `bins` is outside [1, 2^31], `temp_bytes` is too small, `counts` is null or overlaps `keys`, or n
 // is positive and `keys` is null. Otherwise it returns the CUDA runtime's status.
-template <class Key, class Counter>
-CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                     std::int64_t n, Counter* counts, std::int64_t bins,
+template <class Keys, class Counter>
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, Keys keys, std::int64_t n,
+                                     Counter* counts, std::int64_t bins,
                                      cudaStream_t stream = nullptr) {
+  using Key = detail::ItemOf<Keys>;
   static_assert(std::is_integral_v<Key>, "keys are integers; other samples take an even_bins");
-  const std::int64_t reach = std::int64_t{1} << std::min(std::numeric_limits<Key>::digits, 31);
-  const detail::KeyIsBin rule{static_cast<unsigned>(std::min(bins, reach))};
-  return detail::count_bins(temp, temp_bytes, keys, n, rule, counts, bins, stream);
+  // Narrow keys reach only the first bins.
+  const int bits = detail::kComesApart<Keys> ? 31 : std::min(std::numeric_limits<Key>::digits, 31);
+  const detail::KeyIsBin rule{static_cast<unsigned>(std::min(bins, std::int64_t{1} << bits))};
+  return detail::count_bins({temp, temp_bytes}, keys, n, rule, counts, bins, stream);
 }
 
 // `count` bins of equal width that cover [lower, upper). Edge b is the real number
@@ -142,38 +56,82 @@ struct even_bins_of {
   Bound upper;
 };
 
+namespace detail {
+
+template <class Sample, class Bins>
+auto rule_of(const Bins& bins) {
+  using Bound = decltype(bins.lower);
+  constexpr bool kWhole = std::is_integral_v<Sample>;
+  static_assert((kWhole && sizeof(Sample) <= 8) || kCanAdd<Sample>,
+                "samples are integers, __half, __nv_bfloat16, float or double");
+  static_assert(std::is_same_v<Bound, float> || std::is_same_v<Bound, double> ||
+                    (kWhole && std::is_integral_v<Bound> && sizeof(Bound) <= 8),
+                "bounds are float or double, or integers if the samples are");
+  using Rule = std::conditional_t<std::is_same_v<Sample, float> && std::is_same_v<Bound, float>,
+                                  FloatBinRule, ExactBinRule<Sample>>;
+  return Rule(static_cast<unsigned>(bins.count), bins.lower, bins.upper);
+}
+
+template <class Bins>
+bool has_valid_bounds(const Bins& bins) {
+  return std::isfinite(bins.lower) && std::isfinite(bins.upper) && bins.lower < bins.upper;
+}
+
+}  // namespace detail
+
 // Sets counts[b] to the number of samples in bin b. A sample on an edge counts in the bin above it.
 // NaN and samples outside [lower, upper) are ignored. Samples and edges are compared exactly.
 //
 // Samples are integers of 8 to 64 bits, __half, __nv_bfloat16, float or double. The preconditions
 // and errors are those of the histogram of keys, with `bins.count` bins. It also returns
 // cudaErrorInvalidValue unless both bounds are finite and lower < upper.
-template <class Sample, class Counter, class Bound>
-CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Sample* samples,
+template <class Samples, class Counter, class Bound>
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, Samples samples,
                                      std::int64_t n, Counter* counts, even_bins_of<Bound> bins,
                                      cudaStream_t stream = nullptr) {
-  constexpr bool kWhole = std::is_integral_v<Sample>;
-  static_assert((kWhole && sizeof(Sample) <= 8) || detail::kCanAdd<Sample>,
-                "samples are integers, __half, __nv_bfloat16, float or double");
-  static_assert(std::is_same_v<Bound, float> || std::is_same_v<Bound, double> ||
-                    (kWhole && std::is_integral_v<Bound> && sizeof(Bound) <= 8),
-                "bounds are float or double, or integers if the samples are");
-  if (!std::isfinite(bins.lower) || !std::isfinite(bins.upper) || bins.lower >= bins.upper) {
-    return cudaErrorInvalidValue;
-  }
-  using Rule = std::conditional_t<std::is_same_v<Sample, float> && std::is_same_v<Bound, float>,
-                                  detail::FloatBinRule, detail::ExactBinRule<Sample>>;
-  const Rule rule(static_cast<unsigned>(bins.count), bins.lower, bins.upper);
-  return detail::count_bins(temp, temp_bytes, samples, n, rule, counts, bins.count, stream);
+  using namespace detail;
+  if (!has_valid_bounds(bins)) return cudaErrorInvalidValue;
+  return count_bins({temp, temp_bytes}, samples, n, rule_of<ItemOf<Samples>>(bins), counts,
+                    bins.count, stream);
 }
 
 // The same with float bounds.
-template <class Sample, class Counter>
-CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, const Sample* samples,
+template <class Samples, class Counter>
+CONTEND_HIDDEN cudaError_t histogram(void* temp, std::size_t& temp_bytes, Samples samples,
                                      std::int64_t n, Counter* counts, even_bins bins,
                                      cudaStream_t stream = nullptr) {
   return histogram(temp, temp_bytes, samples, n, counts,
                    even_bins_of<float>{bins.count, bins.lower, bins.upper}, stream);
+}
+
+// Sets sums[b] to the sum of weights[i] over the samples in bin b. `bins` is an even_bins or an
+// even_bins_of. The weights and `sums` are as the values and the output of scatter_add, and so are
+// the errors.
+template <summation kOrder = summation::any_order, class Samples, class Weights, class Sum,
+          class Bins>
+CONTEND_HIDDEN cudaError_t weighted_histogram(void* temp, std::size_t& temp_bytes, Samples samples,
+                                              Weights weights, std::int64_t n, Sum* sums, Bins bins,
+                                              cudaStream_t stream = nullptr) {
+  using namespace detail;
+  check_sum_types<ItemOf<Weights>, Sum>();
+  if (!has_valid_bounds(bins)) return cudaErrorInvalidValue;
+  const auto add = [&](void* part, std::size_t& bytes) {
+    return scatter_values<kHasFixedOrder<kOrder, Sum>>({part, bytes}, samples,
+                                                       rule_of<ItemOf<Samples>>(bins), weights, n,
+                                                       AddTo<Sum>{sums}, bins.count, stream);
+  };
+  std::size_t needed = 0;
+  CONTEND_TRY(add(nullptr, needed));
+  Storage storage(temp, temp_bytes);
+  void* part = storage.take<char>(needed);
+  return storage.then([&] {
+    if (sums == nullptr || !can_read(samples, n, sums, bins.count) ||
+        !can_read(weights, n, sums, bins.count)) {
+      return cudaErrorInvalidValue;
+    }
+    CONTEND_TRY(cudaMemsetAsync(sums, 0, bins.count * sizeof(Sum), stream));
+    return add(part, needed);
+  });
 }
 
 }  // namespace contend

@@ -1,9 +1,23 @@
 // Device-wide scatter-min and scatter-max: the least or the greatest value of each key.
 #pragma once
 
-#include "contend/detail/min_max_filtered.cuh"
+#include "contend/detail/core/reduce_values.cuh"
+#include "contend/inputs.cuh"
 
 namespace contend {
+namespace detail {
+
+template <min_max::Keep kKeep, class Keys, class Values, class Value>
+CONTEND_HIDDEN cudaError_t keep_values(Storage storage, Keys keys, Values values, std::int64_t n,
+                                       Value* output, std::int64_t cells, cudaStream_t stream) {
+  check_scatter_types<Keys, Value>();
+  static_assert(std::is_same_v<ItemOf<Values>, Value>, "values have the output's type");
+  return scatter_values<false>(storage, keys, KeyIsBin{static_cast<unsigned>(cells)}, values, n,
+                               KeepIn<Value, kKeep>{output, costs::filter_pays(n, cells)}, cells,
+                               stream);
+}
+
+}  // namespace detail
 
 // Sets output[keys[i]] to the lesser of itself and values[i], for each i in [0, n). It does not
 // clear `output`, and updates it atomically, so several calls may use it at once. An item whose key
@@ -25,26 +39,22 @@ namespace contend {
 // Returns cudaErrorInvalidValue, and queues nothing, if n is negative or `cells` is outside
 // [1, 2^31], or if n is positive and `temp_bytes` is too small, an array is null or `output`
 // overlaps another. Otherwise it returns the CUDA runtime's status.
-template <class Key, class Value>
-CONTEND_HIDDEN cudaError_t scatter_min(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                       const Value* values, std::int64_t n, Value* output,
+template <class Keys, class Values, class Value>
+CONTEND_HIDDEN cudaError_t scatter_min(void* temp, std::size_t& temp_bytes, Keys keys,
+                                       Values values, std::int64_t n, Value* output,
                                        std::int64_t cells, cudaStream_t stream = nullptr) {
-  namespace min_max = detail::min_max;
-  return min_max::scatter<min_max::Keep::min>(temp, temp_bytes, keys, values, n, output, cells,
-                                              detail::KeyIsBin{static_cast<unsigned>(cells)},
-                                              stream);
+  return detail::keep_values<detail::min_max::Keep::min>({temp, temp_bytes}, keys, values, n,
+                                                         output, cells, stream);
 }
 
 // Sets output[keys[i]] to the greater of itself and values[i]. NaN wins here too, and the
 // preconditions and errors are those of scatter_min.
-template <class Key, class Value>
-CONTEND_HIDDEN cudaError_t scatter_max(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                       const Value* values, std::int64_t n, Value* output,
+template <class Keys, class Values, class Value>
+CONTEND_HIDDEN cudaError_t scatter_max(void* temp, std::size_t& temp_bytes, Keys keys,
+                                       Values values, std::int64_t n, Value* output,
                                        std::int64_t cells, cudaStream_t stream = nullptr) {
-  namespace min_max = detail::min_max;
-  return min_max::scatter<min_max::Keep::max>(temp, temp_bytes, keys, values, n, output, cells,
-                                              detail::KeyIsBin{static_cast<unsigned>(cells)},
-                                              stream);
+  return detail::keep_values<detail::min_max::Keep::max>({temp, temp_bytes}, keys, values, n,
+                                                         output, cells, stream);
 }
 
 }  // namespace contend

@@ -1,128 +1,20 @@
-// Device-wide scatter-add of whole rows, as in an embedding's gradient or a graph network.
+// Device-wide reductions of whole rows by key, as in an embedding's gradient or a graph network.
 #pragma once
 
-#include <type_traits>
-
-#include "contend/detail/core/arguments.cuh"
-#include "contend/detail/core/summation.cuh"
-#include "contend/detail/engines/row_tiles.cuh"
-#include "contend/detail/engines/sorted_rows.cuh"
-#include "contend/detail/rounding.cuh"
+#include "contend/detail/core/reduce_rows.cuh"
+#include "contend/detail/engines/row_means.cuh"
+#include "contend/histogram.cuh"
+#include "contend/inputs.cuh"
 
 namespace contend {
-
-// The length of a row, and the distance from one row's start to the next, all in elements.
-struct row_layout {
-  // Rows that follow each other without a gap.
-  row_layout(std::int64_t width) : row_layout(width, width, width) {}
-  row_layout(std::int64_t width, std::int64_t value_stride, std::int64_t output_stride)
-      : width(width), value_stride(value_stride), output_stride(output_stride) {}
-
-  std::int64_t width;
-  std::int64_t value_stride;
-  std::int64_t output_stride;
-};
-
-namespace detail {
-
-constexpr std::int64_t kWidestRow = 1 << 30;
-
-// Up to here, one atomic per element is quicker than the sort's launches, even on one hot row.
-constexpr std::int64_t kMostDirectRows = 1 << 12;
-constexpr std::int64_t kMostDirectElements = 1 << 21;
-
-template <class Key, class Value, class Rule>
-CONTEND_HIDDEN __global__ void add_each_element(const Key* keys, const Value* values, unsigned n,
-                                                Value* output, Rule row_of, row_layout layout) {
-  const unsigned element = blockIdx.x * blockDim.x + threadIdx.x;
-  const unsigned i = element / static_cast<unsigned>(layout.width);
-  const unsigned column = element % static_cast<unsigned>(layout.width);
-  if (i >= n) return;
-  const unsigned row = row_of(keys[i]);
-  if (row == row_of.bins) return;
-  atomic_add(output + row * layout.output_stride + column,
-             to_sum(values[i * layout.value_stride + column]));
-}
-
-// Arrays with gaps may lie in each other's gaps, so only the first row of those is compared.
-template <class Key, class Value>
-bool output_overlaps(const Key* keys, const Value* values, std::int64_t n, const Value* output,
-                     std::int64_t rows, row_layout layout) {
-  const std::int64_t cells = layout.width * (layout.output_stride == layout.width ? rows : 1);
-  return overlap(output, cells, keys, n) ||
-         overlap(output, cells, values,
-                 layout.width * (layout.value_stride == layout.width ? n : 1));
-}
-
-// scatter_add_rows, with the sums of 16-bit floats multiplied by `scale` before they are rounded.
-// `row_of` is like a KeyIsBin of `rows`.
-template <summation kOrder, class Key, class Value, class Rule>
-CONTEND_HIDDEN cudaError_t add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
-                                    const Value* values, std::int64_t n, Value* output,
-                                    std::int64_t rows, row_layout layout, Rule row_of, float scale,
-                                    cudaStream_t stream) {
-  static_assert(std::is_integral_v<Key>, "keys are integers");
-  static_assert(kCanAdd<Value>,
-                "values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16");
-  const std::int64_t width = layout.width;
-  if (n < 0 || rows < 1 || rows > kMostBins || width < 0 || width > kWidestRow ||
-      layout.value_stride < 0 || layout.output_stride < width) {
-    return cudaErrorInvalidValue;
-  }
-  if (temp == nullptr) temp_bytes = 1;
-  if (n == 0 || width == 0) return cudaSuccess;
-  if (temp != nullptr &&
-      (temp_bytes < 1 || keys == nullptr || values == nullptr || output == nullptr ||
-       output_overlaps(keys, values, n, output, rows, layout))) {
-    return cudaErrorInvalidValue;
-  }
-
-  constexpr bool kAnyOrder = std::is_integral_v<Value> || kOrder == summation::any_order;
-  if constexpr (kAnyOrder && !kIsHalf<Value>) {
-    if (n <= kMostDirectRows && n * width <= kMostDirectElements) {
-      if (temp == nullptr) return cudaSuccess;
-      constexpr int kThreads = 256;
-      return launch(add_each_element<Key, Value, Rule>, {ceil_div(n * width, kThreads), kThreads},
-                    stream, keys, values, static_cast<unsigned>(n), output, row_of, layout);
-    }
-  }
-
-  Device device;
-  CONTEND_TRY(current_device(device));
-  Storage storage(temp);
-  const NarrowRows<Value> narrow(kAnyOrder ? n : 0, width, rows, device, storage);
-  constexpr int N = kItemsPerLoad<Value>;
-  // A power of two divides this only if it divides each.
-  const std::int64_t offsets = misalignment<N>(values) | misalignment<N>(output) | width |
-                               layout.value_stride | layout.output_stride;
-  const auto add = [&](const SortedSums<SumOf<Value>, N>& plan, std::int64_t first) {
-    if (first == 0) CONTEND_TRY(row_of.check_all(keys, n, stream));
-    const auto run = [&](auto unit) {
-      constexpr int kUnit = decltype(unit)::value;
-      const Rows<const Value, N, kUnit> from{values + first * layout.value_stride,
-                                             layout.value_stride, static_cast<unsigned>(width)};
-      const auto to = row_output<!kAnyOrder>(
-          Rows<Value, N, kUnit>{output, layout.output_stride, from.width}, rows, scale);
-      if constexpr (kAnyOrder) {
-        CONTEND_TRY(narrow.run(keys, {values, layout.value_stride}, to, device, stream));
-      }
-      return plan.run(keys + first, from, to, stream, narrow.added());
-    };
-    if (offsets % N == 0) return run(std::integral_constant<int, N>{});
-    if constexpr (kIsHalf<Value>) {
-      if (offsets % 2 == 0) return run(std::integral_constant<int, 2>{});
-    }
-    return run(std::integral_constant<int, 1>{});
-  };
-  return in_sorted_batches<SumOf<Value>, N>(temp, temp_bytes, storage, n, width, rows, device, add);
-}
-
-}  // namespace detail
 
 // Adds row i of `values` to row keys[i] of `output`, for each i in [0, n). `output` has `rows`
 // rows, and is not cleared. It is updated atomically, so several calls may add to it at once. A row
 // whose key is outside [0, rows) is ignored. With `temp` null it only sets `temp_bytes`, which does
 // not depend on the pointers.
+//
+// `values` is a pointer, or comes from gathered() or weighted() in inputs.cuh. A row_layout, or
+// just the width, gives the shape of the rows.
 //
 // __half and __nv_bfloat16 are summed in float, and rounded into the output once per 2^30 rows.
 // Subnormal floats may be flushed to zero, unless the summation is deterministic.
@@ -133,13 +25,89 @@ CONTEND_HIDDEN cudaError_t add_rows(void* temp, std::size_t& temp_bytes, const K
 // the width is outside [0, 2^30], the output stride is below the width, a pointer is null while
 // there is something to add, `output` overlaps an input, or `temp_bytes` is too small; or else the
 // error of a launch.
-template <summation kOrder = summation::any_order, class Key, class Value>
-CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes, const Key* keys,
+template <summation kOrder = summation::any_order, class Keys, class Values, class Value>
+CONTEND_HIDDEN cudaError_t scatter_add_rows(void* temp, std::size_t& temp_bytes, Keys keys,
+                                            Values values, std::int64_t n, Value* output,
+                                            std::int64_t rows, row_layout layout,
+                                            cudaStream_t stream = nullptr) {
+  using namespace detail;
+  const auto call = row_call(keys, values, n, AddTo<Value>{output}, rows, layout);
+  static_assert(std::is_same_v<typename decltype(call)::Value, Value>,
+                "values have the output's type");
+  return scatter_rows<kHasFixedOrder<kOrder, Value>>({temp, temp_bytes}, call, stream);
+}
+
+// Sets each element of row keys[i] of `output` to the lesser of itself and that element of row i of
+// `values`. NaN and zeros are treated as in scatter_min. The rest is as in scatter_add_rows.
+template <class Keys, class Value>
+CONTEND_HIDDEN cudaError_t scatter_min_rows(void* temp, std::size_t& temp_bytes, Keys keys,
                                             const Value* values, std::int64_t n, Value* output,
                                             std::int64_t rows, row_layout layout,
                                             cudaStream_t stream = nullptr) {
-  return detail::add_rows<kOrder>(temp, temp_bytes, keys, values, n, output, rows, layout,
-                                  detail::KeyIsBin{static_cast<unsigned>(rows)}, 1, stream);
+  using namespace detail;
+  const KeepIn<Value, min_max::Keep::min> sink{output, false};
+  return scatter_rows<false>({temp, temp_bytes}, row_call(keys, values, n, sink, rows, layout),
+                             stream);
+}
+
+// The same with the greater.
+template <class Keys, class Value>
+CONTEND_HIDDEN cudaError_t scatter_max_rows(void* temp, std::size_t& temp_bytes, Keys keys,
+                                            const Value* values, std::int64_t n, Value* output,
+                                            std::int64_t rows, row_layout layout,
+                                            cudaStream_t stream = nullptr) {
+  using namespace detail;
+  const KeepIn<Value, min_max::Keep::max> sink{output, false};
+  return scatter_rows<false>({temp, temp_bytes}, row_call(keys, values, n, sink, rows, layout),
+                             stream);
+}
+
+// Whether a row's old content counts as one more value of its mean.
+enum class old_row { included, excluded };
+
+// Sets each row of `output` to the mean of the rows of `values` that have its key. A row that no
+// key names stays as it is. Integers are rounded down, and 16-bit floats are rounded once.
+//
+// A mean cannot be built from parts, so this call writes `output` as histogram writes its counts,
+// with plain stores. The storage holds a sum for each element. The rest is as in scatter_add_rows.
+template <summation kOrder = summation::any_order, class Keys, class Value>
+CONTEND_HIDDEN cudaError_t scatter_mean_rows(void* temp, std::size_t& temp_bytes, Keys keys,
+                                             const Value* values, std::int64_t n, Value* output,
+                                             std::int64_t rows, row_layout layout, old_row old,
+                                             cudaStream_t stream = nullptr) {
+  using namespace detail;
+  using Sum = MeanSum<Value>;
+  const auto call = row_call(keys, values, n, AddTo<Value>{output}, rows, layout);
+  Storage storage(temp, temp_bytes);
+  if (!call.has_valid_sizes()) return cudaErrorInvalidValue;
+  if (n == 0 || layout.width == 0) return storage.unused();
+
+  const std::int64_t cells = rows * layout.width;
+  Sum* sums = storage.take<Sum>(cells);
+  auto* counts = storage.take<std::int64_t>(rows);
+  const auto add = [&](void* part, std::size_t& bytes) {
+    const row_layout packed{layout.width, layout.value_stride, layout.width};
+    return scatter_rows<kHasFixedOrder<kOrder, Value>>(
+        {part, bytes}, row_call(keys, values, n, AddTo<Sum>{sums}, rows, packed), stream);
+  };
+  const auto count = [&](void* part, std::size_t& bytes) {
+    return histogram(part, bytes, keys, n, counts, rows, stream);
+  };
+  std::size_t add_bytes = 0;
+  std::size_t count_bytes = 0;
+  CONTEND_TRY(add(nullptr, add_bytes));
+  CONTEND_TRY(count(nullptr, count_bytes));
+  void* part = storage.take<char>(std::max(add_bytes, count_bytes));
+  return storage.then([&] {
+    constexpr int kThreads = 256;
+    if (!call.has_valid_arrays()) return cudaErrorInvalidValue;
+    CONTEND_TRY(cudaMemsetAsync(sums, 0, cells * sizeof(Sum), stream));
+    CONTEND_TRY(add(part, add_bytes));
+    CONTEND_TRY(count(part, count_bytes));
+    return launch(divide_by_counts<Value>, {ceil_div(cells, kThreads), kThreads}, stream, sums,
+                  counts, output, rows, layout.width, layout.output_stride,
+                  old == old_row::included);
+  });
 }
 
 }  // namespace contend

@@ -5,6 +5,7 @@
 
 #include "contend/detail/clear.cuh"
 #include "contend/detail/core/arguments.cuh"
+#include "contend/detail/core/storage.cuh"
 #include "contend/detail/engines/look_back.cuh"
 #include "contend/detail/engines/select_kernel.cuh"
 #include "contend/detail/rounding.cuh"
@@ -47,34 +48,29 @@ CONTEND_HIDDEN cudaError_t select_if(void* temp, std::size_t& temp_bytes, const 
   // For the worst alignment of both pointers. A lone tile is in order however it is placed.
   const std::int64_t span = n + Small::kPerLoad - 1;
   const bool look_back = kOrder == order::stable && span > Small::kItems;
-  const std::size_t needed =
-      look_back ? (ceil_div(span, Large::kItems) * kStatusWords + 1) * sizeof(Word) : 1;
-  if (temp == nullptr) {
-    temp_bytes = needed;
-    return cudaSuccess;
-  }
-  if (temp_bytes < needed || count == nullptr || (n > 0 && (!input || !output)) ||
-      overlap(input, n, output, 1)) {
-    return cudaErrorInvalidValue;
-  }
-
-  Device device;
-  CONTEND_TRY(current_device(device));
-  if (n == 0) return clear(count, 1, device, stream);
-  if constexpr (kOrder == order::stable) {
-    if (look_back) {
-      const std::int64_t tiles = Large::count(input, n);
-      Word* statuses = align_temp<Word>(temp);
-      CONTEND_TRY(clear(statuses, tiles * kStatusWords, device, stream));
-      return launch(select_tiles<Large, T, Predicate, PlaceByLookBack>,
-                    {tiles, Large::kThreads, 0, Start::early}, stream, input, n, output, keep,
-                    PlaceByLookBack(statuses, count));
+  Storage storage(temp, temp_bytes);
+  [[maybe_unused]] Word* statuses =
+      storage.take<Word>(look_back ? ceil_div(span, Large::kItems) * kStatusWords : 0);
+  return storage.then([&] {
+    if (count == nullptr || (n > 0 && (!input || !output)) || overlap(input, n, output, 1))
+      return cudaErrorInvalidValue;
+    Device device;
+    CONTEND_TRY(current_device(device));
+    if (n == 0) return clear(count, 1, device, stream);
+    if constexpr (kOrder == order::stable) {
+      if (look_back) {
+        const std::int64_t tiles = Large::count(input, n);
+        CONTEND_TRY(clear(statuses, tiles * kStatusWords, device, stream));
+        return launch(select_tiles<Large, T, Predicate, PlaceByLookBack>,
+                      {tiles, Large::kThreads, 0, Start::early}, stream, input, n, output, keep,
+                      PlaceByLookBack(statuses, count));
+      }
     }
-  }
-  CONTEND_TRY(clear(count, 1, device, stream));
-  return launch(select_tiles<Small, T, Predicate, PlaceByAtomic>,
-                {Small::count(input, n), Small::kThreads, 0, Start::early}, stream, input, n,
-                output, keep, PlaceByAtomic(count));
+    CONTEND_TRY(clear(count, 1, device, stream));
+    return launch(select_tiles<Small, T, Predicate, PlaceByAtomic>,
+                  {Small::count(input, n), Small::kThreads, 0, Start::early}, stream, input, n,
+                  output, keep, PlaceByAtomic(count));
+  });
 }
 
 }  // namespace contend

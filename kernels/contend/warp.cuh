@@ -84,7 +84,7 @@ __device__ void warp_add(T* address, const detail::Same<T> (&values)[N]) {
     const unsigned peers = Runs(active, address).peers_to_merge();
     if (peers == kNobodyMerges) return add_array(address, sums);
     if constexpr (N == 1) {
-      const auto sum = sum_at_first_peer</*kSkips=*/false>(active, peers, sums[0]);
+      const auto sum = total_at_first_peer</*kSkips=*/false>(active, peers, sums[0]);
       if (rank_in(peers) == 0) atomic_add(address, sum);
     } else {
       add_as_team</*kSkips=*/false>(active, Team(active, peers), address, sums);

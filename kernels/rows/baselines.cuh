@@ -82,7 +82,7 @@ __global__ void add_vectors(RowsToAdd<Value> rows) {
         sums = {};
         key = keys[k];
       }
-      detail::accumulate(sums, loaded[k]);
+      for (int e = 0; e < N; ++e) sums.items[e] += detail::to_sum(loaded[k].items[e]);
     }
   }
   add_vector(rows.output + i64{key} * rows.width + column, sums);

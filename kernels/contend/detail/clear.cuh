@@ -30,7 +30,7 @@ constexpr int kClearThreads = 256;
 
 inline Grid grid_to_clear(std::int64_t n, const Device& device) {
   constexpr int kBlocksPerSm = 2;
-  return {std::min<std::int64_t>(ceil_div(n, kClearThreads), kBlocksPerSm * device.sm_count),
+  return {std::clamp<std::int64_t>(ceil_div(n, kClearThreads), 1, kBlocksPerSm * device.sm_count),
           kClearThreads};
 }
 

@@ -3,10 +3,26 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {
+
+// `Items` is a pointer, or a random-access iterator.
+template <class Items>
+struct ItemType {
+  using Type = std::remove_cv_t<typename Items::value_type>;
+};
+template <class T>
+struct ItemType<T*> {
+  using Type = std::remove_cv_t<T>;
+};
+template <class Items>
+using ItemOf = typename ItemType<Items>::Type;
+
+template <class Items>
+using IfIterator = std::enable_if_t<!std::is_pointer_v<Items>>;
 
 template <class T, int N>
 struct alignas(N == 1 ? alignof(T) : sizeof(T) * N) Vector {
@@ -42,6 +58,34 @@ __host__ __device__ int misalignment(const T* items) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(items) / sizeof(T) % N);
 }
 
+template <int N, class Items>
+__device__ Vector<ItemOf<Items>, N> load_each(Items items) {
+  Vector<ItemOf<Items>, N> vector;
+#pragma unroll
+  for (int i = 0; i < N; ++i) vector.items[i] = items[i];
+  return vector;
+}
+
+// An iterator has no wide loads, no alignment and nothing to prefetch.
+template <int N, int kReaders = 1, class Items, class = IfIterator<Items>>
+__device__ Vector<ItemOf<Items>, N> load_once(Items items) {
+  return load_each<N>(items);
+}
+
+template <int N, class Items, class = IfIterator<Items>>
+__host__ __device__ int misalignment(Items) {
+  return 0;
+}
+
+template <class Items, class = IfIterator<Items>>
+__device__ void prefetch_tile(Items, std::int64_t, std::int64_t, int) {}
+
+// At any alignment.
+template <int N, class Items>
+__device__ Vector<ItemOf<Items>, N> load_any(Items items) {
+  return misalignment<N>(items) == 0 ? load_once<N>(items) : load_each<N>(items);
+}
+
 // From sm_90, starts bringing items [first, first + count) into the L2 cache, if they all exist.
 // Memory then stays busy while blocks compute or wait. The whole block may call it.
 template <class T>
@@ -56,42 +100,62 @@ __device__ void prefetch_tile([[maybe_unused]] const T* items, [[maybe_unused]] 
 #endif
 }
 
+// Starts bringing one cache line into the L2 cache.
+__device__ inline void prefetch_line(const void* address) {
+  asm volatile("prefetch.L2 [%0];" ::"l"(address));
+}
+
 // More loads in flight hide more latency, and take more registers.
 constexpr int kLoadsInFlight = 4;
 
 template <class T>
 constexpr int kItemsPerLoad = 16 / sizeof(T);
 
-// Shares `items` among the grid. Whole warps call `on_vector(vector, row)` together, with
-// neighbouring vectors in neighbouring lanes. The few items before and after those go to `on_item`.
-// With several teams, a block is in team blockIdx.x % kTeams, and each team reads all the items.
-template <int kTeams = 1, class T, class OnVector, class OnItem>
-__device__ void read_vectors(const T* items, std::int64_t n, OnVector on_vector, OnItem on_item) {
-  constexpr int N = kItemsPerLoad<T>;
-  constexpr int kRow = kWarp * N;
-  constexpr int kChunk = kRow * kLoadsInFlight;
+// Shares n `items` among the grid. A whole warp calls `on_chunk(first)` for each chunk of kRows
+// aligned vectors of N items per lane. The few items before and after those go to `on_item(i)`.
+// With several teams, a block is in team blockIdx.x % kTeams, and each team gets all the items.
+template <int N, int kRows, int kTeams = 1, bool kFromBothEnds = false, class Items, class OnChunk,
+          class OnItem>
+__device__ void share_chunks(Items items, std::int64_t n, OnChunk on_chunk, OnItem on_item) {
+  constexpr int kChunk = kWarp * N * kRows;
   const std::int64_t thread = blockIdx.x / kTeams * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x / kTeams} * blockDim.x;
   const std::int64_t head = min(std::int64_t{(N - misalignment<N>(items)) % N}, n);
   const std::int64_t body = (n - head) / kChunk * kChunk;
-
-  const T* first = items + head + threadIdx.x % kWarp * N;
   for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
-    Vector<T, N> rows[kLoadsInFlight];
-#pragma unroll
-    for (int row = 0; row < kLoadsInFlight; ++row)
-      rows[row] = load_once<N, kTeams>(first + at + row * kRow);
-#pragma unroll
-    for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row], row);
+    if constexpr (kFromBothEnds) {
+      on_chunk(head + (at / kChunk % 2 == 0 ? at / 2 : body - (at + kChunk) / 2));
+    } else {
+      on_chunk(head + at);
+    }
   }
   // The last threads take these, since they have the least else to do.
   for (std::int64_t i = threads - 1 - thread; i < n - body; i += threads) {
-    on_item(items[i < head ? i : i + body]);
+    on_item(i < head ? i : i + body);
   }
 }
 
-template <class T, class OnItem>
-__device__ void read_items(const T* items, std::int64_t n, OnItem on_item) {
+// The same, with the loads. Whole warps call `on_vector(vector, row)` together, with neighbouring
+// vectors in neighbouring lanes. The other items go to `on_item(item)`.
+template <int kTeams = 1, class Items, class OnVector, class OnItem>
+__device__ void read_vectors(Items items, std::int64_t n, OnVector on_vector, OnItem on_item) {
+  constexpr int N = kItemsPerLoad<ItemOf<Items>>;
+  const Items own = items + threadIdx.x % kWarp * N;
+  const auto on_chunk = [&](std::int64_t first) {
+    Vector<ItemOf<Items>, N> rows[kLoadsInFlight];
+#pragma unroll
+    for (int row = 0; row < kLoadsInFlight; ++row)
+      rows[row] = load_once<N, kTeams>(own + first + row * kWarp * N);
+#pragma unroll
+    for (int row = 0; row < kLoadsInFlight; ++row) on_vector(rows[row], row);
+  };
+  share_chunks<N, kLoadsInFlight, kTeams>(items, n, on_chunk,
+                                          [&](std::int64_t i) { on_item(items[i]); });
+}
+
+template <class Items, class OnItem>
+__device__ void read_items(Items items, std::int64_t n, OnItem on_item) {
+  using T = ItemOf<Items>;
   const auto on_vector = [&](const Vector<T, kItemsPerLoad<T>>& vector, int) {
 #pragma unroll
     for (int i = 0; i < kItemsPerLoad<T>; ++i) on_item(vector.items[i]);

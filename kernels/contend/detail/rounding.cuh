@@ -1,4 +1,4 @@
-// Rounds counts and addresses up.
+// Rounds counts up.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,11 +12,11 @@ __host__ __device__ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t
   return (a + b - 1) / b;
 }
 
-// A caller's temporary storage may have any alignment, so sizes include `alignment` as slack.
-template <class T>
-T* align_temp(void* temp, std::size_t alignment = alignof(T)) {
-  const auto address = reinterpret_cast<std::uintptr_t>(temp);
-  return reinterpret_cast<T*>((address + alignment - 1) / alignment * alignment);
+// The fewest bits that tell `count` things apart.
+constexpr int bits_for(std::int64_t count) {
+  int bits = 0;
+  while (std::int64_t{1} << bits < count) ++bits;
+  return bits;
 }
 
 }  // namespace contend::detail

@@ -123,7 +123,7 @@ __device__ void add_share(const AnyTeam& team, T* address, const SumOf<T> (&sums
   }
 }
 
-// The `active` lanes call it together. It overwrites `sums`. For kSkips, see sum_at_first_peer().
+// The `active` lanes call it together. It overwrites `sums`. For kSkips, see total_at_first_peer().
 template <bool kSkips, class T, int N>
 __device__ void add_as_team(unsigned active, const Team& team, T* address, SumOf<T> (&sums)[N]) {
   if (!kSkips || __any_sync(active, team.takes_over)) {

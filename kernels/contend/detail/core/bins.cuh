@@ -1,4 +1,4 @@
-// What the histogram kernels share: the rule that gives a sample's bin, and the counters' update.
+// The rule that gives a key's bin, and the update of a histogram's counter.
 #pragma once
 
 #include <cstdint>
@@ -20,13 +20,6 @@ struct KeyIsBin {
   __device__ unsigned operator()(Key key) const {
     using Wide = std::conditional_t<sizeof(Key) <= 4, unsigned, unsigned long long>;
     return static_cast<unsigned>(min(static_cast<Wide>(key), static_cast<Wide>(bins)));
-  }
-
-  // A scatter's rule may also object to a key that has no bin. An engine that works on the keys
-  // without its rule calls this first.
-  template <class Key>
-  cudaError_t check_all(const Key*, std::int64_t, cudaStream_t) const {
-    return cudaSuccess;
   }
 };
 

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "contend/detail/add.cuh"
-#include "contend/detail/warp.cuh"
+#include "contend/detail/core/operation.cuh"
 
 namespace contend::detail::min_max {
 
@@ -65,19 +64,6 @@ struct Order {
   static constexpr Rank kInfinity = kSign - (Rank{1} << kFractionBits);
 };
 
-// The `active` lanes call it together. The first of each group of `peers` gets the group's highest
-// rank, and the others get 0. It takes the steps of sum_at_first_peer().
-template <class Rank>
-__device__ Rank best_at_first_peer(unsigned active, unsigned peers, Rank rank) {
-  int next = first_lane(peers & (~1U << lane_id()));
-  while (__any_sync(active, next >= 0)) {
-    const int source = next >= 0 ? next : lane_id();
-    rank = max(rank, __shfl_sync(active, rank, source));
-    next = __shfl_sync(active, next, source);
-  }
-  return rank_in(peers) == 0 ? rank : 0;
-}
-
 // Order::apply() for where the hardware has no minimum or maximum. `seen` is a value that the cell
 // has held, and `rank` beats it. Relaxed, for the same reason.
 template <class Order, class Bits, class Rank>
@@ -86,7 +72,9 @@ __device__ void apply_by_swapping(Bits* cell, Bits seen, Rank rank) {
   if (found == seen) return;
   // Lanes with ascending values would otherwise succeed one at a time.
   const unsigned active = __activemask();
-  rank = best_at_first_peer(active, lanes_sharing(active, cell), rank);
+  const unsigned peers = lanes_sharing(active, cell);
+  rank = total_at_first_peer(active, peers, rank, Highest{});
+  if (rank_in(peers) != 0) return;
   // Not a wait: an attempt fails only because another thread improved the cell.
   while (found != seen && rank > Order::rank_of(found)) {
     seen = found;

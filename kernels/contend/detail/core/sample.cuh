@@ -1,78 +1,132 @@
-// Estimates from a fixed sample how many keys a cache of hot keys would pass on to global atomics.
-// Every block comes to the same answer. A wrong estimate costs time, and never changes a result.
+// What a fixed sample tells about the keys. Every block comes to the same answer. A wrong estimate
+// costs time, and never changes a result.
 #pragma once
 
+#include "contend/detail/device.cuh"
+#include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
 
 namespace contend::detail {
 
-// A shorter input does not repay the sample.
-constexpr std::int64_t kLeastKeysToSample = 1 << 23;
+// Each figure is a number of sampled keys.
+struct KeySample {
+  static constexpr unsigned kStretch = 64;  // neighbouring keys
+  static constexpr unsigned kStretches = 64;
+  static constexpr unsigned kSize = kStretches * kStretch;
+  static constexpr std::int64_t kLeastKeys = kStretches * (kStretch + 2);
 
-constexpr int kMissTableBits = 14;
-constexpr unsigned kMissTableBytes = 1 << kMissTableBits;
-
-// In percent of the keys. Collisions in the sample's table hide up to a fifth of the misses.
-struct Misses {
-  unsigned all;
-  unsigned near;     // those close to the key before them, as sorted keys are
-  bool keys_change;  // anywhere in the sample
+  // Those that a cache of hot keys would pass on: they begin a run, and no distant stretch has
+  // them. Collisions in the sample's table hide up to a fifth.
+  unsigned misses;
+  unsigned turns;    // misses that are not close to another of their stretch, and so cost a turn
+  unsigned regions;  // turns that are the first of their stretch in their region of the output
+  unsigned hot;      // with a key that comes all over the input. Such a key has 0.1% or more.
+  bool keys_change;
 
   // Then the cache is quicker than anything that moves the keys twice.
-  __device__ bool are_few() const { return all < 23; }
+  __device__ bool has_few_misses() const { return 100 * misses <= 22 * kSize; }
+
+  // Most keys are different, but share their sector with others. Their atomics are cheap.
+  __device__ bool is_coalesced() const { return 5 * (misses - turns) >= 2 * kSize; }
+
+  // Most keys need a turn of their own, and none is hot.
+  __device__ bool is_spread() const { return 2 * turns >= kSize && hot <= 12; }
+
+  // The turns that miss the L2 cache if the output is too large for it. There are none if each part
+  // of the input keeps to a part of the output. A stretch that is spread evenly over as many
+  // regions as it has keys reaches 63% of them.
+  __device__ unsigned strays() const { return 100 * regions < 55 * turns ? 0 : turns; }
 };
 
-// A miss is a key that begins a run, and that no distant part of the sample has. The whole block
-// calls it, with kMissTableBytes of shared memory that it may use again at once. n is at least
-// kLeastKeysToSample.
-template <int kThreads, class Sample, class Rule>
-__device__ Misses sample_misses(const Sample* samples, std::int64_t n, Rule bin_of,
-                                unsigned* table) {
-  constexpr int kSampled = 4096;
-  constexpr int kStretch = 64;  // neighbouring keys
-  constexpr int kRows = kSampled / kThreads;
-  constexpr unsigned kNear = 8;
-  unsigned bins[kRows];
-  unsigned before[kRows];
-#pragma unroll
-  for (int row = 0; row < kRows; ++row) {
-    const unsigned stretch = (row * kThreads + threadIdx.x) / kStretch;
-    // At uneven distances, so that keys which repeat in a long cycle do not look hot.
-    const Sample* at = samples + n / (kSampled / kStretch) * stretch + 1 +
-                       (stretch * 0x9E3779B1U >> 16) + threadIdx.x % kStretch;
-    bins[row] = bin_of(at[0]);
-    before[row] = bin_of(at[-1]);
-  }
+// How many low bits of a key choose its place in a sector, and in a region. KeySample::kStretch
+// regions fill the part of the L2 cache that an output can count on.
+struct SampleScale {
+  SampleScale(std::int64_t cell_bytes, const Device& device)
+      : sector_bits(bits_for(ceil_div(32, cell_bytes))),
+        region_bits(bits_for(device.l2_bytes / (3 * KeySample::kStretch) / cell_bytes)) {}
 
-  // A byte per slot, with a bit for each eighth of the stretches.
-  const auto slot_of = [](unsigned bin) { return bin * 0x9E3779B1U >> (32 - kMissTableBits); };
-  const auto own_bit = [](int row) { return 1U << (row * kThreads + threadIdx.x) / kStretch % 8; };
-  fill_shared(table, kMissTableBytes, 0);
-  __syncthreads();
+  int sector_bits;
+  int region_bits;
+};
+
+constexpr int kSampleSlotBits = 14;
+// A byte per slot for the keys, as much again for the sectors and regions, and the totals.
+constexpr unsigned kSampleBytes = (2 << kSampleSlotBits) + 16;
+
+// The whole block calls it, with kSampleBytes of shared memory that it may use again at once. The
+// source has KeySample::kLeastKeys items or more.
+template <int kThreads, class Source>
+__device__ KeySample sample_keys(const Source& source, SampleScale scale, unsigned* table) {
+  constexpr int kRows = KeySample::kSize / kThreads;
+  constexpr unsigned kNear = 8;
+  constexpr int kHotEighths = 5;
+  constexpr unsigned kTableWords = (1 << kSampleSlotBits) / sizeof(unsigned);
+  const auto stretch_of = [](int row) {
+    return (row * kThreads + threadIdx.x) / KeySample::kStretch;
+  };
+  const std::int64_t part = source.n / KeySample::kStretches;
+  const auto room = static_cast<unsigned>(min(part - KeySample::kStretch - 1, std::int64_t{65536}));
+  typename Source::Key loaded[kRows][2];
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
-    const unsigned slot = slot_of(bins[row]);
-    if (bins[row] != before[row]) atomicOr(table + slot / 4, own_bit(row) << slot % 4 * 8);
+    // At uneven distances, so that keys which repeat in a long cycle do not look hot.
+    const std::int64_t at = part * stretch_of(row) + __umulhi(stretch_of(row) * 0x9E3779B1U, room) +
+                            threadIdx.x % KeySample::kStretch;
+    loaded[row][0] = source.keys[at];
+    loaded[row][1] = source.keys[at + 1];
   }
+  fill_shared(table, kSampleBytes, 0);
   __syncthreads();
-  unsigned counts = 0;  // all in the low half, and the near ones in the high half
+
+  // A key's byte has a bit for each eighth of the stretches.
+  const auto slot_of = [](unsigned bin) { return bin * 0x9E3779B1U >> (32 - kSampleSlotBits); };
+  const auto own_bit = [&](int row) { return 1U << stretch_of(row) % 8; };
+  unsigned before[kRows];
+  unsigned bins[kRows];
   bool changes = false;
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
-    const bool missed = bins[row] != before[row] && bins[row] < bin_of.bins &&
-                        reinterpret_cast<std::uint8_t*>(table)[slot_of(bins[row])] == own_bit(row);
-    changes |= bins[row] != before[row];
-    if (missed) counts += bins[row] - before[row] + kNear <= 2 * kNear ? 0x10001 : 1;
+    before[row] = source.bin_of(loaded[row][0]);
+    bins[row] = source.bin_of(loaded[row][1]);
+    if (bins[row] == before[row]) continue;
+    changes = true;
+    atomicOr(table + slot_of(bins[row]) / 4, own_bit(row) << slot_of(bins[row]) % 4 * 8);
   }
-  counts = warp_sum(counts);
   changes = __syncthreads_or(changes);
-  if (threadIdx.x % kWarp == 0) table[threadIdx.x / kWarp] = counts;
+
+  // Whether no other thread has asked for this place and group.
+  const auto is_first = [&](unsigned place, unsigned group) {
+    const unsigned mixed = place * 0x9E3779B1U + group * 0x85EBCA6BU;
+    const unsigned bit = (mixed ^ mixed >> 15) * 0xC2B2AE35U >> (32 - kSampleSlotBits - 3);
+    return (atomicOr(table + kTableWords + bit / 32, 1U << bit % 32) >> bit % 32 & 1) == 0;
+  };
+  unsigned misses_and_turns = 0;  // 16 bits each
+  unsigned regions_and_hot = 0;
+#pragma unroll
+  for (int row = 0; row < kRows; ++row) {
+    const unsigned bin = bins[row];
+    if (bin >= source.bin_of.bins) continue;
+    const unsigned eighths = reinterpret_cast<const std::uint8_t*>(table)[slot_of(bin)];
+    if (__popc(eighths) >= kHotEighths) regions_and_hot += 1 << 16;
+    if (bin == before[row] || eighths != own_bit(row)) continue;
+    const bool is_turn = bin - before[row] + kNear > 2 * kNear &&
+                         is_first(bin >> scale.sector_bits, 2 * stretch_of(row));
+    misses_and_turns += is_turn ? 0x10001 : 1;
+    regions_and_hot += is_turn && is_first(bin >> scale.region_bits, 2 * stretch_of(row) + 1);
+  }
+  unsigned* totals = table + 2 * kTableWords;
+  misses_and_turns = warp_sum(misses_and_turns);
+  regions_and_hot = warp_sum(regions_and_hot);
+  if (threadIdx.x % kWarp == 0) {
+    atomicAdd(totals, misses_and_turns);
+    atomicAdd(totals + 1, regions_and_hot);
+  }
   __syncthreads();
-  counts = warp_sum(threadIdx.x % kWarp < kThreads / kWarp ? table[threadIdx.x % kWarp] : 0);
+  const KeySample sample{totals[0] & 0xFFFF, totals[0] >> 16, totals[1] & 0xFFFF, totals[1] >> 16,
+                         changes};
   __syncthreads();
-  const auto percent = [](unsigned count) { return (count * 100 + kSampled - 1) / kSampled; };
-  return {percent(counts & 0xFFFF), percent(counts >> 16), changes};
+  return sample;
 }
 
 }  // namespace contend::detail

@@ -4,15 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "contend/detail/rounding.cuh"
+#include "contend/detail/host_calls.cuh"
 
 namespace contend::detail {
 
 class Storage {
  public:
   // `temp` may have any alignment, or be null.
-  explicit Storage(void* temp)
-      : start_(reinterpret_cast<std::uintptr_t>(align_temp<char>(temp, kLine))) {}
+  Storage(void* temp, std::size_t& temp_bytes)
+      : start_((reinterpret_cast<std::uintptr_t>(temp) + kLine - 1) / kLine * kLine),
+        given_(&temp_bytes) {}
+
+  // Whether the caller only asks for the size.
+  bool is_query() const { return start_ == 0; }
 
   // Each array starts on a cache line.
   template <class T>
@@ -22,13 +26,26 @@ class Storage {
     return array;
   }
 
-  // What a caller must give, whatever its alignment.
-  std::size_t bytes() const { return taken_ == 0 ? 1 : taken_ + kLine - 1; }
+  // Call it once all arrays are taken. It answers a query, or else runs `work` if they fit.
+  template <class Work>
+  CONTEND_HIDDEN cudaError_t then(Work work) const {
+    const std::size_t needed = taken_ == 0 ? 1 : taken_ + kLine - 1;
+    if (!is_query()) return *given_ < needed ? cudaErrorInvalidValue : work();
+    *given_ = needed;
+    return cudaSuccess;
+  }
+
+  // For a call that has nothing to do.
+  cudaError_t unused() const {
+    if (is_query()) *given_ = 1;
+    return cudaSuccess;
+  }
 
  private:
   static constexpr std::size_t kLine = 128;
 
   std::uintptr_t start_;
+  std::size_t* given_;
   std::size_t taken_ = 0;
 };
 

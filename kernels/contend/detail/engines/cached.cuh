@@ -1,130 +1,162 @@
-// Scatter-add through a cache of hot keys, with runs merged.
+// Global atomics behind a cache of hot keys, with runs merged. It takes any operation and any
+// number of cells, and needs no temporary storage. It wins on any skew, and on uniform keys it
+// matches plain atomics.
 #pragma once
 
-#include "contend/detail/add.cuh"
-#include "contend/detail/core/bins.cuh"
+#include "contend/detail/core/sample.cuh"
+#include "contend/detail/core/source.cuh"
 #include "contend/detail/engines/hot_cache.cuh"
 #include "contend/detail/engines/runs.cuh"
-#include "contend/detail/engines/short_input.cuh"
 #include "contend/detail/engines/slices.cuh"
-#include "contend/detail/read.cuh"
 
 namespace contend::detail {
 
-constexpr int kScatterRows = 2;  // in flight, of keys and of values each
-
-template <class Key, class Value>
-constexpr int kScatterPerLoad = sizeof(Key) == 8 || sizeof(Value) == 8 ? 2 : 4;
-
-template <class Cell>
-struct SpillSum {
-  Cell* output;
-  __device__ void operator()(unsigned cell, SumOf<Cell> sum) const {
-    atomic_add(output + cell, sum);
+// All 32 lanes call it, with neighbouring items.
+template <class Source, class Cache>
+__device__ void add_lane_items(const Source& source, const typename Source::Item& item,
+                               bool is_real, const Cache& cache) {
+  using Sink = typename Cache::Sink;
+  unsigned bin[] = {source.bin_of.bins};
+  typename Sink::Partial partial[] = {0};
+  if (is_real) {
+    bin[0] = source.bin_of(item.key);
+    partial[0] = Sink::partial_of(source.value_of(item.value));
   }
-};
-
-template <class Key, class Value, class Rule>
-struct ItemsToAdd {
-  struct Item {
-    Key key;
-    Value value;
-  };
-
-  const Key* keys;
-  const Value* values;
-  Rule cell_of;
-
-  __device__ Item load(unsigned i) const { return {keys[i], values[i]}; }
-  __device__ unsigned key_of(Item item) const { return cell_of(item.key); }
-  __device__ static SumOf<Value> amount_of(Item item) { return to_sum(item.value); }
-};
-
-// Keys and values can be misaligned differently, so each has its own choice of load.
-template <int N, class T>
-__device__ Vector<T, N> load_any(const T* items) {
-  if (misalignment<N>(items) == 0) return load_once<N>(items);
-  Vector<T, N> vector;
-#pragma unroll
-  for (int i = 0; i < N; ++i) vector.items[i] = items[i];
-  return vector;
+  if (merge_runs(bin, partial, typename Sink::Op{}) != 0 && bin[0] < source.bin_of.bins)
+    cache.add(bin[0], partial[0]);
 }
 
-template <class Key, class Value, class Rule, class Cell>
-__device__ void add_through_cache(const Key* keys, const Value* values, std::int64_t n,
-                                  Rule cell_of, Cell* output, int slot_bits) {
-  using Sum = SumOf<Value>;
-  constexpr int N = kScatterPerLoad<Key, Value>;
-  constexpr int kRow = kWarp * N;
-  constexpr int kChunk = kRow * kScatterRows;
-  const HotCache<Sum, SpillSum<Cell>> cache(slot_bits, cell_of.bins, {output});
-  const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
-  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-  const std::int64_t body = n / kChunk * kChunk;
+// Whether most keys pass through the cache, and lie close to those of the next few items. A warp's
+// atomics on one sector cost as much as one, but only if its lanes have consecutive items.
+template <int N, class Cache>
+__device__ bool would_coalesce(const unsigned (&bins)[N], const Cache& cache) {
+  constexpr unsigned kNear = 32;
+  constexpr int kLeastLanes = 20;
+  const auto is_near = [&](unsigned bin) {
+    return bin != bins[0] && bin - bins[0] + kNear <= 2 * kNear;
+  };
+  // At odd distances. Streams that take turns in twos or fours stay together in wide loads too.
+  const bool near = is_near(__shfl_down_sync(kAllLanes, bins[1], 1)) || is_near(bins[N - 1]);
+  return __popc(__ballot_sync(kAllLanes, near && cache.passes_on(bins[0]))) >= kLeastLanes;
+}
 
-  for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
-    Vector<Key, N> key_rows[kScatterRows];
-    Vector<Value, N> value_rows[kScatterRows];
+// One warp's chunk, with wide loads.
+template <class Source, class Cache>
+__device__ void add_chunk(const Source& source, std::int64_t chunk, const Cache& cache) {
+  using Sink = typename Cache::Sink;
+  constexpr int N = Source::kPerLoad;
+  const unsigned end = source.bin_of.bins;
+  Vector<typename Source::Key, N> keys[Source::kRows];
+  Vector<typename Source::Value, N> values[Source::kRows];
 #pragma unroll
-    for (int row = 0; row < kScatterRows; ++row) {
-      const std::int64_t first = at + row * kRow + threadIdx.x % kWarp * N;
-      key_rows[row] = load_any<N>(keys + first);
-      value_rows[row] = load_any<N>(values + first);
-    }
-    bool uses_spares = false;
-#pragma unroll
-    for (int row = 0; row < kScatterRows; ++row) {
-      unsigned cells[N];
-      Sum amounts[N];
-#pragma unroll
-      for (int i = 0; i < N; ++i) {
-        cells[i] = cell_of(key_rows[row].items[i]);
-        amounts[i] = to_sum(value_rows[row].items[i]);
-      }
-      if (row == 0) uses_spares = cache.needs_spares(cells, cell_of.bins);
-      const unsigned live = merge_runs(cells, amounts);
-      if (uses_spares) {
-        cache.template add_each<true>(cells, amounts, live, cell_of.bins);
-      } else {
-        cache.template add_each<false>(cells, amounts, live, cell_of.bins);
-      }
-    }
+  for (int row = 0; row < Source::kRows; ++row) {
+    const std::int64_t first = chunk + (row * kWarp + threadIdx.x % kWarp) * N;
+    keys[row] = load_once<N>(source.keys + first);
+    values[row] = load_any<N>(source.values + first);
   }
-  for (std::int64_t i = body + thread; i < n; i += threads) {
-    const unsigned cell = cell_of(keys[i]);
-    if (cell < cell_of.bins) cache.add(cell, to_sum(values[i]));
+  bool uses_spares = false;
+#pragma unroll
+  for (int row = 0; row < Source::kRows; ++row) {
+    unsigned bins[N];
+    typename Sink::Partial partials[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      bins[i] = source.bin_of(keys[row].items[i]);
+      partials[i] = Sink::partial_of(source.value_of(values[row].items[i]));
+    }
+    if (row == 0) {
+      if (sizeof(typename Source::Key) >= 4 && would_coalesce(bins, cache)) break;
+      uses_spares = cache.needs_spares(bins, end);
+    }
+    // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
+    const bool has_run = bins[0] == bins[1] || (N > 2 && bins[N / 2 - 1] == bins[N / 2]);
+    if (Source::kCounts && !uses_spares && !__any_sync(kAllLanes, has_run)) {
+      cache.template add_each<false>(bins, partials, kAllLanes, end);
+    } else if (const unsigned live = merge_runs(bins, partials, typename Sink::Op{}); uses_spares) {
+      cache.template add_each<true>(bins, partials, live, end);
+    } else {
+      cache.template add_each<false>(bins, partials, live, end);
+    }
+    if (row == Source::kRows - 1) return;
   }
+
+  // The chunk again, from the L1 cache, with consecutive items in consecutive lanes.
+  constexpr int kBatch = 4;
+#pragma unroll 1
+  for (int step = 0; step < N * Source::kRows; step += kBatch) {
+    typename Source::Item items[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i)
+      items[i] = source.load(chunk + (step + i) * kWarp + threadIdx.x % kWarp);
+#pragma unroll
+    for (const auto& item : items) add_lane_items(source, item, true, cache);
+  }
+}
+
+// The whole grid calls it, with the dynamic shared memory of plan_cache().
+template <class Source, class Sink>
+__device__ void reduce_through_cache(const Source& source, Sink sink, int slot_bits) {
+  // Values that ascend or descend then reach a cell in mixed order, so that few of them win.
+  constexpr bool kFromBothEnds = std::is_same_v<typename Sink::Op, Highest>;
+  const HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
+  wait_for_previous_kernel();
+  share_chunks<Source::kPerLoad, Source::kRows, 1, kFromBothEnds>(
+      source.keys, source.n, [&](std::int64_t chunk) { add_chunk(source, chunk, cache); },
+      [&](std::int64_t i) {
+        const auto item = source.load(i);
+        if (const unsigned bin = source.bin_of(item.key); bin < source.bin_of.bins)
+          cache.add(bin, Sink::partial_of(source.value_of(item.value)));
+      });
   cache.flush();
 }
 
-template <class Key, class Value, class Rule, class Cell>
+template <class Source, class Sink>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads, 1)
-    scatter_through_cache(const Key* keys, const Value* values, std::int64_t n, Rule cell_of,
-                          Cell* output, int slot_bits, Slicing slicing) {
-  slicing.for_each(keys, n, cell_of, output, [&](const Slice<Rule>& slice) {
-    add_through_cache(keys, values, n, slice, output + slice.first, slot_bits);
-  });
-}
-
-template <class Key, class Value>
-CachePlan plan_scatter_cache(std::int64_t n, const Device& device) {
-  using Cache = HotCache<SumOf<Value>, SpillSum<Value>>;
-  return plan_cache<Cache>(n, kScatterRows * kScatterPerLoad<Key, Value>, device);
-}
-
-template <class Key, class Value, class Rule, class Cell>
-CONTEND_HIDDEN cudaError_t launch_scatter_cached(const Key* keys, const Value* values,
-                                                 std::int64_t n, Rule cell_of, Cell* output,
-                                                 const Device& device, cudaStream_t stream) {
-  if (is_short(n, device)) {
-    return launch_short<SumOf<Value>>(ItemsToAdd<Key, Value, Rule>{keys, values, cell_of}, n,
-                                      cell_of.bins, SpillSum<Cell>{output}, Start::in_order, device,
-                                      stream);
+    reduce_in_slices(Source source, Sink sink, int slot_bits, Slicing slicing, SampleScale scale) {
+  using Rule = decltype(source.bin_of);
+  const unsigned bins = source.bin_of.bins;
+  unsigned each = bins;
+  if (slicing.slices > 1 &&
+      sample_keys<kCacheThreads>(source, scale, dynamic_shared<unsigned>()).strays() >=
+          slicing.least_strays) {
+    each = slicing.bins_of(bins);
   }
-  const auto [grid, slot_bits] = plan_scatter_cache<Key, Value>(n, device);
-  return launch(scatter_through_cache<Key, Value, Rule, Cell>, grid, stream, keys, values, n,
-                cell_of, output, slot_bits,
-                Slicing(n, sizeof(Key) + sizeof(Value), cell_of.bins, sizeof(Cell), device));
+  for (unsigned first = 0; first < bins; first += each) {
+    if (first > 0) __syncthreads();
+    const Slice<Rule> slice{source.bin_of, first, min(each, bins - first)};
+    if (each < bins) prefetch_slice(sink.cells + first, slice.bins);
+    reduce_through_cache(source.with_rule(slice), sink.from(first), slot_bits);
+  }
+}
+
+struct CachePlan {
+  Grid grid;
+  int bits;
+};
+
+// One block per SM, with fewer threads if the input would not otherwise spread over all of them.
+// With `samples`, the blocks suit sample_keys() too.
+template <class Source, class Sink>
+CachePlan plan_cache(std::int64_t n, bool samples, const Device& device) {
+  // A block's share must also fit 32-bit counters.
+  const std::int64_t blocks = std::max<std::int64_t>(device.sm_count, ceil_div(n, INT32_MAX));
+  const std::int64_t warps = ceil_div(n, blocks * Source::kRows * Source::kPerLoad * kWarp);
+  const auto threads = static_cast<int>(std::min<std::int64_t>(warps * kWarp, kCacheThreads));
+  // Only keys that repeat need a slot.
+  constexpr std::int64_t kItemsPerSlot = 2;
+  const int bits = HotCache<Sink>::bits_for(n / blocks / kItemsPerSlot, device);
+  const std::size_t bytes = HotCache<Sink>::bytes(bits);
+  if (!samples) return {{blocks, threads, bytes}, bits};
+  return {{blocks, kCacheThreads, std::max<std::size_t>(bytes, kSampleBytes)}, bits};
+}
+
+template <class Source, class Sink>
+CONTEND_HIDDEN cudaError_t launch_cached(const Source& source, Sink sink, Slicing slicing,
+                                         Start start, const Device& device, cudaStream_t stream) {
+  auto [grid, slot_bits] = plan_cache<Source, Sink>(source.n, slicing.slices > 1, device);
+  grid.start = start;
+  return launch(reduce_in_slices<Source, Sink>, grid, stream, source, sink, slot_bits, slicing,
+                SampleScale(sizeof(*sink.cells), device));
 }
 
 }  // namespace contend::detail

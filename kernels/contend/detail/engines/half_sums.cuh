@@ -3,28 +3,59 @@
 #pragma once
 
 #include "contend/detail/add.cuh"
-#include "contend/detail/host_calls.cuh"
+#include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
+#include "contend/detail/rounding.cuh"
 
 namespace contend::detail {
 
-// A float per cell takes longer to clear and to read than a sort of so few items does.
-inline bool few_cells_are_touched(std::int64_t n, std::int64_t cells) {
-  return cells > 1 << 22 && cells / 16 > n;
+// The output has rows of `width` cells, `stride` apart. Their sums have no gaps.
+struct HalfRows {
+  std::int64_t rows;
+  std::int64_t width;
+  std::int64_t stride;
+
+  // Enough aligned words for a row at either alignment.
+  __host__ __device__ std::int64_t words() const { return width / 2 + 1; }
+};
+
+// Each thread updates one aligned word, atomically, since other calls may be adding to it too.
+template <class Half>
+CONTEND_HIDDEN __global__ void round_into_output(const float* sums, Half* output, HalfRows shape) {
+  wait_for_previous_kernel();
+  const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
+  const std::int64_t row = thread / shape.words();
+  if (row >= shape.rows) return;
+  Half* cells = output + row * shape.stride;
+  const std::int64_t first = 2 * (thread % shape.words()) - misalignment<2>(cells);
+  float amounts[2];
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    const bool inside = first + i >= 0 && first + i < shape.width;
+    amounts[i] = inside ? sums[row * shape.width + first + i] : 0;
+  }
+  if (amounts[0] == 0 && amounts[1] == 0) return;
+  auto* word = reinterpret_cast<unsigned*>(cells + first);
+  // Not a wait: an attempt fails only because another thread's add went through.
+  for (unsigned seen = *word, assumed = ~seen; seen != assumed;) {
+    assumed = seen;
+    auto pair = same_bits<Vector<Half, 2>>(assumed);
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      if (amounts[i] != 0) pair.items[i] = from_sum<Half>(to_sum(pair.items[i]) + amounts[i]);
+    }
+    seen = atomicCAS(word, assumed, same_bits<unsigned>(pair));
+  }
 }
 
-// Atomically, since other calls may be adding to the same output.
 template <class Half>
-CONTEND_HIDDEN __global__ void round_into_output(const float* sums, std::int64_t cells, float scale,
-                                                 Half* output) {
-  // Two neighbours share a word, so their compare-and-swaps would make each other retry.
-  const std::int64_t pair = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
-  const std::int64_t first = 2 * pair - misalignment<2>(output);
-  if (first >= cells) return;
-  const float low = first >= 0 ? sums[first] : 0;
-  const float high = first + 1 < cells ? sums[first + 1] : 0;
-  if (low != 0) add_rounding_once(output + first, low * scale);
-  if (high != 0) add_rounding_once(output + first + 1, high * scale);
+CONTEND_HIDDEN cudaError_t launch_rounding(const float* sums, Half* output, HalfRows shape,
+                                           cudaStream_t stream) {
+  constexpr int kThreads = 256;
+  if (shape.stride == shape.width) shape = {1, shape.rows * shape.width, 0};
+  return launch(round_into_output<Half>,
+                {ceil_div(shape.rows * shape.words(), kThreads), kThreads, 0, Start::early}, stream,
+                sums, output, shape);
 }
 
 }  // namespace contend::detail

@@ -1,14 +1,14 @@
-// A block's cache of sums in shared memory, in front of global atomics. A slot goes to the first
+// A block's cache of totals in shared memory, in front of a sink. A slot goes to the first
 // key that asks for it, and a hot key asks early. Keys that get none pass through to the output.
 // A key that turns hot later is noticed because it keeps missing, and gets one of some spare slots.
 // Those take time to look in, so a warp does that only while it has a reason to.
 //
-// Shared memory adds all but 32-bit integers by compare-and-swap, which lets one thread through per
-// round trip. So a key whose add collides moves to a small table with a column for each lane, which
-// spreads it 32 ways. If it collides there too, the warp sums it first.
+// Shared memory updates all but 32-bit integers by compare-and-swap, which lets one thread through
+// per round trip. So a key whose update collides moves to a small table with a column for each
+// lane, which spreads it 32 ways. If it collides there too, the warp merges it first.
 #pragma once
 
-#include "contend/detail/add.cuh"
+#include "contend/detail/core/sink.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
@@ -16,13 +16,16 @@
 
 namespace contend::detail {
 
-// `Spill` adds a sum to the output: spill(key, sum). An input that is too short to fill the cache
-// needs no spare slots.
-template <class Sum, class Spill, bool kHasSpares = true>
+// An input that is too short to fill the cache needs no spare slots.
+template <class Output, bool kHasSpares = true>
 class HotCache {
  public:
+  using Sink = Output;
+  using Op = typename Sink::Op;
+  using Partial = typename Sink::Partial;
+
   static constexpr std::size_t bytes(int bits) {
-    return (sizeof(Sum) + sizeof(unsigned)) * slots(bits) + sizeof(unsigned) * kWatchWords;
+    return (sizeof(Partial) + sizeof(unsigned)) * slots(bits) + sizeof(unsigned) * kWatchWords;
   }
 
   // For no more than `wanted` slots, unless that is fewer than the least.
@@ -36,14 +39,14 @@ class HotCache {
   }
 
   // The whole block constructs it, with bytes(bits) of dynamic shared memory. Keys are below `end`.
-  __device__ HotCache(int bits, unsigned end, Spill spill)
-      : sums_(dynamic_shared<Sum>()),
-        keys_(reinterpret_cast<unsigned*>(sums_ + slots(bits))),
+  __device__ HotCache(int bits, unsigned end, Sink sink)
+      : totals_(dynamic_shared<Partial>()),
+        keys_(reinterpret_cast<unsigned*>(totals_ + slots(bits))),
         bits_(bits),
         hashed_from_(end <= 1U << bits ? 5 : bits),
         hash_shift_(end <= 1U << bits ? 27 : 16),
-        spill_(spill) {
-    fill_shared(sums_, slots(bits) * sizeof(Sum), 0);
+        sink_(sink) {
+    fill_shared(totals_, slots(bits) * sizeof(Partial), 0);
     fill_shared(keys_, (slots(bits) + kWatchWords) * sizeof(unsigned), kFree);
     __syncthreads();
   }
@@ -64,14 +67,19 @@ class HotCache {
     bool repeats = false;
 #pragma unroll
     for (const unsigned key : keys) repeats |= key == picked;
-    const unsigned found = owner(common_slot(picked));
-    const bool misses = repeats && picked < end && found != picked && found != kFree;
+    const bool misses = passes_on(picked) && repeats && picked < end;
     return __any_sync(kAllLanes, misses || owner(spare_taken()) != kFree);
+  }
+
+  // Whether another key has this one's slot.
+  __device__ bool passes_on(unsigned key) const {
+    const unsigned found = owner(common_slot(key));
+    return found != key && found != kFree;
   }
 
   // Adds amounts[i] to keys[i] for each bit i of `live`, unless that key is `end` or more.
   template <bool kUsesSpares, int N>
-  __device__ void add_each(const unsigned (&keys)[N], const Sum (&amounts)[N], unsigned live,
+  __device__ void add_each(const unsigned (&keys)[N], const Partial (&amounts)[N], unsigned live,
                            unsigned end) const {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
@@ -80,31 +88,31 @@ class HotCache {
   }
 
   template <bool kUsesSpares = false>
-  __device__ void add(unsigned key, Sum amount) const {
-    if constexpr (!kAddsCollide) {
+  __device__ void add(unsigned key, Partial amount) const {
+    if constexpr (!kUpdatesCollide) {
       add_to_common<kUsesSpares>(key, amount);
     } else {
       unsigned slot = lane_slot(key);
       if (owner(slot) != key) {
         const unsigned common = find_slot<kUsesSpares>(key);
-        if (common == kFree) return spill_(key, amount);
-        if (try_add_shared(sums_ + common, amount)) return;
+        if (common == kFree) return sink_(key, amount);
+        if (Op::try_in_shared(totals_ + common, amount)) return;
         if (!claim(slot, key)) slot = common;
       }
-      if (try_add_shared(sums_ + slot, amount)) return;
+      if (Op::try_in_shared(totals_ + slot, amount)) return;
       const unsigned active = __activemask();
       const unsigned peers = __match_any_sync(active, key);
-      amount = sum_at_first_peer(active, peers, amount);
-      if (rank_in(peers) == 0) atomicAdd(sums_ + slot, amount);
+      amount = total_at_first_peer(active, peers, amount, Op{});
+      if (rank_in(peers) == 0) Op::in_shared(totals_ + slot, amount);
     }
   }
 
   __device__ void flush() const {
     __syncthreads();
-    if constexpr (kAddsCollide) empty_lane_table();
+    if constexpr (kUpdatesCollide) empty_lane_table();
 #pragma unroll 4
     for (unsigned slot = threadIdx.x; slot < lane_table(bits_); slot += blockDim.x) {
-      if (sums_[slot] != 0) spill_(keys_[slot], sums_[slot]);
+      if (totals_[slot] != 0) sink_(keys_[slot], totals_[slot]);
     }
   }
 
@@ -113,7 +121,7 @@ class HotCache {
   static constexpr int kMostBits = 14;
   static constexpr int kLeastBits = 9;
   static constexpr unsigned kFree = 0xFFFFFFFFU;
-  static constexpr bool kAddsCollide = !std::is_same_v<Sum, unsigned>;
+  static constexpr bool kUpdatesCollide = !std::is_same_v<Partial, unsigned>;
   // The spare slots follow the common table, and the lanes' table follows them. That one is this
   // many times halved from the common one's size.
   static constexpr int kLaneTableShift = 3;
@@ -127,7 +135,7 @@ class HotCache {
   }
 
   __host__ __device__ static constexpr unsigned slots(int bits) {
-    return lane_table(bits) + (kAddsCollide ? 1U << (bits - kLaneTableShift) : 0);
+    return lane_table(bits) + (kUpdatesCollide ? 1U << (bits - kLaneTableShift) : 0);
   }
 
   // Neighbours stay together, so they are flushed in full lines. An output that fits is cached
@@ -177,10 +185,10 @@ class HotCache {
   __device__ unsigned spare_taken() const { return slots(bits_) + 2 * kRecent; }
 
   template <bool kUsesSpares>
-  __device__ void add_to_common(unsigned key, Sum amount) const {
+  __device__ void add_to_common(unsigned key, Partial amount) const {
     const unsigned slot = find_slot<kUsesSpares>(key);
-    if (slot == kFree) return spill_(key, amount);
-    atomicAdd(sums_ + slot, amount);
+    if (slot == kFree) return sink_(key, amount);
+    if (!Op::try_in_shared(totals_ + slot, amount)) Op::in_shared(totals_ + slot, amount);
   }
 
   // A warp takes a row, where most lanes hold the same key if it is hot.
@@ -189,38 +197,20 @@ class HotCache {
       const unsigned key = keys_[slot];
       if (__all_sync(kAllLanes, key == kFree)) continue;
       const unsigned peers = __match_any_sync(kAllLanes, key);
-      const Sum sum = sum_at_first_peer(kAllLanes, peers, sums_[slot]);
-      if (key != kFree && rank_in(peers) == 0) add_to_common<false>(key, sum);
+      const Partial total = total_at_first_peer(kAllLanes, peers, totals_[slot], Op{});
+      if (key != kFree && rank_in(peers) == 0) add_to_common<false>(key, total);
     }
     __syncthreads();
   }
 
-  Sum* sums_;
+  Partial* totals_;
   unsigned* keys_;
   int bits_;
   int hashed_from_;
   int hash_shift_;
-  Spill spill_;
+  Sink sink_;
 };
 
 constexpr int kCacheThreads = 1024;
-
-struct CachePlan {
-  Grid grid;
-  int bits;
-};
-
-// One block per SM, with fewer threads if the input would not otherwise spread over all of them.
-template <class Cache>
-CachePlan plan_cache(std::int64_t n, int items_per_thread, const Device& device) {
-  // A block's share must also fit 32-bit counters.
-  const std::int64_t blocks = std::max<std::int64_t>(device.sm_count, ceil_div(n, INT32_MAX));
-  const std::int64_t warps = ceil_div(n, blocks * items_per_thread * kWarp);
-  const auto threads = static_cast<int>(std::min<std::int64_t>(warps * kWarp, kCacheThreads));
-  // Only keys that repeat need a slot.
-  constexpr std::int64_t kItemsPerSlot = 2;
-  const int bits = Cache::bits_for(n / blocks / kItemsPerSlot, device);
-  return {{blocks, threads, Cache::bytes(bits)}, bits};
-}
 
 }  // namespace contend::detail

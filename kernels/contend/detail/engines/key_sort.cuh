@@ -3,7 +3,7 @@
 // entries. No block waits for another. Keys that are already in order are read once, and not moved.
 #pragma once
 
-#include "contend/detail/core/bins.cuh"
+#include "contend/detail/core/row_source.cuh"
 #include "contend/detail/core/storage.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/rounding.cuh"
@@ -11,43 +11,39 @@
 
 namespace contend::detail {
 
-struct alignas(8) Entry {
-  unsigned key;
-  unsigned index;
-};
-
-constexpr unsigned kNoKey = 0xFFFFFFFFU;
-
 struct SortOutcome {
   unsigned size;  // the keys that have a bin
   bool in_order;  // as they came, with any others at the end
 };
 
-struct OwnIndex {
-  __device__ unsigned operator()(unsigned i) const { return i; }
-};
-
-// What the first pass reads. `index_of(i)` may also give a word of data, which then need not be
-// looked up afterwards.
-template <class Key, class IndexOf>
-struct GivenKeys {
+// What the first pass reads. The source's values are indices, or any other word of data.
+template <class Source>
+struct GivenItems {
   static constexpr bool kGiven = true;
-  const Key* keys;
-  KeyIsBin bin_of;
-  IndexOf index_of;
+  using Item = typename Source::Item;
+  Source source;
 
-  __device__ Entry operator[](unsigned i) const {
-    const unsigned bin = bin_of(keys[i]);
-    return {bin < bin_of.bins ? bin : kNoKey, index_of(i)};
+  __device__ Item load(unsigned i) const { return source.load(i); }
+  __device__ Entry entry_of(const Item& item) const { return detail::entry_of(source, item); }
+  __device__ auto load_key(unsigned i) const {
+    return static_cast<typename Source::Key>(source.keys[i]);
+  }
+  __device__ unsigned key_of(typename Source::Key key) const {
+    const unsigned bin = source.bin_of(key);
+    return bin < source.bin_of.bins ? bin : kNoKey;
   }
 };
 
 // What the later ones read.
 struct MovedEntries {
   static constexpr bool kGiven = false;
+  using Item = Entry;
   const Entry* entries;
 
-  __device__ Entry operator[](unsigned i) const { return entries[i]; }
+  __device__ Entry load(unsigned i) const { return entries[i]; }
+  __device__ static Entry entry_of(Entry entry) { return entry; }
+  __device__ unsigned load_key(unsigned i) const { return entries[i].key; }
+  __device__ static unsigned key_of(unsigned key) { return key; }
 };
 
 constexpr int kMostDigitBits = 9;
@@ -64,10 +60,10 @@ struct SortPass {
   unsigned* totals;    // [digit]; null if the blocks are so few that each adds up the counts itself
   unsigned* descends;  // [block]: whether one of its keys is below the key before it
   SortOutcome* outcome;
-  const bool* needless;  // may be null; if true, the sort finds no keys
+  const bool* is_wanted;  // may be null; if false, the sort finds no keys
 
   __host__ __device__ unsigned digits() const { return 1U << bits; }
-  __device__ unsigned digit(Entry entry) const { return entry.key >> shift & (digits() - 1); }
+  __device__ unsigned digit(unsigned key) const { return key >> shift & (digits() - 1); }
   __device__ unsigned begin() const { return blockIdx.x * share; }
 
   // Also waits for the previous kernel. 0 if there is nothing to do.
@@ -75,7 +71,7 @@ struct SortPass {
   __device__ unsigned entries_to_read() const {
     release_next_kernel();
     wait_for_previous_kernel();
-    if constexpr (Source::kGiven) return needless != nullptr && *needless ? 0 : n;
+    if constexpr (Source::kGiven) return is_wanted == nullptr || *is_wanted ? n : 0;
     return outcome->in_order ? 0 : outcome->size;
   }
 };
@@ -90,18 +86,19 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads)
   const unsigned end = min(pass.entries_to_read<Source>(), pass.begin() + pass.share);
   bool descends = false;
   for (unsigned first = pass.begin() + threadIdx.x; first < end; first += kRows * kSortThreads) {
-    Entry entries[kRows];
+    decltype(from.load_key(0)) loaded[kRows], before[kRows]{};
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       const unsigned i = min(first + row * kSortThreads, end - 1);
-      entries[row] = from[i];
-      if constexpr (Source::kGiven) descends |= entries[row].key < from[max(i, 1U) - 1].key;
+      loaded[row] = from.load_key(i);
+      if constexpr (Source::kGiven) before[row] = from.load_key(max(i, 1U) - 1);
     }
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      if (first + row * kSortThreads < end && entries[row].key != kNoKey) {
-        atomicAdd(counts + pass.digit(entries[row]), 1U);
-      }
+      const unsigned key = from.key_of(loaded[row]);
+      if constexpr (Source::kGiven) descends |= key < from.key_of(before[row]);
+      if (first + row * kSortThreads < end && key != kNoKey)
+        atomicAdd(counts + pass.digit(key), 1U);
     }
   }
   descends = __syncthreads_or(descends);
@@ -146,12 +143,7 @@ class TileMover {
  public:
   // The whole block calls it. A barrier must lie between two calls.
   __device__ unsigned sum_of_earlier_threads(unsigned value, unsigned& total) {
-    const unsigned through = warp_inclusive_sum(value);
-    if (lane() == kWarp - 1) warp_sums_[warp()] = through;
-    __syncthreads();
-    const unsigned sum = lane() < kSortWarps ? warp_sums_[lane()] : 0;
-    total = warp_sum(sum);
-    return through - value + warp_sum(lane() < warp() ? sum : 0);
+    return detail::sum_of_earlier_threads(value, warp_sums_, total);
   }
 
   // Thread d has the `cursor` of digit d: where the next entry with that digit goes.
@@ -159,12 +151,19 @@ class TileMover {
   __device__ void move(Source from, unsigned begin, unsigned end, const SortPass& pass,
                        unsigned& cursor, Entry* to) {
     const unsigned rows = (end - begin + kSortThreads - 1) / kSortThreads;
-    Entry entries[kSortRows];
+    const auto index_of = [&](unsigned row) {
+      return begin + (warp() * rows + row) * kWarp + lane();
+    };
+    typename Source::Item items[kSortRows]{};
 #pragma unroll
     for (unsigned row = 0; row < kSortRows; ++row) {
-      const unsigned i = begin + (warp() * rows + row) * kWarp + lane();
-      entries[row] = row < rows && i < end ? from[i] : Entry{kNoKey, 0};
+      if (row < rows && index_of(row) < end) items[row] = from.load(index_of(row));
     }
+    Entry entries[kSortRows];
+#pragma unroll
+    for (unsigned row = 0; row < kSortRows; ++row)
+      entries[row] =
+          row < rows && index_of(row) < end ? from.entry_of(items[row]) : Entry{kNoKey, 0};
     auto* own = reinterpret_cast<uint4*>(places_[warp()]);
     for (unsigned i = lane(); i < sizeof(places_[0]) / sizeof(uint4); i += kWarp) own[i] = {};
     unsigned ranks[kSortRows];
@@ -178,14 +177,14 @@ class TileMover {
 #pragma unroll
     for (unsigned row = 0; row < kSortRows; ++row) {
       if (entries[row].key != kNoKey) {
-        staged_[places_[warp()][pass.digit(entries[row])] + ranks[row]] = entries[row];
+        staged_[places_[warp()][pass.digit(entries[row].key)] + ranks[row]] = entries[row];
       }
     }
     __syncthreads();
 #pragma unroll
     for (unsigned row = 0; row < kSortRows; ++row) {
       const unsigned i = row * kSortThreads + threadIdx.x;
-      if (i < size) to[offsets_[pass.digit(staged_[i])] + i] = staged_[i];
+      if (i < size) to[offsets_[pass.digit(staged_[i].key)] + i] = staged_[i];
     }
   }
 
@@ -196,7 +195,7 @@ class TileMover {
   // How many of the warp's earlier entries have this digit. A vote per bit finds the lanes that
   // share it; __match_any_sync takes longer, the more digits there are.
   __device__ unsigned rank_in_warp(Entry entry, const SortPass& pass) {
-    const unsigned digit = pass.digit(entry);
+    const unsigned digit = pass.digit(entry.key);
     unsigned peers = __ballot_sync(kAllLanes, entry.key != kNoKey);
 #pragma unroll
     for (int bit = 0; bit < kMostDigitBits; ++bit) {
@@ -279,28 +278,31 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads, kSortBlocksPerSm)
   }
 }
 
-// The sort's result, for the kernels after it.
-template <class Key, class IndexOf = OwnIndex>
+// The sort's result, for the kernels after it. Keys that came in order are read from `given`, with
+// their own indices. With a `Key` of Entry there is none, and the entries hold them in any case.
+template <class Key>
 struct SortedKeys {
-  GivenKeys<Key, IndexOf> given;
+  const Key* given;
   const Entry* entries;
   const SortOutcome* outcome;
 
   struct Reader {
-    GivenKeys<Key, IndexOf> given;
-    const Entry* entries;  // null if the keys were in order
+    const Key* given;  // null unless the keys were in order
+    const Entry* entries;
     unsigned size;
 
     __device__ Entry operator[](unsigned i) const {
       if (i >= size) return {kNoKey, 0};
-      if (entries != nullptr) return entries[i];
-      return {static_cast<unsigned>(given.keys[i]), given.index_of(i)};
+      if constexpr (!std::is_same_v<Key, Entry>) {
+        if (given != nullptr) return {static_cast<unsigned>(given[i]), i};
+      }
+      return entries[i];
     }
   };
 
   // Only after wait_for_previous_kernel().
   __device__ Reader read() const {
-    return {given, outcome->in_order ? nullptr : entries, outcome->size};
+    return {outcome->in_order ? given : nullptr, entries, outcome->size};
   }
 };
 
@@ -308,17 +310,17 @@ class KeySort {
  public:
   static constexpr std::int64_t kMostKeys = 1 << 30;
 
+  static int passes_for(std::int64_t bins) {
+    return static_cast<int>(ceil_div(key_bits(bins), kMostDigitBits));
+  }
+
   // For 1 to kMostKeys keys. Fewer keys never need more storage.
   KeySort(std::int64_t n, std::int64_t bins, const Device& device)
       : n_(static_cast<unsigned>(n)),
-        bins_(static_cast<unsigned>(bins)),
         blocks_(static_cast<unsigned>(
-            std::min<std::int64_t>(ceil_div(n, kLeastShare), kSortBlocksPerSm * device.sm_count))) {
-    int key_bits = 5;  // so that the digits fill a warp
-    while (std::int64_t{1} << key_bits < bins) ++key_bits;
-    passes_ = static_cast<int>(ceil_div(key_bits, kMostDigitBits));
-    digit_bits_ = static_cast<int>(ceil_div(key_bits, passes_));
-  }
+            std::min<std::int64_t>(ceil_div(n, kLeastShare), kSortBlocksPerSm * device.sm_count))),
+        passes_(passes_for(bins)),
+        digit_bits_(static_cast<int>(ceil_div(key_bits(bins), passes_))) {}
 
   // Takes its arrays from `storage`, which need not hold memory yet.
   void place_in(Storage& storage) {
@@ -329,14 +331,18 @@ class KeySort {
   }
 
   const SortOutcome* outcome() const { return outcome_; }
+  Entry* entries() const { return entries_[(passes_ - 1) % 2]; }
 
-  // `needless` is null, or a flag that the kernel just before this call writes.
-  template <class Key, class IndexOf>
-  CONTEND_HIDDEN cudaError_t run(const Key* keys, SortedKeys<Key, IndexOf>& sorted,
-                                 cudaStream_t stream, const bool* needless = nullptr,
-                                 IndexOf index_of = {}) const {
-    sorted = {{keys, {bins_}, index_of}, entries_[(passes_ - 1) % 2], outcome_};
-    CONTEND_TRY(run_pass(0, sorted.given, needless, stream));
+  template <class Key>
+  SortedKeys<Key> sorted(const Key* given) const {
+    return {given, entries(), outcome_};
+  }
+
+  // `is_wanted` is null, or a flag that an earlier kernel of the same call writes.
+  template <class Source>
+  CONTEND_HIDDEN cudaError_t run(const Source& source, const bool* is_wanted,
+                                 cudaStream_t stream) const {
+    CONTEND_TRY(run_pass(0, GivenItems<Source>{source}, is_wanted, stream));
     for (int pass = 1; pass < passes_; ++pass) {
       CONTEND_TRY(run_pass(pass, MovedEntries{entries_[(pass - 1) % 2]}, nullptr, stream));
     }
@@ -349,17 +355,20 @@ class KeySort {
   // Up to here, adding up the counts in every block is quicker than another kernel.
   static constexpr unsigned kFewBlocks = 64;
 
+  // At least five, so that the digits fill a warp.
+  static int key_bits(std::int64_t bins) { return std::max(bits_for(bins), kWarpBits); }
+
   template <class Source>
-  CONTEND_HIDDEN cudaError_t run_pass(int number, Source from, const bool* needless,
+  CONTEND_HIDDEN cudaError_t run_pass(int number, Source from, const bool* is_wanted,
                                       cudaStream_t stream) const {
     const auto share = static_cast<unsigned>(ceil_div(n_, std::int64_t{blocks_} * kWarp) * kWarp);
     unsigned* totals = blocks_ > kFewBlocks ? counts_ + (blocks_ << digit_bits_) : nullptr;
     const SortPass pass{n_,          share,    number * digit_bits_,
                         digit_bits_, counts_,  totals,
-                        descends_,   outcome_, needless};
+                        descends_,   outcome_, is_wanted};
     const Grid grid{blocks_, kSortThreads, 0, Start::early};
     Grid counting = grid;
-    if (Source::kGiven && needless == nullptr) counting.start = Start::in_order;
+    if (Source::kGiven && is_wanted == nullptr) counting.start = Start::in_order;
     CONTEND_TRY(launch(count_digits<Source>, counting, stream, from, pass));
     if (totals != nullptr) {
       CONTEND_TRY(launch(sum_earlier_blocks<kWarp>,
@@ -370,7 +379,6 @@ class KeySort {
   }
 
   unsigned n_;
-  unsigned bins_;
   unsigned blocks_;
   int passes_;
   int digit_bits_;
@@ -379,5 +387,17 @@ class KeySort {
   unsigned* descends_ = nullptr;
   SortOutcome* outcome_ = nullptr;
 };
+
+// Calls `reduce(storage, first, count)` for each batch of as many items as one sort takes. The
+// first is the largest, so a query stops there.
+template <class Reduce>
+CONTEND_HIDDEN cudaError_t in_sorted_batches(const Storage& storage, std::int64_t n,
+                                             Reduce reduce) {
+  for (std::int64_t first = 0; first < n; first += KeySort::kMostKeys) {
+    CONTEND_TRY(reduce(storage, first, std::min(n - first, KeySort::kMostKeys)));
+    if (storage.is_query()) break;
+  }
+  return cudaSuccess;
+}
 
 }  // namespace contend::detail

@@ -4,6 +4,7 @@
 
 #include "contend/detail/engines/block_copy.cuh"
 #include "contend/detail/host_calls.cuh"
+#include "contend/detail/read.cuh"
 
 namespace contend::detail {
 
@@ -15,12 +16,11 @@ constexpr bool suits_one_block(std::int64_t n, std::int64_t bins) {
 }
 
 // `bins` is the length of `counts`. It is more than bin_of.bins if the keys cannot reach them all.
-template <class Sample, class Rule, class Counter>
+template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
-    count_in_one_block(const Sample* samples, unsigned n, Rule bin_of, Counter* counts,
-                       unsigned bins) {
+    count_in_one_block(Samples samples, unsigned n, Rule bin_of, Counter* counts, unsigned bins) {
   __shared__ unsigned copy[kMostOneBlockBins];
-  Sample loaded[kOneBlockKeysPerThread]{};
+  ItemOf<Samples> loaded[kOneBlockKeysPerThread]{};
 #pragma unroll
   for (int row = 0; row < kOneBlockKeysPerThread; ++row) {
     if (const unsigned i = row * kCopyThreads + threadIdx.x; i < n) loaded[row] = samples[i];

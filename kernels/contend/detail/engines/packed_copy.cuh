@@ -6,9 +6,9 @@
 // blocks idle, so they go through the cache of hot keys instead.
 #pragma once
 
+#include "contend/detail/engines/cached.cuh"
 #include "contend/detail/engines/runs.cuh"
 #include "contend/detail/engines/shared_copy.cuh"
-#include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 
@@ -100,9 +100,10 @@ __device__ void swap_pairs_in_odd_lanes(unsigned (&bins)[N]) {
   }
 }
 
-template <int kParts, bool kMergeRuns, bool kSpread, class Sample, class Rule, class Counter>
-__device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule bin_of,
+template <int kParts, bool kMergeRuns, bool kSpread, class Samples, class Rule, class Counter>
+__device__ void count_in_packed_copy(Samples samples, std::int64_t n, Rule bin_of,
                                      Counter* counts) {
+  using Sample = ItemOf<Samples>;
   constexpr int N = kItemsPerLoad<Sample>;
   const auto part_bins = static_cast<unsigned>(packed_part_bins<kParts>(bin_of.bins));
   const unsigned first = min(blockIdx.x % kParts * part_bins, bin_of.bins);
@@ -134,22 +135,22 @@ __device__ void count_in_packed_copy(const Sample* samples, std::int64_t n, Rule
   copy.flush();
 }
 
-// A copy that is spread over the banks takes longer to flush, which a shorter input would notice.
-constexpr std::int64_t kLeastKeysToSpread = 1 << 23;
-
-template <int kParts, bool kMergeRuns, class Sample, class Rule, class Counter, bool kSpread = true>
+// A copy that is spread over the banks takes longer to flush, which a short input would notice.
+template <int kParts, bool kMergeRuns, class Samples, class Rule, class Counter,
+          bool kSpread = true>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
-    count_packed(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
+    count_packed(Samples samples, std::int64_t n, Rule bin_of, Counter* counts) {
   count_in_packed_copy<kParts, kMergeRuns, kSpread>(samples, n, bin_of, counts);
 }
 
-template <class Sample, class Rule, class Counter>
+template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
-    count_halves_or_cache(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
-                          int slot_bits) {
-  if (n >= kLeastKeysToSample &&
-      sample_misses<kCopyThreads>(samples, n, bin_of, dynamic_shared<unsigned>()).are_few()) {
-    return count_with_cache(samples, n, bin_of, counts, slot_bits);
+    count_halves_or_cache(Samples samples, std::int64_t n, Rule bin_of, Counter* counts,
+                          int slot_bits, bool takes_sample, SampleScale scale) {
+  const auto source = counting(samples, n, bin_of);
+  if (takes_sample &&
+      sample_keys<kCopyThreads>(source, scale, dynamic_shared<unsigned>()).has_few_misses()) {
+    return reduce_through_cache(source, CountIn<Counter>{counts}, slot_bits);
   }
   count_in_packed_copy<2, true, true>(samples, n, bin_of, counts);
 }
@@ -162,15 +163,16 @@ Grid grid_of_packed_copies(std::int64_t n, std::int64_t bins, Device device) {
   return grid;
 }
 
-template <class Sample, class Rule, class Counter>
-CONTEND_HIDDEN cudaError_t launch_halves(const Sample* samples, std::int64_t n, Rule bin_of,
-                                         Counter* counts, const Device& device,
+template <class Samples, class Rule, class Counter>
+CONTEND_HIDDEN cudaError_t launch_halves(Samples samples, std::int64_t n, Rule bin_of,
+                                         Counter* counts, bool takes_sample, const Device& device,
                                          cudaStream_t stream) {
-  Grid grid = grid_of_packed_copies<2, Sample>(n, bin_of.bins, device);
-  const CachePlan cache = plan_count_cache<Sample, Counter>(n, device);
+  Grid grid = grid_of_packed_copies<2, ItemOf<Samples>>(n, bin_of.bins, device);
+  const CachePlan cache =
+      plan_cache<decltype(counting(samples, n, bin_of)), CountIn<Counter>>(n, true, device);
   grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
-  return launch(count_halves_or_cache<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
-                counts, cache.bits);
+  return launch(count_halves_or_cache<Samples, Rule, Counter>, grid, stream, samples, n, bin_of,
+                counts, cache.bits, takes_sample, SampleScale(sizeof(Counter), device));
 }
 
 }  // namespace contend::detail

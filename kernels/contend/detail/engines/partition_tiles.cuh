@@ -18,11 +18,15 @@ class TileSorter {
   template <int N, class OnPlace>
   __device__ unsigned sort(const unsigned (&bins)[N], unsigned end, const Layout& to,
                            OnPlace on_place) {
-    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) cursors_[bucket][lane()] = 0;
+    own_cursors() = {};
+    const unsigned columns = (1U << to.column_bits) - 1;
+    const auto cursor_of = [&](unsigned bin) {
+      return cursors_ + ((bin >> to.low_bits << to.column_bits) | (threadIdx.x & columns));
+    };
     __syncthreads();
 #pragma unroll
     for (const unsigned bin : bins) {
-      if (bin < end) atomicAdd(&cursors_[bin >> to.low_bits][lane()], 1U);
+      if (bin < end) atomicAdd(cursor_of(bin), 1U);
     }
     __syncthreads();
     const unsigned tile_packs = turn_counts_into_places(to);
@@ -31,8 +35,7 @@ class TileSorter {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       if (bins[i] < end) {
-        const unsigned entry =
-            swizzle(atomicSub(&cursors_[bins[i] >> to.low_bits][lane()], 1U) - 1);
+        const unsigned entry = swizzle(atomicSub(cursor_of(bins[i]), 1U) - 1);
         entries()[entry] = bins[i] & (to.width() - 1);
         on_place(i, entry);
       }
@@ -41,33 +44,38 @@ class TileSorter {
     return tile_packs;
   }
 
-  // Copies out an array in shared memory whose items sort() has placed.
+  // Copies an array in shared memory whose items sort() has placed.
   template <class Pack>
-  __device__ static void copy_out(const Pack* sorted, unsigned tile_packs, std::int64_t tile,
-                                  Pack* packs) {
+  __device__ static void copy_out(const Pack* sorted, unsigned tile_packs, Pack* to) {
     for (unsigned pack = threadIdx.x; pack < tile_packs; pack += kThreads) {
-      packs[tile * Layout::kTilePacks + pack] = sorted[swizzle(pack * kPackItems) / kPackItems];
+      to[pack] = sorted[swizzle(pack * kPackItems) / kPackItems];
     }
   }
 
   // The kernel before this one may still be clearing the index.
   __device__ void publish(unsigned tile_packs, std::int64_t tile, const Layout& to) const {
-    copy_out(packs_, tile_packs, tile, to.packs);
+    copy_out(packs_, tile_packs, to.packs + tile * to.tile_packs);
     wait_for_previous_kernel();
-    if (const int bucket = threadIdx.x; bucket <= to.buckets) {
-      // Lane 0's cursor has come down to its bucket's first entry.
-      to.starts[bucket * to.tiles + tile] =
-          bucket < to.buckets ? cursors_[bucket][0] / kPackItems : tile_packs;
-      if (bucket < to.buckets && sizes_[bucket] != 0) atomicAdd(to.totals + bucket, sizes_[bucket]);
+    // A bucket's first cursor has come down to its first entry.
+    const auto start_of = [&](int bucket) {
+      return bucket < to.buckets ? cursors_[bucket << to.column_bits] / kPackItems : tile_packs;
+    };
+    for (int bucket = threadIdx.x; bucket <= to.buckets; bucket += kThreads) {
+      to.starts[bucket * to.tiles + tile] = start_of(bucket);
+      const unsigned size = start_of(bucket + 1) - start_of(bucket);
+      if (size != 0) atomicAdd(to.totals + bucket, size);
     }
   }
 
  private:
-  static constexpr int kWarps = kThreads / kWarp;
   static constexpr unsigned kPackItems = Layout::kPackItems;
+  static constexpr int kCursors = 1 << Layout::kCounterBits;
+  static constexpr int kOwnCursors = kCursors / kThreads;
+  static_assert(kCursors / Layout::kMostBuckets >= kOwnCursors, "a thread's are of one bucket");
 
-  __device__ static int lane() { return threadIdx.x % kWarp; }
-  __device__ static int warp() { return threadIdx.x / kWarp; }
+  __device__ Vector<unsigned, kOwnCursors>& own_cursors() {
+    return reinterpret_cast<Vector<unsigned, kOwnCursors>*>(cursors_)[threadIdx.x];
+  }
   __device__ std::uint16_t* entries() { return reinterpret_cast<std::uint16_t*>(packs_); }
 
   // Where a tile is one bucket, the lanes' runs lie a power of two apart. This spreads them over
@@ -76,34 +84,34 @@ class TileSorter {
     return entry ^ (entry / (Layout::kTileItems / kWarp) % 8 * 8);
   }
 
-  // First within a bucket, and then within the tile. It also writes the padding.
+  // It also writes the padding.
   __device__ unsigned turn_counts_into_places(const Layout& to) {
-    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) {
-      cursors_[bucket][lane()] = warp_inclusive_sum(cursors_[bucket][lane()]);
-      if (lane() == kWarp - 1)
-        sizes_[bucket] = (cursors_[bucket][lane()] + kPackItems - 1) / kPackItems;
+    auto own = own_cursors();
+#pragma unroll
+    for (int i = 1; i < kOwnCursors; ++i) own.items[i] += own.items[i - 1];
+    const unsigned count = own.items[kOwnCursors - 1];
+    const unsigned threads_per_bucket = (1U << to.column_bits) / kOwnCursors;
+    unsigned in_bucket = count;
+    for (unsigned step = 1; step < threads_per_bucket; step *= 2)
+      in_bucket += __shfl_xor_sync(kAllLanes, in_bucket, step);
+    const bool ends_bucket = ((threadIdx.x + 1) & (threads_per_bucket - 1)) == 0;
+    const unsigned padding = ends_bucket ? (0 - in_bucket) % kPackItems : 0;
+    unsigned all = 0;
+    const unsigned before = sum_of_earlier_threads(count + padding, warp_sums_, all);
+#pragma unroll
+    for (unsigned& cursor : own.items) cursor += before;
+    own_cursors() = own;
+#pragma unroll
+    for (unsigned i = 0; i < kPackItems - 1; ++i) {
+      if (i < padding) entries()[swizzle(before + count + i)] = to.width();
     }
-    __syncthreads();
-    const unsigned low = lane() < to.buckets ? sizes_[lane()] : 0;
-    const unsigned high = lane() + kWarp < to.buckets ? sizes_[lane() + kWarp] : 0;
-    const unsigned ends = warp_inclusive_sum(low | high << 16);
-    const unsigned all_ends = __shfl_sync(kAllLanes, ends, kWarp - 1);
-    const unsigned low_start = (ends & 0xFFFF) - low;
-    const unsigned high_start = (all_ends & 0xFFFF) + (ends >> 16) - high;
-    for (int bucket = warp(); bucket < to.buckets; bucket += kWarps) {
-      const unsigned start =
-          __shfl_sync(kAllLanes, bucket < kWarp ? low_start : high_start, bucket);
-      const unsigned end = cursors_[bucket][lane()] += start * kPackItems;
-      const unsigned spare = __shfl_sync(kAllLanes, end, kWarp - 1) + lane();
-      if (spare < (start + sizes_[bucket]) * kPackItems) entries()[swizzle(spare)] = to.width();
-    }
-    return (all_ends & 0xFFFF) + (all_ends >> 16);
+    return all / kPackItems;
   }
 
-  // A counter for each bucket and lane, so that no atomic meets a bank conflict.
-  unsigned cursors_[kMostBuckets][kWarp];
-  unsigned sizes_[kMostBuckets];  // in packs
-  typename Layout::Pack packs_[Layout::kTilePacks];
+  // By bucket and column. With a column for each lane, no atomic meets a bank conflict.
+  alignas(16) unsigned cursors_[kCursors];
+  typename Layout::Pack packs_[Layout::kMostTilePacks];
+  unsigned warp_sums_[kThreads / kWarp];
 };
 
 }  // namespace contend::detail

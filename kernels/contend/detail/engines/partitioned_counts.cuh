@@ -2,14 +2,15 @@
 // fit, then count each bucket there. It moves twice the bytes, and wins because no key needs a
 // global atomic. A tile whose keys lie close together, as sorted ones do, is counted in the first
 // pass, and costs one read. If a sample shows that a few hot keys or long runs make up most of the
-// input, the first pass does nothing, and the second counts through the cache of hot keys.
+// input, or that atomics would coalesce, the first pass does nothing, and the second counts
+// through the cache of hot keys.
 #pragma once
 
 #include "contend/detail/clear.cuh"
+#include "contend/detail/engines/cached.cuh"
 #include "contend/detail/engines/partition_segments.cuh"
 #include "contend/detail/engines/partition_tiles.cuh"
 #include "contend/detail/engines/shared_copy.cuh"
-#include "contend/detail/histogram_cached.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 
@@ -18,12 +19,13 @@ namespace contend::detail {
 constexpr int kSplitThreads = 512;
 // Larger tiles make longer segments, and leave room for fewer blocks on an SM.
 constexpr int kSplitItemsPerThread = 32;
-using KeyPartition = Partition<kSplitThreads * kSplitItemsPerThread, 8>;
+using KeyPartition = Partition<kSplitThreads * kSplitItemsPerThread, 8, 512>;
 
 // `tile` is the index of its first sample, which is negative where the samples are misaligned.
-template <class Sample, class Rule>
-__device__ void load_tile_bins(const Sample* samples, std::int64_t n, std::int64_t tile,
-                               Rule bin_of, unsigned (&bins)[kSplitItemsPerThread]) {
+template <class Samples, class Rule>
+__device__ void load_tile_bins(Samples samples, std::int64_t n, std::int64_t tile, Rule bin_of,
+                               unsigned (&bins)[kSplitItemsPerThread]) {
+  using Sample = ItemOf<Samples>;
   constexpr int N = kItemsPerLoad<Sample>;
   constexpr int kTile = KeyPartition::kTileItems;
   prefetch_tile(samples, n, tile + kPartitionPrefetchBytes / sizeof(Sample), kTile);
@@ -87,33 +89,35 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
   return true;
 }
 
-template <class Sample, class Rule, class Counter>
+template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
-    clear_and_choose(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts,
-                     Zeros<unsigned long long> totals, bool* chosen) {
-  alignas(16) __shared__ unsigned table[kMissTableBytes / sizeof(unsigned)];
+    clear_and_choose(Samples samples, std::int64_t n, Rule bin_of, Counter* counts,
+                     Zeros<unsigned long long> totals, SampleScale scale, bool* chosen) {
+  alignas(16) __shared__ unsigned table[kSampleBytes / sizeof(unsigned)];
   release_next_kernel();
   Zeros<Counter>{counts, bin_of.bins}.write();
   totals.write();
   if (blockIdx.x > 0) return;
-  const Misses misses = sample_misses<kClearThreads>(samples, n, bin_of, table);
+  const KeySample sample = sample_keys<kClearThreads>(counting(samples, n, bin_of), scale, table);
   // The first pass is quicker still on sorted keys, and on very long runs.
-  if (threadIdx.x == 0)
-    *chosen = misses.are_few() && misses.keys_change && 2 * misses.near <= misses.all;
+  const bool has_hot_keys =
+      sample.has_few_misses() && sample.keys_change && 2 * sample.turns >= sample.misses;
+  if (threadIdx.x == 0) *chosen = has_hot_keys || sample.is_coalesced();
 }
 
 // So that one loads while the other sorts.
 constexpr int kSplitBlocksPerSm = 2;
 
-template <class Sample, class Rule, class Counter>
+template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerSm)
-    partition_tiles(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition to,
-                    Counter* counts, CacheChoice cache) {
+    partition_tiles(Samples samples, std::int64_t n, Rule bin_of, KeyPartition to, Counter* counts,
+                    CacheChoice cache) {
   __shared__ union {
     TileSorter<KeyPartition, kSplitThreads> sorter;
     unsigned window[kWindowBins];
   } shared;
   static_assert(sizeof(shared) == sizeof(shared.sorter));
+  using Sample = ItemOf<Samples>;
   constexpr std::int64_t kTile = KeyPartition::kTileItems;
   const std::int64_t tile = blockIdx.x * kTile - misalignment<kItemsPerLoad<Sample>>(samples);
   const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];
@@ -124,7 +128,8 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
   load_tile_bins(samples, n, tile, bin_of, bins);
   if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts,
                       cache)) {
-    if (threadIdx.x <= to.buckets) to.starts[threadIdx.x * to.tiles + blockIdx.x] = 0;  // no packs
+    for (int bucket = threadIdx.x; bucket <= to.buckets; bucket += kSplitThreads)
+      to.starts[bucket * to.tiles + blockIdx.x] = 0;  // no packs
     return;
   }
   // If many keys repeat, the cache is likely, and it is better to wait for the choice than to sort.
@@ -137,30 +142,21 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
   if (!cache.read()) shared.sorter.publish(packs, blockIdx.x, to);
 }
 
-template <class Sample, class Rule, class Counter>
+template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
-    count_partitions(const Sample* samples, std::int64_t n, Rule bin_of, KeyPartition from,
+    count_partitions(Samples samples, std::int64_t n, Rule bin_of, KeyPartition from,
                      Counter* counts, CacheChoice cache) {
   __shared__ SegmentWalker<KeyPartition> walker;
   unsigned* copy = dynamic_shared<unsigned>();
-  const unsigned width = from.width();
-  const unsigned bins = bin_of.bins;
-  if (cache.read()) return count_with_cache(samples, n, bin_of, counts, cache.slot_bits);
-  fill_shared(copy, whole_bank_rows(width + 1) * sizeof(unsigned), 0);
-  walker.walk(
-      from, walker.start(from),
+  const CountIn<Counter> sink{counts};
+  if (cache.read())
+    return reduce_through_cache(counting(samples, n, bin_of), sink, cache.slot_bits);
+  reduce_buckets(
+      walker, from, copy, bin_of.bins, sink,
       [&](std::int64_t pack) { return load_once<8>(from.packs[pack].items); },
-      [&](int, const KeyPartition::Pack& pack) {
+      [&](const KeyPartition::Pack& pack, CountIn<Counter>) {
 #pragma unroll
         for (const std::uint16_t entry : pack.items) atomicAdd(copy + spread_over_banks(entry), 1U);
-      },
-      [&](int bucket) {
-        flush_staggered(
-            min(width, bins - bucket * width),
-            [&](unsigned bin) { return take(copy[spread_over_banks(bin)]); },
-            [&](std::size_t bin, unsigned count) {
-              add_count(counts + bucket * width + bin, count);
-            });
       });
 }
 
@@ -173,15 +169,17 @@ class PartitionPlan {
                 std::min(widest_bucket<KeyPartition>(device), worthwhile_width(n, bins, device))) {}
 
   bool possible() const { return layout_.possible(); }
-  std::size_t temp_bytes() const { return layout_.bytes() + sizeof(bool); }
+
+  void place_in(Storage& storage) {
+    layout_.place_in(storage);
+    cache_is_chosen_ = storage.take<bool>(1);
+  }
 
   // It clears the counts too. Without `may_cache` it partitions whatever the keys are.
-  template <class Rule, class Counter>
-  CONTEND_HIDDEN cudaError_t run(void* temp, const Sample* samples, std::int64_t n, Rule bin_of,
-                                 Counter* counts, bool may_cache, Device device,
-                                 cudaStream_t stream) const {
-    KeyPartition partition = layout_;
-    partition.place_in(temp);
+  template <class Samples, class Rule, class Counter>
+  CONTEND_HIDDEN cudaError_t run(Samples samples, std::int64_t n, Rule bin_of, Counter* counts,
+                                 bool may_cache, Device device, cudaStream_t stream) const {
+    const KeyPartition& partition = layout_;
     const Zeros<unsigned long long> totals{partition.totals, partition.buckets};
     Grid grid = grid_of_copies<Sample>(n, shared_copy_bytes<1>(partition.width()), device);
     // Each bucket needs a flush.
@@ -189,20 +187,21 @@ class PartitionPlan {
     CacheChoice choice{};
     if (may_cache) {
       device.shared_bytes -= sizeof(SegmentWalker<KeyPartition>);
-      const CachePlan cache = plan_count_cache<Sample, Counter>(n, device);
+      const CachePlan cache =
+          plan_cache<decltype(counting(samples, n, bin_of)), CountIn<Counter>>(n, false, device);
       grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
-      choice = {static_cast<bool*>(temp) + layout_.bytes(),
-                static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count), cache.bits};
-      CONTEND_TRY(launch(clear_and_choose<Sample, Rule, Counter>,
+      choice = {cache_is_chosen_, static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count),
+                cache.bits};
+      CONTEND_TRY(launch(clear_and_choose<Samples, Rule, Counter>,
                          grid_to_clear(bin_of.bins, device), stream, samples, n, bin_of, counts,
-                         totals, choice.chosen));
+                         totals, SampleScale(sizeof(Counter), device), choice.chosen));
     } else {
       CONTEND_TRY(clear(counts, bin_of.bins, device, stream, totals));
     }
-    CONTEND_TRY(launch(partition_tiles<Sample, Rule, Counter>,
+    CONTEND_TRY(launch(partition_tiles<Samples, Rule, Counter>,
                        {partition.tiles, kSplitThreads, 0, Start::early}, stream, samples, n,
                        bin_of, partition, counts, choice));
-    return launch(count_partitions<Sample, Rule, Counter>, grid, stream, samples, n, bin_of,
+    return launch(count_partitions<Samples, Rule, Counter>, grid, stream, samples, n, bin_of,
                   partition, counts, choice);
   }
 
@@ -218,6 +217,7 @@ class PartitionPlan {
   }
 
   KeyPartition layout_;
+  bool* cache_is_chosen_ = nullptr;
 };
 
 }  // namespace contend::detail

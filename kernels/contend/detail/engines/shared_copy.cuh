@@ -18,16 +18,17 @@ constexpr std::size_t shared_copy_bytes(std::int64_t bins) {
 
 // With 32 columns each lane has a bank to itself. That pays when keys are so narrow that bank
 // conflicts, not memory, set the pace.
-template <int kColumns, class Sample, class Rule, class Counter>
+template <int kColumns, class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
-    count_in_shared(const Sample* samples, std::int64_t n, Rule bin_of, Counter* counts) {
+    count_in_shared(Samples samples, std::int64_t n, Rule bin_of, Counter* counts) {
   unsigned* copy = dynamic_shared<unsigned>();
   clear_shared(copy, (bin_of.bins + 1) * kColumns);
   const auto row_of = [](unsigned bin) {
     return kColumns == 1 ? spread_over_banks(bin) : bin * kColumns;
   };
   unsigned* column = copy + threadIdx.x % kColumns;
-  read_items(samples, n, [&](Sample sample) { atomicAdd(column + row_of(bin_of(sample)), 1U); });
+  read_items(samples, n,
+             [&](ItemOf<Samples> sample) { atomicAdd(column + row_of(bin_of(sample)), 1U); });
   __syncthreads();
 
   wait_for_previous_kernel();

@@ -1,0 +1,207 @@
+// Chooses the engine of a reduction by key, from its sizes. Where the best one depends on the keys
+// too, the choice says that a sample is to decide. That happens on the GPU, so the host never
+// waits.
+#pragma once
+
+#include <cmath>
+#include <numeric>
+
+#include "contend/detail/core/costs.cuh"
+#include "contend/detail/engines/exact_sums.cuh"
+#include "contend/detail/engines/key_sort.cuh"
+#include "contend/detail/engines/one_block.cuh"
+#include "contend/detail/engines/packed_copy.cuh"
+#include "contend/detail/engines/partitioned_counts.cuh"
+#include "contend/detail/engines/partitioned_sums.cuh"
+#include "contend/detail/engines/short_input.cuh"
+
+namespace contend::detail {
+
+enum class Engine {
+  one_block,    // counts only
+  copy,         // counts only
+  packed_copy,  // counts only
+  halves,       // counts only
+  short_cache,
+  cache,
+  partition,
+  exact,  // float sums only
+  tiles,  // rows only
+  sort,
+};
+
+struct Choice {
+  Engine engine;
+  // Whether the input is long enough for a sample, which may prefer the cache to this engine.
+  bool samples = false;
+  // What the cache or the tiles do if the sample finds that many strays. With 0 slices, the tiles
+  // leave the job to the sort.
+  Slicing slicing{};
+  unsigned strip_pieces = 0;  // see SortedRows
+};
+
+inline double cost_of_sorting(std::int64_t n, std::int64_t bins, const Device& device) {
+  constexpr int kLaunches = 9;
+  return n * costs::kSortPass * KeySort::passes_for(bins) + kLaunches * costs::of_launch(device);
+}
+
+// The cache of hot keys, for `item_bytes` per item and an output of `output_bytes`.
+inline Choice choose_cache(std::int64_t n, int item_bytes, double output_bytes,
+                           const Device& device) {
+  if (is_short(n, device)) return {Engine::short_cache};
+  // Narrow keys reach few cells. With fewer items, most are the first in their sector, and miss
+  // either way.
+  if (item_bytes < 4 || !costs::sample_pays(n, device) || n < output_bytes / 16)
+    return {Engine::cache};
+  // A slice's own misses are sequential, which saves about half of what the random ones cost.
+  const std::int64_t slices = costs::slices_for(output_bytes, device);
+  const double share = static_cast<double>((slices - 1) * item_bytes) / (costs::kMiss / 2);
+  if (share > 1) return {Engine::cache};
+  constexpr double kMostStrays = 0.7;  // the sample hides some
+  return {Engine::cache,
+          false,
+          {static_cast<unsigned>(slices),
+           static_cast<unsigned>(std::min(share, kMostStrays) * KeySample::kSize) + 1}};
+}
+
+// Byte keys come four times as fast as words, so each lane gets its own copy of the bins.
+template <class Sample>
+constexpr int kCopyColumns = sizeof(Sample) == 1 ? kWarp : 1;
+
+// The samples can reach the first `reach` of the bins.
+template <class Sample>
+Choice choose_for_counts(std::int64_t n, std::int64_t bins, std::int64_t reach, int counter_bytes,
+                         const Device& device) {
+  if (suits_one_block(n, bins)) return {Engine::one_block};
+  // Each SM clears and flushes its copy. A large one needs enough keys to repay that.
+  constexpr std::int64_t kMostCheaplyCopiedBins = 1 << 15;
+  constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
+  const auto fits = [&](std::size_t bytes) {
+    return (reach <= kMostCheaplyCopiedBins || n >= kLeastKeysPerCopiedBin * reach) &&
+           bytes <= std::size_t(device.shared_bytes);
+  };
+  const bool is_long = costs::sample_pays(n, device);
+  if (fits(shared_copy_bytes<kCopyColumns<Sample>>(reach))) return {Engine::copy};
+  if (sizeof(Sample) >= 2 && fits(packed_copy_bytes<1>(reach)))
+    return {Engine::packed_copy, is_long};
+  if (sizeof(Sample) >= 2 && fits(packed_copy_bytes<2>(reach))) return {Engine::halves, is_long};
+  // Two passes move a key's bytes about three times, in place of a turn. They start and flush in
+  // the time of 13 launches. Narrow keys would grow by partitioning.
+  const double saved = costs::kTurn - 3 * sizeof(unsigned);
+  if (sizeof(Sample) >= 4 && n * saved >= 13 * costs::of_launch(device) &&
+      PartitionPlan<Sample>(n, reach, device).possible()) {
+    return {Engine::partition, true};
+  }
+  return choose_cache(n, sizeof(Sample), static_cast<double>(reach) * counter_bytes, device);
+}
+
+// Wider sums would move so many bytes that two passes gain nothing, and narrower keys would grow.
+// A minimum or maximum gains more by reading its cell first.
+template <class Source, class Sink>
+constexpr bool kMayPartition = std::is_same_v<typename Sink::Op, Add> &&
+                               sizeof(typename Sink::Partial) == 4 &&
+                               sizeof(typename Source::Value) <= 4 &&
+                               sizeof(typename Source::Key) >= 4;
+
+// For single values, in any order.
+template <class Source, class Sink>
+Choice choose_for_values(std::int64_t n, std::int64_t cells, const Device& device) {
+  const double output_bytes = static_cast<double>(cells) * sizeof(typename Sink::Cell);
+  if constexpr (kIsHalf<typename Sink::Cell> && std::is_same_v<typename Sink::Op, Add>) {
+    // Sums in floats are cleared, updated and read. The sort needs none.
+    const double sum_bytes = 2 * output_bytes;
+    const double by_sums =
+        3 * sum_bytes + n * (costs::kTurn + costs::kMiss * costs::miss_share(sum_bytes, device));
+    if (cost_of_sorting(n, cells, device) + n * 2 * costs::kTurn < by_sums) return {Engine::sort};
+    return choose_for_values<Source, AddTo<float>>(n, cells, device);
+  } else {
+    if constexpr (kMayPartition<Source, Sink>) {
+      // The cache holds half of a smaller output or more.
+      constexpr std::int64_t kLeastCells = 1 << 15;
+      if (costs::sample_pays(n, device) && cells >= kLeastCells &&
+          SplitPlan<typename Source::Value>(n, cells, device).possible()) {
+        return {Engine::partition, true};
+      }
+    }
+    return choose_cache(n, Source::kItemBytes, output_bytes, device);
+  }
+}
+
+// For single floats, in a fixed order.
+template <class Partial>
+Choice choose_for_fixed_order(std::int64_t n, std::int64_t cells, const Device& device) {
+  if (sizeof(Partial) != 4 || n > Bands::kMostItems) return {Engine::sort};
+  const std::int64_t sums = cells * Bands(n).count();
+  // The sums are cleared and read. Most values lie in two bands.
+  const double misses = costs::miss_share(2.0 * cells * sizeof(Bands::Sum), device);
+  const double exactly = 2.0 * sums * sizeof(Bands::Sum) + 3 * costs::of_launch(device) +
+                         n * (costs::kTurn + costs::kMiss * misses);
+  return {sums <= kMostBins && exactly < cost_of_sorting(n, cells, device) ? Engine::exact
+                                                                           : Engine::sort};
+}
+
+struct RowJob {
+  std::int64_t n;
+  std::int64_t rows;
+  std::int64_t value_bytes;  // of a row
+  std::int64_t total_bytes;  // of a row that the tiles update
+  double turns_per_sector;   // more than 1 if an update is not a single atomic
+  bool needs_sums;           // the tiles update an array of floats in place of the output
+  bool has_fixed_order;
+  std::int64_t gathered_rows;  // 0 if each item has its own
+};
+
+// Gathered rows are read many times. In strips, they come from the L2 cache after the first.
+inline unsigned strip_pieces_for(const RowJob& job, const Device& device) {
+  constexpr unsigned kPieceBytes = 16;
+  constexpr unsigned kLeastPieces = 8;  // a cache line
+  const auto fits = [&](std::int64_t row_bytes) {
+    return static_cast<double>(job.gathered_rows) * row_bytes <= costs::cache_bytes(device);
+  };
+  if (job.n < 4 * job.gathered_rows || fits(job.value_bytes)) return 0;
+  for (unsigned pieces = kWarp; pieces >= kLeastPieces; pieces /= 2) {
+    if (fits(pieces * kPieceBytes)) return pieces;
+  }
+  return 0;
+}
+
+inline Choice choose_for_rows(const RowJob& job, const Device& device) {
+  const Choice sort{Engine::sort, false, {}, strip_pieces_for(job, device)};
+  if (job.has_fixed_order || job.n > KeySort::kMostKeys) return sort;
+  const auto n = static_cast<double>(job.n);
+  const double output_bytes = static_cast<double>(job.rows) * job.total_bytes;
+  const double launch = costs::of_launch(device);
+  // A row that does not fill its sectors shares some with its neighbours.
+  const double sectors = (job.total_bytes - std::gcd(job.total_bytes, 32)) / costs::kSector + 1;
+
+  // The reads overlap with the atomics, except for about a third of their time.
+  const double by_tiles =
+      n * (job.value_bytes / 3.0 + sectors * job.turns_per_sector * costs::kTurn) +
+      (job.needs_sums ? 3 * output_bytes + 2 * launch : 0);
+  // Every engine misses the first time that it touches a row. Only the tiles miss again.
+  const double repeats = n + job.rows * std::expm1(-n / job.rows);
+  const double misses = repeats * costs::miss_share(output_bytes, device) *
+                        std::max(2 * sectors * costs::kSector, costs::kMiss);
+  // A narrow row that is read out of order wastes much of what memory sends.
+  const double by_sort =
+      cost_of_sorting(job.n, job.rows, device) + n * 1.1 * std::max<double>(job.value_bytes, 96);
+  const std::int64_t slices = costs::slices_for(output_bytes, device);
+  const double by_slices =
+      by_tiles + n * (slices - 1) * (std::max<double>(job.value_bytes, 64) / 2 + 24);
+
+  // The sort does not mind hot keys, so it gets the close calls.
+  if (0.92 * by_sort <= by_tiles) return sort;
+  if (job.needs_sums && by_sort < by_tiles + misses && by_sort < by_slices) return sort;
+  const double if_spread = std::min(by_sort, by_slices);
+  if (by_tiles + misses <= if_spread + 2 * launch || job.n < KeySample::kLeastKeys)
+    return {Engine::tiles};
+  constexpr double kSeen = 0.8;  // the sample hides some strays
+  const double least_strays = kSeen * (if_spread - by_tiles) / misses * KeySample::kSize;
+  return {Engine::tiles,
+          true,
+          {by_sort <= by_slices ? 0 : static_cast<unsigned>(slices),
+           static_cast<unsigned>(least_strays) + 1},
+          sort.strip_pieces};
+}
+
+}  // namespace contend::detail
