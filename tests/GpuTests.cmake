@@ -15,11 +15,15 @@ add_executable(profile_example ../examples/deposit.cu)
 target_compile_definitions(profile_example PRIVATE FIXED)
 target_link_libraries(profile_example PRIVATE contend_options contend::contend)
 
-# For scripts/check_profiler.py and scripts/check_model.sh.
+# For scripts/check_profiler.py, scripts/check_model.sh and scripts/check_shapes.sh.
 add_executable(one_case profile/one_case.cpp)
 target_link_libraries(one_case PRIVATE contend_families)
 add_executable(check_streams model/check_streams.cu)
 target_link_libraries(check_streams PRIVATE contend_program contend_support)
+add_executable(check_shapes model/check_shapes.cu)
+target_link_libraries(check_shapes PRIVATE contend_support)
+target_include_directories(check_streams PRIVATE .)
+target_include_directories(check_shapes PRIVATE .)
 
 add_library(gpu_test_main OBJECT gpu_main.cpp)
 target_link_libraries(gpu_test_main PRIVATE contend_cuda GTest::gtest)

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "contend/detail/core/storage.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/waiting/batch_ring.cuh"
@@ -72,26 +73,22 @@ class work_queue {
 
     constexpr int kSignalsPerLine = 128 / sizeof(Signal);  // `ends` has the first line
     const std::int64_t signals = kSignalsPerLine + 2 * most_blocks + batches;
-    const std::size_t needed = 128 + signals * sizeof(Signal) + batches * kWarp * sizeof(Task);
-    if (temp == nullptr) {
-      temp_bytes = needed;
-      return cudaSuccess;
-    }
-    if (temp_bytes < needed || status == nullptr || (n > 0 && seeds == nullptr))
-      return cudaErrorInvalidValue;
-
-    Signal* first = align_temp<Signal>(temp, 128);
+    Storage storage(temp, temp_bytes);
+    Signal* first = storage.take<Signal>(signals);
     const BatchRing<Task> ring{reinterpret_cast<unsigned long long*>(first),
                                first + kSignalsPerLine,
                                first + kSignalsPerLine + most_blocks + batches,
                                first + kSignalsPerLine + most_blocks,
-                               reinterpret_cast<Task*>(first + signals),
+                               storage.take<Task>(batches * kWarp),
                                static_cast<unsigned>(batches),
                                status};
-    CONTEND_TRY(cudaMemsetAsync(first, 0, signals * sizeof(Signal), stream));
-    CONTEND_TRY(cudaMemsetAsync(status, 0, sizeof(queue_status), stream));
-    grid.blocks = blocks_per_sm * usable_sms(device, stream);
-    return launch(kernel, grid, stream, ring, seeds, n, body, finish);
+    return storage.then([&] {
+      if (status == nullptr || (n > 0 && seeds == nullptr)) return cudaErrorInvalidValue;
+      CONTEND_TRY(cudaMemsetAsync(first, 0, signals * sizeof(Signal), stream));
+      CONTEND_TRY(cudaMemsetAsync(status, 0, sizeof(queue_status), stream));
+      grid.blocks = blocks_per_sm * usable_sms(device, stream);
+      return launch(kernel, grid, stream, ring, seeds, n, body, finish);
+    });
   }
 
   // From inside a task, under any divergence, any number of times.

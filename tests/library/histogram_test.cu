@@ -168,45 +168,25 @@ TEST(Histogram, TakesLengthsOnBothSidesOfShort) {
   }
 }
 
-constexpr int64_t kSampled = detail::kLeastKeysToSample + 4321;
+constexpr int64_t kSampled = (1 << 23) + 4321;
 
-__global__ void take_sample(const u32* keys, unsigned bins, detail::Misses* misses) {
-  const detail::Misses found = detail::sample_misses<256>(keys, kSampled, detail::KeyIsBin{bins},
-                                                          detail::dynamic_shared<unsigned>());
-  if (threadIdx.x == 0) *misses = found;
-}
-
-detail::Misses misses_of(const std::vector<u32>& keys, unsigned bins) {
-  const Buffer<u32> on_device(keys);
-  const Buffer<detail::Misses> misses(1);
-  ok(detail::launch(take_sample, {1, 256, detail::kMissTableBytes}, nullptr, on_device.data(), bins,
-                    misses.data()));
-  return misses.to_host()[0];
-}
-
-TEST(SampledHistogram, TheSampleEstimatesTheMisses) {
-  constexpr unsigned kBins = 1 << 20;
-  std::vector<u32> keys = make_keys<u32>(Shape::uniform, kSampled, kBins, 1);
-  EXPECT_GE(misses_of(keys, kBins).all, 75U);
-  EXPECT_LE(misses_of(keys, kBins).near, 1U);
-  EXPECT_LE(misses_of(keys, kBins / 100).all, 2U) << "ignored keys are no misses";
-  for (int64_t i = kSampled / 64; i < kSampled; ++i) keys[i] = keys[i - kSampled / 64];
-  EXPECT_GE(misses_of(keys, kBins).all, 70U) << "a long cycle has no hot key";
-  for (u32& key : keys) key = key % 100 * 10'000;
-  EXPECT_LE(misses_of(keys, kBins).all, 1U);
-  for (int64_t i = 0; i < kSampled; ++i) keys[i] = i / 16;
-  const detail::Misses sorted = misses_of(keys, kBins);
-  EXPECT_NEAR(sorted.all, 6, 1);
-  EXPECT_EQ(sorted.near, sorted.all);
-}
-
-// These take halves, partitions and slices, on a GPU with 64 KiB and with 227 KiB.
+// These take halves, partitions of few and of many buckets, and slices, on a GPU with 64 KiB and
+// with 227 KiB.
 TEST(SampledHistogram, CountsRightWhicheverWayTheSampleChooses) {
-  for (const int64_t bins : {40'001, 200'001, 400'001, 14'234'161}) {
+  for (const int64_t bins : {40'001, 200'001, 400'001, 3'000'001, 14'234'161, 20'000'003}) {
     for (const Shape shape : kShapes) {
       EXPECT_TRUE(counts_right(make_keys<u32>(shape, kSampled, bins, 4), bins, 1));
     }
   }
+}
+
+TEST(SampledHistogram, CountsKeysThatWouldCoalesce) {
+  for (const int64_t n : {int64_t{2'000'003}, kSampled}) {
+    for (const int streams : {1, 3}) {
+      EXPECT_TRUE(counts_right(sweeping_keys<int>(n, 5'000'011, streams), 5'000'000, streams));
+    }
+  }
+  EXPECT_TRUE(counts_right(sweeping_keys<int64_t>(2'000'003, 700'001, 1), 700'000));
 }
 
 template <class Key>

@@ -38,6 +38,15 @@ std::vector<Key> make_keys(Shape shape, std::int64_t n, std::int64_t bins, unsig
   return keys;
 }
 
+// Streams that take turns, and each move on by one bin at a time.
+template <class Key>
+std::vector<Key> sweeping_keys(std::int64_t n, std::int64_t bins, int streams) {
+  std::vector<Key> keys(n);
+  for (std::int64_t i = 0; i < n; ++i)
+    keys[i] = (i / streams + i % streams * (bins / streams)) % bins;
+  return keys;
+}
+
 template <class Key>
 bool in_range(Key key, std::int64_t bins) {
   return static_cast<std::uint64_t>(key) < static_cast<std::uint64_t>(bins);

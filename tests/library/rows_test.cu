@@ -5,6 +5,7 @@
 
 #include "library/buffer.cuh"
 #include "library/keys.cuh"
+#include "library/row_engines.cuh"
 #include "library/values.cuh"
 
 namespace contend::test {
@@ -34,14 +35,15 @@ void expect_sorted_stably(const std::vector<int64_t>& keys, int64_t bins) {
     detail::Device device;
     ok(current_device(device));
     detail::KeySort sort(n, bins, device);
-    detail::Storage storage(temp);
+    detail::Storage storage(temp, bytes);
     sort.place_in(storage);
-    bytes = storage.bytes();
-    if (temp == nullptr) return cudaSuccess;
-    detail::SortedKeys<int64_t> sorted;
-    ok(sort.run(given.data(), sorted, nullptr));
-    read_sorted<<<n / 256 + 1, 256>>>(sorted, n, entries.data());
-    return cudaGetLastError();
+    return storage.then([&] {
+      const detail::KeyIsBin rule{static_cast<unsigned>(bins)};
+      ok(sort.run(detail::source_of(given.data(), rule, detail::OwnIndices{}, n), nullptr,
+                  nullptr));
+      read_sorted<<<n / 256 + 1, 256>>>(sort.sorted(given.data()), n, entries.data());
+      return cudaGetLastError();
+    });
   });
   std::vector<std::uint64_t> found;
   for (const uint2 entry : entries.to_host())
@@ -95,11 +97,16 @@ struct Job {
   }
 
   template <summation kOrder>
-  std::vector<double> on_gpu(int value_offset = 0, int output_offset = 0) const {
+  std::vector<double> on_gpu(int value_offset = 0, int output_offset = 0,
+                             const detail::Choice* choice = nullptr) const {
     const Buffer<int64_t> device_keys(keys);
     const Buffer<Value> device_values(values, value_offset);
     const Buffer<Value> output(before(), output_offset);
     call_with_temp([&](void* temp, std::size_t& bytes) {
+      if (choice != nullptr) {
+        return reduce_rows_by(*choice, temp, bytes, device_keys.data(), device_values.data(),
+                              keys.size(), detail::AddTo<Value>{output.data()}, rows, layout);
+      }
       return scatter_add_rows<kOrder>(temp, bytes, device_keys.data(), device_values.data(),
                                       keys.size(), output.data(), rows, layout);
     });
@@ -130,8 +137,11 @@ void expect_exact_sums() {
     std::mt19937 random(seed);
     job.values.resize(job.value_count());
     for (Value& value : job.values) value = Value(static_cast<int>(random() % 7) - 3);
-    EXPECT_TRUE(same(job.template on_gpu<kAny>(seed % 6 / 4, seed % 8 / 6), job.on_cpu()))
+    const auto expected = job.on_cpu();
+    EXPECT_TRUE(same(job.template on_gpu<kAny>(seed % 6 / 4, seed % 8 / 6), expected))
         << "seed " << seed;
+    const detail::Choice choice = kRowChoices[seed / 2 % std::size(kRowChoices)];
+    EXPECT_TRUE(same(job.template on_gpu<kAny>(0, 0, &choice), expected)) << "seed " << seed;
   }
 }
 
@@ -163,8 +173,7 @@ TEST(Rows, AHotRowOfBfloatsIsRoundedOnce) {
   }
 }
 
-// Spread keys are added by atomics, and the others are sorted. Width 8 takes 16-byte atomics unless
-// it is misaligned, and 900,000 such rows are updated in slices on an H100.
+// Width 8 takes 16-byte atomics unless it is misaligned.
 template <class Value>
 void expect_exact_narrow_sums() {
   unsigned seed = 0;
@@ -180,7 +189,11 @@ void expect_exact_narrow_sums() {
       job.values.resize(job.value_count());
       for (Value& value : job.values) value = Value(static_cast<int>(random() % 3) - 1);
       const int offset = seed % 4 / 3;
-      EXPECT_TRUE(same(job.template on_gpu<kAny>(offset, offset), job.on_cpu())) << "seed " << seed;
+      const auto expected = job.on_cpu();
+      EXPECT_TRUE(same(job.template on_gpu<kAny>(offset, offset), expected)) << "seed " << seed;
+      const detail::Choice choice = kRowChoices[seed % std::size(kRowChoices)];
+      EXPECT_TRUE(same(job.template on_gpu<kAny>(offset, offset, &choice), expected))
+          << "seed " << seed;
       ++seed;
     }
   }
@@ -189,28 +202,6 @@ void expect_exact_narrow_sums() {
 TEST(NarrowRows, AddsFloats) { expect_exact_narrow_sums<float>(); }
 TEST(NarrowRows, AddsInts) { expect_exact_narrow_sums<int>(); }
 TEST(NarrowRows, AddsHalves) { expect_exact_narrow_sums<__half>(); }
-
-TEST(NarrowRows, TakeAtomicsOnlyIfNoRowIsHot) {
-  constexpr int64_t n = 100'000;
-  constexpr int64_t rows = 5000;
-  detail::Device device;
-  ok(detail::current_device(device));
-  const Buffer<float> values(8 * n);
-  const Buffer<float> output(8 * rows);
-  const Buffer<char> temp(1024);
-  for (const Shape shape : {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin}) {
-    const Buffer<int64_t> keys(make_keys<int64_t>(shape, n, rows, 3));
-    detail::Storage storage(temp.data());
-    const detail::NarrowRows<float> narrow(n, 8, rows, device, storage);
-    ok(narrow.run(
-        keys.data(), {values.data(), 8},
-        detail::row_output<false>(detail::Rows<float, 4, 4>{output.data(), 8, 8}, rows, 1), device,
-        nullptr));
-    bool added = false;
-    ok(cudaMemcpy(&added, narrow.added(), 1, cudaMemcpyDeviceToHost));
-    EXPECT_EQ(added, shape == Shape::uniform);
-  }
-}
 
 TEST(NarrowRows, BfloatsAreRoundedOnce) {
   Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::uniform, 1'050'000, 1000, 1), 1000, 8};
@@ -320,13 +311,22 @@ TEST(Rows, RefusesBadArguments) {
   float* output = outputs.data();
   EXPECT_EQ(status(0, 1, 4, nullptr), cudaSuccess);
   EXPECT_EQ(status(5, 1, 0, nullptr), cudaSuccess);
-  for (const cudaError_t refused :
-       {status(-1, 1, 4, output), status(1, 0, 4, output), status(1, 1LL << 32, 4, output),
-        status(1, 1, -1, output), status(1, 1, {4, -4, 4}, output), status(1, 1, {4, 4, 3}, output),
-        status(1, 1, 4, nullptr), status(2, 1, 4, cells.data() + 7),
-        status(10'000, 1, 4, output)}) {  // the last needs more storage
+  for (const cudaError_t refused : {
+           status(-1, 1, 4, output),
+           status(1, 0, 4, output),
+           status(1, 1LL << 32, 4, output),
+           status(1, 1, -1, output),
+           status(1, 1, {4, -4, 4}, output),
+           status(1, 1, {4, 4, 3}, output),
+           status(1, 1, 4, nullptr),
+           status(2, 1, 4, cells.data() + 7),
+       }) {
     EXPECT_EQ(refused, cudaErrorInvalidValue);
   }
+  std::size_t too_few = 100;
+  EXPECT_EQ(scatter_add_rows<kSame>(cells.data(), too_few, keys.data(), cells.data(), 10'000,
+                                    output, 1, 4),
+            cudaErrorInvalidValue);
   std::size_t none = 0;
   EXPECT_EQ(scatter_add_rows(cells.data(), none, keys.data(), cells.data(), 1, output, 1, 4),
             cudaErrorInvalidValue);

@@ -86,30 +86,14 @@ TEST(Scatter, AFewCellsThatEveryWarpFightsOverLoseNothing) {
 
 constexpr int64_t kLongEnoughToSplit = (1 << 23) + 8191;
 
-__global__ void sample_keys(const int* keys, unsigned cells, bool* spread) {
-  *spread = detail::keys_are_spread(keys, kLongEnoughToSplit, detail::KeyIsBin{cells});
-}
-
-TEST(SplitScatter, TheSampleTellsSpreadKeysFromTheRest) {
-  const Buffer<bool> spread(1);
-  for (const Shape shape : {Shape::uniform, Shape::skewed, Shape::runs, Shape::one_bin}) {
-    const Buffer<int> keys(make_keys<int>(shape, kLongEnoughToSplit, 500'000, 3));
-    ok(detail::launch(sample_keys, {1, 1024, detail::kSampleBytes}, nullptr, keys.data(), 500'000,
-                      spread.data()));
-    bool found = false;
-    ok(cudaMemcpy(&found, spread.data(), 1, cudaMemcpyDeviceToHost));
-    EXPECT_EQ(found, shape == Shape::uniform);
-  }
-}
-
-// The sample takes nothing from the first 64th of the keys, so those can be as bad as any.
+// The sample takes only the first keys of the first 64th, so the others there can be as bad as any.
 template <class Key, class Value>
 void expect_right_when_split(double exact_up_to) {
   unsigned seed = 0;
   for (const int64_t cells : {32'768, 300'001, 1 << 19, 1 << 21}) {
     auto keys = make_keys<Key>(Shape::uniform, kLongEnoughToSplit, cells, seed);
     const auto unseen = make_keys<Key>(kShapes[4 - seed % 4], kLongEnoughToSplit / 65, cells, seed);
-    std::copy(unseen.begin(), unseen.end(), keys.begin());
+    std::copy(unseen.begin(), unseen.end(), keys.begin() + 100);
     keys.back() = -1;
     expect_right<Value>(keys, cells, exact_up_to, seed);
     seed += 5;
@@ -130,6 +114,11 @@ TEST(Scatter, AnOutputBeyondTheL2CacheIsUpdatedInSlices) {
   for (const Shape shape : {Shape::uniform, Shape::stray, Shape::one_bin}) {
     expect_right<float>(make_keys<int>(shape, kLongEnoughToSplit, cells, 6), cells, 0x1p24, 6);
   }
+}
+
+TEST(Scatter, AddsKeysThatWouldCoalesce) {
+  expect_right<float>(sweeping_keys<int>(kLongEnoughToSplit, 900'001, 1), 900'000, 0x1p24, 1);
+  expect_right<double>(sweeping_keys<int64_t>(2'000'003, 900'001, 3), 900'000, 0x1p53, 7);
 }
 
 // Many cold keys fill every block's cache before some other keys turn hot.
@@ -185,6 +174,54 @@ TEST(DeterministicScatter, GivesTheSameBitsOnEveryRunAndAtAnyAlignment) {
     const auto first = on_gpu<int, float, kOrder>(keys, values, before);
     EXPECT_LE(worst_relative_error(first, expected), 1e-5) << "seed " << seed;
     EXPECT_TRUE(same(on_gpu<int, float, kOrder>(keys, values, before, 1, 3), first));
+  }
+}
+
+// Few cells beside the items, so that the sums are made of integers.
+TEST(DeterministicScatter, AddsFloatsOfEverySizeExactlyInAnyOrder) {
+  constexpr auto kOrder = summation::deterministic;
+  constexpr int kCells = 220;
+  std::mt19937 random(2);
+  for (const int n : {50'000, 1'500'000}) {
+    std::vector<std::pair<int, float>> items;
+    std::vector<double> expected(kCells);
+    for (int i = 0; i < n / 3; ++i) {
+      // A cell has values of one size, and pairs of any size that cancel.
+      const int cell = random() % kCells;
+      const float value = std::ldexp(static_cast<int>(random() % 2001) - 1000, cell - 120);
+      const float noise = std::ldexp(random() >> 8, std::min<int>(cell - 120 + random() % 9, 100));
+      items.insert(items.end(), {{cell, value}, {cell, noise}, {cell, -noise}});
+      expected[cell] += value;
+    }
+    for (double& sum : expected) sum = static_cast<float>(sum);
+    for (int order = 0; order < 2; ++order) {
+      std::shuffle(items.begin(), items.end(), random);
+      std::vector<int> keys;
+      std::vector<float> values;
+      for (const auto& [key, value] : items) keys.push_back(key), values.push_back(value);
+      EXPECT_TRUE(
+          same(on_gpu<int, float, kOrder>(keys, values, std::vector<float>(kCells)), expected));
+    }
+  }
+}
+
+TEST(DeterministicScatter, KeepsInfinitiesAndTheGreatestSums) {
+  constexpr int n = 1 << 16;
+  std::vector<int> keys(n, 4);
+  std::vector<float> values(n, 0x1.FFFFFEp23F);
+  const float first[] = {INFINITY, INFINITY, -INFINITY, 1, INFINITY, -INFINITY, NAN, 1};
+  for (int i = 0; i < 8; ++i) keys[i] = i / 2, values[i] = first[i];
+  const auto found =
+      on_gpu<int, float, summation::deterministic>(keys, values, std::vector<float>(5));
+  EXPECT_EQ(found[0], INFINITY);
+  EXPECT_EQ(found[1], -INFINITY);
+  EXPECT_TRUE(std::isnan(found[2]) && std::isnan(found[3]));
+  EXPECT_EQ(found[4], static_cast<float>((n - 8) * double{values.back()}));
+  for (int exponent = 0; exponent < 24; ++exponent) {
+    values.assign(n, std::ldexp(-0x1.FFFFFEp0F, exponent));
+    EXPECT_EQ(
+        (on_gpu<int, float, summation::deterministic>(std::vector<int>(n), values, {0.0F})[0]),
+        n * double{values[0]});
   }
 }
 

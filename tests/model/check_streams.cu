@@ -5,11 +5,11 @@
 #include <future>
 #include <vector>
 
-#include "common/index.cuh"
 #include "harness/averages.hpp"
 #include "harness/cuda/device_array.hpp"
 #include "harness/cuda/launch.cuh"
 #include "harness/stopwatch.hpp"
+#include "model/streams.cuh"
 #include "program/model/prediction.hpp"
 #include "program/profile/constants.hpp"
 
@@ -18,69 +18,6 @@ namespace {
 
 constexpr i64 kAdds = 1 << 24;
 constexpr int kStreams = 120;
-constexpr const char* kKinds[] = {"uniform", "power_law", "one_hot",  "few_hot", "runs",  "sorted",
-                                  "strided", "bell",      "drifting", "rows",    "sweep", "phases"};
-
-struct Stream {
-  __host__ __device__ u32 operator()(i64 i) const {
-    const auto below = [&](u64 salt, i64 index, u32 limit) {
-      return random_below(seed + salt, index, limit);
-    };
-    const auto fraction = [&](u64 salt) { return below(salt, i, 1 << 30) / double(1 << 30); };
-    const u32 uniform = below(0, i, cells);
-    const bool is_hot = fraction(1) < share;
-    const u32 in_order = i * cells / kAdds;
-    switch (kind) {
-      case 1:  // the key of rank r has a chance in proportion to 1 / r
-        return below(2, i64(pow(double(cells), fraction(1))), cells);
-      case 2:
-        return is_hot ? below(2, 0, cells) : uniform;
-      case 3:
-        return is_hot ? below(2, below(3, i, size), cells) : uniform;
-      case 4:
-        return below(0, i / size, cells);
-      case 5:
-        return in_order;
-      case 6:
-        return uniform / size * size;
-      case 7:
-        return (u64{uniform} + below(1, i, cells) + below(2, i, cells) + below(3, i, cells)) / 4;
-      case 8:
-        return (in_order + below(0, i, 64 * size)) % cells;
-      case 9:
-        return (below(0, i / size, cells) + i % size) % cells;
-      case 10:
-        return i * (1 + size / 16) % cells;
-      case 11:
-        return below(1, i >> 21, 2) == 0 ? uniform % size : uniform;
-      default:
-        return uniform;
-    }
-  }
-
-  u64 seed;
-  int kind;
-  u32 cells;
-  u32 size;      // of a run, a row, a stride or a set of hot keys
-  double share;  // of the hot keys
-  bool floats;
-};
-
-Stream stream_for(u64 seed, int index) {
-  const auto between = [&](int draw, double least, double most) {
-    return least * std::pow(most / least, random_below(seed, 8 * index + draw, 1000) / 999.0);
-  };
-  return {.seed = random_bits(seed, 8 * index),
-          .kind = index % int(std::size(kKinds)),
-          .cells = u32(between(1, 300, 1e8)),
-          .size = u32(between(2, 2, 256)),
-          .share = between(3, 0.002, 0.5),
-          .floats = random_below(seed, 8 * index + 4, 2) == 0};
-}
-
-__global__ void write_keys(Stream stream, u32* keys) {
-  keys[thread_index()] = stream(thread_index());
-}
 
 template <class T>
 __global__ void add_ones(const u32* keys, T* cells) {
@@ -90,7 +27,7 @@ __global__ void add_ones(const u32* keys, T* cells) {
 double measure_stream(const Stream& keys_of, const DeviceArray<u32>& keys) {
   const DeviceArray<u32> cells(keys_of.cells);
   cells.clear();
-  launch(write_keys, grid_for(kAdds), keys_of, keys.data());
+  launch(write_keys<u32>, grid_for(kAdds), keys_of, keys.data());
   const auto add = [&] {
     if (!keys_of.floats) return launch(add_ones<u32>, grid_for(kAdds), keys.data(), cells.data());
     launch(add_ones<float>, grid_for(kAdds), keys.data(), reinterpret_cast<float*>(cells.data()));
@@ -116,18 +53,19 @@ void check_streams(u64 seed, const std::string& runs) {
   const auto constants = profiler::constants_for(properties.name, runs);
   const DeviceArray<u32> keys(kAdds);
   std::vector<double> measured;
-  for (int i = 0; i < kStreams; ++i) measured.push_back(measure_stream(stream_for(seed, i), keys));
+  for (int i = 0; i < kStreams; ++i)
+    measured.push_back(measure_stream(stream_for(seed, i, kAdds), keys));
   std::vector<std::future<double>> predictions;
   for (int i = 0; i < kStreams; ++i) {
-    predictions.push_back(
-        std::async(std::launch::async, predict_stream, stream_for(seed, i), constants.costs));
+    predictions.push_back(std::async(std::launch::async, predict_stream, stream_for(seed, i, kAdds),
+                                     constants.costs));
   }
 
   std::puts("kind,type,cells,size,share,measured_us,predicted_us");
   std::vector<double> errors;
   int close = 0;
   for (int i = 0; i < kStreams; ++i) {
-    const Stream stream = stream_for(seed, i);
+    const Stream stream = stream_for(seed, i, kAdds);
     const double predicted = predictions[i].get();
     std::printf("%s,%s,%u,%u,%.4f,%.1f,%.1f\n", kKinds[stream.kind], stream.floats ? "f32" : "u32",
                 stream.cells, stream.size, stream.share, measured[i] * 1e6, predicted * 1e6);

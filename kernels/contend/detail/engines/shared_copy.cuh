@@ -24,7 +24,8 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
   unsigned* copy = dynamic_shared<unsigned>();
   clear_shared(copy, (bin_of.bins + 1) * kColumns);
   const auto row_of = [](unsigned bin) {
-    return kColumns == 1 ? spread_over_banks(bin) : bin * kColumns;
+    // Bytes come too fast for that arithmetic.
+    return kColumns == 1 && sizeof(ItemOf<Samples>) > 1 ? spread_over_banks(bin) : bin * kColumns;
   };
   unsigned* column = copy + threadIdx.x % kColumns;
   read_items(samples, n,
