@@ -25,18 +25,18 @@ struct KeySample {
   bool keys_change;
 
   // Then the cache is quicker than anything that moves the keys twice.
-  __device__ bool has_few_misses() const { return 100 * misses <= 22 * kSize; }
+  __host__ __device__ bool has_few_misses() const { return 100 * misses <= 22 * kSize; }
 
   // Most keys are different, but share their sector with others. Their atomics are cheap.
-  __device__ bool is_coalesced() const { return 5 * (misses - turns) >= 2 * kSize; }
+  __host__ __device__ bool is_coalesced() const { return 5 * (misses - turns) >= 2 * kSize; }
 
   // Most keys need a turn of their own, and none is hot.
-  __device__ bool is_spread() const { return 2 * turns >= kSize && hot <= 12; }
+  __host__ __device__ bool is_spread() const { return 2 * turns >= kSize && hot <= 12; }
 
   // The turns that miss the L2 cache if the output is too large for it. There are none if each part
   // of the input keeps to a part of the output. A stretch that is spread evenly over as many
   // regions as it has keys reaches 63% of them.
-  __device__ unsigned strays() const { return 100 * regions < 55 * turns ? 0 : turns; }
+  __host__ __device__ unsigned strays() const { return 100 * regions < 55 * turns ? 0 : turns; }
 };
 
 // How many low bits of a key choose its place in a sector, and in a region. KeySample::kStretch
