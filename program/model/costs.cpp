@@ -28,6 +28,21 @@ std::string banks_case(const char* type, int ways) {
       type, ways);
 }
 
+constexpr int kHotOneIn = 16;
+constexpr std::int64_t kHotFootprint = 256 << 20;
+const std::string kHotAmongMisses = fmt::format(
+    "atomics/global/op:add/type:u32/pattern:hot_among_random/hot_one_in:{}/footprint:{}/n:{}",
+    kHotOneIn, kHotFootprint, 1 << 26);
+
+// `seconds` is per add of that case.
+double queued_miss_from(double seconds, const Costs& costs) {
+  const double hot_share = 1.0 / kHotOneIn;
+  const double miss_share = (1 - hot_share) * (1 - costs.cache_bytes / kHotFootprint);
+  const double explained = (1 - hot_share) * costs.spread_turn + hot_share * costs.queued_turn +
+                           miss_share * costs.random_miss;
+  return miss_share > 0 ? std::max(0.0, (seconds - explained) / hot_share / miss_share) : 0;
+}
+
 // Seconds per operation, or 0 if the run lacks the case.
 double time_of_case(const Record& run, const std::string& name) {
   std::vector<double> times;
@@ -76,7 +91,7 @@ Costs costs_from(Time time) {
 
 std::vector<std::string> cost_cases() {
   // With equal times no footprint seems to miss, so that every one is asked for.
-  std::vector<std::string> names;
+  std::vector<std::string> names{kHotAmongMisses};
   costs_from([&](const std::string& name) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
     return 1.0;
@@ -94,6 +109,7 @@ std::optional<Costs> costs_of(const Record& run) {
     return seconds;
   });
   if (!complete) return {};
+  costs.queued_miss = queued_miss_from(time_of_case(run, kHotAmongMisses), costs);
   costs.gpu_name = run.context.value("gpu_name", "");
   costs.sm_count = run.context.value("sm_count", std::int64_t{1});
   costs.threads_at_once = costs.sm_count * kThreadsPerSm;

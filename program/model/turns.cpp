@@ -58,10 +58,18 @@ std::vector<Time> Window::times() const {
     return std::accumulate(turns.begin(), turns.end(), 0.0);
   };
   double unqueued = 0;
-  for (const Time& time : times_) unqueued += time.seconds();
+  double misses = 0;
+  for (const Time& time : times_) {
+    unqueued += time.seconds();
+    misses += time.misses;
+  }
+  const double miss_share =
+      misses > 0 ? std::min(1.0, misses / costs_.random_miss / static_cast<double>(turns_.size()))
+                 : 0;
   // The busiest queue also serves its share of all the other turns, so these two add up.
   std::vector<double> turns = busiest(false);
-  double hot = sum(turns) * (costs_.queued_turn - costs_.spread_turn);
+  double hot =
+      sum(turns) * (costs_.queued_turn + miss_share * costs_.queued_miss - costs_.spread_turn);
   std::vector<double> float_turns = busiest(true);
   if (const double more = sum(float_turns) * costs_.float_turn - unqueued; more > hot) {
     hot = more;

@@ -122,6 +122,18 @@ TEST(Window, GivesEachSourceItsOwnTurnsAndItsPartOfTheQueue) {
   EXPECT_DOUBLE_EQ(times[2].seconds(), 32 * 3 + 99);
 }
 
+TEST(Window, AHotQueueIsSlowerAmongMisses) {
+  Costs costs = kCosts;
+  costs.queued_miss = 400;
+  Window window(costs);
+  Warp hot = lanes_apart(0);
+  Warp missing = lanes_apart(4096);
+  for (std::uint64_t& address : missing) address += 4096;
+  window.add(hot, {});
+  window.add(missing, {}, 32 * costs.random_miss);
+  EXPECT_DOUBLE_EQ(window.times()[0].hot, 32 * (99 + 400 / 2));
+}
+
 TEST(SharedMemory, CostsByTheBusiestBank) {
   const auto seconds = [](std::uint64_t bytes_apart, SharedAtomic kind) {
     Warp addresses = lanes_apart(bytes_apart);
@@ -161,6 +173,12 @@ Record run_of_adds() {
   add_case("global_returning/op:cas/type:u32/memory:global" + in_cache + "32", 3);
   add_case("global/op:add/type:u32/memory:shared/bank_ways:32" + in_cache + "256", 4);
   add_case("global/op:add/type:f32/memory:shared/bank_ways:1" + in_cache + "256", 0.5);
+  // A 16th of the adds are hot, and wait 3,200 ps more for each other add that misses.
+  const double misses = 15.0 / 16 * (1 - 24.0 / 256);
+  add_case(
+      "global/op:add/type:u32/pattern:hot_among_random/hot_one_in:16/footprint:268435456/"
+      "n:67108864",
+      15.0 / 16 * 10 + 60 * misses + (700 + 3200 * misses) / 16);
   return run;
 }
 
@@ -171,6 +189,7 @@ TEST(Costs, AreRecoveredFromTheirCases) {
   EXPECT_NEAR(costs.float_turn, 1700e-12, 1e-15);
   EXPECT_NEAR(costs.random_miss, 60e-12, 1e-15);
   EXPECT_NEAR(costs.sequential_miss, 22e-12, 1e-15);
+  EXPECT_NEAR(costs.queued_miss, 3200e-12, 1e-14);
   EXPECT_NEAR(costs.cache_bytes, 24 << 20, 1);
   EXPECT_NEAR(costs.returning_turn, 15e-12, 1e-15);
   EXPECT_NEAR(costs.compare_turn, 24e-12, 1e-15);
@@ -183,6 +202,14 @@ TEST(Costs, ListTheCasesThatTheyNeed) {
   for (const Json& row : run_of_adds().rows) in_run.insert(row["name"]);
   const std::vector<std::string> needed = cost_cases();
   EXPECT_EQ(std::set(needed.begin(), needed.end()), in_run);
+}
+
+TEST(Costs, AnOlderRunLacksOnlyTheQueuedMiss) {
+  Record older = run_of_adds();
+  older.rows.resize(older.rows.size() - 3);
+  const Costs costs = costs_of(older).value_or(Costs{});
+  EXPECT_EQ(costs.queued_miss, 0);
+  EXPECT_NEAR(costs.queued_turn, 700e-12, 1e-15);
 }
 
 TEST(Costs, NeedEveryCaseToHavePassedOnCuda) {
