@@ -17,15 +17,25 @@ namespace detail {
 template <class T>
 constexpr bool kSharedAddIsNative = std::is_integral_v<T> && sizeof(T) == 4;
 
+// For the lanes whose add has collided. Several small groups are quicker to retry than to merge.
+__device__ inline bool many_share_one_address(const void* address) {
+  constexpr int kManyLanes = 20;
+  constexpr int kLargeGroup = 12;
+  const unsigned lanes = __activemask();
+  if (__popc(lanes) < kManyLanes) return false;
+  const auto own = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
+  return __popc(__ballot_sync(lanes, own == __shfl_sync(lanes, own, first_lane(lanes)))) >=
+         kLargeGroup;
+}
+
 // Adds in shared memory without merging. If many lanes collide there, those add nothing and get
 // false.
 template <class T, int N>
 __device__ bool add_in_shared(T* address, const SumOf<T> (&sums)[N]) {
-  constexpr int kManyLanes = 20;
   if constexpr (kSharedAddIsNative<T>) {
     atomic_add(address, sums[0]);
   } else if (!try_add_shared(address, sums[0])) {
-    if (__popc(__activemask()) >= kManyLanes) return false;
+    if (many_share_one_address(address)) return false;
     atomic_add(address, sums[0]);
   }
   if constexpr (N > 1) add_aligned<1, N - 1>(address + 1, sums + 1);
