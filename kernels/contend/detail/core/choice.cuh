@@ -13,6 +13,7 @@
 #include "contend/detail/engines/packed_copy.cuh"
 #include "contend/detail/engines/partitioned_counts.cuh"
 #include "contend/detail/engines/partitioned_sums.cuh"
+#include "contend/detail/engines/row_tiles.cuh"
 #include "contend/detail/engines/short_input.cuh"
 
 namespace contend::detail {
@@ -145,24 +146,47 @@ struct RowJob {
   std::int64_t rows;
   std::int64_t value_bytes;  // of a row
   std::int64_t total_bytes;  // of a row that the tiles update
-  double turns_per_sector;   // more than 1 if an update is not a single atomic
-  bool needs_sums;           // the tiles update an array of floats in place of the output
+  // For each sector of such a row. They are more than 1 if an update is not a single atomic, and
+  // for the sort also if a thread's piece is not.
+  double tile_turns;
+  double sort_turns;
+  bool needs_sums;  // the tiles update an array of floats in place of the output
   bool has_fixed_order;
+  bool has_weights;
   std::int64_t gathered_rows;  // 0 if each item has its own
+
+  // A row that does not fill its sectors shares some with its neighbours.
+  double sectors() const { return (total_bytes - std::gcd(total_bytes, 32)) / costs::kSector + 1; }
+
+  // Of `items` uniform keys.
+  double distinct_among(double items) const { return -rows * std::expm1(-items / rows); }
 };
 
 // Gathered rows are read many times. In strips, they come from the L2 cache after the first.
 inline unsigned strip_pieces_for(const RowJob& job, const Device& device) {
   constexpr unsigned kPieceBytes = 16;
   constexpr unsigned kLeastPieces = 8;  // a cache line
-  const auto fits = [&](std::int64_t row_bytes) {
-    return static_cast<double>(job.gathered_rows) * row_bytes <= costs::cache_bytes(device);
+  const auto slices = [&](std::int64_t row_bytes) {
+    return costs::slices_for(static_cast<double>(job.gathered_rows) * row_bytes, device);
   };
-  if (job.n < 4 * job.gathered_rows || fits(job.value_bytes)) return 0;
-  for (unsigned pieces = kWarp; pieces >= kLeastPieces; pieces /= 2) {
-    if (fits(pieces * kPieceBytes)) return pieces;
+  if (job.n < 4 * job.gathered_rows || slices(job.value_bytes) == 1) return 0;
+  for (unsigned pieces = kWarp; pieces > kLeastPieces; pieces /= 2) {
+    if (slices(pieces * kPieceBytes) == 1) return pieces;
   }
-  return 0;
+  return slices(kLeastPieces * kPieceBytes) <= 2 ? kLeastPieces : 0;
+}
+
+// Grouping makes a short job longer by more than a launch, which only a hot key repays.
+inline GroupingRule grouping_for(const RowJob& job, const Device& device) {
+  constexpr unsigned kLeastHotCount = 4;  // chance alone seldom gives that
+  const double spread = job.n * job.sectors() * costs::kTurn;
+  if (spread > 3 * costs::of_launch(device)) return {0, kLeastHotCount};
+  const double hot_items =
+      (spread + 2 * costs::of_launch(device)) / costs::of_hot_row(job.sectors(), device);
+  const auto count = static_cast<unsigned>(std::min(hot_items / job.n, 2.0) * kRangeThreads);
+  const auto stride = static_cast<unsigned>(job.n / kRangeThreads);
+  // An odd stride meets every phase of a short cycle of keys.
+  return {stride > 0 ? (stride - 1) | 1 : 0, std::max(count, kLeastHotCount)};
 }
 
 inline Choice choose_for_rows(const RowJob& job, const Device& device) {
@@ -171,35 +195,46 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
   const auto n = static_cast<double>(job.n);
   const double output_bytes = static_cast<double>(job.rows) * job.total_bytes;
   const double launch = costs::of_launch(device);
-  // A row that does not fill its sectors shares some with its neighbours.
-  const double sectors = (job.total_bytes - std::gcd(job.total_bytes, 32)) / costs::kSector + 1;
+  const double turns = job.sectors() * costs::kTurn;
+  const double touched = job.distinct_among(n);
 
-  // The reads overlap with the atomics, except for about a third of their time.
-  const double by_tiles =
-      n * (job.value_bytes / 3.0 + sectors * job.turns_per_sector * costs::kTurn) +
-      (job.needs_sums ? 3 * output_bytes + 2 * launch : 0);
+  // A tile merges if there are few rows. The reads overlap with the atomics, except for a third.
+  const double tile = std::clamp<double>(16.0 * kRangeThreads * kMostShareRows / job.total_bytes,
+                                         kMostTileItems / 2, kMostTileItems);
+  const double unmerged = job.rows < tile ? job.distinct_among(tile) / tile : 1;
+  const double by_tiles = n * std::max(1.05 * job.value_bytes,
+                                       job.value_bytes / 3.0 + unmerged * turns * job.tile_turns) +
+                          (job.needs_sums ? 3 * output_bytes + 2 * launch : 0);
   // Every engine misses the first time that it touches a row. Only the tiles miss again.
-  const double repeats = n + job.rows * std::expm1(-n / job.rows);
-  const double misses = repeats * costs::miss_share(output_bytes, device) *
-                        std::max(2 * sectors * costs::kSector, costs::kMiss);
-  // A narrow row that is read out of order wastes much of what memory sends.
-  const double by_sort =
-      cost_of_sorting(job.n, job.rows, device) + n * 1.1 * std::max<double>(job.value_bytes, 96);
+  const double misses = (n - touched) * costs::miss_share(output_bytes, device) *
+                        std::max(2 * job.sectors() * costs::kSector, costs::kMiss);
+  // Each slice reads the keys again, and rows that share a sector with those that it wants.
   const std::int64_t slices = costs::slices_for(output_bytes, device);
   const double by_slices =
-      by_tiles + n * (slices - 1) * (std::max<double>(job.value_bytes, 64) / 2 + 24);
+      by_tiles + n * (slices - 1) * (24 + (job.value_bytes < 64 ? job.value_bytes : 0));
+  // A narrow row that is read out of order wastes much of what memory sends.
+  const double by_sort =
+      cost_of_sorting(job.n, job.rows, device) +
+      n * (1.1 * std::max<double>(job.value_bytes, 96) + job.has_weights * costs::kSortPass) +
+      touched * turns * (job.sort_turns - 1);
 
   // The sort does not mind hot keys, so it gets the close calls.
-  if (0.92 * by_sort <= by_tiles) return sort;
-  if (job.needs_sums && by_sort < by_tiles + misses && by_sort < by_slices) return sort;
-  const double if_spread = std::min(by_sort, by_slices);
+  const bool sort_wins = 0.92 * by_sort <= by_tiles;
+  const bool sample_is_cheap = by_sort > 40 * launch && job.n >= KeySample::kLeastKeys;
+  if (sort_wins) {
+    // Long runs are quicker still in tiles.
+    const bool may_have_runs = job.n >= 4 * job.rows && !job.needs_sums && sort.strip_pieces == 0;
+    return may_have_runs && sample_is_cheap ? Choice{Engine::tiles, true, {0, 0}} : sort;
+  }
+  const double if_spread = slices > 1 ? std::min(by_sort, by_slices) : by_sort;
   if (by_tiles + misses <= if_spread + 2 * launch || job.n < KeySample::kLeastKeys)
     return {Engine::tiles};
+  if (job.needs_sums && if_spread == by_sort) return sort;
   constexpr double kSeen = 0.8;  // the sample hides some strays
   const double least_strays = kSeen * (if_spread - by_tiles) / misses * KeySample::kSize;
   return {Engine::tiles,
           true,
-          {by_sort <= by_slices ? 0 : static_cast<unsigned>(slices),
+          {if_spread == by_sort ? 0 : static_cast<unsigned>(slices),
            static_cast<unsigned>(least_strays) + 1},
           sort.strip_pieces};
 }

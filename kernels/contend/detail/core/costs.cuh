@@ -19,17 +19,25 @@ constexpr double kSortPass = 50;  // for each key
 inline double of_launch(const Device& device) { return 45'000.0 * device.sm_count; }
 
 // How much of the L2 cache an output can count on, while the input passes through it too.
-inline double cache_bytes(const Device& device) { return device.l2_bytes / 2.0; }
+inline double cache_bytes(const Device& device) { return std::max(0.4 * device.l2_bytes, 1.0); }
 
 // The share of random updates that miss it.
 inline double miss_share(double output_bytes, const Device& device) {
   return std::max(0.0, 1 - cache_bytes(device) / output_bytes);
 }
 
-// Slices are somewhat smaller than the cache, since one is still there when the next begins.
+// Slices that each fit. An output that nearly fits is better left whole.
 inline std::int64_t slices_for(double output_bytes, const Device& device) {
-  if (output_bytes <= cache_bytes(device)) return 1;
-  return static_cast<std::int64_t>(output_bytes / std::max(0.8 * cache_bytes(device), 1.0)) + 1;
+  const double slices = output_bytes / cache_bytes(device);
+  return slices <= 1.25 ? 1 : static_cast<std::int64_t>(slices) + 1;
+}
+
+// A row's turns when it is hot. They wait in one queue for up to 512 bytes of it, and floats also
+// wait for each other on each sector.
+inline double of_hot_row(double sectors, const Device& device) {
+  constexpr double kQueuedTurn = 17;  // for each SM
+  constexpr double kFloatTurn = 40;
+  return std::max(std::min(sectors, 16.0) * kQueuedTurn, kFloatTurn) * device.sm_count;
 }
 
 // Reading a cell costs over half a turn, and spares a minimum or maximum all but about ln k of the

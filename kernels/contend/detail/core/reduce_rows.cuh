@@ -66,16 +66,19 @@ struct RowCall {
   }
 
   RowJob job(bool has_fixed_order) const {
-    const std::int64_t value_bytes = layout.width * sizeof(Value);
     // A float's minimum reads its cell first, and a 16-bit one needs compare-and-swap.
     const double turns = kAdds || std::is_integral_v<Cell> ? 1 : sizeof(Cell) > 2 ? 1.5 : 5;
+    const bool adds_vectors =
+        kNeedsSums || (kAdds && std::is_same_v<Cell, float> && layout.width % 4 == 0);
     return {n,
             rows,
-            value_bytes,
-            layout.width * std::int64_t{kNeedsSums ? 4 : sizeof(Cell)},
+            layout.width * std::int64_t{sizeof(Value)},
+            layout.width * std::int64_t{kNeedsSums ? sizeof(float) : sizeof(Cell)},
             turns,
+            adds_vectors ? 1 : turns * kItemsPerLoad<Value>,
             kNeedsSums,
             has_fixed_order,
+            kWeighs,
             input.rows};
   }
 
@@ -151,8 +154,8 @@ CONTEND_HIDDEN cudaError_t run_tiles(const Call& call, Cells cells, std::int64_t
     constexpr int N = decltype(elements)::value;
     auto sink = row_sink<N, N, false>(cells, stride, call.layout.width, call.rows);
     return launch_tiles(call.source(), call.input.weights,
-                        call.template reader<decltype(sink), N>(nullptr), sink, chosen, start,
-                        device, stream);
+                        call.template reader<decltype(sink), N>(nullptr), sink,
+                        grouping_for(call.job(false), device), chosen, start, device, stream);
   };
   // Without vector atomics, only single elements keep a warp's atomics coalesced.
   if constexpr (kHasVectorAtomics && std::is_same_v<Cells, AddTo<float>>) {
@@ -171,8 +174,9 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kChoiceThreads)
     choose_by_sample(Source source, SampleScale scale, Slicing slicing, SampledChoice* chosen) {
   alignas(16) __shared__ unsigned table[kSampleBytes / sizeof(unsigned)];
   release_next_kernel();
-  const bool strays =
-      sample_keys<kChoiceThreads>(source, scale, table).strays() >= slicing.least_strays;
+  const KeySample sample = sample_keys<kChoiceThreads>(source, scale, table);
+  // Hot keys and long runs are merged in the tiles.
+  const bool strays = !sample.has_few_misses() && sample.strays() >= slicing.least_strays;
   if (threadIdx.x == 0) *chosen = {strays ? slicing.slices : 1, strays && slicing.slices == 0};
 }
 

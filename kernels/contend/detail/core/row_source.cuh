@@ -74,7 +74,7 @@ struct Rows {
   __device__ Piece load(unsigned row, unsigned piece) const {
     const Value* from = address(row, piece);
     if constexpr (N == 1) {
-      return {*from};
+      return kIsReadOnce ? load_once<1>(from) : Piece{*from};
     } else if constexpr (kUnit == N) {
       const auto* words = reinterpret_cast<const unsigned*>(from);
       return kIsReadOnce ? load_once<kWords>(words) : *reinterpret_cast<const Piece*>(words);
@@ -97,7 +97,6 @@ struct RowReader {
   using Partial = typename Sink::Partial;
   using Partials = Vector<Partial, Matrix::kElements>;
   using Loaded = typename Matrix::Piece;
-  static constexpr bool kIsIndirect = false;
 
   Matrix rows;
 
@@ -120,7 +119,6 @@ template <class Sink, class Matrix>
 struct IndirectRowReader {
   using Direct = RowReader<Sink, Matrix>;
   using Partial = typename Sink::Partial;
-  static constexpr bool kIsIndirect = true;
 
   struct Loaded {
     typename Direct::Loaded piece;
@@ -152,6 +150,11 @@ struct IndirectRowReader {
     return piece;
   }
 };
+
+template <class Reader>
+constexpr bool kIsIndirect = false;
+template <class Sink, class Matrix>
+constexpr bool kIsIndirect<IndirectRowReader<Sink, Matrix>> = true;
 
 // A caller's weight, as a partial result.
 template <class Partial>

@@ -21,6 +21,10 @@ struct AddTo {
   }
 
   __device__ void operator()(std::size_t cell, Partial sum) const { atomic_add(cells + cell, sum); }
+  // The same in two steps, of which the first may read. See KeepIn.
+  __device__ int look_at(std::size_t) const { return 0; }
+  __device__ void improve(std::size_t cell, int, Partial sum) const { (*this)(cell, sum); }
+
   __device__ AddTo from(unsigned first) const { return {cells + first}; }
 
   Cell* cells;

@@ -11,38 +11,78 @@
 
 namespace contend::detail {
 
-// All 32 lanes call it, with neighbouring items.
-template <class Source, class Cache>
-__device__ void add_lane_items(const Source& source, const typename Source::Item& item,
-                               bool is_real, const Cache& cache) {
-  using Sink = typename Cache::Sink;
-  unsigned bin[] = {source.bin_of.bins};
-  typename Sink::Partial partial[] = {0};
+// All 32 lanes call it, with consecutive items. It merges their runs. Returns an item's bin, or the
+// number of bins if it has nothing left to add.
+template <class Sink, class Source>
+__device__ unsigned merge_lane_items(const Source& source, const typename Source::Item& item,
+                                     bool is_real, typename Sink::Partial& partial) {
+  unsigned bins[] = {source.bin_of.bins};
+  typename Sink::Partial partials[] = {0};
   if (is_real) {
-    bin[0] = source.bin_of(item.key);
-    partial[0] = Sink::partial_of(source.value_of(item.value));
+    bins[0] = source.bin_of(item.key);
+    partials[0] = Sink::partial_of(source.value_of(item.value));
   }
-  if (merge_runs(bin, partial, typename Sink::Op{}) != 0 && bin[0] < source.bin_of.bins)
-    cache.add(bin[0], partial[0]);
+  const bool is_live = merge_runs(bins, partials, typename Sink::Op{}) != 0;
+  partial = partials[0];
+  return is_live ? bins[0] : source.bin_of.bins;
 }
 
-// Whether most keys pass through the cache, and lie close to those of the next few items. A warp's
+// Whether most keys are not in the cache, and lie close to those of the next few items. A warp's
 // atomics on one sector cost as much as one, but only if its lanes have consecutive items.
 template <int N, class Cache>
 __device__ bool would_coalesce(const unsigned (&bins)[N], const Cache& cache) {
-  constexpr unsigned kNear = 32;
-  constexpr int kLeastLanes = 20;
+  constexpr unsigned kNear = 512;
+  if (cache.holds_all()) return false;
   const auto is_near = [&](unsigned bin) {
     return bin != bins[0] && bin - bins[0] + kNear <= 2 * kNear;
   };
+  const auto most = [](bool holds) { return __popc(__ballot_sync(kAllLanes, holds)) >= 20; };
   // At odd distances. Streams that take turns in twos or fours stay together in wide loads too.
   const bool near = is_near(__shfl_down_sync(kAllLanes, bins[1], 1)) || is_near(bins[N - 1]);
-  return __popc(__ballot_sync(kAllLanes, near && cache.passes_on(bins[0]))) >= kLeastLanes;
+  return most(near) && most(!cache.has(bins[0]));
 }
 
-// One warp's chunk, with wide loads.
+// One warp's chunk as the plain kernel adds it, with consecutive items in consecutive lanes. Its
+// reads of the output overlap.
 template <class Source, class Cache>
-__device__ void add_chunk(const Source& source, std::int64_t chunk, const Cache& cache) {
+__device__ void add_chunk_directly(const Source& source, std::int64_t chunk, const Cache& cache) {
+  using Sink = typename Cache::Sink;
+  constexpr int kItems = Source::kPerLoad * Source::kRows;
+  constexpr int kBatch = 4;
+  const unsigned end = source.bin_of.bins;
+#pragma unroll 1
+  for (int step = 0; step < kItems; step += kBatch) {
+    typename Source::Item items[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i)
+      items[i] = source.load(chunk + (step + i) * kWarp + threadIdx.x % kWarp);
+    unsigned bins[kBatch];
+    typename Sink::Partial partials[kBatch];
+    decltype(cache.sink().look_at(0)) seen[kBatch]{};
+    unsigned cached = 0;
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      bins[i] = merge_lane_items<Sink>(source, items[i], true, partials[i]);
+      if (bins[i] >= end) continue;
+      if (cache.has_room_for(bins[i])) {
+        cached |= 1U << i;
+      } else {
+        seen[i] = cache.sink().look_at(bins[i]);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      if (bins[i] < end && (cached >> i & 1) == 0)
+        cache.sink().improve(bins[i], seen[i], partials[i]);
+    }
+    if (cached != 0) cache.template add_each<false>(bins, partials, cached, end);
+  }
+}
+
+// One warp's chunk, with wide loads. If it had better be added directly, this adds nothing, and
+// returns false.
+template <class Source, class Cache>
+__device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache& cache) {
   using Sink = typename Cache::Sink;
   constexpr int N = Source::kPerLoad;
   const unsigned end = source.bin_of.bins;
@@ -65,7 +105,7 @@ __device__ void add_chunk(const Source& source, std::int64_t chunk, const Cache&
       partials[i] = Sink::partial_of(source.value_of(values[row].items[i]));
     }
     if (row == 0) {
-      if (sizeof(typename Source::Key) >= 4 && would_coalesce(bins, cache)) break;
+      if (sizeof(typename Source::Key) >= 4 && would_coalesce(bins, cache)) return false;
       uses_spares = cache.needs_spares(bins, end);
     }
     // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
@@ -77,20 +117,8 @@ __device__ void add_chunk(const Source& source, std::int64_t chunk, const Cache&
     } else {
       cache.template add_each<false>(bins, partials, live, end);
     }
-    if (row == Source::kRows - 1) return;
   }
-
-  // The chunk again, from the L1 cache, with consecutive items in consecutive lanes.
-  constexpr int kBatch = 4;
-#pragma unroll 1
-  for (int step = 0; step < N * Source::kRows; step += kBatch) {
-    typename Source::Item items[kBatch];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i)
-      items[i] = source.load(chunk + (step + i) * kWarp + threadIdx.x % kWarp);
-#pragma unroll
-    for (const auto& item : items) add_lane_items(source, item, true, cache);
-  }
+  return true;
 }
 
 // The whole grid calls it, with the dynamic shared memory of plan_cache().
@@ -101,7 +129,11 @@ __device__ void reduce_through_cache(const Source& source, Sink sink, int slot_b
   const HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
   wait_for_previous_kernel();
   share_chunks<Source::kPerLoad, Source::kRows, 1, kFromBothEnds>(
-      source.keys, source.n, [&](std::int64_t chunk) { add_chunk(source, chunk, cache); },
+      source.keys, source.n,
+      [&](std::int64_t chunk) {
+        if (__builtin_expect(!add_chunk(source, chunk, cache), false))
+          add_chunk_directly(source, chunk, cache);
+      },
       [&](std::int64_t i) {
         const auto item = source.load(i);
         if (const unsigned bin = source.bin_of(item.key); bin < source.bin_of.bins)
@@ -136,15 +168,20 @@ struct CachePlan {
 
 // One block per SM, with fewer threads if the input would not otherwise spread over all of them.
 // With `samples`, the blocks suit sample_keys() too.
-template <class Source, class Sink>
-CachePlan plan_cache(std::int64_t n, bool samples, const Device& device) {
+template <class Sink, class Source>
+CachePlan plan_cache(const Source& source, bool samples, const Device& device) {
+  const std::int64_t n = source.n;
   // A block's share must also fit 32-bit counters.
   const std::int64_t blocks = std::max<std::int64_t>(device.sm_count, ceil_div(n, INT32_MAX));
   const std::int64_t warps = ceil_div(n, blocks * Source::kRows * Source::kPerLoad * kWarp);
   const auto threads = static_cast<int>(std::min<std::int64_t>(warps * kWarp, kCacheThreads));
   // Only keys that repeat need a slot.
   constexpr std::int64_t kItemsPerSlot = 2;
-  const int bits = HotCache<Sink>::bits_for(n / blocks / kItemsPerSlot, device);
+  std::int64_t slots = n / blocks / kItemsPerSlot;
+  // It is worth a few more to hold the whole output.
+  const std::int64_t bins = source.bin_of.bins;
+  if (bins <= 4 * slots) slots = std::max(slots, 2 * bins - 1);
+  const int bits = HotCache<Sink>::bits_for(slots, device);
   const std::size_t bytes = HotCache<Sink>::bytes(bits);
   if (!samples) return {{blocks, threads, bytes}, bits};
   return {{blocks, kCacheThreads, std::max<std::size_t>(bytes, kSampleBytes)}, bits};
@@ -153,7 +190,7 @@ CachePlan plan_cache(std::int64_t n, bool samples, const Device& device) {
 template <class Source, class Sink>
 CONTEND_HIDDEN cudaError_t launch_cached(const Source& source, Sink sink, Slicing slicing,
                                          Start start, const Device& device, cudaStream_t stream) {
-  auto [grid, slot_bits] = plan_cache<Source, Sink>(source.n, slicing.slices > 1, device);
+  auto [grid, slot_bits] = plan_cache<Sink>(source, slicing.slices > 1, device);
   grid.start = start;
   return launch(reduce_in_slices<Source, Sink>, grid, stream, source, sink, slot_bits, slicing,
                 SampleScale(sizeof(*sink.cells), device));

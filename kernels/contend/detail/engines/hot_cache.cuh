@@ -67,15 +67,18 @@ class HotCache {
     bool repeats = false;
 #pragma unroll
     for (const unsigned key : keys) repeats |= key == picked;
-    const bool misses = passes_on(picked) && repeats && picked < end;
+    const unsigned found = owner(common_slot(picked));
+    const bool misses = repeats && picked < end && found != picked && found != kFree;
     return __any_sync(kAllLanes, misses || owner(spare_taken()) != kFree);
   }
 
-  // Whether another key has this one's slot.
-  __device__ bool passes_on(unsigned key) const {
+  __device__ bool has(unsigned key) const { return owner(common_slot(key)) == key; }
+  __device__ bool has_room_for(unsigned key) const {
     const unsigned found = owner(common_slot(key));
-    return found != key && found != kFree;
+    return found == key || found == kFree;
   }
+  __device__ bool holds_all() const { return hashed_from_ != bits_; }
+  __device__ const Sink& sink() const { return sink_; }
 
   // Adds amounts[i] to keys[i] for each bit i of `live`, unless that key is `end` or more.
   template <bool kUsesSpares, int N>

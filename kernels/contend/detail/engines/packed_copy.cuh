@@ -168,8 +168,7 @@ CONTEND_HIDDEN cudaError_t launch_halves(Samples samples, std::int64_t n, Rule b
                                          Counter* counts, bool takes_sample, const Device& device,
                                          cudaStream_t stream) {
   Grid grid = grid_of_packed_copies<2, ItemOf<Samples>>(n, bin_of.bins, device);
-  const CachePlan cache =
-      plan_cache<decltype(counting(samples, n, bin_of)), CountIn<Counter>>(n, true, device);
+  const CachePlan cache = plan_cache<CountIn<Counter>>(counting(samples, n, bin_of), true, device);
   grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
   return launch(count_halves_or_cache<Samples, Rule, Counter>, grid, stream, samples, n, bin_of,
                 counts, cache.bits, takes_sample, SampleScale(sizeof(Counter), device));

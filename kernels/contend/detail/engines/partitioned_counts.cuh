@@ -188,7 +188,7 @@ class PartitionPlan {
     if (may_cache) {
       device.shared_bytes -= sizeof(SegmentWalker<KeyPartition>);
       const CachePlan cache =
-          plan_cache<decltype(counting(samples, n, bin_of)), CountIn<Counter>>(n, false, device);
+          plan_cache<CountIn<Counter>>(counting(samples, n, bin_of), false, device);
       grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
       choice = {cache_is_chosen_, static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count),
                 cache.bits};

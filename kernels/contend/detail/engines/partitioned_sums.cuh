@@ -185,7 +185,7 @@ class SplitPlan {
   template <class Source, class Sink>
   CONTEND_HIDDEN cudaError_t run(const Source& source, Sink sink, Zeros<typename Sink::Cell> first,
                                  const Device& device, cudaStream_t stream) const {
-    const CachePlan cache = plan_cache<Source, Sink>(source.n, true, device);
+    const CachePlan cache = plan_cache<Sink>(source, true, device);
     const std::size_t second_pass =
         sizeof(SegmentWalker<ItemPartition>) + shared_words_bytes(layout_.width() + 1);
     const Grid grid{device.sm_count, kCacheThreads,

@@ -35,18 +35,13 @@ struct RangeTotals {
   unsigned tail_keys[kRangeThreads];
 };
 
-// Small pieces, and an output that need not be read, leave registers for more.
-template <class Sink>
-constexpr unsigned kRowsInFlight = Sink::N > 1 && Sink::kReads ? 3 : 5;
-
 // Sends the runs that end in [begin, end) to the sink, except the first, whose total goes to
 // `head`. Returns the total of what follows them.
-template <class Entries, class Reader, class Sink>
+template <unsigned kRows, class Entries, class Reader, class Sink>
 __device__ PartialsOf<Sink> reduce_share(const Entries& entries, unsigned begin, unsigned end,
                                          unsigned piece, const Reader& reader, const Sink& sink,
                                          PartialsOf<Sink>& head) {
   using Op = typename Sink::Op;
-  constexpr unsigned kRows = kRowsInFlight<Sink>;
   const auto neutral = neutral_piece<Op, typename Sink::Partial, Sink::N>();
   auto totals = neutral;
   Entry now[kRows + 1];  // the one more tells whether the last ends a run
@@ -89,8 +84,9 @@ __device__ PartialsOf<Sink> reduce_share(const Entries& entries, unsigned begin,
 
 // The whole block calls it, for one of `ranges` equal ranges of the entries. It offers the range's
 // first and last run to `keep_open(is_last, key, piece, total)`, which returns whether it took it.
-// A last run that ends with the entries is empty, and has kNoKey.
-template <class Entries, class Reader, class Sink, class KeepOpen>
+// A last run that ends with the entries is empty, and has kNoKey. Each thread has kRows loads
+// in flight.
+template <unsigned kRows, class Entries, class Reader, class Sink, class KeepOpen>
 __device__ void reduce_range(const Entries& entries, const Reader& reader, const Sink& sink,
                              RangeTotals<Sink>& shared, const Strips& strips, unsigned strip,
                              unsigned range, unsigned ranges, KeepOpen keep_open) {
@@ -109,8 +105,8 @@ __device__ void reduce_range(const Entries& entries, const Reader& reader, const
   const unsigned head_key = entries[start_of(share)].key;
   const unsigned tail_key = entries[start_of(share + 1)].key;
   const bool has_piece = piece < strips.pieces && share < strips.shares;
-  auto tail = reduce_share(entries, start_of(share), has_piece ? start_of(share + 1) : 0, piece,
-                           reader, sink, shared.heads[threadIdx.x]);
+  auto tail = reduce_share<kRows>(entries, start_of(share), has_piece ? start_of(share + 1) : 0,
+                                  piece, reader, sink, shared.heads[threadIdx.x]);
 
   // A scan, after which a tail also holds the earlier tails of its key.
   shared.tails[threadIdx.x] = tail;

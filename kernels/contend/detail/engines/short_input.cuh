@@ -27,7 +27,9 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row == rows) break;
-    add_lane_items(source, loaded[row], index(row) < n, cache);
+    typename Sink::Partial partial;
+    const unsigned bin = merge_lane_items<Sink>(source, loaded[row], index(row) < n, partial);
+    if (bin < source.bin_of.bins) cache.add(bin, partial);
   }
   cache.flush();
 }

@@ -37,6 +37,11 @@ struct OpenRuns {
   }
 };
 
+template <class Reader>
+constexpr bool kGathersVectors = false;
+template <class Sink, class Value, int N>
+constexpr bool kGathersVectors<IndirectRowReader<Sink, Rows<Value, N, N>>> = true;
+
 // With `open.size` 0 there is one range, and no run stays open. With `strip_by_strip`, the ranges
 // of one strip fill the GPU, so that only its columns of the values need to be in the L2 cache.
 template <class Keys, class Reader, class Sink, class Open>
@@ -50,17 +55,42 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kRangeThreads, kRangeBlocksPerS
   if (entries.size == 0) return;
   const unsigned range = strip_by_strip ? blockIdx.x % ranges : blockIdx.x / strips.count;
   const unsigned strip = strip_by_strip ? blockIdx.x / ranges : blockIdx.x % strips.count;
-  reduce_range(entries, reader, sink, totals, strips, strip, range, ranges,
-               [&](bool is_last, unsigned key, unsigned piece, const auto& total) {
-                 if (open.size > 0) open.put(2 * range + is_last, piece, key, total);
-                 return open.size > 0;
-               });
+  // An output that need not be read leaves registers for more. Gathered rows come from the L2
+  // cache, which delivers so fast that it takes more to keep up.
+  constexpr unsigned kRows = Sink::N > 1 && Sink::kReads ? 3 : kGathersVectors<Reader> ? 7 : 5;
+  reduce_range<kRows>(entries, reader, sink, totals, strips, strip, range, ranges,
+                      [&](bool is_last, unsigned key, unsigned piece, const auto& total) {
+                        if (open.size > 0) open.put(2 * range + is_last, piece, key, total);
+                        return open.size > 0;
+                      });
 }
 
-// Rewrites the sorted entries with the index of each one's row, and lists their weights. Unless
-// there are weights, the sort has carried the indices, and only keys that came in order need it.
+template <class Partial>
+struct alignas(2 * sizeof(Partial)) WeightedRow {
+  unsigned index;
+  Partial weight;
+};
+
+// Puts each item's index beside its weight, so that one random read finds both.
 template <class Source, class Weights, class Partial>
-CONTEND_HIDDEN __global__ void look_up_rows(Source source, Weights weights, Entry* entries,
+CONTEND_HIDDEN __global__ void pair_with_weights(Source source, Weights weights,
+                                                 WeightedRow<Partial>* pairs,
+                                                 const SortOutcome* outcome) {
+  release_next_kernel();
+  wait_for_previous_kernel();
+  if (outcome->in_order) return;
+  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < source.n;
+       i += gridDim.x * blockDim.x) {
+    const Partial weight = AsWeight<Partial>{}(weights[i]);
+    pairs[i] = {source.value_of(source.values[i]), weight};
+  }
+}
+
+// Gives each sorted entry the index of its row, and lists their weights. Unless there are weights,
+// the sort has carried the indices, and only keys that came in order need this.
+template <class Source, class Weights, class Partial>
+CONTEND_HIDDEN __global__ void look_up_rows(Source source, Weights weights,
+                                            const WeightedRow<Partial>* pairs, Entry* entries,
                                             Partial* sorted_weights, const SortOutcome* outcome) {
   release_next_kernel();
   wait_for_previous_kernel();
@@ -69,11 +99,16 @@ CONTEND_HIDDEN __global__ void look_up_rows(Source source, Weights weights, Entr
   const unsigned size = outcome->size;
   for (unsigned at = blockIdx.x * blockDim.x + threadIdx.x; at < size;
        at += gridDim.x * blockDim.x) {
-    const Entry sorted = in_order ? Entry{0, at} : entries[at];
-    if constexpr (!kIsAbsent<Weights>)
-      sorted_weights[at] = AsWeight<Partial>{}(weights[sorted.index]);
-    entries[at] = in_order ? entry_of(source, source.load(at))
-                           : Entry{sorted.key, source.value_of(source.values[sorted.index])};
+    if (in_order) {
+      const auto item = source.load(at);
+      if constexpr (!kIsAbsent<Weights>) sorted_weights[at] = AsWeight<Partial>{}(weights[at]);
+      entries[at] = entry_of(source, item);
+    } else {
+      const Entry entry = entries[at];
+      const WeightedRow<Partial> row = pairs[entry.index];
+      entries[at] = {entry.key, row.index};
+      sorted_weights[at] = row.weight;
+    }
   }
 }
 
@@ -103,7 +138,9 @@ class SortedRows {
     open_.outcome = sort_.outcome();
     open_.keys = storage.take<unsigned>(open_.size);
     open_.totals = storage.take<Vector<Partial, N>>(std::int64_t{open_.size} * open_.pieces);
-    if (has_weights) weights_ = storage.take<Partial>(n_);
+    if (!has_weights) return;
+    pairs_ = storage.take<WeightedRow<Partial>>(n_);
+    weights_ = storage.take<Partial>(n_);
   }
 
   // For an IndirectRowReader.
@@ -126,10 +163,14 @@ class SortedRows {
       return reduce(sort_.sorted(source.keys), reader, sink, stream);
     } else {
       constexpr int kThreads = 1024;
-      const std::int64_t blocks = std::min<std::int64_t>(ceil_div(n_, kThreads), 2 * sm_count_);
-      CONTEND_TRY(launch(look_up_rows<Source, Weights, Partial>,
-                         {blocks, kThreads, 0, Start::early}, stream, source, weights,
-                         sort_.entries(), weights_, sort_.outcome()));
+      const Grid grid{std::min<std::int64_t>(ceil_div(n_, kThreads), 2 * sm_count_), kThreads, 0,
+                      Start::early};
+      if constexpr (!kIsAbsent<Weights>) {
+        CONTEND_TRY(launch(pair_with_weights<Source, Weights, Partial>, grid, stream, source,
+                           weights, pairs_, sort_.outcome()));
+      }
+      CONTEND_TRY(launch(look_up_rows<Source, Weights, Partial>, grid, stream, source, weights,
+                         pairs_, sort_.entries(), weights_, sort_.outcome()));
       return reduce(sort_.sorted<Entry>(nullptr), reader, sink, stream);
     }
   }
@@ -161,6 +202,7 @@ class SortedRows {
   int sm_count_;
   unsigned ranges_;
   Open open_{};
+  WeightedRow<Partial>* pairs_ = nullptr;
   Partial* weights_ = nullptr;
 };
 
