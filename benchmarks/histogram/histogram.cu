@@ -9,6 +9,9 @@
 #include "histogram/cluster.cuh"
 #include "histogram/family.hpp"
 #include "histogram/input.cuh"
+#include "histogram/op_sweeps.hpp"
+#include "histogram/samples.cuh"
+#include "support/by_kind.hpp"
 #include "support/ceiling.hpp"
 #include "support/sorting.hpp"
 
@@ -16,6 +19,15 @@ namespace contend::bench::histogram_family {
 namespace {
 
 using detail::KeyIsBin;
+
+std::unique_ptr<Workload> build(const Axes& axes) {
+  if (!axes.has("samples")) return std::make_unique<Histogram>(axes);
+  if (axes.is("op", "sum")) return std::make_unique<Samples<float>>(axes);
+  return std::make_unique<Samples<u32>>(axes);
+}
+
+// A strategy's forms for keys, for counting samples, and for summing their weights.
+const auto in_each_form = by_kind<Histogram, Samples<u32>, Samples<float>>;
 
 template <class Key>
 Launch in_global(Histogram& w, void (*kernel)(const Key*, i64, u32*), const Key* keys) {
@@ -139,7 +151,15 @@ Launch ceiling(Histogram& w) {
   return w.visit([&](const auto* keys) { return stream_ceiling(keys, w.bytes, w.counts.bytes()); });
 }
 
+const auto samples_ceiling = [](auto& w) {
+  return stream_ceiling(w.input.data(), w.bytes, w.totals.bytes());
+};
+
 std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
+  if (axes.has("samples") != axes.is("type", "f32"))
+    return "keys are integers, and samples are f32";
+  if (axes.has("samples") && axes.number("bins") > kMostEvenBins)
+    return "float samples can be checked in at most 2^18 bins";
   if (axes.is("type", "u8") && axes.number("bins") > 256)
     return "8-bit keys allow at most 256 bins";
   if (axes.has("skew_percent") && !axes.is("keys", "zipf")) return "only zipf keys have a skew";
@@ -148,9 +168,11 @@ std::string refusal(const std::string& /*strategy*/, const Axes& axes) {
 
 const auto declared =
     Declare<Histogram>(asking(kQuestion, {.peer = "cub",
+                                          .build = build,
                                           .peer_calls = {"cub", "cub_float"},
                                           .peer_title = "CUB's best call"}))
-        .strategy(kGlobal, global)
+        .strategy<Workload>(kGlobal,
+                            in_each_form(global, samples_in_global<u32>, samples_in_global<float>))
         .advice(plain_atomics_advice())
         .strategy({.name = "warp_merged",
                    .about = "Warp aggregation: lanes with the same key share one global atomic",
@@ -167,7 +189,8 @@ const auto declared =
                    .title = "CUB's sort and count"},
                   [](Histogram& w) { return sort_and_count_runs(w.words(), w.counts); })
         .advice({.technique = "sorts the keys and needs no atomic on the output", .preference = 6})
-        .strategy(kShared, block_copy)
+        .strategy<Workload>(kShared, in_each_form(block_copy, samples_in_block_copy<u32>,
+                                                  samples_in_block_copy<float>))
         .strategy(kSharedWide, wide_copy<1>)
         .strategy(in_library({.name = "lane_private",
                               .about = "Like shared_wide, with one copy of the bins per lane",
@@ -218,28 +241,37 @@ const auto declared =
             {.technique = "merges runs of equal keys and counts in one copy of the bins per block",
              .preference = 2,
              .column = Advice::Column::cub})
-        .strategy({.name = "cub_float",
-                   .about = "cub::DeviceHistogram::HistogramEven, with float levels",
-                   .title = "CUB with float levels"},
-                  cub_histogram<float>)
+        .strategy<Workload>({.name = "cub_float",
+                             .about = "cub::DeviceHistogram::HistogramEven, with float levels",
+                             .title = "CUB with float levels"},
+                            by_kind<Histogram, Samples<u32>>(cub_histogram<float>, samples_by_cub))
         .advice(
             {.technique = "merges runs of equal keys and counts in one copy of the bins per block",
              .preference = 3,
              .column = Advice::Column::cub})
-        .strategy(as_tuned({.name = "tuned",
-                            .about = "The library's call, which chooses a kernel for the input",
-                            .title = "contend::histogram"}),
-                  [](Histogram& w) { return tuned_on_first(w, w.items); })
+        .strategy<Workload>(
+            as_tuned({.name = "tuned",
+                      .about = "The library's call, which chooses a kernel for the input. For sums "
+                               "of weights, it is contend::weighted_histogram.",
+                      .title = "contend::histogram"}),
+            in_each_form([](Histogram& w) { return tuned_on_first(w, w.items); },
+                         samples_by_library<0, u32>, samples_by_library<0, float>))
         .advice({.preference = 4})
-        .strategy(ceiling_strategy(), ceiling)
+        .strategy<Workload>(ceiling_strategy(),
+                            in_each_form(ceiling, samples_ceiling, samples_ceiling))
         .settable({{"type"},
                    {"bins", 1, 1 << 26},
                    {"keys"},
+                   {"samples"},
                    {"skew_percent", 0, 1000},
                    {"n", 1, 1 << 30, 1 << 18}},
                   refusal)
         .fault("drops_the_last_key", [](Histogram& w) { return tuned_on_first(w, w.items - 1); })
-        .sweeps(cuda_sweeps());
+        .fault<Samples<u32>>("drops_the_last_sample", samples_by_library<1, u32>)
+        .fault<Samples<float>>("drops_the_last_weight", samples_by_library<1, float>)
+        .sweeps(cuda_sweeps())
+        .sweeps(op_sweeps())
+        .sweeps(threshold_sweeps());
 
 }  // namespace
 }  // namespace contend::bench::histogram_family

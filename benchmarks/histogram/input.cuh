@@ -6,15 +6,6 @@
 
 namespace contend::bench {
 
-inline DeviceArray<u8> narrowed(const DeviceArray<u32>& words) {
-  const DeviceArray<u8> bytes(words.size());
-  for_each_index(words.size(), [to = bytes.data(), from = words.data()] __device__(i64 i) {
-    to[i] = static_cast<u8>(from[i]);
-  });
-  synchronize();
-  return bytes;
-}
-
 template <class T>
 T for_kernel(const T& argument) {
   return argument;
@@ -29,7 +20,7 @@ struct Histogram : Workload {
         expected(count_keys(keys, bins)),
         counts(bins, kContended),
         one_bin(axes.is("keys", "one_bin")) {
-    if (axes.is("type", "u8")) byte_keys = narrowed(keys);
+    if (axes.is("type", "u8")) byte_keys = converted<u8>(keys);
     items = keys.size();
     // Up to 256 bins the address makes no difference. `advise` tries only one, to be quick.
     if (bins > 256 && !axes.has("data")) placements = kPlacements;

@@ -22,6 +22,13 @@ inline DeviceArray<u32> make_row_keys(const Axes& axes, i64 n, i64 bins) {
   return shuffled_copy(keys);
 }
 
+inline bool has_hot_rows(const Axes& axes) {
+  return axes.is("keys", "zipf") || axes.is("keys", "padded") || axes.number("bins") <= 256;
+}
+
+// A granule for in_pieces().
+constexpr i64 kLeastRows = 64;
+
 struct RowsInput : Workload {
   bool is_bf16 = false;
 };
@@ -42,8 +49,7 @@ struct RowsOf : RowsInput {
     is_bf16 = sizeof(Value) == 2;
     items = n;
     bytes = n * (sizeof(i64) + width * sizeof(Value));
-    if (axes.is("keys", "zipf") || axes.is("keys", "padded") || bins <= 256)
-      placements = kPlacements;
+    if (has_hot_rows(axes)) placements = kPlacements;
     if (axes.has("data")) placements = 0;  // `advise` tries only one address, to be quick
     const DeviceArray<u32> narrow_keys = make_row_keys(axes, n, bins);
     counts = count_keys(narrow_keys, bins);
@@ -57,7 +63,7 @@ struct RowsOf : RowsInput {
     synchronize();
   }
 
-  void reset() override { fill_cells(); }
+  void reset() override { fill_with(cells, Value(float{kStart})); }
   Check verify() override { return check_sums(); }
 
   // Only the rows that some key names have expected sums. This gives each its place among them.
@@ -72,10 +78,6 @@ struct RowsOf : RowsInput {
 
   void widen(const DeviceArray<u32>& narrow) const {
     for_each_index(n, [to = keys(), from = narrow.data()] __device__(i64 i) { to[i] = from[i]; });
-  }
-
-  void fill_cells() const {
-    for_each_index(cells.size(), [cells = cells.data()] __device__(i64 i) { cells[i] = kStart; });
   }
 
   // The timed values are small whole numbers with random signs, whose sums are exact in any order.

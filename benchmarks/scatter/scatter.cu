@@ -1,14 +1,24 @@
 // The strategies of the `scatter` family on CUDA.
 #include "contend/scatter.cuh"
 
+#include "scatter/extremes.cuh"
 #include "scatter/family.hpp"
 #include "scatter/limits.hpp"
+#include "scatter/op_sweeps.hpp"
 #include "scatter/types.cuh"
+#include "support/by_kind.hpp"
 #include "support/ceiling.hpp"
 #include "support/sorting.hpp"
 
 namespace contend::bench::scatter_family {
 namespace {
+
+std::unique_ptr<Workload> build(const Axes& axes) {
+  return asks_for_extremes(axes) ? build_extremes(axes) : build_scatter(axes);
+}
+
+// A strategy's form for sums, and its forms for minima and maxima.
+const auto in_each_form = by_kind<Scatter, FloatExtremes, IntExtremes>;
 
 // Applies an update to each item. With work:0 the items are read from memory, and otherwise the
 // kernel computes them. The update is made for each launch, because the cells may have moved.
@@ -121,10 +131,15 @@ const auto declared =
                           "values in (0, 1] (a float sum of them stops growing at 2^24)"},
                          {"same_bits",
                           "Whether two runs gave bit-identical results (1) or not (0)"}},
-             .build = build_scatter,
-             .peer_calls = {"global", "global_paired"},
+             .build = build,
+             .peer_calls = {"global", "global_paired", "libcudacxx"},
              .peer_title = "the best atomic kernel"}))
-        .strategy(kGlobal, typed(directly<AddAtomically>))
+        .strategy<Workload>(
+            described_as(kGlobal,
+                         "One atomicAdd per update. For a minimum or maximum, one atomicMin or "
+                         "atomicMax, which takes a float's bits as an integer."),
+            in_each_form(typed(directly<AddAtomically>), keep_each<KeepByIntegers, float>,
+                         keep_each<KeepByIntegers, int>))
         .advice(plain_atomics_advice())
         .strategy({.name = "global_paired",
                    .about = "One atomicAdd on a pair of 16-bit floats: the value, and zero for the "
@@ -135,6 +150,9 @@ const auto declared =
                  .preference = 2,
                  .column = Advice::Column::atomics,
                  .limit = Advice::Limit::hot_cell})
+        .strategy<Workload>(atomic_ref_strategy(),
+                            by_kind<FloatExtremes, IntExtremes>(keep_each<KeepByAtomicRef, float>,
+                                                                keep_each<KeepByAtomicRef, int>))
         .strategy({.name = "lock",
                    .about = "A plain add under a lock, with one lock per cell",
                    .title = "lock per cell"},
@@ -163,27 +181,39 @@ const auto declared =
                   fixed_point)
         .advice({.technique = "adds integers, which the GPU does faster than floats",
                  .limit = Advice::Limit::hot_cell})
-        .strategy(as_tuned({.name = "tuned",
-                            .about = "contend::scatter_add. If the updates are computed (work > "
-                                     "0), the time includes a kernel that stores them first.",
-                            .title = "contend::scatter_add"}),
-                  typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }))
+        .strategy<Workload>(
+            as_tuned({.name = "tuned",
+                      .about = "contend::scatter_add, scatter_min or scatter_max. If the updates "
+                               "are computed (work > "
+                               "0), the time includes a kernel that stores them first.",
+                      .title = "contend::scatter_add"}),
+            in_each_form(typed([](auto& w) { return w.with_trial(tuned_on_first(w, w.items)); }),
+                         keep_by_library<0, float>, keep_by_library<0, int>))
         .advice({.technique = "sums in shared memory first", .preference = 3})
         .strategy(in_library({.name = "tuned_deterministic",
-                              .about = "Like tuned, with bit-identical results on every run",
+                              .about = "Like tuned, with bit-identical results on every run. It "
+                                       "adds floats exactly, as integers, where the output is "
+                                       "small beside the input, and otherwise sorts.",
                               .title = "scatter_add<summation::deterministic>"}),
                   typed(in_fixed_order))
-        .advice({.technique = "sorts the items, and sums each cell in a fixed order",
+        .advice({.technique = "adds floats exactly as integers or, for a large output, sorts the "
+                              "items and sums each cell in a fixed order",
                  .deterministic = true})
         .strategy(ceiling_strategy(), typed(ceiling))
         .settable({{"type"},
                    {"bins", 1, 1 << 26},
                    {"keys"},
+                   {"values"},
                    {"work", 0, 1 << 16},
                    {"n", 1, 1 << 30, 1 << 18}},
                   scatter_refusal)
         .fault("drops_the_last_item", typed([](auto& w) { return tuned_on_first(w, w.items - 1); }))
-        .sweeps(cuda_sweeps());
+        .fault<FloatExtremes>("drops_the_best_float", keep_by_library<1, float>)
+        .fault<IntExtremes>("drops_the_best_integer", keep_by_library<1, int>)
+        .sweeps(cuda_sweeps())
+        .sweeps(extreme_sweeps())
+        .sweeps(shape_sweeps())
+        .sweeps(threshold_sweeps());
 
 }  // namespace
 }  // namespace contend::bench::scatter_family

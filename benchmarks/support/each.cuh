@@ -32,6 +32,21 @@ void for_each_index(i64 n, Body body) {
   launch(each_kernel<Body>, loop_grid(n), n, body);
 }
 
+template <class T>
+void fill_with(const DeviceArray<T>& array, T value) {
+  for_each_index(array.size(), [=, to = array.data()] __device__(i64 i) { to[i] = value; });
+}
+
+template <class To, class From>
+DeviceArray<To> converted(const DeviceArray<From>& array) {
+  const DeviceArray<To> copy(array.size());
+  for_each_index(array.size(), [to = copy.data(), from = array.data()] __device__(i64 i) {
+    to[i] = static_cast<To>(from[i]);
+  });
+  synchronize();
+  return copy;
+}
+
 template <class Sum = u64, class Term>
 Sum sum_over(i64 n, Term term) {
   static const DeviceArray<Sum> total(1);

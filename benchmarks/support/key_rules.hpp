@@ -18,10 +18,12 @@ constexpr u64 kPaddingSeed = 12;
 
 constexpr u32 kKeyStride = 64;
 constexpr u32 kPaddingPercent = 30;
+constexpr u32 kStreams = 8;
+constexpr u32 kStreamJitter = 64;
 
 // The distributions in which a key depends only on its index. support/keys.hpp describes them.
 struct KeyRule {
-  enum class Kind { uniform, one_bin, late_hot, strided, two_keys, padded };
+  enum class Kind { uniform, one_bin, late_hot, strided, two_keys, padded, streams };
 
   CONTEND_ANYWHERE u32 operator()(i64 i) const {
     const u32 uniform = random_below(kKeySeed, i, bins);
@@ -38,6 +40,10 @@ struct KeyRule {
         return i % 2 == 0 ? 0 : bins - 1;
       case Kind::padded:
         return random_below(kPaddingSeed, i, 100) < kPaddingPercent ? 0 : uniform;
+      case Kind::streams: {
+        const i64 front = (i % kStreams * n + i) * bins / (kStreams * n);
+        return static_cast<u32>((front + random_below(kKeySeed, i, kStreamJitter)) % bins);
+      }
     }
     return uniform;
   }
@@ -57,6 +63,7 @@ inline KeyRule key_rule(const std::string& name, i64 n, i64 bins) {
   if (name == "strided") return rule(Kind::strided);
   if (name == "two_keys") return rule(Kind::two_keys);
   if (name == "padded") return rule(Kind::padded);
+  if (name == "streams") return rule(Kind::streams);
   throw std::logic_error("no distribution of keys is named " + name);
 }
 

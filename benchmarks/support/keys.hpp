@@ -17,6 +17,8 @@ namespace contend::bench {
 //   strided   uniform, rounded down to a multiple of 64
 //   two_keys  the first and the last bin in turn
 //   padded    uniform, but 30% of the keys, at random, are 0
+//   streams   eight streams take turns; each sweeps forward through its eighth of the bins, and
+//             its keys lie up to 63 bins ahead of its position
 //   rays      the pixels that a photon tracer hits; 2^20 bins only
 //   file      the first of the user's keys; file_shuffled and file_sorted reorder those
 DeviceArray<std::uint32_t> make_keys(const Axes& axes, std::int64_t n, std::int64_t bins);

@@ -35,18 +35,26 @@ static __global__ void count_merging_runs(const u32* keys, i64 n, u32* counts) {
   detail::read_vectors(keys, n, on_vector, [&](u32 key) { atomicAdd(counts + key, 1U); });
 }
 
+// Lets `count` add to the block's own copy of the bins, and then adds that copy to `totals`.
+template <class Total, class Count>
+__device__ void with_block_copy(Total* totals, u32 bins, Count count) {
+  Total* copy = detail::dynamic_shared<Total>();
+  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) copy[bin] = 0;
+  __syncthreads();
+  count(copy);
+  __syncthreads();
+  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) {
+    if (copy[bin] != 0) atomicAdd(totals + bin, copy[bin]);
+  }
+}
+
 // The textbook kernel: one copy of the bins per block in shared memory, and one key per load. That
 // removes the contention in global memory, but too few bytes are in flight to reach full bandwidth.
 template <class Key>
 __global__ void count_in_block_copy(const Key* keys, i64 n, u32* counts, u32 bins) {
-  u32* copy = detail::dynamic_shared<u32>();
-  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) copy[bin] = 0;
-  __syncthreads();
-  for (i64 i = thread_index(); i < n; i += thread_count()) atomicAdd(copy + keys[i], 1U);
-  __syncthreads();
-  for (u32 bin = threadIdx.x; bin < bins; bin += blockDim.x) {
-    if (copy[bin] != 0) atomicAdd(counts + bin, copy[bin]);
-  }
+  with_block_copy(counts, bins, [&](u32* copy) {
+    for (i64 i = thread_index(); i < n; i += thread_count()) atomicAdd(copy + keys[i], 1U);
+  });
 }
 
 }  // namespace contend::bench

@@ -8,6 +8,18 @@ namespace contend::bench {
 
 template <class Value>
 struct RowsToAdd {
+  using Element = Value;
+
+  // The values as one array of words, with `words` of them in a row.
+  template <class Word>
+  __device__ Word word(u32 index, u32 /*words*/) const {
+    return __ldcs(reinterpret_cast<const Word*>(values) + index);
+  }
+
+  __device__ auto vector(i64 i, u32 column) const {
+    return detail::load_once<detail::kItemsPerLoad<Value>>(values + i * width + column);
+  }
+
   const i64* keys;
   const Value* values;
   Value* output;
@@ -15,21 +27,63 @@ struct RowsToAdd {
   u32 width;
 };
 
-// One atomic per four bytes, which is a float or a pair of 16-bit floats. A scalar 16-bit add would
-// be a compare-and-swap loop.
-template <class Value>
-__global__ void add_words(RowsToAdd<Value> rows) {
-  using Word = std::conditional_t<sizeof(Value) == 4, float, __nv_bfloat162>;
-  constexpr u32 kWordsPerThread = 4;
-  const u32 words = rows.width * sizeof(Value) / 4;
+// Row i is row sources[i] of a table, times weights[i] if kWeighted. A row of the table is read
+// many times, so these loads leave it in the cache.
+template <bool kWeighted>
+struct RowsToGather {
+  using Element = float;
+
+  __device__ const float* row(i64 i) const { return table + __ldg(sources + i) * width; }
+  __device__ float weight(i64 i) const { return kWeighted ? __ldg(weights + i) : 1; }
+
+  template <class Word>
+  __device__ Word word(u32 index, u32 words) const {
+    return weight(index / words) * __ldg(row(index / words) + index % words);
+  }
+
+  __device__ detail::Vector<float, 4> vector(i64 i, u32 column) const {
+    const float4 loaded = __ldg(reinterpret_cast<const float4*>(row(i) + column));
+    const float by = weight(i);
+    return {{by * loaded.x, by * loaded.y, by * loaded.z, by * loaded.w}};
+  }
+
+  const i64* keys;
+  const i64* sources;
+  const float* weights;
+  const float* table;
+  float* output;
+  u32 n;
+  u32 width;
+};
+
+constexpr u32 kWordsPerThread = 4;
+
+// Calls update(address, word) for each four bytes of the rows.
+template <class Word, class Rows, class Update>
+__device__ void update_words(const Rows& rows, Update update) {
+  const u32 words = rows.width * sizeof(typename Rows::Element) / 4;
 #pragma unroll
   for (u32 k = 0; k < kWordsPerThread; ++k) {
     const u32 word = (blockIdx.x * kWordsPerThread + k) * blockDim.x + threadIdx.x;
     if (word / words >= rows.n) return;
-    atomicAdd(reinterpret_cast<Word*>(rows.output) + __ldg(rows.keys + word / words) * words +
-                  word % words,
-              __ldcs(reinterpret_cast<const Word*>(rows.values) + word));
+    update(reinterpret_cast<Word*>(rows.output) + __ldg(rows.keys + word / words) * words +
+               word % words,
+           rows.template word<Word>(word, words));
   }
+}
+
+// One atomic per four bytes, which is a float or a pair of 16-bit floats. A scalar 16-bit add would
+// be a compare-and-swap loop.
+template <class Rows>
+__global__ void add_words(Rows rows) {
+  using Word = std::conditional_t<sizeof(typename Rows::Element) == 4, float, __nv_bfloat162>;
+  update_words<Word>(rows, [](Word* to, Word word) { atomicAdd(to, word); });
+}
+
+// A minimum or maximum, by one of the ways in common/keep.cuh. No atomic takes a vector of floats.
+template <class Keep>
+__global__ void keep_elements(RowsToAdd<float> rows) {
+  update_words<float>(rows, Keep{});
 }
 
 // From sm_90, one atomic adds 16 bytes.
@@ -54,8 +108,9 @@ __device__ void add_vector([[maybe_unused]] Value* to,
 
 // A thread takes one 16-byte column of `kRows` rows, and merges neighbours with equal keys. It wins
 // where the output fits the L2 cache and no row is hot.
-template <int kRows, class Value>
-__global__ void add_vectors(RowsToAdd<Value> rows) {
+template <int kRows, class Rows>
+__global__ void add_vectors(Rows rows) {
+  using Value = typename Rows::Element;
   constexpr int N = detail::kItemsPerLoad<Value>;
   constexpr int kInFlight = 8;
   const u32 thread = blockIdx.x * blockDim.x + threadIdx.x;
@@ -72,7 +127,7 @@ __global__ void add_vectors(RowsToAdd<Value> rows) {
     for (u32 k = 0; k < kInFlight; ++k) {
       const i64 i = min(batch + k, end - 1);
       keys[k] = rows.keys[i];
-      loaded[k] = detail::load_once<N>(rows.values + i * rows.width + column);
+      loaded[k] = rows.vector(i, column);
     }
 #pragma unroll
     for (u32 k = 0; k < kInFlight; ++k) {

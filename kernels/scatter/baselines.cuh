@@ -113,6 +113,14 @@ struct AddUnderLock {
   }
 };
 
+// A minimum or maximum, by one of the ways in common/keep.cuh.
+template <class Value, class Keep>
+struct KeepInCell {
+  Value* cells;
+
+  __device__ void operator()(i64, Item<Value> item) const { Keep{}(cells + item.key, item.value); }
+};
+
 // The first of two passes: leaves the items for a device-wide call.
 template <class Value>
 struct WriteOut {

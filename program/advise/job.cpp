@@ -18,6 +18,14 @@ constexpr std::int64_t kMostRivalPairs = 1 << 27;
 // wrongly failed check rarer than one in 10^14 cells.
 std::int64_t most_exact_updates(std::int64_t largest) { return (largest / 8) * (largest / 8); }
 
+// The others are for another operation, or show what one of the library's engines would do.
+bool is_in_a_main_sweep(const Family& family, const Strategy& strategy) {
+  return std::ranges::any_of(family.sweeps, [&](const Sweep& sweep) {
+    return !sweep.inputs.front().has("op") &&
+           std::ranges::count(sweep.strategies, strategy.name) > 0;
+  });
+}
+
 }  // namespace
 
 Job make_job(const std::string& name, const std::string& value_type, const KeyFile& file) {
@@ -44,6 +52,11 @@ Axes input_of(const Job& job, const char* order) {
 
 Family family_for(const Job& job, const KeyFile& file) {
   Family family = family_named(job.name);
+  std::erase_if(family.strategies,
+                [&](const Strategy& strategy) { return !is_in_a_main_sweep(family, strategy); });
+  std::erase_if(family.peer_calls, [&](const std::string& name) {
+    return std::ranges::count(family.strategies, name, &Strategy::name) == 0;
+  });
   const bool scatter = job.name == "scatter";
   const std::int64_t for_atomics = std::min(job.keys, prefix_with_hits(file, job.most_hits));
   const std::int64_t for_retries =
@@ -56,7 +69,6 @@ Family family_for(const Job& job, const KeyFile& file) {
   std::map<std::int64_t, Sweep, std::greater<>> by_length;
   Sweep retrying{"Locks and retry loops", Preset::quick, {input(kFileOrder, for_retries)}};
   for (const Strategy& strategy : family.strategies) {
-    if (strategy.role == Role::fault) continue;
     // The prefix for locks and retry loops is safe only in the file's order. Sorted keys are their
     // worst case.
     if (strategy.advice.limit == Advice::Limit::retries) {

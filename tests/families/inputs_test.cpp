@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "scatter/limits.hpp"
 #include "support/keys.hpp"
@@ -24,8 +25,8 @@ std::vector<std::uint32_t> cpu_counts(const char* distribution) {
 }
 
 TEST(Keys, ExpectedCountsAgreeWithTheCpu) {
-  for (const char* distribution :
-       {"uniform", "zipf", "sorted", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
+  for (const char* distribution : {"uniform", "zipf", "sorted", "one_bin", "late_hot", "strided",
+                                   "two_keys", "padded", "streams"}) {
     EXPECT_EQ(count_keys(keys(distribution), kBins).to_host(), cpu_counts(distribution));
   }
 }
@@ -92,9 +93,20 @@ TEST(Keys, PaddingReplacesThreeTenthsOfTheUniformKeysAtRandom) {
   for (int bin = 1; bin < kBins; ++bin) EXPECT_NEAR(counts[bin], 734, 135) << bin;
 }
 
+TEST(Keys, EachOfEightStreamsSweepsForwardThroughItsOwnBins) {
+  const auto streams = keys("streams").to_host();
+  std::set<int> leads;
+  for (int i = 0; i < kKeys; ++i) {
+    const int position = i % 8 * (kBins / 8) + static_cast<int>(1.0 * i / kKeys * kBins / 8);
+    leads.insert((static_cast<int>(streams[i]) - position + kBins) % kBins);
+  }
+  EXPECT_EQ(leads.size(), 64);
+  EXPECT_EQ(*leads.rbegin(), 63);
+}
+
 TEST(Keys, ScattersLimitsKnowTheShareOfTheHottestCell) {
   for (const char* distribution :
-       {"uniform", "zipf", "one_bin", "late_hot", "strided", "two_keys", "padded"}) {
+       {"uniform", "zipf", "one_bin", "late_hot", "strided", "two_keys", "padded", "streams"}) {
     const Axes axes = Axes().with("keys", distribution).with("bins", std::to_string(kBins));
     EXPECT_NEAR(std::ranges::max(cpu_counts(distribution)) / (kKeys * hottest_share(axes)), 1, 0.15)
         << distribution;

@@ -54,7 +54,7 @@ struct Outcome {
 };
 
 // Every plain histogram and scatter of stored keys that is long enough for its launch not to
-// matter.
+// matter, except those with the axis `op`, which probe other operations and the library's limits.
 std::vector<Outcome> outcomes_of(const Record& run, const Costs& costs) {
   std::map<std::string, std::vector<double>> times;
   for (const Json& row : run.rows) {
