@@ -177,6 +177,10 @@ class Family:
     def is_tuned(self, strategy: str) -> bool:
         return self.strategy(strategy).kind is Kind.TUNED
 
+    def is_main(self, sweep: Sweep | None) -> bool:
+        """Not if it adds the axis `op`, as the sweeps for other operations and edge cases do."""
+        return not sweep or "op" not in sweep.axes or "op" in self.sweeps[0].axes
+
     def role_of(self, strategy: str) -> Role:
         """The role that all its measured cases share; where they differ, it competes."""
         roles = self._roles.get(strategy, [])

@@ -119,6 +119,15 @@ TEST(RowsJob, RefusesAnOutputThatIsTooLargeAndSaysWhatHelps) {
                       refusal_of(keys_in_turn(20'000, 20'000, 20'000), 65'536, kLargeGpu));
 }
 
+TEST(RowsJob, LeavesOutForcedEnginesAndStrategiesForOtherOperations) {
+  const Json measured = lengths("f32", 4, keys_in_turn(100, 10, 10), kLargeGpu);
+  std::string names;
+  for (const auto& one : measured.items()) names += one.key() + " ";
+  EXPECT_EQ(
+      names,
+      "global global_vector global_vector_long bulk_reduce tuned tuned_deterministic ceiling ");
+}
+
 TEST(RowsJob, AStrategyThatCannotTakeTheWidthIsRefused) {
   const KeyFile file = keys_in_turn(100, 10, 10);
   const auto refused = [&](const char* type, int width) {

@@ -63,12 +63,16 @@ def _tuned_strategies(family: Family) -> list[str]:
     return sorted(set(filter(family.is_tuned, names)))
 
 
+def _has_many_sweeps(family: Family) -> bool:
+    return sum(map(family.is_main, family.sweeps)) > MOST_HEADLINE_SWEEPS
+
+
 def headlines(family: Family, views: Sequence[View]) -> dict[str, list[Headline]]:
     """For each tuned strategy, the sweeps that have it and the peer: all, or the first of many."""
     found: dict[str, list[Headline]] = {name: [] for name in _tuned_strategies(family)}
     best_alternative = partial(peers.best_rival, family, lambda each: not each.library)
     for name, view in product(found, views):
-        if found[name] and len(family.sweeps) > MOST_HEADLINE_SWEEPS:
+        if found[name] and (_has_many_sweeps(family) or not family.is_main(view.sweep)):
             continue
         peer = over_peer(family, (case for case in view.cases if case.strategy == name))
         if peer and view.sweep and set(family.peer_calls) & set(view.strategies):
@@ -81,7 +85,7 @@ def at_other_sizes(family: Family, headline: Headline) -> dict[str, Lead]:
     """The lead over the peer at each other size at which all of a headline's inputs ran too."""
     size = dict(headline.view.constants).get(SIZE)
     # A family with few sweeps has a headline for each of its sizes already.
-    if size is None or len(family.sweeps) <= MOST_HEADLINE_SWEEPS:
+    if size is None or not _has_many_sweeps(family):
         return {}
     wanted = {axes - {(SIZE, size)} for axes in headline.peer.inputs}
     sized = ((dict(c.axes).get(SIZE, size), c) for c in family.cases)

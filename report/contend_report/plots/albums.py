@@ -46,11 +46,12 @@ class Album:
 
 
 def plots_of(run: Run, views: Sequence[View], album: Album) -> tuple[list[Plot], dict[int, Plot]]:
-    """One picture for the family, or else one for each table that has a figure, by its index."""
+    """One picture for the family, or else one for each main table and each curve, by index."""
     charts = {
         index: heat_map(view, grids) if (grids := grids_of(view)) else sweep_chart(view, run)
         for index, view in enumerate(views)
         if any(case.figures for case in view.cases)
+        and (view.along or view.family.is_main(view.sweep))
     }
     if len(charts) > 1 and sum(len(chart.panels) for chart in charts.values()) > MOST_PANELS:
         return [], {at: album.plot(chart, part=chart.title) for at, chart in charts.items()}

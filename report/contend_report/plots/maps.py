@@ -67,7 +67,7 @@ def winner_map(family: Family, views: Sequence[View]) -> Chart | None:
     races = {axes: cases for axes, cases in rivals.items() if len(cases) >= LEAST_RIVALS}
     # The first sweep asks the family's question. If that is about one type, so is the map.
     main_type = dict(views[0].constants).get("type") if views else None
-    fitting = (v for v in views if v.sweep and 1 <= len(v.varying) <= 2)
+    fitting = (v for v in views if v.sweep and family.is_main(v.sweep) and 1 <= len(v.varying) <= 2)
     fitting = (v for v in fitting if main_type in (None, dict(v.constants).get("type")))
     view = max(fitting, key=lambda view: len(races.keys() & view.inputs), default=None)
     if not view or len(races.keys() & view.inputs) < LEAST_INPUTS:
