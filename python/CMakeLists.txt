@@ -10,8 +10,8 @@ find_package(CUDAToolkit REQUIRED)
 
 # The CUDA runtime is static, so the module needs only the driver.
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/module.cpp native/arguments.cpp native/prepare.cu
-  native/bincount.cu native/histogram.cu native/add_values.cu native/add_rows.cu native/min_max.cu)
+  native/module.cpp native/arguments.cpp native/start.cu native/bincount.cu native/histogram.cu
+  native/add_values.cu native/add_rows.cu native/gather_rows.cu native/min_max.cu)
 target_include_directories(_native PRIVATE ../kernels)
 # Without extensions CMake passes the standard even where it is the default, which clang-tidy needs.
 set_target_properties(_native PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF CUDA_STANDARD 17)

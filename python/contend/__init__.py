@@ -6,6 +6,15 @@ array. For autograd and torch.compile, use the same functions from `contend.torc
 
 from contend._advise import Advice, advise
 from contend._count import bincount, histogram
-from contend._scatter import index_add, scatter_max, scatter_min
+from contend._scatter import index_add, index_reduce, scatter_max, scatter_min
 
-__all__ = ["Advice", "advise", "bincount", "histogram", "index_add", "scatter_max", "scatter_min"]
+__all__ = [
+    "Advice",
+    "advise",
+    "bincount",
+    "histogram",
+    "index_add",
+    "index_reduce",
+    "scatter_max",
+    "scatter_min",
+]

@@ -38,8 +38,8 @@ class Library(Protocol):
     def contiguous(self, array: Any, dtype: Any = None) -> Any: ...
     def is_contiguous(self, array: Any) -> bool: ...
     def has_whole_rows(self, array: Any) -> bool: ...
+    def repeats_a_row(self, array: Any) -> bool: ...
     def empty_like(self, array: Any) -> Any: ...
-    def scaled(self, array: Any, factor: float) -> Any: ...
     def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any: ...
     def wants_determinism(self) -> bool: ...
     def stream(self, device: int) -> int: ...
@@ -111,8 +111,8 @@ class Torch:
     def has_whole_rows(self, array: Any) -> bool:
         return bool(array.ndim == 2 and array.stride(1) == 1)
 
-    def scaled(self, array: Any, factor: float) -> Any:
-        return array * factor
+    def repeats_a_row(self, array: Any) -> bool:
+        return bool(array.stride(0) == 0)
 
     def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any:
         return (like.new_zeros if zeros else like.new_empty)(shape, dtype=dtype)
@@ -170,9 +170,8 @@ class CuPy:
         with array.device:
             return self.module.empty(array.shape, array.dtype)
 
-    def scaled(self, array: Any, factor: float) -> Any:
-        with array.device:
-            return array * factor
+    def repeats_a_row(self, array: Any) -> bool:
+        return bool(array.strides[0] == 0)
 
     def new(self, like: Any, shape: Shape, dtype: Any, *, zeros: bool) -> Any:
         with like.device:

@@ -182,7 +182,10 @@ def bounds_of(library: Library, samples: Any, dtype: np.dtype[Any]) -> tuple[Any
     return dtype.type(least), dtype.type(greatest)
 
 
-def count_samples(library: Library, a: Any, bins: int, range: Any) -> tuple[Any, Any]:
+def bin_samples(
+    library: Library, a: Any, bins: int, range: Any, finds_bins: bool
+) -> tuple[Any, Any]:
+    """Returns the counts, or if it `finds_bins` each sample's bin, and the edges."""
     bins = checked_size("bins", bins, 1)
     dtype = numpy_type("a", a.dtype)
     samples = as_numbers(library, a)
@@ -190,23 +193,50 @@ def count_samples(library: Library, a: Any, bins: int, range: Any) -> tuple[Any,
         samples = samples.reshape(-1)
     bounds = bounds_of(library, samples, dtype) if range is None else map(as_scalar, pair_of(range))
     lower, upper, edge_type, bits = bin_rule(dtype, *bounds)
-    counts = library.new(a, bins, library.module.int64, zeros=False)
-    edges = library.new(a, bins + 1, getattr(library.module, edge_type), zeros=False)
-    capsule = library.capsule
-    _native.histogram(
-        library, capsule(samples), capsule(counts), capsule(edges), lower, upper, bits
-    )
-    return counts, edges
+    module, capsule = library.module, library.capsule
+    if finds_bins:
+        fill, result = _native.find_bins, library.new(a, len(samples), module.int32, zeros=False)
+    else:
+        fill, result = _native.histogram, library.new(a, bins, module.int64, zeros=False)
+    edges = library.new(a, bins + 1, getattr(module, edge_type), zeros=False)
+    fill(library, capsule(samples), capsule(result), capsule(edges), lower, upper, bits)
+    return result, edges
+
+
+def weights_of_samples(library: Library, a: Any, weights: Any) -> Any:
+    """In one dimension, and in a type that the kernels add."""
+    if weights.shape != a.shape:
+        shapes = f"{tuple(weights.shape)}, but a has {tuple(a.shape)}"
+        raise ValueError(f"weights has the shape {shapes}")
+    name = type_name(weights.dtype)
+    if name not in INTEGER_TYPES | FLOAT_TYPES:
+        raise TypeError(f"weights must be real, with 64 bits at most, not {weights.dtype}")
+    summed_as = weights.dtype if name in FLOAT_TYPES else library.module.int64
+    return library.contiguous(weights, summed_as).reshape(-1)
+
+
+def sum_by_bin(library: Library, a: Any, weights: Any, bins: int, range: Any) -> tuple[Any, Any]:
+    summed = weights_of_samples(library, a, weights)
+    keys, edges = bin_samples(library, a, bins, range, True)
+    return library.contiguous(sum_rows(library, keys, summed, 0, bins), weights.dtype), edges
 
 
 def histogram(
-    a: Array, bins: int = 10, range: tuple[float, float] | None = None
+    a: Array,
+    bins: int = 10,
+    range: tuple[float, float] | None = None,
+    *,
+    weights: Array | None = None,
 ) -> tuple[Array, Array]:
-    """Counts the values of `a` in `bins` equal bins. It takes no list of edges, and no weights.
+    """Counts the values of `a` in `bins` equal bins. It takes no list of edges.
 
     Returns the int64 counts and the edges of numpy.histogram, with bfloat16 taken as float32. A
     value on an edge counts in the bin above it, but the last bin includes its upper edge. NaN and
     values outside `range` are ignored. Without `range`, the call waits for the GPU to find the
     least and the greatest value, which must be finite.
+
+    With `weights`, which has the shape of `a`, it returns their sums in their own type.
     """
-    return count_samples(library_of(a=a), a, bins, range)
+    if weights is None:
+        return bin_samples(library_of(a=a), a, bins, range, False)
+    return sum_by_bin(library_of(a=a, weights=weights), a, weights, bins, range)

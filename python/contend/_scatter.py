@@ -1,4 +1,4 @@
-"""index_add, scatter_min and scatter_max."""
+"""index_add, index_reduce, scatter_min and scatter_max."""
 
 from typing import Any, Literal
 
@@ -8,9 +8,11 @@ from contend import _native
 from contend._arrays import Array, Library, library_of
 
 Mode = Literal["raise", "drop"]
+Reduce = Literal["mean", "amin", "amax"]
 
 # The module's `outside`: what an index outside the output does.
 IS_IGNORED, FAILS, FAILS_UNLESS_FROM_END = range(3)
+REDUCTIONS = {"mean": 1, "amin": 2, "amax": 3}  # the module's `reduction`
 
 
 def outside_for(library: Library, mode: str) -> int:
@@ -19,6 +21,12 @@ def outside_for(library: Library, mode: str) -> int:
     if mode == "drop":
         return IS_IGNORED
     raise ValueError(f'mode must be "raise" or "drop", not {mode!r}')
+
+
+def reduction_for(reduce: str) -> int:
+    if not isinstance(reduce, str) or reduce not in REDUCTIONS:
+        raise ValueError(f'reduce must be "mean", "amin" or "amax", not {reduce!r}')
+    return REDUCTIONS[reduce]
 
 
 def require_first_dimension(input: Any, dim: int) -> None:
@@ -36,11 +44,23 @@ def new_output(library: Library, input: Any) -> tuple[Any, object]:
     """An array for the result, and what the module must copy into it to make it equal `input`."""
     if library.is_contiguous(input):
         return library.empty_like(input), library.capsule(input)
+    if library.repeats_a_row(input):
+        output = library.new(input, input.shape, input.dtype, zeros=False)
+        return output, library.capsule(library.contiguous(input[:1]))
     return library.contiguous(input), None
 
 
+def rows_capsule(library: Library, rows: Any) -> object:
+    is_usable = library.is_contiguous(rows) or library.has_whole_rows(rows)
+    return library.capsule(rows if is_usable else library.contiguous(rows))
+
+
+def list_capsule(library: Library, items: Any) -> object:
+    return library.capsule(items if library.is_contiguous(items) else library.contiguous(items))
+
+
 def real_number(alpha: Any) -> float:
-    """A Python number, which cannot change the type of an array that it multiplies."""
+    """As a Python number."""
     if getattr(alpha, "requires_grad", False):
         raise TypeError("alpha cannot have a gradient. Multiply source by it instead.")
     number = alpha.item() if getattr(alpha, "ndim", None) == 0 else alpha
@@ -61,14 +81,11 @@ def whole_number(library: Library, alpha: float, bits: int) -> int:
     return int(alpha)
 
 
-def apply_alpha(library: Library, source: Any, alpha: Any) -> tuple[Any, float]:
-    """Returns the rows to add, and a factor for their sums."""
+def factor_for(library: Library, source: Any, alpha: Any) -> float:
     alpha = real_number(alpha)
-    if source.itemsize < 4:  # a product in 16 bits would be rounded, perhaps to zero
-        return source, float(alpha)
     if source.dtype in (library.module.int32, library.module.int64):
-        alpha = whole_number(library, alpha, 8 * source.itemsize)
-    return library.scaled(source, alpha), 1.0
+        return whole_number(library, alpha, 8 * source.itemsize)
+    return float(alpha)
 
 
 def add_rows(
@@ -80,26 +97,26 @@ def add_rows(
     mode: str,
     deterministic: bool | None,
     in_place: bool,
+    source_index: Any = None,
+    weights: Any = None,
     names: tuple[str, str] = ("index", "source"),
 ) -> Any:
-    is_one = isinstance(alpha, (int, float)) and alpha == 1
-    rows, scale = (source, 1.0) if is_one else apply_alpha(library, source, alpha)
+    factor = 1 if type(alpha) is int and alpha == 1 else factor_for(library, source, alpha)
     output, start = (input, None) if in_place else new_output(library, input)
-    if not (library.is_contiguous(rows) or library.has_whole_rows(rows)):
-        rows = library.contiguous(rows)
-    capsule = library.capsule
     _native.index_add(
         library,
         "out" if in_place else "input",
-        capsule(output),
+        library.capsule(output),
         names[0],
-        capsule(library.contiguous(index)),
+        list_capsule(library, index),
         names[1],
-        capsule(rows),
+        rows_capsule(library, source),
         library.wants_determinism() if deterministic is None else bool(deterministic),
         start,
         outside_for(library, mode),
-        scale,
+        factor,
+        None if source_index is None else list_capsule(library, source_index),
+        None if weights is None else list_capsule(library, weights),
     )
     return library.changed(output) if in_place else output
 
@@ -110,6 +127,8 @@ def index_add(
     index: Array,
     source: Array,
     *,
+    source_index: Array | None = None,
+    weights: Array | None = None,
     alpha: float = 1,
     out: Array | None = None,
     mode: Mode = "raise",
@@ -117,20 +136,85 @@ def index_add(
 ) -> Array:
     """Returns `input` with alpha * source[i] added to row index[i], as torch.index_add does.
 
-    It takes only `dim=0`. `out=input` updates in place.
+    It takes only `dim=0`. `out=input` updates in place. Otherwise `input` is copied, which is
+    quickest if it is one row expanded to many, such as a bias or a zero.
 
-    An index outside the output fails an assertion on the device, so the error appears at a later
-    call. On CuPy's arrays, a negative index counts from the end. `mode="drop"` ignores every
-    index outside [0, len(input)), such as the padding -100.
+    With `source_index` and `weights`, which are as long as `index`, it adds
+    alpha * weights[i] * source[source_index[i]], and never stores those rows. Either may be left
+    out. `weights` has the type of `source`, or float32 if that is a 16-bit float.
 
-    16-bit floats are summed and scaled in float32, and rounded once. Subnormal float32 values may
+    An index outside the output, or a source_index outside `source`, fails an assertion on the
+    device, so the error appears at a later call. On CuPy's arrays, a negative one counts from the
+    end. `mode="drop"` ignores each item where one is negative or too large, as with padding.
+
+    16-bit floats are scaled and summed in float32, and rounded once. Subnormal float32 values may
     be flushed to zero. With `deterministic`, the result has the same bits on every run on one GPU
     model. For PyTorch's tensors, that defaults to torch.are_deterministic_algorithms_enabled().
     """
-    library = library_of(input=input, index=index, source=source)
+    arrays = {"input": input, "index": index, "source": source}
+    if source_index is not None:
+        arrays["source_index"] = source_index
+    if weights is not None:
+        arrays["weights"] = weights
+    library = library_of(**arrays)
     require_first_dimension(input, dim)
     in_place = is_in_place(input, out)
-    result: Array = add_rows(library, input, index, source, alpha, mode, deterministic, in_place)
+    result: Array = add_rows(
+        library, input, index, source, alpha, mode, deterministic, in_place, source_index, weights
+    )
+    return result
+
+
+def reduce_rows(
+    library: Library,
+    input: Any,
+    index: Any,
+    source: Any,
+    reduce: str,
+    include_self: bool,
+    mode: str,
+    deterministic: bool | None,
+    in_place: bool,
+) -> Any:
+    output, start = (input, None) if in_place else new_output(library, input)
+    _native.index_reduce(
+        library,
+        "out" if in_place else "input",
+        library.capsule(output),
+        list_capsule(library, index),
+        rows_capsule(library, source),
+        reduction_for(reduce),
+        bool(include_self),
+        library.wants_determinism() if deterministic is None else bool(deterministic),
+        start,
+        outside_for(library, mode),
+    )
+    return library.changed(output) if in_place else output
+
+
+def index_reduce(
+    input: Array,
+    dim: int,
+    index: Array,
+    source: Array,
+    reduce: Reduce,
+    *,
+    include_self: bool = True,
+    out: Array | None = None,
+    mode: Mode = "raise",
+    deterministic: bool | None = None,
+) -> Array:
+    """Returns `input` with each row replaced by the "mean", "amin" or "amax" of the rows of
+    `source` whose index names it, as torch.index_reduce does.
+
+    With `include_self`, the row of `input` is one of those. A row that no index names stays as it
+    is. A mean of integers is rounded down, and one of 16-bit floats is rounded once. In a minimum
+    or maximum NaN wins, and -0 is less than 0. The other arguments are as in index_add.
+    """
+    library = library_of(input=input, index=index, source=source)
+    require_first_dimension(input, dim)
+    options = reduce, include_self, mode, deterministic
+    result: Array = reduce_rows(library, input, index, source, *options, is_in_place(input, out))
     return result
 
 
@@ -138,13 +222,12 @@ def keep_extreme(
     library: Library, input: Any, index: Any, src: Any, mode: str, greatest: bool, in_place: bool
 ) -> Any:
     output, start = (input, None) if in_place else new_output(library, input)
-    capsule = library.capsule
     _native.scatter_extreme(
         library,
         "out" if in_place else "input",
-        capsule(output),
-        capsule(library.contiguous(index)),
-        capsule(library.contiguous(src)),
+        library.capsule(output),
+        list_capsule(library, index),
+        list_capsule(library, src),
         greatest,
         start,
         outside_for(library, mode),

@@ -1,19 +1,23 @@
 #include "contend/scatter.cuh"
+#include "factors.cuh"
 #include "index_rule.cuh"
 #include "types.cuh"
 
 namespace contend::python {
 
-cudaError_t add_values(Queue& queue, const Scatter& job, bool deterministic, float scale) {
-  return with_pointers(job, [&](auto* index, auto* source, auto* output) {
-    if (deterministic) {
-      return detail::add_values<summation::deterministic>(
-          queue.temp, queue.temp_bytes, index, source, job.index.size, output, job.output.size,
-          IndexRule(job), scale, queue.stream);
+cudaError_t add_values(Queue& queue, const Scatter& job) {
+  return with_index_and_value_types(job, [&](auto index, auto value) {
+    using Value = decltype(value);
+    const auto keys = value_keys<decltype(index)>(job);
+    const auto values =
+        mapped<Product<Value>>(job.source.as<const Value>(), TimesAlpha<Value>(job));
+    if (job.deterministic) {
+      return scatter_add<summation::deterministic>(queue.temp, queue.temp_bytes, keys, values,
+                                                   job.index.size, job.output.as<Value>(),
+                                                   job.output.size, queue.stream);
     }
-    return detail::add_values<summation::any_order>(queue.temp, queue.temp_bytes, index, source,
-                                                    job.index.size, output, job.output.size,
-                                                    IndexRule(job), scale, queue.stream);
+    return scatter_add(queue.temp, queue.temp_bytes, keys, values, job.index.size,
+                       job.output.as<Value>(), job.output.size, queue.stream);
   });
 }
 

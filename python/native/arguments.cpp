@@ -99,7 +99,7 @@ Array Argument::list(std::initializer_list<Type> types) const {
 
 void Argument::require_output(const Array& rows) const {
   if (rows.stride < rows.width) refuse("has rows that overlap each other");
-  if (rows.size > std::int64_t{1} << 31) refuse("must not be longer than 2^31");
+  if (rows.size > kMostRows) refuse("must not be longer than 2^31");
   if (rows.width > 1 << 30) refuse("must not have rows of over 2^30 elements");
 }
 

@@ -12,6 +12,8 @@ namespace contend::python {
 
 using Tensor = nanobind::ndarray<>;
 
+constexpr std::int64_t kMostRows = std::int64_t{1} << 31;
+
 class Argument {
  public:
   Argument(const char* name, const Tensor& tensor) : name_(name), tensor_(tensor) {}

@@ -54,38 +54,51 @@ double unevenness_of(const Binning& binning);
 cudaError_t write_edges(cudaStream_t stream, const Binning& binning, const Array& edges);
 cudaError_t count_samples(Queue& queue, const Array& samples, const Array& counts,
                           const Binning& binning, double unevenness);
+// Gives each sample its bin in 32 bits, or the number of bins if it has none.
+cudaError_t write_bins(Queue& queue, const Array& samples, const Array& bins,
+                       const Binning& binning, double unevenness);
 
-// Of values of two bytes or more.
+// Fills `to` with copies of `from`. Values have two bytes or more.
 struct Copy {
   const void* from = nullptr;
+  std::size_t from_bytes = 0;
   void* to = nullptr;
-  std::size_t bytes = 0;
+  std::size_t to_bytes = 0;
 };
 
-enum class Call { index_add, scatter_min, scatter_max };
+cudaError_t copy_start(cudaStream_t stream, const Copy& copy);
 
-// An index outside [0, rows) is a failed assertion on the device, which names `call`.
-struct IndexCheck {
-  Array index;  // empty if none is to be checked
-  std::uint64_t rows = 1;
-  Call call = Call::index_add;
-  // If not null, it gets the indices, with negative ones counted from the end.
-  std::uint32_t* from_the_end = nullptr;
-};
+// The one that a failed assertion names.
+enum class Call : std::uint8_t { index_add, index_reduce, scatter_min, scatter_max };
 
-cudaError_t prepare(cudaStream_t stream, Copy copy, const IndexCheck& check);
+// The numbers of these two are those of contend._scatter.
+enum class Reduction { sum, mean, min, max };
+enum class Outside { drop, raise, negative_from_the_end };  // what an index out of bounds does
 
 struct Scatter {
+  Call call = Call::index_add;
+  Reduction reduction = Reduction::sum;
+  Outside outside = Outside::drop;
+  bool deterministic = false;
+  bool includes_self = true;
+  long double alpha = 1;  // which holds any 64-bit integer
   Array output;
   Array index;
   Array source;
-  Call call = Call::index_add;
-  bool raises = false;  // for an index outside the output; otherwise that is ignored
+  Array source_index;  // these two have no data if they are not given
+  Array weights;
 };
 
-// `scale` multiplies the sums of 16-bit floats.
-cudaError_t add_values(Queue& queue, const Scatter& job, bool deterministic, float scale);
-cudaError_t add_rows(Queue& queue, const Scatter& job, bool deterministic, float scale);
-cudaError_t keep_extreme(Queue& queue, const Scatter& job);
+// Values are rows of one element with no gaps. Only add_values and gather_and_add_rows apply alpha.
+cudaError_t add_values(Queue& queue, const Scatter& job);
+cudaError_t add_rows(Queue& queue, const Scatter& job);
+cudaError_t gather_and_add_rows(Queue& queue, const Scatter& job);
+cudaError_t average_rows(Queue& queue, const Scatter& job);
+cudaError_t keep_extreme_values(Queue& queue, const Scatter& job);
+cudaError_t keep_extreme_rows(Queue& queue, const Scatter& job);
+
+// Sets each row that an index names to what any value replaces in a minimum or a maximum.
+// `is_named` is storage for a flag per row of the output.
+cudaError_t forget_named_rows(cudaStream_t stream, const Scatter& job, bool* is_named);
 
 }  // namespace contend::python

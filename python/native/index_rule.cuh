@@ -1,47 +1,96 @@
-// Makes an index outside the output a failed assertion on the device, as in PyTorch.
+// Turns a caller's index into a key as the library reads it, so the check needs no pass of its own.
 #pragma once
 
+#include <cassert>
+
 #include "calls.hpp"
-#include "contend/detail/core/bins.cuh"
-#include "contend/detail/fail.cuh"
+#include "contend/inputs.cuh"
+
+#ifdef NDEBUG  // then the C library leaves it out
+extern "C" __host__ __device__ void __assert_fail(const char*, const char*, unsigned,
+                                                  const char*) noexcept __attribute__((noreturn));
+#endif
 
 namespace contend::python {
 
-[[noreturn]] __device__ inline void fail_for_index(Call call) {
-  detail::fail(call == Call::index_add     ? "contend.index_add"
-               : call == Call::scatter_min ? "contend.scatter_min"
-                                           : "contend.scatter_max",
-               "An index is out of bounds for the output. To ignore such indices, pass "
-               "mode=\"drop\".");
+// A failed assertion, as in PyTorch, whatever NDEBUG says. Thousands of threads may fail together.
+// One prints, and the others give it time to.
+[[noreturn]] static __device__ __noinline__ void fail_for_index(Call call, bool is_of_source) {
+  constexpr unsigned kNapNs = 1000000;
+  constexpr int kNaps = 1000;
+  static unsigned reported;
+  if (atomicExch(&reported, 1) == 0) {
+    __assert_fail(is_of_source ? "A source_index is out of bounds for source. To ignore such "
+                                 "indices, pass mode=\"drop\"."
+                               : "An index is out of bounds for the output. To ignore such "
+                                 "indices, pass mode=\"drop\".",
+                  "Contend", 0,
+                  call == Call::index_add      ? "contend.index_add"
+                  : call == Call::index_reduce ? "contend.index_reduce"
+                  : call == Call::scatter_min  ? "contend.scatter_min"
+                                               : "contend.scatter_max");
+  }
+#pragma unroll 1
+  for (int nap = 0; nap < kNaps; ++nap) __nanosleep(kNapNs);
+  __trap();
+  __builtin_unreachable();
 }
 
-// The library's kernels apply it as they read the indices, so the check needs no pass of its own.
+// Takes an index as an unsigned integer. Gives its row, or the number of rows if it is ignored.
 class IndexRule {
  public:
-  unsigned bins;
-
-  explicit IndexRule(const Scatter& job)
-      : bins(static_cast<unsigned>(job.output.size)),
-        raises_(job.raises),
+  IndexRule(const Scatter& job, bool is_of_source)
+      : rows_(static_cast<unsigned>((is_of_source ? job.source : job.output).size)),
         call_(job.call),
-        type_(job.index.type) {}
-
-  template <class Key>
-  __device__ unsigned operator()(Key key) const {
-    const unsigned bin = detail::KeyIsBin{bins}(key);
-    if (raises_ && bin == bins) fail_for_index(call_);
-    return bin;
+        raises_(job.outside != Outside::drop),
+        is_of_source_(is_of_source) {
+    const Type type = (is_of_source ? job.source_index : job.index).type;
+    if (job.outside == Outside::negative_from_the_end && (type == Type::i32 || type == Type::i64))
+      end_ = rows_;
   }
 
-  cudaError_t check_all(const void* keys, std::int64_t n, cudaStream_t stream) const {
-    if (!raises_) return cudaSuccess;
-    return prepare(stream, {}, {{const_cast<void*>(keys), type_, n}, bins, call_});
+  template <class Index>
+  __device__ unsigned operator()(Index index) const {
+    if (index < rows_) return static_cast<unsigned>(index);
+    if (-index <= end_) return static_cast<unsigned>(index + end_);
+    if (raises_) fail_for_index(call_, is_of_source_);
+    return rows_;
   }
 
  private:
-  bool raises_;
+  unsigned rows_;
+  unsigned end_ = 0;  // where negative indices count from, or 0 if they are outside
   Call call_;
-  Type type_;
+  bool raises_;
+  bool is_of_source_;
 };
+
+// For single values, whose indices are much of what a kernel reads.
+template <class Index>
+auto value_keys(const Scatter& job) {
+  return mapped<unsigned>(job.index.as<const Index>(), IndexRule(job, false));
+}
+
+// Indices of rows are read once per row, so one kernel serves both widths.
+struct RowIndex {
+  __device__ unsigned operator()(std::int64_t i) const {
+    if (indices == nullptr) return static_cast<unsigned>(i);
+    // A narrow index keeps its sign, which only the rule may take for one.
+    return rule(static_cast<std::uint64_t>(is_wide ? static_cast<const std::int64_t*>(indices)[i]
+                                                   : static_cast<const std::int32_t*>(indices)[i]));
+  }
+
+  const void* indices;  // null for 0, 1, 2 and so on
+  bool is_wide;
+  IndexRule rule;
+};
+
+using RowKeys = computed_input<unsigned, RowIndex>;
+
+inline RowKeys row_keys(const Scatter& job, bool is_of_source = false) {
+  const Array& index = is_of_source ? job.source_index : job.index;
+  const bool is_wide = index.type == Type::i64 || index.type == Type::u64;
+  return computed<unsigned>(RowIndex{index.data, is_wide, IndexRule(job, is_of_source)});
+}
 
 }  // namespace contend::python

@@ -10,16 +10,16 @@
 #include <type_traits>
 
 #include "calls.hpp"
-#include "contend/detail/core/bin_guess.cuh"
+#include "contend/bin_guess.cuh"
 
 namespace contend::python {
 
 // To the nearest float of 16 or 32 bits.
-CONTEND_HOST_DEVICE inline float narrow(int bits, double value) {
+__host__ __device__ inline float narrow(int bits, double value) {
   return bits == 16 ? __half2float(__double2half(value)) : static_cast<float>(value);
 }
 
-CONTEND_HOST_DEVICE inline double round_to(int bits, double value) {
+__host__ __device__ inline double round_to(int bits, double value) {
   return bits == 64 ? value : narrow(bits, value);
 }
 
@@ -40,7 +40,7 @@ class Edges {
     float_step_ = static_cast<float>(step_);
   }
 
-  CONTEND_HOST_DEVICE double operator[](unsigned i) const {
+  __host__ __device__ double operator[](unsigned i) const {
     if (i == bins_) return last_;
     if (arithmetic_bits_ == 16) return computed<16>(i);
     if (arithmetic_bits_ == 32) return computed<32>(i);
@@ -50,7 +50,7 @@ class Edges {
   // Any edge but the last, before it is converted. Products are written as fma(a, b, 0), so that no
   // compiler fuses them with the sum.
   template <int kArithmeticBits>
-  CONTEND_HOST_DEVICE std::conditional_t<kArithmeticBits == 64, double, float> computed(
+  __host__ __device__ std::conditional_t<kArithmeticBits == 64, double, float> computed(
       unsigned i) const {
     if constexpr (kArithmeticBits == 64) {
       return fma(static_cast<double>(i), step_, 0.0) + lower_;
@@ -63,7 +63,7 @@ class Edges {
   }
 
   // The bin of a sample from the first edge to the last, however uneven they are.
-  CONTEND_HOST_DEVICE unsigned search(double sample) const {
+  __host__ __device__ unsigned search(double sample) const {
     auto bin = static_cast<unsigned>(fmin(fmax((sample - lower_) / step_, 0.0), bins_ - 1.0));
     while (sample < (*this)[bin]) --bin;
     while (bin + 1 < bins_ && sample >= (*this)[bin + 1]) ++bin;
@@ -112,7 +112,8 @@ class Edges {
   double last_;
 };
 
-CONTEND_OUT_OF_LINE inline unsigned search_out_of_line(Edges edges, double sample) {
+__attribute__((noinline)) __host__ __device__ inline unsigned search_out_of_line(Edges edges,
+                                                                                 double sample) {
   return edges.search(sample);
 }
 
@@ -144,7 +145,7 @@ class NumpyBinRule {
     if constexpr (kRounded) keep_within(binning.lower, binning.upper);
   }
 
-  CONTEND_HOST_DEVICE unsigned operator()(Sample given) const {
+  __host__ __device__ unsigned operator()(Sample given) const {
     const auto sample = static_cast<Real>(given);
     if (!(sample >= first_ && sample <= last_)) return bins;
     if constexpr (kRounded) {
@@ -168,7 +169,7 @@ class NumpyBinRule {
   // ways are compiled in line, since each is compiled hundreds of times.
   enum class NearEdges { in_double, in_own_type, search };
 
-  CONTEND_HOST_DEVICE bool is_below(unsigned edge, Real sample) const {
+  __host__ __device__ bool is_below(unsigned edge, Real sample) const {
     if constexpr (kOwnBits == 64) {
       return sample < edges_.computed<64>(edge);
     } else {
@@ -189,7 +190,7 @@ class NumpyBinRule {
 
   NearEdges near_edges_ = NearEdges::search;
   Edges edges_;
-  detail::BinGuess<Real> guess_;
+  bin_guess<Real> guess_;
   Real first_;  // the least and the greatest Real between the outer edges
   Real last_;
   Whole least_ = std::numeric_limits<Whole>::min();

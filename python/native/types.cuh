@@ -43,15 +43,11 @@ cudaError_t with_sample_type(Type type, Use use) {
   return with_value_type(type, use);
 }
 
-// Calls `use(index, source, output)` with typed pointers.
+// Calls `use(index, value)`.
 template <class Use>
-cudaError_t with_pointers(const Scatter& job, Use use) {
-  return with_index_type(job.index.type, [&](auto key) {
-    return with_value_type(job.output.type, [&](auto value) {
-      using Value = decltype(value);
-      return use(job.index.as<const decltype(key)>(), job.source.as<const Value>(),
-                 job.output.as<Value>());
-    });
+cudaError_t with_index_and_value_types(const Scatter& job, Use use) {
+  return with_index_type(job.index.type, [&](auto index) {
+    return with_value_type(job.output.type, [&](auto value) { return use(index, value); });
   });
 }
 

@@ -63,11 +63,14 @@ def gpu(request):
     return request.param()
 
 
+STOOD_IN_FOR = "index_add", "index_reduce", "scatter_extreme", "bincount", "histogram", "find_bins"
+
+
 def use_stand_ins(patch):
     """Puts calls on the CPU in place of the compiled module."""
     pytest.importorskip("torch")
     stand_ins = importlib.import_module("stand_ins")
-    for name in ("index_add", "scatter_extreme", "bincount", "histogram"):
+    for name in STOOD_IN_FOR:
         patch.setattr(f"contend._native.{name}", getattr(stand_ins, name))
     patch.setattr("contend._arrays.Torch.is_on_gpu", lambda library, array: not array.is_meta)
 

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from compiling import compiled
+from whole_graphs import WAYS, dtypes, expect_pytorchs_results_and_gradients, whole
 
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
-
-dtypes = pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=["f32", "bf16"])
 
 
 def without_padding(theirs):
@@ -65,65 +64,10 @@ CALLS = {
 }
 
 
-class AllCalls(torch.nn.Module):
-    """One graph for all, since tracing and compiling take most of the time."""
-
-    def __init__(self, ours):
-        super().__init__()
-        self.calls = {name: entry[1 if ours else 2] for name, entry in CALLS.items()}
-
-    def forward(self, tables, index, sources):
-        return {name: call(tables[name], index, sources[name]) for name, call in self.calls.items()}
-
-
-def whole(device, dtype, *shape):
-    """Such values have exact sums, and many ties."""
-    return torch.randint(-2, 3, shape, device=device).to(dtype).requires_grad_()
-
-
-def arguments(device, dtype, cells, n):
-    tables, sources = (
-        {name: whole(device, dtype, size, *row) for name, (row, *_) in CALLS.items()}
-        for size in (cells, n)
-    )
-    return tables, torch.randint(cells, (n,), device=device), sources
-
-
-def with_gradients(module, tables, index, sources):
-    outputs = module(tables, index, sources)
-    factors = [(torch.arange(y.numel()) % 3 - 1).to(y).view(y.shape) for y in outputs.values()]
-    names = [f"{kind} of {name}" for kind in ("table", "source") for name in outputs]
-    inputs = [*tables.values(), *sources.values()]
-    gradients = torch.autograd.grad(list(outputs.values()), inputs, factors)
-    return outputs | dict(zip(names, gradients, strict=True))
-
-
-def exported(module, example, strict):
-    cells, n = ({0: torch.export.Dim(name, min=5)} for name in ("cells", "n"))
-    shapes = dict.fromkeys(CALLS, cells), n, dict.fromkeys(CALLS, n)
-    return torch.export.export(module, example, dynamic_shapes=shapes, strict=strict).module()
-
-
-WAYS = {
-    "eager": lambda module, example: module,
-    "compiled": lambda module, example: compiled(module, dynamic=True),
-    "exported": lambda module, example: exported(module, example, strict=False),
-    "exported strictly": lambda module, example: exported(module, example, strict=True),
-    "inductor": lambda module, example: compiled(module, "inductor", dynamic=True),
-}
-
-
 @dtypes
 @pytest.mark.parametrize("way", WAYS)
 def test_results_and_gradients_are_pytorchs(device, way, dtype):
-    if way == "inductor" and dtype == torch.float32:
-        pytest.skip("it compiles slowly, and bfloat16 is the harder case")
-    cases = [arguments(device, dtype, cells, n) for cells, n in [(7, 40), (30, 11)]]
-    ours = WAYS[way](AllCalls(ours=True), cases[0])
-    with torch._dynamo.config.patch(error_on_recompile=way == "compiled"):
-        for case in cases:
-            expected = with_gradients(AllCalls(ours=False), *case)
-            torch.testing.assert_close(with_gradients(ours, *case), expected)
+    expect_pytorchs_results_and_gradients(CALLS, device, way, dtype)
 
 
 def test_a_compiled_extreme_finds_its_winner_among_rounded_values(device):

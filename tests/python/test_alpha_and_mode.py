@@ -114,13 +114,16 @@ PROGRAMS = {
 import torch, contend
 output = torch.zeros((40_000, *{row}), device="cuda")
 source = torch.ones(({n}, *{row}), device="cuda")
-good = torch.randint(40_000, ({n},), device="cuda")
+rows = {n} if "source_index" in "{options}" else 40_000
+good = torch.randint(rows, ({n},), device="cuda")
 bad = good.clone()
 bad[{n} // 3] = {index}
-contend.{name}(output, 0, good, source, {options})
+def call(index):
+    contend.{name}(output, 0, index, source, {options})
+call(good)
 torch.cuda.synchronize()
 torch.cuda._sleep(10**9)
-contend.{name}(output, 0, bad, source, {options})
+call(bad)
 print("waited:", torch.cuda.current_stream().query(), flush=True)
 torch.cuda.synchronize()
 """,
@@ -142,6 +145,10 @@ MISTAKES = {
         ("index_add", (), 40_000, 2**21, ""),
         ("index_add", (), 40_000, 2**23, ""),
         ("index_add", (), -1, 2, "deterministic=True"),
+        ("index_add", (8,), 2, 2, "source_index=index"),
+        ("index_add", (8,), 20_000, 20_000, "source_index=index, deterministic=True"),
+        ("index_reduce", (8,), 40_000, 2, "'mean'"),
+        ("index_reduce", (8,), -1, 2, "'amax', include_self=False"),
         ("scatter_min", (), 40_000, 2, ""),
         ("scatter_max", (), 2**32, 2, ""),
     ],

@@ -15,9 +15,9 @@ INDEX = np.zeros(3, "i8")
 SOURCE = np.zeros((3, 4), "f4")
 
 
-def add(output=OUTPUT, index=INDEX, source=SOURCE, start=None):
+def add(output=OUTPUT, index=INDEX, source=SOURCE, start=None, source_index=None, weights=None):
     arrays = "out", output, "index", index, "source", source
-    _native.index_add("no library", *arrays, False, start, 0, 1.0)
+    _native.index_add("no library", *arrays, False, start, 0, 1.0, source_index, weights)
 
 
 def view(array, shape, strides):
@@ -43,6 +43,12 @@ def view(array, shape, strides):
         ({"start": np.ndarray((5, 4), "f4", bytearray(81), 1)}, ValueError, "input must be align"),
         ({"source": OUTPUT[2:]}, ValueError, "out overlaps source"),
         ({"index": OUTPUT.ravel().view("i4")[-3:]}, ValueError, "out overlaps index"),
+        ({"source_index": INDEX[:2]}, ValueError, "source_index has the length 2, but the index"),
+        ({"source_index": SOURCE[0, :3]}, TypeError, "source_index must have one of the types"),
+        ({"weights": np.zeros(4, "f4")}, ValueError, "weights has the length 4, but the index"),
+        ({"weights": np.zeros(3)}, TypeError, "weights must have the type float32$"),
+        ({"weights": SOURCE}, ValueError, "weights must have one dimension"),
+        ({"weights": OUTPUT[0, :3]}, ValueError, "out overlaps weights"),
     ],
 )
 def test_a_bad_array_is_named(arrays, error, message):
@@ -55,6 +61,8 @@ def test_a_bad_array_is_named(arrays, error, message):
     [
         {},
         {"start": OUTPUT.copy()},
+        {"source": SOURCE[:1], "source_index": INDEX.astype("i4"), "weights": SOURCE[0, :3]},
+        {"output": OUTPUT.astype("f2"), "source": SOURCE.astype("f2"), "weights": SOURCE[0, :3]},
         {"output": np.zeros((5, 9), "f4")[:, 2:6]},
         {"source": view(SOURCE, (3, 4), (0, 1))},
         {"output": OUTPUT[:2], "source": OUTPUT[2:]},
@@ -79,6 +87,8 @@ def claiming_gpu(array, number):
 def test_arrays_on_two_devices_are_refused():
     with pytest.raises(ValueError, match=r"^source is on device 1, but out is on device 0$"):
         add(claiming_gpu(OUTPUT, 0), claiming_gpu(INDEX, 0), claiming_gpu(SOURCE, 1))
+    with pytest.raises(ValueError, match=r"^weights must be on a CUDA device"):
+        add(*(claiming_gpu(each, 0) for each in (OUTPUT, INDEX, SOURCE)), weights=SOURCE[0, :3])
     with pytest.raises(ValueError, match=r"^index must be on a CUDA device"):
         add(claiming_gpu(OUTPUT, 0), INDEX, claiming_gpu(SOURCE, 0))
 
@@ -105,6 +115,7 @@ def test_the_other_calls_check_their_arrays_too():
         (lambda: contend.bincount(INDEX), "x"),
         (lambda: contend.histogram([0.5]), "a"),
         (lambda: contend.index_add(OUTPUT, 0, INDEX, SOURCE), "input"),
+        (lambda: contend.index_reduce(OUTPUT, 0, INDEX, SOURCE, "mean"), "input"),
         (lambda: contend.scatter_min(OUTPUT, 0, INDEX, SOURCE), "input"),
     ],
 )

@@ -6,15 +6,11 @@ import re
 import pytest
 
 import contend
-from compiling import compiled
+from derivatives import TRANSFORMS, real
 
 torch = pytest.importorskip("torch")
 ops = pytest.importorskip("contend.torch")
 proxy_tensor = pytest.importorskip("torch.fx.experimental.proxy_tensor")
-
-
-def real(device, *shape):
-    return torch.randn(shape, dtype=torch.float64, device=device, requires_grad=True)
 
 
 @pytest.fixture
@@ -67,22 +63,6 @@ def scatter(request):
 def no_gradient(device, index):
     """Arguments with which `scatter` may leave out the operator."""
     return real(device, 4).detach(), index, real(device, 6).detach()
-
-
-TRANSFORMS = {
-    "jacrev": torch.func.jacrev,
-    "jacfwd": torch.func.jacfwd,
-    "vjp": lambda f: lambda x: torch.func.vjp(f, x)[1](f(x)),
-    "batched": lambda f: lambda x: torch.autograd.functional.jacobian(f, x, vectorize=True),
-    "hessian": torch.func.hessian,
-    "forward twice": lambda f: torch.func.jacfwd(torch.func.jacfwd(f)),
-    "reverse of forward": lambda f: torch.func.jacrev(torch.func.jacfwd(f)),
-    "vmap of vjp": lambda f: lambda x: torch.vmap(TRANSFORMS["vjp"](f))(torch.stack([x, x + 1])),
-    "functionalize": torch.func.functionalize,
-    "compiled vmap": lambda f: lambda x: compiled(torch.vmap(f))(x[None]),
-    "compiled jvp": lambda f: compiled(lambda x: torch.func.jvp(f, (x,), (x,))),
-    "compiled grad": lambda f: compiled(torch.func.grad(lambda x: f(x).sum())),
-}
 
 
 @pytest.mark.parametrize("transform", TRANSFORMS)

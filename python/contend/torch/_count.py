@@ -8,8 +8,8 @@ from torch.types import Number
 
 from contend import _count
 from contend._arrays import library_of
+from contend.torch._gradients import rows_at, the_index
 from contend.torch._operators import NUMBERS, TORCH, Derivatives, from_numpy, operator
-from contend.torch._scatter import rows_at, the_index
 
 
 def fake_length(length: int | None) -> Any:
@@ -36,8 +36,11 @@ def sum_rows(
     return _count.sum_rows(library, x, weights, minlength, length, deterministic)
 
 
-@operator(lambda x, minlength, length: x.new_empty(fake_length(length), dtype=torch.int64))
-def _bincount(x: Tensor, minlength: int, length: int | None) -> Tensor:
+@operator(
+    lambda x, minlength, length: x.new_empty(fake_length(length), dtype=torch.int64),
+    name="bincount",
+)
+def count_keys(x: Tensor, minlength: int, length: int | None) -> Tensor:
     return _count.count_keys(library_of(x=x), x, minlength, length)
 
 
@@ -46,7 +49,7 @@ def bincount(
 ) -> Tensor:
     """See contend.bincount. A CUDA graph needs `length`."""
     if weights is None:
-        return _bincount.call(x, minlength, length)
+        return count_keys.call(x, minlength, length)
     return sum_rows.call(_count.as_summed(TORCH, weights), x, minlength, length, None)
 
 
@@ -57,16 +60,27 @@ def edge_type(a: Tensor, *bounds: object) -> torch.dtype:
     return getattr(torch, name)
 
 
-def like_histogram(a: Tensor, bins: int, *bounds: object) -> tuple[Tensor, Tensor]:
-    return a.new_empty(bins, dtype=torch.int64), a.new_empty(bins + 1, dtype=edge_type(a, *bounds))
+def like_histogram(
+    a: Tensor, bins: int, lower: object, upper: object, finds_bins: bool = False
+) -> tuple[Tensor, Tensor]:
+    edges = a.new_empty(bins + 1, dtype=edge_type(a, lower, upper))
+    if finds_bins:
+        return a.new_empty(a.numel(), dtype=torch.int32), edges
+    return a.new_empty(bins, dtype=torch.int64), edges
 
 
 @operator(like_histogram)
-def _histogram(a: Tensor, bins: int, lower: Number, upper: Number) -> tuple[Tensor, Tensor]:
-    return _count.count_samples(TORCH, a, bins, (lower, upper))
+def _histogram(
+    a: Tensor, bins: int, lower: Number, upper: Number, finds_bins: bool = False
+) -> tuple[Tensor, Tensor]:
+    return _count.bin_samples(TORCH, a, bins, (lower, upper), finds_bins)
 
 
-@operator(like_histogram, waits=True)
+def like_waiting(a: Tensor, bins: int, *rest: Any) -> tuple[Tensor, Tensor]:
+    return like_histogram(a, bins, rest[1], *rest[3:])
+
+
+@operator(like_waiting, waits=True)
 def _histogram_waiting(
     a: Tensor,
     bins: int,
@@ -74,12 +88,13 @@ def _histogram_waiting(
     lower_tensor: Tensor | None,
     upper: Number | None,
     upper_tensor: Tensor | None,
+    finds_bins: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """For bounds that it must read from tensors. With no bounds, it reads them from `a`."""
     bounds = [each for each in (lower, lower_tensor, upper, upper_tensor) if each is not None]
-    counts, edges = _count.count_samples(TORCH, a, bins, bounds or None)
+    result, edges = _count.bin_samples(TORCH, a, bins, bounds or None, finds_bins)
     # The type must not depend on the values. NumPy's does, if narrow integer bounds are equal.
-    return counts, edges.to(edge_type(a, *bounds))
+    return result, edges.to(edge_type(a, *bounds))
 
 
 def number_or_tensor(bound: Any) -> tuple[Any, Tensor | None]:
@@ -89,17 +104,29 @@ def number_or_tensor(bound: Any) -> tuple[Any, Tensor | None]:
     return bound if isinstance(bound, NUMBERS) else _count.as_scalar(bound), None
 
 
-def histogram(
-    a: Tensor, bins: int = 10, range: tuple[float, float] | None = None
-) -> tuple[Tensor, Tensor]:
-    """See contend.histogram. A CUDA graph needs a `range` that is not on the GPU."""
-    a = a.detach()
+def bin_samples(a: Tensor, bins: int, range: Any, finds_bins: bool) -> Any:
     if range is None:
-        counts, edges = _histogram_waiting.call(a, bins, None, None, None, None)
-        return counts, edges
+        return _histogram_waiting.call(a, bins, None, None, None, None, finds_bins)
     lower, upper = map(number_or_tensor, _count.pair_of(range))
     if lower[1] is None and upper[1] is None:
-        counts, edges = _histogram.call(a, bins, lower[0], upper[0])
-    else:
-        counts, edges = _histogram_waiting.dispatch(a, bins, *lower, *upper)
-    return counts, edges
+        return _histogram.call(a, bins, lower[0], upper[0], finds_bins)
+    return _histogram_waiting.dispatch(a, bins, *lower, *upper, finds_bins)
+
+
+def histogram(
+    a: Tensor,
+    bins: int = 10,
+    range: tuple[float, float] | None = None,
+    *,
+    weights: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """See contend.histogram. `weights` has a gradient, and `a` has none.
+
+    A CUDA graph needs a `range` that is not on the GPU.
+    """
+    if weights is None:
+        counts, edges = bin_samples(a.detach(), bins, range, False)
+        return counts, edges
+    summed = _count.weights_of_samples(TORCH, a, weights)
+    keys, edges = bin_samples(a.detach(), bins, range, True)
+    return sum_rows.call(summed, keys, 0, bins, None).to(weights.dtype), edges

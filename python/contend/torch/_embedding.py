@@ -5,21 +5,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.fx.experimental.proxy_tensor import get_proxy_mode
 from torch.nn import functional
 
-from contend._count import MOST_BINS
 from contend.torch._count import sum_rows
-from contend.torch._operators import (
-    IS_RECENT,
-    TORCH,
-    called_while_tracing,
-    is_plain,
-    is_watched,
-    transforms,
-)
-
-WEIGHT_TYPES = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
+from contend.torch._select import suits_contend
 
 
 class Lookup(torch.autograd.Function):
@@ -38,32 +27,8 @@ class Lookup(torch.autograd.Function):
         return sum_rows.dispatch(rows, index, 0, ctx.rows, True), None, None
 
 
-@called_while_tracing
-def is_exporting() -> bool:
-    """Where it is traced, PyTorch 2.11's own function says so under torch.compile too."""
-    return bool(torch.compiler.is_exporting())
-
-
-def is_eager_or_compiled() -> bool:
-    """Other tracers and transforms would keep the forward pass of Lookup, and lose the rest."""
-    if torch.compiler.is_dynamo_compiling():
-        return IS_RECENT and not (is_exporting() or transforms() or TORCH.in_forward_mode())
-    return not is_watched() and get_proxy_mode() is None
-
-
-def suits_contend(module: torch.nn.Embedding, weight: Tensor, input: Tensor) -> bool:
-    return bool(
-        is_plain(weight)
-        and is_plain(input)
-        and is_eager_or_compiled()
-        and TORCH.is_on_gpu(weight)
-        and TORCH.is_on_gpu(input)
-        and weight.requires_grad
-        and torch.is_grad_enabled()
-        and weight.dtype in WEIGHT_TYPES
-        and 0 < weight.shape[0] <= MOST_BINS
-        and not (module.sparse or module.max_norm is not None or module.scale_grad_by_freq)
-    )
+def has_plain_gradient(module: torch.nn.Embedding) -> bool:
+    return not (module.sparse or module.max_norm is not None or module.scale_grad_by_freq)
 
 
 class Embedding(torch.nn.Embedding):
@@ -76,7 +41,7 @@ class Embedding(torch.nn.Embedding):
     def forward(self, input: Tensor) -> Tensor:
         weight = self.weight  # each read runs a parametrization
         if not torch.jit.is_scripting():  # noqa: SIM102 (TorchScript skips only a plain `if`)
-            if suits_contend(self, weight, input):
+            if suits_contend(weight, input) and has_plain_gradient(self):
                 return Lookup.apply(weight, input, self.padding_idx)
         return functional.embedding(
             input,

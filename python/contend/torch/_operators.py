@@ -3,6 +3,7 @@
 
 import inspect
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -27,12 +28,13 @@ Result = TypeVar("Result")
 
 
 class Derivatives(NamedTuple):
-    """`saved` picks from the inputs and the output what the others find in ctx.saved_tensors.
+    """`saved(ctx, inputs, output)` picks what the others find in ctx.saved_tensors.
 
-    They find the inputs that are not tensors in ctx.options.
+    All find the inputs that follow the tensors in ctx.options. Unless ctx.is_for_both_modes, only
+    `backward` runs, and only for inputs that require a gradient.
     """
 
-    saved: Callable[[tuple[Any, ...], Tensor], tuple[Tensor, ...]]
+    saved: Callable[[Any, tuple[Any, ...], Tensor], tuple[Tensor | None, ...]]
     backward: Call
     jvp: Call
 
@@ -86,16 +88,17 @@ def register_no_derivative(registered: Call) -> None:
     torch.library.register_autograd(registered, lambda ctx, *_: None, setup_context=mark)
 
 
-def autograd_steps(name: str, function: Call, registered: Call, rules: Derivatives) -> list[Call]:
+def autograd_steps(
+    name: str, function: Call, registered: Call, rules: Derivatives, tensor_count: int
+) -> list[Call]:
     """Registers the derivative. Returns the calls for plain autograd, and for `is_watched`."""
 
-    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.save_for_backward(*rules.saved(inputs, output))
-        ctx.options = [each for each in inputs if not isinstance(each, Tensor)]
-
-    def save_for_both_modes(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        save(ctx, inputs, output)
-        ctx.save_for_forward(*rules.saved(inputs, output))
+    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor, both_modes: bool = False) -> None:
+        ctx.options, ctx.is_for_both_modes = inputs[tensor_count:], both_modes
+        tensors = rules.saved(ctx, inputs, output)
+        ctx.save_for_backward(*tensors)
+        if both_modes:
+            ctx.save_for_forward(*tensors)
 
     def run_and_save(ctx: Any, *inputs: Any) -> Any:
         output = function(*inputs)
@@ -109,7 +112,7 @@ def autograd_steps(name: str, function: Call, registered: Call, rules: Derivativ
     plain = step(forward=run_and_save)  # with a setup_context, `apply` takes much longer
     transformed = step(
         forward=lambda *inputs: registered(*inputs),
-        setup_context=save_for_both_modes,
+        setup_context=lambda ctx, inputs, output: save(ctx, inputs, output, True),
         jvp=rules.jvp,
         generate_vmap_rule=True,
     )
@@ -141,34 +144,44 @@ class Operator(NamedTuple):
     dispatch: Call
 
 
+def is_tensor(parameter: inspect.Parameter) -> bool:
+    return parameter.annotation in (Tensor, Tensor | None)
+
+
 def operator(
-    fake: Call, derivatives: Derivatives | None = None, *, waits: bool = False
+    fake: Call, derivatives: Derivatives | None = None, *, name: str = "", waits: bool = False
 ) -> Callable[[Call], Operator]:
-    """Registers `_name`, whose tensors come first, as torch.ops.contend.name.
+    """Registers a function whose tensors come first in torch.ops.contend, by default under its own
+    name without a leading underscore.
 
     If it `waits` for the GPU, torch.compile keeps it out of its CUDA graphs.
     """
 
     def decorate(function: Call) -> Operator:
-        name = function.__name__.removeprefix("_")
+        own_name = name or function.__name__.removeprefix("_")
         schema = torch.library.infer_schema(function, mutates_args=())
         parameters = inspect.signature(function).parameters.values()
-        tensor_names = [each.name for each in parameters if each.annotation is Tensor]
+        leading = list(takewhile(is_tensor, parameters))
+        tensor_names = [each.name for each in leading]
+        are_optional = [each.annotation is not Tensor for each in leading]
         tensor_count = len(tensor_names)
 
         def checked(*inputs: Any) -> Any:
-            library_of(**dict(zip(tensor_names, inputs, strict=False)))
+            named = zip(tensor_names, inputs, strict=False)
+            library_of(**{key: tensor for key, tensor in named if tensor is not None})
             return function(*inputs)
 
         tags = [torch.Tag.pt2_compliant_tag]
         if waits and IS_RECENT:
             tags.append(torch.Tag.cudagraph_unsafe)
-        torch.library.define(f"contend::{name}", schema, tags=tags)
-        torch.library.impl(f"contend::{name}", "default", checked)
-        registered = getattr(torch.ops.contend, name).default
+        torch.library.define(f"contend::{own_name}", schema, tags=tags)
+        torch.library.impl(f"contend::{own_name}", "default", checked)
+        registered = getattr(torch.ops.contend, own_name).default
         torch.library.register_fake(registered, fake)
         if derivatives:
-            with_gradient, watched = autograd_steps(name, function, registered, derivatives)
+            with_gradient, watched = autograd_steps(
+                own_name, function, registered, derivatives, tensor_count
+            )
         else:
             register_no_derivative(registered)
             with_gradient = watched = registered
@@ -178,7 +191,9 @@ def operator(
             if is_watched() or has_torch_function(tensors):
                 return watched(*inputs)
             way = function
-            for tensor in tensors:
+            for tensor, is_optional in zip(tensors, are_optional, strict=True):
+                if is_optional and tensor is None:
+                    continue
                 if not is_plain(tensor) or tensor.is_meta or tensor.is_neg():
                     return registered(*inputs)
                 if tensor.requires_grad and torch.is_grad_enabled():

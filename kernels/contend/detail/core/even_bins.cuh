@@ -10,8 +10,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "contend/bin_guess.cuh"
 #include "contend/detail/add.cuh"
-#include "contend/detail/core/bin_guess.cuh"
 
 namespace contend::detail {
 
@@ -201,7 +201,7 @@ class FloatBinRule {
  private:
   float lower_;
   float upper_;
-  BinGuess<float> guess_;
+  bin_guess<float> guess_;
   ExactBinRule<float> exact_;
 };
 

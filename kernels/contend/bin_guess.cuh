@@ -1,5 +1,15 @@
 // A quick guess at a sample's even bin, which also knows when rounding could have made it wrong.
+//
+// It is for callers who have their own, nearly even, edges. Use it in the function of a mapped()
+// input, and compare with a real edge only where the guess is not sure:
+//
+//   const auto guess = guess_of(sample);
+//   return guess.is_sure ? guess.bin() : guess.edge - (sample < edges[guess.edge]);
+//
+// That line needs finds_the_edge(). Without it, search the edges for a sample that is not sure.
 #pragma once
+
+#include <cuda_runtime_api.h>
 
 #include <cmath>
 #include <cstdint>
@@ -7,24 +17,23 @@
 #include <limits>
 #include <type_traits>
 
-#include "contend/detail/waiting/clock.cuh"
+namespace contend {
 
-namespace contend::detail {
-
-// `Real` is float or double.
+// `Real` is float or double. Construct it on the host, and copy it to the device.
 template <class Real>
-class BinGuess {
+class bin_guess {
  public:
-  struct Guess {
+  struct result {
     unsigned edge;  // the nearest
     Real past;      // how far the sample is above it, in bins
     bool is_sure;
 
-    CONTEND_HOST_DEVICE unsigned bin() const { return edge - (past < 0); }
+    __host__ __device__ unsigned bin() const { return edge - (past < 0); }
   };
 
+  // The first edge is `lower`, and edge number `bins` is `upper`.
   // `unevenness` is how far the real edges may be from even spacing, in bins.
-  BinGuess(unsigned bins, double lower, double upper, double unevenness = 0) {
+  bin_guess(unsigned bins, double lower, double upper, double unevenness = 0) {
     using Limits = std::numeric_limits<Real>;
     const double scale = bins / (upper - lower);
     // Beyond these a step could overflow or underflow.
@@ -40,10 +49,10 @@ class BinGuess {
   }
 
   // If so, a sample that is not sure lies in one of the two bins beside its `edge`.
-  CONTEND_HOST_DEVICE bool finds_the_edge() const { return doubt_ < 1; }
+  __host__ __device__ bool finds_the_edge() const { return doubt_ < 1; }
 
   // For a sample from the first edge to the last.
-  CONTEND_HOST_DEVICE Guess operator()(Real sample) const {
+  __host__ __device__ result operator()(Real sample) const {
     // Adding this rounds to a whole number, and leaves it in the low bits.
     constexpr Real kRounder = sizeof(Real) == 4 ? 0x1p23 : 0x1p52;
     const Real rounded = std::fma(sample - origin_, scale_, kRounder);
@@ -60,4 +69,4 @@ class BinGuess {
   Real doubt_ = std::numeric_limits<Real>::infinity();
 };
 
-}  // namespace contend::detail
+}  // namespace contend
