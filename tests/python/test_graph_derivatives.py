@@ -142,6 +142,18 @@ def test_a_mean_of_more_items_than_float16_can_count_has_a_gradient(device):
     assert source.grad.unique().tolist() == [2**-7]
 
 
+def test_an_input_of_none_is_refused(device, edges):
+    with pytest.raises(TypeError, match=r"^input must be a PyTorch or CuPy array"):
+        ops.index_add(None, 0, edges[0], real(device, 6), weights=real(device, 6), mode="drop")
+
+
+def test_a_tensor_that_a_transform_left_behind_can_be_added(device, edges):
+    left = []
+    torch.func.grad(lambda x: left.append(x * 2) or x.sum())(torch.ones(6, device=device))
+    table = torch.zeros(4, device=device, requires_grad=True)
+    assert ops.index_add(table, 0, edges[0], left[0], mode="drop").tolist() == [2, 2, 6, 0]
+
+
 def test_the_operators_pass_opcheck(device, edges):
     table, rows, samples = real(device, 4, 3), real(device, 6, 3), real(device, 2, 3).detach()
     for name, arguments in [

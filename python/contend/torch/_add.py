@@ -8,6 +8,7 @@ from torch.compiler import is_compiling
 from torch.fx.experimental.symbolic_shapes import statically_known_true
 from torch.types import Number
 
+from contend._arrays import library_of
 from contend._scatter import Mode, add_rows, real_number, require_first_dimension
 from contend.torch._gradients import is_within, like_input, per_row, rows_at, the_index
 from contend.torch._operators import IS_RECENT, NUMBERS, TORCH, Derivatives, from_numpy, operator
@@ -27,7 +28,7 @@ def add_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
 
 
 def add_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
-    return add.dispatch(tangents[0], *ctx.saved_tensors, tangents[2], *ctx.options)
+    return add.call(tangents[0], *ctx.saved_tensors, tangents[2], *ctx.options)
 
 
 @operator(like_input, Derivatives(the_index, add_backward, add_jvp), name="index_add")
@@ -70,7 +71,7 @@ def gather_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     for_source = for_weights = None
     if ctx.needs_input_grad[2] and source_index is not None:
         swapped = source_index, grad, index, weights, ctx.source_rows
-        for_source = gather_add.dispatch(None, *swapped, alpha, mode, deterministic)
+        for_source = gather_add.call(None, *swapped, alpha, mode, deterministic)
     elif ctx.needs_input_grad[2]:
         factors = per_row(if_kept(times(weights, alpha)), grad)
         for_source = (rows_at(grad, index, mode) * factors).to(grad.dtype)
@@ -85,10 +86,10 @@ def gather_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
 
 def gather_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
     index, source, source_index, weights = ctx.saved_tensors
-    sums = gather_add.dispatch(tangents[0], index, tangents[2], source_index, weights, *ctx.options)
+    sums = gather_add.call(tangents[0], index, tangents[2], source_index, weights, *ctx.options)
     if weights is None:
         return sums
-    return gather_add.dispatch(sums, index, source, source_index, tangents[4], *ctx.options)
+    return gather_add.call(sums, index, source, source_index, tangents[4], *ctx.options)
 
 
 @operator(like_sums, Derivatives(saved_of_gather, gather_backward, gather_jvp))
@@ -144,6 +145,8 @@ def index_add(
         weights, alpha = alphas if weights is None else alphas * weights, 1
     if source_index is None and weights is None:
         return add.call(input, index, source, alpha, mode, deterministic)
+    if input is None or index is None or source is None:  # the operator would take no `input`
+        library_of(input=input, index=index, source=source)
     return gather_add.call(
         input, index, source, source_index, weights, 0, alpha, mode, deterministic
     )

@@ -25,7 +25,7 @@ def sum_rows_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
 
 
 def sum_rows_jvp(ctx: Any, tangent: Tensor, *_: object) -> Tensor:
-    return sum_rows.dispatch(tangent, *ctx.saved_tensors, *ctx.options)
+    return sum_rows.call(tangent, *ctx.saved_tensors, *ctx.options)
 
 
 @operator(like_sums, Derivatives(the_index, sum_rows_backward, sum_rows_jvp))

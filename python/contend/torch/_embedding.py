@@ -24,7 +24,7 @@ class Lookup(torch.autograd.Function):
         if ctx.padding_idx is not None:
             index = torch.where(index == ctx.padding_idx % ctx.rows, -1, index)
         rows = grad.reshape(index.shape[0], grad.shape[-1])
-        return sum_rows.dispatch(rows, index, 0, ctx.rows, True), None, None
+        return sum_rows.call(rows, index, 0, ctx.rows, True), None, None
 
 
 def has_plain_gradient(module: torch.nn.Embedding) -> bool:

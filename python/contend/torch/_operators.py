@@ -44,6 +44,19 @@ def is_plain(tensor: Any) -> bool:
     return type(tensor) in PLAIN_TYPES and tensor.layout is DENSE and not tensor.is_nested
 
 
+def has_own_values(tensor: Any) -> bool:
+    """Whether a kernel finds the tensor's values in its memory.
+
+    A tensor of the plain type may have none: a sparse or meta one, a batch of gradients, autograd's
+    zeros, or what a transform has left behind. Only the dispatcher resolves those.
+    """
+    try:
+        is_stored = type(tensor) in PLAIN_TYPES and tensor.data_ptr() != 0
+    except RuntimeError:
+        return False
+    return is_stored and not (tensor.is_nested or tensor.is_neg())
+
+
 def from_numpy(value: Any) -> Any:
     """NumPy's values as tensors, which torch.compile can follow. Other values stay as they are."""
     is_numpy = isinstance(value, (np.generic, np.ndarray))
@@ -127,7 +140,8 @@ def autograd_steps(
             return differentiated(*inputs)
         return registered(*inputs)
 
-    return [plain.apply, watched]
+    # Function.apply adds only what torch.func needs, and that takes longer than the rest of it.
+    return [super(Function, plain).apply, watched]
 
 
 class Operator(NamedTuple):
@@ -136,8 +150,7 @@ class Operator(NamedTuple):
     `call` goes through the operator only if PyTorch watches the call or a tensor is unusual, since
     the dispatcher and its autograd step take the host longer than a small call itself.
 
-    `dispatch` always does, and is for backward passes. Autograd can give those tensors that have
-    no memory of their own, such as a batch of gradients, and only the dispatcher resolves them.
+    `dispatch` always does. It is for a call with tensors besides the leading ones.
     """
 
     call: Call
@@ -163,7 +176,7 @@ def operator(
         parameters = inspect.signature(function).parameters.values()
         leading = list(takewhile(is_tensor, parameters))
         tensor_names = [each.name for each in leading]
-        are_optional = [each.annotation is not Tensor for each in leading]
+        may_omit = any(each.annotation is not Tensor for each in leading)
         tensor_count = len(tensor_names)
 
         def checked(*inputs: Any) -> Any:
@@ -191,10 +204,10 @@ def operator(
             if is_watched() or has_torch_function(tensors):
                 return watched(*inputs)
             way = function
-            for tensor, is_optional in zip(tensors, are_optional, strict=True):
-                if is_optional and tensor is None:
+            for tensor in tensors:
+                if tensor is None and may_omit:
                     continue
-                if not is_plain(tensor) or tensor.is_meta or tensor.is_neg():
+                if not has_own_values(tensor):
                     return registered(*inputs)
                 if tensor.requires_grad and torch.is_grad_enabled():
                     way = with_gradient

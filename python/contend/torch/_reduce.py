@@ -45,7 +45,7 @@ def _winners(
 
 
 def items_per_row(index: Tensor, output: Tensor) -> Tensor:
-    return per_row(count_keys.dispatch(index, 0, output.shape[0]), output)
+    return per_row(count_keys.call(index, 0, output.shape[0]), output)
 
 
 def winners(ctx: Any, include_self: bool) -> tuple[Any, ...]:
@@ -53,7 +53,7 @@ def winners(ctx: Any, include_self: bool) -> tuple[Any, ...]:
     cell share its derivative equally, and an excluded input that ties loses its share."""
     input, index, src, result = (each.detach() for each in ctx.saved_tensors)
     mode = ctx.options[0]
-    input_won, src_won, ties = _winners.dispatch(input, index, src, result, mode)
+    input_won, src_won, ties = _winners.call(input, index, src, result, mode)
     if not include_self:
         input_won = input_won & (items_per_row(index, input) == 0)
     return index, mode, input_won, src_won, ties
@@ -78,7 +78,7 @@ def extreme_jvp(ctx: Any, *tangents: Tensor, include_self: bool = True) -> Tenso
     # A private name. PyTorch turns forward mode off here, so a second derivative would be zero.
     with forward_ad._set_fwd_grad_enabled(True):
         of_input, of_src = input_won * tangents[0], src_won * tangents[2]
-        return divided(add.dispatch(of_input, index, of_src, 1, mode, None), ties)
+        return divided(add.call(of_input, index, of_src, 1, mode, None), ties)
 
 
 def saved_of_extreme(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> tuple[Tensor, ...]:
@@ -131,7 +131,7 @@ def reduce_jvp(ctx: Any, *tangents: Tensor) -> Tensor:
     _, reduce, include_self, _ = ctx.options
     if reduce != "mean":
         return extreme_jvp(ctx, *tangents, include_self=include_self)
-    return _index_reduce.dispatch(tangents[0], *ctx.saved_tensors, tangents[2], *ctx.options)
+    return _index_reduce.call(tangents[0], *ctx.saved_tensors, tangents[2], *ctx.options)
 
 
 @operator(like_input, Derivatives(saved_of_reduce, reduce_backward, reduce_jvp))

@@ -60,7 +60,7 @@ class Select(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        return sum_rows.dispatch(grad, ctx.saved_tensors[0], 0, ctx.rows, None), None
+        return sum_rows.call(grad, ctx.saved_tensors[0], 0, ctx.rows, None), None
 
 
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
