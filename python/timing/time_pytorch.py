@@ -18,7 +18,7 @@ import torch
 from pytorch_timing import host_time, machine, record, summary
 from pytorch_timing.families import families
 from pytorch_timing.measure import Outcome, Problem, measure, plan_of
-from pytorch_timing.stopwatch import GpuStopwatch, Stopwatch
+from pytorch_timing.stopwatch import GpuStopwatch, Stopwatch, wall_clock
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -84,7 +84,9 @@ def run(
     path.parent.mkdir(parents=True, exist_ok=True)
     outcomes = []
     try:
-        for outcome in measure(options.plan, options.rounds, device, stopwatch):
+        for outcome in measure(
+            options.plan, options.rounds, device, stopwatch, wall_clock(synchronize)
+        ):
             outcomes.append(outcome)
             show(outcome)
     except KeyboardInterrupt:

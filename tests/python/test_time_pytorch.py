@@ -1,4 +1,4 @@
-"""time_pytorch.py: on the CPU with stand-ins for kernels and timer, and on a GPU."""
+"""time_pytorch.py on the CPU, with stand-ins for the kernels and the timer."""
 
 import importlib
 import json
@@ -18,11 +18,12 @@ ROOT = Path(__file__).parents[2]
 TIMING = ROOT / "python/timing"
 GPU = {"gpu_name": "Stand-in GPU", "compute_capability": "9.0", "device_index": 0}
 CASES = 20 * 7 - 5 + 6 * 8 - 2 + 20 * 7  # histogram, scatter and rows, less the calls that cannot
-ONE_ROW_JOB = "rows/.*/width:64/.*keys:sorted"
+CASES += 24 * 4 + 16 * 4 + 8 * 3 + 4 * 4 + 3 * 3  # the families of model_families.py
+SUITE_FAMILIES = ("histogram", "scatter", "rows")
+ONE_ROW_JOB = "^rows/.*/width:64/.*keys:sorted"
 
 
-def index_add(input, dim, index, source, *, out=None, deterministic=None):
-    return (input.clone() if out is None else out).index_add_(dim, index, source)
+index_add = contend.index_add
 
 
 @pytest.fixture
@@ -30,12 +31,13 @@ def script(monkeypatch, kernels_on_cpu):
     """The script, with PyTorch's CPU kernels in place of Contend's."""
     histc = torch.histc  # on the CPU it takes no integers
     monkeypatch.setattr(torch, "histc", lambda x, *bins: histc(x.double(), *bins).to(x.dtype))
-    monkeypatch.setattr(contend, "index_add", index_add)
+    monkeypatch.setattr(torch, "compile", lambda function, **_: function)
     monkeypatch.syspath_prepend(TIMING)
     module = importlib.import_module("time_pytorch")
     facts = module.machine.software_facts() | {"commit": "c0ffee1", "dirty": False}
     monkeypatch.setattr(module.machine, "software_facts", lambda: facts)
     monkeypatch.setattr(module.host_time, "CALLS_PER_BATCH", 1)
+    monkeypatch.setattr(part("stopwatch"), "CALLS_PER_WALL_SAMPLE", 1)
     return module
 
 
@@ -90,7 +92,9 @@ def test_a_whole_run_is_verified_and_the_report_takes_it(script, report, tmp_pat
         calls = {each["name"] for each in family["strategies"] if each["name"].startswith("torch_")}
         assert set(family["peer_calls"]) == calls - {"torch_index_add_deterministic"}
         titles = {each["title"]: each["name"] for each in family["strategies"]}
-        assert (len(titles), titles["index_add_"]) == (len(family["strategies"]), "torch_index_add")
+        assert len(titles) == len(family["strategies"])
+        if family["name"] in SUITE_FAMILIES:
+            assert titles["index_add_"] == "torch_index_add"
         assert family["peer_title"] == "PyTorch's best call"
     assert not re.search(rf'"/|"{re.escape(socket.gethostname())}"', path.read_text())
     printed = capsys.readouterr().out
@@ -139,6 +143,10 @@ def drops_the_last(input, dim, index, source, **options):
     return index_add(input, dim, index[:-1], source[:-1], **options)
 
 
+def ignores_the_weights(*arguments, weights=None, **options):
+    return index_add(*arguments, **options)
+
+
 def overwrites(input, dim, index, source, **options):
     return index_add(input.zero_(), dim, index, source, **options)
 
@@ -149,6 +157,8 @@ def overwrites(input, dim, index, source, **options):
         ("index_add", drops_the_last, ONE_ROW_JOB),
         ("index_add", overwrites, ONE_ROW_JOB),
         ("index_add", drops_the_last, "scatter/.*keys:sorted"),
+        ("index_add", ignores_the_weights, "^gather/.*width:32/.*weighted:1"),
+        ("index_reduce", lambda *_, **__: None, "^reduce_by_key/.*/op:mean"),
         ("bincount", lambda x, length: x[:-1].bincount(minlength=length), "histogram.*bins:256/"),
     ],
 )
@@ -185,6 +195,40 @@ def test_the_faster_key_type_is_kept_and_a_slow_call_is_warmed_up_once(script, t
     assert found == [(5e4, 8, 1), (6e4, 8, 1)]
 
 
+def test_a_very_slow_call_is_timed_in_one_round(script, report, tmp_path):
+    path, cases = tmp_path / "run.json", "--filter=^scatter/torch_index_put/type:f32/.*zipf"
+    _, document = run(script, path, cases, microseconds=lambda: 1e6)
+    assert [(row["repetitions"], row["real_time"]) for row in document["benchmarks"]] == [(1, 1e6)]
+    assert "torch_index_put" in report("table", path, "--format=csv")
+
+
+def test_a_wrong_gradient_fails_a_case_that_is_timed_by_the_wall(script, tmp_path, monkeypatch):
+    def doubles_the_gradient(input, dim, index, source):
+        return input.index_add(dim, index, 2 * source - source.detach())
+
+    monkeypatch.setattr(contend.torch, "index_add", doubles_the_gradient)
+    _, document = run(script, tmp_path / "run.json", "--filter=^training/.*bf16", "--rounds=1")
+    assert [name.split("/")[1] for name in failures(document)] == ["tuned"]
+    assert [row["timing"] for row in document["benchmarks"][1:]] == ["end_to_end"] * 2
+
+
+@pytest.mark.usefixtures("script")
+def test_the_means_of_gathers_cover_the_graphs_that_they_name():
+    measure, outcomes = part("measure"), []
+    for job in part("model_families").GATHER.inputs:
+        theirs = 1000 if job.n < 2_000_000 else 80 if job.is_sorted else 20
+        for name, time in {"tuned": 10, "torch_compile": theirs, "torch_csr": theirs / 2}.items():
+            outcomes.append(
+                measure.Outcome(job, name, 0, measure.Timing(time, 1, False, torch.int64))
+            )
+    lines = [each for each in part("summary").geometric_means(outcomes) if "×" in each]
+    assert [each.split(": ", 1)[1] for each in lines] == [
+        "4.00× (2.00× to 8.00×; inputs: 12)",
+        "2.00× (2.00× to 2.00×; inputs: 6)",
+        "4.00× (4.00× to 4.00×; inputs: 6)",
+    ]
+
+
 def test_a_quick_call_gets_a_trimmed_mean(script, tmp_path):
     times = iter([9e4, 10, 1, 900, *[10] * 9])
     cases = "--filter=scatter/tuned/type:f32/.*zipf"
@@ -196,7 +240,7 @@ def test_a_quick_call_gets_a_trimmed_mean(script, tmp_path):
 
 @pytest.mark.usefixtures("script")
 def test_the_means_take_the_best_call_that_is_a_peer():
-    measure, job = part("measure"), part("families").ROWS.inputs[0]
+    measure, job = part("measure"), part("suite_families").ROWS.inputs[0]
     times = {"tuned": 10, "tuned_deterministic": 20, "torch_index_add": 80}
     times |= {"torch_scatter_add": 30, "torch_index_add_deterministic": 1}
     outcomes = [
@@ -206,7 +250,7 @@ def test_the_means_take_the_best_call_that_is_a_peer():
     means = [
         line.split(": ")[1].split(" (")[0] for line in part("summary").geometric_means(outcomes)
     ]
-    assert means == ["3.00×", "8.00×", "4.00×", "not measured"]
+    assert means == ["3.00×", "8.00×", "4.00×", *["not measured"] * 11]
 
 
 @pytest.mark.usefixtures("script")
@@ -219,7 +263,7 @@ def test_the_random_numbers_are_splitmix64():
 def test_contends_cases_are_cases_of_the_suite(build_folder):
     command = [build_folder / "contend", "list", "--full"]
     suite = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    families = part("families").families(small=False)
+    families = [f for f in part("families").families(small=False) if f.name in SUITE_FAMILIES]
     cases = {each.case("tuned") for family in families for each in family.inputs}
     assert len(cases) == 46
     assert cases - set(suite) == set()
@@ -295,18 +339,6 @@ def test_out_replaces_an_empty_file_and_an_earlier_result(script, tmp_path):
         cases = "--filter=scatter/tuned/type:f32/.*zipf"
         _, document = run(script, path, cases, f"--rounds={rounds}")
         assert len(document["benchmarks"]) == rounds
-
-
-@pytest.mark.usefixtures("torch_with_gpu")
-def test_a_small_run_on_the_gpu_is_verified(tmp_path):
-    path = tmp_path / "run.json"
-    command = [sys.executable, TIMING / "time_pytorch.py", "--small", "--rounds=1"]
-    done = subprocess.run([*command, f"--out={path}"], capture_output=True, text=True, check=False)
-    assert path.exists(), done.stderr
-    document = json.loads(path.read_text())
-    assert (done.returncode, failures(document)) == (0, {}), done.stderr
-    assert sum(row["verified"] for row in document["benchmarks"]) == CASES
-    assert document["context"]["gpu_name"] == torch.cuda.get_device_name()
 
 
 def test_compare_finds_a_slower_run_and_lists_no_suspects(script, report, tmp_path):

@@ -1,6 +1,6 @@
 """The calls under test. Each function does the untimed preparation, and returns what is timed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -19,6 +19,9 @@ class Call:
     run: Callable[[], Tensor]
     reset: Callable[[], object] = lambda: None
     start: int = 0  # what the result holds in each cell besides the sum
+    others: Callable[[], Sequence[tuple[Tensor, Tensor]]] = (
+        tuple  # more results, with their answers
+    )
 
 
 Prepare = Callable[[Data, Tensor], Call]  # the tensor is the keys, in the type to be tried
@@ -26,11 +29,11 @@ Add = Callable[[Tensor, Tensor, Tensor], object]  # output, keys, values
 
 
 def in_place(add: Add) -> Prepare:
-    """As in the suite, `rows` adds to its output, and the others clear theirs inside the timing."""
+    """As in the suite, rows add to their output, and the others clear theirs in the timing."""
 
     def prepare(data: Data, keys: Tensor) -> Call:
         output = data.values.new_empty(data.sums.shape)
-        clears = data.input.family != "rows"
+        clears = data.input.family not in ("rows", "small_rows")
 
         def run() -> Tensor:
             add(output.zero_() if clears else output, keys, data.values)
@@ -55,14 +58,15 @@ def contend_bincount(data: Data, keys: Tensor) -> Call:
     return Call(lambda: contend.bincount(keys, length=data.input.bins))
 
 
-def scatter_rows(output: Tensor, keys: Tensor, values: Tensor) -> None:
+def expanded(keys: Tensor, values: Tensor) -> Tensor:
     """An expanded index takes no memory, and lets PyTorch choose its kernel for whole rows."""
-    index = keys if values.ndim == 1 else keys.unsqueeze(1).expand_as(values)
-    output.scatter_add_(0, index, values)
+    return keys if values.ndim == 1 else keys.unsqueeze(1).expand_as(values)
 
 
 index_add = in_place(lambda output, keys, values: output.index_add_(0, keys, values))
-scatter_add = in_place(scatter_rows)
+scatter_add = in_place(
+    lambda output, keys, values: output.scatter_add_(0, expanded(keys, values), values)
+)
 index_put = in_place(lambda output, keys, values: output.index_put_((keys,), values, True))
 
 

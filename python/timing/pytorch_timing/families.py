@@ -1,198 +1,22 @@
-"""Which calls run on which inputs."""
+"""All families, at their own sizes or at tiny ones."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import torch
-
-from . import calls
+from .family import Family
 from .inputs import Input
+from .model_families import GATHER, REDUCE, SELECT, SMALL_ROWS, TRAINING
+from .suite_families import HISTOGRAM, ROWS, SCATTER
 
-NARROW, WIDE = (torch.int32,), (torch.int64,)
-DISTRIBUTIONS = ("uniform", "zipf", "sorted", "one_bin")
-ROW_JOBS = (  # n, width, bins, keys
-    (65_536, 768, 50_257, "zipf"),  # embeddings
-    (65_536, 4096, 128_256, "zipf"),
-    (65_536, 768, 50_257, "padded"),
-    (131_072, 2048, 16_384, "uniform"),  # experts
-    (8_000_000, 16, 500_000, "uniform"),  # graphs
-    (4_000_000, 128, 170_000, "uniform"),
-    (4_000_000, 128, 170_000, "zipf"),
-    (4_000_000, 128, 170_000, "sorted"),
-    (2_000_000, 64, 64, "sorted"),  # pooling
-    (2_000_000, 64, 256, "uniform"),  # k-means
-)
 SMALL_DIVISOR = 1024
-
-
-@dataclass(frozen=True)
-class Strategy:
-    name: str
-    title: str
-    about: str
-    prepare: calls.Prepare
-    key_types: Sequence[torch.dtype] = NARROW + WIDE  # the fastest of them counts
-    note: str = ""
-    applies: Callable[[Input], bool] = lambda _: True
-    deterministic_mode: bool = False
-
-    @property
-    def is_peer_call(self) -> bool:
-        return self.name.startswith("torch_") and not self.deterministic_mode
-
-
-@dataclass(frozen=True)
-class Family:
-    name: str
-    question: str
-    unit: str
-    item: str
-    peer: str
-    title: str
-    inputs: Sequence[Input]
-    strategies: Sequence[Strategy]
-    peer_title: str = "PyTorch's best call"
-
-
-def tuned(key_types: Sequence[torch.dtype]) -> list[Strategy]:
-    """Contend gets only the type of key that the suite gives it."""
-    return [
-        Strategy(
-            "tuned",
-            "contend.index_add",
-            "contend.index_add",
-            calls.contend_index_add(deterministic=False),
-            key_types,
-        ),
-        Strategy(
-            "tuned_deterministic",
-            "contend.index_add, deterministic",
-            "contend.index_add with deterministic=True, which gives the same bits on every run",
-            calls.contend_index_add(deterministic=True),
-            key_types,
-        ),
-    ]
-
-
-INDEX_ADD = Strategy("torch_index_add", "index_add_", "Tensor.index_add_", calls.index_add)
-SCATTER_ADD = Strategy(
-    "torch_scatter_add", "scatter_add_", "Tensor.scatter_add_", calls.scatter_add
-)
-BINCOUNT = Strategy(
-    "torch_bincount",
-    "torch.bincount",
-    "torch.bincount",
-    calls.bincount,
-    note="It waits for the GPU to find the range of the keys, and its time includes that.",
-)
-ADDS = (
-    INDEX_ADD,
-    SCATTER_ADD,
-    Strategy(
-        "torch_index_put", "index_put_", "Tensor.index_put_ with accumulate", calls.index_put, WIDE
-    ),
-    Strategy(
-        "torch_embedding_backward",
-        "Embedding's backward",
-        "The backward pass of torch.nn.Embedding",
-        calls.embedding_backward,
-        note="It cannot add to an existing output. Its time includes "
-        "clearing a new one, but not adding that to the old one.",
-    ),
-    Strategy(
-        "torch_index_add_deterministic",
-        "index_add_, deterministic",
-        "Tensor.index_add_ under torch.use_deterministic_algorithms",
-        calls.index_add,
-        WIDE,
-        deterministic_mode=True,
-    ),
-)
-
-HISTOGRAM = Family(
-    name="histogram",
-    question="How should keys be counted in PyTorch?",
-    unit="GB/s",
-    item="key",
-    peer="torch_bincount",
-    title="Five bin counts and four key distributions",
-    inputs=[
-        Input("histogram", "u32", 1 << 26, bins, keys)
-        for bins in (256, 2048, 16384, 65536, 1 << 20)
-        for keys in DISTRIBUTIONS
-    ],
-    strategies=[
-        Strategy(
-            "tuned",
-            "contend.bincount",
-            "contend.bincount with length",
-            calls.contend_bincount,
-            NARROW,
-        ),
-        BINCOUNT,
-        Strategy("torch_histc", "torch.histc", "torch.histc on integers", calls.histc, NARROW),
-        Strategy(
-            "torch_histc_float",
-            "torch.histc on floats",
-            "torch.histc on floats, where no count passes 2^24",
-            calls.histc,
-            (torch.float32,),
-            applies=lambda input: input.keys != "one_bin",
-        ),
-        INDEX_ADD,
-        SCATTER_ADD,
-        # It stands for the calls that sort. index_put_ and the embedding's backward pass would sort
-        # an index along with each key, and then add ones.
-        Strategy(
-            "torch_unique",
-            "torch.unique",
-            "torch.unique with counts, which sorts",
-            calls.unique,
-            NARROW,
-        ),
-    ],
-)
-
-SCATTER = Family(
-    name="scatter",
-    question="How should a float vector be updated irregularly in PyTorch?",
-    unit="Gop/s",
-    item="update",
-    peer="torch_index_add",
-    title="Updates that are already in memory",
-    # With the other keys, a cell gets so many updates that a bf16 sum could round.
-    inputs=[Input("scatter", "f32", 1 << 24, 1 << 20, keys) for keys in DISTRIBUTIONS]
-    + [Input("scatter", "bf16", 1 << 24, 1 << 20, keys) for keys in ("uniform", "sorted")],
-    strategies=[
-        *tuned(NARROW),
-        *ADDS,
-        replace(BINCOUNT, applies=lambda input: input.type == "f32"),  # else it returns f64
-    ],
-)
-
-ROWS = Family(
-    name="rows",
-    question="How should whole rows be added in PyTorch?",
-    unit="us",
-    item="row",
-    peer="torch_index_add",
-    title="Embeddings, experts, graphs, pooling and k-means",
-    inputs=[
-        Input("rows", type, n, bins, keys, width)
-        for n, width, bins, keys in ROW_JOBS
-        for type in ("f32", "bf16")
-    ],
-    strategies=[*tuned(WIDE), *ADDS],
-)
 
 
 def shrunk(input: Input) -> Input:
     bins = input.bins if input.family == "histogram" else max(input.bins // SMALL_DIVISOR, 4)
-    return replace(input, n=input.n // SMALL_DIVISOR, bins=bins)
+    return replace(input, n=-(-input.n // SMALL_DIVISOR), bins=bins)  # no two become the same
 
 
 def families(*, small: bool) -> list[Family]:
     return [
         replace(family, inputs=list(map(shrunk, family.inputs))) if small else family
-        for family in (HISTOGRAM, SCATTER, ROWS)
+        for family in (HISTOGRAM, SCATTER, ROWS, SMALL_ROWS, GATHER, REDUCE, SELECT, TRAINING)
     ]

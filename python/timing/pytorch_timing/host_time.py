@@ -50,6 +50,10 @@ def host_times(device: str, synchronize: Callable[[], object]) -> Iterator[str]:
             lambda: contend.torch.index_add(table, 0, keys, learned),
             lambda: torch.index_add(table, 0, keys, learned),
         ),
+        ("contend.torch.index_select with a gradient", "torch.index_select"): (
+            lambda: contend.torch.index_select(learned, 0, keys),
+            lambda: torch.index_select(learned, 0, keys),
+        ),
         ("contend.torch.scatter_max with a gradient", "torch.scatter_reduce"): (
             lambda: contend.torch.scatter_max(cells, 0, keys, learned_values),
             lambda: torch.scatter_reduce(cells, 0, keys, learned_values, "amax"),

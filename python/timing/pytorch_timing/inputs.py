@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 
 KEY_SEED, VALUE_SEED, SHUFFLE_SEED, PADDING_SEED = 1, 4, 11, 12
+SOURCE_SEED, WEIGHT_SEED = 21, 22
+EXTREME_VALUES = 1 << 20  # so many that few tie for a minimum or a maximum
 PADDING_PERCENT = 30
 BF16_VALUES_PER_CELL = 1024  # with random signs, their sum stays below 256, and so exact
 CHUNK_ELEMENTS = 1 << 25  # bounds the memory that 64-bit intermediate results take
@@ -21,23 +23,45 @@ class Input:
     bins: int
     keys: str
     width: int = 1
+    op: str = "sum"
+    is_sorted: bool = False  # these two are for a graph's edges
+    is_weighted: bool = False
+
+    @property
+    def has_rows(self) -> bool:
+        return self.family not in ("histogram", "scatter")
+
+    @property
+    def includes_self(self) -> bool:
+        """Whether the output's zeros count, as in scatter_min. In a graph's pooling they do not."""
+        return self.width == 1 and self.op != "mean"
+
+    @property
+    def by_wall_time(self) -> bool:
+        return self.family == "training"
 
     @property
     def axes(self) -> dict[str, str]:
         """In the order of the suite's case names."""
+        rows = ("type", "n", "width", "bins", "keys")
         order = {
             "histogram": ("type", "bins", "keys", "n"),
             "scatter": ("type", "bins", "keys", "work", "n"),
-            "rows": ("type", "n", "width", "bins", "keys"),
+            "gather": (*rows, "sorted", "weighted"),
+            "reduce_by_key": ("op", *rows),
         }
-        values = vars(self) | {"work": 0}
-        return {axis: str(values[axis]) for axis in order[self.family]}
+        values = vars(self) | {
+            "work": 0,
+            "sorted": int(self.is_sorted),
+            "weighted": int(self.is_weighted),
+        }
+        return {axis: str(values[axis]) for axis in order.get(self.family, rows)}
 
     @property
     def bytes(self) -> int:
         """Of the keys and values, as the suite counts them."""
         value = 0 if self.family == "histogram" else self.width * int(TYPES[self.type].itemsize)
-        return self.n * (value + (8 if self.family == "rows" else 4))
+        return self.n * (value + (8 if self.has_rows else 4))
 
     def case(self, strategy: str) -> str:
         return "/".join([self.family, strategy, *map(":".join, self.axes.items())])
@@ -51,6 +75,14 @@ class Data:
     keys: Tensor
     values: Tensor
     sums: Tensor
+
+
+@dataclass(frozen=True)
+class Graph(Data):
+    """`keys` are the targets of the edges, and `values` has a row for each node."""
+
+    sources: Tensor
+    weights: Tensor | None
 
 
 def signed(bits: int) -> int:
@@ -86,7 +118,7 @@ def zipf_keys(i: Tensor, bins: int, exponent: float) -> Tensor:
 
 def make_keys(input: Input, device: str) -> Tensor:
     i = torch.arange(input.n, device=device)
-    rows = input.family == "rows"
+    rows = input.has_rows
     if input.keys == "one_bin":
         return torch.full_like(i, input.bins // 2)
     if input.keys == "zipf":
@@ -116,8 +148,38 @@ def whole_values(input: Input, i: Tensor, updates: Tensor) -> Tensor:
     return values
 
 
+def make_graph(input: Input, keys: Tensor) -> Graph:
+    i = torch.arange(input.n, device=keys.device)
+    keys = keys.sort().values if input.is_sorted else keys
+    sources = random_below(SOURCE_SEED, i, input.bins)
+    weights = 1 + random_below(WEIGHT_SEED, i, 2 if input.is_weighted else 1).int()
+    cells = torch.arange(input.bins * input.width, device=keys.device)
+    values = whole_values(input, cells, cells).view(input.bins, input.width)
+    sums = torch.zeros_like(values)
+    step = CHUNK_ELEMENTS // input.width
+    for some, rows, factors in zip(
+        *(each.split(step) for each in (keys, sources, weights)), strict=True
+    ):
+        sums.index_add_(0, some, values[rows] * factors.unsqueeze(1))
+    given = weights.float() if input.is_weighted else None
+    return Graph(input, keys, values.float(), sums.float(), sources, given)
+
+
+def make_extremes(input: Input, keys: Tensor) -> Data:
+    i = torch.arange(input.n * input.width, device=keys.device).view(input.n, input.width)
+    values = random_below(VALUE_SEED, i, EXTREME_VALUES).int() - EXTREME_VALUES // 2
+    kept = values.new_zeros((input.bins, input.width)).scatter_reduce_(
+        0, keys.unsqueeze(1).expand_as(values), values, input.op, include_self=input.includes_self
+    )
+    return Data(input, keys, values.float().squeeze(1), kept.float().squeeze(1))
+
+
 def make_data(input: Input, device: str) -> Data:
     keys = make_keys(input, device)
+    if input.family == "gather":
+        return make_graph(input, keys)
+    if input.op in ("amin", "amax"):
+        return make_extremes(input, keys)
     counts = count_keys(keys, input.bins)
     if input.family == "histogram":
         return Data(input, keys, keys.new_ones(1, dtype=torch.int32).expand(input.n), counts)
@@ -131,6 +193,8 @@ def make_data(input: Input, device: str) -> Data:
         whole = whole_values(input, i.view(-1, width), counts[some].unsqueeze(1))
         values[first : first + step] = whole
         sums.index_add_(0, some, whole)
-    if input.family == "scatter":
+    if input.op == "mean":
+        sums = sums.float() / counts.clamp(min=1).unsqueeze(1)
+    if width == 1:
         values, sums = values.view(-1), sums.view(-1)
     return Data(input, keys, values, sums.float())

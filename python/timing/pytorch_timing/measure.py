@@ -11,11 +11,12 @@ import torch
 from torch import Tensor
 
 from .calls import POISON, Call
-from .families import Family, Strategy
+from .family import Family, Strategy
 from .inputs import Data, Input, make_data
 from .stopwatch import Sample, Stopwatch
 
 SLOW_US = 20_000  # a slower call gets one sample per round, and a warm-up only in the first
+HOPELESS_US = 250_000  # a slower one is timed only in the first round
 BUDGET_US = 10_000
 LEAST_SAMPLES, MOST_SAMPLES = 3, 12
 
@@ -32,6 +33,10 @@ class Timing:
     samples: int
     times_host: bool
     key_type: torch.dtype
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.microseconds > HOPELESS_US
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,8 @@ def checked_sample(call: Call, expected: Tensor, stopwatch: Stopwatch) -> Sample
     call.reset()
     result, sample = stopwatch(call.run)
     check(result, expected)
+    for found, answer in call.others():
+        check(found, answer)
     result.fill_(POISON)  # the allocator may give the next call this memory, answer and all
     return sample
 
@@ -134,9 +141,12 @@ def measure_case(
     return min(timings, key=lambda timing: timing.microseconds) if timings else problems[-1]
 
 
-def measure(plan: Plan, rounds: int, device: str, stopwatch: Stopwatch) -> Iterator[Outcome]:
+def measure(
+    plan: Plan, rounds: int, device: str, stopwatch: Stopwatch, wall_clock: Stopwatch
+) -> Iterator[Outcome]:
     """Finishes each round before the next. Strategies on one input run back to back."""
     earlier: dict[str, Timing] = {}
+    once: set[str] = set()
     for round in range(rounds):
         for input, strategies in plan:
             try:
@@ -145,10 +155,15 @@ def measure(plan: Plan, rounds: int, device: str, stopwatch: Stopwatch) -> Itera
                 problem = problem_of(error)
                 yield from (Outcome(input, each.name, round, problem) for each in strategies)
                 continue
+            clock = wall_clock if input.by_wall_time else stopwatch
             for strategy in strategies:
                 case = input.case(strategy.name)
-                result = measure_case(strategy, data, stopwatch, earlier.get(case))
+                if case in once:
+                    continue
+                result = measure_case(strategy, data, clock, earlier.get(case))
                 if isinstance(result, Timing):
                     earlier[case] = result
+                    if round == 0 and result.is_hopeless:
+                        once.add(case)
                 yield Outcome(input, strategy.name, round, result)
             del data  # before the next input is made

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .families import Family, Strategy
-from .measure import Outcome, Problem
+from .family import Family, Strategy
+from .measure import Outcome, Problem, Timing
 
 Json = dict[str, Any]
 
@@ -67,11 +67,12 @@ def family_entry(family: Family) -> Json:
 
 def row(outcome: Outcome, rounds: int) -> Json:
     name, result = outcome.input.case(outcome.strategy), outcome.result
+    is_only = outcome.round == 0 and isinstance(result, Timing) and result.is_hopeless
     common = {
         "name": name,
         "run_name": name,
         "run_type": "iteration",
-        "repetitions": rounds,
+        "repetitions": 1 if is_only else rounds,
         "repetition_index": outcome.round,
         "threads": 1,
         "time_unit": "us",
@@ -91,8 +92,8 @@ def row(outcome: Outcome, rounds: int) -> Json:
         "bytes_per_second": outcome.input.bytes * 1e6 / result.microseconds,
         "verified": 1,
         "samples": result.samples,
-        "cache": "cold",
-        "timing": "gated",
+        "cache": "warm" if outcome.input.by_wall_time else "cold",
+        "timing": "end_to_end" if outcome.input.by_wall_time else "gated",
         "times_host": int(result.times_host),
         "key_bytes": result.key_type.itemsize,
     }

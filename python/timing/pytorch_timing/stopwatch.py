@@ -1,5 +1,6 @@
-"""Times one call on the GPU."""
+"""Times one call on the GPU, or by wall time."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor
 
 GATE_CYCLES = 2_000_000  # about a millisecond, in which the host queues the whole call
+CALLS_PER_WALL_SAMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,17 @@ class GpuStopwatch:
         late = self._start.query()
         self._stop.synchronize()
         return result, Sample(self._start.elapsed_time(self._stop) * 1000, late)
+
+
+def wall_clock(synchronize: Callable[[], object]) -> Stopwatch:
+    """Calls follow each other, as in a training loop, so the slower of host and GPU counts."""
+
+    def time_calls(run: Callable[[], Tensor]) -> tuple[Tensor, Sample]:
+        synchronize()
+        start = time.perf_counter()
+        for _ in range(CALLS_PER_WALL_SAMPLE):
+            result = run()
+        synchronize()
+        return result, Sample((time.perf_counter() - start) * 1e6 / CALLS_PER_WALL_SAMPLE, True)
+
+    return time_calls
