@@ -3,6 +3,7 @@
 import importlib
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ TINY = {
     "embedding_step": {"VOCABULARY": 500, "WIDTH": 32, "TEXTS": 64},
     "graph_step": {"NODES": 300, "EDGES": 6000},
 }
+MODELS = {"embedding_step": 2, "graph_step": 5}
 
 
 @pytest.fixture(params=TINY)
@@ -24,12 +26,13 @@ def example(request, monkeypatch, kernels_on_cpu):
     for name, value in (TINY[request.param] | {"DEVICE": "cpu"}).items():
         monkeypatch.setattr(module, name, value)
     monkeypatch.setattr(torch.cuda, "synchronize", lambda: None)
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="aot_eager"))
     return module
 
 
 def test_the_losses_agree_with_a_right_kernel(example, capsys):
     example.main()
-    assert capsys.readouterr().out.count("ms per step") == 2
+    assert capsys.readouterr().out.count("ms per step") == MODELS[example.__name__]
 
 
 def test_a_kernel_that_loses_rows_fails_the_example(example, monkeypatch):
@@ -37,7 +40,8 @@ def test_a_kernel_that_loses_rows_fails_the_example(example, monkeypatch):
 
     def add_every_second_row(*arguments):
         given = list(arguments)
-        given[4], given[6] = (torch.from_dlpack(each)[::2] for each in (given[4], given[6]))
+        for place in (4, 6) if given[11] is None else (4, 11, 12):  # what has an entry per item
+            given[place] = torch.from_dlpack(given[place])[::2]
         add(*given)
 
     monkeypatch.setattr(contend._native, "index_add", add_every_second_row)
