@@ -145,7 +145,7 @@ Advice atomics_that(const char* technique) {
 
 constexpr const char* kMergesOrSorts =
     "sums in f32, and either merges equal keys within a tile before its atomics (for few or narrow "
-    "rows, or an output that stays in the L2 cache) or sorts the keys first";
+    "rows, above all if the output stays in the L2 cache) or sorts the keys first";
 
 const auto declared =
     Declare<RowsInput>(
@@ -203,12 +203,11 @@ const auto declared =
                         .title = "sort, then sum"}),
             adding(with_engine<detail::Engine::sort>))
         .strategy<Workload>(
-            as_tuned(
-                {.name = "tuned",
-                 .about = "The library's call for the operation. It uses atomics, with equal keys "
-                          "merged within a tile, for few or narrow rows and for an output that "
-                          "stays in the L2 cache. Otherwise it sorts the keys first.",
-                 .title = "contend::scatter_add_rows"}),
+            as_tuned({.name = "tuned",
+                      .about = "The library's call for the operation. Few or narrow rows go by "
+                               "atomics, with equal keys merged within a tile, above all if the "
+                               "output stays in the L2 cache. Other inputs are sorted first.",
+                      .title = "contend::scatter_add_rows"}),
             tuned)
         .advice({.technique = kMergesOrSorts, .preference = 2})
         .strategy(

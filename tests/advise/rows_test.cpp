@@ -146,7 +146,8 @@ TEST(RowsJob, AStrategyThatCannotTakeTheWidthIsRefused) {
 TEST(RowsJob, AHotRowPutsOnlyTheAtomicsOnAPrefix) {
   const KeyFile file = keys_in_turn(3'000'000, 1, 1);
   const Json found = lengths("f32", 128, file, kLargeGpu);
-  for (const std::string& peer : family_named(kRowsJob).peer_calls) EXPECT_EQ(found[peer], 1 << 21);
+  for (const char* peer : {"global", "global_vector", "global_vector_long", "bulk_reduce"})
+    EXPECT_EQ(found[peer], 1 << 21);
   EXPECT_EQ(found["tuned"], 3'000'000);
   EXPECT_EQ(lengths("f32", 8, file, kLargeGpu)["global"], 3'000'000);
   EXPECT_EQ(lengths("bf16", 8, file, {{"compute_capability", "8.0"}})["global"], 8192);
