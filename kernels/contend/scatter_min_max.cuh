@@ -13,8 +13,7 @@ CONTEND_HIDDEN cudaError_t keep_values(Storage storage, Keys keys, Values values
   check_scatter_types<Keys, Value>();
   static_assert(std::is_same_v<ItemOf<Values>, Value>, "values have the output's type");
   return scatter_values<false>(storage, keys, KeyIsBin{static_cast<unsigned>(cells)}, values, n,
-                               KeepIn<Value, kKeep>{output, costs::filter_pays(n, cells)}, cells,
-                               stream);
+                               KeepIn<Value, kKeep>{output}, cells, stream);
 }
 
 }  // namespace detail

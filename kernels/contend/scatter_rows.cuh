@@ -45,7 +45,7 @@ CONTEND_HIDDEN cudaError_t scatter_min_rows(void* temp, std::size_t& temp_bytes,
                                             std::int64_t rows, row_layout layout,
                                             cudaStream_t stream = nullptr) {
   using namespace detail;
-  const KeepIn<Value, min_max::Keep::min> sink{output, false};
+  const KeepIn<Value, min_max::Keep::min> sink{output};
   return scatter_rows<false>({temp, temp_bytes}, row_call(keys, values, n, sink, rows, layout),
                              stream);
 }
@@ -57,7 +57,7 @@ CONTEND_HIDDEN cudaError_t scatter_max_rows(void* temp, std::size_t& temp_bytes,
                                             std::int64_t rows, row_layout layout,
                                             cudaStream_t stream = nullptr) {
   using namespace detail;
-  const KeepIn<Value, min_max::Keep::max> sink{output, false};
+  const KeepIn<Value, min_max::Keep::max> sink{output};
   return scatter_rows<false>({temp, temp_bytes}, row_call(keys, values, n, sink, rows, layout),
                              stream);
 }

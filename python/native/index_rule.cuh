@@ -73,24 +73,24 @@ auto value_keys(const Scatter& job) {
 
 // Indices of rows are read once per row, so one kernel serves both widths.
 struct RowIndex {
-  __device__ unsigned operator()(std::int64_t i) const {
-    if (indices == nullptr) return static_cast<unsigned>(i);
+  __device__ std::uint64_t operator()(std::int64_t i) const {
+    if (indices == nullptr) return i;
     // A narrow index keeps its sign, which only the rule may take for one.
-    return rule(static_cast<std::uint64_t>(is_wide ? static_cast<const std::int64_t*>(indices)[i]
-                                                   : static_cast<const std::int32_t*>(indices)[i]));
+    return is_wide ? static_cast<const std::int64_t*>(indices)[i]
+                   : static_cast<const std::int32_t*>(indices)[i];
   }
 
   const void* indices;  // null for 0, 1, 2 and so on
   bool is_wide;
-  IndexRule rule;
 };
 
-using RowKeys = computed_input<unsigned, RowIndex>;
+using RowKeys = mapped_input<unsigned, computed_input<std::uint64_t, RowIndex>, IndexRule>;
 
 inline RowKeys row_keys(const Scatter& job, bool is_of_source = false) {
   const Array& index = is_of_source ? job.source_index : job.index;
   const bool is_wide = index.type == Type::i64 || index.type == Type::u64;
-  return computed<unsigned>(RowIndex{index.data, is_wide, IndexRule(job, is_of_source)});
+  return mapped<unsigned>(computed<std::uint64_t>(RowIndex{index.data, is_wide}),
+                          IndexRule(job, is_of_source));
 }
 
 }  // namespace contend::python

@@ -20,6 +20,11 @@ struct Sizes {
     if (seed % 4 == 1) std::sort(keys.begin(), keys.end());
   }
 
+  void lengthen(int64_t elements) {
+    n = elements / width;
+    keys = make_keys<int64_t>(Shape::uniform, n, rows, 1);
+  }
+
   // Whole numbers from -3 to 3.
   template <class Value>
   std::vector<Value> small(int64_t count) {
@@ -105,11 +110,12 @@ template <class Value, Keep kKeep>
 void expect_extremes() {
   for (unsigned seed = 0; seed < 21; ++seed) {
     Sizes job(seed);
+    if (seed >= 18) job.lengthen(5'000'000);  // so that the output is scanned for a NaN
     auto values = random_values<Value>(job.n * job.width, job.random);
     auto before = random_values<Value>(job.rows * job.width, job.random);
     for (const Value special : special_values<Value>()) {
       values[job.random() % values.size()] = special;
-      before[job.random() % before.size()] = special;
+      if (seed % 5 < 3) before[job.random() % before.size()] = special;
     }
     auto expected = before;
     for (int64_t i = 0; i < job.n; ++i) {
@@ -126,8 +132,7 @@ void expect_extremes() {
         if (!is_public) {
           return reduce_rows_by(kRowChoices[seed % std::size(kRowChoices)], temp, bytes,
                                 keys.data(), device_values.data(), job.n,
-                                detail::KeepIn<Value, kKeep>{output.data(), false}, job.rows,
-                                job.width);
+                                detail::KeepIn<Value, kKeep>{output.data()}, job.rows, job.width);
         }
         if constexpr (kKeep == Keep::min) {
           return scatter_min_rows(temp, bytes, keys.data(), device_values.data(), job.n,

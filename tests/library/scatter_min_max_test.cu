@@ -124,6 +124,20 @@ TEST(ScatterMinMax, OneNanSurvivesAllOtherValuesOfAHotCell) {
   keys[n / 2] = 1;
   values[n / 2] = -NAN;
   expect_right(keys, values, {0, 0, NAN, -NAN, 0});
+  expect_right(keys, values, {0, 0, INFINITY, -INFINITY, 0});
+}
+
+// So many items that one pass looks for a NaN, and no item reads its cell unless there is one.
+TEST(ScatterMinMax, ALoneNanAnywhereInTheOutputSurvives) {
+  constexpr int kCells = 200'003;
+  std::mt19937_64 random(5);
+  const auto keys = sweeping_keys<int>(4 * kCells, kCells, 1);
+  const auto values = random_values<float>(keys.size(), random);
+  for (const int at : {0, 3, 77'777, kCells - 1}) {
+    auto before = random_values<float>(kCells, random);
+    before[at] = at % 2 == 0 ? NAN : -NAN;
+    expect_right(keys, values, before, 1, 1);
+  }
 }
 
 TEST(ScatterMinMax, CallsOnTwoStreamsShareAnOutputAndAGraphReplaysOne) {

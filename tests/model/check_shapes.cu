@@ -121,10 +121,10 @@ Times measure(const Job& job, Library library) {
     }
   }
   if constexpr (kHasRows && kAdds && std::is_same_v<T, float>) {
-    if (!gathers && job.width % 4 == 0 && compiled_sm(add_vectors<8, float>) >= 90) {
+    if (!gathers && job.width % 4 == 0 && compiled_sm(add_vectors<8, RowsToAdd<float>>) >= 90) {
       const RowsToAdd<float> rows{keys.data(), values.data(), expected.data(), n, job.width};
-      try_plain(add_vectors<1, float>, grid_for(i64{n} * job.width / 4), rows);
-      try_plain(add_vectors<8, float>, grid_for(ceil_div(n, 8) * job.width / 4), rows);
+      try_plain(add_vectors<1, RowsToAdd<float>>, grid_for(i64{n} * job.width / 4), rows);
+      try_plain(add_vectors<8, RowsToAdd<float>>, grid_for(ceil_div(n, 8) * job.width / 4), rows);
     }
   }
 

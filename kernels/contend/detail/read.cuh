@@ -114,21 +114,15 @@ constexpr int kItemsPerLoad = 16 / sizeof(T);
 // Shares n `items` among the grid. A whole warp calls `on_chunk(first)` for each chunk of kRows
 // aligned vectors of N items per lane. The few items before and after those go to `on_item(i)`.
 // With several teams, a block is in team blockIdx.x % kTeams, and each team gets all the items.
-template <int N, int kRows, int kTeams = 1, bool kFromBothEnds = false, class Items, class OnChunk,
-          class OnItem>
+template <int N, int kRows, int kTeams = 1, class Items, class OnChunk, class OnItem>
 __device__ void share_chunks(Items items, std::int64_t n, OnChunk on_chunk, OnItem on_item) {
   constexpr int kChunk = kWarp * N * kRows;
   const std::int64_t thread = blockIdx.x / kTeams * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t threads = std::int64_t{gridDim.x / kTeams} * blockDim.x;
   const std::int64_t head = min(std::int64_t{(N - misalignment<N>(items)) % N}, n);
   const std::int64_t body = (n - head) / kChunk * kChunk;
-  for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk) {
-    if constexpr (kFromBothEnds) {
-      on_chunk(head + (at / kChunk % 2 == 0 ? at / 2 : body - (at + kChunk) / 2));
-    } else {
-      on_chunk(head + at);
-    }
-  }
+  for (std::int64_t at = thread / kWarp * kChunk; at < body; at += threads / kWarp * kChunk)
+    on_chunk(head + at);
   // The last threads take these, since they have the least else to do.
   for (std::int64_t i = threads - 1 - thread; i < n - body; i += threads) {
     on_item(i < head ? i : i + body);

@@ -74,11 +74,11 @@ template <class Sample>
 Choice choose_for_counts(std::int64_t n, std::int64_t bins, std::int64_t reach, int counter_bytes,
                          const Device& device) {
   if (suits_one_block(n, bins)) return {Engine::one_block};
-  // Each SM clears and flushes its copy. A large one needs enough keys to repay that.
-  constexpr std::int64_t kMostCheaplyCopiedBins = 1 << 15;
-  constexpr std::int64_t kLeastKeysPerCopiedBin = 8;
+  // Each SM clears and flushes its copy, which needs enough keys to repay it. No other engine is
+  // built for bytes.
+  constexpr std::int64_t kLeastKeysPerCopiedBin = 16;
   const auto fits = [&](std::size_t bytes) {
-    return (reach <= kMostCheaplyCopiedBins || n >= kLeastKeysPerCopiedBin * reach) &&
+    return (sizeof(Sample) == 1 || n >= kLeastKeysPerCopiedBin * reach) &&
            bytes <= std::size_t(device.shared_bytes);
   };
   const bool is_long = costs::sample_pays(n, device);
@@ -97,7 +97,7 @@ Choice choose_for_counts(std::int64_t n, std::int64_t bins, std::int64_t reach, 
 }
 
 // Wider sums would move so many bytes that two passes gain nothing, and narrower keys would grow.
-// A minimum or maximum gains more by reading its cell first.
+// Only sums are built for it.
 template <class Source, class Sink>
 constexpr bool kMayPartition = std::is_same_v<typename Sink::Op, Add> &&
                                sizeof(typename Sink::Partial) == 4 &&
@@ -137,8 +137,9 @@ Choice choose_for_fixed_order(std::int64_t n, std::int64_t cells, const Device& 
   const double misses = costs::miss_share(2.0 * cells * sizeof(Bands::Sum), device);
   const double exactly = 2.0 * sums * sizeof(Bands::Sum) + 3 * costs::of_launch(device) +
                          n * (costs::kTurn + costs::kMiss * misses);
-  return {sums <= kMostBins && exactly < cost_of_sorting(n, cells, device) ? Engine::exact
-                                                                           : Engine::sort};
+  const double by_sort =
+      cost_of_sorting(n, cells, device) + n * costs::kTurn / 2 + 2 * costs::of_launch(device);
+  return {sums <= kMostBins && exactly < by_sort ? Engine::exact : Engine::sort};
 }
 
 struct RowJob {
@@ -208,8 +209,10 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
   // Every engine misses the first time that it touches a row. Only the tiles miss again.
   const double misses = (n - touched) * costs::miss_share(output_bytes, device) *
                         std::max(2 * job.sectors() * costs::kSector, costs::kMiss);
-  // Each slice reads the keys again, and rows that share a sector with those that it wants.
-  const std::int64_t slices = costs::slices_for(output_bytes, device);
+  // Each slice reads the keys again, and rows that share a sector with those that it wants. It
+  // takes as long for a tile of wide rows, which has few.
+  const bool may_slice = job.total_bytes <= 128 && job.gathered_rows == 0;
+  const std::int64_t slices = may_slice ? costs::slices_for(output_bytes, device) : 1;
   const double by_slices =
       by_tiles + n * (slices - 1) * (24 + (job.value_bytes < 64 ? job.value_bytes : 0));
   // A narrow row that is read out of order wastes much of what memory sends.
@@ -220,7 +223,7 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
 
   // The sort does not mind hot keys, so it gets the close calls.
   const bool sort_wins = 0.92 * by_sort <= by_tiles;
-  const bool sample_is_cheap = by_sort > 40 * launch && job.n >= KeySample::kLeastKeys;
+  const bool sample_is_cheap = by_sort > 100 * launch && job.n >= KeySample::kLeastKeys;
   if (sort_wins) {
     // Long runs are quicker still in tiles.
     const bool may_have_runs = job.n >= 4 * job.rows && !job.needs_sums && sort.strip_pieces == 0;

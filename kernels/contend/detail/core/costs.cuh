@@ -40,9 +40,11 @@ inline double of_hot_row(double sectors, const Device& device) {
   return std::max(std::min(sectors, 16.0) * kQueuedTurn, kFloatTurn) * device.sm_count;
 }
 
-// Reading a cell costs over half a turn, and spares a minimum or maximum all but about ln k of the
-// cell's k atomics.
-inline bool filter_pays(std::int64_t n, std::int64_t cells) { return n / 8 >= cells; }
+// A minimum or maximum of floats must read each item's cell first, which costs a turn, unless one
+// pass over the output finds no NaN.
+inline bool scan_for_nan_pays(double turns, double output_bytes, const Device& device) {
+  return turns * kTurn > 1.5 * of_launch(device) + output_bytes;
+}
 
 // A sample takes about as long as a launch. It must cost little beside the keys' atomics.
 inline bool sample_pays(std::int64_t n, const Device& device) {

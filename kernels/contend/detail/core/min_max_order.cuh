@@ -36,9 +36,14 @@ struct Order {
     }
   }
 
+  // A value that every other one beats.
+  __host__ __device__ static Bits worst() {
+    return kIsFloat ? static_cast<Bits>(kInfinity | (kKeep == Keep::max ? kSign : 0)) : bits_of(0);
+  }
+
   // One integer atomic, for 32 and 64 bits. Floats compare as signed integers do, except that two
   // negative ones compare in reverse. It would replace a NaN of the other sign than bits_of()
-  // gives, so read the cell first. Returns the old bits. Relaxed: no other data is published with
+  // gives, so rule that out first. Returns the old bits. Relaxed: no other data is published with
   // a cell.
   __device__ static Bits apply(Bits* cell, Rank rank) {
     using Signed = std::conditional_t<sizeof(Value) == 8, long long, int>;

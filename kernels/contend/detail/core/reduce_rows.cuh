@@ -66,19 +66,15 @@ struct RowCall {
   }
 
   RowJob job(bool has_fixed_order) const {
-    // A float's minimum reads its cell first, and a 16-bit one needs compare-and-swap.
-    const double turns = kAdds || std::is_integral_v<Cell> ? 1 : sizeof(Cell) > 2 ? 1.5 : 5;
+    // A 16-bit minimum needs compare-and-swap.
+    const double turns = !kAdds && kIsHalf<Cell> ? 5 : 1;
     const bool adds_vectors =
         kNeedsSums || (kAdds && std::is_same_v<Cell, float> && layout.width % 4 == 0);
-    return {n,
-            rows,
-            layout.width * std::int64_t{sizeof(Value)},
+    return {n, rows, layout.width * std::int64_t{sizeof(Value)},
             layout.width * std::int64_t{kNeedsSums ? sizeof(float) : sizeof(Cell)},
-            turns,
-            adds_vectors ? 1 : turns * kItemsPerLoad<Value>,
-            kNeedsSums,
-            has_fixed_order,
-            kWeighs,
+            // Single elements take more instructions than vectors do.
+            adds_vectors ? 1 : std::max(turns, 1.25),
+            adds_vectors ? 1 : turns * kItemsPerLoad<Value>, kNeedsSums, has_fixed_order, kWeighs,
             input.rows};
   }
 
@@ -193,7 +189,13 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
       if (may_sort) plan.place_in(storage, Call::kWeighs);
       auto* chosen = choice.samples ? storage.take<SampledChoice>(1) : nullptr;
       [[maybe_unused]] float* sums = storage.take<float>(Call::kNeedsSums ? call.rows * width : 0);
+      auto cells = call.output;
+      if (call.layout.output_stride == width)
+        plan_nan_scan(cells, storage, call.n * call.job(false).sectors() / 2, call.rows * width,
+                      device);
       return storage.then([&] {
+        Start start = choice.samples ? Start::early : Start::in_order;
+        CONTEND_TRY(run_nan_scan(cells, call.rows * width, start, stream));
         if constexpr (Call::kNeedsSums) CONTEND_TRY(clear(sums, call.rows * width, device, stream));
         if (choice.samples) {
           const SampleScale scale(call.job(false).total_bytes, device);
@@ -207,8 +209,8 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
           CONTEND_TRY(launch_rounding(sums, call.output.cells,
                                       {call.rows, width, call.layout.output_stride}, stream));
         } else {
-          CONTEND_TRY(run_tiles(call, call.output, call.layout.output_stride, chosen,
-                                choice.samples ? Start::early : Start::in_order, device, stream));
+          CONTEND_TRY(
+              run_tiles(call, cells, call.layout.output_stride, chosen, start, device, stream));
         }
         return may_sort ? run_sorted<false>(call, plan, &chosen->sorts, stream) : cudaSuccess;
       });

@@ -9,7 +9,7 @@
 
 namespace contend::detail {
 
-// With Start::early, the kernel before it is the one that clears the sink's cells.
+// With Start::early, the kernel before it is the one that clears or scans the sink's cells.
 template <class Source, class Sink>
 CONTEND_HIDDEN cudaError_t reduce_by_cache(const Source& source, Sink sink, const Choice& choice,
                                            Start start, const Device& device, cudaStream_t stream) {
@@ -34,9 +34,11 @@ CONTEND_HIDDEN cudaError_t reduce_by_atomics(Storage storage, const Source& sour
       });
     }
   }
+  plan_nan_scan(sink, storage, source.n, source.bin_of.bins, device);
   return storage.then([&] {
     if (first.n > 0) CONTEND_TRY(clear(first.items, first.n, device, stream));
-    const Start start = first.n > 0 ? Start::early : Start::in_order;
+    Start start = first.n > 0 ? Start::early : Start::in_order;
+    CONTEND_TRY(run_nan_scan(sink, source.bin_of.bins, start, stream));
     CONTEND_TRY(reduce_by_cache(source, sink, choice, start, device, stream));
     return finish();
   });

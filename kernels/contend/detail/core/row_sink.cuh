@@ -19,6 +19,8 @@ struct RowSinkOf {
   __device__ static Partial partial_of(Value value) {
     return Cells::partial_of(value);
   }
+
+  __device__ void start() {}
 };
 
 struct Unread {};
@@ -186,6 +188,8 @@ struct BestRowSink : RowSinkOf<Cells> {
 
   Target rows;
   Cells cells;
+
+  __device__ void start() { cells.start(); }
 
   __device__ Before load(unsigned row, unsigned piece) const {
     if constexpr (N == 1) {

@@ -5,7 +5,10 @@
 
 #include <cstddef>
 
+#include "contend/detail/core/costs.cuh"
 #include "contend/detail/core/min_max_order.cuh"
+#include "contend/detail/core/nan_scan.cuh"
+#include "contend/detail/core/storage.cuh"
 
 namespace contend::detail {
 
@@ -25,6 +28,7 @@ struct AddTo {
   __device__ int look_at(std::size_t) const { return 0; }
   __device__ void improve(std::size_t cell, int, Partial sum) const { (*this)(cell, sum); }
 
+  __device__ void start() {}
   __device__ AddTo from(unsigned first) const { return {cells + first}; }
 
   Cell* cells;
@@ -53,13 +57,20 @@ struct KeepIn {
   using Order = min_max::Order<T, kKeep>;
   using Partial = typename Order::Rank;
   using Bits = typename Order::Bits;
+  static constexpr bool kScans = std::is_floating_point_v<T>;
 
   __device__ static Partial partial_of(T value) { return Order::rank_of(same_bits<Bits>(value)); }
 
+  // Whole warps call it, once the kernel before theirs has ended.
+  __device__ void start() {
+    is_free_of_nan = kScans && nan_scan != nullptr && !nan_scan->found_any();
+  }
+
+  // An atomic could replace a NaN, and a 16-bit one needs the old value. So the cell is read first.
   // It may come from the L1 cache and be stale. Dropping an item that loses to an old value is the
   // same as having applied it when the cell held that value.
   __device__ Bits look_at(std::size_t cell) const {
-    if (std::is_integral_v<T> && !filters) return Order::bits_of(0);
+    if (!kIsHalf<T> && (std::is_integral_v<T> || is_free_of_nan)) return Order::worst();
     return __ldca(reinterpret_cast<const Bits*>(cells + cell));
   }
 
@@ -75,12 +86,41 @@ struct KeepIn {
   __device__ void operator()(std::size_t cell, Partial rank) const {
     improve(cell, look_at(cell), rank);
   }
-  __device__ KeepIn from(unsigned first) const { return {cells + first, filters}; }
+  __device__ KeepIn from(unsigned first) const { return {cells + first, nan_scan}; }
 
   Cell* cells;
-  // Whether to read an integer's cell first. Of k values in random order, about ln k then need an
-  // atomic. A float's cell is always read, as Order::apply() requires.
-  bool filters;
+  NanScan* nan_scan = nullptr;  // of the cells, if one was made
+  bool is_free_of_nan = false;
 };
+
+// Takes storage for a scan of the sink's cells, if that is quicker than a read for each of `turns`.
+template <class Sink>
+void plan_nan_scan(Sink&, Storage&, double, std::int64_t, const Device&) {}
+
+template <class T, min_max::Keep kKeep>
+void plan_nan_scan(KeepIn<T, kKeep>& sink, Storage& storage, double turns, std::int64_t cells,
+                   const Device& device) {
+  if (KeepIn<T, kKeep>::kScans && costs::scan_for_nan_pays(turns, cells * sizeof(T), device))
+    sink.nan_scan = storage.take<NanScan>(1);
+}
+
+// Makes that scan, and lets the next kernel `start` beside it.
+template <class Sink>
+cudaError_t run_nan_scan(const Sink&, std::int64_t, Start&, cudaStream_t) {
+  return cudaSuccess;
+}
+
+template <class T, min_max::Keep kKeep>
+CONTEND_HIDDEN cudaError_t run_nan_scan(const KeepIn<T, kKeep>& sink, std::int64_t cells,
+                                        Start& start, cudaStream_t stream) {
+  if constexpr (KeepIn<T, kKeep>::kScans) {
+    if (sink.nan_scan == nullptr) return cudaSuccess;
+    start = Start::early;
+    return launch(scan_for_nan<T>, {NanScan::kBlocks, NanScan::kThreads}, stream, sink.cells, cells,
+                  sink.nan_scan);
+  } else {
+    return cudaSuccess;
+  }
+}
 
 }  // namespace contend::detail

@@ -50,21 +50,31 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
   constexpr int kItems = Source::kPerLoad * Source::kRows;
   constexpr int kBatch = 4;
   const unsigned end = source.bin_of.bins;
+  // Keys that move on would only fill the cache, and reach the output in a worse order.
+  constexpr std::int64_t kFarItems = 1 << 16;
+  constexpr unsigned kFarBins = 1 << 14;
+  const std::int64_t own = chunk + threadIdx.x % kWarp;
+  const bool is_near =
+      misalignment<Source::kPerLoad>(source.values + chunk) == 0;  // see add_chunk()
+  const typename Source::Key here = source.keys[own];
+  const typename Source::Key there =
+      source.keys[own >= kFarItems ? own - kFarItems : min(own + kFarItems, source.n - 1)];
 #pragma unroll 1
   for (int step = 0; step < kItems; step += kBatch) {
     typename Source::Item items[kBatch];
 #pragma unroll
-    for (int i = 0; i < kBatch; ++i)
-      items[i] = source.load(chunk + (step + i) * kWarp + threadIdx.x % kWarp);
+    for (int i = 0; i < kBatch; ++i) items[i] = source.load(own + (step + i) * kWarp);
     unsigned bins[kBatch];
     typename Sink::Partial partials[kBatch];
     decltype(cache.sink().look_at(0)) seen[kBatch]{};
     unsigned cached = 0;
+    const unsigned moved = source.bin_of(here) - source.bin_of(there);
+    const bool claims = !is_near || moved + kFarBins <= 2 * kFarBins;
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
       bins[i] = merge_lane_items<Sink>(source, items[i], true, partials[i]);
       if (bins[i] >= end) continue;
-      if (cache.has_room_for(bins[i])) {
+      if (claims ? cache.has_room_for(bins[i]) : cache.has(bins[i])) {
         cached |= 1U << i;
       } else {
         seen[i] = cache.sink().look_at(bins[i]);
@@ -79,20 +89,21 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
   }
 }
 
-// One warp's chunk, with wide loads. If it had better be added directly, this adds nothing, and
-// returns false.
+// One warp's chunk, with wide loads. If it must or had better be added directly, this adds nothing,
+// and returns false.
 template <class Source, class Cache>
 __device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache& cache) {
   using Sink = typename Cache::Sink;
   constexpr int N = Source::kPerLoad;
   const unsigned end = source.bin_of.bins;
+  if (misalignment<N>(source.values + chunk) != 0) return false;
   Vector<typename Source::Key, N> keys[Source::kRows];
   Vector<typename Source::Value, N> values[Source::kRows];
 #pragma unroll
   for (int row = 0; row < Source::kRows; ++row) {
     const std::int64_t first = chunk + (row * kWarp + threadIdx.x % kWarp) * N;
     keys[row] = load_once<N>(source.keys + first);
-    values[row] = load_any<N>(source.values + first);
+    values[row] = load_once<N>(source.values + first);
   }
   bool uses_spares = false;
 #pragma unroll
@@ -124,11 +135,9 @@ __device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache&
 // The whole grid calls it, with the dynamic shared memory of plan_cache().
 template <class Source, class Sink>
 __device__ void reduce_through_cache(const Source& source, Sink sink, int slot_bits) {
-  // Values that ascend or descend then reach a cell in mixed order, so that few of them win.
-  constexpr bool kFromBothEnds = std::is_same_v<typename Sink::Op, Highest>;
-  const HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
-  wait_for_previous_kernel();
-  share_chunks<Source::kPerLoad, Source::kRows, 1, kFromBothEnds>(
+  HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
+  cache.wait_for_output();
+  share_chunks<Source::kPerLoad, Source::kRows>(
       source.keys, source.n,
       [&](std::int64_t chunk) {
         if (__builtin_expect(!add_chunk(source, chunk, cache), false))

@@ -51,6 +51,12 @@ class HotCache {
     __syncthreads();
   }
 
+  // The whole block calls it before it adds anything.
+  __device__ void wait_for_output() {
+    wait_for_previous_kernel();
+    sink_.start();
+  }
+
   // Whether the warp should use the spares for its next few rows: if one is taken, or if a key that
   // has no slot comes twice in this row. All 32 lanes call it, each with N consecutive keys.
   template <int N>

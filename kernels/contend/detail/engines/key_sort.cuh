@@ -67,11 +67,11 @@ struct SortPass {
   __device__ unsigned begin() const { return blockIdx.x * share; }
 
   // Also waits for the previous kernel. 0 if there is nothing to do.
-  template <class Source>
+  template <bool kGiven>
   __device__ unsigned entries_to_read() const {
     release_next_kernel();
     wait_for_previous_kernel();
-    if constexpr (Source::kGiven) return is_wanted == nullptr || *is_wanted ? n : 0;
+    if constexpr (kGiven) return is_wanted == nullptr || *is_wanted ? n : 0;
     return outcome->in_order ? 0 : outcome->size;
   }
 };
@@ -83,7 +83,9 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads)
   __shared__ unsigned counts[kSortThreads];
   counts[threadIdx.x] = 0;
   __syncthreads();
-  const unsigned end = min(pass.entries_to_read<Source>(), pass.begin() + pass.share);
+  const unsigned n = pass.entries_to_read<Source::kGiven>();
+  if (n == 0) return;
+  const unsigned end = min(n, pass.begin() + pass.share);
   bool descends = false;
   for (unsigned first = pass.begin() + threadIdx.x; first < end; first += kRows * kSortThreads) {
     decltype(from.load_key(0)) loaded[kRows], before[kRows]{};
@@ -110,12 +112,11 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads)
 
 // Replaces each count by the sum over the earlier blocks. A lane takes a digit, and a warp some of
 // the blocks.
-template <int kWarps>
+template <bool kGiven, int kWarps = kWarp>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kWarps* kWarp)
     sum_earlier_blocks(SortPass pass, unsigned blocks) {
   __shared__ unsigned sums[kWarps][kWarp];
-  release_next_kernel();
-  wait_for_previous_kernel();
+  if (pass.entries_to_read<kGiven>() == 0) return;
   const unsigned warp = threadIdx.x / kWarp;
   const unsigned lane = threadIdx.x % kWarp;
   const unsigned digit = blockIdx.x * kWarp + lane;
@@ -241,7 +242,7 @@ template <class Source>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kSortThreads, kSortBlocksPerSm)
     move_by_digit(Source from, SortPass pass, Entry* to) {
   __shared__ TileMover mover;
-  const unsigned n = pass.entries_to_read<Source>();
+  const unsigned n = pass.entries_to_read<Source::kGiven>();
   if (n == 0) {
     if (Source::kGiven && blockIdx.x == 0 && threadIdx.x == 0) *pass.outcome = {0, true};
     return;
@@ -371,7 +372,7 @@ class KeySort {
     if (Source::kGiven && is_wanted == nullptr) counting.start = Start::in_order;
     CONTEND_TRY(launch(count_digits<Source>, counting, stream, from, pass));
     if (totals != nullptr) {
-      CONTEND_TRY(launch(sum_earlier_blocks<kWarp>,
+      CONTEND_TRY(launch(sum_earlier_blocks<Source::kGiven>,
                          {pass.digits() / kWarp, kWarp * kWarp, 0, Start::early}, stream, pass,
                          blocks_));
     }

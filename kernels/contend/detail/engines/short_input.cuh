@@ -22,8 +22,8 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row < rows && index(row) < n) loaded[row] = source.load(index(row));
   }
-  const HotCache<Sink, false> cache(slot_bits, source.bin_of.bins, sink);
-  wait_for_previous_kernel();
+  HotCache<Sink, false> cache(slot_bits, source.bin_of.bins, sink);
+  cache.wait_for_output();
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row == rows) break;

@@ -125,7 +125,10 @@ class SortedRows {
         strip_by_strip_(strip_pieces > 0),
         n_(n),
         sm_count_(device.sm_count) {
-    const std::int64_t blocks = kRangeBlocksPerSm * device.sm_count;
+    std::int64_t blocks = kRangeBlocksPerSm * device.sm_count;
+    // With single values, a warp's reads and updates lie close together only if shares are short.
+    constexpr std::int64_t kSingleShare = 15;
+    if (N == 1) blocks = std::clamp(n / (kRangeThreads * kSingleShare), blocks, 12 * blocks);
     ranges_ = static_cast<unsigned>(
         std::clamp<std::int64_t>(strip_by_strip_ ? blocks : blocks / strips_.count, 1,
                                  ceil_div(n, strips_.shares * kLeastShareRows)));

@@ -11,7 +11,8 @@ constexpr int kMostTileItems = kRangeThreads * kTileItemsPerThread;
 
 // When to group a tile. The block looks at one key per thread.
 struct GroupingRule {
-  // If not 0, the keys come from all over the input, this far apart. Only a hot key then counts.
+  // If not 0, the keys come from all over the input, this far apart. Only a hot key then counts,
+  // or long runs.
   // Otherwise they are the tile's first, and many keys that repeat count too.
   unsigned stride;
   unsigned hot_count;  // how often a hot key is among them
@@ -62,13 +63,18 @@ class Tile {
       entries_[i] = entry;
       if constexpr (kHasWeights) weights_[i] = own_weights[k];
     });
+    const bool continues = key == __shfl_up_sync(kAllLanes, key, 1) && key != kNoKey;
+    const int in_runs = __popc(__ballot_sync(kAllLanes, continues));
+    const bool has_runs =
+        in_runs > 4 && 4 * in_runs > 3 * __popc(__ballot_sync(kAllLanes, key != kNoKey));
     if (rule.stride != 0) key = source.bin_of(distant);
     // Different keys share a counter now and then, which at worst groups a tile in vain.
     const unsigned earlier =
         key < source.bin_of.bins ? atomicAdd(groups_.slots + slot_of(key), 1U) : 0;
     constexpr int kManyLanes = 12;
     const bool many_repeat = __popc(__ballot_sync(kAllLanes, earlier > 0)) >= kManyLanes;
-    return __syncthreads_or(earlier + 1 >= rule.hot_count || (many_repeat && rule.stride == 0));
+    return __syncthreads_or(has_runs || earlier + 1 >= rule.hot_count ||
+                            (many_repeat && rule.stride == 0));
   }
 
   __device__ Entries entries(unsigned size) const { return {entries_, size}; }
