@@ -119,12 +119,13 @@ inline std::vector<Sweep> threshold_sweeps() {
            .preset = Preset::full,
            .inputs = concatenated(
                {added(around("n", 408'083), wide(128), rows_out(10'000), keys),
-                added(around("n", 369'590), wide(128), million, keys),
+                added(around("n", 367'606), wide(128), million, keys),
+                added(around("n", 815'049), wide(128), rows_out(10'000), keys),
                 added(around("n", 659'977), wide(128), million, keys),
-                added(around("n", 2'669'931), wide(32), million, keys),
-                added(rows_in(4'000'000), wide(16), around("bins", 650'687), keys),
-                added(rows_in(4'000'000), wide(32), around("bins", 453'459), keys),
-                added(rows_in(4'000'000), wide(32), around("bins", 2'228'743), keys),
+                added(around("n", 2'466'123), wide(32), million, keys),
+                added(rows_in(4'000'000), wide(16), around("bins", 409'601), keys),
+                added(rows_in(4'000'000), wide(32), around("bins", 983'040), keys),
+                added(rows_in(4'000'000), wide(32), around("bins", 2'322'514), keys),
                 added(rows_in(1'000'000), {"width", {72, 76, 80, 84}}, rows_out(20'000), keys)}),
            .strategies = {"global_vector", "bulk_reduce", "tiles", "sort", "tuned"}},
           {.title = "Both sides of the library's thresholds for bf16",
@@ -137,7 +138,7 @@ inline std::vector<Sweep> threshold_sweeps() {
            .preset = Preset::full,
            .inputs = concatenated({gathering(rows_in(2'000'000), around("bins", 51'201)),
                                    gathering(rows_in(2'000'000), around("bins", 102'401)),
-                                   gathering(rows_in(2'000'000), around("bins", 204'801)),
+                                   gathering(rows_in(2'000'000), around("bins", 327'680)),
                                    gathering(around("n", 800'000), rows_out(200'000))}),
            .strategies = {"global_vector", "tiles", "sort", "tuned"}}};
 }

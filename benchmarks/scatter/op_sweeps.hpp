@@ -88,21 +88,20 @@ inline std::vector<Sweep> threshold_sweeps() {
           {.title = "Both sides of the library's thresholds for bf16",
            .preset = Preset::full,
            .inputs = concatenated(
-               {added(around("bins", 5'465'347), {"n", {1 << 16}}, kUniform, "bf16"),
-                added(around("bins", 19'318'708), {"n", {3'000'000}}, kUniform, "bf16")}),
+               {added(around("bins", 5'429'653), {"n", {1 << 16}}, kUniform, "bf16"),
+                added(around("bins", 17'464'556), {"n", {3'000'000}}, kUniform, "bf16")}),
            .strategies = {"global", "global_paired", "tuned"}},
           {.title = "Both sides of the library's thresholds for deterministic sums",
            .preset = Preset::full,
-           .inputs = concatenated({added(around("bins", 207'812), {"n", {1 << 16}}),
-                                   added(around("bins", 697'439), {"n", {1 << 20}}),
-                                   added(around("bins", 2'677'150), kLongInput)}),
+           .inputs = concatenated({added(around("bins", 292'727), {"n", {1 << 16}}),
+                                   added(around("bins", 832'395), {"n", {1 << 20}}),
+                                   added(around("bins", 2'580'563), kLongInput)}),
            .strategies = {"sort_reduce", "tuned_deterministic"}},
           {.title = "Both sides of the library's thresholds for a maximum",
            .preset = Preset::full,
            .inputs =
                concatenated({kept("max", "f32", "random", kMillionCells, around("n", 1'081'345)),
-                             kept("max", "f32", "random", kMillionCells, around("n", 1 << 23)),
-                             kept("max", "f32", "ascending", kMillionCells, around("n", 1 << 23)),
+                             kept("max", "f32", "random", kMillionCells, around("n", 374'409)),
                              kept("max", "f32", "random", around("bins", 6'553'601), kLongInput)}),
            .strategies = {"global", "libcudacxx", "tuned"}}};
 }
