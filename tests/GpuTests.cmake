@@ -48,6 +48,12 @@ contend_gpu_test(library_test SOURCES ${library_tests} LIBRARIES contend::conten
 # The same tests on the paths that sm_75 takes: its PTX, which any later GPU compiles, and its 64 KiB.
 contend_gpu_test(library_sm75_test SOURCES ${library_tests} LIBRARIES contend::contend)
 set_target_properties(library_sm75_test PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+# The driver would take minutes to compile that, on one core.
+list(FILTER contend_present_architectures EXCLUDE REGEX virtual)
+foreach(architecture IN LISTS contend_present_architectures)
+  target_compile_options(library_sm75_test PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_75$<COMMA>code=sm_${architecture}>)
+endforeach()
 target_compile_definitions(library_sm75_test PRIVATE CONTEND_MAX_SHARED_BYTES=65536)
 
 # With a short limit on waits, which must be the same in a whole program.

@@ -70,9 +70,8 @@ inline std::vector<Sweep> gathered_sweeps() {
     return graph(source, rows_in(100'000), wide(64), rows_out(10'000), keys);
   };
   return {{.title = "Rows gathered along a graph's edges",
-           .inputs = concatenated({large(plain, kUniform),
-                                   large({"source", {"weighted"}}, {"keys", {"sorted"}}),
-                                   small(plain, kUniform)}),
+           .inputs = concatenated({large(plain, kUniform), small(plain, kUniform),
+                                   large({"source", {"weighted"}}, {"keys", {"sorted"}})}),
            .strategies = {"global_vector", "global_vector_long", "tuned"}},
           {.title = "Rows gathered along the edges of three graphs, with and without weights",
            .preset = Preset::full,

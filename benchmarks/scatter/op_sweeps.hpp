@@ -101,7 +101,7 @@ inline std::vector<Sweep> threshold_sweeps() {
            .preset = Preset::full,
            .inputs =
                concatenated({kept("max", "f32", "random", kMillionCells, around("n", 1'081'345)),
-                             kept("max", "f32", "random", kMillionCells, around("n", 374'409)),
+                             kept("max", "f32", "random", kMillionCells, around("n", 204'695)),
                              kept("max", "f32", "random", around("bins", 6'553'601), kLongInput)}),
            .strategies = {"global", "libcudacxx", "tuned"}}};
 }

@@ -198,7 +198,7 @@ def test_temporary_storage_comes_from_pytorch_and_goes_back(torch_with_gpu):
     gc.collect()  # or an earlier test's tensors might be freed during the call
     before = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
-    contend.index_add(table, 0, index, rows, out=table)
+    contend.index_add(table, 0, index, rows, out=table, deterministic=True)  # which sorts
     assert torch.cuda.max_memory_allocated() > before == torch.cuda.memory_allocated()
 
 

@@ -29,6 +29,15 @@ struct alignas(N == 1 ? alignof(T) : sizeof(T) * N) Vector {
   T items[N];
 };
 
+// Drops the first item, and appends `last`. A loop that is not unrolled can so walk through an
+// array in registers. That keeps the code short, which counts where it runs only once.
+template <class T, int N>
+__device__ void shift_in(T (&items)[N], T last = {}) {
+#pragma unroll
+  for (int i = 1; i < N; ++i) items[i - 1] = items[i];
+  items[N - 1] = last;
+}
+
 // One load instruction, marked as data that is read once, so that it leaves the cache first. With
 // several readers it is left in the L2 cache for the others.
 template <int N, int kReaders = 1, class T>

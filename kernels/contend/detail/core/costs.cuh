@@ -43,7 +43,7 @@ inline double of_hot_row(double sectors, const Device& device) {
 // A minimum or maximum of floats must read each item's cell first, which costs a turn, unless one
 // pass over the output finds no NaN.
 inline bool scan_for_nan_pays(double turns, double output_bytes, const Device& device) {
-  return turns * kTurn > 1.5 * of_launch(device) + output_bytes;
+  return turns * kTurn > of_launch(device) / 2 + output_bytes;
 }
 
 // A sample takes about as long as a launch. It must cost little beside the keys' atomics.

@@ -73,7 +73,7 @@ struct RowCall {
     return {n, rows, layout.width * std::int64_t{sizeof(Value)},
             layout.width * std::int64_t{kNeedsSums ? sizeof(float) : sizeof(Cell)},
             // Single elements take more instructions than vectors do.
-            adds_vectors ? 1 : std::max(turns, 1.25),
+            adds_vectors ? 1 : std::max(turns, kAdds ? 1.25 : 1.5),
             adds_vectors ? 1 : turns * kItemsPerLoad<Value>, kNeedsSums, has_fixed_order, kWeighs,
             input.rows};
   }

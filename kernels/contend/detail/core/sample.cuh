@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contend/detail/device.cuh"
+#include "contend/detail/read.cuh"
 #include "contend/detail/rounding.cuh"
 #include "contend/detail/shared_memory.cuh"
 #include "contend/detail/warp.cuh"
@@ -67,14 +68,15 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
   };
   const std::int64_t part = source.n / KeySample::kStretches;
   const auto room = static_cast<unsigned>(min(part - KeySample::kStretch - 1, std::int64_t{65536}));
-  typename Source::Key loaded[kRows][2];
+  typename Source::Key previous[kRows];
+  typename Source::Key keys[kRows];
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
     // At uneven distances, so that keys which repeat in a long cycle do not look hot.
     const std::int64_t at = part * stretch_of(row) + __umulhi(stretch_of(row) * 0x9E3779B1U, room) +
                             threadIdx.x % KeySample::kStretch;
-    loaded[row][0] = source.keys[at];
-    loaded[row][1] = source.keys[at + 1];
+    previous[row] = source.keys[at];
+    keys[row] = source.keys[at + 1];
   }
   fill_shared(table, kSampleBytes, 0);
   __syncthreads();
@@ -82,18 +84,22 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
   // A key's byte has a bit for each eighth of the stretches.
   const auto slot_of = [](unsigned bin) { return bin * 0x9E3779B1U >> (32 - kSampleSlotBits); };
   const auto own_bit = [&](int row) { return 1U << stretch_of(row) % 8; };
-  unsigned before[kRows];
-  unsigned bins[kRows];
-  bool changes = false;
-#pragma unroll
+  unsigned bins[kRows]{};
+  unsigned begin_runs = 0;  // a bit for each row
+  unsigned are_near = 0;
+#pragma unroll 1
   for (int row = 0; row < kRows; ++row) {
-    before[row] = source.bin_of(loaded[row][0]);
-    bins[row] = source.bin_of(loaded[row][1]);
-    if (bins[row] == before[row]) continue;
-    changes = true;
-    atomicOr(table + slot_of(bins[row]) / 4, own_bit(row) << slot_of(bins[row]) % 4 * 8);
+    const unsigned before = source.bin_of(previous[0]);
+    const unsigned bin = source.bin_of(keys[0]);
+    shift_in(previous);
+    shift_in(keys);
+    shift_in(bins, bin);
+    if (bin == before) continue;
+    begin_runs |= 1U << row;
+    are_near |= unsigned{bin - before + kNear <= 2 * kNear} << row;
+    atomicOr(table + slot_of(bin) / 4, own_bit(row) << slot_of(bin) % 4 * 8);
   }
-  changes = __syncthreads_or(changes);
+  const bool changes = __syncthreads_or(begin_runs != 0);
 
   // Whether no other thread has asked for this place and group.
   const auto is_first = [&](unsigned place, unsigned group) {
@@ -103,15 +109,16 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
   };
   unsigned misses_and_turns = 0;  // 16 bits each
   unsigned regions_and_hot = 0;
-#pragma unroll
+#pragma unroll 1
   for (int row = 0; row < kRows; ++row) {
-    const unsigned bin = bins[row];
+    const unsigned bin = bins[0];
+    shift_in(bins);
     if (bin >= source.bin_of.bins) continue;
     const unsigned eighths = reinterpret_cast<const std::uint8_t*>(table)[slot_of(bin)];
     if (__popc(eighths) >= kHotEighths) regions_and_hot += 1 << 16;
-    if (bin == before[row] || eighths != own_bit(row)) continue;
-    const bool is_turn = bin - before[row] + kNear > 2 * kNear &&
-                         is_first(bin >> scale.sector_bits, 2 * stretch_of(row));
+    if ((begin_runs >> row & 1) == 0 || eighths != own_bit(row)) continue;
+    const bool is_turn =
+        (are_near >> row & 1) == 0 && is_first(bin >> scale.sector_bits, 2 * stretch_of(row));
     misses_and_turns += is_turn ? 0x10001 : 1;
     regions_and_hot += is_turn && is_first(bin >> scale.region_bits, 2 * stretch_of(row) + 1);
   }

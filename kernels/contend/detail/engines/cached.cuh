@@ -48,7 +48,7 @@ template <class Source, class Cache>
 __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, const Cache& cache) {
   using Sink = typename Cache::Sink;
   constexpr int kItems = Source::kPerLoad * Source::kRows;
-  constexpr int kBatch = 4;
+  constexpr int kBatch = kItems < 8 ? kItems : 8;
   const unsigned end = source.bin_of.bins;
   // Keys that move on would only fill the cache, and reach the output in a worse order.
   constexpr std::int64_t kFarItems = 1 << 16;
@@ -85,7 +85,10 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
       if (bins[i] < end && (cached >> i & 1) == 0)
         cache.sink().improve(bins[i], seen[i], partials[i]);
     }
-    if (cached != 0) cache.template add_each<false>(bins, partials, cached, end);
+#pragma unroll 1
+    for (; cached != 0; cached >>= 1, shift_in(bins), shift_in(partials)) {
+      if ((cached & 1) != 0) cache.add(bins[0], partials[0]);
+    }
   }
 }
 
@@ -137,11 +140,15 @@ template <class Source, class Sink>
 __device__ void reduce_through_cache(const Source& source, Sink sink, int slot_bits) {
   HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
   cache.wait_for_output();
+  // After one chunk that is added directly, the next few probably should be too.
+  constexpr unsigned kChunksPerLook = 8;
+  unsigned direct_chunks = 0;
   share_chunks<Source::kPerLoad, Source::kRows>(
       source.keys, source.n,
       [&](std::int64_t chunk) {
-        if (__builtin_expect(!add_chunk(source, chunk, cache), false))
-          add_chunk_directly(source, chunk, cache);
+        if (__builtin_expect(direct_chunks == 0 && add_chunk(source, chunk, cache), true)) return;
+        add_chunk_directly(source, chunk, cache);
+        direct_chunks = (direct_chunks + 1) % kChunksPerLook;
       },
       [&](std::int64_t i) {
         const auto item = source.load(i);
