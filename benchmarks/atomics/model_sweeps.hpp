@@ -40,8 +40,7 @@ inline std::vector<Sweep> model_sweeps() {
                         {"step", {4, 32, 128, 512}},
                         {"footprint", {256 << 20}},
                         {"n", {1 << 26}}}),
-       .strategies = {"global"},
-       .along = "step"},
+       .strategies = {"global"}},
       {.title = "One address for all threads, with the result used",
        .inputs = kHiddenAddress,
        .strategies = {"global", "global_returning"}},
@@ -60,16 +59,13 @@ inline std::vector<Sweep> model_sweeps() {
                         {"addresses", {4096, 32768, 262144}},
                         {"stride", {32}},
                         {"n", {1 << 22}}}),
-       .strategies = {"global"},
-       .along = "addresses"},
+       .strategies = {"global"}},
       {.title = "What merging costs and saves in global memory, by the lanes on each address",
        .inputs = runs_of_lanes("global", 1 << 20, 1 << 26),
-       .strategies = {"global", "warp_merged"},
-       .along = "lanes"},
+       .strategies = {"global", "warp_merged"}},
       {.title = "What merging costs and saves in shared memory, by the lanes on each address",
        .inputs = runs_of_lanes("shared", 4 << 10, 1 << 28),
-       .strategies = {"global", "warp_merged"},
-       .along = "lanes"}};
+       .strategies = {"global", "warp_merged"}}};
 }
 
 }  // namespace contend::bench::atomics_family
