@@ -72,7 +72,8 @@ row_input<Value, Indices, detail::Absent> gathered(const Value* values, std::int
   return {values, rows, indices, {}};
 }
 
-// Row i is multiplied by weights[i]. 16-bit floats are multiplied as floats.
+// Row i is multiplied by weights[i]. 16-bit floats are multiplied as floats, and integers take
+// integer weights.
 template <class Value, class Weights>
 row_input<Value, detail::Absent, Weights> weighted(const Value* values, Weights weights) {
   return {values, 0, {}, weights};

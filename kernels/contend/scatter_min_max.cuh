@@ -19,9 +19,9 @@ CONTEND_HIDDEN cudaError_t keep_values(Storage storage, Keys keys, Values values
 }  // namespace detail
 
 // Sets output[keys[i]] to the lesser of itself and values[i], for each i in [0, n). It does not
-// clear `output`, and updates it atomically, so several calls may use it at once. An item whose key
-// is outside [0, cells) is ignored. With `temp` null it only sets `temp_bytes`. Otherwise it queues
-// the work on `stream`, and neither allocates nor synchronises.
+// clear `output`, and updates it atomically, so several of these calls may use it at once. An item
+// whose key is outside [0, cells) is ignored. With `temp` null it only sets `temp_bytes`. Otherwise
+// it queues the work on `stream`, and neither allocates nor synchronises.
 //
 // Keys are integers. Values are 32- or 64-bit integers, float, double, __half or __nv_bfloat16.
 // The result has the same bits in whatever order the items come:

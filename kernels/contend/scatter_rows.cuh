@@ -20,7 +20,8 @@ namespace contend {
 // Subnormal floats may be flushed to zero, unless the summation is deterministic.
 //
 // Pointers need only their type's alignment. A 16-bit update reads and writes the aligned 32-bit
-// word around its cell, as in scatter_add.
+// word around its cell, as in scatter_add. `output` must not overlap an input. Rows with gaps
+// may lie in each other's gaps, so the call checks only the first row of those.
 // Errors: cudaErrorInvalidValue if n or the value stride is negative, `rows` is outside [1, 2^31],
 // the width is outside [0, 2^30], the output stride is below the width, a pointer is null while
 // there is something to add, `output` overlaps an input, or `temp_bytes` is too small; or else the
@@ -69,7 +70,8 @@ enum class old_row { included, excluded };
 // key names stays as it is. Integers are rounded down, and 16-bit floats are rounded once.
 //
 // A mean cannot be built from parts, so this call writes `output` as histogram writes its counts,
-// with plain stores. The storage holds a sum for each element. The rest is as in scatter_add_rows.
+// with plain stores. The storage holds a sum for each element. Subnormal sums may be flushed to
+// zero, also by a deterministic call. The rest is as in scatter_add_rows.
 template <summation kOrder = summation::any_order, class Keys, class Value>
 CONTEND_HIDDEN cudaError_t scatter_mean_rows(void* temp, std::size_t& temp_bytes, Keys keys,
                                              const Value* values, std::int64_t n, Value* output,

@@ -140,6 +140,16 @@ TEST(ScatterMinMax, ALoneNanAnywhereInTheOutputSurvives) {
   }
 }
 
+TEST(ScatterMinMax, OneByteOfStorageIsEnough) {
+  constexpr int n = 1'000'000;
+  const Buffer<int> keys(sweeping_keys<int>(n, 2, 1));
+  const Buffer<float> values(std::vector<float>(n, 3)), output(std::vector<float>{-NAN, 1});
+  const Buffer<char> temp(1);
+  std::size_t bytes = 1;
+  ok(scatter_max(temp.data(), bytes, keys.data(), values.data(), n, output.data(), 2));
+  EXPECT_EQ(as_bits(output.to_host()), as_bits<float>({-NAN, 3}));
+}
+
 TEST(ScatterMinMax, CallsOnTwoStreamsShareAnOutputAndAGraphReplaysOne) {
   constexpr int n = 400'000;
   constexpr int kCells = 10'001;

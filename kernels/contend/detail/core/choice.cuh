@@ -74,8 +74,8 @@ template <class Sample>
 Choice choose_for_counts(std::int64_t n, std::int64_t bins, std::int64_t reach, int counter_bytes,
                          const Device& device) {
   if (suits_one_block(n, bins)) return {Engine::one_block};
-  // Each SM clears and flushes its copy, which needs enough keys to repay it. No other engine is
-  // built for bytes.
+  // Each SM clears and flushes its copy, which needs enough keys to repay it. Byte keys have
+  // no other engine.
   constexpr std::int64_t kLeastKeysPerCopiedBin = 16;
   const auto fits = [&](std::size_t bytes) {
     return (sizeof(Sample) == 1 || n >= kLeastKeysPerCopiedBin * reach) &&
@@ -87,9 +87,11 @@ Choice choose_for_counts(std::int64_t n, std::int64_t bins, std::int64_t reach, 
     return {Engine::packed_copy, is_long};
   if (sizeof(Sample) >= 2 && fits(packed_copy_bytes<2>(reach))) return {Engine::halves, is_long};
   // Two passes move a key's bytes about three times, in place of a turn. They start and flush in
-  // the time of 13 launches. Narrow keys would grow by partitioning.
+  // the time of 13 launches. Narrow keys would grow by partitioning. So few bins that they fit in
+  // shared memory need no storage at any n.
   const double saved = costs::kTurn - 3 * sizeof(unsigned);
-  if (sizeof(Sample) >= 4 && n * saved >= 13 * costs::of_launch(device) &&
+  if (sizeof(Sample) >= 4 && packed_copy_bytes<2>(reach) > std::size_t(device.shared_bytes) &&
+      n * saved >= 13 * costs::of_launch(device) &&
       PartitionPlan<Sample>(n, reach, device).possible()) {
     return {Engine::partition, true};
   }
@@ -170,6 +172,9 @@ inline unsigned strip_pieces_for(const RowJob& job, const Device& device) {
   const auto slices = [&](std::int64_t row_bytes) {
     return costs::slices_for(static_cast<double>(job.gathered_rows) * row_bytes, device);
   };
+  // Every block then keeps two whole rows open, which takes storage.
+  constexpr std::int64_t kMostRowBytes = 16 << 10;
+  if (job.total_bytes > kMostRowBytes) return 0;
   if (job.n < 4 * job.gathered_rows || slices(job.value_bytes) == 1) return 0;
   for (unsigned pieces = kWarp; pieces > kLeastPieces; pieces /= 2) {
     if (slices(pieces * kPieceBytes) == 1) return pieces;

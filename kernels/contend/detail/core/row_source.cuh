@@ -157,17 +157,18 @@ template <class Sink, class Matrix>
 constexpr bool kIsIndirect<IndirectRowReader<Sink, Matrix>> = true;
 
 // A caller's weight, as a partial result.
-template <class Partial>
-struct AsWeight {
-  template <class Weight>
-  __device__ Partial operator()(Weight weight) const {
-    if constexpr (kIsHalf<Weight>) {
-      return to_sum(weight);
-    } else {
-      return static_cast<Partial>(weight);
-    }
+template <class Partial, class Weights>
+__device__ Partial weight_at(const Weights& weights, unsigned i) {
+  using Weight = ItemOf<Weights>;
+  static_assert(std::is_integral_v<Weight> || !std::is_integral_v<Partial>,
+                "rows of integers take integer weights");
+  const Weight weight = weights[i];
+  if constexpr (kIsHalf<Weight>) {
+    return to_sum(weight);
+  } else {
+    return static_cast<Partial>(weight);
   }
-};
+}
 
 // A source of a row_input's keys, with the index of each one's row for a value.
 template <class Keys, class Input>

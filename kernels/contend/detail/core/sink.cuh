@@ -101,7 +101,7 @@ template <class T, min_max::Keep kKeep>
 void plan_nan_scan(KeepIn<T, kKeep>& sink, Storage& storage, double turns, std::int64_t cells,
                    const Device& device) {
   if (KeepIn<T, kKeep>::kScans && costs::scan_for_nan_pays(turns, cells * sizeof(T), device))
-    sink.nan_scan = storage.take<NanScan>(1);
+    sink.nan_scan = storage.take_if_there_is_room<NanScan>();
 }
 
 // Makes that scan, and lets the next kernel `start` beside it.

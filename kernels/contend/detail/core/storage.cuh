@@ -26,12 +26,21 @@ class Storage {
     return array;
   }
 
+  // For an array that only makes the call quicker. It is null if the caller gave no room for it.
+  template <class T>
+  T* take_if_there_is_room() {
+    Storage more = *this;
+    T* array = more.take<T>(1);
+    if (!is_query() && *given_ < more.needed()) return nullptr;
+    *this = more;
+    return array;
+  }
+
   // Call it once all arrays are taken. It answers a query, or else runs `work` if they fit.
   template <class Work>
   CONTEND_HIDDEN cudaError_t then(Work work) const {
-    const std::size_t needed = taken_ == 0 ? 1 : taken_ + kLine - 1;
-    if (!is_query()) return *given_ < needed ? cudaErrorInvalidValue : work();
-    *given_ = needed;
+    if (!is_query()) return *given_ < needed() ? cudaErrorInvalidValue : work();
+    *given_ = needed();
     return cudaSuccess;
   }
 
@@ -43,6 +52,8 @@ class Storage {
 
  private:
   static constexpr std::size_t kLine = 128;
+
+  std::size_t needed() const { return taken_ == 0 ? 1 : taken_ + kLine - 1; }
 
   std::uintptr_t start_;
   std::size_t* given_;

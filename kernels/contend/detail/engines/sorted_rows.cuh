@@ -81,7 +81,7 @@ CONTEND_HIDDEN __global__ void pair_with_weights(Source source, Weights weights,
   if (outcome->in_order) return;
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < source.n;
        i += gridDim.x * blockDim.x) {
-    const Partial weight = AsWeight<Partial>{}(weights[i]);
+    const Partial weight = weight_at<Partial>(weights, i);
     pairs[i] = {source.value_of(source.values[i]), weight};
   }
 }
@@ -101,7 +101,7 @@ CONTEND_HIDDEN __global__ void look_up_rows(Source source, Weights weights,
        at += gridDim.x * blockDim.x) {
     if (in_order) {
       const auto item = source.load(at);
-      if constexpr (!kIsAbsent<Weights>) sorted_weights[at] = AsWeight<Partial>{}(weights[at]);
+      if constexpr (!kIsAbsent<Weights>) sorted_weights[at] = weight_at<Partial>(weights, at);
       entries[at] = entry_of(source, item);
     } else {
       const Entry entry = entries[at];

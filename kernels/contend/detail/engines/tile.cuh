@@ -48,7 +48,7 @@ class Tile {
     [[maybe_unused]] Partial own_weights[kTileItemsPerThread]{};
     for_own(bounds.size, [&](int k, unsigned i) {
       items[k] = source.load(bounds.first + i);
-      if constexpr (kHasWeights) own_weights[k] = AsWeight<Partial>{}(weights[bounds.first + i]);
+      if constexpr (kHasWeights) own_weights[k] = weight_at<Partial>(weights, bounds.first + i);
     });
     typename Source::Key distant{};
     if (rule.stride != 0) distant = source.keys[threadIdx.x * rule.stride];
