@@ -25,6 +25,7 @@ OPCODES = {
 }
 INTEGERS = {"int", "unsigned int", "unsigned long long"}
 NEEDS_SM = {"float2": 90, "float4": 90, "u128": 90, "__nv_bfloat16": 80, "__nv_bfloat162": 80}
+NEEDS_SM["AddToFour"] = 90
 
 
 class Kernel:
@@ -87,6 +88,8 @@ def test_shared_cells_get_every_update_as_the_instruction_named(kernels):
         "AddAndForget": r"REDG?\.E\.ADD",
         "AddByHand": r"REDG?\.E\.ADD",
         "AddAndRead": r"ATOMG\.E\.ADD",
+        "AddToFour": r"REDG\.E\.ADD\.F32x4",
+        "AddOneByRetrying": r"ATOMG\.E\.CAS",
         "PlainStore": r"STG\.",
         "PlainLoad": r"LDG\.",
     }
