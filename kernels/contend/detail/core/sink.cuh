@@ -106,7 +106,7 @@ void plan_nan_scan(KeepIn<T, kKeep>& sink, Storage& storage, double turns, std::
 
 // Makes that scan, and lets the next kernel `start` beside it.
 template <class Sink>
-cudaError_t run_nan_scan(const Sink&, std::int64_t, Start&, cudaStream_t) {
+CONTEND_HIDDEN cudaError_t run_nan_scan(const Sink&, std::int64_t, Start&, cudaStream_t) {
   return cudaSuccess;
 }
 
