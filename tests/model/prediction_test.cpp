@@ -131,7 +131,7 @@ TEST(Window, AHotQueueIsSlowerAmongMisses) {
   for (std::uint64_t& address : missing) address += 4096;
   window.add(hot, {});
   window.add(missing, {}, 32 * costs.random_miss);
-  EXPECT_DOUBLE_EQ(window.times()[0].hot, 32 * (99 + 400 / 2));
+  EXPECT_DOUBLE_EQ(window.times()[0].hot, 32 * (99 + 400.0 / 2));
 }
 
 TEST(SharedMemory, CostsByTheBusiestBank) {
