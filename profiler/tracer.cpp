@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <utility>
 
 #include "names.hpp"
@@ -14,6 +15,12 @@ enum class Hold { none, shared, alone };
 thread_local Hold hold = Hold::none;
 // Of the launch that this thread is capturing.
 thread_local Timer* captured_timer = nullptr;
+
+// A sample then stays in the driver until it ends, and so keeps every other thread's launch out.
+bool launches_block() {
+  const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return value != nullptr && std::strtol(value, nullptr, 10) != 0;
+}
 
 template <class T>
 std::string_view bytes_of(const T* items, std::uint64_t count) {
@@ -265,12 +272,17 @@ bool Tracer::keeps_a_graph_from_running(const Sample& sample) const {
 }
 
 bool Tracer::refuses(const Sample& sample) {
-  const bool is_busy = sample.gpu->is_known_busy();
-  if (!is_busy && !(sample.may_wait && keeps_a_graph_from_running(sample))) return false;
+  const char* reason = nullptr;
+  if (sample.gpu->is_known_busy()) {
+    reason = "it ran while the GPU was busy with a long launch";
+  } else if (sample.may_wait && keeps_a_graph_from_running(sample)) {
+    reason = "it may wait for a graph that cannot run while it is traced";
+  } else if (sample.may_wait && sample.target != Target::instantiation && launches_block()) {
+    reason = "it may wait for another thread's launch; unset CUDA_LAUNCH_BLOCKING to trace it";
+  }
+  if (reason == nullptr) return false;
   for (const Launch& launch : sample.launches) {
-    if (launch.shape->schedule.round() != 0) continue;
-    skip(*launch.shape, is_busy ? "it ran while the GPU was busy with a long launch"
-                                : "it may wait for a graph that cannot run while it is traced");
+    if (launch.shape->schedule.round() == 0) skip(*launch.shape, reason);
   }
   return true;
 }

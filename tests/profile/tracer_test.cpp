@@ -328,6 +328,17 @@ TEST_F(Tracer, DoesNotTraceAKernelThatMayWaitForAGraphWithNoRoomForPatches) {
   EXPECT_EQ(events("trace"), 1);
 }
 
+TEST_F(Tracer, DoesNotTraceAKernelThatMayWaitWhileLaunchesBlock) {
+  setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+  kernel.name = kThatMayWait;
+  launch();
+  unsetenv("CUDA_LAUNCH_BLOCKING");
+  EXPECT_EQ(patched_launches, 0);
+  EXPECT_NE(log().find("unset CUDA_LAUNCH_BLOCKING"), std::string::npos) << log();
+  launch();
+  EXPECT_EQ(events("trace"), 1);
+}
+
 TEST_F(Tracer, TracesAKernelThatWaitsForAGraphMadeAfterItsLaunch) {
   kernel.name = kThatMayWait;
   expect_no_hang([&] {
