@@ -43,15 +43,23 @@ def add(
     return add_rows(TORCH, input, index, source, alpha, mode, deterministic, False)
 
 
-def like_sums(input: Tensor | None, index: Tensor, source: Tensor, *rest: Any) -> Tensor:
-    return source.new_empty((rest[2], *source.shape[1:])) if input is None else like_input(input)
+def like_sums(
+    input: Tensor | None,
+    index: Tensor,
+    source: Tensor,
+    source_index: Tensor | None,
+    weights: Tensor | None,
+    rows: int,
+    *_: object,
+) -> Tensor:
+    return source.new_empty((rows, *source.shape[1:])) if input is None else like_input(input)
 
 
 def saved_of_gather(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> tuple[Tensor | None, ...]:
     _, index, source, source_index, weights = inputs[:5]
     ctx.source_rows = source.shape[0]
     # Only the derivative by the weights reads `source`, which is often large.
-    is_read = weights is not None and (weights.requires_grad or ctx.is_for_both_modes)
+    is_read = weights is not None and (weights.requires_grad or hasattr(ctx, "is_for_both_modes"))
     return index, source if is_read else None, source_index, weights
 
 
@@ -114,9 +122,8 @@ def gather_add(
 
 def is_symbol(number: float) -> bool:
     """Whether torch.compile has left its value open."""
-    if not (IS_RECENT and is_compiling()):
-        return False
-    return not (statically_known_true(number == 1) or statically_known_true(number != 1))
+    is_known = statically_known_true
+    return IS_RECENT and not (is_known(number == 1) or is_known(number != 1))
 
 
 def index_add(
@@ -138,7 +145,7 @@ def index_add(
     require_first_dimension(input, dim)
     if not isinstance(alpha, NUMBERS):
         alpha = real_number(from_numpy(alpha) if is_compiling() else alpha)
-    if is_symbol(alpha) and input.is_floating_point():
+    if is_compiling() and is_symbol(alpha) and input.is_floating_point():
         # As an operator's argument, each new value of a float would be compiled anew.
         wide = torch.promote_types(input.dtype, torch.float32)
         alphas = torch.ones_like(index, dtype=wide) * alpha

@@ -76,8 +76,16 @@ def _histogram(
     return _count.bin_samples(TORCH, a, bins, (lower, upper), finds_bins)
 
 
-def like_waiting(a: Tensor, bins: int, *rest: Any) -> tuple[Tensor, Tensor]:
-    return like_histogram(a, bins, rest[1], *rest[3:])
+def like_waiting(
+    a: Tensor,
+    bins: int,
+    lower: object,
+    lower_tensor: Tensor | None,
+    upper: object,
+    upper_tensor: Tensor | None,
+    finds_bins: bool = False,
+) -> tuple[Tensor, Tensor]:
+    return like_histogram(a, bins, lower_tensor, upper_tensor, finds_bins)
 
 
 @operator(like_waiting, waits=True)

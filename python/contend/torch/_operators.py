@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, is_grad_enabled
 from torch.autograd import Function
 from torch.compiler import assume_constant_result, is_compiling
 from torch.jit import is_tracing
@@ -23,6 +23,11 @@ PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 DENSE = torch.strided
 NUMBERS = (int, float, torch.SymInt, torch.SymFloat)
 
+# Private names. No public call says whether a TorchDispatchMode is at work, or shows a `grad` that
+# lies outside a `vmap`.
+dispatch_modes = torch._C._len_torch_dispatch_stack
+transform_stack = torch._C._functorch.get_interpreter_stack
+
 Call = Callable[..., Any]
 Result = TypeVar("Result")
 
@@ -30,8 +35,8 @@ Result = TypeVar("Result")
 class Derivatives(NamedTuple):
     """`saved(ctx, inputs, output)` picks what the others find in ctx.saved_tensors.
 
-    All find the inputs that follow the tensors in ctx.options. Unless ctx.is_for_both_modes, only
-    `backward` runs, and only for inputs that require a gradient.
+    All find the inputs that follow the tensors in ctx.options. Unless ctx has the attribute
+    `is_for_both_modes`, only `backward` runs, and only for inputs that require a gradient.
     """
 
     saved: Callable[[Any, tuple[Any, ...], Tensor], tuple[Tensor | None, ...]]
@@ -42,19 +47,6 @@ class Derivatives(NamedTuple):
 def is_plain(tensor: Any) -> bool:
     """Whether it is an ordinary dense tensor, and no subclass or proxy."""
     return type(tensor) in PLAIN_TYPES and tensor.layout is DENSE and not tensor.is_nested
-
-
-def has_own_values(tensor: Any) -> bool:
-    """Whether a kernel finds the tensor's values in its memory.
-
-    A tensor of the plain type may have none: a sparse or meta one, a batch of gradients, autograd's
-    zeros, or what a transform has left behind. Only the dispatcher resolves those.
-    """
-    try:
-        is_stored = type(tensor) in PLAIN_TYPES and tensor.data_ptr() != 0
-    except RuntimeError:
-        return False
-    return is_stored and not (tensor.is_nested or tensor.is_neg())
 
 
 def from_numpy(value: Any) -> Any:
@@ -77,19 +69,17 @@ def called_while_tracing(function: Callable[[], Result]) -> Callable[[], Result]
 @called_while_tracing
 def transforms() -> tuple[str, ...]:
     """The kinds of torch.func's transforms that are at work."""
-    # A private name. Only this shows a `grad` that lies outside a `vmap`.
-    stack = torch._C._functorch.get_interpreter_stack()
+    stack = transform_stack()
     return tuple(each.key().name for each in stack) if stack else ()
 
 
-def is_watched() -> bool:
-    """Whether PyTorch traces or transforms every call."""
-    return bool(
+def is_watched() -> object:
+    """True as a condition if PyTorch traces or transforms every call."""
+    return (
         is_compiling()
         or is_tracing()
-        # A private name. No public call says whether a TorchDispatchMode is at work.
-        or torch._C._len_torch_dispatch_stack()
-        or transforms()
+        or dispatch_modes()
+        or transform_stack()
         or TORCH.in_forward_mode()
     )
 
@@ -106,12 +96,16 @@ def autograd_steps(
 ) -> list[Call]:
     """Registers the derivative. Returns the calls for plain autograd, and for `is_watched`."""
 
-    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor, both_modes: bool = False) -> None:
-        ctx.options, ctx.is_for_both_modes = inputs[tensor_count:], both_modes
-        tensors = rules.saved(ctx, inputs, output)
-        ctx.save_for_backward(*tensors)
-        if both_modes:
-            ctx.save_for_forward(*tensors)
+    saved = rules.saved
+
+    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.options = inputs[tensor_count:]
+        ctx.save_for_backward(*saved(ctx, inputs, output))
+
+    def save_for_both_modes(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.is_for_both_modes = True
+        save(ctx, inputs, output)
+        ctx.save_for_forward(*saved(ctx, inputs, output))
 
     def run_and_save(ctx: Any, *inputs: Any) -> Any:
         output = function(*inputs)
@@ -125,7 +119,7 @@ def autograd_steps(
     plain = step(forward=run_and_save)  # with a setup_context, `apply` takes much longer
     transformed = step(
         forward=lambda *inputs: registered(*inputs),
-        setup_context=lambda ctx, inputs, output: save(ctx, inputs, output, True),
+        setup_context=save_for_both_modes,
         jvp=rules.jvp,
         generate_vmap_rule=True,
     )
@@ -205,12 +199,18 @@ def operator(
                 return watched(*inputs)
             way = function
             for tensor in tensors:
-                if tensor is None and may_omit:
-                    continue
-                if not has_own_values(tensor):
+                # A tensor of the plain type may have no values in its memory: a sparse or meta one,
+                # a batch of gradients, autograd's zeros, or what a transform has left behind. Only
+                # the dispatcher resolves those.
+                try:
+                    is_stored = type(tensor) in PLAIN_TYPES and tensor.data_ptr()
+                except RuntimeError:
+                    is_stored = False
+                if is_stored and not (tensor.is_nested or tensor.is_neg()):
+                    if tensor.requires_grad and is_grad_enabled():
+                        way = with_gradient
+                elif tensor is not None or not may_omit:
                     return registered(*inputs)
-                if tensor.requires_grad and torch.is_grad_enabled():
-                    way = with_gradient
             return way(*inputs)
 
         return Operator(call, watched)
