@@ -10,10 +10,11 @@ from .analysis.chosen.ratios import PEER
 from .analysis.chosen.selection import Request, select
 from .analysis.newest import split_newest
 from .arguments import CASE_FAILED, FINE, Commands, Parser
-from .model import Status
+from .model import Run, Status
 from .plots.chosen import chosen_chart
 from .plots.output import picture_format, save
 from .reading.files import UNPUBLISHED_FOLDER, load_runs
+from .reading.filters import matching
 from .reading.load import read_profile
 from .site.summary import summary
 from .tables.chosen import chosen_table
@@ -49,7 +50,7 @@ def register(commands: Commands) -> None:
         "table",
         _table,
         about="print chosen cases as a Markdown, LaTeX or CSV table",
-        description="Prints the chosen cases of all given runs, as one table per benchmark "
+        description="Prints the chosen cases of the given runs, as one table per benchmark "
         "family. The caption gives the hardware, the software versions and the commit.",
         examples=[
             "run.json --filter '^histogram/.*/bins:2048/keys:zipf/' --ratio-to-strategy peer",
@@ -62,7 +63,7 @@ def register(commands: Commands) -> None:
         "plot",
         _plot,
         about="draw chosen cases as an SVG, PDF or PNG file",
-        description="Draws the chosen cases of all given runs, which must be from one benchmark "
+        description="Draws the chosen cases of the given runs, which must be from one benchmark "
         "family. The plot has curves if the inputs differ only along one numeric axis, and "
         "otherwise bars. The caption gives the hardware, the software versions and the commit.",
         examples=["run.json --filter '^barrier/' --out barrier.pdf"],
@@ -74,6 +75,7 @@ def register(commands: Commands) -> None:
 def _add_selection_arguments(parser: Parser) -> None:
     parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
     parser.case_filter()
+    parser.flag("--all-runs", "use every run in a folder, not only the newest of each device")
     ratio = parser.add_mutually_exclusive_group()
     ratio.add_argument(
         "--ratio-to-strategy",
@@ -129,8 +131,7 @@ def _render(options: argparse.Namespace) -> int:
 
 
 def _table(options: argparse.Namespace) -> int:
-
-    selections = select(load_runs(options.paths), _request(options))
+    selections = _select(load_runs(options.paths), options)
     check_dimension(selections, "--columns", options.columns)
     if options.format == "csv":
         tables = [chosen_records(selections)]
@@ -143,7 +144,7 @@ def _table(options: argparse.Namespace) -> int:
 def _plot(options: argparse.Namespace) -> int:
     form = picture_format(options.out)
     runs = load_runs(options.paths)
-    selections = select(runs, _request(options))
+    selections = _select(runs, options)
     chart = chosen_chart(selections, options.bars_by)
     from .plots.drawing.pictures import print_picture  # it loads matplotlib
 
@@ -156,10 +157,17 @@ def _plot(options: argparse.Namespace) -> int:
     return _report_failures(selections)
 
 
-def _request(options: argparse.Namespace) -> Request:
-    return Request(
-        options.filter, options.ratio_to_strategy, options.ratio_to_run, options.raw_names
-    )
+def _select(runs: Sequence[Run], options: argparse.Namespace) -> list[Selection]:
+    paths, bases = options.paths, (options.ratio_to_strategy, options.ratio_to_run)
+    request = Request(options.filter, *bases, options.raw_names, () if options.all_runs else paths)
+    selections = select(runs, request)
+    shown = {entry.case.name for each in selections for entry in each.entries}
+    if older := matching({case.name for run in runs for case in run.cases} - shown, options.filter):
+        complain(
+            f"left out {counted(len(older), 'case')} that only older runs have, such as "
+            f"{min(older)}. Give a narrower --filter, a run's file, or --all-runs"
+        )
+    return selections
 
 
 def _report_failures(selections: Sequence[Selection]) -> int:

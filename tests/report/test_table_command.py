@@ -12,7 +12,7 @@ from command_line import AWKWARD, pair, run_of
 from command_line import report as report
 from contend_report.errors import InputError
 from contend_report.reading.filters import matching
-from result_files import document, failed, rows, skipped, write
+from result_files import document, failed, merged_run, rows, skipped, write
 
 SIZES = [
     rows(f"{name}/n:{n}", time * n) for name, time in [("cub", 100), ("tuned", 50)] for n in (2, 1)
@@ -290,3 +290,58 @@ def test_a_litmus_test_gives_its_weak_outcomes(report):
 def test_a_filter_that_matches_nothing_gets_an_example_from_its_own_family(report):
     other = document(rows("a/n:1", 1, family="b"), name="b")
     assert "looks like b/a/n:1" in report("table", pair(), other, "--filter=^b/x").error
+
+
+@pytest.fixture
+def history(report):
+    """The folder `runs`. Only its oldest run has n:2, and only PyTorch's has `torch`."""
+    runs = {
+        "full": run_of(*SIZES, preset="full", commit="aaaaaaa", date="2026-01-01T00:00:00Z"),
+        "new": pair(tuned=25, commit="ccccccc"),
+        "old": pair(tuned=40, commit="bbbbbbb", date="2026-01-02T00:00:00Z"),
+        "other": pair(tuned=20, gpu_name="Other", date="2026-01-01T00:00:00Z"),
+        "torch": run_of(rows("torch/n:1", 10), backend="pytorch", date="2026-01-01T00:00:00Z"),
+    }
+    for name, run in runs.items():
+        write(Path("runs", f"{name}.json"), run)
+
+
+@pytest.mark.usefixtures("history")
+@pytest.mark.parametrize(
+    ("arguments", "files"),
+    [
+        ([], "new other torch"),
+        (["--all-runs"], "full new old other torch"),
+        (["--filter=n:2"], "full"),
+        (["--filter=torch"], "torch"),
+        (["runs/old.json"], "new old other torch"),
+        (["--filter=tuned", "--ratio-to-run=bbbbbbb"], "new old other"),
+        (["--filter=tuned", "--ratio-to-run=runs/full.json"], "full new other"),
+        (["--filter=tuned", "--ratio-to-run=Test"], "new other"),
+    ],
+)
+def test_a_folder_gives_the_newest_runs_that_have_the_cases(report, arguments, files):
+    records = report("table", "runs", *arguments, "--format=csv").records
+    assert {each["file"] for each in records} == {f"{name}.json" for name in files.split()}
+
+
+@pytest.mark.usefixtures("history")
+def test_cases_that_only_an_older_run_has_are_not_left_out_silently(report):
+    done = report("table", "runs", "--filter=tuned")
+    assert (done.status, done.rows[1:]) == (0, [["tuned", "160", "200"]])
+    assert "left out 1 case that only older runs have, such as sum/tuned/n:2" in done.error
+    assert report("table", "runs", "--filter=tuned/n:1").error == ""
+
+
+def test_each_folder_gives_its_own_newest_run(report):
+    write(Path("before/run.json"), pair(date="2026-01-01T00:00:00Z"))
+    write(Path("after/run.json"), pair(tuned=25))
+    assert report("table", "before", "after").rows[1] == ["tuned", "80.0", "160"]
+
+
+def test_a_family_that_only_an_older_run_has_adds_no_column_to_the_others(report):
+    gone = document(rows("a/n:1", 1, family="gone"), name="gone")
+    write(Path("runs/old.json"), merged_run(pair(date="2026-01-01T00:00:00Z"), gone))
+    write(Path("runs/new.json"), pair(tuned=25))
+    rows_shown = [row for row in report("table", "runs").rows if row[0] != "strategy"]
+    assert rows_shown == [["tuned", "160"], ["cub", "40.0"], ["a", "4,000"]]

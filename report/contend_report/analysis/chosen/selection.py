@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...errors import InputError
 from ...grouping import grouped
@@ -12,6 +13,7 @@ from ...model import Run
 from ...reading.filters import matching
 from ...reading.other_projects import timed_family
 from ...text import COMMIT_DIGITS, counted, distinct, listing, short_commit
+from ..newest import split_newest
 from .captions import with_remarks
 from .entries import Entry, Selection, Source
 from .ratios import PEER, base_strategies, over_run, over_strategy
@@ -33,18 +35,26 @@ class Request:
     base_strategy: str | None = None
     base_run: str | None = None
     raw_names: bool = False
+    paths: Sequence[Path] = ()  # as given; of a folder among them, only the newest runs are used
 
 
 def select(runs: Sequence[Run], request: Request) -> list[Selection]:
-    sources = named(runs)
     names = _matching_names(runs, request.filter)
-    entries = [e for source in sources for e in _entries(source, names, request.base_strategy)]
+    chosen = {run.path: names for run in runs if not _folder(run, request.paths)}
+    given = set(chosen)
+    chosen |= _newest_cases([run for run in runs if run.path not in given], names, request.paths)
+    if request.base_run is not None:
+        base = _find_run([run for run in runs if run.path in chosen], runs, request.base_run)
+        chosen[base.path] = names
+    sources = named([run for run in runs if run.path in chosen])
+    entries = [e for s in sources for e in _entries(s, chosen[s.run.path], request.base_strategy)]
     foreign = _as_one_family([entry for entry in entries if entry.run.foreign])
     entries = [entry for entry in entries if not entry.run.foreign] + foreign
     families = grouped(((e.family.name, e.family.unit_label), e) for e in entries)
-    selections = [selection_of(some, sources, request.raw_names) for some in families.values()]
+    expected = [source for source in sources if source.run.path in given]
+    selections = [selection_of(some, expected, request.raw_names) for some in families.values()]
     if request.base_run is not None:
-        source = find_source(sources, request.base_run)
+        source = next(source for source in sources if source.run is base)
         if not any(entry.source is source for entry in entries):
             raise InputError(f"--ratio-to-run: {source.name} has none of the chosen cases")
         return [over_run(each, source) for each in selections]
@@ -73,6 +83,27 @@ def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
         f"A name looks like {example}, and the families are: "
         + distinct(family.name for run in runs for family in run.families)
     )
+
+
+def _folder(run: Run, paths: Sequence[Path]) -> Path | None:
+    """The given folder that is nearest to the run's file. None if the file itself was given."""
+    file, given = run.path.absolute(), {path.absolute() for path in paths}
+    return None if file in given else next(filter(given.__contains__, file.parents), None)
+
+
+def _newest_cases(
+    runs: Sequence[Run], names: set[str], paths: Sequence[Path]
+) -> dict[Path, set[str]]:
+    """By file. Of a folder's runs that have any of a family's cases, the page's rule picks."""
+    cases = ((run, case) for run in runs for case in run.cases if case.name in names)
+    found = grouped(((run.path, case.family), case.name) for run, case in cases)
+    by_path = {run.path: run for run in runs}
+    rivals = grouped(((_folder(by_path[p], paths), family), by_path[p]) for p, family in found)
+    chosen: dict[Path, set[str]] = {}
+    for (_, family), some in rivals.items():
+        for run in split_newest(some)[0]:
+            chosen.setdefault(run.path, set()).update(found[run.path, family])
+    return chosen
 
 
 def _entries(source: Source, names: Collection[str], base: str | None) -> Iterator[Entry]:
@@ -122,18 +153,19 @@ def named(runs: Sequence[Run]) -> list[Source]:
     return list(map(Source, runs, names))
 
 
-def find_source(sources: Sequence[Source], wanted: str) -> Source:
+def _find_run(newest: Sequence[Run], runs: Sequence[Run], wanted: str) -> Run:
     """By its file, its whole name or label, or else words of its name, label and commit."""
     tests: Sequence[Callable[[Source], bool]] = (
         lambda each: os.path.realpath(wanted) == os.path.realpath(each.run.path),
         lambda each: wanted in (each.name, each.run.label, each.run.path.name),
         lambda each: all(_has_word(each, word) for word in _words(wanted)),
     )
-    found = next(filter(None, (list(filter(test, sources)) for test in tests)), [])
+    fits = (list(filter(test, named(some))) for some in (newest, runs) for test in tests)
+    found = next(filter(None, fits), [])
     if len(found) == 1:
-        return found[0]
+        return found[0].run
     problem = f"fits {len(found)} runs" if found else "fits no run"
-    choices = listing((f"'{each.name}'" for each in found or sources), "; ")
+    choices = listing((f"'{each.name}'" for each in found or named(runs)), "; ")
     raise InputError(f"--ratio-to-run '{wanted}' {problem}. Give a file, or one of: {choices}")
 
 
