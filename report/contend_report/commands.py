@@ -11,7 +11,7 @@ from .analysis.chosen.selection import Request, select
 from .analysis.newest import split_newest
 from .arguments import CASE_FAILED, FINE, Commands, Parser
 from .model import Run, Status
-from .plots.chosen import chosen_chart
+from .plots.chosen import chosen_charts
 from .plots.output import picture_format, save
 from .reading.files import UNPUBLISHED_FOLDER, load_runs
 from .reading.filters import matching
@@ -23,7 +23,7 @@ from .tables.markdown import to_markdown
 from .tables.records import chosen_records
 from .tables.spreadsheet import to_csv
 from .terminal import complain
-from .text import counted, one_line
+from .text import counted, distinct, one_line
 
 TABLE_FORMATS = {"markdown": to_markdown, "latex": to_latex, "csv": to_csv}
 RUNS = (
@@ -64,8 +64,8 @@ def register(commands: Commands) -> None:
         _plot,
         about="draw chosen cases as an SVG, PDF or PNG file",
         description="Draws the chosen cases of the given runs, which must be from one benchmark "
-        "family. The plot has curves if the inputs differ only along one numeric axis, and "
-        "otherwise bars. The caption gives the hardware, the software versions and the commit.",
+        "family. The plot has curves if the inputs differ only along one numeric axis, a map for "
+        "two, and otherwise bars. The caption gives the hardware, the versions and the commit.",
         examples=["run.json --filter '^barrier/' --out barrier.pdf"],
     )
     _add_selection_arguments(plot)
@@ -145,15 +145,15 @@ def _plot(options: argparse.Namespace) -> int:
     form = picture_format(options.out)
     runs = load_runs(options.paths)
     selections = _select(runs, options)
-    chart = chosen_chart(selections, options.bars_by)
+    charts = chosen_charts(selections, options.bars_by)
     from .plots.drawing.pictures import print_picture  # it loads matplotlib
 
-    drawn = replace(chart, title="", caption="") if options.no_caption else chart
-    save(print_picture(drawn, form), options.out, [run.path for run in runs])
-    if options.no_caption:
-        print(f"{chart.title}. {chart.caption}")
-    else:
-        print(f"Wrote {one_line(str(options.out))}")
+    # Several charts keep their titles, which tell them apart.
+    bare = [replace(each, title=each.title if charts[1:] else "", caption="") for each in charts]
+    picture = print_picture(bare if options.no_caption else charts, form)
+    save(picture, options.out, [run.path for run in runs])
+    words = f"{distinct((each.title for each in charts), '. ')}. {charts[-1].caption}"
+    print(words if options.no_caption else f"Wrote {one_line(str(options.out))}")
     return _report_failures(selections)
 
 

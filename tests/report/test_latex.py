@@ -1,5 +1,6 @@
 """The LaTeX of `table`. The tests that compile it are skipped without pdflatex and booktabs."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -97,3 +98,34 @@ def test_a_wide_table_shrinks_to_the_line_with_graphicx(report, compiled):
     source = report("table", *(pair(label=f"rack{n}") for n in range(9)), "--format=latex").out
     assert r"Overfull \hbox" in compiled(source)
     assert r"Overfull \hbox" not in compiled(source, r"\usepackage{graphicx}")
+
+
+def widths_of(word):
+    """Of each time that the word is in the paper."""
+    text_of_paper()
+    boxes = output_of("pdftotext", "-bbox", "paper.pdf", "-")
+    found = re.findall(rf'xMin="([\d.]+)".*xMax="([\d.]+)".*>{word}<', boxes)
+    return [float(right) - float(left) for left, right in found]
+
+
+@pytest.mark.parametrize("preamble", ["", r"\AtBeginDocument{\hsize4cm\columnwidth4cm}"])
+def test_a_very_wide_table_is_split_and_never_shrinks_below_seven_tenths(
+    report, compiled, preamble
+):
+    source = report("table", *(pair(label=f"rack{n}") for n in range(30)), "--format=latex").out
+    compiled(source)
+    natural = min(widths_of("80.0"))
+    log = compiled(source, r"\usepackage{graphicx}" + preamble)
+    assert len(widths_of("80.0")) == 30
+    assert min(widths_of("80.0")) > 0.69 * natural
+    assert preamble or r"Overfull \hbox" not in log
+
+
+def test_long_names_are_wrapped_but_not_inside_a_number(report, compiled):
+    name = "Insert<" + "std::vector<LongElement_1048576>," * 5 + ">"
+    axes = "".join(f"/setting_number_{n}:{{0}}" for n in range(8))
+    run = run_of(*(rows(f"{name}{n}{axes.format(123456 + n)}", 50) for n in range(12)))
+    log = compiled(report("table", run, "--format=latex").out, r"\usepackage{graphicx}")
+    assert r"Overfull \hbox" not in log
+    assert "too large" not in log
+    assert (text_of_paper().count("1048576"), text_of_paper().count("123,456")) == (60, 8)

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import warnings
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,13 +12,14 @@ from charts import points
 from command_line import AWKWARD, pair, run_of, svg_texts
 from command_line import report as report
 from contend_report.analysis.chosen.selection import Request, select
-from contend_report.plots.chosen import chosen_chart
+from contend_report.plots.chosen import chosen_charts
 from contend_report.plots.styles import numbered
 from result_files import document, failed, load, rows, write
 
 
 def chart(*documents, bars_by=None, **request):
-    return chosen_chart(select(list(map(load, documents)), Request(**request)), bars_by)
+    (only,) = chosen_charts(select(list(map(load, documents)), Request(**request)), bars_by)
+    return only
 
 
 def curve(strategy, sizes=(1, 10, 100, 1000), **fields):
@@ -193,3 +195,32 @@ def test_long_names_that_differ_only_in_the_middle_stay_different(report):
     report("plot", run, "--out=a.svg")
     text = "".join(svg_texts("a.svg"))
     assert all(name in text for name in names)
+
+
+def grid(strategy, pairs, **fields):
+    return [row for n, k in pairs for row in rows(f"{strategy}/n:{n}/k:{k}", 40 / n / k, **fields)]
+
+
+def test_two_numeric_axes_give_a_map_with_a_panel_for_each_strategy():
+    run = run_of(grid("tuned", product((2, 1), (1, 4))), grid("cub", [(1, 1), (1, 4), (2, 1)]))
+    drawn = chart(run)
+    assert (drawn.layout, drawn.places.title, drawn.columns.title) == ("heat", "n", "k")
+    assert [(p.label, p.column, p.text) for p in drawn.panels["cub"]] == [
+        *[("1", "1", "100"), ("1", "4", "400")],
+        *[("2", "1", "200"), ("2", "4", "not run")],
+    ]
+    assert chart(run, base_strategy="cub").panels["tuned"][0].text == "1.00×"
+    assert chart(run, bars_by="strategy").layout == "bars"
+
+
+def test_a_map_gives_the_largest_spread_in_its_caption():
+    run = run_of(grid("tuned", [(1, 1), (1, 2), (2, 1)]), rows("tuned/n:2/k:2", 9, 10, 11))
+    assert "is at most 20.0%" in chart(run).caption
+
+
+def test_an_axis_that_is_too_long_for_the_columns_of_a_map_gives_the_rows():
+    assert chart(run_of(grid("tuned", product((1, 2), range(1, 20))))).places.title == "k"
+
+
+def test_axes_that_change_together_give_bars_instead_of_a_blank_map():
+    assert chart(run_of(grid("tuned", [(1, 1), (2, 2), (3, 3)]))).layout == "bars"

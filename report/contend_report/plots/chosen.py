@@ -1,63 +1,103 @@
-"""The chart of the cases that a user chose: curves along a numeric axis, or else bars."""
+"""The chart of the cases that a user chose: curves or a map for numeric axes, or else bars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, islice, product
 
 from ..analysis import stats
 from ..analysis.captions import measure, outcome
 from ..analysis.chosen import captions
 from ..analysis.chosen.entries import Dimension, Entry, Facet, Selection
 from ..analysis.chosen.labels import Labels, heading, is_number, setting, value_of
-from ..analysis.chosen.pivot import check_dimension, pivot
+from ..analysis.chosen.pivot import Pivot, check_dimension, pivot
 from ..errors import InputError
 from ..grouping import grouped
 from ..text import counted, distinct, listing, three_digits, times
 from .chart import Axis, Chart, Layout, Point, Series
+from .maps import UNNAMED
 from .styles import COLOURS, LINES, numbered
 
 MOST_BARS = 60
 MOST_CURVES = 16
+MOST_CHARTS = 16
+MOST_MAP_ROWS = 60  # of all panels
+TILE_CHARACTERS, MAP_CHARACTERS = 7, 80  # the room of a figure, and of a row of tiles
 LEAST_CURVE_POINTS = 4
+DOUBTFUL = {"curves": "Hollow points", "bars": "Hatched bars", "heat": "Figures in italics"}
 WHISKERS = "Whiskers run from the slowest round to the fastest."
 
 
-def chosen_chart(selections: Sequence[Selection], series: str | None = None) -> Chart:
-    """`series` asks for bars, and names what their colours stand for."""
-    if len(selections) > 1:
+def chosen_charts(selections: Sequence[Selection], series: str | None = None) -> list[Chart]:
+    """`series` asks for bars, and names their colours. The last chart has the words for all."""
+    check_dimension(selections, "--bars-by", series)
+    entries = tuple(entry for each in selections for entry in each.entries)
+    if len(selections) > 1 and not all(entry.run.foreign for entry in entries):
         names = distinct(f"{each.family.name} ({each.family.unit_label})" for each in selections)
         raise InputError(
             f"a plot shows one family, but these cases are from {len(selections)}: {names}. "
             f"Choose one, as with --filter '^{selections[0].family.name}/'"
         )
-    check_dimension(selections, "--bars-by", series)
-    (selection,) = selections
-    labels = Labels(selection)
-    axis = None if series else _curve_axis(labels)
-    chart = _curves(labels, axis) if axis else _bars(labels, series)
-    if not any(point.values for point in chart.points):
-        causes = distinct(point.text for point in chart.points)
+    charts = list(islice((c for each in selections for c in _parts(each, series)), MOST_CHARTS + 1))
+    if len(charts) > MOST_CHARTS:
+        raise InputError(f"too many cases for {MOST_CHARTS} charts: give a narrower --filter")
+    if not (drawn := [chart for chart in charts if any(point.values for point in chart.points)]):
+        causes = distinct(point.text for chart in charts for point in chart.points)
         raise InputError(f"nothing to plot: no chosen case has a value ({causes})")
+    whole = replace(selections[0], entries=entries, base=distinct(s.base for s in selections))
     # A plot of the base's own 1× alone would hide that nothing could be compared with it.
-    others = [e for e in selection.entries if e.base and e.base is not e.case]
+    others = [e for e in entries if e.base and e.base is not e.case]
     if others and not any(entry.speedup for entry in others):
         causes = distinct(remark.meaning for entry in others for remark in entry.speedup_remarks)
         raise InputError(
-            f"nothing to plot: no case has a speedup over {selection.base}, since {causes}. "
+            f"nothing to plot: no case has a speedup over {whole.base}, since {causes}. "
             "Leave out --ratio-to-run to plot the figures"
         )
-    return chart
+    spread = "" if any(chart.layout == "heat" for chart in drawn) else WHISKERS
+    caption = [*captions.definitions(whole, spread), *captions.provenance(whole.sources)]
+    notes = dict.fromkeys(chain(*(c.notes for c in charts), *map(captions.notes, selections)))
+    *first, last = (replace(chart, notes=[]) for chart in drawn)
+    return [*first, replace(last, caption=listing(caption, " "), notes=list(notes))]
 
 
-def _curve_axis(labels: Labels) -> str | None:
+def _parts(selection: Selection, series: str | None) -> Iterator[Chart]:
+    """Another project's cases are split until they fit: by function, and then by an axis."""
+    labels = Labels(selection)
     axes = [dimension for dimension in labels.varying if isinstance(dimension, str)]
-    if len(axes) != 1 or len(values := labels.values[axes[0]]) < LEAST_CURVE_POINTS:
+    by: Sequence[Dimension] = [Facet.STRATEGY] if Facet.STRATEGY in labels.varying else axes
+    numeric = not series and all(is_number(value) for a in axes for value in labels.values[a])
+    along = numeric and len(axes) == 1 and len(labels.values[axes[0]]) >= LEAST_CURVE_POINTS
+    chart = _curves(labels, axes[0]) if along else None
+    if numeric and len(axes) == 2:
+        chart = _map(labels, *axes) or _map(labels, *reversed(axes))
+    table = pivot(labels, series)
+    crowded = len(table.rows) * len(table.columns) > MOST_BARS or (along and by != axes)
+    if chart or not (labels.foreign and crowded and by):
+        yield chart or _bars(labels, table)
+        return
+    dimension = min(by, key=lambda each: len(labels.values[each]))
+    values = list(labels.values[dimension])
+    step = 1 if dimension in axes and len(values) <= MOST_CHARTS / 2 else (len(values) + 1) // 2
+    for some in (values[start : start + step] for start in range(0, len(values), step)):
+        entries = tuple(e for e in selection.entries if value_of(e, dimension) in some)
+        yield from _parts(replace(selection, entries=entries), series)
+
+
+def _map(labels: Labels, down: str, across: str) -> Chart | None:
+    """A panel for each strategy and run. None if it is too large, or mostly blank."""
+    entries, facets = labels.selection.entries, _curve_facets(labels)
+    rows, columns = labels.values[down].values(), labels.values[across].values()
+    panels = grouped((listing(labels.of(e, facet) for facet in facets), e) for e in entries)
+    too_wide = len(columns) * max(TILE_CHARACTERS, *map(len, columns)) > MAP_CHARACTERS
+    sparse = 2 * len({entry.case.input for entry in entries}) <= len(rows) * len(columns)
+    if too_wide or sparse or len(panels) * len(rows) > MOST_MAP_ROWS:
         return None
-    counts = [len(labels.values[facet]) for facet in _curve_facets(labels)]
-    colours, styles, *_ = *counts, 1
-    fits = colours <= len(COLOURS) and styles <= len(LINES)
-    numeric = all(map(is_number, values))
-    return axes[0] if numeric and fits and colours * styles <= MOST_CURVES else None
+    found = {(p, labels.of(e, down), labels.of(e, across)): e for p in panels for e in panels[p]}
+    points = [
+        _filled(Point(UNNAMED, row, panel=p, column=col), found.get((p, row, col)), labels, True)
+        for p, row, col in product(panels, rows, columns)
+    ]
+    chart = _chart(labels, [*facets, down, across], "heat", points, [])
+    return replace(chart, places=Axis(heading(down)), columns=Axis(heading(across)))
 
 
 def _curve_facets(labels: Labels) -> list[Facet]:
@@ -65,8 +105,11 @@ def _curve_facets(labels: Labels) -> list[Facet]:
     return [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
 
 
-def _curves(labels: Labels, axis: str) -> Chart:
+def _curves(labels: Labels, axis: str) -> Chart | None:
     facets = _curve_facets(labels)
+    colours, styles, *_ = *(len(labels.values[facet]) for facet in facets), 1
+    if colours > len(COLOURS) or styles > len(LINES) or colours * styles > MOST_CURVES:
+        return None
     dimensions: list[Dimension] = [*facets, axis]
     found = {tuple(value_of(e, d) for d in dimensions): e for e in labels.selection.entries}
     points, gaps = [], []
@@ -75,8 +118,9 @@ def _curves(labels: Labels, axis: str) -> Chart:
         key, (name, *variant) = zip(*named, strict=True)
         series = Series(name, numbered(*ranks), *variant)
         some = [
-            _filled(Point(series, tick, place=int(at)), found.get((*key, at)), labels, False)
+            _filled(Point(series, tick, place=float(at)), found.get((*key, at)), labels, False)
             for at, tick in labels.values[axis].items()
+            if (*key, at) in found or not labels.foreign  # each function has its range
         ]
         points += some
         # A curve has no room to say why a point is missing.
@@ -87,8 +131,7 @@ def _curves(labels: Labels, axis: str) -> Chart:
     return replace(chart, places=Axis(heading(axis)))
 
 
-def _bars(labels: Labels, wanted: str | None) -> Chart:
-    table = pivot(labels, wanted)
+def _bars(labels: Labels, table: Pivot) -> Chart:
     bars = len(table.rows) * len(table.columns)
     if bars > MOST_BARS:
         varying = listing(f"{heading(d)} ({len(labels.values[d])})" for d in labels.varying)
@@ -111,8 +154,8 @@ def _bars(labels: Labels, wanted: str | None) -> Chart:
     return _chart(labels, [*table.dimensions, table.across], "bars", points, [])
 
 
-def _filled(point: Point, entry: Entry | None, labels: Labels, on_bar: bool) -> Point:
-    """With the figure, or the speedup over any base. Only a bar has room to print it."""
+def _filled(point: Point, entry: Entry | None, labels: Labels, has_room: bool) -> Point:
+    """With the figure, or the speedup over any base. A curve has no room to print it."""
     if entry is None:
         return replace(point, text="not run")
     case = entry.case
@@ -123,8 +166,8 @@ def _filled(point: Point, entry: Entry | None, labels: Labels, on_bar: bool) -> 
         values, text = stats.speed_range(case, entry.base), times(entry.speedup)
     elif case.figures and not labels.selection.base:
         values, text = stats.least_median_most(case.figures), three_digits(stats.figure(case))
-    text = listing([text if on_bar or not values else "", marks and f"({marks})"], " ")
-    doubtful = bool(values and (entry.remarks or marks))
+    text = listing([text if has_room or not values else "", marks and f"({marks})"], " ")
+    doubtful = bool(values and (set(entry.remarks) - {captions.UNVERIFIED} or marks))
     return replace(point, values=values, text=text, doubtful=doubtful)
 
 
@@ -132,11 +175,9 @@ def _chart(
     labels: Labels, shown: Sequence[Dimension], layout: Layout, points: list[Point], gaps: list[str]
 ) -> Chart:
     selection = labels.selection
-    caption = [*captions.definitions(selection, WHISKERS), *captions.provenance(selection.sources)]
-    notes = [*labels.notes, *gaps, *captions.notes(selection)]
+    notes = [*labels.notes, *gaps]
     if any(point.doubtful for point in points):
-        look = "Hollow points" if layout == "curves" else "Hatched bars"
-        notes.insert(0, f"{look} have a remark, which the notes below explain.")
+        notes.insert(0, f"{DOUBTFUL[layout]} have a remark, which the notes below explain.")
     speedup = Axis(f"speedup over {selection.base}, higher is better", marks={1: ""})
     figures = speedup if selection.base else Axis(measure(selection.family))
-    return Chart(labels.title(shown), listing(caption, " "), notes, layout, points, figures)
+    return Chart(labels.title(shown), "", notes, layout, points, figures)

@@ -9,7 +9,6 @@ from ..analysis.chosen.pivot import pivot
 from ..text import DASH, counter_value, listing, percent, three_digits, times
 from .table import Cell, Table, number
 
-SPREAD = "(max - min) / median of the rounds' times"
 WEAK = "Weak per million is how often the test saw reordered accesses, in the worst launch."
 GAPS = "A dash means that there is nothing to give: not run, or nothing to compare with."
 
@@ -25,11 +24,9 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
         [*map(Cell, names), *(c for e in entries for c in _cells(e, labels, extras))]
         for names, entries in arranged.rows
     ]
-    worst = percent(stats.worst_spread(entry.case for entry in selection.entries))
-    on_spread = f"Spread is {SPREAD}." if spread else f"The spread, {SPREAD}, is at most {worst}."
     caption = [
         f"Figures are in {measure(selection.family)}.",
-        *captions.definitions(selection, on_spread),
+        *captions.definitions(selection, f"Spread is {captions.SPREAD}." if spread else ""),
         WEAK if weak else "",
         *captions.provenance(selection.sources),
     ]

@@ -20,6 +20,7 @@ class Labels:
 
     def __init__(self, selection: Selection) -> None:
         self.selection, entries = selection, selection.entries
+        self.foreign = entries[0].run.foreign
         self._in_names = {
             (facet, value): _common_remarks(some, facet)
             for facet in Facet
@@ -34,6 +35,7 @@ class Labels:
         self.values[Facet.STRATEGY] = {
             own: self._name(Facet.STRATEGY, own, text + CAVEAT_MARK if own in caveats else text)
             for own, text in selection.strategy_names.items()
+            if (Facet.STRATEGY, own) in self._in_names
         }
         runs = (source.name for source in selection.sources)
         self.values[Facet.RUN] = {name: self._name(Facet.RUN, name, name) for name in runs}
@@ -85,7 +87,7 @@ def setting(dimension: Dimension, label: str) -> str:
 
 
 def is_number(value: str) -> bool:
-    return bool(re.fullmatch("[0-9]{1,20}", value))
+    return bool(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", value))
 
 
 def _common_remarks(entries: Sequence[Entry], facet: Facet) -> list[Remark]:
@@ -96,7 +98,8 @@ def _common_remarks(entries: Sequence[Entry], facet: Facet) -> list[Remark]:
 def _axis_labels(entries: Sequence[Entry], axis: str) -> dict[str, str]:
     """Numbers in rising order, then words in the order of the file."""
     values = dict.fromkeys(value_of(entry, axis) for entry in entries)
-    ordered = sorted(values, key=lambda value: (0, int(value)) if is_number(value) else (1, 0))
-    labels = {value: "" if value == NO_VALUE else axis_value(axis, value) for value in ordered}
+    ordered = sorted(values, key=lambda value: (0, float(value)) if is_number(value) else (1, 0))
+    meaning = "" if entries[0].run.foreign else axis  # another project's stride may not be in bytes
+    labels = {value: "" if value == NO_VALUE else axis_value(meaning, value) for value in ordered}
     powers = (value for value in ordered if is_number(value) and labels[value].startswith("2^"))
     return labels | {value: "2" + labels[value][2:].translate(RAISED) for value in powers}

@@ -19,7 +19,7 @@ OTHER_BACKEND = Remark("across back ends", "the two figures come from different 
 
 def base_strategies(family: Family, wanted: str) -> Collection[str]:
     """Those of the family that `wanted` stands for, by their names or by their titles."""
-    names = [each.name for each in family.strategies]
+    names = {each.name for each in family.strategies} | {case.strategy for case in family.cases}
     if wanted in names:
         return [wanted]
     if wanted == PEER:
@@ -28,11 +28,9 @@ def base_strategies(family: Family, wanted: str) -> Collection[str]:
 
 
 def over_strategy(selection: Selection, wanted: str) -> Selection:
-    bases = [
-        entry
-        for entry in selection.entries
-        if entry.case.strategy in base_strategies(entry.family, wanted)
-    ]
+    families = {entry.source: entry.family for entry in selection.entries}
+    meant = {source: base_strategies(family, wanted) for source, family in families.items()}
+    bases = [entry for entry in selection.entries if entry.case.strategy in meant[entry.source]]
     if not bases:
         return replace(selection, base_notes=(f"No speedups: {wanted} has no such cases.",))
     # Speedups over CUB beside speedups over `atomicAdd` would look like one measure.

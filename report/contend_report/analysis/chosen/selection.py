@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...grouping import grouped
 from ...model import Run
 from ...reading.filters import matching
-from ...reading.other_projects import timed_family
+from ...reading.other_projects import by_arguments, timed_family
 from ...text import COMMIT_DIGITS, counted, distinct, listing, short_commit
 from ..newest import split_newest
 from .captions import with_remarks
@@ -40,19 +40,18 @@ class Request:
 
 def select(runs: Sequence[Run], request: Request) -> list[Selection]:
     names = _matching_names(runs, request.filter)
-    chosen = {run.path: names for run in runs if not _folder(run, request.paths)}
-    given = set(chosen)
-    chosen |= _newest_cases([run for run in runs if run.path not in given], names, request.paths)
+    runs = [by_arguments(run) if run.foreign else run for run in runs]
+    chosen = _newest(runs, names, request.paths)
     if request.base_run is not None:
         base = _find_run([run for run in runs if run.path in chosen], runs, request.base_run)
         chosen[base.path] = names
     sources = named([run for run in runs if run.path in chosen])
     entries = [e for s in sources for e in _entries(s, chosen[s.run.path], request.base_strategy)]
-    foreign = _as_one_family([entry for entry in entries if entry.run.foreign])
-    entries = [entry for entry in entries if not entry.run.foreign] + foreign
-    families = grouped(((e.family.name, e.family.unit_label), e) for e in entries)
-    expected = [source for source in sources if source.run.path in given]
-    selections = [selection_of(some, expected, request.raw_names) for some in families.values()]
+    own = grouped(((e.family.name, e.family.unit_label), e) for e in entries if not e.run.foreign)
+    foreign = grouped((frozenset(dict(e.case.axes)), e) for e in entries if e.run.foreign)
+    families = [*own.values(), *map(_as_one_family, foreign.values())]
+    expected = [source for source in sources if chosen[source.run.path] == names]
+    selections = [selection_of(some, expected, request.raw_names) for some in families]
     if request.base_run is not None:
         source = next(source for source in sources if source.run is base)
         if not any(entry.source is source for entry in entries):
@@ -61,8 +60,9 @@ def select(runs: Sequence[Run], request: Request) -> list[Selection]:
     if request.base_strategy is not None:
         selections = [over_strategy(each, request.base_strategy) for each in selections]
         if not any(each.base for each in selections):
-            inputs = {(entry.case.family, entry.case.input) for entry in entries}
-            known = (c.strategy for r in runs for c in r.cases if (c.family, c.input) in inputs)
+            inputs = {(entry.family.name, entry.case.input) for entry in entries}
+            every = (family for run in runs for family in run.families)
+            known = (c.strategy for f in every for c in f.cases if (f.name, c.input) in inputs)
             raise InputError(
                 f"--ratio-to-strategy: no strategy '{request.base_strategy}' was run on the chosen "
                 f"inputs. Give '{PEER}', or one of: {distinct(known)}"
@@ -85,25 +85,18 @@ def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
     )
 
 
-def _folder(run: Run, paths: Sequence[Path]) -> Path | None:
-    """The given folder that is nearest to the run's file. None if the file itself was given."""
-    file, given = run.path.absolute(), {path.absolute() for path in paths}
-    return None if file in given else next(filter(given.__contains__, file.parents), None)
-
-
-def _newest_cases(
-    runs: Sequence[Run], names: set[str], paths: Sequence[Path]
-) -> dict[Path, set[str]]:
-    """By file. Of a folder's runs that have any of a family's cases, the page's rule picks."""
-    cases = ((run, case) for run in runs for case in run.cases if case.name in names)
-    found = grouped(((run.path, case.family), case.name) for run, case in cases)
-    by_path = {run.path: run for run in runs}
-    rivals = grouped(((_folder(by_path[p], paths), family), by_path[p]) for p, family in found)
-    chosen: dict[Path, set[str]] = {}
-    for (_, family), some in rivals.items():
-        for run in split_newest(some)[0]:
-            chosen.setdefault(run.path, set()).update(found[run.path, family])
-    return chosen
+def _newest(runs: Sequence[Run], names: set[str], paths: Sequence[Path]) -> dict[Path, set[str]]:
+    """The cases to take from each file. Within a folder, each family comes from the newest runs."""
+    given, rivals = {path.absolute() for path in paths}, defaultdict(list)
+    whole: dict[Path, set[str]] = {}
+    for run in runs:
+        file = run.path.absolute()
+        origin = next((path for path in (file, *file.parents) if path in given), file)
+        whole |= {run.path: names} if origin == file else {}
+        for family in {case.family for case in run.cases if case.name in names}:
+            rivals[origin, family].append(run)
+    kept = grouped((r.path, f) for (_, f), some in rivals.items() for r in split_newest(some)[0])
+    return {p: {n for n in names if n.partition("/")[0] in kept[p]} for p in kept} | whole
 
 
 def _entries(source: Source, names: Collection[str], base: str | None) -> Iterator[Entry]:
@@ -117,8 +110,8 @@ def _entries(source: Source, names: Collection[str], base: str | None) -> Iterat
 
 
 def _as_one_family(entries: Sequence[Entry]) -> list[Entry]:
-    """The reader groups and scales each of another project's files alone, so they may disagree."""
-    family = timed_family("Benchmarks", [entry.case for entry in entries], whole_names=True)
+    """Another project's functions that have the same arguments share a unit, in all runs."""
+    family = timed_family("Benchmarks", [entry.case for entry in entries])
     return [Entry(e.source, family, case) for e, case in zip(entries, family.cases, strict=True)]
 
 

@@ -15,7 +15,7 @@ def width_of(text: str, bold: bool = False) -> float:
     return sum(_advance(character, bold) for character in text)
 
 
-def wrapped(text: str, room: float, bold: bool = False) -> list[str]:
+def wrapped(text: str, room: float, bold: bool = False, keep_numbers: bool = False) -> list[str]:
     """A setting such as n = 16 stays on one line. Only a word that fits no line is broken."""
     lines: list[str] = []
     for word in re.findall(r"\S+(?: = \S+)?", text):
@@ -25,6 +25,8 @@ def wrapped(text: str, room: float, bold: bool = False) -> list[str]:
             continue
         while len(word) > 1 and width_of(word, bold) > room:
             fits = max(1, int(len(word) * room / width_of(word, bold)) - 1)
+            if keep_numbers:
+                fits = len(word[: fits + 1].rstrip("0123456789.")[:fits]) or fits
             end = max(word.rfind(mark, 0, fits) for mark in "/:_ ") + 1 or fits
             lines.append(word[:end])
             word = word[end:]

@@ -27,7 +27,7 @@ from .tiles import draw_tiles, width_needed
 
 PAGE = Paper(points=10, width=46.1, dpi=100)  # a phone can still show the text at this width
 SMALL_PAGE = Paper(points=10, width=34.6, dpi=160)
-PRINT = Paper(points=8, width=58.5, dpi=300)  # 6.5 inches, the text of a one-column paper
+PRINT = Paper(points=8, width=58.5, dpi=300, keep_numbers=True)  # 6.5 inches: one column of text
 WIDE = 72  # for what cannot be laid out narrower
 PATH_KEY = "contend-report"
 PALETTE = 32  # colours
@@ -88,10 +88,11 @@ def drawn(
         yield sheet.finished()
 
 
-def print_picture(chart: Chart, form: str) -> bytes:
+def print_picture(charts: Sequence[Chart], form: str) -> bytes:
     """As SVG, PDF or PNG, with the caption below. The viewer of an SVG finds its own fonts."""
-    file, chart = io.BytesIO(), replace(chart, caption="", notes=[chart.caption, *chart.notes])
-    with drawn([chart], PRINT, need_fonts=form != "svg") as figure:
+    file = io.BytesIO()
+    charts = [replace(chart, caption="", notes=[chart.caption, *chart.notes]) for chart in charts]
+    with drawn(charts, PRINT, need_fonts=form != "svg") as figure:
         figure.savefig(file, format=form, metadata=WITHOUT_DATE.get(form))
     return file.getvalue()
 

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from ...grouping import grouped
 from ..chart import Chart, Point
 from . import scales
-from .fonts import width_of, wrapped
+from .fonts import width_of
 from .sheet import LINE, MARGIN, SMALL, Sheet, bar_look, line_look
 
 Placed = Sequence[tuple[Point, float]]  # each point with its height, in rows from the top
@@ -24,7 +24,7 @@ BAR_LANE, DOT_LANE = 1.05, 0.36  # each series has a lane, so that equal figures
 def draw_rows(sheet: Sheet, chart: Chart) -> None:
     bars, scale, series = chart.layout == "bars", chart.figure_scale, chart.series
     rows = _rows(chart)
-    labels = [wrapped(label, LABEL_SHARE * sheet.width) for _, label in rows]
+    labels = [sheet.wrapped(label, LABEL_SHARE * sheet.width) for _, label in rows]
     left = 2 * MARGIN + max((width_of(line) for lines in labels for line in lines), default=0)
     lane, lanes = BAR_LANE if bars else DOT_LANE, max(len(series), 1)
     pitch = max(lanes * lane, 1.2 * max(1, *map(len, labels))) + (0.7 if series else 0.4)

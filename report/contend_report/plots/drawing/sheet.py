@@ -6,6 +6,7 @@ Everything is placed from the widths of its words. Matplotlib's own layout would
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -31,11 +32,13 @@ class Paper:
     points: float  # the size of an em
     width: float
     dpi: int
+    keep_numbers: bool = False  # whether a word that fits no line is broken only outside numbers
 
 
 class Sheet:
     def __init__(self, paper: Paper) -> None:
         self.figure, self.width, self.em = Figure(dpi=paper.dpi), paper.width, paper.points
+        self.wrapped = partial(wrapped, keep_numbers=paper.keep_numbers)
         self.top = MARGIN  # of the free space
         self._to_inches = Affine2D().scale(self.em / 72, -self.em / 72)
         self._ems = self._to_inches + self.figure.dpi_scale_trans
@@ -46,7 +49,7 @@ class Sheet:
 
     def write(self, paragraphs: Iterable[str], size: float = SMALL, bold: bool = False) -> None:
         room = (self.width - 2 * MARGIN) / size
-        lines = [line for text in paragraphs for line in wrapped(text, room, bold)]
+        lines = [line for text in paragraphs for line in self.wrapped(text, room, bold)]
         for line in lines:
             self.text(MARGIN, self.top, line, size, weight="bold" if bold else "normal")
             self.top += LINE * size
@@ -54,7 +57,7 @@ class Sheet:
 
     def axis_title(self, title: str, left: float) -> None:
         """Under the panels, which start at `left`."""
-        for line in wrapped(title, self.width - left - MARGIN):
+        for line in self.wrapped(title, self.width - left - MARGIN):
             self.text((left + self.width - MARGIN) / 2, self.top, line, ha="center")
             self.top += LINE
         self.top += 0.4
@@ -63,7 +66,7 @@ class Sheet:
         if not (keys := _legend_keys(chart)):
             return
         room = self.width - 2 * MARGIN
-        names = [wrapped(name, room - KEY) for name in keys]
+        names = [self.wrapped(name, room - KEY) for name in keys]
         widest = max(width_of(line) for lines in names for line in lines)
         columns = max(1, int(room / (widest + KEY))) if max(map(len, names)) == 1 else 1
         legend = self.figure.legend(
@@ -95,7 +98,7 @@ class Sheet:
         titles, across = list(panels), min(len(panels), most_across)
         width = (self.width - left - 2 * MARGIN + gap) / across - gap
         for start in range(0, len(titles), across):
-            row = {title: wrapped(title, width) for title in titles[start : start + across]}
+            row = {title: self.wrapped(title, width) for title in titles[start : start + across]}
             self.top += LINE * max(map(len, row.values())) + 0.3
             for index, (title, lines) in enumerate(row.items()):
                 axes = self.axes(left + index * (width + gap), width, height)
