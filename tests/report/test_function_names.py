@@ -135,3 +135,10 @@ def test_a_long_label_is_not_broken_inside_a_number(report, start):
     report("plot", file(row(f"{'x' * start}<1048576,16777216,4294967296>")), "--out=a.svg")
     text = " ".join(svg_texts("a.svg"))
     assert all(number in text for number in ("1048576", "16777216", "4294967296"))
+
+
+def test_the_caption_explains_the_spread_of_both_curves_and_maps():
+    square = [row(f"g/{a}/{b}", time) for a, b, time in product((1, 2), (1, 2), (90, 110))]
+    caption = charts(*sweep("f"), *square)[-1].caption
+    assert "Whiskers run" in caption
+    assert "is at most 20.0%" in caption

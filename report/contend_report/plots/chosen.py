@@ -52,11 +52,11 @@ def chosen_charts(selections: Sequence[Selection], series: str | None = None) ->
             f"nothing to plot: no case has a speedup over {whole.base}, since {causes}. "
             "Leave out --ratio-to-run to plot the figures"
         )
-    spread = "" if any(chart.layout == "heat" for chart in drawn) else WHISKERS
-    caption = [*captions.definitions(whole, spread), *captions.provenance(whole.sources)]
+    ways = (captions.LARGEST_SPREAD if chart.layout == "heat" else WHISKERS for chart in drawn)
+    words = [*captions.definitions(whole, distinct(ways, " ")), *captions.provenance(whole.sources)]
     notes = dict.fromkeys(chain(*(c.notes for c in charts), *map(captions.notes, selections)))
     *first, last = (replace(chart, notes=[]) for chart in drawn)
-    return [*first, replace(last, caption=listing(caption, " "), notes=list(notes))]
+    return [*first, replace(last, caption=listing(words, " "), notes=list(notes))]
 
 
 def _parts(selection: Selection, series: str | None) -> Iterator[Chart]:

@@ -2,7 +2,7 @@
 
 from ..analysis import stats
 from ..analysis.captions import measure, outcome
-from ..analysis.chosen import captions
+from ..analysis.chosen.captions import LARGEST_SPREAD, SPREAD, definitions, notes, provenance
 from ..analysis.chosen.entries import Entry, Selection
 from ..analysis.chosen.labels import Labels, heading
 from ..analysis.chosen.pivot import pivot
@@ -26,9 +26,9 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
     ]
     caption = [
         f"Figures are in {measure(selection.family)}.",
-        *captions.definitions(selection, f"Spread is {captions.SPREAD}." if spread else ""),
+        *definitions(selection, f"Spread is {SPREAD}." if spread else LARGEST_SPREAD),
         WEAK if weak else "",
-        *captions.provenance(selection.sources),
+        *provenance(selection.sources),
     ]
     gaps = [GAPS] if any(number(DASH) in row for row in rows) else []
     measures = [selection.family.unit_label, *extras]
@@ -37,7 +37,7 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
         caption=listing(caption, " "),
         header=[*map(heading, arranged.dimensions), *measures * len(arranged.columns)],
         rows=rows,
-        notes=[*labels.notes, *gaps, *captions.notes(selection)],
+        notes=[*labels.notes, *gaps, *notes(selection)],
         groups=arranged.columns,
     )
 

@@ -13,6 +13,7 @@ from ..facts import software
 from .entries import Entry, Facet, Remark, Selection, Source
 
 SPREAD = "(max - min) / median of the rounds' times"
+LARGEST_SPREAD = f"The spread, {SPREAD}, is at most {{worst}}."
 AGGREGATES = "A figure from aggregates is their median, or else their mean. The standard deviation"
 EXPLANATIONS = {
     "gave up": "the kernel was still waiting at its deadline",
@@ -45,20 +46,19 @@ def quoted(names: Iterable[str]) -> str:
     return joined(f"“{name}”" for name in dict.fromkeys(names))
 
 
-def definitions(selection: Selection, spread: str = "") -> list[str]:
-    """`spread` is the sentence on how the spread is shown. Without one, the largest is given."""
+def definitions(selection: Selection, spread: str) -> list[str]:
+    """`spread` says how the spread is shown, if any case has one. It may name `{worst}`."""
     cases = [entry.case for entry in selection.measured]
     if not cases:
         return []
     rounds = [case.rounds for case in cases if not case.aggregates]
     deviations = [stated.deviation / stated.mean for c in cases if (stated := c.aggregates)]
     each = "Each other figure" if deviations else "Each figure"
-    spread = spread or f"The spread, {SPREAD}, is at most {percent(stats.worst_spread(cases))}."
     median = f"{each} is the median of {span(rounds, '{:.0f}'.format)} rounds. {spread}"
     of_rounds = median if max(rounds, default=0) > 1 else f"{each} is one round, so has no spread."
     sentences = [
         f"{AGGREGATES} is at most {percent(max(deviations))} of the mean." if deviations else "",
-        of_rounds if rounds else "",
+        of_rounds.format(worst=percent(stats.worst_spread(cases))) if rounds else "",
         selection.base
         and f"Speedup is the speed relative to {selection.base}: above 1× is faster.",
         "The cache was warm." if all(case.warm for case in cases) else "",
