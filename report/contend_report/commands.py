@@ -10,10 +10,11 @@ from .analysis.chosen.ratios import PEER
 from .analysis.chosen.selection import Request, select
 from .analysis.newest import split_newest
 from .arguments import CASE_FAILED, FINE, Commands, Parser
-from .model import Status
-from .plots.chosen import chosen_chart
+from .model import Run, Status
+from .plots.chosen import chosen_charts
 from .plots.output import picture_format, save
 from .reading.files import UNPUBLISHED_FOLDER, load_runs
+from .reading.filters import matching
 from .reading.load import read_profile
 from .site.summary import summary
 from .tables.chosen import chosen_table
@@ -22,7 +23,7 @@ from .tables.markdown import to_markdown
 from .tables.records import chosen_records
 from .tables.spreadsheet import to_csv
 from .terminal import complain
-from .text import counted, one_line
+from .text import counted, distinct, one_line
 
 TABLE_FORMATS = {"markdown": to_markdown, "latex": to_latex, "csv": to_csv}
 RUNS = (
@@ -49,7 +50,7 @@ def register(commands: Commands) -> None:
         "table",
         _table,
         about="print chosen cases as a Markdown, LaTeX or CSV table",
-        description="Prints the chosen cases of all given runs, as one table per benchmark "
+        description="Prints the chosen cases of the given runs, as one table per benchmark "
         "family. The caption gives the hardware, the software versions and the commit.",
         examples=[
             "run.json --filter '^histogram/.*/bins:2048/keys:zipf/' --ratio-to-strategy peer",
@@ -62,9 +63,9 @@ def register(commands: Commands) -> None:
         "plot",
         _plot,
         about="draw chosen cases as an SVG, PDF or PNG file",
-        description="Draws the chosen cases of all given runs, which must be from one benchmark "
-        "family. The plot has curves if the inputs differ only along one numeric axis, and "
-        "otherwise bars. The caption gives the hardware, the software versions and the commit.",
+        description="Draws the chosen cases of the given runs, which must be from one benchmark "
+        "family. The plot has curves if the inputs differ only along one numeric axis, a map for "
+        "two, and otherwise bars. The caption gives the hardware, the versions and the commit.",
         examples=["run.json --filter '^barrier/' --out barrier.pdf"],
     )
     _add_selection_arguments(plot)
@@ -74,6 +75,7 @@ def register(commands: Commands) -> None:
 def _add_selection_arguments(parser: Parser) -> None:
     parser.path("paths", "FILE_OR_DIR", RUNS, nargs="+")
     parser.case_filter()
+    parser.flag("--all-runs", "use every run in a folder, not only the newest of each device")
     ratio = parser.add_mutually_exclusive_group()
     ratio.add_argument(
         "--ratio-to-strategy",
@@ -129,8 +131,7 @@ def _render(options: argparse.Namespace) -> int:
 
 
 def _table(options: argparse.Namespace) -> int:
-
-    selections = select(load_runs(options.paths), _request(options))
+    selections = _select(load_runs(options.paths), options)
     check_dimension(selections, "--columns", options.columns)
     if options.format == "csv":
         tables = [chosen_records(selections)]
@@ -143,23 +144,30 @@ def _table(options: argparse.Namespace) -> int:
 def _plot(options: argparse.Namespace) -> int:
     form = picture_format(options.out)
     runs = load_runs(options.paths)
-    selections = select(runs, _request(options))
-    chart = chosen_chart(selections, options.bars_by)
+    selections = _select(runs, options)
+    charts = chosen_charts(selections, options.bars_by)
     from .plots.drawing.pictures import print_picture  # it loads matplotlib
 
-    drawn = replace(chart, title="", caption="") if options.no_caption else chart
-    save(print_picture(drawn, form), options.out, [run.path for run in runs])
-    if options.no_caption:
-        print(f"{chart.title}. {chart.caption}")
-    else:
-        print(f"Wrote {one_line(str(options.out))}")
+    # Several charts keep their titles, which tell them apart.
+    bare = [replace(each, title=each.title if charts[1:] else "", caption="") for each in charts]
+    picture = print_picture(bare if options.no_caption else charts, form)
+    save(picture, options.out, [run.path for run in runs])
+    words = f"{distinct((each.title for each in charts), '. ')}. {charts[-1].caption}"
+    print(words if options.no_caption else f"Wrote {one_line(str(options.out))}")
     return _report_failures(selections)
 
 
-def _request(options: argparse.Namespace) -> Request:
-    return Request(
-        options.filter, options.ratio_to_strategy, options.ratio_to_run, options.raw_names
-    )
+def _select(runs: Sequence[Run], options: argparse.Namespace) -> list[Selection]:
+    paths, bases = options.paths, (options.ratio_to_strategy, options.ratio_to_run)
+    request = Request(options.filter, *bases, options.raw_names, () if options.all_runs else paths)
+    selections = select(runs, request)
+    shown = {entry.case.name for each in selections for entry in each.entries}
+    if older := matching({case.name for run in runs for case in run.cases} - shown, options.filter):
+        complain(
+            f"left out {counted(len(older), 'case')} that only older runs have, such as "
+            f"{min(older)}. Give a narrower --filter, a run's file, or --all-runs"
+        )
+    return selections
 
 
 def _report_failures(selections: Sequence[Selection]) -> int:

@@ -2,14 +2,13 @@
 
 from ..analysis import stats
 from ..analysis.captions import measure, outcome
-from ..analysis.chosen import captions
+from ..analysis.chosen.captions import LARGEST_SPREAD, SPREAD, definitions, notes, provenance
 from ..analysis.chosen.entries import Entry, Selection
 from ..analysis.chosen.labels import Labels, heading
 from ..analysis.chosen.pivot import pivot
 from ..text import DASH, counter_value, listing, percent, three_digits, times
 from .table import Cell, Table, number
 
-SPREAD = "(max - min) / median of the rounds' times"
 WEAK = "Weak per million is how often the test saw reordered accesses, in the worst launch."
 GAPS = "A dash means that there is nothing to give: not run, or nothing to compare with."
 
@@ -25,13 +24,11 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
         [*map(Cell, names), *(c for e in entries for c in _cells(e, labels, extras))]
         for names, entries in arranged.rows
     ]
-    worst = percent(stats.worst_spread(entry.case for entry in selection.entries))
-    on_spread = f"Spread is {SPREAD}." if spread else f"The spread, {SPREAD}, is at most {worst}."
     caption = [
         f"Figures are in {measure(selection.family)}.",
-        *captions.definitions(selection, on_spread),
+        *definitions(selection, f"Spread is {SPREAD}." if spread else LARGEST_SPREAD),
         WEAK if weak else "",
-        *captions.provenance(selection.sources),
+        *provenance(selection.sources),
     ]
     gaps = [GAPS] if any(number(DASH) in row for row in rows) else []
     measures = [selection.family.unit_label, *extras]
@@ -40,7 +37,7 @@ def chosen_table(selection: Selection, columns: str | None = None, spread: bool 
         caption=listing(caption, " "),
         header=[*map(heading, arranged.dimensions), *measures * len(arranged.columns)],
         rows=rows,
-        notes=[*labels.notes, *gaps, *captions.notes(selection)],
+        notes=[*labels.notes, *gaps, *notes(selection)],
         groups=arranged.columns,
     )
 

@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...errors import InputError
 from ...grouping import grouped
 from ...model import Run
 from ...reading.filters import matching
-from ...reading.other_projects import timed_family
+from ...reading.other_projects import by_arguments, timed_family
 from ...text import COMMIT_DIGITS, counted, distinct, listing, short_commit
+from ..newest import split_newest
 from .captions import with_remarks
 from .entries import Entry, Selection, Source
 from .ratios import PEER, base_strategies, over_run, over_strategy
@@ -33,26 +35,34 @@ class Request:
     base_strategy: str | None = None
     base_run: str | None = None
     raw_names: bool = False
+    paths: Sequence[Path] = ()  # as given; of a folder among them, only the newest runs are used
 
 
 def select(runs: Sequence[Run], request: Request) -> list[Selection]:
-    sources = named(runs)
     names = _matching_names(runs, request.filter)
-    entries = [e for source in sources for e in _entries(source, names, request.base_strategy)]
-    foreign = _as_one_family([entry for entry in entries if entry.run.foreign])
-    entries = [entry for entry in entries if not entry.run.foreign] + foreign
-    families = grouped(((e.family.name, e.family.unit_label), e) for e in entries)
-    selections = [selection_of(some, sources, request.raw_names) for some in families.values()]
+    runs = [by_arguments(run) if run.foreign else run for run in runs]
+    chosen = _newest(runs, names, request.paths)
     if request.base_run is not None:
-        source = find_source(sources, request.base_run)
+        base = _find_run([run for run in runs if run.path in chosen], runs, request.base_run)
+        chosen[base.path] = names
+    sources = named([run for run in runs if run.path in chosen])
+    entries = [e for s in sources for e in _entries(s, chosen[s.run.path], request.base_strategy)]
+    own = grouped(((e.family.name, e.family.unit_label), e) for e in entries if not e.run.foreign)
+    foreign = grouped((frozenset(dict(e.case.axes)), e) for e in entries if e.run.foreign)
+    families = [*own.values(), *map(_as_one_family, foreign.values())]
+    expected = [source for source in sources if chosen[source.run.path] == names]
+    selections = [selection_of(some, expected, request.raw_names) for some in families]
+    if request.base_run is not None:
+        source = next(source for source in sources if source.run is base)
         if not any(entry.source is source for entry in entries):
             raise InputError(f"--ratio-to-run: {source.name} has none of the chosen cases")
         return [over_run(each, source) for each in selections]
     if request.base_strategy is not None:
         selections = [over_strategy(each, request.base_strategy) for each in selections]
         if not any(each.base for each in selections):
-            inputs = {(entry.case.family, entry.case.input) for entry in entries}
-            known = (c.strategy for r in runs for c in r.cases if (c.family, c.input) in inputs)
+            inputs = {(entry.family.name, entry.case.input) for entry in entries}
+            every = (family for run in runs for family in run.families)
+            known = (c.strategy for f in every for c in f.cases if (f.name, c.input) in inputs)
             raise InputError(
                 f"--ratio-to-strategy: no strategy '{request.base_strategy}' was run on the chosen "
                 f"inputs. Give '{PEER}', or one of: {distinct(known)}"
@@ -75,6 +85,20 @@ def _matching_names(runs: Sequence[Run], pattern: str) -> set[str]:
     )
 
 
+def _newest(runs: Sequence[Run], names: set[str], paths: Sequence[Path]) -> dict[Path, set[str]]:
+    """The cases to take from each file. Within a folder, each family comes from the newest runs."""
+    given, rivals = {path.absolute() for path in paths}, defaultdict(list)
+    whole: dict[Path, set[str]] = {}
+    for run in runs:
+        file = run.path.absolute()
+        origin = next((path for path in (file, *file.parents) if path in given), file)
+        whole |= {run.path: names} if origin == file else {}
+        for family in {case.family for case in run.cases if case.name in names}:
+            rivals[origin, family].append(run)
+    kept = grouped((r.path, f) for (_, f), some in rivals.items() for r in split_newest(some)[0])
+    return {p: {n for n in names if n.partition("/")[0] in kept[p]} for p in kept} | whole
+
+
 def _entries(source: Source, names: Collection[str], base: str | None) -> Iterator[Entry]:
     """The base of the speedups comes along, so that a reader can check them."""
     for family in source.run.families:
@@ -86,8 +110,8 @@ def _entries(source: Source, names: Collection[str], base: str | None) -> Iterat
 
 
 def _as_one_family(entries: Sequence[Entry]) -> list[Entry]:
-    """The reader groups and scales each of another project's files alone, so they may disagree."""
-    family = timed_family("Benchmarks", [entry.case for entry in entries], whole_names=True)
+    """Another project's functions that have the same arguments share a unit, in all runs."""
+    family = timed_family("Benchmarks", [entry.case for entry in entries])
     return [Entry(e.source, family, case) for e, case in zip(entries, family.cases, strict=True)]
 
 
@@ -122,18 +146,19 @@ def named(runs: Sequence[Run]) -> list[Source]:
     return list(map(Source, runs, names))
 
 
-def find_source(sources: Sequence[Source], wanted: str) -> Source:
+def _find_run(newest: Sequence[Run], runs: Sequence[Run], wanted: str) -> Run:
     """By its file, its whole name or label, or else words of its name, label and commit."""
     tests: Sequence[Callable[[Source], bool]] = (
         lambda each: os.path.realpath(wanted) == os.path.realpath(each.run.path),
         lambda each: wanted in (each.name, each.run.label, each.run.path.name),
         lambda each: all(_has_word(each, word) for word in _words(wanted)),
     )
-    found = next(filter(None, (list(filter(test, sources)) for test in tests)), [])
+    fits = (list(filter(test, named(some))) for some in (newest, runs) for test in tests)
+    found = next(filter(None, fits), [])
     if len(found) == 1:
-        return found[0]
+        return found[0].run
     problem = f"fits {len(found)} runs" if found else "fits no run"
-    choices = listing((f"'{each.name}'" for each in found or sources), "; ")
+    choices = listing((f"'{each.name}'" for each in found or named(runs)), "; ")
     raise InputError(f"--ratio-to-run '{wanted}' {problem}. Give a file, or one of: {choices}")
 
 
