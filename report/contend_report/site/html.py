@@ -6,14 +6,13 @@ from collections.abc import Iterable, Mapping
 from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image, features
+from PIL import Image
 
 from ..plots.albums import Plot
 from ..tables.table import Cell, Table
 from .contents import Page
 from .outline import Block, Code, Items, Place, Section, Snippet, Span, Strong, Text
 
-LONGEST_WEBP_SIDE = 16_383  # pixels
 NOTE = '<p class="note">{}</p>'
 NUMERIC = ' class="n"'
 
@@ -74,16 +73,10 @@ def _spans(spans: Iterable[Span]) -> str:
 
 
 def _picture(plot: Plot, png: bytes) -> str:
-    """Lossless WebP has the same pixels in about four fifths of the bytes."""
-    kind, content = "png", png
-    with Image.open(io.BytesIO(png)) as picture:
-        if features.check("webp") and max(picture.size) <= LONGEST_WEBP_SIDE:
-            file = io.BytesIO()
-            picture.save(file, "WEBP", lossless=True, method=1, quality=0)
-            kind, content = "webp", file.getvalue()
-    source = f"data:image/{kind};base64,{b64encode(content).decode()}"
+    source = f"data:image/png;base64,{b64encode(png).decode()}"
     image = f'<img alt="{escape(plot.description)}" src="{source}">'
-    frame = f'<div class="plot" style="--pixels: {picture.width}px">{image}</div>'
+    width = Image.open(io.BytesIO(png)).width
+    frame = f'<div class="plot" style="--pixels: {width}px">{image}</div>'
     return image if plot.small else frame
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from PIL import Image
+from PIL import Image, ImageColor
 from PIL.PngImagePlugin import PngInfo
 
 from ...errors import InputError
@@ -21,7 +22,7 @@ from ..albums import Plot
 from ..chart import Chart
 from .curves import draw_curves
 from .fonts import FONT, fonts_for
-from .rows import draw_rows
+from .rows import BAND, draw_rows
 from .sheet import Paper, Sheet
 from .tiles import draw_tiles, width_needed
 
@@ -31,6 +32,7 @@ PRINT = Paper(points=8, width=58.5, dpi=300, keep_numbers=True)  # 6.5 inches: o
 WIDE = 72  # for what cannot be laid out narrower
 PATH_KEY = "contend-report"
 PALETTE = 32  # colours
+GREYS = np.array([0x00, 0x66, 0x99, 0xDD, 0xFF], np.uint8)  # those of text, yardsticks and grids
 DRAWERS = {
     **dict.fromkeys(["curves", "timeline"], draw_curves),
     **dict.fromkeys(["dots", "bars", "boxes"], draw_rows),
@@ -109,7 +111,7 @@ def page_picture(plot: Plot) -> bytes:
         picture = _with_palette(picture, 256 if shaded else PALETTE)
     info, file = PngInfo(), io.BytesIO()
     info.add_text(PATH_KEY, plot.path)
-    picture.save(file, "PNG", pnginfo=info)
+    picture.save(file, "PNG", pnginfo=info, optimize=True)
     return file.getvalue()
 
 
@@ -123,8 +125,14 @@ def recorded_path(file: Path) -> str | None:
 
 
 def _with_palette(picture: Image.Image, colours: int) -> Image.Image:
-    """The top left corner is background, whose colour would otherwise end up slightly grey."""
-    reduced = picture.quantize(colours, method=Image.Quantize.FASTOCTREE)
+    """Most of a file's bytes are the smooth edges of its text, for which a few greys will do."""
+    pixels = np.array(picture)
+    red, green, blue = pixels.transpose(2, 0, 1)
+    grey = (red == green) & (green == blue) & (red != ImageColor.getrgb(BAND)[0])
+    nearest = GREYS[abs(np.arange(256)[:, None] - GREYS).argmin(axis=1)]
+    pixels[grey] = nearest[pixels[grey]]
+    reduced = Image.fromarray(pixels).quantize(colours, method=Image.Quantize.FASTOCTREE)
+    # The top left corner is background, whose colour would otherwise end up slightly grey.
     palette, background = reduced.getpalette() or [], 3 * reduced.tobytes()[0]
     palette[background : background + 3] = 255, 255, 255
     reduced.putpalette(palette)
