@@ -16,7 +16,6 @@ from .plots.output import picture_format, save
 from .reading.files import UNPUBLISHED_FOLDER, load_runs
 from .reading.filters import matching
 from .reading.load import read_profile
-from .site.summary import summary
 from .tables.chosen import chosen_table
 from .tables.latex import to_latex
 from .tables.markdown import to_markdown
@@ -113,20 +112,14 @@ def _render(options: argparse.Namespace) -> int:
     from .profile_page import profile_page
     from .site.contents import page_of
     from .site.output import path_to_sources, write_page
+    from .site.summary import summary
 
     if len(options.paths) == 1 and (profile := read_profile(options.paths[0])):
         print(f"Wrote {one_line(str(write_page(profile_page(profile), options.out)))}")
         return FINE
     shown, older = split_newest(load_runs(options.paths))
     contents = page_of(shown, older, path_to_sources(options.out))
-    page = write_page(contents, options.out)
-    for run in shown:
-        print(*summary(run), sep="\n")
-    for note in contents.slow_cards:
-        print(f"Warning: {note}")
-    if older:
-        print(f"{counted(len(older), 'older run')} listed on the page, but not shown in full.")
-    print(f"Wrote {one_line(str(page))}")
+    print(*summary(contents, write_page(contents, options.out)), sep="\n")
     return CASE_FAILED if any(run.failures for run in shown) else FINE
 
 

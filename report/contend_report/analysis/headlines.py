@@ -24,6 +24,12 @@ class Lead:
 
     pairs: tuple[Pair, ...]
 
+    @classmethod
+    def pooled(cls, leads: Iterable["Lead | None"]) -> "Lead | None":
+        """On all of their inputs, each once."""
+        pairs = {pair.subject.name: pair for lead in leads if lead for pair in lead.pairs}
+        return cls(tuple(pairs.values())) if pairs else None
+
     @property
     def mean(self) -> float:
         return geometric_mean(pair.speed for pair in self.pairs)

@@ -46,8 +46,8 @@ LEAD = (
 )
 RULE = (
     "The recommended strategy has the best geometric mean over a question's inputs, unless a "
-    "simpler one is never slower. The advice in bold and the chart come from the first GPU in the "
-    "table. A difference within the noise of the measurement is a tie."
+    "simpler one is never slower. The advice in bold is that of most GPUs, and each row gives the "
+    "figures for its own GPU's advice. A difference within the noise of the measurement is a tie."
 )
 ELSEWHERE = "Paths that start with `kernels/` or `docs/` are in Contend's repository."
 FILES = {"index.html": "all pages, to search and sort", "results.csv": "a row per case and run"}
@@ -174,7 +174,7 @@ def _answer(
         for link in entry.links
         if (path := link.partition("#")[0])
     )
-    tables = (replace(_evidence(each, runs, more), title=each.name) for each in entry.findings)
+    tables = replace(_evidence(entry.main, runs, more), title="All figures")
     blocks: list[Block] = [
         Text(prose(entry.advice), "advice"),
         entry.plot,
@@ -182,7 +182,7 @@ def _answer(
         Items([[Strong(f"{n}:"), " ", *prose(advice)] for n, advice in entry.other_advice.items()]),
         entry.table,
         *entry.snippets,
-        Text([*separated(links), " · Tables: ", *separated(tables, ", ")], "links"),
+        Text(separated([*links, tables]), "links"),
     ]
     keywords = f"{question.topic} {question.synonyms}"
     return Section(question.title, blocks, entry.anchor, keywords=keywords)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from textwrap import shorten
 
 from ..analysis import captions, peers, stats
 from ..analysis.headlines import SIZE, Headline, Lead, at_other_sizes, headlines, lead_of, over_peer
@@ -11,8 +10,11 @@ from ..model import CAVEAT_MARK, Case, Family, Kind, Run
 from ..text import DASH, axis_settings, axis_value, counted, listing, span, three_digits, times
 from .table import Cell, Table, number
 
-_short = partial(shorten, width=36, placeholder="...")
 MEANS = "Ratios are geometric means over the inputs, with their range. Above 1× is faster."
+MARKED = f"{CAVEAT_MARK} marks a caveat."
+SHORT = f"Mean and worst speed over the peer, and mean over the {{}}. {MARKED}"
+SHORT_HEADER = ["Peer", "vs peer", "At worst"]
+OWN_HEADER = ["Family", "Strategy", "Figures"]
 NO_HEADLINE = [*[Cell(DASH), number(DASH)] * 2, number("0"), Cell("No sweep has it and the peer.")]
 UNMARKED_KERNELS = (
     "This result file does not say which kernels are inside the library, so every strategy but "
@@ -45,19 +47,19 @@ def headline_table(run: Run) -> Table | None:
 
 
 def short_headline_table(families: list[Family]) -> Table | None:
-    """Narrow enough for a terminal."""
+    """A row per call of the library, over all its headline sweeps. Main calls come first."""
     rows, notes = [], []
     for family in families:
-        every = [each for some in headlines(family, views_of(family)).values() for each in some]
-        for each in every:
-            peer = Cell(captions.peer_label(family, each.peer.inputs))
-            speeds = each.peer.text, times(each.alternative.mean if each.alternative else None)
-            cells = [peer, *map(number, speeds), Cell(_short(each.view.title))]
-            rows.append([*_names(family, each.strategy), *cells])
-        notes += _gaps(family, every)
-    header = ["Family", "Strategy", "Peer", "Over the peer", "Over the rest", "Sweep"]
-    caption = f"{MEANS} The rest is the best alternative on each input."
-    return Table("Headlines", caption, header, rows, notes) if rows else None
+        found = [some for some in headlines(family, views_of(family)).values() if some]
+        for rank, some in enumerate(found):
+            leads = Lead.pooled(h.peer for h in some), Lead.pooled(h.alternative for h in some)
+            rows.append((rank, [*_names(family, some[0].strategy), *_short_cells(family, *leads)]))
+        notes += _gaps(family, [each for some in found for each in some])
+    cells = [row for _, row in sorted(rows, key=lambda pair: pair[0])]
+    header = ["Family", "Strategy", *SHORT_HEADER, "vs best"]
+    return (
+        Table("Headlines", SHORT.format("best alternative"), header, cells, notes) if rows else None
+    )
 
 
 def best_figures_table(families: list[Family]) -> Table | None:
@@ -70,28 +72,41 @@ def best_figures_table(families: list[Family]) -> Table | None:
                 caveat = any(family.strategy(case.strategy).caveat for case in winners)
                 figures = _figures(family, winners) + (CAVEAT_MARK if caveat else "")
                 title = captions.family_title(family)
-                rows.append([Cell(title), Cell(figures), Cell(_short(view.title))])
+                rows.append([Cell(title), Cell(figures), Cell(view.title)])
                 break
-    caption = "The fastest strategy on each input of one sweep."
+    caption = f"The fastest strategy on each input of one sweep. {MARKED}"
     return Table("Best figures", caption, ["Family", "Figures", "Sweep"], rows) if rows else None
 
 
 def own_table(run: Run) -> Table | None:
-    rows = [row for family in run.families for row in _own_rows(family)]
+    rows = [[*cells, *_over(f, peer), *_over(f, library)] for f, cells, peer, library in _own(run)]
     caption = f"Your speed relative to the peer and to Contend's library. {MEANS}"
-    header = ["Family", "Strategy", "Figures", "Peer", "Over the peer"]
-    header += ["Library", "Over the library"]
+    header = [*OWN_HEADER, "Peer", "Over the peer", "Library", "Over the library"]
     return Table("Your strategies", caption, header, rows) if rows else None
 
 
-def _own_rows(family: Family) -> Iterator[list[Cell]]:
-    best_library_call = partial(peers.best_rival, family, lambda each: each.kind is Kind.TUNED)
-    for name in (each.name for each in family.strategies if each.own):
-        if cases := [case for case in family.cases if case.strategy == name]:
-            peer = None if name in family.peer_calls else over_peer(family, cases)
-            library = lead_of(cases, best_library_call)
-            figures = number(_figures(family, cases))
-            yield [*_names(family, name), figures, *_over(family, peer), *_over(family, library)]
+def short_own_table(run: Run) -> Table | None:
+    rows = [[*cells, *_short_cells(f, peer, library)] for f, cells, peer, library in _own(run)]
+    header = [*OWN_HEADER, *SHORT_HEADER, "vs library"]
+    return Table("Your strategies", SHORT.format("library"), header, rows) if rows else None
+
+
+def _own(run: Run) -> Iterator[tuple[Family, list[Cell], Lead | None, Lead | None]]:
+    """For each strategy: its names and figures, and its lead over the peer and the library."""
+    for family in run.families:
+        best_library_call = partial(peers.best_rival, family, lambda each: each.kind is Kind.TUNED)
+        for name in (each.name for each in family.strategies if each.own):
+            if cases := [case for case in family.cases if case.strategy == name]:
+                peer = None if name in family.peer_calls else over_peer(family, cases)
+                cells = [*_names(family, name), number(_figures(family, cases))]
+                yield family, cells, peer, lead_of(cases, best_library_call)
+
+
+def _short_cells(family: Family, peer: Lead | None, other: Lead | None) -> list[Cell]:
+    worst = min(pair.speed for pair in peer.pairs) if peer else None
+    speeds = peer.mean if peer else None, worst, other.mean if other else None
+    name = captions.peer_label(family, peer.inputs) if peer else DASH
+    return [Cell(name), *(number(times(speed)) for speed in speeds)]
 
 
 def _names(family: Family, strategy: str) -> list[Cell]:

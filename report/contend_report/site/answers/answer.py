@@ -7,7 +7,10 @@ from ...plots.chart import Chart
 from ...text import capitalised, listing
 from .evidence import Evidence
 
-MEANS = "the geometric mean over the inputs, then the worst and the best. Above 1× is faster."
+STANDING = (
+    "The recommended strategy's speed, as a geometric mean; above 1× is faster. The worst and best "
+    "inputs and the losses are against the fastest alternative."
+)
 
 
 @dataclass(frozen=True)
@@ -19,9 +22,20 @@ class Way:
 
 
 @dataclass(frozen=True)
+class Over:
+    """A ratio whose base may differ between GPUs. The base takes the place of `{}` in a heading."""
+
+    text: str
+    base: str = ""
+
+
+Cells = dict[str, str | Over]
+
+
+@dataclass(frozen=True)
 class Answer:
     advice: str  # what to do, in one sentence
-    cells: Mapping[str, str]  # its row of the table, by heading; empty if not measured
+    cells: Mapping[str, str | Over]  # its row of the table, by heading; empty if not measured
     chart: Chart | None
     snippets: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -35,7 +49,7 @@ class Question:
     family: str
     synonyms: str  # more words that a search finds it by
     links: Sequence[str]  # paths in Contend's source; a shader is shown only beside Vulkan's answer
-    legend: str = f"The speed of the recommended strategy: {MEANS}"  # the table's caption
+    legend: str = STANDING  # the table's caption
 
     def __call__(self, rule: "Rule") -> tuple["Question", "Rule"]:
         """A question decorates the function that answers it."""

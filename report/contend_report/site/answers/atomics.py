@@ -1,13 +1,12 @@
 """Questions about single atomics: their cost, and the order of their effects."""
 
 from collections.abc import Mapping
-from itertools import takewhile
 
-from ...analysis import stats
+from ...analysis import captions, stats
 from ...analysis.stats import Pair
 from ...model import Case, Role, Status
 from ...plots.chart import Axis, Chart, Point
-from ...text import byte_size, joined, listing, span, times
+from ...text import byte_size, joined, times
 from . import charts
 from .answer import Answer, Question, Way, sentence
 from .contests import Comparison, Contest
@@ -16,7 +15,10 @@ from .evidence import Evidence, inputs
 SMALL, LARGE = 2**22, 2**30
 FOOTPRINTS = (2**12, 2**16, 2**20, SMALL, 2**24, 2**26, 2**28, LARGE)
 DISTANCES = tuple(2**bits for bits in range(5, 13))
-NEARLY = 0.9
+NEARLY = 0.95  # of the time that the best distance saves
+FEW_DISTANCES = "This run measured only some distances, so a smaller one may be enough."
+ONE_ADDRESS = f"op:add/type:u32/pattern:one_address/footprint:4/n:{2**22}"
+DRIVER_MERGES = "A Vulkan driver may merge a subgroup's adds to one address."
 
 ORDERS = {  # the weakest first
     "acq_rel": Way("a release store and an acquire load", "release_acquire"),
@@ -37,12 +39,13 @@ def _adds(evidence: Evidence, pattern: str, footprints: tuple[int, ...]) -> Cont
 
 @Question(
     topic="Cost of an atomic",
-    title="How do I make atomics cheap?",
+    title="What does an atomic cost?",
     setting="An access is coalesced if a warp's threads use neighbouring addresses. The figures "
-    "are for 32-bit `atomicAdd` with its result unused, over 4 MiB and over 1 GiB.",
-    legend="Ratios of speed. Above 1× is faster.",
+    "are for 32-bit `atomicAdd` with its result unused, over 4 MiB unless a heading says "
+    "otherwise. For one address, the compiler cannot see that all threads share it.",
+    legend="Billions of adds per second.",
     family="atomics",
-    synonyms="throughput coalescing footprint L2",
+    synonyms="cheap throughput coalescing footprint L2",
     links=["kernels/atomics/throughput.cuh", "kernels/atomics/throughput.comp"],
 )
 def cost(evidence: Evidence) -> Answer | None:
@@ -52,24 +55,27 @@ def cost(evidence: Evidence) -> Answer | None:
     if not layouts:
         return None
     sizes = [Pair(*some.values()) for some in (near, far) if len(some) == 2]
+    hot = Contest(evidence, {"One address": ONE_ADDRESS}).cases("global")
     l2 = evidence.run.gpu and evidence.run.gpu.l2_bytes
     limit = "within the L2 cache" if not l2 or SMALL < l2 < LARGE else "small"
     remedies = {
         "give neighbouring threads neighbouring addresses": list(layouts.values()),
         f"keep the updated data {limit}": sizes,
+        "avoid one hot address": [Pair(a, b) for a in near.values() for b in hot.values()],
     }
-    actions = (action for action, pairs in remedies.items() if {p.lead for p in pairs} == {1})
-    ratios = {
-        "Coalesced over random": layouts.values(),
-        f"{byte_size(SMALL)} over {byte_size(LARGE)}": sizes,
-        "Add over store, coalesced": coalesced.pairs("global", "store").values(),
-        "Add over store, random": random.pairs("global", "store").values(),
+    actions = [action for action, pairs in remedies.items() if {p.lead for p in pairs} == {1}]
+    advice = f"it depends on the addresses, so {joined(actions)}" if actions else ""
+    cases = {
+        name + ("" if size == byte_size(SMALL) else f", {size}"): case
+        for size, pair in layouts.items()
+        for name, case in (("Coalesced", pair.subject), ("Random", pair.base))
     }
-    cells = {heading: span(pair.speed for pair in pairs) for heading, pairs in ratios.items()}
-    title = Comparison("A coalesced add", "a random one", layouts, planned=2).headline
+    cells = {heading: captions.figure(case) for heading, case in (cases | hot).items()}
+    title = Comparison("A coalesced add", "a random one", layouts).headline
     chart = _footprint_chart(evidence, f"{title}, at {joined(layouts)}")
-    advice = sentence(listing(actions, ", and ") or "lay out the data as you like")
-    return Answer(advice, cells, chart, ["coalesced"])
+    notes = [DRIVER_MERGES] if hot and evidence.run.backend == "vulkan" else []
+    advice = sentence(advice or "lay out the data as you like")
+    return Answer(advice, cells, chart, ["coalesced"], notes)
 
 
 def _footprint_chart(evidence: Evidence, title: str) -> Chart | None:
@@ -89,35 +95,32 @@ def _footprint_chart(evidence: Evidence, title: str) -> Chart | None:
     title="How far apart should hot counters be?",
     setting="All threads add to the same 32 counters. Atomics on nearby addresses wait in one "
     "queue, even if they are in different cache lines, which have 128 bytes.",
-    legend="Speed with the recommended distance. Above 1× is faster.",
+    legend=f"The speed with the least distance that saves {NEARLY:.0%} of the time that the best "
+    "one saves. Above 1× is faster.",
     family="atomics",
     synonyms="padding false sharing stride alignment",
     links=["kernels/atomics/throughput.cuh"],
 )
 def hot_counters(evidence: Evidence) -> Answer | None:
-    """The least distance that is nearly as fast as the best."""
     template = "op:add/type:u32/collide:grid/addresses:32/stride:{}"
     cases = Contest(evidence, inputs(template, DISTANCES)).cases("global")
-    if len(cases) < 2 or not (best := stats.fastest(cases.values())):
+    if len(cases) < 2:
         return None
-    enough = next(label for label, case in cases.items() if Pair(case, best).speed > NEARLY)
-    closer = {
-        label: Pair(cases[enough], cases[label])
-        for label in takewhile(lambda label: label != enough, cases)
-    }
-    if not closer:
-        return Answer(f"Counters that are {enough} apart need no more padding.", {}, None)
-    nearest = next(iter(closer))
-    cells = {
-        f"Over {label} apart": times(pair.speed)
-        for label, pair in closer.items()
-        if label in (nearest, byte_size(128))
-    }
-    title = Comparison(f"{enough} apart", f"{nearest} apart", {"": closer[nearest]}, 1).headline
+    nearest, best = next(iter(cases)), min(cases, key=lambda label: stats.slowness(cases[label]))
+    if not Pair(cases[best], cases[nearest]).lead:
+        return Answer(f"Counters that are {nearest} apart need no more padding.", {}, None)
+    saved = {label: 1 - Pair(cases[nearest], case).speed for label, case in cases.items()}
+    enough = next(label for label in cases if saved[label] >= NEARLY * saved[best])
+    over = {label: Pair(cases[enough], case) for label, case in cases.items()}
+    cells = {"Distance": enough}
+    cells |= {f"Over {n} apart": times(over[n].speed) for n in (nearest, "128 B") if n in over}
+    cells |= {"Over the best distance": times(over[best].speed), "Best distance": best}
+    title = Comparison(f"{enough} apart", f"{nearest} apart", {"": over[nearest]}).headline
     curves: charts.Curves = {"atomicAdd": ("plain", cases.values())}
     axis = "stride", "Distance between counters"
     chart = charts.along(evidence, title, curves, "32 counters of 32 bits.", axis)
-    return Answer(f"Put hot counters {enough} apart.", cells, chart, ["padded_counters"])
+    notes = [] if len(cases) == len(DISTANCES) else [FEW_DISTANCES]
+    return Answer(f"Put hot counters {enough} apart.", cells, chart, ["padded_counters"], notes)
 
 
 @Question(

@@ -28,9 +28,7 @@ def bar_chart(
     return Chart(title, caption, notes, "bars", points, figures) if title and points else None
 
 
-def bars(
-    contest: Contest, title: str, strategies: Sequence[str], caption: str, base: str = ""
-) -> Chart | None:
+def bars(contest: Contest, strategies: Sequence[str], caption: str, base: str = "") -> Chart | None:
     """A group per input. With a base, the bars are speeds over it, the fastest first."""
     family, series = contest.family, _series(contest, [*strategies, base])
     advised, figures, points = series[strategies[0]], _measure(family), []
@@ -42,6 +40,7 @@ def bars(
             points.append(bar(_label(family, case), value, text, look, group))
         if base:
             figures = Axis(f"Speed over {_label(family, series[base][group])}", "log")
+    title = _title(contest.compare(strategies[0], base, REST))
     return bar_chart(title, caption, points, figures, _notes(contest, series))
 
 
@@ -60,7 +59,7 @@ def ratio_bars(family: Family, claim: Comparison | None, caption: str) -> Chart 
 
 
 def curves(
-    contest: Contest, title: str, strategies: Sequence[str], caption: str, axis: tuple[str, str]
+    contest: Contest, strategies: Sequence[str], caption: str, axis: tuple[str, str]
 ) -> Chart | None:
     """Along an axis, given by its name and its title."""
     family, series = contest.family, _series(contest, strategies)
@@ -71,6 +70,7 @@ def curves(
             label = {PEER: peer, REST: "fastest alternative"}.get(name, _label(family, cases[0]))
             look = "other" if name == REST else _look(family, cases[0], series[strategies[0]])
             drawn[label] = look, cases
+    title = _title(contest.compare(strategies[0], REST))
     chart = along(contest.evidence, title, drawn, caption, axis)
     return chart and replace(chart, notes=_notes(contest, series))
 
@@ -93,6 +93,10 @@ def along(
     marks = l2_marks([evidence.run], points) if name == "footprint" else {}
     axes = _measure(evidence.family), Axis(axis[1], "log", marks)
     return Chart(title, caption, [], "curves", points, *axes)
+
+
+def _title(claim: Comparison | None) -> str:
+    return claim.headline if claim else ""
 
 
 def _measure(family: Family) -> Axis:

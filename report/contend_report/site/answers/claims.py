@@ -1,8 +1,8 @@
 """Questions about letting one of many threads win: a claim, and a depth test."""
 
 from . import charts
-from .answer import Answer, Question, Way, sentence
-from .contests import REST, Contest, versus
+from .answer import Answer, Question, Way
+from .contests import Contest
 from .evidence import Evidence, inputs
 
 CLAIMS = {
@@ -44,15 +44,9 @@ def claiming(evidence: Evidence) -> Answer | None:
     contest, by_jobs = Contest(evidence, jobs | works), Contest(evidence, jobs)
     if not (best := contest.choose(CLAIMS)):
         return None
-    optimistic = contest.compare("optimistic", "lock") if best != "optimistic" else None
-    strategies = [best, "claim_first", "optimistic", "lock"]
-    title = by_jobs.headline(best, "lock", REST)
     caption = "2^20 threads. Only the inputs with 256 multiply-adds per job are shown."
-    chart = charts.bars(by_jobs, title, strategies, caption)
-    cells = contest.standing(best, "lock")
-    if optimistic:
-        cells["An alternative"] = f"{optimistic.subject}: {versus(optimistic)}"
-    return Answer(sentence(CLAIMS[best].action), cells, chart, [CLAIMS[best].snippet])
+    chart = charts.bars(by_jobs, [best, "claim_first", "optimistic", "lock"], caption, "lock")
+    return contest.answer(best, CLAIMS, chart, "lock")
 
 
 @Question(
@@ -69,6 +63,5 @@ def depth_test(evidence: Evidence) -> Answer | None:
     contest = Contest(evidence, sizes)
     if not (best := contest.choose(DEPTH_TESTS)):
         return None
-    title, way = contest.headline(best, "lock", REST), DEPTH_TESTS[best]
-    chart = charts.bars(contest, title, [best, *DEPTH_TESTS], "2^22 fragments.")
-    return Answer(sentence(way.action), contest.standing(best, "lock"), chart, [way.snippet])
+    chart = charts.bars(contest, [best, *DEPTH_TESTS], "2^22 fragments.", "lock")
+    return contest.answer(best, DEPTH_TESTS, chart, "lock")

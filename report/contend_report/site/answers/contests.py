@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from statistics import geometric_mean
 
 from ...analysis import stats
-from ...analysis.headlines import Lead
 from ...analysis.stats import Pair
 from ...model import CAVEAT_MARK, Case, Kind
-from ...text import counted, span, times
+from ...plots.chart import Chart
+from ...text import span, times
+from .answer import Answer, Cells, Over, Way, sentence
 from .evidence import Evidence, Inputs
 
 # These stand for a strategy that may differ from input to input. No real one has a slash.
@@ -24,34 +24,40 @@ class Comparison:
     subject: str
     base: str
     pairs: Mapping[str, Pair]  # by input
-    planned: int  # how many inputs the question has
 
     @property
-    def losses(self) -> str:
+    def speeds(self) -> list[float]:
+        return sorted(pair.speed for pair in self.pairs.values())
+
+    @property
+    def tie(self) -> str:
+        """The remark, if every input is a tie."""
+        return "" if any(pair.lead for pair in self.pairs.values()) else " (tie)"
+
+    @property
+    def mean(self) -> Over:
+        return Over(times(geometric_mean(self.speeds)) + self.tie, self.base)
+
+    @property
+    def extremes(self) -> Cells:
         lost = sorted((pair.speed, label) for label, pair in self.pairs.items() if pair.lead < 0)
-        return f"{len(lost)} of {len(self.pairs)}, worst: {lost[0][1]}" if lost else "none"
+        return {
+            "At worst": times(self.speeds[0]),
+            "At best": times(self.speeds[-1]),
+            "Inputs lost": f"{len(lost)} of {len(self.pairs)}",
+            "Worst loss": lost[0][1] if lost else "",
+        }
 
     @property
     def headline(self) -> str:
         """The title of a chart, which marks caveats where it draws a strategy."""
-        tie = not any(pair.lead for pair in self.pairs.values())
-        speeds = span(pair.speed for pair in self.pairs.values())
-        claim = " ties with" if tie else f": {speeds} the speed of"
+        claim = " ties with" if self.tie else f": {span(self.speeds)} the speed of"
         return f"{self.subject}{claim} {self.base}".replace(CAVEAT_MARK, "")
 
 
-def speed_of(claim: Comparison | None, with_base: bool = False) -> str:
-    """For a cell. It names the base if the column's heading does not."""
-    if not claim:
-        return ""
-    lead = Lead(tuple(claim.pairs.values()))
-    text = lead.text if any(pair.lead for pair in lead.pairs) else f"{times(lead.mean)} (tie)"
-    text += f" over {claim.base}" if with_base else ""
-    count = len(lead.pairs)
-    return f"{text}, on {counted(count, 'input')}" if count < claim.planned else text
-
-
-versus = partial(speed_of, with_base=True)
+def range_of(claim: Comparison | None) -> Over:
+    """From the worst input to the best."""
+    return Over(span(claim.speeds) + claim.tie, claim.base) if claim else Over("")
 
 
 class Contest:
@@ -142,23 +148,24 @@ class Contest:
                     base = PEER
                 ours = self.name(subject, [pair.subject for pair in pairs.values()])
                 theirs = self.name(base, [pair.base for pair in pairs.values()])
-                return Comparison(ours, theirs, pairs, len(self._cases))
+                return Comparison(ours, theirs, pairs)
         return None
 
-    def standing(self, subject: str, base: str) -> dict[str, str]:
+    def standing(self, subject: str, base: str = PEER) -> Cells:
         """How the subject fares against the usual way, and against the fastest alternative."""
         usual, fastest = self.compare(subject, base), self.compare(subject, REST)
         hardest = fastest or usual
         return {
-            "Against the usual way": versus(usual),
-            "Against the fastest alternative": speed_of(fastest),
-            "Inputs lost": hardest.losses if hardest else "",
+            "Over {}": usual.mean if usual else "",
+            "Over the fastest alternative": fastest.mean.text if fastest else "",
+            **(hardest.extremes if hardest else {}),
         }
 
-    def headline(self, subject: str, *bases: str) -> str:
-        """A chart's title. Empty if none of the bases was measured beside the subject."""
-        claim = self.compare(subject, *bases)
-        return claim.headline if claim else ""
+    def answer(
+        self, best: str, ways: Mapping[str, Way], chart: Chart | None, base: str = PEER
+    ) -> Answer:
+        way = ways[best]
+        return Answer(sentence(way.action), self.standing(best, base), chart, [way.snippet])
 
     def name(self, strategy: str, cases: Iterable[Case]) -> str:
         if strategy == PEER:

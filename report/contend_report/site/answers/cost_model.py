@@ -23,7 +23,7 @@ LAYOUTS = list(product(("warp", "grid"), (32, 1024, 32768, 2**18), (4, 32, 128, 
 
 @Question(
     topic="Cost model",
-    title="How expensive is an atomic?",
+    title="How expensive is an atomic in my own code?",
     setting="A turn is the work of one warp's atomic on one sector, which is 32 aligned bytes. "
     "Threads that add to the same word take a turn each. Each aligned KiB has two queues, which "
     "take 256 bytes in turn. Floats need at least a float turn for each turn on the busiest "

@@ -7,7 +7,7 @@ from ...analysis.captions import short_names, strategy_notes, titles
 from ...grouping import grouped
 from ...model import Run
 from ...plots.albums import PLOTS_FOLDER, Plot
-from ...tables.table import Cell, Table
+from ...tables.table import Cell, Rows, Table
 from ...text import DASH, joined, slug
 from ..outline import Snippet
 from . import (
@@ -22,22 +22,23 @@ from . import (
     vulkan,
     waiting,
 )
-from .answer import Answer, Question, Rule
+from .answer import Answer, Over, Question, Rule
 from .evidence import Evidence
 from .snippets import SOURCES, snippets_of
 
 RULES = (
+    *(atomics.cost, cost_model.rule, atomics.hot_counters),
     *(histograms.counting, histograms.sorted_keys),
     *(scatters.stored_updates, scatters.adding_rows, in_kernels.computed_updates),
     *(in_kernels.vector_atomics, in_kernels.shared_floats, in_kernels.taking_slots),
     *(in_kernels.float_maximum, jobs.selecting, jobs.summing),
-    *(cost_model.rule, atomics.cost, atomics.hot_counters),
     *(locks.hanging, locks.fastest_lock, atomics.fences, claims.depth_test, claims.claiming),
     *(waiting.passing_a_token, waiting.spinning, waiting.queueing, vulkan.differences),
 )
 QUESTIONS = [question for question, _ in RULES]
 FOLDER = "answers"
 BACKENDS = list(SOURCES)  # in the order in which their answers are given
+WORDS = ("GPU", "Worst loss", "Where they spin")  # the other columns hold figures
 INCOMPLETE = "A strategy that this run left out may be faster."
 
 
@@ -54,7 +55,13 @@ class Finding:
 @dataclass(frozen=True)
 class Entry:
     question: Question
-    findings: Sequence[Finding]  # the first gives the advice and the chart
+    findings: Sequence[Finding]
+
+    @property
+    def main(self) -> Finding:
+        """It gives the chart, and the advice that most of the first kind of run share."""
+        kind = [each for each in self.findings if _rank(each.run) == _rank(self.findings[0].run)]
+        return max(grouped((each.answer.advice, each) for each in kind).values(), key=len)[0]
 
     @property
     def anchor(self) -> str:
@@ -62,7 +69,7 @@ class Entry:
 
     @property
     def advice(self) -> str:
-        return self.findings[0].answer.advice
+        return self.main.answer.advice
 
     @property
     def other_advice(self) -> dict[str, str]:
@@ -72,30 +79,27 @@ class Entry:
 
     @property
     def plot(self) -> Plot | None:
-        if not (chart := self.findings[0].answer.chart):
+        if not (chart := self.main.answer.chart):
             return None
-        chart = replace(chart, caption=f"{self.findings[0].run.platform}. {chart.caption}")
+        chart = replace(chart, caption=f"{self.main.run.platform}. {chart.caption}")
         return Plot("", [chart], f"{PLOTS_FOLDER}/{FOLDER}/{self.anchor}.png", small=True)
 
     @property
     def table(self) -> Table:
-        rows = [{"GPU": each.name, **each.answer.cells} for each in self.findings]
-        header = list(dict.fromkeys(heading for row in rows for heading in row if row[heading]))
-        cells = [[Cell(row.get(heading) or DASH) for heading in header] for row in rows]
-        first = self.findings[0]
-        gaps = grouped((note, each.name) for each in self.findings for note in _notes(each, first))
-        notes = [
+        header, rows, notes = _grid([{"GPU": f.name, **f.answer.cells} for f in self.findings])
+        gaps = grouped((note, f.name) for f in self.findings for note in _notes(f, self.main))
+        notes += [
             note if len(names) == len(rows) else f"{joined(names)}: {note}"
             for note, names in gaps.items()
         ]
         notes += strategy_notes(each for found in self.findings for each in found.evidence.named)
-        return Table(self.question.title, self.question.legend, header, cells, notes)
+        return Table(self.question.title, self.question.legend, header, rows, notes)
 
     @property
     def snippets(self) -> list[Snippet]:
         """Beside CUDA code, GLSL would repeat it. The answer about Vulkan has that."""
         named = [(each.run.backend, n) for each in self.findings for n in each.answer.snippets]
-        shown = self.findings[0].run.backend, "pytorch"
+        shown = self.main.run.backend, "pytorch"
         found = (snippets_of(backend).get(name) for backend, name in named if backend in shown)
         return list(dict.fromkeys(filter(None, found)))
 
@@ -108,9 +112,31 @@ class Entry:
 def entries_of(shown: Sequence[Run]) -> list[Entry]:
     """The questions that some run answers."""
     runs = [pair for pair in zip(short_names(shown), shown, strict=True) if _is_asked(pair[1])]
-    runs.sort(key=lambda pair: (bool(pair[1].excerpt), BACKENDS.index(pair[1].backend)))
+    runs.sort(key=lambda pair: _rank(pair[1]))
     entries = (Entry(each, list(_findings(each, rule, dict(runs)))) for each, rule in RULES)
     return [entry for entry in entries if entry.findings]
+
+
+def _rank(run: Run) -> tuple[bool, int]:
+    return bool(run.excerpt), BACKENDS.index(run.backend)
+
+
+def _grid(answers: Sequence[Mapping[str, str | Over]]) -> tuple[list[str], Rows, list[str]]:
+    """The header, rows and notes. A heading names one base, and a letter marks any other."""
+    columns: dict[str, list[Cell]] = {}
+    letters: dict[str, str] = {}
+    for heading in dict.fromkeys(heading for row in answers for heading in row):
+        given = (row.get(heading, "") for row in answers)
+        values = [each if isinstance(each, Over) else Over(each) for each in given]
+        if not (first := next((each for each in values if each.text), None)):
+            continue
+        column = columns[heading.format(first.base)] = []
+        for each in values:
+            other = "{}" in heading and each.base not in ("", first.base)
+            mark = letters.setdefault(each.base, chr(ord("a") + len(letters))) if other else ""
+            column.append(Cell(each.text or DASH, heading not in WORDS, marks=mark))
+    notes = [f"({letter}) Over {base}." for base, letter in letters.items()]
+    return list(columns), list(zip(*columns.values(), strict=True)), notes
 
 
 def _is_asked(run: Run) -> bool:

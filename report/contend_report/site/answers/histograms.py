@@ -7,15 +7,15 @@ from ...analysis.stats import Pair
 from ...model import Case
 from ...plots.styles import Look
 from . import charts
-from .answer import MEANS, Answer, Question, Way, sentence
-from .contests import PEER, REST, Comparison, Contest, speed_of
+from .answer import Answer, Question, Way, sentence
+from .atomics import DRIVER_MERGES
+from .contests import PEER, REST, Comparison, Contest, range_of
 from .evidence import Evidence, inputs
 
 BINS = (256, 2048, 16384, 65536, 2**20)
 BINS_AXIS = "bins", "Bins"
 KEYS = {"uniform": "evenly spread", "zipf": "skewed", "sorted": "sorted", "one_bin": "equal"}
 UNMARKED_KERNELS = "In this run, the library's own kernels count as alternatives."
-DRIVER_MERGES = "A Vulkan driver may merge a subgroup's adds to one bin."
 
 _TEXTBOOK = {
     "global": Way("add to the bins with `atomicAdd`", "atomic_count"),
@@ -65,13 +65,10 @@ def counting(evidence: Evidence) -> Answer | None:
     if not (best := contest.choose(ways)):
         return None
     uniform = Contest(evidence, _by_bins("uniform"))
-    title = uniform.headline(best, REST)
     caption = "2^26 evenly spread 32-bit keys. “Streaming only”, where shown, just reads the keys."
-    strategies = [best, PEER, "global", REST, "ceiling"]
-    chart = charts.curves(uniform, title, strategies, caption, BINS_AXIS)
+    chart = charts.curves(uniform, [best, PEER, "global", REST, "ceiling"], caption, BINS_AXIS)
     notes = [UNMARKED_KERNELS] if best == "tuned" and not evidence.family.marks_library else []
-    way = ways[best]
-    return Answer(sentence(way.action), contest.standing(best, PEER), chart, [way.snippet], notes)
+    return replace(contest.answer(best, ways, chart), notes=notes)
 
 
 @Question(
@@ -79,7 +76,7 @@ def counting(evidence: Evidence) -> Answer | None:
     title="Do sorted keys slow a histogram?",
     setting="Sorted keys send neighbouring threads to the same bin, where their atomics queue. "
     "The 5 inputs have 256 to 2^20 bins. The time to sort is not included.",
-    legend=f"The speed on sorted keys over that on shuffled ones: {MEANS}",
+    legend="The speed on sorted keys over that on shuffled ones, from the worst input to the best.",
     family="histogram",
     synonyms="collisions contention",
     links=["kernels/histogram/baselines.cuh", "kernels/histogram/histogram.comp"],
@@ -91,7 +88,7 @@ def sorted_keys(evidence: Evidence) -> Answer | None:
         cases, bases = ordered.cases(strategy), shuffled.cases(strategy)
         pairs = {label: Pair(case, bases[label]) for label, case in cases.items() if label in bases}
         name = ordered.name(strategy, cases.values())
-        return Comparison(name, "shuffled keys", pairs, len(BINS)) if pairs else None
+        return Comparison(name, "shuffled keys", pairs) if pairs else None
 
     if not (plain := effect("global")):
         return None
@@ -109,7 +106,7 @@ def sorted_keys(evidence: Evidence) -> Answer | None:
         drawn[f"{effects[name].subject}, shuffled"] = looks[1], shuffled.cases(name).values()
     title = replace(plain, subject=f"{plain.subject} on sorted keys").headline
     chart = charts.along(evidence, title, drawn, "2^26 32-bit keys.", BINS_AXIS)
-    cells = {claim.subject: speed_of(claim) for claim in effects.values()}
+    cells = {claim.subject: range_of(claim) for claim in effects.values()}
     notes = [DRIVER_MERGES] if evidence.run.backend == "vulkan" and not fix else []
     snippets = ["histogram_call"] if fix == "tuned" else []
     return Answer(sentence(advice), cells, chart, snippets, notes)

@@ -7,8 +7,8 @@ from ...analysis.headlines import Lead
 from ...plots.chart import Axis
 from ...text import joined, span
 from . import charts
-from .answer import Answer, Question, Way, sentence
-from .contests import PEER, REST, Comparison, Contest, speed_of, versus
+from .answer import Answer, Cells, Question, Way, sentence
+from .contests import PEER, REST, Comparison, Contest, range_of
 from .evidence import Evidence, Inputs
 
 SPLATS = {f"{size} Gaussians": f"size:{size}/n:400000" for size in ("large", "small")}
@@ -83,6 +83,8 @@ LIBRARY = "docs/library.md#inside-a-kernel"
     setting="The 10 inputs are for four kernels: Gaussian splatting, particle-to-grid, gradient "
     "boosting, and routing tokens to experts. For boosting, the plain atomics are in shared "
     "memory. With nothing to merge, each lane adds one value at an address of its own.",
+    legend="The speed of Contend's calls, as a geometric mean; above 1× is faster. The worst and "
+    "best inputs and the losses are against plain atomics.",
     family="splat",
     synonyms="ray tracing tracer raytracing splatting photon mapping warp aggregation stencil MPM",
     links=["kernels/splat/adders.cuh", "kernels/deposit/adders.cuh", LIBRARY, "docs/any-kernel.md"],
@@ -113,10 +115,10 @@ def computed_updates(evidence: Evidence) -> Answer | None:
         f"merge them in that kernel, with Contend's {joined(uses)}" if uses else "",
         f"keep `atomicAdd` for {joined(kept)}" if kept else "",
     )
-    cells = {
-        "Over plain atomics": speed_of(plain),
-        "Inputs lost to them": plain.losses,
-        "Over the best by hand": speed_of(_over_all(contests, REST, "the best by hand")),
+    cells: Cells = {
+        "Over {}": plain.mean,
+        **plain.extremes,
+        "Over the best by hand": range_of(_over_all(contests, REST, "the best by hand")),
         "warp_add with nothing to merge": span(pair.speed for pair in wasted.values()),
     }
     bars = (charts.ratio_bar(label, pair) for label, pair in plain.pairs.items())
@@ -129,17 +131,14 @@ def _over_all(contests: Mapping[str, Contest], base: str, name: str) -> Comparis
     """The library's call for each kernel, beside the base."""
     claims = filter(None, (contest.compare("tuned", base) for contest in contests.values()))
     pairs = {label: pair for claim in claims for label, pair in claim.pairs.items()}
-    planned = sum(len(kernel.inputs) for kernel in KERNELS.values())
-    return Comparison("Contend", name, pairs, planned) if pairs else None
+    return Comparison("Contend", name, pairs) if pairs else None
 
 
 def _best_way(contest: Contest, ways: Mapping[str, Way], caption: str) -> Answer | None:
     """The recommended way beside the peer, with a chart of all the ways."""
     if not (best := contest.choose(ways)):
         return None
-    chart = charts.bars(contest, contest.headline(best, PEER, REST), [best, *ways], caption, PEER)
-    way = ways[best]
-    return Answer(sentence(way.action), contest.standing(best, PEER), chart, [way.snippet])
+    return contest.answer(best, ways, charts.bars(contest, [best, *ways], caption, PEER))
 
 
 @Question(
@@ -148,6 +147,7 @@ def _best_way(contest: Contest, ways: Mapping[str, Way], caption: str) -> Answer
     setting="Each particle adds four floats to each of 27 nodes. The 3 inputs differ in the order "
     "of the particles. A vector atomic needs global memory and an aligned address; "
     "`contend::warp_add` of an array uses one wherever it can.",
+    legend="Ratios of speed, from the worst input to the best. Above 1× is faster.",
     family="deposit",
     synonyms="float4 float2 red.v4 16-byte particle grid",
     links=["kernels/deposit/adders.cuh", LIBRARY],
@@ -158,12 +158,11 @@ def vector_atomics(evidence: Evidence) -> Answer | None:
         return None
     claim = contest.compare("vector", PEER)
     cells = {
-        "One vector over four atomics": speed_of(claim),
-        "Merging the lanes too": versus(contest.compare("tuned", "vector")),
+        "One vector over four atomics": range_of(claim),
+        "Gain from also merging lanes": range_of(contest.compare("tuned", "vector")),
     }
     chart = charts.ratio_bars(evidence.family, claim, "4,096,000 particles.")
-    way = VECTOR_WAYS[best]
-    return Answer(sentence(way.action), cells, chart, [way.snippet])
+    return Answer(sentence(VECTOR_WAYS[best].action), cells, chart, [VECTOR_WAYS[best].snippet])
 
 
 @Question(

@@ -1,9 +1,11 @@
 """Questions about jobs that an atomic counter can do: selecting and reducing."""
 
+from dataclasses import replace
+
 from ...analysis.stats import overtakings
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import PEER, REST, Comparison, Contest, speed_of, versus
+from .contests import PEER, Comparison, Contest, range_of
 from .evidence import Evidence, inputs
 
 ANY_ORDER = {
@@ -47,17 +49,16 @@ def selecting(evidence: Evidence) -> Answer | None:
     if not (best := contest.choose(ANY_ORDER)):
         return None
     way, ordered = ANY_ORDER[best], contest.choose(IN_ORDER)
-    action, snippets = way.action, [way.snippet]
-    cells = contest.standing(best, PEER)
+    action, snippets, cells = way.action, [way.snippet], contest.standing(best)
     if ordered and best not in IN_ORDER:
         action += f"; if the order matters, {ANY_ORDER[ordered].action}"
         snippets.append(ANY_ORDER[ordered].snippet)
-        cells["In order"] = versus(contest.compare(ordered, PEER))
-    race = megapixel.compare("global", PEER)
-    cells["With 2^20 items"] = title = (_crossings(race) or race.headline) if race else ""
+        cells["In order, over {}"] = range_of(contest.compare(ordered, PEER))
     caption = "2^20 32-bit items, as in a megapixel image."
     axis = "keep_ppm", "Share of the items kept"
-    chart = charts.curves(megapixel, title, [best, PEER, "global", "scan"], caption, axis)
+    chart = charts.curves(megapixel, [best, PEER, "global", "scan"], caption, axis)
+    if chart and (race := megapixel.compare("global", PEER)):
+        chart = replace(chart, title=_crossings(race) or race.headline)
     return Answer(sentence(action), cells, chart, snippets)
 
 
@@ -83,9 +84,8 @@ def summing(evidence: Evidence) -> Answer | None:
     if not (best := contest.choose(SUMS)):
         return None
     lock = smallest.compare(best, "libcudacxx")
-    cells = contest.standing(best, PEER) | {"Over a lock, with 8,192 items": speed_of(lock)}
+    cells = contest.standing(best) | {"Over a lock, with 8,192 items": range_of(lock)}
     base = "libcudacxx" if lock else "global"
-    title = smallest.headline(best, base, REST)
     strategies = [best, "warp_sum", "block_sum", PEER, "global", "cas_loop"]
-    chart = charts.bars(smallest, title, strategies, "Three sums over 8,192 items.", base)
+    chart = charts.bars(smallest, strategies, "Three sums over 8,192 items.", base)
     return Answer(sentence(SUMS[best].action), cells, chart, [SUMS[best].snippet])

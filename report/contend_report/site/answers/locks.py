@@ -9,8 +9,8 @@ from ...plots.chart import Axis
 from ...plots.styles import Look
 from ...text import listing
 from . import charts
-from .answer import Answer, Question, Way, sentence
-from .contests import PEER, REST, Contest, versus
+from .answer import Answer, Cells, Question, Way, sentence
+from .contests import PEER, REST, Contest, range_of
 from .evidence import Evidence
 
 THREADS = 256
@@ -125,10 +125,10 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
     if not (best := hot.choose(LOCKS)):
         return None
     busy = Contest(evidence, {"": MUTEX.format(1, 512, 4096)})
-    cells = {
+    cells: Cells = {
         "Threads": f"{threads:,}",
-        "On 1 lock": versus(hot.compare(best, PEER, REST)),
-        "With long sections": versus(busy.compare(best, PEER)),
+        "On 1 lock, over {}": range_of(hot.compare(best, PEER, REST)),
+        "With long sections, over {}": range_of(busy.compare(best, PEER)),
     }
     # The winner on many idle locks can be several times slower on a few busy ones.
     wins = []
@@ -136,12 +136,12 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
         spread = contest_of(32768, locks)
         if many := spread.choose(LOCKS):
             wins.append((many, f"{locks:,}"))
-            cells[f"On {locks:,} locks"] = versus(spread.compare(many, PEER, REST))
+            cells[f"On {locks:,} locks, over {{}}"] = range_of(spread.compare(many, PEER, REST))
     snippets = [LOCKS[name].snippet for name in (best, *dict(wins))]
     actions = [f"for one hot lock, {LOCKS[best].action}"] + [
         f"for {' or '.join(counts)} locks, {LOCKS[winner].action}"
         for winner, counts in grouped(wins).items()
     ]
-    title, caption = hot.headline(best, PEER, REST), f"{threads:,} threads on one lock."
-    chart = charts.bars(hot, title, [best, *LOCKS, "cas", "exchange"], caption, PEER)
+    caption = f"{threads:,} threads on one lock."
+    chart = charts.bars(hot, [best, *LOCKS, "cas", "exchange"], caption, PEER)
     return Answer(sentence(*actions), cells, chart, snippets)

@@ -5,7 +5,7 @@ from itertools import takewhile
 from ...text import span
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import PEER, REST, Contest, versus
+from .contests import PEER, REST, Contest
 from .evidence import Evidence, inputs
 
 STORED = {
@@ -67,10 +67,8 @@ def stored_updates(evidence: Evidence) -> Answer | None:
     ways = PYTORCH_WAYS if evidence.run.backend == "pytorch" else STORED_WAYS
     if not (best := contest.choose(ways)):
         return None
-    title = contest.headline(best, REST)
-    chart = charts.bars(contest, title, [best, REST, PEER], "2^24 float adds to 2^20 cells.")
-    way = ways[best]
-    return Answer(sentence(way.action), contest.standing(best, PEER), chart, [way.snippet])
+    chart = charts.bars(contest, [best, REST, PEER], "2^24 float adds to 2^20 cells.")
+    return contest.answer(best, ways, chart)
 
 
 def _row_jobs(kind: str, suffix: str = "") -> dict[str, str]:
@@ -93,14 +91,13 @@ def adding_rows(evidence: Evidence) -> Answer | None:
     ways = PYTORCH_WAYS if evidence.run.backend == "pytorch" else ROW_WAYS
     if not (best := contest.choose(ways)):
         return None
-    action, cells = ways[best].action, contest.standing(best, PEER)
+    action, cells = ways[best].action, contest.standing(best)
     widths = inputs("type:f32/n:500000/width:{}/bins:50000/keys:uniform", WIDTHS)
     pairs = Contest(evidence, widths).pairs("tuned", PEER)
     if best == "tuned" and (lost := list(takewhile(lambda n: pairs[n].lead < 0, pairs))):
         action += ", but use atomics for narrow `float` rows with evenly spread keys"
-        cells["Narrow rows"] = f"{span(pairs[n].speed for n in lost)}, up to {lost[-1]} floats"
-    repeatable = contest.compare("tuned_deterministic", "torch_index_add_deterministic")
-    cells["Deterministic"] = versus(repeatable)
+        cells["Narrow rows"] = span(pairs[width].speed for width in lost)
+        cells["Widest that loses"] = f"{lost[-1]} floats"
     floats = Contest(evidence, _row_jobs("f32")).compare("tuned", PEER)
     chart = charts.ratio_bars(evidence.family, floats, "Rows of 32-bit floats.")
     return Answer(sentence(action), cells, chart, [ways[best].snippet])

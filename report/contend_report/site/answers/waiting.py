@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from ...analysis import captions, stats
 from ...analysis.captions import speed_text
 from ...analysis.stats import Pair
 from ...plots.chart import Axis, Chart
@@ -10,7 +9,7 @@ from ...plots.styles import Look
 from ...text import listing, times
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import REST, Contest, versus
+from .contests import REST, Contest, range_of
 from .evidence import Evidence, inputs
 
 TOKENS = {
@@ -19,7 +18,6 @@ TOKENS = {
     "pipeline": Way("hand on small chunks, so that the steps overlap", "pipeline"),
     "scan": Way("use a scan (a prefix sum) if the dependence is associative", "scan"),
 }
-WAITS = ("volatile", "cas", "acquire", "acquire_sleep", "libcudacxx")
 PLACES = {"warp": "same warp", "sm": "same SM", "other_sms": "other SMs"}
 LINES = {"other": "another cache line", "same": "its cache line"}
 APART = "keep the polled flag out of the cache lines that other threads work on"
@@ -58,13 +56,8 @@ def passing_a_token(evidence: Evidence) -> Answer | None:
     if best == "scan" and (second := contest.choose(name for name in TOKENS if name != best)):
         actions.append(f"otherwise, {TOKENS[second].action}")
         snippets.append(TOKENS[second].snippet)
-    hop = Contest(evidence, inputs(template, [1]))
-    cells = contest.standing(best, "relaunch")
-    if fastest := stats.fastest(case for name in WAITS for case in hop.cases(name).values()):
-        cells["Token alone, at best"] = f"{captions.figure(fastest)} {evidence.family.unit_label}"
-    title, caption = contest.headline(best, REST), "A matrix of 256 columns."
-    chart = charts.curves(contest, title, [best, *TOKENS], caption, ("rows", "Rows"))
-    return Answer(sentence(*actions), cells, chart, snippets)
+    chart = charts.curves(contest, [best, *TOKENS], "A matrix of 256 columns.", ("rows", "Rows"))
+    return Answer(sentence(*actions), contest.standing(best, "relaunch"), chart, snippets)
 
 
 @Question(
@@ -93,9 +86,10 @@ def spinning(evidence: Evidence) -> Answer | None:
     harm, apart, sleep = worst[where], worst.get((place, "other")), asleep.get(where)
     rest = [pair.speed for each, pair in worst.items() if each != where]
     cells = {
-        "Worst": f"{speed_text(harm)}: {PLACES[place]}, polling {LINES[line]}",
+        "Worst": speed_text(harm),
+        "Where they spin": f"{PLACES[place]}, on {LINES[line]}",
         "With sleep between polls": speed_text(sleep) if sleep else "",
-        "Any other spinning": f"at most {times(max(rest))}" if rest else "",
+        "Any other spinning": times(max(rest)) if rest else "",
     }
     if harm.lead <= 0:
         chart = _spin_chart("Spinning threads do not slow the worker", worst)
@@ -134,6 +128,6 @@ def queueing(evidence: Evidence) -> Answer | None:
     chart = charts.ratio_bars(evidence.family, claim, "The cost of a launch depends on the host.")
     cells = contest.standing(best, "relaunch")
     if any(pair.lead < 0 for pair in contest.pairs(best, "own_flag").values()):
-        cells["If all tasks are known"] = versus(contest.compare(best, "own_flag"))
+        cells["If all tasks are known, over {}"] = range_of(contest.compare(best, "own_flag"))
     snippets = [way.snippet, "work_queue_run"] if way.snippet else []
     return Answer(sentence(way.action), cells, chart, snippets)
