@@ -3,7 +3,7 @@
 from contend_report.site.answers.entries import entries_of
 from result_files import document, load, rows
 
-USUAL, FASTEST = "Against the usual way", "Against the fastest alternative"
+FASTEST = "Over the fastest alternative"
 FAILED = {"error_occurred": True, "error_message": "Wrong."}
 GAVE_UP = {"demonstration": 1, "gave_up": 1, "lost_updates": 255, "verified": None}
 STORED = f"type:f32/bins:{2**20}/keys:{{}}/work:0/n:{2**24}"
@@ -37,7 +37,7 @@ def entry(topic, *contents):
 def row(found):
     """The only row of the answer's table, by heading."""
     (cells,) = found.table.rows
-    return dict(zip(found.table.header, (cell.text for cell in cells), strict=True))
+    return dict(zip(found.table.header, (cell.marked for cell in cells), strict=True))
 
 
 def code(found):

@@ -143,9 +143,14 @@ def records(*runs):
     return list(csv.DictReader(io.StringIO(to_csv(run_records(runs)))))
 
 
+def screen(*contents):
+    """What `render` prints."""
+    return summary(page_of([load(each) for each in contents], []), Path("out/README.md"))
+
+
 def printed(content):
-    """What `render` prints of a run, with each line split into its columns."""
-    return [re.split(" {2,}", line.strip()) for line in summary(load(content))]
+    """What `render` prints before the paths, with each line split into its columns."""
+    return [re.split(" {2,}", line.strip()) for line in screen(content)[:-2]]
 
 
 def placed(spread, method=2):

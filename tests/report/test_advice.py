@@ -29,7 +29,7 @@ def advice(data="12345678", kind="f32", plain_count=9000):
 
 @pytest.mark.parametrize(
     ("plain_count", "line"),
-    [(9000, "tuned     global  2.00× (2.00× to 2.00×)"), (500, "80.0 GB/s  The file's keys")],
+    [(9000, "tuned     global    2.00×"), (500, "80.0 GB/s  The file's keys")],
 )
 def test_advice_is_rendered_and_compares_only_equal_counts(tmp_path, capsys, plain_count, line):
     path = write(tmp_path / "advice.json", advice(plain_count=plain_count))

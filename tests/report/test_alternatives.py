@@ -21,7 +21,7 @@ def test_a_headline_gives_both_ratios_and_names_what_was_best():
     assert row["Over the peer"] == "5.66× (4.00× to 8.00×)"
     assert row["Best alternative"] == "shared (1); cub_b (1)"
     assert row[OVER] == "2.00× (1.00× to 4.00×)"
-    line = ["sum", "tuned", "CUB's best call", "5.66× (4.00× to 8.00×)", "2.00×", "Sizes"]
+    line = ["sum", "tuned", "CUB's best call", "5.66×", "4.00×", "2.00×"]
     assert line in printed(document(*BASE, *extra, **settings))
 
 

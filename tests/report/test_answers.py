@@ -2,7 +2,7 @@
 
 import pytest
 
-from answers import FAILED, FASTEST, GAVE_UP, USUAL, code, entry, result, row
+from answers import FAILED, FASTEST, GAVE_UP, code, entry, result, row
 from result_files import merged_run
 
 COUNT = f"type:u32/bins:{{}}/keys:{{}}/n:{2**26}"
@@ -21,13 +21,13 @@ def histogram(uniform, ordered=None, **settings):
 @pytest.mark.parametrize(
     ("tuned", "advice", "column", "words"),
     [
-        (50, "Call `contend::histogram`.", USUAL, "2.00× (2.00× to 2.00×) over CUB's best call"),
-        (150, "Call CUB's `DeviceHistogram::HistogramEven`.", FASTEST, "1.50× (1.50× to 1.50×)"),
+        (50, "Call `contend::histogram`.", "Over CUB's best call", "2.00×"),
+        (150, "Call CUB's `DeviceHistogram::HistogramEven`.", FASTEST, "1.50×"),
     ],
 )
 def test_a_histogram_is_compared_with_cubs_best_call(tuned, advice, column, words):
     found = entry("Histograms", histogram({"cub": 400, "cub_float": 100, "tuned": tuned}))
-    assert (found.advice, row(found)[column]) == (advice, f"{words}, on 2 inputs")
+    assert (found.advice, row(found)[column]) == (advice, words)
 
 
 def test_an_older_histogram_says_that_it_lacks_a_call_of_cub():
@@ -42,9 +42,9 @@ def test_an_older_histogram_says_that_it_lacks_a_call_of_cub():
         (
             300,
             "Sorted keys slow a plain `atomicAdd`, so call `contend::h",
-            "0.333× (0.333× to 0.333×)",
+            "0.333×",
         ),
-        (50, "Leave sorted keys as they are", "2.00× (2.00× to 2.00×)"),
+        (50, "Leave sorted keys as they are", "2.00×"),
         (101, "Leave sorted keys as they are", "0.990× (tie)"),
     ],
 )
@@ -52,7 +52,7 @@ def test_sorted_keys_slow_speed_or_leave_a_histogram(time, advice, words):
     content = histogram({"global": 100, "tuned": 10}, {"global": time, "tuned": 10})
     found = entry("Sorted keys", content)
     assert found.advice.startswith(advice)
-    assert row(found)["atomicAdd"] == f"{words}, on 2 inputs"
+    assert row(found)["atomicAdd"] == words
 
 
 @pytest.mark.parametrize(("narrow", "exception"), [(300, True), (100, False), (50, False)])
@@ -64,9 +64,10 @@ def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exce
         by_width.format(512): {"global": 100, "tuned": 50},
     }
     found = entry("Rows", result("rows", inputs, peer_calls=["global", "global_vector"]))
-    assert row(found)[USUAL] == "2.00× over the best atomic kernel, on 1 input"
+    assert row(found)["Over the best atomic kernel"] == "2.00×"
     assert ("use atomics for narrow `float` rows" in found.advice) == exception
-    assert row(found).get("Narrow rows") == ("0.333×, up to 8 floats" if exception else None)
+    cells = [row(found).get(heading) for heading in ("Narrow rows", "Widest that loses")]
+    assert cells == (["0.333×", "8 floats"] if exception else [None, None])
 
 
 @pytest.mark.parametrize(
@@ -75,41 +76,24 @@ def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exce
 )
 def test_a_pytorch_run_is_answered_in_python(tuned, advice):
     calls = {"torch_index_add": 400, "torch_embedding_backward": 100}
-    repeatable = {"tuned_deterministic": 300, "torch_index_add_deterministic": 900}
     content = result(
         "rows",
-        {ROW: calls | repeatable | {"tuned": tuned}},
+        {ROW: calls | {"tuned": tuned}},
         peer="torch_index_add",
         peer_calls=list(calls),
         context={"backend": "pytorch"},
     )
     found = entry("Rows", content)
     assert found.advice == advice
-    assert row(found)[FASTEST] == "2.00×, on 1 input"
-    assert row(found)["Deterministic"] == "3.00× over index_add_, deterministic, on 1 input"
+    assert row(found)[FASTEST] == "2.00×"
     assert [each.language for each in found.snippets] == (["python"] if tuned == 50 else [])
-
-
-@pytest.mark.parametrize(
-    ("appends", "words"),
-    [
-        ([5, 8, 20], "CUB overtakes atomicAdd append between 0.3% and 1% kept"),
-        ([5, 10, 20], "CUB overtakes atomicAdd append between 0.1% and 1% kept"),
-        ([20, 5, 5], "atomicAdd append overtakes CUB between 0.1% and 0.3% kept"),
-        ([5, 5, 5], "atomicAdd append: 2.00× the speed of CUB"),
-    ],
-)
-def test_a_tie_widens_the_interval_in_which_a_scan_overtakes_an_append(appends, words):
-    axes = f"type:u32/keep_ppm:{{}}/layout:scattered/cache:cold/n:{2**20}"
-    shares = zip([1000, 3000, 10_000], appends, strict=True)
-    inputs = {axes.format(share): {"global": time, "cub": 10} for share, time in shares}
-    assert row(entry("Filtering", result("select", inputs, peer="cub")))["With 2^20 items"] == words
 
 
 def test_filtering_names_the_fastest_call_that_keeps_the_order_too():
     axes = f"type:u32/keep_ppm:1000/layout:scattered/cache:cold/n:{2**28}"
     inputs = {axes: {"tuned": 10, "tuned_ordered": 40, "cub": 20}}
-    assert entry("Filtering", result("select", inputs, peer="cub")).advice == (
+    found = entry("Filtering", result("select", inputs, peer="cub"))
+    assert found.advice == (
         "Call `contend::select_if`; if the order matters, call CUB's `DeviceSelect::If`."
     )
 
@@ -124,7 +108,7 @@ def test_a_lock_around_sums_is_set_beside_the_fastest_reduction():
 @pytest.mark.parametrize(
     ("random", "far", "advice"),
     [
-        (10, 3, "Give neighbouring threads neighbouring addresses, and keep the updated data with"),
+        (10, 3, "Give neighbouring threads neighbouring addresses and keep the updated data with"),
         (10, 1, "Give neighbouring threads neighbouring addresses."),
         (1, 3, "Keep the updated data within the L2 cache."),
         (1, 1, "Lay out the data as you like."),
@@ -142,6 +126,23 @@ def test_only_what_makes_atomics_faster_is_advised(random, far, advice):
     assert found.plot.charts[0].places.marks == {50 << 20: "L2 cache, 50 MiB"}
 
 
+@pytest.mark.parametrize(("hot", "avoided"), [(500, True), (1, False)])
+def test_the_cost_of_an_atomic_is_given_in_adds_per_second(hot, avoided):
+    inputs = {
+        ADD.format("coalesced", 2**22): {"global": 1},
+        ADD.format("random", 2**22): {"global": 10},
+        f"op:add/type:u32/pattern:one_address/footprint:4/n:{2**22}": {"global": hot},
+    }
+    found = entry("Cost of an atomic", result("atomics", inputs, unit="Gop/s"))
+    assert row(found) == {
+        "GPU": "Test GPU",
+        "Coalesced": "1,000",
+        "Random": "100",
+        "One address": "2.00" if avoided else "1,000",
+    }
+    assert found.advice.endswith("and avoid one hot address.") == avoided
+
+
 def progress(naive, in_loop=100, scheduling="lockstep", **settings):
     cases = {"spin_then_work": naive, "try_in_loop": in_loop, "lanes_in_turn": 100}
     inputs = {COUNTER.format("threads", scheduling): cases}
@@ -156,7 +157,7 @@ def test_a_hanging_lock_is_given_its_cause_and_its_fix():
     )
     assert row(found)["Naive lock, in lock step"] == "1, then hangs"
     assert "atomicExch" in code(found)
-    assert "docs/why-does-my-lock-hang.md" in found.links
+    assert "docs/why-does-my-lock-hang.md" in found.question.links
 
 
 def test_a_fix_that_failed_on_this_gpu_is_not_recommended():
@@ -167,7 +168,7 @@ def test_a_fix_that_failed_on_this_gpu_is_not_recommended():
 def test_a_lock_that_did_not_hang_is_not_said_to():
     found = entry("Hanging locks", progress(100, scheduling="independent"))
     assert found.advice.startswith("No lock hung here")
-    assert "hangs" not in str(row(found)) + found.plot.charts[0].title
+    assert "hangs" not in str(row(found))
 
 
 def test_one_hot_lock_and_many_locks_are_judged_apart():
@@ -218,7 +219,6 @@ def test_an_order_that_allows_an_outcome_is_not_recommended_even_if_none_was_see
     )
     assert row(found)["Flag before data, no fence"] == "5,000"
     assert row(found)["With the recommended order"] == "never"
-    assert found.plot.charts[0].title.endswith("up to once in 200 times")
 
 
 def test_an_order_that_this_gpu_broke_is_not_recommended():
@@ -227,15 +227,15 @@ def test_an_order_that_this_gpu_broke_is_not_recommended():
     assert litmus({"relaxed": (9, ALLOWED), "acq_rel": (9, ALLOWED)}, {}) is None
 
 
-@pytest.mark.parametrize(("unstressed", "once_in"), [(10_000, 100), (1000, 200)])
-def test_the_worst_launch_counts_with_or_without_stress(unstressed, once_in):
+@pytest.mark.parametrize(("unstressed", "rate"), [(10_000, "10,000"), (1000, "5,000")])
+def test_the_worst_launch_counts_with_or_without_stress(unstressed, rate):
     found = litmus(
         {"relaxed": (9, ALLOWED), "acq_rel": 9, "seq_cst_fence": 9},
         {},
         {"relaxed": (9, ALLOWED | {"weak_per_million": unstressed}), "acq_rel": (0, FAILED)},
     )
     assert found.advice == "Publish data with `__threadfence()`."
-    assert found.plot.charts[0].title.endswith(f"up to once in {once_in} times")
+    assert row(found)["Flag before data, no fence"] == rate
 
 
 @pytest.mark.parametrize(("looking", "words"), [(50, "unless a load shows"), (99, "`atomicMin`.")])
@@ -323,6 +323,5 @@ def test_vulkan_is_compared_with_cuda_on_the_same_model(time, naive, advice):
 def test_one_thread_per_task_is_named_where_it_beats_the_advice(time, named):
     inputs = {"shape:deep/n:262144": {"tuned": 50, "relaunch": 100, "own_flag": time}}
     found = entry("Work queues", result("queue", inputs, peer="relaunch"))
-    assert row(found).get("If all tasks are known") == (
-        "0.500× over thread per task, on 1 input" if named else None
-    )
+    cell = row(found).get("If all tasks are known, over thread per task")
+    assert cell == ("0.500×" if named else None)

@@ -7,13 +7,12 @@ from statistics import geometric_mean, median
 
 import pytest
 
-from answers import FAILED, USUAL, answered, scatter
+from answers import FAILED, answered, scatter
 from contend_report.analysis.newest import split_newest
 from contend_report.site.answers.entries import QUESTIONS
 from contend_report.site.contents import page_of
 from contend_report.site.output import path_to_sources
 from contend_report.tables.markdown import untitled
-from contend_report.text import span
 from contend_report.text import times as ratio
 from result_files import load, markdown, pages, simple, table
 
@@ -40,6 +39,7 @@ def test_the_published_front_page_is_short_and_starts_with_a_chart(published):
     text = pages(published)["README.md"]
     assert len(text.encode()) < 40_000
     assert text.index("<img") < 1500
+    assert re.search("^## (.*)", text, re.MULTILINE)[1] == "What does an atomic cost?"
 
 
 def test_the_published_runs_answer_every_question_whose_family_they_have(published):
@@ -59,7 +59,7 @@ def test_no_answer_uses_a_strategys_internal_name(published):
 
 
 def test_the_published_lead_over_cub_is_that_of_the_raw_rows(published):
-    entry = published.entries[0]
+    entry = next(each for each in published.entries if each.question.topic == "Histograms")
     times = {}
     for row in json.loads(entry.findings[0].run.path.read_bytes())["benchmarks"]:
         times.setdefault(row["name"], []).append(row["real_time"])
@@ -72,8 +72,8 @@ def test_the_published_lead_over_cub_is_that_of_the_raw_rows(published):
         for bins in (256, 2048, 16384, 65536, 2**20)
         for keys in ("uniform", "zipf", "sorted", "one_bin")
     ]
-    cell = entry.table.rows[0][entry.table.header.index(USUAL)]
-    assert cell.text == f"{ratio(geometric_mean(speeds))} ({span(speeds)}) over CUB's best call"
+    cell = entry.table.rows[0][entry.table.header.index("Over CUB's best call")]
+    assert cell.text == ratio(geometric_mean(speeds))
 
 
 def test_every_link_of_the_published_pages_leads_somewhere(published):
@@ -144,7 +144,7 @@ def test_a_users_strategies_come_first(filtered):
 
 def test_questions_that_a_run_cannot_answer_are_listed_in_one_line():
     text = front(answered())
-    assert "did not measure the other topics: Histograms, Sorted keys, Rows," in text
+    assert "did not measure the other topics: Cost of an atomic, Cost model, Hot counters," in text
     assert "histogram?" not in text
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from answers import USUAL, code, entry, result, row
+from answers import FAILED, code, entry, result, row
 from contend_report.site.answers.in_kernels import DEPOSITS, KERNELS, MODELS, TABLES, UNMERGEABLE
 from result_files import markdown, merged_run, sweep
 
@@ -33,26 +33,28 @@ def test_computed_updates_are_judged_on_all_four_kernels():
     )
     assert row(found) == {
         "GPU": "Test GPU",
-        "Over plain atomics": "4.00× (4.00× to 4.00×)",
-        "Inputs lost to them": "none",
-        "Over the best by hand": "0.800× (0.800× to 0.800×)",
+        "Over plain atomics": "4.00×",
+        "At worst": "4.00×",
+        "At best": "4.00×",
+        "Inputs lost": "0 of 10",
+        "Over the best by hand": "0.800×",
     }
     assert len(found.plot.charts[0].points) == 10
     assert any("must know a bound" in note for note in found.table.notes)
 
 
-@pytest.mark.parametrize(("time", "lost"), [(200, "3 of 10, worst: "), (100, "none")])
+@pytest.mark.parametrize(("time", "lost"), [(200, "3 of 10"), (100, "0 of 10")])
 def test_a_call_that_does_not_gain_is_not_recommended(time, lost):
     found = entry("Computed updates", merged_run(*kernels(deposit=time)))
     assert "warp_grouping" not in found.advice + code(found)
     assert found.advice.endswith("; keep `atomicAdd` for a stencil.")
-    assert row(found)["Inputs lost to them"].startswith(lost)
+    assert row(found)["Inputs lost"] == lost
 
 
 def test_a_run_with_some_of_the_kernels_speaks_only_of_those():
     found = entry("Computed updates", kernels()[0])
     assert found.advice.endswith("with Contend's `warp_add` for several values at one address.")
-    assert row(found)["Over plain atomics"].endswith(", on 2 inputs")
+    assert row(found)["Inputs lost"] == "0 of 2"
 
 
 @pytest.mark.parametrize(("merged", "warned"), [(200, True), (100, False)])
@@ -97,8 +99,15 @@ def test_the_float_maximum_names_the_input_that_its_advice_loses():
     }
     found = entry("Float min and max", result("maximum", inputs, peer="cas_loop"))
     assert "contend::atomic_max" in found.advice
-    assert row(found)[USUAL].startswith("2.50× (1.25× to 5.00×)")
-    assert row(found)["Inputs lost"] == "1 of 2, worst: rising values"
+    assert row(found)["Over cas_loop"] == "2.50×"
+    assert (row(found)["Inputs lost"], row(found)["Worst loss"]) == ("1 of 2", "rising values")
+
+
+def test_a_peer_that_failed_on_one_input_leaves_a_chart_of_the_figures():
+    inputs = {axes: {"global": 100, "by_block": 50, "tuned": 20} for axes in MODELS.values()}
+    next(iter(inputs.values()))["global"] = 0, FAILED
+    (chart,) = entry("Slots", result("routing", inputs)).plot.charts
+    assert {round(bar.figure) for bar in chart.points} == {20, 50, 100}
 
 
 def counters(times):
@@ -107,13 +116,25 @@ def counters(times):
     return entry("Hot counters", result("atomics", inputs))
 
 
-def test_hot_counters_get_the_least_distance_that_is_nearly_the_fastest():
-    found = counters({32: 1050, 128: 420, 512: 200, 1024: 105, 4096: 100})
+def test_hot_counters_get_the_least_distance_that_saves_nearly_all_of_the_time():
+    # An H100's picoseconds per add, which do not fall steadily.
+    found = counters({32: 345, 64: 170, 128: 95, 256: 64, 512: 64, 1024: 32, 2048: 44, 4096: 24})
     assert found.advice == "Put hot counters 1 KiB apart."
-    assert list(row(found).items())[1:] == [
-        ("Over 32 B apart", "10.0×"),
-        ("Over 128 B apart", "4.00×"),
-    ]
+    assert row(found) == {
+        "GPU": "Test GPU",
+        "Distance": "1 KiB",
+        "Over 32 B apart": "10.8×",
+        "Over 128 B apart": "2.97×",
+        "Over the best distance": "0.750×",
+        "Best distance": "4 KiB",
+    }
+    assert found.table.notes == []
+
+
+def test_hot_counters_say_that_a_distance_that_was_not_measured_may_be_enough():
+    found = counters({32: 345, 128: 95, 512: 64, 4096: 24})
+    assert found.advice == "Put hot counters 4 KiB apart."
+    assert "a smaller one may be enough" in found.table.notes[0]
 
 
 def test_hot_counters_get_no_padding_that_gains_nothing():

@@ -28,7 +28,8 @@ def test_it_is_set_beside_the_peer_and_the_library_whatever_its_name():
         *("sum", "tuned_mine", "10.0 to 40.0 GB/s"),
         *("cub", "1.00× (0.500× to 2.00×)", "tuned", "0.250× (0.125× to 0.500×)"),
     ]
-    assert list(row.values()) in printed(own_run())
+    line = ["sum", "tuned_mine", "10.0 to 40.0 GB/s", "cub", "1.00×", "0.500×", "0.250×"]
+    assert line in printed(own_run())
 
 
 def test_the_page_opens_with_it_and_its_plots_have_a_path_that_a_link_can_hold():

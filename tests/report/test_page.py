@@ -65,10 +65,7 @@ def test_a_caveat_follows_its_strategy_everywhere():
     assert table(page, "Where cub is faster")[0]["Strategy"] == "tuned†"
     assert "In sum, † tuned: Unordered." in page
     assert page_of([run], []).plots[0].charts[0].notes == ["† tuned: Unordered."]
-    assert printed(content)[-2:] == [
-        ["sum", "tuned†", "cub", "2.00× (0.500× to 8.00×)", "2.00×", "Sizes"],
-        ["† asks more of its caller; the page says what."],
-    ]
+    assert printed(content)[-1] == ["sum", "tuned†", "cub", "2.00×", "0.500×", "2.00×"]
 
 
 def test_a_shared_caveat_is_given_once():

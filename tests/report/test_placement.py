@@ -47,11 +47,6 @@ def test_the_spreadsheet_gives_the_placements_of_the_cases_that_have_them():
     assert (unplaced["placements"], unplaced["placement_spread"]) == ("", "")
 
 
-def test_the_section_counts_the_cases_that_move():
-    words = "Of 3 cases tried at several addresses, 2 moved by over 5%, and the worst by 45.0%."
-    assert words in markdown(two_families())
-
-
 def test_each_family_has_its_worst_case_in_a_table_and_its_spreads_in_a_plot(tmp_path):
     page = page_of([load(two_families())], [])
     text = write_page(page, tmp_path).read_text(encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from answers import FAILED, FASTEST, USUAL, answered, code, entry, row, scatter
+from answers import FAILED, FASTEST, answered, code, entry, row, scatter
 
 LIBRARY, ATOMIC = "Call `contend::scatter_add`.", "Add each update with `atomicAdd`."
 
@@ -19,14 +19,13 @@ def test_the_faster_strategy_is_recommended_with_its_code(unit, tuned, advice, c
     found = answer({"global": 100, "tuned": tuned}, unit=unit)
     assert found.advice == advice
     assert call in code(found)
-    assert row(found)[FASTEST] == "2.00× (2.00× to 2.00×), on 2 inputs"
+    assert row(found)[FASTEST] == "2.00×"
 
 
 def test_a_tie_goes_to_the_simpler_strategy_and_is_not_called_a_win():
     found = answer({"global": 100, "tuned": 99})
     assert found.advice == ATOMIC
-    assert (row(found)[FASTEST], row(found)["Inputs lost"]) == ("0.990× (tie), on 2 inputs", "none")
-    assert "ties with" in found.plot.charts[0].title
+    assert (row(found)[FASTEST], row(found)["Inputs lost"]) == ("0.990× (tie)", "0 of 2")
 
 
 @pytest.mark.parametrize(("second", "advice"), [(300, LIBRARY), (500, ATOMIC)])
@@ -37,18 +36,30 @@ def test_a_split_is_decided_by_the_geometric_mean(second, advice):
 
 def test_a_loss_is_stated_with_its_input():
     found = answer({"global": 100, "tuned": 25}, {"global": 100, "tuned": 150})
-    assert row(found)[USUAL] == "1.63× (0.667× to 4.00×) over atomicAdd, on 2 inputs"
-    assert row(found)["Inputs lost"] == "1 of 2, worst: skewed keys"
+    assert row(found) == {
+        "GPU": "Test GPU",
+        "Over atomicAdd": "1.63×",
+        FASTEST: "1.63×",
+        "At worst": "0.667×",
+        "At best": "4.00×",
+        "Inputs lost": "1 of 2",
+        "Worst loss": "skewed keys",
+    }
 
 
-def test_the_lead_over_the_fastest_alternative_follows_and_titles_the_chart():
-    found = answer({"global": 1000, "sort_reduce": 20, "tuned": 10})
-    assert row(found)[USUAL].startswith("100× (100× to 100×) over atomicAdd")
-    assert row(found)[FASTEST].startswith("2.00× (2.00× to 2.00×)")
-    assert (
-        found.plot.charts[0].title
-        == "contend::scatter_add: 2.00× the speed of CUB's sort and reduce"
+def test_the_worst_input_is_against_the_fastest_alternative():
+    cells = row(answer({"global": 1000, "sort_reduce": 20, "tuned": 10}))
+    assert [cells["Over atomicAdd"], cells[FASTEST], cells["At worst"]] == ["100×", *["2.00×"] * 2]
+
+
+def test_a_figure_over_another_base_than_its_heading_names_is_marked():
+    other = scatter(
+        {"sort_reduce": 300, "tuned": 100}, peer="sort_reduce", context={"gpu_name": "Z"}
     )
+    table = entry("Scatter-add", answered(), other).table
+    column = table.header.index("Over atomicAdd")
+    assert [cells[column].marked for cells in table.rows] == ["2.00×", "3.00× (a)"]
+    assert table.notes == ["(a) Over CUB's sort and reduce."]
 
 
 def test_the_chart_has_the_figures_of_the_cases():
@@ -113,7 +124,7 @@ def test_a_whole_cuda_run_gives_the_advice_whatever_the_order():
 
     found = entry("Scatter-add", other(backend="vulkan"), other(filtered=True), answered())
     assert found.advice == LIBRARY
-    assert found.plot.charts[0].caption.startswith("Test GPU. ")
+    assert found.plot.charts[0].title == "Scatter-add on Test GPU"
 
 
 def test_a_winner_whose_only_rivals_have_caveats_is_still_given_a_figure():
@@ -132,6 +143,6 @@ def test_advice_that_differs_for_lack_of_a_strategy_says_so():
 def test_gpus_that_share_other_advice_or_a_note_share_one_line():
     quick = {"preset": "quick"}
     slow = (scatter({"global": 1, "tuned": 4}, context={"gpu_name": n, **quick}) for n in "YZ")
-    found = entry("Scatter-add", answered(), *slow)
+    found = entry("Scatter-add", answered(), answered(context={"gpu_name": "X"}), *slow)
     assert found.other_advice == {"Y and Z": ATOMIC}
     assert found.table.notes == ["Y and Z: A strategy that this run left out may be faster."]

@@ -30,14 +30,14 @@ def files(folder):
 def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
     assert render(simple(sweeps=[sweep("A", n=[1]), sweep("B")])) == 0
     assert capsys.readouterr().out.splitlines() == [
-        "Test GPU, label 0: 2 cases: 2 verified, 0 skipped, 0 failed.",
+        "Test GPU, label 0: every answer was right.",
+        "2 cases: 2 verified, 0 skipped, 0 failed.",
         "",
-        "  Headlines. Ratios are geometric means over the inputs, with their range. "
-        "Above 1× is faster. The",
-        "  rest is the best alternative on each input.",
-        "  Family  Strategy  Peer  Over the peer  Over the rest  Sweep",
-        "  sum     tuned     cub           2.00×          2.00×  A",
-        "  sum     tuned     cub           2.00×          2.00×  B",
+        "Headlines. Mean and worst speed over the peer, and mean over the best alternative. "
+        "† marks a caveat.",
+        "Family  Strategy  Peer  vs peer  At worst  vs best",
+        "sum     tuned     cub     2.00×     2.00×    2.00×",
+        "Wrote out/index.html",
         "Wrote out/README.md",
     ]
     assert b"(plots/test-gpu-0/sum.png)" in files("out")["README.md"]

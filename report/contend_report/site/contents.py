@@ -171,7 +171,7 @@ def _answer(
     question = entry.question
     links = (
         Place(PurePosixPath(path).name, "", sources + link) if sources else Code(path)
-        for link in entry.links
+        for link in question.links
         if (path := link.partition("#")[0])
     )
     tables = replace(_evidence(entry.main, runs, more), title="All figures")

@@ -105,13 +105,7 @@ def placement_section(run: Run, folder: str, taken: set[str]) -> Section | None:
         shares = map(percent, (median(values), max(values)))
         rows.append([Cell(name), *map(number, [*counts, *shares]), Cell(worst)])
     table = Table(PLACEMENT_TITLE, caption, header, rows)
-    every = [spread for _, some in families for spread in some.values()]
-    lead = (
-        f"Of {counted(len(every), 'case')} tried at several addresses, "
-        f"{sum(spread > MOVES for spread in every):,} moved by over {MOVES:.0%}, "
-        f"and the worst by {percent(max(every))}."
-    )
-    return Section(PLACEMENT_TITLE, [Text([lead]), album.plot(chart), table])
+    return Section(PLACEMENT_TITLE, [album.plot(chart), table])
 
 
 def family_section(run: Run, family: Family, folder: str, stems: set[str]) -> Section:

@@ -9,7 +9,7 @@ from ..analysis import captions, facts
 from ..grouping import grouped
 from ..model import Run, Status
 from ..tables.console import LINE, lines_within
-from ..tables.headlines import best_figures_table, short_headline_table, short_own_table
+from ..tables.headlines import short_tables
 from ..tables.table import Table
 from ..text import counted, first_few, joined, listing, one_line
 from .answers.entries import QUESTIONS
@@ -24,7 +24,7 @@ def summary(page: Page, front: Path) -> list[str]:
     """`front` is the front page's file. The tables take the lines that the rest leaves."""
     lines = [*_verdict([each.run for each in page.runs]), *_warnings(page)]
     end = [f"Wrote {one_line(str(path))}" for path in (front.with_name(HTML_NAME), front)]
-    for table in filter(None, _tables(page)):
+    for table in _tables(page):
         if fitted := lines_within(table, HEIGHT - len(lines) - len(end) - 1):
             lines += ["", *fitted]
     return lines + end
@@ -59,19 +59,10 @@ def _warnings(page: Page) -> list[str]:
     return lines
 
 
-def _tables(page: Page) -> Iterator[Table | None]:
-    """The most wanted first. Only the cost of an atomic has a row per GPU."""
+def _tables(page: Page) -> Iterator[Table]:
+    """The most wanted first. The cost of an atomic has a row per GPU; the rest, the newest run."""
     newest = max(page.runs, key=lambda each: each.run.date)
-    run = newest.run
-    others = [family for family in run.families if not any(s.own for s in family.strategies)]
-    own, *rest = (
-        table
-        and replace(table, title=listing([table.title, page.runs[1:] and newest.name], " on "))
-        for table in (
-            short_own_table(run),
-            short_headline_table(others),
-            best_figures_table(others),
-        )
-    )
+    where = f" on {newest.name}" if len(page.runs) > 1 else ""
+    own, *rest = (replace(each, title=each.title + where) for each in short_tables(newest.run))
     costs = (entry for entry in page.entries if entry.question is QUESTIONS[0])
     yield from (own, *(replace(each.table, title=each.question.topic) for each in costs), *rest)

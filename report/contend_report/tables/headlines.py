@@ -1,20 +1,19 @@
 """A run at a glance: how the library's calls, and a user's own strategies, fare against others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from ..analysis import captions, peers, stats
 from ..analysis.headlines import SIZE, Headline, Lead, at_other_sizes, headlines, lead_of, over_peer
-from ..analysis.views import views_of
+from ..analysis.views import View, views_of
 from ..model import CAVEAT_MARK, Case, Family, Kind, Run
 from ..text import DASH, axis_settings, axis_value, counted, listing, span, three_digits, times
 from .table import Cell, Table, number
 
 MEANS = "Ratios are geometric means over the inputs, with their range. Above 1× is faster."
-MARKED = f"{CAVEAT_MARK} marks a caveat."
-SHORT = f"Mean and worst speed over the peer, and mean over the {{}}. {MARKED}"
-SHORT_HEADER = ["Peer", "vs peer", "At worst"]
-OWN_HEADER = ["Family", "Strategy", "Figures"]
+SHORT = "Mean and worst speed over the peer, and mean over the {}. † marks a caveat."
+BEST = "The fastest strategy on each input of one sweep. † marks a caveat."
 NO_HEADLINE = [*[Cell(DASH), number(DASH)] * 2, number("0"), Cell("No sweep has it and the peer.")]
 UNMARKED_KERNELS = (
     "This result file does not say which kernels are inside the library, so every strategy but "
@@ -46,49 +45,46 @@ def headline_table(run: Run) -> Table | None:
     return Table("Headlines", caption, header, rows, notes) if rows else None
 
 
-def short_headline_table(families: list[Family]) -> Table | None:
-    """A row per call of the library, over all its headline sweeps. Main calls come first."""
-    rows, notes = [], []
-    for family in families:
-        found = [some for some in headlines(family, views_of(family)).values() if some]
-        for rank, some in enumerate(found):
-            leads = Lead.pooled(h.peer for h in some), Lead.pooled(h.alternative for h in some)
-            rows.append((rank, [*_names(family, some[0].strategy), *_short_cells(family, *leads)]))
-        notes += _gaps(family, [each for some in found for each in some])
-    cells = [row for _, row in sorted(rows, key=lambda pair: pair[0])]
-    header = ["Family", "Strategy", *SHORT_HEADER, "vs best"]
-    return (
-        Table("Headlines", SHORT.format("best alternative"), header, cells, notes) if rows else None
-    )
-
-
-def best_figures_table(families: list[Family]) -> Table | None:
-    """For each family without a headline, the winners' figures in its first sweep that has any."""
-    rows = []
-    for family in families:
+def short_tables(run: Run) -> list[Table]:
+    """For a terminal: a user's strategies, the library's calls, and the other families."""
+    own = [[*cells, *_short_cells(f, peer, library)] for f, cells, peer, library in _own(run)]
+    ranked, best, gaps = [], [], []
+    for family in (f for f in run.families if not any(each.own for each in f.strategies)):
         views = views_of(family)
-        for view in () if any(headlines(family, views).values()) else views:
-            if winners := [c for row in view.rows for c in row.leaders[:1]]:
-                caveat = any(family.strategy(case.strategy).caveat for case in winners)
-                figures = _figures(family, winners) + (CAVEAT_MARK if caveat else "")
-                title = captions.family_title(family)
-                rows.append([Cell(title), Cell(figures), Cell(view.title)])
-                break
-    caption = f"The fastest strategy on each input of one sweep. {MARKED}"
-    return Table("Best figures", caption, ["Family", "Figures", "Sweep"], rows) if rows else None
+        found = [some for some in headlines(family, views).values() if some]
+        ranked += [(rank, _pooled_cells(family, some)) for rank, some in enumerate(found)]
+        best += [] if found else list(islice(_best_figures(family, views), 1))
+        gaps += _gaps(family, [each for some in found for each in some])
+    calls = [row for _, row in sorted(ranked, key=lambda pair: pair[0])]  # main calls first
+    own_header = ["Family", "Strategy", "Figures", "Peer", "vs peer", "At worst", "vs library"]
+    header = ["Family", "Strategy", "Peer", "vs peer", "At worst", "vs best"]
+    return [
+        Table("Your strategies", SHORT.format("library"), own_header, own),
+        Table("Headlines", SHORT.format("best alternative"), header, calls, gaps),
+        Table("Best figures", BEST, ["Family", "Figures", "Sweep"], best),
+    ]
+
+
+def _pooled_cells(family: Family, found: list[Headline]) -> list[Cell]:
+    """Over all of one strategy's sweeps, so that none of its losses is left out."""
+    leads = Lead.pooled(h.peer for h in found), Lead.pooled(h.alternative for h in found)
+    return [*_names(family, found[0].strategy), *_short_cells(family, *leads)]
+
+
+def _best_figures(family: Family, views: Sequence[View]) -> Iterator[list[Cell]]:
+    for view in views:
+        if winners := [case for row in view.rows for case in row.leaders[:1]]:
+            caveat = any(family.strategy(case.strategy).caveat for case in winners)
+            figures = _figures(family, winners) + (CAVEAT_MARK if caveat else "")
+            yield [Cell(captions.family_title(family)), number(figures), Cell(view.title)]
 
 
 def own_table(run: Run) -> Table | None:
     rows = [[*cells, *_over(f, peer), *_over(f, library)] for f, cells, peer, library in _own(run)]
     caption = f"Your speed relative to the peer and to Contend's library. {MEANS}"
-    header = [*OWN_HEADER, "Peer", "Over the peer", "Library", "Over the library"]
+    header = ["Family", "Strategy", "Figures", "Peer", "Over the peer"]
+    header += ["Library", "Over the library"]
     return Table("Your strategies", caption, header, rows) if rows else None
-
-
-def short_own_table(run: Run) -> Table | None:
-    rows = [[*cells, *_short_cells(f, peer, library)] for f, cells, peer, library in _own(run)]
-    header = [*OWN_HEADER, *SHORT_HEADER, "vs library"]
-    return Table("Your strategies", SHORT.format("library"), header, rows) if rows else None
 
 
 def _own(run: Run) -> Iterator[tuple[Family, list[Cell], Lead | None, Lead | None]]:

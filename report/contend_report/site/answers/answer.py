@@ -48,7 +48,7 @@ class Question:
     setting: str  # what was measured, and what its terms mean
     family: str
     synonyms: str  # more words that a search finds it by
-    links: Sequence[str]  # paths in Contend's source; a shader is shown only beside Vulkan's answer
+    links: Sequence[str]  # paths in Contend's source
     legend: str = STANDING  # the table's caption
 
     def __call__(self, rule: "Rule") -> tuple["Question", "Rule"]:

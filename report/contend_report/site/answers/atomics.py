@@ -6,18 +6,25 @@ from ...analysis import captions, stats
 from ...analysis.stats import Pair
 from ...model import Case, Role, Status
 from ...plots.chart import Axis, Chart, Point
-from ...text import byte_size, joined, times
+from ...text import joined, times
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import Comparison, Contest
+from .contests import Contest
 from .evidence import Evidence, inputs
 
 SMALL, LARGE = 2**22, 2**30
 FOOTPRINTS = (2**12, 2**16, 2**20, SMALL, 2**24, 2**26, 2**28, LARGE)
+ADD = "op:add/type:u32/pattern:{}/footprint:{}/n:{}"
+ADDS = {
+    "Coalesced": ADD.format("coalesced", SMALL, 2**28),
+    "Random": ADD.format("random", SMALL, 2**28),
+    "Coalesced, 1 GiB": ADD.format("coalesced", LARGE, 2**28),
+    "Random, 1 GiB": ADD.format("random", LARGE, 2**28),
+    "One address": ADD.format("one_address", 4, 2**22),
+}
 DISTANCES = tuple(2**bits for bits in range(5, 13))
 NEARLY = 0.95  # of the time that the best distance saves
 FEW_DISTANCES = "This run measured only some distances, so a smaller one may be enough."
-ONE_ADDRESS = f"op:add/type:u32/pattern:one_address/footprint:4/n:{2**22}"
 DRIVER_MERGES = "A Vulkan driver may merge a subgroup's adds to one address."
 
 ORDERS = {  # the weakest first
@@ -32,62 +39,46 @@ TESTS = {
 }
 
 
-def _adds(evidence: Evidence, pattern: str, footprints: tuple[int, ...]) -> Contest:
-    template = f"op:add/type:u32/pattern:{pattern}/footprint:{{}}/n:{2**28}"
-    return Contest(evidence, inputs(template, footprints))
-
-
 @Question(
     topic="Cost of an atomic",
     title="What does an atomic cost?",
-    setting="An access is coalesced if a warp's threads use neighbouring addresses. The figures "
-    "are for 32-bit `atomicAdd` with its result unused, over 4 MiB unless a heading says "
-    "otherwise. For one address, the compiler cannot see that all threads share it.",
+    setting="The cost depends on the addresses. An access is coalesced if a warp's threads use "
+    "neighbouring ones. The figures are for 32-bit `atomicAdd` with its result unused, over 4 MiB "
+    "unless stated. The compiler cannot see that threads share an address.",
     legend="Billions of adds per second.",
     family="atomics",
     synonyms="cheap throughput coalescing footprint L2",
     links=["kernels/atomics/throughput.cuh", "kernels/atomics/throughput.comp"],
 )
 def cost(evidence: Evidence) -> Answer | None:
-    coalesced, random = (_adds(evidence, each, (SMALL, LARGE)) for each in ("coalesced", "random"))
-    near, far = coalesced.cases("global"), random.cases("global")
-    layouts = {size: Pair(case, far[size]) for size, case in near.items() if size in far}
-    if not layouts:
+    cases = Contest(evidence, ADDS).cases("global")
+    if not cases.keys() >= {"Coalesced", "Random"}:
         return None
-    sizes = [Pair(*some.values()) for some in (near, far) if len(some) == 2]
-    hot = Contest(evidence, {"One address": ONE_ADDRESS}).cases("global")
     l2 = evidence.run.gpu and evidence.run.gpu.l2_bytes
     limit = "within the L2 cache" if not l2 or SMALL < l2 < LARGE else "small"
-    remedies = {
-        "give neighbouring threads neighbouring addresses": list(layouts.values()),
-        f"keep the updated data {limit}": sizes,
-        "avoid one hot address": [Pair(a, b) for a in near.values() for b in hot.values()],
+    remedies = {  # by the input that each avoids
+        "Random": "give neighbouring threads neighbouring addresses",
+        "Coalesced, 1 GiB": f"keep the updated data {limit}",
+        "One address": "avoid one hot address",
     }
-    actions = [action for action, pairs in remedies.items() if {p.lead for p in pairs} == {1}]
-    advice = f"it depends on the addresses, so {joined(actions)}" if actions else ""
-    cases = {
-        name + ("" if size == byte_size(SMALL) else f", {size}"): case
-        for size, pair in layouts.items()
-        for name, case in (("Coalesced", pair.subject), ("Random", pair.base))
-    }
-    cells = {heading: captions.figure(case) for heading, case in (cases | hot).items()}
-    title = Comparison("A coalesced add", "a random one", layouts).headline
-    chart = _footprint_chart(evidence, f"{title}, at {joined(layouts)}")
-    notes = [DRIVER_MERGES] if hot and evidence.run.backend == "vulkan" else []
-    advice = sentence(advice or "lay out the data as you like")
-    return Answer(advice, cells, chart, ["coalesced"], notes)
+    slower = [name for name, case in cases.items() if Pair(case, cases["Coalesced"]).lead < 0]
+    actions = [action for name, action in remedies.items() if name in slower]
+    advice = sentence(joined(actions) if actions else "lay out the data as you like")
+    cells = {heading: captions.figure(case) for heading, case in cases.items()}
+    notes = [DRIVER_MERGES] if "One address" in cases and evidence.run.backend == "vulkan" else []
+    return Answer(advice, cells, _footprint_chart(evidence), ["coalesced"], notes)
 
 
-def _footprint_chart(evidence: Evidence, title: str) -> Chart | None:
-    near, far = (_adds(evidence, each, FOOTPRINTS) for each in ("coalesced", "random"))
+def _footprint_chart(evidence: Evidence) -> Chart | None:
+    templates = (ADD.format(pattern, "{}", 2**28) for pattern in ("coalesced", "random"))
+    near, far = (Contest(evidence, inputs(each, FOOTPRINTS)) for each in templates)
     curves: charts.Curves = {
         "coalesced atomicAdd": ("library", near.cases("global").values()),
         "coalesced store": ("bound", near.cases("store").values()),
         "random atomicAdd": ("plain", far.cases("global").values()),
         "random store": ("other", far.cases("store").values()),
     }
-    axis = "footprint", "Size of the updated data"
-    return charts.along(evidence, title, curves, "32-bit integers.", axis)
+    return charts.along(evidence, curves, "32-bit integers.", ("footprint", "Size of the data"))
 
 
 @Question(
@@ -115,10 +106,9 @@ def hot_counters(evidence: Evidence) -> Answer | None:
     cells = {"Distance": enough}
     cells |= {f"Over {n} apart": times(over[n].speed) for n in (nearest, "128 B") if n in over}
     cells |= {"Over the best distance": times(over[best].speed), "Best distance": best}
-    title = Comparison(f"{enough} apart", f"{nearest} apart", {"": over[nearest]}).headline
     curves: charts.Curves = {"atomicAdd": ("plain", cases.values())}
     axis = "stride", "Distance between counters"
-    chart = charts.along(evidence, title, curves, "32 counters of 32 bits.", axis)
+    chart = charts.along(evidence, curves, "32 counters of 32 bits.", axis)
     notes = [] if len(cases) == len(DISTANCES) else [FEW_DISTANCES]
     return Answer(f"Put hot counters {enough} apart.", cells, chart, ["padded_counters"], notes)
 
@@ -178,17 +168,12 @@ def _rate(case: Case | None) -> str:
     return f"{case.weak_per_million or 0:,.0f}" if case else ""
 
 
-def _weak_chart(evidence: Evidence, tests: Mapping[str, Mapping[str, Case]]) -> Chart | None:
+def _weak_chart(evidence: Evidence, tests: Mapping[str, Mapping[str, Case]]) -> Chart:
     def bar(test: str, case: Case) -> Point:
         label = evidence.family.label(case.strategy, Role.COMPETITOR)
         rate = 0 if _forbids(case) else case.weak_per_million or 0
         unseen = "never (guaranteed)" if _forbids(case) else "not seen, but possible"
         return charts.bar(label, rate, _rate(case) if rate else unseen, "plain", TESTS[test])
 
-    title = "Only an order that forbids an outcome is safe from it"
-    unfenced = tests["message_passing"].get("relaxed")
-    if unfenced and (rate := unfenced.weak_per_million):
-        title = f"With no fence, a flag precedes its data up to once in {1e6 / rate:,.0f} times"
     bars = (bar(test, case) for test, cases in tests.items() for case in cases.values())
-    figures = Axis("Times per million, lower is better")
-    return charts.bar_chart(title, "The worst launch.", bars, figures)
+    return charts.bar_chart("The worst launch.", bars, Axis("Times per million, lower is better"))

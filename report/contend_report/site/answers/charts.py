@@ -1,10 +1,9 @@
-"""Makes an answer's chart. The first of a list of strategies is the recommended one."""
+"""Makes an answer's chart, without its title. The first strategy is the recommended one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...analysis import captions, stats
-from ...analysis.stats import Pair
 from ...model import Case, Family, Role
 from ...plots.chart import Axis, Chart, Point, Series
 from ...plots.styles import Look, look_of, style_of
@@ -21,41 +20,36 @@ def bar(label: str, value: float, text: str, look: Look, group: str = "") -> Poi
     return Point(Series("", style_of(look)), label, (value,), text, group=capitalised(group))
 
 
-def bar_chart(
-    title: str, caption: str, bars: Iterable[Point], figures: Axis, notes: Sequence[str] = ()
-) -> Chart | None:
-    points = list(bars)
-    return Chart(title, caption, notes, "bars", points, figures) if title and points else None
+def bar_chart(caption: str, bars: Iterable[Point], figures: Axis, *notes: str) -> Chart:
+    return Chart("", caption, list(notes), "bars", list(bars), figures)
 
 
-def bars(contest: Contest, strategies: Sequence[str], caption: str, base: str = "") -> Chart | None:
-    """A group per input. With a base, the bars are speeds over it, the fastest first."""
+def bars(contest: Contest, strategies: Sequence[str], caption: str, base: str = "") -> Chart:
+    """A group per input. If the base ran on all, the bars are speeds over it, the fastest first."""
     family, series = contest.family, _series(contest, [*strategies, base])
     advised, figures, points = series[strategies[0]], _measure(family), []
-    for group in advised if series[base] or not base else ():
+    bases = series[base] if series[base].keys() >= advised.keys() else {}
+    for group in advised:
         cases = {some[group].name: some[group] for some in series.values() if group in some}
         for case in sorted(cases.values(), key=stats.slowness) if base else cases.values():
-            value = stats.speed_ratio(case, series[base][group]) if base else stats.figure(case)
-            text, look = times(value) if base else three_digits(value), _look(family, case, advised)
+            value = stats.speed_ratio(case, bases[group]) if bases else stats.figure(case)
+            text = times(value) if bases else three_digits(value)
+            look = _look(family, case, advised)
             points.append(bar(_label(family, case), value, text, look, group))
-        if base:
-            figures = Axis(f"Speed over {_label(family, series[base][group])}", "log")
-    title = _title(contest.compare(strategies[0], base, REST))
-    return bar_chart(title, caption, points, figures, _notes(contest, series))
+        if bases:
+            figures = Axis(f"Speed over {_label(family, bases[group])}", "log")
+    return bar_chart(caption, points, figures, *_notes(contest, series))
 
 
-def ratio_bar(label: str, pair: Pair) -> Point:
-    return bar(capitalised(label), pair.speed, captions.speed_text(pair), RATIO_LOOKS[pair.lead])
-
-
-def ratio_bars(family: Family, claim: Comparison | None, caption: str) -> Chart | None:
+def ratio_bars(family: Family, claim: Comparison, caption: str) -> Chart:
     """A bar per input, from a line at 1×."""
-    if not claim:
-        return None
-    points = (ratio_bar(label, pair) for label, pair in claim.pairs.items())
+    points = (
+        bar(capitalised(label), pair.speed, captions.speed_text(pair), RATIO_LOOKS[pair.lead])
+        for label, pair in claim.pairs.items()
+    )
     quoted = [case.strategy for pair in claim.pairs.values() for case in (pair.subject, pair.base)]
-    over = Axis(f"Speed over {claim.base}", "log")
-    return bar_chart(claim.headline, caption, points, over, captions.footnotes(family, quoted))
+    over, notes = Axis(f"Speed over {claim.base}", "log"), captions.footnotes(family, quoted)
+    return bar_chart(f"{claim.subject}. {caption}", points, over, *notes)
 
 
 def curves(
@@ -70,15 +64,12 @@ def curves(
             label = {PEER: peer, REST: "fastest alternative"}.get(name, _label(family, cases[0]))
             look = "other" if name == REST else _look(family, cases[0], series[strategies[0]])
             drawn[label] = look, cases
-    title = _title(contest.compare(strategies[0], REST))
-    chart = along(contest.evidence, title, drawn, caption, axis)
+    chart = along(contest.evidence, drawn, caption, axis)
     return chart and replace(chart, notes=_notes(contest, series))
 
 
-def along(
-    evidence: Evidence, title: str, drawn: Curves, caption: str, axis: tuple[str, str]
-) -> Chart | None:
-    """None if there is no conclusion, or only one place to draw."""
+def along(evidence: Evidence, drawn: Curves, caption: str, axis: tuple[str, str]) -> Chart | None:
+    """None if there is only one place to draw."""
     name, looks = axis[0], [look for look, _ in drawn.values()]
     curves = [{dict(c.axes)[name]: stats.figure(c) for c in cases} for _, cases in drawn.values()]
     places = dict.fromkeys(place for curve in curves for place in curve)
@@ -88,15 +79,11 @@ def along(
         for place in places:
             values = (curve[place],) if place in curve else ()
             points.append(Point(series, axis_value(name, place), values, place=float(place)))
-    if not title or len(places) < 2:
+    if len(places) < 2:
         return None
     marks = l2_marks([evidence.run], points) if name == "footprint" else {}
     axes = _measure(evidence.family), Axis(axis[1], "log", marks)
-    return Chart(title, caption, [], "curves", points, *axes)
-
-
-def _title(claim: Comparison | None) -> str:
-    return claim.headline if claim else ""
+    return Chart("", caption, [], "curves", points, *axes)
 
 
 def _measure(family: Family) -> Axis:

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from ...analysis import stats
 from ...analysis.stats import Pair
-from ...model import CAVEAT_MARK, Case, Kind
+from ...model import Case, Kind
 from ...plots.chart import Chart
 from ...text import span, times
 from .answer import Answer, Cells, Over, Way, sentence
@@ -47,12 +47,6 @@ class Comparison:
             "Inputs lost": f"{len(lost)} of {len(self.pairs)}",
             "Worst loss": lost[0][1] if lost else "",
         }
-
-    @property
-    def headline(self) -> str:
-        """The title of a chart, which marks caveats where it draws a strategy."""
-        claim = " ties with" if self.tie else f": {span(self.speeds)} the speed of"
-        return f"{self.subject}{claim} {self.base}".replace(CAVEAT_MARK, "")
 
 
 def range_of(claim: Comparison | None) -> Over:

@@ -60,8 +60,7 @@ def rule(evidence: Evidence) -> Answer | None:
         "Count the turns: each in the busiest queue costs a queued turn, and each other one a "
         "spread turn."
     )
-    title = f"Predicted and measured time: a median error of {error}"
-    return Answer(advice, cells, _chart(title, times), ["turns"])
+    return Answer(advice, cells, _chart(times), ["turns"])
 
 
 def predicted(collide: str, addresses: int, stride: int, spread: float, queued: float) -> float:
@@ -77,7 +76,7 @@ def _picoseconds(case: Case) -> float:
     return 1000 / median(case.figures)  # they are billions per second
 
 
-def _chart(title: str, times: list[tuple[float, float]]) -> Chart:
+def _chart(times: list[tuple[float, float]]) -> Chart:
     exact = Series("exact", Style(style_of("bound").colour))
     layouts = Series("a layout", Style(style_of("library").colour, "o", line=""))
     least, most = log10(min(times)[0]), log10(max(times)[0])
@@ -85,4 +84,4 @@ def _chart(title: str, times: list[tuple[float, float]]) -> Chart:
     points = [Point(exact, f"{time:,}", (time,), place=time) for time in decades]
     points += [Point(layouts, "", (guess,), place=time) for time, guess in times]
     axes = (Axis(f"{which} picoseconds per add", "log") for which in ("Predicted", "Measured"))
-    return Chart(title, "32 to 2^18 counters, 4 to 4,096 bytes apart.", [], "curves", points, *axes)
+    return Chart("", "32 to 2^18 counters, 4 to 4,096 bytes apart.", [], "curves", points, *axes)

@@ -2,26 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ...analysis.captions import short_names, strategy_notes, titles
 from ...grouping import grouped
 from ...model import Run
 from ...plots.albums import PLOTS_FOLDER, Plot
 from ...tables.table import Cell, Rows, Table
-from ...text import DASH, joined, slug
+from ...text import DASH, distinct, joined, slug
 from ..outline import Snippet
-from . import (
-    atomics,
-    claims,
-    cost_model,
-    histograms,
-    in_kernels,
-    jobs,
-    locks,
-    scatters,
-    vulkan,
-    waiting,
-)
+from . import atomics, cost_model, histograms, in_kernels, jobs, locks, scatters, vulkan, waiting
 from .answer import Answer, Over, Question, Rule
 from .evidence import Evidence
 from .snippets import SOURCES, snippets_of
@@ -32,7 +22,7 @@ RULES = (
     *(scatters.stored_updates, scatters.adding_rows, in_kernels.computed_updates),
     *(in_kernels.vector_atomics, in_kernels.shared_floats, in_kernels.taking_slots),
     *(in_kernels.float_maximum, jobs.selecting, jobs.summing),
-    *(locks.hanging, locks.fastest_lock, atomics.fences, claims.depth_test, claims.claiming),
+    *(locks.hanging, locks.fastest_lock, atomics.fences, jobs.depth_test, jobs.claiming),
     *(waiting.passing_a_token, waiting.spinning, waiting.queueing, vulkan.differences),
 )
 QUESTIONS = [question for question, _ in RULES]
@@ -57,11 +47,13 @@ class Entry:
     question: Question
     findings: Sequence[Finding]
 
-    @property
+    @cached_property
     def main(self) -> Finding:
-        """It gives the chart, and the advice that most of the first kind of run share."""
+        """The first with the commonest advice. A run that lacks another's choice has no vote."""
         kind = [each for each in self.findings if _rank(each.run) == _rank(self.findings[0].run)]
-        return max(grouped((each.answer.advice, each) for each in kind).values(), key=len)[0]
+        chosen = {case.name for each in kind for case in each.evidence.chosen}
+        voters = [each for each in kind if chosen <= each.run.by_name.keys()] or kind
+        return max(grouped((each.answer.advice, each) for each in voters).values(), key=len)[0]
 
     @property
     def anchor(self) -> str:
@@ -79,9 +71,11 @@ class Entry:
 
     @property
     def plot(self) -> Plot | None:
-        if not (chart := self.main.answer.chart):
+        chart, run = self.main.answer.chart, self.main.run
+        if not (chart and chart.points):
             return None
-        chart = replace(chart, caption=f"{self.main.run.platform}. {chart.caption}")
+        subject = distinct([self.question.topic, run.backend_title])
+        chart = replace(chart, title=f"{subject} on {run.device_name}")
         return Plot("", [chart], f"{PLOTS_FOLDER}/{FOLDER}/{self.anchor}.png", small=True)
 
     @property
@@ -102,11 +96,6 @@ class Entry:
         shown = self.main.run.backend, "pytorch"
         found = (snippets_of(backend).get(name) for backend, name in named if backend in shown)
         return list(dict.fromkeys(filter(None, found)))
-
-    @property
-    def links(self) -> list[str]:
-        on_vulkan = any(each.run.backend == "vulkan" for each in self.findings)
-        return [path for path in self.question.links if on_vulkan or not path.endswith(".comp")]
 
 
 def entries_of(shown: Sequence[Run]) -> list[Entry]:

@@ -1,11 +1,8 @@
 """Questions about counting keys."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ...analysis.stats import Pair
-from ...model import Case
-from ...plots.styles import Look
 from . import charts
 from .answer import Answer, Question, Way, sentence
 from .atomics import DRIVER_MERGES
@@ -13,12 +10,11 @@ from .contests import PEER, REST, Comparison, Contest, range_of
 from .evidence import Evidence, inputs
 
 BINS = (256, 2048, 16384, 65536, 2**20)
-BINS_AXIS = "bins", "Bins"
 KEYS = {"uniform": "evenly spread", "zipf": "skewed", "sorted": "sorted", "one_bin": "equal"}
 UNMARKED_KERNELS = "In this run, the library's own kernels count as alternatives."
 
 _TEXTBOOK = {
-    "global": Way("add to the bins with `atomicAdd`", "atomic_count"),
+    "global": Way("add to the bins with `atomicAdd`"),
     "shared": Way("count into a copy per block in shared memory"),
     "warp_merged": Way("merge equal keys within each warp before the `atomicAdd`"),
     "run_merged": Way("merge runs of equal keys before the `atomicAdd`"),
@@ -61,12 +57,13 @@ def counting(evidence: Evidence) -> Answer | None:
     every: dict[str, str] = {}
     for keys, word in KEYS.items():
         every |= _by_bins(keys, f"{word} keys in {{}} bins")
-    contest, ways = Contest(evidence, every), WAYS.get(evidence.run.backend, {})
+    contest, ways = Contest(evidence, every), WAYS[evidence.run.backend]
     if not (best := contest.choose(ways)):
         return None
     uniform = Contest(evidence, _by_bins("uniform"))
     caption = "2^26 evenly spread 32-bit keys. “Streaming only”, where shown, just reads the keys."
-    chart = charts.curves(uniform, [best, PEER, "global", REST, "ceiling"], caption, BINS_AXIS)
+    strategies = [best, PEER, "global", REST, "ceiling"]
+    chart = charts.curves(uniform, strategies, caption, ("bins", "Bins"))
     notes = [UNMARKED_KERNELS] if best == "tuned" and not evidence.family.marks_library else []
     return replace(contest.answer(best, ways, chart), notes=notes)
 
@@ -92,21 +89,13 @@ def sorted_keys(evidence: Evidence) -> Answer | None:
 
     if not (plain := effect("global")):
         return None
-    ways, leads = WAYS.get(evidence.run.backend, {}), {pair.lead for pair in plain.pairs.values()}
+    ways, leads = WAYS[evidence.run.backend], {pair.lead for pair in plain.pairs.values()}
     fix = ordered.choose(ways) if -1 in leads else ""
     advice = "leave sorted keys as they are: they do not slow `atomicAdd`"
     if -1 in leads:
         advice = f"sorted keys {'' if leads == {-1} else 'can '}slow a plain `atomicAdd`"
         advice += f", so {ways[fix].action}" if fix not in ("", "global") else ""
-    effects = {name: claim for name in ("global", PEER, fix) if (claim := effect(name))}
-    drawn: dict[str, tuple[Look, Iterable[Case]]] = {}
-    for name in (name for name in (fix, "global") if name in effects):
-        looks: tuple[Look, Look] = ("plain", "other") if name == "global" else ("library", "bound")
-        drawn[f"{effects[name].subject}, sorted"] = looks[0], ordered.cases(name).values()
-        drawn[f"{effects[name].subject}, shuffled"] = looks[1], shuffled.cases(name).values()
-    title = replace(plain, subject=f"{plain.subject} on sorted keys").headline
-    chart = charts.along(evidence, title, drawn, "2^26 32-bit keys.", BINS_AXIS)
-    cells = {claim.subject: range_of(claim) for claim in effects.values()}
+    cells = {each.subject: range_of(each) for each in map(effect, ("global", PEER, fix)) if each}
+    chart = charts.ratio_bars(evidence.family, plain, "2^26 sorted keys, by the number of bins.")
     notes = [DRIVER_MERGES] if evidence.run.backend == "vulkan" and not fix else []
-    snippets = ["histogram_call"] if fix == "tuned" else []
-    return Answer(sentence(advice), cells, chart, snippets, notes)
+    return Answer(sentence(advice), cells, chart, ["histogram"] if fix == "tuned" else [], notes)

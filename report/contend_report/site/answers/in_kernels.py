@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...analysis.headlines import Lead
-from ...plots.chart import Axis
 from ...text import joined, span
 from . import charts
 from .answer import Answer, Cells, Question, Way, sentence
@@ -51,7 +50,7 @@ VECTOR_WAYS = {
 }
 SHARED_WAYS = {
     "global": Way("add to global memory instead, with `atomicAdd`", "atomic_add"),
-    "shared": Way("add to a copy in shared memory with `atomicAdd`", "shared_add"),
+    "shared": Way("add to a copy in shared memory with `atomicAdd`"),
     "accumulator": Way("add them with a `contend::block_accumulator`", "accumulator"),
     "tuned": Way("add them in fixed point, with a `contend::block_accumulator`", "fixed_point"),
     "two_words": Way(
@@ -60,7 +59,7 @@ SHARED_WAYS = {
     ),
 }
 SLOT_WAYS = {
-    "global": Way("take each slot with `atomicAdd`", "atomic_slot"),
+    "global": Way("take each slot with `atomicAdd`"),
     "warp_merged": Way("take each slot with `contend::warp_reserve`", "warp_reserve"),
     "tuned": Way("take a block's slots together, with `contend::block_reserve`", "block_reserve"),
     "by_warp": Way("take a warp's slots together, as `contend::warp_reserve` does", "warp_reserve"),
@@ -121,9 +120,8 @@ def computed_updates(evidence: Evidence) -> Answer | None:
         "Over the best by hand": range_of(_over_all(contests, REST, "the best by hand")),
         "warp_add with nothing to merge": span(pair.speed for pair in wasted.values()),
     }
-    bars = (charts.ratio_bar(label, pair) for label, pair in plain.pairs.items())
     caption = "The sums for the features are in fixed point, which needs a bound on the values."
-    chart = charts.bar_chart(plain.headline, caption, bars, Axis(f"Speed over {plain.base}", "log"))
+    chart = charts.ratio_bars(evidence.family, plain, caption)
     return Answer(advice, cells, chart, [kernel.fix.snippet for kernel in fixed] or ["atomic_add"])
 
 
@@ -154,9 +152,9 @@ def _best_way(contest: Contest, ways: Mapping[str, Way], caption: str) -> Answer
 )
 def vector_atomics(evidence: Evidence) -> Answer | None:
     contest = Contest(evidence, DEPOSITS)
-    if not (best := contest.choose(VECTOR_WAYS)):
+    best, claim = contest.choose(VECTOR_WAYS), contest.compare("vector", PEER)
+    if not (best and claim):
         return None
-    claim = contest.compare("vector", PEER)
     cells = {
         "One vector over four atomics": range_of(claim),
         "Gain from also merging lanes": range_of(contest.compare("tuned", "vector")),

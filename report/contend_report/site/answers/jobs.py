@@ -1,15 +1,12 @@
-"""Questions about jobs that an atomic counter can do: selecting and reducing."""
+"""Questions about jobs that one atomic per item can do: selecting, summing and claiming."""
 
-from dataclasses import replace
-
-from ...analysis.stats import overtakings
 from . import charts
 from .answer import Answer, Question, Way, sentence
-from .contests import PEER, Comparison, Contest, range_of
+from .contests import PEER, Contest, range_of
 from .evidence import Evidence, inputs
 
 ANY_ORDER = {
-    "global": Way("append each item with `atomicAdd`", "atomic_append"),
+    "global": Way("append each item with `atomicAdd`"),
     "cub": Way("call CUB's `DeviceSelect::If`"),
     "tuned": Way("call `contend::select_if`", "select_if"),
     "tuned_ordered": Way("call `contend::select_if<order::stable>`", "select_if_stable"),
@@ -19,13 +16,35 @@ ANY_ORDER = {
 }
 IN_ORDER = ("cub", "tuned_ordered", "scan")
 SUMS = {
-    "global": Way("add to each sum with `atomicAdd`", "atomic_sum"),
+    "global": Way("add to each sum with `atomicAdd`"),
     "cub": Way("call CUB's `DeviceReduce::TransformReduce`"),
     "cub_vector": Way("call CUB's `DeviceReduce::TransformReduce` on `float4` values"),
     "warp_sum": Way("sum within each warp, then use one `atomicAdd` per sum"),
     "block_sum": Way("sum within each block, then use one `atomicAdd` per sum", "block_sum"),
     "libcudacxx": Way("update the sums under a `cuda::binary_semaphore`"),
     "cas_loop": Way("add to each sum in a compare-and-swap loop"),
+}
+CLAIMS = {
+    "claim_first": Way("claim the job by compare-and-swap, then compute", "claim_first"),
+    "optimistic": Way("compute first, then commit by compare-and-swap"),
+    "optimistic_counter": Way("compute first, then commit with `atomicAdd`"),
+    "lock": Way("take a lock per job"),
+    "in_block": Way(
+        "let each block pick one thread per job, which claims it by compare-and-swap",
+        "claim_in_block",
+    ),
+    "two_kernels": Way("elect a thread in one kernel, and compute in the next"),
+}
+DEPTH_TESTS = {
+    "packed_min": Way("pack depth and colour into 64 bits, and use `atomicMin`", "packed_min"),
+    "look_then_min": Way(
+        "pack depth and colour into 64 bits, and use `atomicMin` "
+        "unless a load shows that the fragment is hidden",
+        "look_then_min",
+    ),
+    "cas_loop": Way("pack depth and colour into 64 bits, and use a compare-and-swap loop"),
+    "two_kernels": Way("find the least depth in one kernel, and write the colour in the next"),
+    "lock": Way("take a lock per pixel"),
 }
 
 
@@ -57,17 +76,7 @@ def selecting(evidence: Evidence) -> Answer | None:
     caption = "2^20 32-bit items, as in a megapixel image."
     axis = "keep_ppm", "Share of the items kept"
     chart = charts.curves(megapixel, [best, PEER, "global", "scan"], caption, axis)
-    if chart and (race := megapixel.compare("global", PEER)):
-        chart = replace(chart, title=_crossings(race) or race.headline)
     return Answer(sentence(action), cells, chart, snippets)
-
-
-def _crossings(race: Comparison) -> str:
-    """Where the plain append and the scan change places. A tie widens the interval."""
-    return ", then ".join(
-        f"{' overtakes '.join([race.subject, race.base][::lead])} between {before} and {after} kept"
-        for before, after, lead in overtakings(race.pairs)
-    )
 
 
 @Question(
@@ -89,3 +98,41 @@ def summing(evidence: Evidence) -> Answer | None:
     strategies = [best, "warp_sum", "block_sum", PEER, "global", "cas_loop"]
     chart = charts.bars(smallest, strategies, "Three sums over 8,192 items.", base)
     return Answer(sentence(SUMS[best].action), cells, chart, [SUMS[best].snippet])
+
+
+@Question(
+    topic="Claims",
+    title="How should threads agree on which of them does a job?",
+    setting="2^20 threads each want one job done, and each job must be done once. The 7 inputs "
+    "differ in the number of jobs and in the work per job.",
+    family="claim",
+    synonyms="optimistic election call once",
+    links=["kernels/claim/claims.cuh", "kernels/claim/claims.comp"],
+)
+def claiming(evidence: Evidence) -> Answer | None:
+    jobs = inputs(f"work:256/targets:{{}}/n:{2**20}", [16, 1024, 65536, 2**20], "{} jobs")
+    works = inputs(f"work:{{}}/targets:65536/n:{2**20}", [0, 2048, 16384], "work of {}")
+    contest, by_jobs = Contest(evidence, jobs | works), Contest(evidence, jobs)
+    if not (best := contest.choose(CLAIMS)):
+        return None
+    caption = "2^20 threads. Only the inputs with 256 multiply-adds per job are shown."
+    chart = charts.bars(by_jobs, [best, "claim_first", "optimistic", "lock"], caption, "lock")
+    return contest.answer(best, CLAIMS, chart, "lock")
+
+
+@Question(
+    topic="Depth test",
+    title="How should I keep the nearest fragment per pixel?",
+    setting="In a depth test, a pixel's depth and colour must change together. The 3 inputs put "
+    "2^22 fragments on 1,024 to 2^20 pixels.",
+    family="claim",
+    synonyms="z-buffer zbuffer rasterizer argmin point cloud",
+    links=["kernels/claim/depth_test.cuh", "kernels/claim/depth_test.comp"],
+)
+def depth_test(evidence: Evidence) -> Answer | None:
+    sizes = inputs(f"pixels:{{}}/n:{2**22}", [1024, 32768, 2**20], "{} pixels")
+    contest = Contest(evidence, sizes)
+    if not (best := contest.choose(DEPTH_TESTS)):
+        return None
+    chart = charts.bars(contest, [best, *DEPTH_TESTS], "2^22 fragments.", "lock")
+    return contest.answer(best, DEPTH_TESTS, chart, "lock")

@@ -7,7 +7,6 @@ from ...grouping import grouped
 from ...model import Case, Role
 from ...plots.chart import Axis
 from ...plots.styles import Look
-from ...text import listing
 from . import charts
 from .answer import Answer, Cells, Question, Way, sentence
 from .contests import PEER, REST, Contest, range_of
@@ -25,7 +24,7 @@ FIXES = {  # the simplest first
 }
 LOCKS = {
     "libcudacxx": Way("use `cuda::binary_semaphore`"),
-    "try_in_loop": Way("do the work inside a spinlock's retry loop", "exchange_in_loop"),
+    "try_in_loop": Way("do the work inside a spinlock's retry loop", "try_in_loop"),
     "libcudacxx_try": Way("retry `cuda::binary_semaphore::try_acquire`", "try_acquire"),
     "fenced_in_loop": Way("do the work inside a spinlock's retry loop, between two fences"),
     "tuned_plain": Way("use `contend::mutex`"),
@@ -68,14 +67,13 @@ def hanging(evidence: Evidence) -> Answer | None:
         "in lock step": evidence.outcomes(COUNTER.format("threads", "lockstep")),
     }
     settings = {where: cases for where, cases in settings.items() if NAIVE in cases}
-    hung = [where for where, cases in settings.items() if cases[NAIVE].gave_up]
     safe = set(FIXES)
     for cases in settings.values():
         safe &= {name for name, case in cases.items() if not (case.gave_up or case.miscounted)}
     if not settings or not (fix := next((name for name in FIXES if name in safe), "")):
         return None
     cause = "The lock's holder cannot leave the spin loop before the rest of its warp does"
-    if not hung:
+    if not any(cases[NAIVE].gave_up for cases in settings.values()):
         cause = "No lock hung here, but one that spins and then works can on other GPUs"
     cells = {f"Naive lock, {where}": _outcome(cases[NAIVE]) for where, cases in settings.items()}
     cells["With the fix"] = str(THREADS)
@@ -89,9 +87,8 @@ def hanging(evidence: Evidence) -> Answer | None:
         for name in (NAIVE, *FIXES)
         if (case := cases.get(name))
     )
-    outcome = f"hangs if warps are {listing(hung, ' or ')}" if hung else "finished on this GPU"
     caption = f"{THREADS} threads of one block each add 1 under the lock."
-    chart = charts.bar_chart(f"Spinning and then working {outcome}", caption, bars, Axis(COUNTED))
+    chart = charts.bar_chart(caption, bars, Axis(COUNTED))
     return Answer(f"{cause}, so {FIXES[fix].action}.", cells, chart, [FIXES[fix].snippet])
 
 

@@ -4,23 +4,22 @@ from statistics import median
 
 from ...analysis.costs import costs_of, speeds_over
 from ...analysis.stats import Pair
-from ...plots.chart import Axis
 from ...text import counted, times
 from . import charts
 from .answer import Answer, Question, sentence
+from .atomics import ADDS
+from .contests import Comparison
 from .evidence import Evidence
 from .locks import COUNTER, NAIVE
 
 CLOSE = 1.1  # speeds within this factor count as about the same
 MERGED = 2  # a speed-up on one address beyond this is not the same hardware doing the same adds
-_ADD = "atomics/global/op:add/type:u32/pattern:{}/footprint:{}/n:{}"
-SPEED = "Vulkan's speed over CUDA's"
 SPINLOCK = f"progress/{NAIVE}/{COUNTER.format('threads', 'independent')}"
 ONE_ADDRESS = "Integer adds, one address"
 EXAMPLES = {
-    "Coalesced adds": _ADD.format("coalesced", 2**22, 2**28),
-    "Random adds": _ADD.format("random", 2**22, 2**28),
-    ONE_ADDRESS: _ADD.format("one_address", 4, 2**22),
+    "Coalesced adds": f"atomics/global/{ADDS['Coalesced']}",
+    "Random adds": f"atomics/global/{ADDS['Random']}",
+    ONE_ADDRESS: f"atomics/global/{ADDS['One address']}",
     "Float adds, one address": "scatter/global/type:f32/bins:1048576/keys:one_bin/work:0/"
     "n:16777216",
     "Histogram, 256 bins": f"histogram/tuned/type:u32/bins:256/keys:uniform/n:{2**26}",
@@ -36,7 +35,7 @@ EXAMPLES = {
     title="What differs under Vulkan?",
     setting="A shared case does the same job on the same input, as a CUDA kernel and as a GLSL "
     "compute shader. Both ran on one model of GPU.",
-    legend=f"{SPEED}.",
+    legend="Vulkan's speed over CUDA's.",
     family="atomics",
     synonyms="SPIR-V subgroup workgroup portability",
     links=[
@@ -69,14 +68,10 @@ def differences(evidence: Evidence) -> Answer | None:
         "The runs are from different cards." if vulkan.card != cuda.card else "",
         "The runs are from different commits." if vulkan.commit != cuda.commit else "",
     ]
-    bars = (
-        charts.ratio_bar(label, Pair(vulkan.by_name[name], cuda.by_name[name]))
-        for label, name in EXAMPLES.items()
-        if name in speeds
-    )
-    title = f"The median case runs at {times(typical)} CUDA's speed"
+    names = {label: name for label, name in EXAMPLES.items() if name in speeds}
+    pairs = {label: Pair(vulkan.by_name[name], cuda.by_name[name]) for label, name in names.items()}
     caption = "Some of the shared cases. The histograms compare Contend's shader with its library."
-    chart = charts.bar_chart(title, caption, bars, Axis(SPEED, "log"))
+    chart = charts.ratio_bars(evidence.family, Comparison("Vulkan", "CUDA", pairs), caption)
     fix = "put a lock's work inside its retry loop" if hangs else ""
     advice = sentence(f"expect {expected} CUDA's speed", fix, separator=", but ")
     return Answer(advice, cells, chart, ["try_in_loop"] if hangs else [], notes)

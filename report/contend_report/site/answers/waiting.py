@@ -92,23 +92,21 @@ def spinning(evidence: Evidence) -> Answer | None:
         "Any other spinning": times(max(rest)) if rest else "",
     }
     if harm.lead <= 0:
-        chart = _spin_chart("Spinning threads do not slow the worker", worst)
-        return Answer("Spin as you like.", cells, chart)
+        return Answer("Spin as you like.", cells, _spin_chart(worst))
     remedies = {action: pair for action, pair in ((APART, apart), (SLEEP, sleep)) if pair}
     helpful = [name for name, p in remedies.items() if Pair(p.base, harm.base).lead > 0]
     advice = sentence(listing(helpful, ", and ") or "let as few threads spin as you can")
-    chart = _spin_chart(f"The worker takes up to {speed_text(harm)} as long", worst)
-    return Answer(advice, cells, chart, ["polite_wait"] if SLEEP in helpful else [])
+    return Answer(advice, cells, _spin_chart(worst), ["polite_wait"] if SLEEP in helpful else [])
 
 
-def _spin_chart(title: str, worst: dict[tuple[str, str], Pair]) -> Chart | None:
+def _spin_chart(worst: dict[tuple[str, str], Pair]) -> Chart:
     looks: dict[str, Look] = {"same": "plain", "other": "other"}
     bars = (
         charts.bar(f"polling {LINES[line]}", p.speed, speed_text(p), looks[line], PLACES[place])
         for (place, line), p in worst.items()
     )
     caption = "By where the spinning threads run, and which cache line they poll."
-    return charts.bar_chart(title, caption, bars, Axis(SLOWDOWN))
+    return charts.bar_chart(caption, bars, Axis(SLOWDOWN))
 
 
 @Question(
@@ -124,8 +122,8 @@ def queueing(evidence: Evidence) -> Answer | None:
     contest = Contest(evidence, SHAPES)
     if not (best := contest.choose(QUEUES)):
         return None
-    claim, way = contest.compare(best, "relaunch", REST), QUEUES[best]
-    chart = charts.ratio_bars(evidence.family, claim, "The cost of a launch depends on the host.")
+    way, caption = QUEUES[best], "The cost of a launch depends on the host."
+    chart = charts.bars(contest, [best, REST, "relaunch"], caption, "relaunch")
     cells = contest.standing(best, "relaunch")
     if any(pair.lead < 0 for pair in contest.pairs(best, "own_flag").values()):
         cells["If all tasks are known, over {}"] = range_of(contest.compare(best, "own_flag"))
