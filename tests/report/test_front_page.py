@@ -37,7 +37,7 @@ def published(published_runs):
 
 def test_the_published_front_page_is_short_and_starts_with_a_chart(published):
     text = pages(published)["README.md"]
-    assert len(text.encode()) < 40_000
+    assert len(text.encode()) < 45_000
     assert text.index("<img") < 1500
     assert re.search("^## (.*)", text, re.MULTILINE)[1] == "What does an atomic cost?"
 

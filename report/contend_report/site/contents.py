@@ -12,7 +12,7 @@ from ..plots.albums import Plot
 from ..text import counted, listing
 from . import history
 from .answers import entries as answers
-from .answers.entries import QUESTIONS, Entry, Finding, entries_of
+from .answers.entries import QUESTIONS, Entry, entries_of
 from .glossary import GLOSSARY
 from .markdown import FRONT_NAME
 from .outline import (
@@ -134,7 +134,7 @@ def front_blocks(
     yield from (Section(f"Your strategies on {each.name}", [each.own]) for each in runs if each.own)
     topics = [replace(RUNS, title=each.question.topic, anchor=each.anchor) for each in entries]
     yield Text(separated([*topics, RUNS]), "navigation") if entries else None
-    yield from (_answer(entry, runs, more, sources) for entry in entries)
+    yield from (_answer(entry, runs, sources) for entry in entries)
     blocks: list[Block] = [
         unanswered(entries, runs),
         Items([[r.place, f": {facts.summary(r.run)}"] for r in runs], "facts"),
@@ -165,16 +165,14 @@ def other_files(sources: str | None) -> Items:
     return Items(lines, "navigation")
 
 
-def _answer(
-    entry: Entry, runs: Sequence[RunPages], more: Sequence[Place], sources: str | None
-) -> Section:
+def _answer(entry: Entry, runs: Sequence[RunPages], sources: str | None) -> Section:
     question = entry.question
     links = (
         Place(PurePosixPath(path).name, "", sources + link) if sources else Code(path)
         for link in question.links
         if (path := link.partition("#")[0])
     )
-    tables = replace(_evidence(entry.main, runs, more), title="All figures")
+    family = next(each for each in runs if each.run is entry.main.run).place_of(question.family)
     blocks: list[Block] = [
         Text(prose(entry.advice), "advice"),
         entry.plot,
@@ -182,18 +180,7 @@ def _answer(
         Items([[Strong(f"{n}:"), " ", *prose(advice)] for n, advice in entry.other_advice.items()]),
         entry.table,
         *entry.snippets,
-        Text(separated([*links, tables]), "links"),
+        Text(separated([*links, replace(family, title="All figures")]), "links"),
     ]
     keywords = f"{question.topic} {question.synonyms}"
     return Section(question.title, blocks, entry.anchor, keywords=keywords)
-
-
-def _evidence(found: Finding, runs: Sequence[RunPages], more: Sequence[Place]) -> Place:
-    """The sweep that shows the most of its cases. An answer without one compares two runs."""
-    run = next(each for each in runs if each.run is found.run)
-    family, cases = found.evidence.family.name, found.evidence.cases.keys()
-    sweeps = [block for block in run.families[family].blocks if isinstance(block, Section)]
-    sweep = max(sweeps, key=lambda each: len(cases & each.case_names))
-    if cases & sweep.case_names:
-        return replace(run.place_of(family), anchor=sweep.anchor, within=True)
-    return SIDE_BY_SIDE if SIDE_BY_SIDE in more else run.place

@@ -58,7 +58,6 @@ class Section:
     open: bool = False  # whether it starts unfolded
     searchable: bool = True  # whether a search matches its title
     keywords: str = ""  # with these it is an answer, which a search finds as a whole
-    case_names: frozenset[str] = frozenset()  # an answer that rests on these links here
 
     @classmethod
     def of(cls, table: Table, folds: bool = False) -> "Section":

@@ -137,7 +137,7 @@ def _sweep_section(view: View, anchor: str, plot: Plot | None, album: Album) -> 
     counters = (t for name in view.family.counter_titles for t in sweeps.counter_tables(view, name))
     folded = (Section.of(t, folds=True) for t in (*counters, sweeps.instructions_table(view)) if t)
     blocks: list[Block] = [plot, *results, *_details(view, album), *folded]
-    return Section(view.title, blocks, anchor, case_names=frozenset(c.name for c in view.cases))
+    return Section(view.title, blocks, anchor)
 
 
 def _details(view: View, album: Album) -> Iterator[Section]:

@@ -85,7 +85,8 @@ def _footprint_chart(evidence: Evidence) -> Chart | None:
     topic="Hot counters",
     title="How far apart should hot counters be?",
     setting="All threads add to the same 32 counters. Atomics on nearby addresses wait in one "
-    "queue, even if they are in different cache lines, which have 128 bytes.",
+    "queue, even if they are in different cache lines, which have 128 bytes. Distant addresses "
+    "can share a queue too, so the speed does not rise steadily.",
     legend=f"The speed with the least distance that saves {NEARLY:.0%} of the time that the best "
     "one saves. Above 1× is faster.",
     family="atomics",

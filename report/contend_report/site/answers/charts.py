@@ -49,7 +49,7 @@ def ratio_bars(family: Family, claim: Comparison, caption: str) -> Chart:
     )
     quoted = [case.strategy for pair in claim.pairs.values() for case in (pair.subject, pair.base)]
     over, notes = Axis(f"Speed over {claim.base}", "log"), captions.footnotes(family, quoted)
-    return bar_chart(f"{claim.subject}. {caption}", points, over, *notes)
+    return bar_chart(f"The speed of {claim.subject}. {caption}", points, over, *notes)
 
 
 def curves(

@@ -14,7 +14,7 @@ from ..outline import Snippet
 from . import atomics, cost_model, histograms, in_kernels, jobs, locks, scatters, vulkan, waiting
 from .answer import Answer, Over, Question, Rule
 from .evidence import Evidence
-from .snippets import SOURCES, snippets_of
+from .snippets import LANGUAGES, snippets_of
 
 RULES = (
     *(atomics.cost, cost_model.rule, atomics.hot_counters),
@@ -27,7 +27,7 @@ RULES = (
 )
 QUESTIONS = [question for question, _ in RULES]
 FOLDER = "answers"
-BACKENDS = list(SOURCES)  # in the order in which their answers are given
+BACKENDS = list(LANGUAGES)  # in the order in which their answers are given
 WORDS = ("GPU", "Worst loss", "Where they spin")  # the other columns hold figures
 INCOMPLETE = "A strategy that this run left out may be faster."
 
@@ -92,7 +92,7 @@ class Entry:
     @property
     def snippets(self) -> list[Snippet]:
         """Beside CUDA code, GLSL would repeat it. The answer about Vulkan has that."""
-        named = [(each.run.backend, n) for each in self.findings for n in each.answer.snippets]
+        named = [(f.run.backend, n) for f in (self.main, *self.findings) for n in f.answer.snippets]
         shown = self.main.run.backend, "pytorch"
         found = (snippets_of(backend).get(name) for backend, name in named if backend in shown)
         return list(dict.fromkeys(filter(None, found)))

@@ -129,7 +129,7 @@ def _over_all(contests: Mapping[str, Contest], base: str, name: str) -> Comparis
     """The library's call for each kernel, beside the base."""
     claims = filter(None, (contest.compare("tuned", base) for contest in contests.values()))
     pairs = {label: pair for claim in claims for label, pair in claim.pairs.items()}
-    return Comparison("Contend", name, pairs) if pairs else None
+    return Comparison("Contend's calls", name, pairs) if pairs else None
 
 
 def _best_way(contest: Contest, ways: Mapping[str, Way], caption: str) -> Answer | None:

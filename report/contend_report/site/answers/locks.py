@@ -123,7 +123,6 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
         return None
     busy = Contest(evidence, {"": MUTEX.format(1, 512, 4096)})
     cells: Cells = {
-        "Threads": f"{threads:,}",
         "On 1 lock, over {}": range_of(hot.compare(best, PEER, REST)),
         "With long sections, over {}": range_of(busy.compare(best, PEER)),
     }
@@ -134,6 +133,7 @@ def fastest_lock(evidence: Evidence) -> Answer | None:
         if many := spread.choose(LOCKS):
             wins.append((many, f"{locks:,}"))
             cells[f"On {locks:,} locks, over {{}}"] = range_of(spread.compare(many, PEER, REST))
+    cells["Threads on 1 lock"] = f"{threads:,}"
     snippets = [LOCKS[name].snippet for name in (best, *dict(wins))]
     actions = [f"for one hot lock, {LOCKS[best].action}"] + [
         f"for {' or '.join(counts)} locks, {LOCKS[winner].action}"

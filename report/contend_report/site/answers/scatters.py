@@ -99,5 +99,5 @@ def adding_rows(evidence: Evidence) -> Answer | None:
         cells["Narrow rows"] = span(pairs[width].speed for width in lost)
         cells["Widest that loses"] = f"{lost[-1]} floats"
     floats = Contest(evidence, _row_jobs("f32")).compare("tuned", PEER)
-    chart = charts.ratio_bars(evidence.family, floats, "32-bit floats.") if floats else None
+    chart = charts.ratio_bars(evidence.family, floats, "Rows of floats.") if floats else None
     return Answer(sentence(action), cells, chart, [ways[best].snippet])
