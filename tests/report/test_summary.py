@@ -57,7 +57,7 @@ def test_a_long_name_is_cut_short_but_keeps_its_mark_and_its_figures():
     content = simple(strategies=[{"name": "tuned", "title": "x" * 200, "caveat": "Rounds."}])
     assert fits(screen(content))
     _, name, *rest = printed(content)[-1]
-    assert (name[-7:], rest) == ("x...xx†", ["cub", "2.00×", "2.00×", "2.00×"])
+    assert (name[-7:], rest) == ("xxx...†", ["cub", "2.00×", "2.00×", "2.00×"])
 
 
 def test_rows_that_do_not_fit_are_counted():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from textwrap import wrap
 
+from ..model import CAVEAT_MARK
 from .table import Table
 
 LINE = 100  # characters
@@ -34,6 +35,7 @@ def lines_within(table: Table, height: int) -> list[str]:
 
 
 def _fitted(text: str, width: int, numeric: bool) -> str:
-    if len(text) > width:  # the end may be a mark
-        return f"{text[: width - 6]}...{text[-3:]}"
+    if len(text) > width:
+        end = f"...{CAVEAT_MARK}" if text.endswith(CAVEAT_MARK) else "..."
+        return text[: width - len(end)] + end
     return text.rjust(width) if numeric else text.ljust(width)
