@@ -52,7 +52,8 @@ fs::path reserve_name(const fs::path& folder, const Json& context) {
   std::string commit = slug(context[has_own_commit ? "project_commit" : "commit"]);
   std::erase(commit, '-');
   const std::string stem =
-      fmt::format("{:.10}-{:.7}-{}", slug(context["date"]), commit, slug(context["label"]));
+      fmt::format("{:.10}-{:.7}-{}-{}-{}", slug(context["date"]), commit, slug(context["backend"]),
+                  slug(context["preset"]), slug(context["label"]));
   for (int repeat = 1;; ++repeat) {
     fs::path path = home_in(folder, context) /
                     (repeat == 1 ? stem + ".json" : fmt::format("{}.{}.json", stem, repeat));
@@ -68,7 +69,7 @@ fs::path reserve_name(const fs::path& folder, const Json& context) {
 }
 
 std::vector<fs::path> earlier_names(const fs::path& folder, const Json& context) {
-  const std::regex pattern(R"((\d{4}-\d\d-\d\d-[a-z0-9]+-)" + slug(context["label"]) +
+  const std::regex pattern(R"((\d{4}-\d\d-\d\d-[a-z0-9]+-[a-z]+-[a-z]+-)" + slug(context["label"]) +
                            R"((\.\d+)?\.json)(\.journal)?)");
   std::multimap<fs::file_time_type, fs::path, std::greater<>> by_age;
   std::error_code absent;

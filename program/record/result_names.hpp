@@ -1,4 +1,5 @@
-// The names of result files in a folder: <device>/<date>-<commit>-<label>[.<repeat>].json
+// The names of result files in a folder:
+// <device>/<date>-<commit>-<backend>-<preset>-<label>[.<repeat>].json
 #pragma once
 
 #include <filesystem>

@@ -24,7 +24,7 @@ from pytorch_timing.stopwatch import GpuStopwatch, Stopwatch, wall_clock
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="default: build/DATE-COMMIT-pytorch.json"
+        "--out", type=Path, metavar="FILE", help="default: build/DATE-COMMIT-pytorch-PRESET.json"
     )
     parser.add_argument(
         "--filter", default="", metavar="REGEX", help="only the cases whose names match"
@@ -79,8 +79,8 @@ def run(
         print("This run cannot be published: the checkout has changes.", file=sys.stderr)
     elif facts["commit"] == "unknown":
         print("This run cannot be published: set CONTEND_COMMIT to its commit.", file=sys.stderr)
-    default = machine.ROOT / "build" / f"{date:%Y-%m-%d}-{facts['commit'][:7]}-pytorch.json"
-    path = options.out or default
+    name = f"{date:%Y-%m-%d}-{facts['commit'][:7]}-pytorch-{facts['preset']}.json"
+    path = options.out or machine.ROOT / "build" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     outcomes = []
     try:

@@ -103,7 +103,7 @@ def test_the_file_names_no_host_and_no_path(contend):
 def test_a_second_run_into_a_folder_keeps_the_first(contend):
     arguments = ["run", "--device", "cpu", "--filter", ONE_CASE, "--label", "../A", "--out", "runs"]
     paths = [contend(*arguments).stdout.strip() for _ in range(2)]
-    assert re.fullmatch(r"runs/cpu/\d{4}-\d\d-\d\d-\w{7}-a\.json", paths[0])
+    assert re.fullmatch(r"runs/cpu/\d{4}-\d\d-\d\d-\w{7}-cpu-default-a\.json", paths[0])
     assert paths[0] != paths[1]
     assert all(contend.result(path)["benchmarks"] for path in paths)
 
