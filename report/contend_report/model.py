@@ -330,6 +330,11 @@ class Run:
         return tuple(case for case in self.cases if case.status is Status.FAILED)
 
     @property
+    def failed_families(self) -> list[str]:
+        """Another project's case need not start with the name of its family."""
+        return [f.name for f in self.families if any(c.status is Status.FAILED for c in f.cases)]
+
+    @property
     def clocks_mhz(self) -> list[float]:
         return [clock for case in self.cases for clock in case.clocks_mhz]
 

@@ -1,5 +1,6 @@
 """`table` and `plot` read another project's names as functions and their arguments."""
 
+import re
 from itertools import product
 
 import pytest
@@ -10,7 +11,8 @@ from contend_report.analysis.chosen.selection import Request, select
 from contend_report.errors import InputError
 from contend_report.plots.chosen import chosen_charts
 from contend_report.reading.other_projects import by_arguments
-from result_files import load
+from contend_report.site.contents import page_of
+from result_files import load, pages, simple
 
 SIZES = (8, 64, 512, 4096)
 
@@ -142,3 +144,11 @@ def test_the_caption_explains_the_spread_of_both_curves_and_maps():
     caption = charts(*sweep("f"), *square)[-1].caption
     assert "Whiskers run" in caption
     assert "is at most 20.0%" in caption
+
+
+@pytest.mark.parametrize(("count", "family"), [(0, "Benchmarks"), (4, "f"), (40, "f, part 2")])
+def test_the_page_links_a_failure_to_the_family_that_holds_it(count, family):
+    failure = row("f/99", error_occurred=True, error_message="Oh")
+    found = pages(page_of([load(file(*sweep("f", range(count)), failure)), load(simple())], []))
+    (link,) = re.findall(rf"See \[{family}\]\((.*)\) for its failures", found["README.md"])
+    assert "Failed, 1 case: Oh" in found[link]

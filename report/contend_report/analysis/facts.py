@@ -104,8 +104,7 @@ def differences(runs: Iterable[Run]) -> str:
 
 
 def warnings(run: Run) -> list[str]:
-    failed = [f.name for f in run.families if any(c.status is Status.FAILED for c in f.cases)]
-    throttled = run.throttled_cases
+    failed, throttled = run.failed_families, run.throttled_cases
     short = sum(0 < case.rounds < run.rounds for case in run.cases)
     unoptimised = not run.foreign and run.build_type != "Release"
     reasons = listing(run.throttle_reasons)

@@ -127,7 +127,7 @@ def front_blocks(
     """`more` are the other pages. `sources` is the path to Contend's checkout, if there is one."""
     yield Text([LEAD], "lead") if entries else None
     for each in runs:
-        failed = dict.fromkeys(case.family for case in each.run.failures)
+        failed = each.run.failed_families
         links: list[list[Span]] = [["See ", each.place_of(n), " for its failures."] for n in failed]
         lines: list[Sequence[Span]] = [[each.place], *each.warnings.lines, *links]
         yield Items(lines, "warning") if each.warnings.lines else None
