@@ -35,7 +35,7 @@ def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
         "",
         "Headlines. Mean and worst speed over the peer, and mean over the best alternative. "
         "† marks a caveat.",
-        "Family  Strategy  Peer  vs peer  At worst  vs best",
+        "Family  Strategy  Peer  vs peer  Worst  vs best other",
         "sum     tuned     cub     2.00×     2.00×    2.00×",
         "Wrote out/index.html",
         "Wrote out/README.md",

@@ -53,6 +53,12 @@ def test_a_headline_includes_the_losses_of_a_later_sweep():
     assert printed(content)[-1] == ["sum", "tuned", "cub", "2.00×", "0.500×", "2.00×"]
 
 
+def test_the_worst_figure_includes_the_sweeps_that_have_no_headline():
+    cases = [rows(f"cub/n:{n}", 100) + rows(f"tuned/n:{n}", 50 * n) for n in range(1, 5)]
+    content = document(*cases, sweeps=[sweep(f"Sweep {n}", n=[n]) for n in range(1, 5)])
+    assert printed(content)[-1] == ["sum", "tuned", "cub", "2.00×", "0.500×", "2.00×"]
+
+
 def test_a_long_name_is_cut_short_but_keeps_its_mark_and_its_figures():
     content = simple(strategies=[{"name": "tuned", "title": "x" * 200, "caveat": "Rounds."}])
     assert fits(screen(content))

@@ -12,7 +12,8 @@ from ..text import DASH, axis_settings, axis_value, counted, listing, span, thre
 from .table import Cell, Table, number
 
 MEANS = "Ratios are geometric means over the inputs, with their range. Above 1× is faster."
-SHORT = "Mean and worst speed over the peer, and mean over the {}. † marks a caveat."
+SHORT = "Mean speedups in the main sweeps, and the worst on any input. † marks a caveat."
+SHORT_OWN = "Mean speedups, and the worst over the peer. † marks a caveat."
 BEST = "The fastest strategy on each input of one sweep. † marks a caveat."
 NO_HEADLINE = [*[Cell(DASH), number(DASH)] * 2, number("0"), Cell("No sweep has it and the peer.")]
 UNMARKED_KERNELS = (
@@ -47,7 +48,7 @@ def headline_table(run: Run) -> Table | None:
 
 def short_tables(run: Run) -> list[Table]:
     """For a terminal: a user's strategies, the library's calls, and the other families."""
-    own = [[*cells, *_short_cells(f, peer, library)] for f, cells, peer, library in _own(run)]
+    own = [[*cells, *_short_cells(f, peer, peer, other)] for f, cells, peer, other in _own(run)]
     ranked, best, gaps = [], [], []
     for family in (f for f in run.families if not any(each.own for each in f.strategies)):
         views = views_of(family)
@@ -56,19 +57,21 @@ def short_tables(run: Run) -> list[Table]:
         best += [] if found else list(islice(_best_figures(family, views), 1))
         gaps += _gaps(family, [each for some in found for each in some])
     calls = [row for _, row in sorted(ranked, key=lambda pair: pair[0])]  # main calls first
-    own_header = ["Family", "Strategy", "Figures", "Peer", "vs peer", "At worst", "vs library"]
-    header = ["Family", "Strategy", "Peer", "vs peer", "At worst", "vs best"]
+    own_header = ["Family", "Strategy", "Figures", "Peer", "vs peer", "Worst", "vs library"]
+    header = ["Family", "Strategy", "Peer", "vs peer", "Worst", "vs best other"]
     return [
-        Table("Your strategies", SHORT.format("library"), own_header, own),
-        Table("Headlines", SHORT.format("best alternative"), header, calls, gaps),
+        Table("Your strategies", SHORT_OWN, own_header, own),
+        Table("Headlines", SHORT, header, calls, gaps),
         Table("Best figures", BEST, ["Family", "Figures", "Sweep"], best),
     ]
 
 
 def _pooled_cells(family: Family, found: list[Headline]) -> list[Cell]:
-    """Over all of one strategy's sweeps, so that none of its losses is left out."""
+    """The means are those of its headlines. The worst is of every input, so it hides no loss."""
+    name = found[0].strategy
+    every = over_peer(family, (case for case in family.cases if case.strategy == name))
     leads = Lead.pooled(h.peer for h in found), Lead.pooled(h.alternative for h in found)
-    return [*_names(family, found[0].strategy), *_short_cells(family, *leads)]
+    return [*_names(family, name), *_short_cells(family, every, *leads)]
 
 
 def _best_figures(family: Family, views: Sequence[View]) -> Iterator[list[Cell]]:
@@ -98,8 +101,10 @@ def _own(run: Run) -> Iterator[tuple[Family, list[Cell], Lead | None, Lead | Non
                 yield family, cells, peer, lead_of(cases, best_library_call)
 
 
-def _short_cells(family: Family, peer: Lead | None, other: Lead | None) -> list[Cell]:
-    worst = min(pair.speed for pair in peer.pairs) if peer else None
+def _short_cells(
+    family: Family, every: Lead | None, peer: Lead | None, other: Lead | None
+) -> list[Cell]:
+    worst = min(pair.speed for pair in every.pairs) if every else None
     speeds = peer.mean if peer else None, worst, other.mean if other else None
     name = captions.peer_label(family, peer.inputs) if peer else DASH
     return [Cell(name), *(number(times(speed)) for speed in speeds)]
