@@ -8,8 +8,9 @@ from answers import FAILED, answered, scatter
 from contend_report.analysis.newest import split_newest
 from contend_report.site.contents import page_of
 from contend_report.site.summary import summary
-from result_files import document, printed, rows, screen, simple, skipped, sweep
+from result_files import document, load, printed, rows, screen, simple, skipped, sweep
 
+LATER = {"date": "2026-02-01T12:00:00Z"}
 PATHS = ["Wrote out/index.html", "Wrote out/README.md"]
 
 
@@ -91,5 +92,26 @@ def test_many_warnings_do_not_hide_a_failure_on_the_last_gpu(count):
     lines = screen(*runs)
     assert fits(lines)
     assert lines[0] == f"{count + 1} runs: 2 cases FAILED."
-    assert lines[2] == "Warning: Z: 2 cases failed, in scatter."
+    assert lines[3] == "Warning: Z: 2 cases failed, in scatter."
     assert "The page has more warnings." in lines
+
+
+def test_the_newest_run_has_its_own_verdict_warnings_and_headlines_among_many():
+    others = [answered(context={"gpu_name": f"G{n}", "build_type": f"B{n}"}) for n in range(12)]
+    mine = simple(context={"gpu_name": "Mine", "dirty": True, **LATER})
+    lines = screen(scatter({"global": 9, "tuned": (0, FAILED)}), *others, mine)
+    assert fits(lines)
+    assert lines[:3] == [
+        "14 runs: 2 cases FAILED.",
+        "Below is the newest run, Mine, label 0: every answer was right.",
+        "2 cases: 2 verified, 0 skipped, 0 failed.",
+    ]
+    assert lines[4] == "Warning: Mine: Some of the code that ran was not committed."
+    assert lines[-3].split() == ["sum", "tuned", "cub", "2.00×", "2.00×", "2.00×"]
+
+
+def test_the_newest_run_is_judged_even_if_the_page_shows_a_fuller_one():
+    mine = scatter({"global": 9, "tuned": (0, FAILED)}, context=LATER)
+    page = page_of(*split_newest([load(answered(context={"preset": "full"})), load(mine)]))
+    lines = summary(page, Path("out/README.md"))
+    assert lines[1] == "Below is the newest run, Test GPU, label 0: 2 cases FAILED."

@@ -34,9 +34,10 @@ def test_a_cell_is_a_figure_or_a_few_words(fleets):
     assert max(len(cell.marked) for cell in cells) <= 36
 
 
-def test_the_terminal_gives_the_cost_of_an_atomic_on_each(fleets):
+def test_the_terminal_keeps_its_room_for_the_headlines(fleets):
     lines = summary(fleets[1], Path("README.md"))
-    assert [line[:7] for line in lines if line.startswith("Model")] == NAMES
+    assert sum(line.startswith("Model") for line in lines) == 1
+    assert any(line.startswith("select ") for line in lines)
     assert len(lines) <= 24
 
 
