@@ -110,6 +110,15 @@ def test_each_function_is_a_curve_over_its_own_range():
     assert not any(point.doubtful for point in chart.points)
 
 
+def test_arguments_that_rise_together_make_a_curve():
+    (chart,) = charts(*(row(f"f/{size}/{2 * size}/7") for size in SIZES))
+    assert (chart.layout, chart.places.title) == ("curves", "arg1 / arg2")
+    assert [point.label for point in chart.points[:2]] == ["8 / 16", "64 / 128"]
+    assert chart.title.endswith("; arg3 = 7")
+    (chart,) = charts(*(row(f"f/{size}/{size % 11}") for size in SIZES))
+    assert chart.layout == "bars"
+
+
 def test_a_whole_file_is_split_into_charts_with_one_caption():
     curves = [each for number in range(12) for each in sweep(f"f{number}")]
     cube = [row(f"g/{a}/{b}/{c}") for a, b, c in product(range(6), range(5), range(3))]

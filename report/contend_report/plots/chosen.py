@@ -65,9 +65,11 @@ def _parts(selection: Selection, series: str | None) -> Iterator[Chart]:
     axes = [dimension for dimension in labels.varying if isinstance(dimension, str)]
     by: Sequence[Dimension] = [Facet.STRATEGY] if Facet.STRATEGY in labels.varying else axes
     numeric = not series and all(is_number(value) for a in axes for value in labels.values[a])
-    along = numeric and len(axes) == 1 and len(labels.values[axes[0]]) >= LEAST_CURVE_POINTS
-    chart = _curves(labels, axes[0]) if along else None
-    if numeric and len(axes) == 2:
+    inputs = {tuple(value_of(entry, axis) for axis in axes) for entry in selection.entries}
+    rise_together = inputs == set(zip(*(labels.values[axis] for axis in axes), strict=False))
+    along = numeric and rise_together and len(inputs) >= LEAST_CURVE_POINTS
+    chart = _curves(labels, axes) if along else None
+    if numeric and len(axes) == 2 and not along:
         chart = _map(labels, *axes) or _map(labels, *reversed(axes))
     table = pivot(labels, series)
     crowded = len(table.rows) * len(table.columns) > MOST_BARS or (along and by != axes)
@@ -105,8 +107,11 @@ def _curve_facets(labels: Labels) -> list[Facet]:
     return [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
 
 
-def _curves(labels: Labels, axis: str) -> Chart | None:
-    facets = _curve_facets(labels)
+def _curves(labels: Labels, axes: Sequence[str]) -> Chart | None:
+    """The first axis places the points. Any other rises with it, and joins its labels."""
+    facets, axis, title = _curve_facets(labels), axes[0], listing(map(heading, axes), " / ")
+    steps = zip(*(labels.values[each].values() for each in axes), strict=True)
+    ticks = dict(zip(labels.values[axis], map(" / ".join, steps), strict=True))
     colours, styles, *_ = *(len(labels.values[facet]) for facet in facets), 1
     if colours > len(COLOURS) or styles > len(LINES) or colours * styles > MOST_CURVES:
         return None
@@ -119,16 +124,16 @@ def _curves(labels: Labels, axis: str) -> Chart | None:
         series = Series(name, numbered(*ranks), *variant)
         some = [
             _filled(Point(series, tick, place=float(at)), found.get((*key, at)), labels, False)
-            for at, tick in labels.values[axis].items()
+            for at, tick in ticks.items()
             if (*key, at) in found or not labels.foreign  # each function has its range
         ]
         points += some
         # A curve has no room to say why a point is missing.
-        for cause, ticks in grouped((p.text, p.label) for p in some if not p.values).items():
-            where = f" at {setting(axis, listing(ticks, '; '))}" if len(ticks) < len(some) else ""
+        for cause, places in grouped((p.text, p.label) for p in some if not p.values).items():
+            where = f" at {title} = {listing(places, '; ')}" if len(places) < len(some) else ""
             gaps.append(f"{listing([name, *variant])}: {cause}{where}.")
-    chart = _chart(labels, dimensions, "curves", points, gaps)
-    return replace(chart, places=Axis(heading(axis)))
+    chart = _chart(labels, [*facets, *axes], "curves", points, gaps)
+    return replace(chart, places=Axis(title))
 
 
 def _bars(labels: Labels, table: Pivot) -> Chart:
