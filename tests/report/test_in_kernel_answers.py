@@ -28,8 +28,8 @@ def test_computed_updates_are_judged_on_all_four_kernels():
     found = entry("Computed updates", merged_run(*kernels()))
     assert found.advice == (
         "Merge them in that kernel, with Contend's `warp_add` for several values at one address, "
-        "`warp_grouping` for a stencil, `block_accumulator` for a small table and `block_reserve` "
-        "for slots in lists."
+        "`warp_grouping` for a stencil, `block_accumulator<fixed_sum>` for a small table and "
+        "`block_reserve` for slots in lists."
     )
     assert row(found) == {
         "GPU": "Test GPU",
@@ -38,6 +38,7 @@ def test_computed_updates_are_judged_on_all_four_kernels():
         "At best": "4.00×",
         "Inputs lost": "0 of 10",
         "Over the best by hand": "0.800×",
+        "Range over the best by hand": "0.800×",
     }
     assert len(found.plot.charts[0].points) == 10
     assert any("must know a bound" in note for note in found.table.notes)
@@ -151,3 +152,10 @@ def test_a_ceiling_without_atomics_is_not_called_the_limit_of_memory():
     )
     assert "How close to the limit" in markdown(content)
     assert "memory's limit" not in markdown(content)
+
+
+@pytest.mark.parametrize("winner", ["tuned", "two_words"])
+def test_a_gain_from_fixed_point_names_the_accumulator_that_uses_it(winner):
+    times = {"shared": 100, "accumulator": 110, winner: 30}
+    found = entry("Shared floats", family("boosting", TABLES, times, peer="shared"))
+    assert "`contend::block_accumulator<fixed_sum>`" in found.advice

@@ -41,7 +41,7 @@ class Kernel:
 KERNELS = {  # by family
     "splat": Kernel(SPLATS, "several values at one address", Way("`warp_add`", "warp_add_array")),
     "deposit": Kernel(DEPOSITS, "a stencil", Way("`warp_grouping`", "warp_grouping")),
-    "boosting": Kernel(TABLES, "a small table", Way("`block_accumulator`")),
+    "boosting": Kernel(TABLES, "a small table", Way("`block_accumulator<fixed_sum>`")),
     "routing": Kernel(MODELS, "slots in lists", Way("`block_reserve`")),
 }
 VECTOR_WAYS = {
@@ -52,9 +52,9 @@ SHARED_WAYS = {
     "global": Way("add to global memory instead, with `atomicAdd`", "atomic_add"),
     "shared": Way("add to a copy in shared memory with `atomicAdd`"),
     "accumulator": Way("add them with a `contend::block_accumulator`", "accumulator"),
-    "tuned": Way("add them in fixed point, with a `contend::block_accumulator`", "fixed_point"),
+    "tuned": Way("add them with a `contend::block_accumulator<fixed_sum>`", "fixed_point"),
     "two_words": Way(
-        "add them in fixed point, as two 32-bit words; `contend::block_accumulator` does so too",
+        "add them in fixed point, as `contend::block_accumulator<fixed_sum>` does",
         "fixed_point",
     ),
 }
@@ -114,10 +114,12 @@ def computed_updates(evidence: Evidence) -> Answer | None:
         f"merge them in that kernel, with Contend's {joined(uses)}" if uses else "",
         f"keep `atomicAdd` for {joined(kept)}" if kept else "",
     )
+    by_hand = _over_all(contests, REST, "the best by hand")
     cells: Cells = {
         "Over {}": plain.mean,
         **plain.extremes,
-        "Over the best by hand": range_of(_over_all(contests, REST, "the best by hand")),
+        "Over the best by hand": by_hand.mean if by_hand else "",
+        "Range over the best by hand": range_of(by_hand),
         "warp_add with nothing to merge": span(pair.speed for pair in wasted.values()),
     }
     caption = "The sums for the features are in fixed point, which needs a bound on the values."
