@@ -66,8 +66,18 @@ def test_narrow_rows_are_excepted_only_if_the_library_loses_on_them(narrow, exce
     found = entry("Rows", result("rows", inputs, peer_calls=["global", "global_vector"]))
     assert row(found)["Over the best atomic kernel"] == "2.00×"
     assert ("use atomics for narrow `float` rows" in found.advice) == exception
-    cells = [row(found).get(heading) for heading in ("Narrow rows", "Widest that loses")]
+    cells = [row(found).get(heading) for heading in ("500,000 narrow rows", "Widest that loses")]
     assert cells == (["0.333×", "8 floats"] if exception else [None, None])
+
+
+@pytest.mark.parametrize(("large", "only_small"), [(80, True), (120, False)])
+def test_narrow_rows_are_not_excepted_at_a_size_where_the_library_wins(large, only_small):
+    inputs = {
+        ROW: {"global": 400, "tuned": 100},
+        "type:f32/n:500000/width:8/bins:50000/keys:uniform": {"global": 100, "tuned": 300},
+        "type:f32/n:8000000/width:16/bins:500000/keys:uniform": {"global": 100, "tuned": large},
+    }
+    assert ("for small inputs of narrow" in entry("Rows", result("rows", inputs)).advice) == only_small
 
 
 @pytest.mark.parametrize(

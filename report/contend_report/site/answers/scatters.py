@@ -95,8 +95,10 @@ def adding_rows(evidence: Evidence) -> Answer | None:
     widths = inputs("type:f32/n:500000/width:{}/bins:50000/keys:uniform", WIDTHS)
     pairs = Contest(evidence, widths).pairs("tuned", PEER)
     if best == "tuned" and (lost := list(takewhile(lambda n: pairs[n].lead < 0, pairs))):
-        action += ", but use atomics for narrow `float` rows with evenly spread keys"
-        cells["Narrow rows"] = span(pairs[width].speed for width in lost)
+        large = contest.pairs("tuned", PEER).get("graph, width 16")  # such rows, but 16 times more
+        size = "small inputs of " if large and large.lead > 0 else ""
+        action += f", but use atomics for {size}narrow `float` rows with evenly spread keys"
+        cells["500,000 narrow rows"] = span(pairs[width].speed for width in lost)
         cells["Widest that loses"] = f"{lost[-1]} floats"
     floats = Contest(evidence, _row_jobs("f32")).compare("tuned", PEER)
     chart = charts.ratio_bars(evidence.family, floats, "Rows of floats.") if floats else None
