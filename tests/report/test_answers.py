@@ -77,7 +77,9 @@ def test_narrow_rows_are_not_excepted_at_a_size_where_the_library_wins(large, on
         "type:f32/n:500000/width:8/bins:50000/keys:uniform": {"global": 100, "tuned": 300},
         "type:f32/n:8000000/width:16/bins:500000/keys:uniform": {"global": 100, "tuned": large},
     }
-    assert ("for small inputs of narrow" in entry("Rows", result("rows", inputs)).advice) == only_small
+    assert (
+        "for small inputs of narrow" in entry("Rows", result("rows", inputs)).advice
+    ) == only_small
 
 
 @pytest.mark.parametrize(

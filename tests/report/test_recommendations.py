@@ -108,6 +108,12 @@ def test_a_run_of_few_cases_says_that_another_strategy_may_be_faster(context, sa
     ) == said
 
 
+def test_a_worst_input_within_the_noise_is_no_loss_and_the_caption_says_so():
+    found = answer({"global": 100, "tuned": 101})
+    assert row(found)["Inputs lost"].startswith("0 of")
+    assert "A tie is no loss." in found.table.caption
+
+
 def test_each_model_has_a_row_and_its_own_advice_where_that_differs():
     slow = scatter({"global": 100, "tuned": 400}, context={"gpu_name": "Z"})
     runs = answered(), answered(context={"label": "1"}), answered(context={"gpu_name": "Y"}), slow

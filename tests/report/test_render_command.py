@@ -33,10 +33,10 @@ def test_render_writes_the_page_and_plots_and_prints_a_summary(capsys):
         "Test GPU, label 0: every answer was right.",
         "2 cases: 2 verified, 0 skipped, 0 failed.",
         "",
-        "Headlines. Mean and worst speed over the peer, and mean over the best alternative. "
+        "Headlines. Mean speedups in the main sweeps, and the worst on any input. "
         "† marks a caveat.",
         "Family  Strategy  Peer  vs peer  Worst  vs best other",
-        "sum     tuned     cub     2.00×     2.00×    2.00×",
+        "sum     tuned     cub     2.00×  2.00×          2.00×",
         "Wrote out/index.html",
         "Wrote out/README.md",
     ]

@@ -9,7 +9,7 @@ from .evidence import Evidence
 
 STANDING = (
     "The recommended strategy's speed, as a geometric mean; above 1× is faster. The worst and best "
-    "inputs and the losses are against the fastest alternative."
+    "inputs and the losses are against the fastest alternative. A tie is no loss."
 )
 
 

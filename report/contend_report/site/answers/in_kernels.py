@@ -52,7 +52,9 @@ SHARED_WAYS = {
     "global": Way("add to global memory instead, with `atomicAdd`", "atomic_add"),
     "shared": Way("add to a copy in shared memory with `atomicAdd`"),
     "accumulator": Way("add them with a `contend::block_accumulator`", "accumulator"),
-    "tuned": Way("add them with a `contend::block_accumulator<fixed_sum>`", "fixed_point"),
+    "tuned": Way(
+        "add them in fixed point, with a `contend::block_accumulator<fixed_sum>`", "fixed_point"
+    ),
     "two_words": Way(
         "add them in fixed point, as `contend::block_accumulator<fixed_sum>` does",
         "fixed_point",
