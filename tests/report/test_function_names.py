@@ -115,8 +115,11 @@ def test_arguments_that_rise_together_make_a_curve():
     assert (chart.layout, chart.places.title) == ("curves", "arg1 / arg2")
     assert [point.label for point in chart.points[:2]] == ["8 / 16", "64 / 128"]
     assert chart.title.endswith("; arg3 = 7")
-    (chart,) = charts(*(row(f"f/{size}/{size % 11}") for size in SIZES))
-    assert chart.layout == "bars"
+
+
+@pytest.mark.parametrize("name", ["f/{0}/-{0}", "f/{0}/{0}/{0}/{0}"])
+def test_arguments_that_move_apart_or_are_too_many_for_a_tick_make_bars(name):
+    assert [chart.layout for chart in charts(*(row(name.format(n)) for n in SIZES))] == ["bars"]
 
 
 def test_a_whole_file_is_split_into_charts_with_one_caption():

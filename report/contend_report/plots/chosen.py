@@ -23,6 +23,7 @@ MOST_CHARTS = 16
 MOST_MAP_ROWS = 60  # of all panels
 TILE_CHARACTERS, MAP_CHARACTERS = 7, 80  # the room of a figure, and of a row of tiles
 LEAST_CURVE_POINTS = 4
+MOST_CURVE_AXES = 3  # a tick has no room for more values
 DOUBTFUL = {"curves": "Hollow points", "bars": "Hatched bars", "heat": "Figures in italics"}
 WHISKERS = "Whiskers run from the slowest round to the fastest."
 
@@ -66,8 +67,8 @@ def _parts(selection: Selection, series: str | None) -> Iterator[Chart]:
     by: Sequence[Dimension] = [Facet.STRATEGY] if Facet.STRATEGY in labels.varying else axes
     numeric = not series and all(is_number(value) for a in axes for value in labels.values[a])
     inputs = {tuple(value_of(entry, axis) for axis in axes) for entry in selection.entries}
-    rise_together = inputs == set(zip(*(labels.values[axis] for axis in axes), strict=False))
-    along = numeric and rise_together and len(inputs) >= LEAST_CURVE_POINTS
+    rising = numeric and inputs == set(zip(*(labels.values[axis] for axis in axes), strict=False))
+    along = rising and len(inputs) >= LEAST_CURVE_POINTS and len(axes) <= MOST_CURVE_AXES
     chart = _curves(labels, axes) if along else None
     if numeric and len(axes) == 2 and not along:
         chart = _map(labels, *axes) or _map(labels, *reversed(axes))
@@ -115,8 +116,7 @@ def _curves(labels: Labels, axes: Sequence[str]) -> Chart | None:
     colours, styles, *_ = *(len(labels.values[facet]) for facet in facets), 1
     if colours > len(COLOURS) or styles > len(LINES) or colours * styles > MOST_CURVES:
         return None
-    dimensions: list[Dimension] = [*facets, axis]
-    found = {tuple(value_of(e, d) for d in dimensions): e for e in labels.selection.entries}
+    found = {tuple(value_of(e, d) for d in (*facets, axis)): e for e in labels.selection.entries}
     points, gaps = [], []
     for curve in product(*(enumerate(labels.values[facet].items()) for facet in facets)):
         ranks, named = zip(*curve, strict=True)
