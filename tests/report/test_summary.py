@@ -67,6 +67,14 @@ def test_a_long_name_is_cut_short_but_keeps_its_mark_and_its_figures():
     assert (name[-7:], rest) == ("xxx...†", ["cub", "2.00×", "2.00×", "2.00×"])
 
 
+def test_a_blank_column_gives_its_room_to_the_names():
+    name = "x" * 45
+    content = document(
+        rows("cub/n:1", 100), rows(f"{name}/n:1", 50), strategies=[{"name": name, "own": True}]
+    )
+    assert printed(content)[-1] == ["sum", name, "80.0 GB/s", "cub", "2.00×", "2.00×"]
+
+
 def test_rows_that_do_not_fit_are_counted():
     names = [f"mine{number}" for number in range(30)]
     own = [{"name": name, "own": True} for name in names]

@@ -103,7 +103,7 @@ def _map(labels: Labels, down: str, across: str) -> Chart | None:
     return replace(chart, places=Axis(heading(down)), columns=Axis(heading(across)))
 
 
-def _curve_facets(labels: Labels) -> list[Facet]:
+def _curve_facets(labels: Labels) -> list[Dimension]:
     """The first gives a curve its colour, and any second its line style."""
     return [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
 

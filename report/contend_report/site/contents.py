@@ -127,8 +127,7 @@ def front_blocks(
     """`more` are the other pages. `sources` is the path to Contend's checkout, if there is one."""
     yield Text([LEAD], "lead") if entries else None
     for each in runs:
-        failed = each.run.failed_families
-        links: list[list[Span]] = [["See ", each.place_of(n), " for its failures."] for n in failed]
+        links = (("See ", each.place_of(n), " for its failures.") for n in each.run.failed_families)
         lines: list[Sequence[Span]] = [[each.place], *each.warnings.lines, *links]
         yield Items(lines, "warning") if each.warnings.lines else None
     yield from (Section(f"Your strategies on {each.name}", [each.own]) for each in runs if each.own)

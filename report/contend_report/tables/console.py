@@ -1,9 +1,11 @@
 """Tables as aligned plain text, for a terminal."""
 
 from dataclasses import replace
+from itertools import compress
 from textwrap import wrap
 
 from ..model import CAVEAT_MARK
+from ..text import DASH
 from .table import Table
 
 LINE = 100  # characters
@@ -25,10 +27,12 @@ def lines_of(table: Table, narrow: bool = False) -> list[str]:
 
 
 def lines_within(table: Table, height: int) -> list[str]:
-    """As many of its rows as fit. Empty if none does."""
+    """As many of its rows as fit, without the columns that are blank. Empty if no row fits."""
+    used = [any(cell.text != DASH for cell in column) for column in zip(*table.rows, strict=True)]
+    header, rows = list(compress(table.header, used)), [list(compress(r, used)) for r in table.rows]
     for count in range(min(len(table.rows), height), 0, -1):
         rest = [f"... and {len(table.rows) - count} more"] if table.rows[count:] else []
-        part = replace(table, rows=table.rows[:count], notes=[*rest, *table.notes])
+        part = replace(table, header=header, rows=rows[:count], notes=[*rest, *table.notes])
         if len(lines := lines_of(part, narrow=True)) <= height:
             return lines
     return []
