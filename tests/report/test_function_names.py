@@ -1,5 +1,6 @@
 """`table` and `plot` read another project's names as functions and their arguments."""
 
+import re
 from itertools import product
 
 import pytest
@@ -10,7 +11,8 @@ from contend_report.analysis.chosen.selection import Request, select
 from contend_report.errors import InputError
 from contend_report.plots.chosen import chosen_charts
 from contend_report.reading.other_projects import by_arguments
-from result_files import load
+from contend_report.site.contents import page_of
+from result_files import load, pages, simple
 
 SIZES = (8, 64, 512, 4096)
 
@@ -108,6 +110,18 @@ def test_each_function_is_a_curve_over_its_own_range():
     assert not any(point.doubtful for point in chart.points)
 
 
+def test_arguments_that_rise_together_make_a_curve():
+    (chart,) = charts(*(row(f"f/{size}/{2 * size}/7") for size in SIZES))
+    assert (chart.layout, chart.places.title) == ("curves", "arg1 / arg2")
+    assert [point.label for point in chart.points[:2]] == ["8 / 16", "64 / 128"]
+    assert chart.title.endswith("; arg3 = 7")
+
+
+@pytest.mark.parametrize("name", ["f/{0}/-{0}", "f/{0}/{0}/{0}/{0}"])
+def test_arguments_that_move_apart_or_are_too_many_for_a_tick_make_bars(name):
+    assert [chart.layout for chart in charts(*(row(name.format(n)) for n in SIZES))] == ["bars"]
+
+
 def test_a_whole_file_is_split_into_charts_with_one_caption():
     curves = [each for number in range(12) for each in sweep(f"f{number}")]
     cube = [row(f"g/{a}/{b}/{c}") for a, b, c in product(range(6), range(5), range(3))]
@@ -142,3 +156,11 @@ def test_the_caption_explains_the_spread_of_both_curves_and_maps():
     caption = charts(*sweep("f"), *square)[-1].caption
     assert "Whiskers run" in caption
     assert "is at most 20.0%" in caption
+
+
+@pytest.mark.parametrize(("count", "family"), [(0, "Benchmarks"), (4, "f"), (40, "f, part 2")])
+def test_the_page_links_a_failure_to_the_family_that_holds_it(count, family):
+    failure = row("f/99", error_occurred=True, error_message="Oh")
+    found = pages(page_of([load(file(*sweep("f", range(count)), failure)), load(simple())], []))
+    (link,) = re.findall(rf"See \[{family}\]\((.*)\) for its failures", found["README.md"])
+    assert "Failed, 1 case: Oh" in found[link]

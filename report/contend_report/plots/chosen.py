@@ -23,6 +23,7 @@ MOST_CHARTS = 16
 MOST_MAP_ROWS = 60  # of all panels
 TILE_CHARACTERS, MAP_CHARACTERS = 7, 80  # the room of a figure, and of a row of tiles
 LEAST_CURVE_POINTS = 4
+MOST_CURVE_AXES = 3  # a tick has no room for more values
 DOUBTFUL = {"curves": "Hollow points", "bars": "Hatched bars", "heat": "Figures in italics"}
 WHISKERS = "Whiskers run from the slowest round to the fastest."
 
@@ -65,9 +66,11 @@ def _parts(selection: Selection, series: str | None) -> Iterator[Chart]:
     axes = [dimension for dimension in labels.varying if isinstance(dimension, str)]
     by: Sequence[Dimension] = [Facet.STRATEGY] if Facet.STRATEGY in labels.varying else axes
     numeric = not series and all(is_number(value) for a in axes for value in labels.values[a])
-    along = numeric and len(axes) == 1 and len(labels.values[axes[0]]) >= LEAST_CURVE_POINTS
-    chart = _curves(labels, axes[0]) if along else None
-    if numeric and len(axes) == 2:
+    inputs = {tuple(value_of(entry, axis) for axis in axes) for entry in selection.entries}
+    rising = numeric and inputs == set(zip(*(labels.values[axis] for axis in axes), strict=False))
+    along = rising and len(inputs) >= LEAST_CURVE_POINTS and len(axes) <= MOST_CURVE_AXES
+    chart = _curves(labels, axes) if along else None
+    if numeric and len(axes) == 2 and not along:
         chart = _map(labels, *axes) or _map(labels, *reversed(axes))
     table = pivot(labels, series)
     crowded = len(table.rows) * len(table.columns) > MOST_BARS or (along and by != axes)
@@ -100,18 +103,20 @@ def _map(labels: Labels, down: str, across: str) -> Chart | None:
     return replace(chart, places=Axis(heading(down)), columns=Axis(heading(across)))
 
 
-def _curve_facets(labels: Labels) -> list[Facet]:
+def _curve_facets(labels: Labels) -> list[Dimension]:
     """The first gives a curve its colour, and any second its line style."""
     return [facet for facet in Facet if facet in labels.varying] or [Facet.STRATEGY]
 
 
-def _curves(labels: Labels, axis: str) -> Chart | None:
-    facets = _curve_facets(labels)
+def _curves(labels: Labels, axes: Sequence[str]) -> Chart | None:
+    """The first axis places the points. Any other rises with it, and joins its labels."""
+    facets, axis, title = _curve_facets(labels), axes[0], listing(map(heading, axes), " / ")
+    steps = zip(*(labels.values[each].values() for each in axes), strict=True)
+    ticks = dict(zip(labels.values[axis], map(" / ".join, steps), strict=True))
     colours, styles, *_ = *(len(labels.values[facet]) for facet in facets), 1
     if colours > len(COLOURS) or styles > len(LINES) or colours * styles > MOST_CURVES:
         return None
-    dimensions: list[Dimension] = [*facets, axis]
-    found = {tuple(value_of(e, d) for d in dimensions): e for e in labels.selection.entries}
+    found = {tuple(value_of(e, d) for d in (*facets, axis)): e for e in labels.selection.entries}
     points, gaps = [], []
     for curve in product(*(enumerate(labels.values[facet].items()) for facet in facets)):
         ranks, named = zip(*curve, strict=True)
@@ -119,16 +124,16 @@ def _curves(labels: Labels, axis: str) -> Chart | None:
         series = Series(name, numbered(*ranks), *variant)
         some = [
             _filled(Point(series, tick, place=float(at)), found.get((*key, at)), labels, False)
-            for at, tick in labels.values[axis].items()
+            for at, tick in ticks.items()
             if (*key, at) in found or not labels.foreign  # each function has its range
         ]
         points += some
         # A curve has no room to say why a point is missing.
-        for cause, ticks in grouped((p.text, p.label) for p in some if not p.values).items():
-            where = f" at {setting(axis, listing(ticks, '; '))}" if len(ticks) < len(some) else ""
+        for cause, places in grouped((p.text, p.label) for p in some if not p.values).items():
+            where = f" at {title} = {listing(places, '; ')}" if len(places) < len(some) else ""
             gaps.append(f"{listing([name, *variant])}: {cause}{where}.")
-    chart = _chart(labels, dimensions, "curves", points, gaps)
-    return replace(chart, places=Axis(heading(axis)))
+    chart = _chart(labels, [*facets, *axes], "curves", points, gaps)
+    return replace(chart, places=Axis(title))
 
 
 def _bars(labels: Labels, table: Pivot) -> Chart:
