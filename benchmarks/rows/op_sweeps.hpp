@@ -130,8 +130,8 @@ inline std::vector<Sweep> threshold_sweeps() {
           {.title = "Both sides of the library's thresholds for bf16",
            .preset = Preset::full,
            .inputs = concatenated(
-               {added(around("n", 54'166), wide(4), million, keys, "bf16"),
-                added(around("n", 74'571), wide(128), rows_out(10'000), keys, "bf16")}),
+               {added(rows_in(54'166), wide(4), million, keys, "bf16"),
+                added(around("n", 91'970), wide(128), rows_out(10'000), keys, "bf16")}),
            .strategies = {"global", "tiles", "sort", "tuned"}},
           {.title = "Both sides of the library's thresholds for gathered rows",
            .preset = Preset::full,

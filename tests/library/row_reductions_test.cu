@@ -110,7 +110,7 @@ template <class Value, Keep kKeep>
 void expect_extremes() {
   for (unsigned seed = 0; seed < 21; ++seed) {
     Sizes job(seed);
-    if (seed >= 18) job.lengthen(5'000'000);  // so that the output is scanned for a NaN
+    if (seed >= 18) job.lengthen(5'000'000);
     auto values = random_values<Value>(job.n * job.width, job.random);
     auto before = random_values<Value>(job.rows * job.width, job.random);
     for (const Value special : special_values<Value>()) {

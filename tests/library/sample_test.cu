@@ -11,20 +11,22 @@ using detail::KeySample;
 constexpr std::int64_t kKeys = (1 << 23) + 4321;
 constexpr unsigned kAll = KeySample::kSize;
 
+template <bool kStopsAtRuns>
 __global__ void take_sample(const int* keys, std::int64_t n, unsigned bins,
                             detail::SampleScale scale, KeySample* sample) {
-  const KeySample found = detail::sample_keys<256>(
+  const KeySample found = detail::sample_keys<256, kStopsAtRuns>(
       detail::counting(keys, n, detail::KeyIsBin{bins}), scale, detail::dynamic_shared<unsigned>());
   if (threadIdx.x == 0) *sample = found;
 }
 
 // For 4-byte cells behind an L2 cache of 50 MiB.
+template <bool kStopsAtRuns = false>
 KeySample sample_of(const std::vector<int>& keys, unsigned bins) {
   const Buffer<int> on_device(keys);
   const Buffer<KeySample> sample(1);
-  ok(detail::launch(take_sample, {1, 256, detail::kSampleBytes}, nullptr, on_device.data(),
-                    on_device.size(), bins, detail::SampleScale(4, {1, 0, 50 << 20}),
-                    sample.data()));
+  ok(detail::launch(take_sample<kStopsAtRuns>, {1, 256, detail::kSampleBytes}, nullptr,
+                    on_device.data(), on_device.size(), bins,
+                    detail::SampleScale(4, {1, 0, 50 << 20}), sample.data()));
   return sample.at(0);
 }
 
@@ -68,6 +70,15 @@ TEST(KeySample, FindsNoStraysWhereKeysKeepToPartsOfTheOutput) {
     EXPECT_EQ(sample.strays(), 0U);
     EXPECT_TRUE(sample.is_coalesced());
   }
+}
+
+TEST(KeySample, StopsEarlyOnlyIfAllKeysAreInLongRuns) {
+  std::vector<int> keys(kKeys);
+  for (std::int64_t i = 0; i < kKeys; ++i) keys[i] = i / 16;
+  EXPECT_EQ(sample_of<true>(keys, 1 << 20).misses, 0U);
+  const auto uniform = make_keys<int>(Shape::uniform, kKeys / 2, 1 << 20, 1);
+  std::copy(uniform.begin(), uniform.end(), keys.begin());
+  EXPECT_GE(sample_of<true>(keys, 1 << 20).misses, kAll / 3);
 }
 
 // The guards around the keys would count as other keys.

@@ -84,6 +84,17 @@ TEST(Scatter, AFewCellsThatEveryWarpFightsOverLoseNothing) {
   }
 }
 
+TEST(Scatter, SmallOutputsAreSummedInColumns) {
+  unsigned seed = 0;
+  for (const int64_t cells : {1, 255, 700, 1500, 3600}) {
+    for (const Shape shape : kShapes) {
+      const auto keys = make_keys<int>(shape, 2'000'003, cells, ++seed);
+      expect_right<float>(keys, cells, 0x1p24, seed);
+      expect_right<double>(keys, cells, 0x1p53, seed);
+    }
+  }
+}
+
 constexpr int64_t kLongEnoughToSplit = (1 << 23) + 8191;
 
 // The sample takes only the first keys of the first 64th, so the others there can be as bad as any.
@@ -119,6 +130,8 @@ TEST(Scatter, AnOutputBeyondTheL2CacheIsUpdatedInSlices) {
 TEST(Scatter, AddsKeysThatWouldCoalesce) {
   expect_right<float>(sweeping_keys<int>(kLongEnoughToSplit, 900'001, 1), 900'000, 0x1p24, 1);
   expect_right<double>(sweeping_keys<int64_t>(2'000'003, 900'001, 3), 900'000, 0x1p53, 7);
+  // These are hot as well.
+  expect_right<float>(sweeping_keys<int>(3'000'003, 500, 1), 900'000, 0x1p24, 0);
 }
 
 // Many cold keys fill every block's cache before some other keys turn hot.
@@ -154,7 +167,7 @@ TEST(Scatter, SumsOf16BitFloatsAreRoundedOnce) {
     expect_rounded_once<__nv_bfloat16, kAny>(n, cells, cells, 0x1p-8);
     expect_rounded_once<__half, kAny>(n, cells, cells, 0x1p-11);
   }
-  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 5'000'000, 50, 0x1p-8);  // by sorting
+  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 15'000'000, 50, 0x1p-8);  // by sorting
   expect_rounded_once<__nv_bfloat16, summation::deterministic>(3'000'000, 3'000, 3'000, 0x1p-8);
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "contend/detail/core/costs.cuh"
+#include "contend/detail/engines/columns.cuh"
 #include "contend/detail/engines/exact_sums.cuh"
 #include "contend/detail/engines/key_sort.cuh"
 #include "contend/detail/engines/one_block.cuh"
@@ -23,6 +24,7 @@ enum class Engine {
   copy,         // counts only
   packed_copy,  // counts only
   halves,       // counts only
+  columns,      // values only
   short_cache,
   cache,
   partition,
@@ -114,10 +116,18 @@ Choice choose_for_values(std::int64_t n, std::int64_t cells, const Device& devic
     // Sums in floats are cleared, updated and read. The sort needs none.
     const double sum_bytes = 2 * output_bytes;
     const double by_sums =
-        3 * sum_bytes + n * (costs::kTurn + costs::kMiss * costs::miss_share(sum_bytes, device));
+        2 * sum_bytes + n * (costs::kTurn + costs::kMiss * costs::miss_share(sum_bytes, device));
     if (cost_of_sorting(n, cells, device) + n * 2 * costs::kTurn < by_sums) return {Engine::sort};
     return choose_for_values<Source, AddTo<float>>(n, cells, device);
   } else {
+    if constexpr (kUpdatesCollide<typename Sink::Partial>) {
+      // With fewer columns, a hot key is quicker in the cache. So is any key of a shorter input.
+      constexpr int kLeastColumnBits = 4;
+      if (n >= 2 * kCopyThreads * device.sm_count &&
+          column_bits_for<typename Sink::Partial>(n, cells, device) >= kLeastColumnBits) {
+        return {Engine::columns};
+      }
+    }
     if constexpr (kMayPartition<Source, Sink>) {
       // The cache holds half of a smaller output or more.
       constexpr std::int64_t kLeastCells = 1 << 15;
@@ -182,17 +192,18 @@ inline unsigned strip_pieces_for(const RowJob& job, const Device& device) {
   return slices(kLeastPieces * kPieceBytes) <= 2 ? kLeastPieces : 0;
 }
 
-// Grouping makes a short job longer by more than a launch, which only a hot key repays.
+// Grouping makes a short job longer by more than a launch, which only a hot key or long runs repay.
 inline GroupingRule grouping_for(const RowJob& job, const Device& device) {
   constexpr unsigned kLeastHotCount = 4;  // chance alone seldom gives that
   const double spread = job.n * job.sectors() * costs::kTurn;
-  if (spread > 3 * costs::of_launch(device)) return {0, kLeastHotCount};
+  if (spread > 3 * costs::of_launch(device)) return {0, kLeastHotCount, true};
   const double hot_items =
       (spread + 2 * costs::of_launch(device)) / costs::of_hot_row(job.sectors(), device);
   const auto count = static_cast<unsigned>(std::min(hot_items / job.n, 2.0) * kRangeThreads);
   const auto stride = static_cast<unsigned>(job.n / kRangeThreads);
   // An odd stride meets every phase of a short cycle of keys.
-  return {stride > 0 ? (stride - 1) | 1 : 0, std::max(count, kLeastHotCount)};
+  return {stride > 0 ? (stride - 1) | 1 : 0, std::max(count, kLeastHotCount),
+          spread > costs::of_launch(device)};
 }
 
 inline Choice choose_for_rows(const RowJob& job, const Device& device) {
@@ -208,9 +219,11 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
   const double tile = std::clamp<double>(16.0 * kRangeThreads * kMostShareRows / job.total_bytes,
                                          kMostTileItems / 2, kMostTileItems);
   const double unmerged = job.rows < tile ? job.distinct_among(tile) / tile : 1;
-  const double by_tiles = n * std::max(1.05 * job.value_bytes,
+  // Merging single elements takes more instructions than memory can hide.
+  const double reads = 1.05 * std::pow(std::min(job.tile_turns, 1.5), unmerged < 1 ? 2 : 0);
+  const double by_tiles = n * std::max(reads * job.value_bytes,
                                        job.value_bytes / 3.0 + unmerged * turns * job.tile_turns) +
-                          (job.needs_sums ? 3 * output_bytes + 2 * launch : 0);
+                          (job.needs_sums ? 2 * output_bytes + 2 * launch : 0);
   // Every engine misses the first time that it touches a row. Only the tiles miss again.
   const double misses = (n - touched) * costs::miss_share(output_bytes, device) *
                         std::max(2 * job.sectors() * costs::kSector, costs::kMiss);

@@ -7,6 +7,10 @@
 
 namespace contend::detail {
 
+// Shared memory updates any other partial result by compare-and-swap.
+template <class Partial>
+constexpr bool kUpdatesCollide = !std::is_same_v<Partial, unsigned>;
+
 struct Add : Plus {
   // Negative zero, which alone leaves every float as it is.
   template <class T>

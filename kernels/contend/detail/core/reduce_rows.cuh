@@ -189,13 +189,7 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
       if (may_sort) plan.place_in(storage, Call::kWeighs);
       auto* chosen = choice.samples ? storage.take<SampledChoice>(1) : nullptr;
       [[maybe_unused]] float* sums = storage.take<float>(Call::kNeedsSums ? call.rows * width : 0);
-      auto cells = call.output;
-      if (call.layout.output_stride == width)
-        plan_nan_scan(cells, storage, call.n * call.job(false).sectors() / 2, call.rows * width,
-                      device);
       return storage.then([&] {
-        Start start = choice.samples ? Start::early : Start::in_order;
-        CONTEND_TRY(run_nan_scan(cells, call.rows * width, start, stream));
         if constexpr (Call::kNeedsSums) CONTEND_TRY(clear(sums, call.rows * width, device, stream));
         if (choice.samples) {
           const SampleScale scale(call.job(false).total_bytes, device);
@@ -209,8 +203,8 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
           CONTEND_TRY(launch_rounding(sums, call.output.cells,
                                       {call.rows, width, call.layout.output_stride}, stream));
         } else {
-          CONTEND_TRY(
-              run_tiles(call, cells, call.layout.output_stride, chosen, start, device, stream));
+          CONTEND_TRY(run_tiles(call, call.output, call.layout.output_stride, chosen,
+                                choice.samples ? Start::early : Start::in_order, device, stream));
         }
         return may_sort ? run_sorted<false>(call, plan, &chosen->sorts, stream) : cudaSuccess;
       });

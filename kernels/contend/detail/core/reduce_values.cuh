@@ -13,6 +13,10 @@ namespace contend::detail {
 template <class Source, class Sink>
 CONTEND_HIDDEN cudaError_t reduce_by_cache(const Source& source, Sink sink, const Choice& choice,
                                            Start start, const Device& device, cudaStream_t stream) {
+  if constexpr (kUpdatesCollide<typename Sink::Partial>) {
+    if (choice.engine == Engine::columns)
+      return launch_columns(source, sink, start, device, stream);
+  }
   if (choice.engine == Engine::short_cache)
     return launch_short(source, sink, start, device, stream);
   return launch_cached(source, sink, choice.slicing, start, device, stream);
@@ -34,11 +38,13 @@ CONTEND_HIDDEN cudaError_t reduce_by_atomics(Storage storage, const Source& sour
       });
     }
   }
-  plan_nan_scan(sink, storage, source.n, source.bin_of.bins, device);
+  // A small output is gathered in shared memory, so that each block updates a cell only once.
+  const std::int64_t cells = source.bin_of.bins;
+  plan_nan_scan(sink, storage, std::min(source.n, cells * device.sm_count), cells, device);
   return storage.then([&] {
     if (first.n > 0) CONTEND_TRY(clear(first.items, first.n, device, stream));
     Start start = first.n > 0 ? Start::early : Start::in_order;
-    CONTEND_TRY(run_nan_scan(sink, source.bin_of.bins, start, stream));
+    CONTEND_TRY(run_nan_scan(sink, cells, start, stream));
     CONTEND_TRY(reduce_by_cache(source, sink, choice, start, device, stream));
     return finish();
   });

@@ -19,8 +19,6 @@ struct RowSinkOf {
   __device__ static Partial partial_of(Value value) {
     return Cells::partial_of(value);
   }
-
-  __device__ void start() {}
 };
 
 struct Unread {};
@@ -188,8 +186,6 @@ struct BestRowSink : RowSinkOf<Cells> {
 
   Target rows;
   Cells cells;
-
-  __device__ void start() { cells.start(); }
 
   __device__ Before load(unsigned row, unsigned piece) const {
     if constexpr (N == 1) {

@@ -56,8 +56,9 @@ constexpr int kSampleSlotBits = 14;
 constexpr unsigned kSampleBytes = (2 << kSampleSlotBits) + 16;
 
 // The whole block calls it, with kSampleBytes of shared memory that it may use again at once. The
-// source has KeySample::kLeastKeys items or more.
-template <int kThreads, class Source>
+// source has KeySample::kLeastKeys items or more. With kStopsAtRuns, integers that are in long runs
+// everywhere get a quick answer in which all figures are 0.
+template <int kThreads, bool kStopsAtRuns = true, class Source>
 __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsigned* table) {
   constexpr int kRows = KeySample::kSize / kThreads;
   constexpr unsigned kNear = 8;
@@ -79,7 +80,14 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
     keys[row] = source.keys[at + 1];
   }
   fill_shared(table, kSampleBytes, 0);
-  __syncthreads();
+  bool has_long_runs = false;
+  if constexpr (kStopsAtRuns && std::is_integral_v<typename Source::Key>) {
+    unsigned runs = 0;
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) runs += keys[row] != previous[row];
+    has_long_runs = 6 * warp_sum(runs) <= kRows * kWarp;
+  }
+  if (__syncthreads_and(has_long_runs)) return {};
 
   // A key's byte has a bit for each eighth of the stretches.
   const auto slot_of = [](unsigned bin) { return bin * 0x9E3779B1U >> (32 - kSampleSlotBits); };

@@ -11,20 +11,15 @@
 
 namespace contend::detail {
 
-// All 32 lanes call it, with consecutive items. It merges their runs. Returns an item's bin, or the
-// number of bins if it has nothing left to add.
-template <class Sink, class Source>
-__device__ unsigned merge_lane_items(const Source& source, const typename Source::Item& item,
-                                     bool is_real, typename Sink::Partial& partial) {
-  unsigned bins[] = {source.bin_of.bins};
-  typename Sink::Partial partials[] = {0};
-  if (is_real) {
-    bins[0] = source.bin_of(item.key);
-    partials[0] = Sink::partial_of(source.value_of(item.value));
-  }
+// All 32 lanes call it, with consecutive items. It merges their runs. Returns `bin`, or `end` if
+// this lane has nothing left to add.
+template <class Sink>
+__device__ unsigned merge_lanes(unsigned bin, unsigned end, typename Sink::Partial& partial) {
+  const unsigned bins[] = {bin};
+  typename Sink::Partial partials[] = {partial};
   const bool is_live = merge_runs(bins, partials, typename Sink::Op{}) != 0;
   partial = partials[0];
-  return is_live ? bins[0] : source.bin_of.bins;
+  return is_live ? bin : end;
 }
 
 // Whether most keys are not in the cache, and lie close to those of the next few items. A warp's
@@ -50,12 +45,11 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
   constexpr int kItems = Source::kPerLoad * Source::kRows;
   constexpr int kBatch = kItems < 8 ? kItems : 8;
   const unsigned end = source.bin_of.bins;
-  // Keys that move on would only fill the cache, and reach the output in a worse order.
+  const std::int64_t own = chunk + threadIdx.x % kWarp;
+  // Unless the values are misaligned, the chunk is here because its atomics coalesce.
+  const bool coalesces = misalignment<Source::kPerLoad>(source.values + chunk) == 0;
   constexpr std::int64_t kFarItems = 1 << 16;
   constexpr unsigned kFarBins = 1 << 14;
-  const std::int64_t own = chunk + threadIdx.x % kWarp;
-  const bool is_near =
-      misalignment<Source::kPerLoad>(source.values + chunk) == 0;  // see add_chunk()
   const typename Source::Key here = source.keys[own];
   const typename Source::Key there =
       source.keys[own >= kFarItems ? own - kFarItems : min(own + kFarItems, source.n - 1)];
@@ -68,11 +62,20 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
     typename Sink::Partial partials[kBatch];
     decltype(cache.sink().look_at(0)) seen[kBatch]{};
     unsigned cached = 0;
-    const unsigned moved = source.bin_of(here) - source.bin_of(there);
-    const bool claims = !is_near || moved + kFarBins <= 2 * kFarBins;
+    const unsigned first = source.bin_of(items[0].key);
+    // Such keys are quicker without the cache, unless they stay in one region, and repeat there.
+    const bool stays = source.bin_of(here) - source.bin_of(there) + kFarBins <= 2 * kFarBins;
+    const bool claims = !coalesces || (cache.came_lately(first, end) && stays);
+    // Short runs cost the atomics less than the shuffles that would merge them.
+    constexpr int kLanesInLongRuns = 26;
+    const bool merges =
+        __popc(__ballot_sync(kAllLanes, first == __shfl_up_sync(kAllLanes, first, 1))) >
+        (coalesces ? kLanesInLongRuns : 1);
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      bins[i] = merge_lane_items<Sink>(source, items[i], true, partials[i]);
+      bins[i] = source.bin_of(items[i].key);
+      partials[i] = Sink::partial_of(source.value_of(items[i].value));
+      if (merges) bins[i] = merge_lanes<Sink>(bins[i], end, partials[i]);
       if (bins[i] >= end) continue;
       if (claims ? cache.has_room_for(bins[i]) : cache.has(bins[i])) {
         cached |= 1U << i;
@@ -93,9 +96,10 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
 }
 
 // One warp's chunk, with wide loads. If it must or had better be added directly, this adds nothing,
-// and returns false.
+// and returns false. It looks at the keys for that only if `looks`.
 template <class Source, class Cache>
-__device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache& cache) {
+__device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache& cache,
+                          bool looks) {
   using Sink = typename Cache::Sink;
   constexpr int N = Source::kPerLoad;
   const unsigned end = source.bin_of.bins;
@@ -119,7 +123,7 @@ __device__ bool add_chunk(const Source& source, std::int64_t chunk, const Cache&
       partials[i] = Sink::partial_of(source.value_of(values[row].items[i]));
     }
     if (row == 0) {
-      if (sizeof(typename Source::Key) >= 4 && would_coalesce(bins, cache)) return false;
+      if (sizeof(typename Source::Key) >= 4 && looks && would_coalesce(bins, cache)) return false;
       uses_spares = cache.needs_spares(bins, end);
     }
     // The hardware merges a warp's adds of the constant 1, wherever the equal keys are.
@@ -140,15 +144,16 @@ template <class Source, class Sink>
 __device__ void reduce_through_cache(const Source& source, Sink sink, int slot_bits) {
   HotCache<Sink> cache(slot_bits, source.bin_of.bins, sink);
   cache.wait_for_output();
-  // After one chunk that is added directly, the next few probably should be too.
+  // The next few chunks are probably like the last.
   constexpr unsigned kChunksPerLook = 8;
-  unsigned direct_chunks = 0;
+  unsigned chunks = 0;
+  bool is_direct = false;
   share_chunks<Source::kPerLoad, Source::kRows>(
       source.keys, source.n,
       [&](std::int64_t chunk) {
-        if (__builtin_expect(direct_chunks == 0 && add_chunk(source, chunk, cache), true)) return;
-        add_chunk_directly(source, chunk, cache);
-        direct_chunks = (direct_chunks + 1) % kChunksPerLook;
+        const bool looks = chunks++ % kChunksPerLook == 0;
+        if (looks || !is_direct) is_direct = !add_chunk(source, chunk, cache, looks);
+        if (__builtin_expect(is_direct, false)) add_chunk_directly(source, chunk, cache);
       },
       [&](std::int64_t i) {
         const auto item = source.load(i);

@@ -83,6 +83,17 @@ class HotCache {
     const unsigned found = owner(common_slot(key));
     return found == key || found == kFree;
   }
+
+  // Whether some of the warp's keys were also given to one of the block's last calls of this. All
+  // 32 lanes call it. Relaxed: it only decides where an amount is added.
+  __device__ bool came_lately(unsigned key, unsigned end) const {
+    constexpr int kLeastLanes = 4;
+    // Neighbouring keys do not displace each other.
+    unsigned* word = keys_ + spare_taken() + 4 + (key ^ key / kLately * kWarp) % kLately;
+    return __popc(__ballot_sync(kAllLanes, key < end && atomicExch(word, key) == key)) >=
+           kLeastLanes;
+  }
+
   __device__ bool holds_all() const { return hashed_from_ != bits_; }
   __device__ const Sink& sink() const { return sink_; }
 
@@ -98,7 +109,7 @@ class HotCache {
 
   template <bool kUsesSpares = false>
   __device__ void add(unsigned key, Partial amount) const {
-    if constexpr (!kUpdatesCollide) {
+    if constexpr (!kUpdatesCollide<Partial>) {
       add_to_common<kUsesSpares>(key, amount);
     } else {
       unsigned slot = lane_slot(key);
@@ -118,7 +129,7 @@ class HotCache {
 
   __device__ void flush() const {
     __syncthreads();
-    if constexpr (kUpdatesCollide) empty_lane_table();
+    if constexpr (kUpdatesCollide<Partial>) empty_lane_table();
 #pragma unroll 4
     for (unsigned slot = threadIdx.x; slot < lane_table(bits_); slot += blockDim.x) {
       if (totals_[slot] != 0) sink_(keys_[slot], totals_[slot]);
@@ -130,21 +141,22 @@ class HotCache {
   static constexpr int kMostBits = 14;
   static constexpr int kLeastBits = 9;
   static constexpr unsigned kFree = 0xFFFFFFFFU;
-  static constexpr bool kUpdatesCollide = !std::is_same_v<Partial, unsigned>;
   // The spare slots follow the common table, and the lanes' table follows them. That one is this
   // many times halved from the common one's size.
   static constexpr int kLaneTableShift = 3;
   static constexpr int kSpareBits = 9;
   static constexpr unsigned kRecent = 32;  // misses that each of two filters remembers
-  // The filters follow the keys. Then comes a word that is kFree until a spare slot is taken.
-  static constexpr unsigned kWatchWords = kHasSpares ? 2 * kRecent + 4 : 0;
+  // The filters follow the keys. Then comes a word that is kFree until a spare slot is taken, and
+  // then the keys of came_lately().
+  static constexpr unsigned kLately = 1024;
+  static constexpr unsigned kWatchWords = kHasSpares ? 2 * kRecent + 4 + kLately : 0;
 
   __host__ __device__ static constexpr unsigned lane_table(int bits) {
     return (1U << bits) + (kHasSpares ? 1U << kSpareBits : 0);
   }
 
   __host__ __device__ static constexpr unsigned slots(int bits) {
-    return lane_table(bits) + (kUpdatesCollide ? 1U << (bits - kLaneTableShift) : 0);
+    return lane_table(bits) + (kUpdatesCollide<Partial> ? 1U << (bits - kLaneTableShift) : 0);
   }
 
   // Neighbours stay together, so they are flushed in full lines. An output that fits is cached

@@ -98,11 +98,24 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
   Zeros<Counter>{counts, bin_of.bins}.write();
   totals.write();
   if (blockIdx.x > 0) return;
-  const KeySample sample = sample_keys<kClearThreads>(counting(samples, n, bin_of), scale, table);
+  const KeySample sample = sample_keys<kClearThreads, /*kStopsAtRuns=*/false>(
+      counting(samples, n, bin_of), scale, table);
   // The first pass is quicker still on sorted keys, and on very long runs.
   const bool has_hot_keys =
       sample.has_few_misses() && sample.keys_change && 2 * sample.turns >= sample.misses;
   if (threadIdx.x == 0) *chosen = has_hot_keys || sample.is_coalesced();
+}
+
+// Whether keys in distant parts of a tile are often equal, but not always.
+template <class Samples, class Rule>
+__device__ bool seems_skewed(Samples samples, std::int64_t n, std::int64_t tile, Rule bin_of) {
+  const auto bin_at = [&](int offset) {
+    return bin_of(samples[min(max(tile + offset + threadIdx.x, std::int64_t{0}), n - 1)]);
+  };
+  // The distance varies, for keys that take turns.
+  const int equal =
+      __syncthreads_count(bin_at(0) == bin_at(KeyPartition::kTileItems / 2 + threadIdx.x));
+  return equal > kSplitThreads / 32 && equal < kSplitThreads;
 }
 
 // So that one loads while the other sorts.
@@ -123,19 +136,17 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
   const Sample first = samples[min(max(tile, std::int64_t{0}), n - 1)];
   const Sample last = samples[min(tile + kTile, n) - 1];
   unsigned bins[kSplitItemsPerThread];
-  // The first blocks work while the sample is being taken, and look at the choice afterwards.
-  if (cache.chosen != nullptr && blockIdx.x >= cache.first_wave && cache.read()) return;
+  // The first blocks work while the sample is being taken, and look at the choice afterwards,
+  // unless the cache is likely.
+  if (cache.chosen != nullptr &&
+      (blockIdx.x >= cache.first_wave || seems_skewed(samples, n, tile, bin_of)) && cache.read()) {
+    return;
+  }
   load_tile_bins(samples, n, tile, bin_of, bins);
   if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts,
                       cache)) {
     for (int bucket = threadIdx.x; bucket <= to.buckets; bucket += kSplitThreads)
       to.starts[bucket * to.tiles + blockIdx.x] = 0;  // no packs
-    return;
-  }
-  // If many keys repeat, the cache is likely, and it is better to wait for the choice than to sort.
-  if (blockIdx.x < cache.first_wave &&
-      __syncthreads_count(bins[0] == bins[1] || bins[0] == bins[2]) > kSplitThreads / 16 &&
-      cache.read()) {
     return;
   }
   const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
@@ -201,6 +212,7 @@ class PartitionPlan {
     CONTEND_TRY(launch(partition_tiles<Samples, Rule, Counter>,
                        {partition.tiles, kSplitThreads, 0, Start::early}, stream, samples, n,
                        bin_of, partition, counts, choice));
+    grid.start = Start::early;
     return launch(count_partitions<Samples, Rule, Counter>, grid, stream, samples, n, bin_of,
                   partition, counts, choice);
   }

@@ -87,7 +87,6 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kRangeThreads, kTileBlocksPerSm
   __shared__ Tile<Sink, !kIsAbsent<Weights>> tile;
   if constexpr (kIsIndirect<Reader>) reader.weights = tile.weights();
   wait_for_previous_kernel();
-  sink.start();
   const Slicing slicing{plan.chosen != nullptr ? plan.chosen->slices : 1};
   const unsigned bins =
       slicing.slices > 1 ? slicing.bins_of(source.bin_of.bins) : source.bin_of.bins;

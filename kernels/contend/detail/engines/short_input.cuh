@@ -27,9 +27,15 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {
     if (row == rows) break;
-    typename Sink::Partial partial;
-    const unsigned bin = merge_lane_items<Sink>(source, loaded[row], index(row) < n, partial);
-    if (bin < source.bin_of.bins) cache.add(bin, partial);
+    const unsigned end = source.bin_of.bins;
+    unsigned bin = end;
+    typename Sink::Partial partial = 0;
+    if (index(row) < n) {
+      bin = source.bin_of(loaded[row].key);
+      partial = Sink::partial_of(source.value_of(loaded[row].value));
+    }
+    bin = merge_lanes<Sink>(bin, end, partial);
+    if (bin < end) cache.add(bin, partial);
   }
   cache.flush();
 }

@@ -11,11 +11,11 @@ constexpr int kMostTileItems = kRangeThreads * kTileItemsPerThread;
 
 // When to group a tile. The block looks at one key per thread.
 struct GroupingRule {
-  // If not 0, the keys come from all over the input, this far apart. Only a hot key then counts,
-  // or long runs.
+  // If not 0, the keys come from all over the input, this far apart. Only a hot key then counts.
   // Otherwise they are the tile's first, and many keys that repeat count too.
   unsigned stride;
   unsigned hot_count;  // how often a hot key is among them
+  bool merges_runs;    // whether long runs in the tile count
 };
 
 // Items [first, first + size), and the keys [least, least + bins) to keep of them.
@@ -68,12 +68,10 @@ class Tile {
     const bool has_runs =
         in_runs > 4 && 4 * in_runs > 3 * __popc(__ballot_sync(kAllLanes, key != kNoKey));
     if (rule.stride != 0) key = source.bin_of(distant);
-    // Different keys share a counter now and then, which at worst groups a tile in vain.
-    const unsigned earlier =
-        key < source.bin_of.bins ? atomicAdd(groups_.slots + slot_of(key), 1U) : 0;
+    const unsigned earlier = key < source.bin_of.bins ? count(key) : 0;
     constexpr int kManyLanes = 12;
     const bool many_repeat = __popc(__ballot_sync(kAllLanes, earlier > 0)) >= kManyLanes;
-    return __syncthreads_or(has_runs || earlier + 1 >= rule.hot_count ||
+    return __syncthreads_or((has_runs && rule.merges_runs) || earlier + 1 >= rule.hot_count ||
                             (many_repeat && rule.stride == 0));
   }
 
@@ -133,11 +131,22 @@ class Tile {
 
   __device__ static unsigned slot_of(unsigned key) { return key * 0x9E3779B1U >> (32 - kSlotBits); }
 
+  __device__ static unsigned other_slot_of(unsigned key) {
+    return (key ^ key >> 7) * 0x85EBCA6BU >> (32 - kSlotBits);
+  }
+
+  // How often it has been called with this key before. Keys share counters, and one tile that is
+  // grouped in vain holds up a short job. So each key has two, in the two halves of the slots.
+  __device__ unsigned count(unsigned key) {
+    return min(atomicAdd(groups_.slots + slot_of(key), 1U) & 0xFFFF,
+               atomicAdd(groups_.slots + other_slot_of(key), 1U << 16) >> 16);
+  }
+
   // One item with this key, the same for all. The table has more slots than a tile has items, and
   // an odd step visits them all, so the search ends. Relaxed: a slot changes once, and the
   // compare-and-swap decides to what.
   __device__ unsigned leader_of(unsigned key, unsigned item) {
-    const unsigned step = key * 0x85EBCA6BU >> (32 - kSlotBits) | 1;
+    const unsigned step = other_slot_of(key) | 1;
     for (unsigned slot = slot_of(key);; slot = (slot + step) % (1 << kSlotBits)) {
       const unsigned found = atomicCAS(groups_.slots + slot, kFree, item);
       if (found == kFree) return item;
