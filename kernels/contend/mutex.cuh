@@ -156,25 +156,37 @@ class alignas(8) basic_mutex {
     }
 
     CONTEND_HOST_DEVICE bool attempt() {
+      const unsigned start = detail::now_cycles();
       const unsigned waiters = Word(mutex_.waiters_).load();
       const bool won = mutex_.try_lock();
       Word(mutex_.waiters_).decrement_if(won);
       rivals_ = waiters - 1;
+      if (Scope != cuda::thread_scope_block && !won) cycles_each_ = cycles_after(start);
       return won;
     }
 
     CONTEND_HOST_DEVICE void pause() {
       watchdog_.tick([this] { return mutex_.holder_mark(); });
-      detail::sleep_about(rivals_ * kCyclesPerRival);
+      detail::sleep_about(rivals_ * cycles_each_);
     }
 
    private:
+    // Mutexes that lie side by side share a queue in the L2 cache, and their waiters together can
+    // fill it. An attempt then takes over 1,024 cycles, and the sleep grows with the square of
+    // that.
+    CONTEND_HOST_DEVICE static unsigned cycles_after(unsigned start) {
+      const unsigned taken = detail::now_cycles() - start;
+      const unsigned bounded = taken < 1024 ? 1024 : taken > 4096 ? 4096 : taken;
+      return kCyclesPerRival * bounded * bounded >> 20;
+    }
+
     basic_mutex& mutex_;
     detail::Watchdog watchdog_{
         Scope == cuda::thread_scope_block ? "contend::block_mutex" : "contend::mutex",
         CONTEND_STUCK("Deadlock: the holder does not unlock. Was the mutex zeroed? Does a thread "
                       "take it twice, or wait while it holds it?")};
     unsigned rivals_ = 0;
+    unsigned cycles_each_ = kCyclesPerRival;
   };
 
 #ifdef __CUDACC__
@@ -233,7 +245,7 @@ class alignas(8) basic_mutex {
     // Quick turns end long before any limit, and a store would slow them.
     constexpr unsigned kQuickCycles = 1U << 18;
     __syncwarp();
-    const auto start = static_cast<unsigned>(clock());
+    const unsigned start = detail::now_cycles();
 #pragma unroll 1
     for (int first = 0; first < detail::kWarp; first += kTurnsPerMark) {
 #pragma unroll
@@ -242,7 +254,7 @@ class alignas(8) basic_mutex {
         __syncwarp();
       }
       // Lanes may read different clocks, so no __syncwarp may depend on one.
-      if (detail::lane_id() == 0 && static_cast<unsigned>(clock()) - start > kQuickCycles) {
+      if (detail::lane_id() == 0 && detail::now_cycles() - start > kQuickCycles) {
         erase_mark();
       }
     }

@@ -24,6 +24,15 @@ CONTEND_HOST_DEVICE inline std::uint64_t now_ns() {
 #endif
 }
 
+// Of the SM's clock, which wraps. On the host it is 0.
+CONTEND_HOST_DEVICE inline unsigned now_cycles() {
+#ifdef __CUDA_ARCH__
+  return static_cast<unsigned>(clock());
+#else
+  return 0;
+#endif
+}
+
 // Sleeps for a random time between none and twice `cycles` of the SM's clock. On the host it
 // does nothing.
 //
@@ -32,9 +41,9 @@ CONTEND_HOST_DEVICE inline std::uint64_t now_ns() {
 CONTEND_HOST_DEVICE inline void sleep_about([[maybe_unused]] unsigned cycles) {
 #ifdef __CUDA_ARCH__
   constexpr unsigned kLongest = 1U << 21;  // about a millisecond, so that a deadline is still seen
-  const auto start = static_cast<unsigned>(clock());
+  const unsigned start = now_cycles();
   const unsigned length = __umulhi(start * 0x9E3779B1U, 2 * min(cycles, kLongest));
-  for (unsigned slept = 0; slept < length; slept = static_cast<unsigned>(clock()) - start) {
+  for (unsigned slept = 0; slept < length; slept = now_cycles() - start) {
     // A nap lasts up to twice as many nanoseconds as asked, and a nanosecond is up to three cycles.
     __nanosleep((length - slept) / 8);
   }
