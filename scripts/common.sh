@@ -92,12 +92,12 @@ find_build_tools() {
 # Some toolkits lack cuobjdump, and NVIDIA also ships it on PyPI.
 find_disassembler() {
   local folder folders=("${CUDA_HOME:-/usr/local/cuda}/bin" "$build/tools/disassembler/nvidia/cu13/bin")
-  have cuobjdump && return
+  have cuobjdump && have nvdisasm && return
   if [[ -n $python ]]; then
     folders+=("$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13/bin")
   fi
   for folder in "${folders[@]}"; do
-    if [[ -x $folder/cuobjdump ]]; then PATH=$PATH:$folder && return; fi
+    if [[ -x $folder/cuobjdump && -x $folder/nvdisasm ]]; then PATH=$PATH:$folder && return; fi
   done
   return 1
 }
