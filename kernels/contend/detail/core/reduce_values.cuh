@@ -9,7 +9,8 @@
 
 namespace contend::detail {
 
-// With Start::early, the kernel before it is the one that clears or scans the sink's cells.
+// By the columns or a cache. With Start::early, the kernel before it is the one that clears or
+// scans the sink's cells.
 template <class Source, class Sink>
 CONTEND_HIDDEN cudaError_t reduce_by_cache(const Source& source, Sink sink, const Choice& choice,
                                            Start start, const Device& device, cudaStream_t stream) {

@@ -48,6 +48,7 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
   const std::int64_t own = chunk + threadIdx.x % kWarp;
   // Unless the values are misaligned, the chunk is here because its atomics coalesce.
   const bool coalesces = misalignment<Source::kPerLoad>(source.values + chunk) == 0;
+  // A distant key shows whether the keys move on through the output.
   constexpr std::int64_t kFarItems = 1 << 16;
   constexpr unsigned kFarBins = 1 << 14;
   const typename Source::Key here = source.keys[own];
@@ -63,7 +64,7 @@ __device__ void add_chunk_directly(const Source& source, std::int64_t chunk, con
     decltype(cache.sink().look_at(0)) seen[kBatch]{};
     unsigned cached = 0;
     const unsigned first = source.bin_of(items[0].key);
-    // Such keys are quicker without the cache, unless they stay in one region, and repeat there.
+    // Keys that coalesce are quicker without the cache, unless they stay in one region and repeat.
     const bool stays = source.bin_of(here) - source.bin_of(there) + kFarBins <= 2 * kFarBins;
     const bool claims = !coalesces || (cache.came_lately(first, end) && stays);
     // Short runs cost the atomics less than the shuffles that would merge them.

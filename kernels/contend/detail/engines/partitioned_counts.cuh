@@ -212,7 +212,6 @@ class PartitionPlan {
     CONTEND_TRY(launch(partition_tiles<Samples, Rule, Counter>,
                        {partition.tiles, kSplitThreads, 0, Start::early}, stream, samples, n,
                        bin_of, partition, counts, choice));
-    grid.start = Start::early;
     return launch(count_partitions<Samples, Rule, Counter>, grid, stream, samples, n, bin_of,
                   partition, counts, choice);
   }
