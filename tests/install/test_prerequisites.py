@@ -42,7 +42,9 @@ class Machine:
         for tool in BASIC_TOOLS.split():
             (self.bin / tool).symlink_to(shutil.which(tool))
         tools = {"cmake": CMAKE, "python3": PYTHON}
-        tools |= dict.fromkeys(["nvcc", "g++", "ninja", "git", "cuobjdump", "nvdisasm"], "echo 99.0")
+        tools |= dict.fromkeys(
+            ["nvcc", "g++", "ninja", "git", "cuobjdump", "nvdisasm"], "echo 99.0"
+        )
         for name, script in tools.items():
             (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
             (self.bin / name).chmod(0o755)
