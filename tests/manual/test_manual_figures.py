@@ -13,6 +13,7 @@ PERFORMANCE = "docs/performance.md"
 HISTOGRAMS = rf"type:u32/bins:(256|2048|16384|65536|{2**20})/keys:\w+/n:{2**26}"
 SCATTERS = rf"type:f32/bins:{2**20}/keys:\w+/work:0/n:{2**24}"
 ROW_SHAPES = r"type:\w+/n:(?!500000/)\d+/width:\d+/bins:\d+/keys:\w+"
+FEW_ROWS = r"op:add/type:f32/n:\d{4,5}/.*"
 SELECTIONS = rf"type:u32/keep_ppm:\d+/layout:scattered/cache:cold/n:{2**28}"
 ONE_LOCK = "contenders:threads/locks:1/work:0/memory:global/n:32768"
 MANY_LOCKS = "contenders:threads/locks:(32|1024)/work:0/memory:global/n:32768"
@@ -21,6 +22,8 @@ HEADLINES = {
     "Histogram": f"histogram/tuned/{HISTOGRAMS}",
     "Scatter-add": f"scatter/tuned/{SCATTERS}",
     "Adding rows": f"rows/tuned/{ROW_SHAPES}",
+    "Adding few rows": f"rows/tuned/{FEW_ROWS}",
+    "Inside your own kernel": "(splat|deposit|boosting|routing)/tuned/.*",
     "Selection, in order": f"select/tuned_ordered/{SELECTIONS}",
     "One lock, `lock()`": f"mutex/tuned_plain/{ONE_LOCK}",
     "One lock, `with_lock`": f"mutex/tuned/{ONE_LOCK}",
@@ -38,14 +41,17 @@ LOSSES = {
     ),
     "Scatter of 4,096 Zipf or ray keys": "scatter/tuned/.*/keys:(zipf|rays)/work:0/n:4096",
     "Scatter of ray keys that a kernel computes": r"scatter/tuned/.*/keys:rays/work:[1-9]\d*/.*",
-    "Deterministic scatter": f"scatter/tuned_deterministic/{SCATTERS}",
-    "Rows of up to 50 elements, with uniform keys": (
-        r"rows/tuned/type:\w+/n:500000/width:(2|6|8|32|50)/.*"
+    "Deterministic scatter of uniform or sorted keys": (
+        f"scatter/tuned_deterministic/type:f32/bins:{2**20}/keys:(uniform|sorted)/.*"
     ),
-    "`bf16` rows of 128 or 150 elements, with uniform keys": (
-        "rows/tuned/type:bf16/n:500000/width:(128|150)/.*"
+    "Up to 16,384 rows, with uniform keys": f"rows/tuned/{FEW_ROWS}",
+    "`f32` rows of up to 50 elements, with uniform keys": (
+        r"rows/tuned/type:f32/n:500000/width:(2|6|8|32|50)/.*"
     ),
-    "Rows with sorted keys": "rows/tuned/.*/keys:sorted",
+    "`bf16` rows of up to 128 elements, with uniform keys": (
+        r"rows/tuned/type:bf16/n:(500000|8000000)/width:(\d\d?|128)/bins:\d+/keys:uniform"
+    ),
+    "Depositing particles that are sorted by cell": "deposit/tuned/order:(sorted|uneven)/.*",
     "`lock()` on 32 or 1,024 locks": f"mutex/tuned_plain/{MANY_LOCKS}",
     "`delegated_mutex` with one thread": "mutex/tuned_delegated/contenders:one/.*",
     "`fair_mutex` in shared memory": "mutex/tuned_fair/.*/memory:shared/.*",

@@ -115,6 +115,7 @@ TEST(CostModel, ThePageHasTheConstantsAndTheErrorsOfThePublishedRuns) {
   expect_row("Spread turn", &Costs::spread_turn, 1e-12, "ps");
   expect_row("Queued turn", &Costs::queued_turn, 1e-12, "ps");
   expect_row("Float turn", &Costs::float_turn, 1e-12, "ps");
+  expect_row("Queued miss", &Costs::queued_miss, 1e-12, "ps");
   expect_row("Random miss", &Costs::random_miss, 1e-12, "ps");
   expect_row("Sequential miss", &Costs::sequential_miss, 1e-12, "ps");
   expect_row("Returning turn", &Costs::returning_turn, 1e-12, "ps");
