@@ -130,7 +130,9 @@ inline std::vector<Sweep> threshold_sweeps() {
           {.title = "Both sides of the library's thresholds for bf16",
            .preset = Preset::full,
            .inputs = concatenated(
-               {added(rows_in(54'166), wide(4), million, keys, "bf16"),
+               {added(around("n", 146'370), wide(4), million, keys, "bf16"),
+                added(around("n", 2833), wide(128), rows_out(10'000), keys, "bf16"),
+                added(around("n", 13'887), wide(128), million, keys, "bf16"),
                 added(around("n", 91'970), wide(128), rows_out(10'000), keys, "bf16")}),
            .strategies = {"global", "tiles", "sort", "tuned"}},
           {.title = "Both sides of the library's thresholds for gathered rows",

@@ -90,7 +90,8 @@ inline std::vector<Sweep> threshold_sweeps() {
           {.title = "Both sides of the library's thresholds for bf16",
            .preset = Preset::full,
            .inputs = concatenated(
-               {added(around("bins", 7'701'176), {"n", {1 << 16}}, kUniform, "bf16"),
+               {added(around("bins", 1'250'586), {"n", {1 << 16}}, kUniform, "bf16"),
+                added(around("bins", 33'554'433), {"n", {1 << 16}}, kUniform, "bf16"),
                 added(around("bins", 21'880'229), {"n", {3'000'000}}, kUniform, "bf16")}),
            .strategies = {"global", "global_paired", "tuned"}},
           {.title = "Both sides of the library's thresholds for deterministic sums",

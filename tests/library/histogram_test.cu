@@ -189,6 +189,12 @@ TEST(SampledHistogram, CountsKeysThatWouldCoalesce) {
   EXPECT_TRUE(counts_right(sweeping_keys<int64_t>(2'000'003, 700'001, 1), 700'000));
 }
 
+TEST(SampledHistogram, CountsKeysThatCoalesceInPartsOnly) {
+  for (const bool has_hot_key : {false, true}) {
+    EXPECT_TRUE(counts_right(partly_coalescing_keys(kSampled, 900'000, has_hot_key), 900'000, 1));
+  }
+}
+
 template <class Key>
 __global__ void set_every(int64_t stride, Key* keys, Key key) {
   keys[blockIdx.x * stride] = key;

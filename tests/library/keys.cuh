@@ -47,6 +47,21 @@ std::vector<Key> sweeping_keys(std::int64_t n, std::int64_t bins, int streams) {
   return keys;
 }
 
+// A sweep through the bins, with stretches of other kinds in it: a drifting window, short and long
+// runs, a short cycle, and keys that have no bin. A hot key may come all over it.
+inline std::vector<int> partly_coalescing_keys(std::int64_t n, int bins, bool has_hot_key) {
+  std::mt19937 random(bins);
+  std::vector<int> keys = sweeping_keys<int>(n, bins, 1);
+  for (int i = 0; i < n; ++i) {
+    const int others[] = {i / 64 % bins + static_cast<int>(random() % 128), i / 4 % bins,
+                          i / 999 % bins, i % 500, i % 3 == 0 ? -1 : keys[i]};
+    if (const unsigned stretch = i / 40'009 % 17; stretch < std::size(others))
+      keys[i] = others[stretch];
+    if (has_hot_key && random() % 16 == 0) keys[i] = 77;
+  }
+  return keys;
+}
+
 template <class Key>
 bool in_range(Key key, std::int64_t bins) {
   return static_cast<std::uint64_t>(key) < static_cast<std::uint64_t>(bins);

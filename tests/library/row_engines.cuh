@@ -10,6 +10,7 @@ namespace contend::test {
 constexpr detail::Choice kRowChoices[] = {
     {detail::Engine::tiles},
     {detail::Engine::sort},
+    {detail::Engine::leaders},                 // or the sort, unless it sums 16-bit floats
     {detail::Engine::sort, false, {}, 8},      // strip by strip
     {detail::Engine::tiles, true, {3, 0}},     // in three slices
     {detail::Engine::tiles, true, {0, 0}},     // left to the sort

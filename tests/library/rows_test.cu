@@ -149,6 +149,25 @@ TEST(Rows, AddsFloats) { expect_exact_sums<float>(); }
 TEST(Rows, AddsDoubles) { expect_exact_sums<double>(); }
 TEST(Rows, AddsInts) { expect_exact_sums<int>(); }
 
+// A tile merges such runs where they are, although a key comes in several and some have no row.
+TEST(Rows, AddsShortRunsOfKeysThatComeBack) {
+  const detail::Choice tiles{detail::Engine::tiles};
+  std::mt19937 random(1);
+  for (const int64_t width : {3, 4, 52, 301, 360}) {
+    for (const int64_t n : {600, 30'001}) {
+      Job<float> job{{}, n, width};
+      while (static_cast<int64_t>(job.keys.size()) < n) {
+        const int64_t key = random() % 8 == 0 ? -1 : static_cast<int64_t>(random() % n);
+        for (const int64_t run : {key, static_cast<int64_t>(random() % n), key})
+          job.keys.insert(job.keys.end(), 1 + random() % 7, run);
+      }
+      job.values.resize(job.value_count());
+      for (float& value : job.values) value = static_cast<int>(random() % 7) - 3;
+      EXPECT_TRUE(same(job.on_gpu<kAny>(0, 0, &tiles), job.on_cpu())) << n << " x " << width;
+    }
+  }
+}
+
 template <class Value>
 void expect_close_and_repeatable(double epsilon) {
   for (unsigned seed = 0; seed < 40; ++seed) {

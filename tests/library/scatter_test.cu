@@ -134,6 +134,23 @@ TEST(Scatter, AddsKeysThatWouldCoalesce) {
   expect_right<float>(sweeping_keys<int>(3'000'003, 500, 1), 900'000, 0x1p24, 0);
 }
 
+TEST(Scatter, AddsKeysThatCoalesceInPartsOnly) {
+  for (const int64_t n : {int64_t{2'000'003}, kLongEnoughToSplit}) {
+    expect_right<float>(partly_coalescing_keys(n, 900'000, true), 900'000, 0x1p24, 1);
+    expect_right<int>(partly_coalescing_keys(n, 900'000, false), 900'000, 0x1p30, 2);
+  }
+}
+
+TEST(Scatter, AddsAFewHalvesToManyCells) {
+  unsigned seed = 0;
+  for (const int64_t n : {1, 4097, 60'001}) {
+    for (const Shape shape : kShapes) {
+      expect_right<__half>(make_keys<int>(shape, n, 2'000'001, seed), 2'000'001, 2048, seed);
+      ++seed;
+    }
+  }
+}
+
 // Many cold keys fill every block's cache before some other keys turn hot.
 TEST(Scatter, KeysThatTurnHotLateLoseNothing) {
   constexpr int64_t n = 6'000'000;
@@ -167,7 +184,8 @@ TEST(Scatter, SumsOf16BitFloatsAreRoundedOnce) {
     expect_rounded_once<__nv_bfloat16, kAny>(n, cells, cells, 0x1p-8);
     expect_rounded_once<__half, kAny>(n, cells, cells, 0x1p-11);
   }
-  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 15'000'000, 50, 0x1p-8);  // by sorting
+  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 15'000'000, 50, 0x1p-8);  // by leaders
+  expect_rounded_once<__nv_bfloat16, kAny>(100'000, 34'000'000, 50, 0x1p-8);  // by sorting
   expect_rounded_once<__nv_bfloat16, summation::deterministic>(3'000'000, 3'000, 3'000, 0x1p-8);
 }
 

@@ -62,6 +62,16 @@ CONTEND_HIDDEN cudaError_t fill_device(Kernel kernel, int sm_count, Grid& grid) 
   return per_sm > 0 ? cudaSuccess : cudaErrorLaunchOutOfResources;
 }
 
+// What counts is what a kernel was compiled for: older PTX lacks sm_90's instructions, even on a
+// new card.
+template <class Kernel>
+CONTEND_HIDDEN cudaError_t is_compiled_for_sm90(Kernel kernel, bool& answer) {
+  cudaFuncAttributes compiled{};
+  CONTEND_TRY(cudaFuncGetAttributes(&compiled, kernel));
+  answer = compiled.ptxVersion >= 90;
+  return cudaSuccess;
+}
+
 template <class... Params, class... Args>
 CONTEND_HIDDEN cudaError_t launch(void (*kernel)(Params...), const Grid& grid, cudaStream_t stream,
                                   Args... args) {
@@ -79,12 +89,11 @@ CONTEND_HIDDEN cudaError_t launch(void (*kernel)(Params...), const Grid& grid, c
     attribute.val.cooperative = 1;
     config.numAttrs = 1;
   } else if (grid.start == Start::early) {
-    // What counts is what the kernel was compiled for: older PTX has no wait, even on a new card.
-    cudaFuncAttributes compiled{};
-    CONTEND_TRY(cudaFuncGetAttributes(&compiled, kernel));
+    bool can_wait = false;
+    CONTEND_TRY(is_compiled_for_sm90(kernel, can_wait));
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
-    config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
+    config.numAttrs = can_wait ? 1 : 0;
   }
   return cudaLaunchKernelEx(&config, kernel, args...);
 }

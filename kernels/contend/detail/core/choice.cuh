@@ -28,8 +28,9 @@ enum class Engine {
   short_cache,
   cache,
   partition,
-  exact,  // float sums only
-  tiles,  // rows only
+  leaders,  // 16-bit sums only
+  exact,    // float sums only
+  tiles,    // rows only
   sort,
 };
 
@@ -41,7 +42,11 @@ struct Choice {
   // leave the job to the sort.
   Slicing slicing{};
   unsigned strip_pieces = 0;  // see SortedRows
+  int column_bits = 0;        // see column_bits_for()
 };
+
+// Each row takes 4 bytes of storage, however few the items are.
+constexpr std::int64_t kMostRowsForLeaders = 1 << 25;
 
 inline double cost_of_sorting(std::int64_t n, std::int64_t bins, const Device& device) {
   constexpr int kLaunches = 9;
@@ -113,20 +118,26 @@ template <class Source, class Sink>
 Choice choose_for_values(std::int64_t n, std::int64_t cells, const Device& device) {
   const double output_bytes = static_cast<double>(cells) * sizeof(typename Sink::Cell);
   if constexpr (kIsHalf<typename Sink::Cell> && std::is_same_v<typename Sink::Op, Add>) {
-    // Sums in floats are cleared, updated and read. The sort needs none.
+    // Sums in floats are cleared, updated and read. The sort needs none, and leaders need few.
     const double sum_bytes = 2 * output_bytes;
     const double by_sums =
         2 * sum_bytes + n * (costs::kTurn + costs::kMiss * costs::miss_share(sum_bytes, device));
-    if (cost_of_sorting(n, cells, device) + n * 2 * costs::kTurn < by_sums) return {Engine::sort};
+    const double by_sort = cost_of_sorting(n, cells, device) + n * 2 * costs::kTurn;
+    const double by_leaders =
+        costs::of_launch(device) / 4 + n * (2 * costs::kTurn + costs::kMiss / 2);
+    if (is_short(n, device) && cells <= kMostRowsForLeaders &&
+        by_leaders < std::min(by_sums, by_sort)) {
+      return {Engine::leaders};
+    }
+    if (by_sort < by_sums) return {Engine::sort};
     return choose_for_values<Source, AddTo<float>>(n, cells, device);
   } else {
     if constexpr (kUpdatesCollide<typename Sink::Partial>) {
       // With fewer columns, a hot key is quicker in the cache. So is any key of a shorter input.
       constexpr int kLeastColumnBits = 4;
-      if (n >= 2 * kCopyThreads * device.sm_count &&
-          column_bits_for<typename Sink::Partial>(n, cells, device) >= kLeastColumnBits) {
-        return {Engine::columns};
-      }
+      const int bits = column_bits_for<typename Sink::Partial>(n, cells, device);
+      if (n >= 2 * kCopyThreads * device.sm_count && bits >= kLeastColumnBits)
+        return {Engine::columns, false, {}, 0, bits};
     }
     if constexpr (kMayPartition<Source, Sink>) {
       // The cache holds half of a smaller output or more.
@@ -192,18 +203,17 @@ inline unsigned strip_pieces_for(const RowJob& job, const Device& device) {
   return slices(kLeastPieces * kPieceBytes) <= 2 ? kLeastPieces : 0;
 }
 
-// Grouping makes a short job longer by more than a launch, which only a hot key or long runs repay.
+// Grouping makes a short job longer by more than a launch, which only a hot key repays.
 inline GroupingRule grouping_for(const RowJob& job, const Device& device) {
   constexpr unsigned kLeastHotCount = 4;  // chance alone seldom gives that
   const double spread = job.n * job.sectors() * costs::kTurn;
-  if (spread > 3 * costs::of_launch(device)) return {0, kLeastHotCount, true};
+  if (spread > 3 * costs::of_launch(device)) return {0, kLeastHotCount};
   const double hot_items =
       (spread + 2 * costs::of_launch(device)) / costs::of_hot_row(job.sectors(), device);
   const auto count = static_cast<unsigned>(std::min(hot_items / job.n, 2.0) * kRangeThreads);
   const auto stride = static_cast<unsigned>(job.n / kRangeThreads);
   // An odd stride meets every phase of a short cycle of keys.
-  return {stride > 0 ? (stride - 1) | 1 : 0, std::max(count, kLeastHotCount),
-          spread > costs::of_launch(device)};
+  return {stride > 0 ? (stride - 1) | 1 : 0, std::max(count, kLeastHotCount)};
 }
 
 inline Choice choose_for_rows(const RowJob& job, const Device& device) {
@@ -238,6 +248,12 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
       cost_of_sorting(job.n, job.rows, device) +
       n * (1.1 * std::max<double>(job.value_bytes, 96) + job.has_weights * costs::kSortPass) +
       touched * turns * (job.sort_turns - 1);
+
+  const double by_leaders = 2.5 * launch + n * (6 * job.total_bytes + 4 * costs::kTurn);
+  if (job.needs_sums && job.rows <= kMostRowsForLeaders &&
+      by_leaders < std::min(by_tiles + misses, by_sort)) {
+    return {Engine::leaders};
+  }
 
   // The sort does not mind hot keys, so it gets the close calls.
   const bool sort_wins = 0.92 * by_sort <= by_tiles;

@@ -5,6 +5,7 @@
 #include "contend/detail/core/choice.cuh"
 #include "contend/detail/core/row_sink.cuh"
 #include "contend/detail/engines/half_sums.cuh"
+#include "contend/detail/engines/leaders.cuh"
 #include "contend/detail/engines/row_tiles.cuh"
 #include "contend/detail/engines/sorted_rows.cuh"
 
@@ -141,36 +142,34 @@ CONTEND_HIDDEN cudaError_t run_sorted(const Call& call, const Plan& plan, const 
   return run(std::integral_constant<int, 1>{});
 }
 
-// `cells` is the sink of one cell of the output, or of its sums.
-template <class Call, class Cells>
-CONTEND_HIDDEN cudaError_t run_tiles(const Call& call, Cells cells, std::int64_t stride,
-                                     const SampledChoice* chosen, Start start, const Device& device,
-                                     cudaStream_t stream) {
+// `cells` is the sink of one cell of the output, or of its sums. `source` gives the rows of those.
+template <class Call, class Source, class Cells>
+CONTEND_HIDDEN cudaError_t run_tiles(const Call& call, const Source& source, Cells cells,
+                                     std::int64_t stride, const SampledChoice* chosen, Start start,
+                                     const Device& device, cudaStream_t stream) {
   const auto run = [&](auto elements) {
     constexpr int N = decltype(elements)::value;
     auto sink = row_sink<N, N, false>(cells, stride, call.layout.width, call.rows);
-    return launch_tiles(call.source(), call.input.weights,
+    return launch_tiles(source, call.input.weights,
                         call.template reader<decltype(sink), N>(nullptr), sink,
                         grouping_for(call.job(false), device), chosen, start, device, stream);
   };
   // Without vector atomics, only single elements keep a warp's atomics coalesced.
   if constexpr (kHasVectorAtomics && std::is_same_v<Cells, AddTo<float>>) {
-    cudaFuncAttributes compiled{};
-    CONTEND_TRY(cudaFuncGetAttributes(&compiled, clear_kernel<float>));
-    if (compiled.ptxVersion >= 90 && call.template is_aligned<4>(cells.cells, stride))
+    bool has_vectors = false;
+    CONTEND_TRY(is_compiled_for_sm90(clear_kernel<float>, has_vectors));
+    if (has_vectors && call.template is_aligned<4>(cells.cells, stride))
       return run(std::integral_constant<int, 4>{});
   }
   return run(std::integral_constant<int, 1>{});
 }
 
-constexpr int kChoiceThreads = 1024;
-
 template <class Source>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kChoiceThreads)
+CONTEND_HIDDEN __global__ void __launch_bounds__(kMostSampleThreads)
     choose_by_sample(Source source, SampleScale scale, Slicing slicing, SampledChoice* chosen) {
   alignas(16) __shared__ unsigned table[kSampleBytes / sizeof(unsigned)];
   release_next_kernel();
-  const KeySample sample = sample_keys<kChoiceThreads>(source, scale, table);
+  const KeySample sample = sample_keys<kMostSampleThreads>(source, scale, table);
   // Hot keys and long runs are merged in the tiles.
   const bool strays = !sample.has_few_misses() && sample.strays() >= slicing.least_strays;
   if (threadIdx.x == 0) *chosen = {strays ? slicing.slices : 1, strays && slicing.slices == 0};
@@ -182,6 +181,15 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
   using Plan =
       SortedRows<typename decltype(call.output)::Partial, kItemsPerLoad<typename Call::Value>>;
   const std::int64_t width = call.layout.width;
+  if constexpr (!kFixedOrder && Call::kNeedsSums) {
+    if (choice.engine == Engine::leaders) {
+      const auto add = [&](const auto& by_leader, AddTo<float> sums) {
+        return run_tiles(call, by_leader, sums, width, nullptr, Start::early, device, stream);
+      };
+      return add_by_leaders(storage, call.source(), call.output.cells, width,
+                            call.layout.output_stride, device, stream, add);
+    }
+  }
   if constexpr (!kFixedOrder) {
     if (choice.engine == Engine::tiles) {
       const bool may_sort = choice.samples && choice.slicing.slices == 0;
@@ -195,15 +203,15 @@ CONTEND_HIDDEN cudaError_t reduce_rows(Storage storage, const Call& call, const 
           const SampleScale scale(call.job(false).total_bytes, device);
           const auto keys = source_of(call.keys, KeyIsBin{unsigned(call.rows)}, Ones{}, call.n);
           CONTEND_TRY(launch(choose_by_sample<std::remove_const_t<decltype(keys)>>,
-                             {1, kChoiceThreads}, stream, keys, scale, choice.slicing, chosen));
+                             {1, kMostSampleThreads}, stream, keys, scale, choice.slicing, chosen));
         }
         if constexpr (Call::kNeedsSums) {
-          CONTEND_TRY(
-              run_tiles(call, AddTo<float>{sums}, width, chosen, Start::early, device, stream));
+          CONTEND_TRY(run_tiles(call, call.source(), AddTo<float>{sums}, width, chosen,
+                                Start::early, device, stream));
           CONTEND_TRY(launch_rounding(sums, call.output.cells,
                                       {call.rows, width, call.layout.output_stride}, stream));
         } else {
-          CONTEND_TRY(run_tiles(call, call.output, call.layout.output_stride, chosen,
+          CONTEND_TRY(run_tiles(call, call.source(), call.output, call.layout.output_stride, chosen,
                                 choice.samples ? Start::early : Start::in_order, device, stream));
         }
         return may_sort ? run_sorted<false>(call, plan, &chosen->sorts, stream) : cudaSuccess;

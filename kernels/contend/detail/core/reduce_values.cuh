@@ -5,6 +5,7 @@
 #include "contend/detail/core/choice.cuh"
 #include "contend/detail/core/row_sink.cuh"
 #include "contend/detail/engines/half_sums.cuh"
+#include "contend/detail/engines/leaders.cuh"
 #include "contend/detail/engines/sorted_rows.cuh"
 
 namespace contend::detail {
@@ -16,7 +17,7 @@ CONTEND_HIDDEN cudaError_t reduce_by_cache(const Source& source, Sink sink, cons
                                            Start start, const Device& device, cudaStream_t stream) {
   if constexpr (kUpdatesCollide<typename Sink::Partial>) {
     if (choice.engine == Engine::columns)
-      return launch_columns(source, sink, start, device, stream);
+      return launch_columns(source, sink, choice.column_bits, start, device, stream);
   }
   if (choice.engine == Engine::short_cache)
     return launch_short(source, sink, start, device, stream);
@@ -110,6 +111,12 @@ CONTEND_HIDDEN cudaError_t reduce_values(Storage storage, const Source& source, 
   } else if constexpr (kIsHalf<Cell> && std::is_same_v<typename Sink::Op, Add>) {
     if (choice.engine == Engine::sort)
       return add_by_sorting(storage, source, sink.cells, device, stream);
+    if (choice.engine == Engine::leaders) {
+      return add_by_leaders(storage, source, sink.cells, 1, 1, device, stream,
+                            [&](const auto& by_leader, AddTo<float> sums) {
+                              return launch_short(by_leader, sums, Start::early, device, stream);
+                            });
+    }
     const std::int64_t cells = source.bin_of.bins;
     float* sums = storage.take<float>(cells);
     return reduce_by_atomics(storage, source, AddTo<float>{sums}, {sums, cells}, choice, device,

@@ -31,8 +31,10 @@ struct KeySample {
   // Most keys are different, but share their sector with others. Their atomics are cheap.
   __host__ __device__ bool is_coalesced() const { return 5 * (misses - turns) >= 2 * kSize; }
 
+  __host__ __device__ bool has_hot_key() const { return hot > 12; }
+
   // Most keys need a turn of their own, and none is hot.
-  __host__ __device__ bool is_spread() const { return 2 * turns >= kSize && hot <= 12; }
+  __host__ __device__ bool is_spread() const { return 2 * turns >= kSize && !has_hot_key(); }
 
   // The turns that miss the L2 cache if the output is too large for it. There are none if each part
   // of the input keeps to a part of the output. A stretch that is spread evenly over as many
@@ -51,6 +53,14 @@ struct SampleScale {
   int region_bits;
 };
 
+// By default, close enough that two cells often share a sector.
+__device__ inline bool are_near(unsigned bin, unsigned other, unsigned most = 8) {
+  return bin - other + most <= 2 * most;
+}
+
+// For a kernel that waits for nothing but its sample, since each thread has fewer keys then.
+constexpr int kMostSampleThreads = 1024;
+
 constexpr int kSampleSlotBits = 14;
 // A byte per slot for the keys, as much again for the sectors and regions, and the totals.
 constexpr unsigned kSampleBytes = (2 << kSampleSlotBits) + 16;
@@ -61,7 +71,6 @@ constexpr unsigned kSampleBytes = (2 << kSampleSlotBits) + 16;
 template <int kThreads, bool kStopsAtRuns = true, class Source>
 __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsigned* table) {
   constexpr int kRows = KeySample::kSize / kThreads;
-  constexpr unsigned kNear = 8;
   constexpr int kHotEighths = 5;
   constexpr unsigned kTableWords = (1 << kSampleSlotBits) / sizeof(unsigned);
   const auto stretch_of = [](int row) {
@@ -94,7 +103,7 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
   const auto own_bit = [&](int row) { return 1U << stretch_of(row) % 8; };
   unsigned bins[kRows]{};
   unsigned begin_runs = 0;  // a bit for each row
-  unsigned are_near = 0;
+  unsigned near_rows = 0;
 #pragma unroll 1
   for (int row = 0; row < kRows; ++row) {
     const unsigned before = source.bin_of(previous[0]);
@@ -104,7 +113,7 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
     shift_in(bins, bin);
     if (bin == before) continue;
     begin_runs |= 1U << row;
-    are_near |= unsigned{bin - before + kNear <= 2 * kNear} << row;
+    near_rows |= unsigned{are_near(bin, before)} << row;
     atomicOr(table + slot_of(bin) / 4, own_bit(row) << slot_of(bin) % 4 * 8);
   }
   const bool changes = __syncthreads_or(begin_runs != 0);
@@ -126,7 +135,7 @@ __device__ KeySample sample_keys(const Source& source, SampleScale scale, unsign
     if (__popc(eighths) >= kHotEighths) regions_and_hot += 1 << 16;
     if ((begin_runs >> row & 1) == 0 || eighths != own_bit(row)) continue;
     const bool is_turn =
-        (are_near >> row & 1) == 0 && is_first(bin >> scale.sector_bits, 2 * stretch_of(row));
+        (near_rows >> row & 1) == 0 && is_first(bin >> scale.sector_bits, 2 * stretch_of(row));
     misses_and_turns += is_turn ? 0x10001 : 1;
     regions_and_hot += is_turn && is_first(bin >> scale.region_bits, 2 * stretch_of(row) + 1);
   }

@@ -85,7 +85,7 @@ struct Source {
   __device__ Item load(std::int64_t i) const { return {keys[i], values[i]}; }
 
   template <class Other>
-  __device__ Source<Keys, Other, Values, Map> with_rule(Other rule) const {
+  __host__ __device__ Source<Keys, Other, Values, Map> with_rule(Other rule) const {
     return {keys, rule, values, value_of, n};
   }
 

@@ -27,6 +27,15 @@ __device__ T take(T& total) {
   return taken;
 }
 
+// For a bin that has a `row` of copies, a power of two of them. Each bin starts at its own column,
+// to keep the banks apart.
+template <class Op, class T>
+__device__ T total_of_columns(const T* row, unsigned columns, unsigned bin) {
+  T total = 0;
+  for (unsigned i = 0; i < columns; ++i) total = Op{}(total, row[(bin + i) & (columns - 1)]);
+  return total;
+}
+
 // A block of kCopyThreads calls `add(bin, total)` for each bin whose `read(bin)` is not zero. Each
 // block starts somewhere else, so that blocks which flush at the same time do not queue at the same
 // cache lines.

@@ -5,95 +5,19 @@
 
 #include "contend/detail/core/sample.cuh"
 #include "contend/detail/core/source.cuh"
+#include "contend/detail/engines/direct.cuh"
 #include "contend/detail/engines/hot_cache.cuh"
-#include "contend/detail/engines/runs.cuh"
 #include "contend/detail/engines/slices.cuh"
 
 namespace contend::detail {
 
-// All 32 lanes call it, with consecutive items. It merges their runs. Returns `bin`, or `end` if
-// this lane has nothing left to add.
-template <class Sink>
-__device__ unsigned merge_lanes(unsigned bin, unsigned end, typename Sink::Partial& partial) {
-  const unsigned bins[] = {bin};
-  typename Sink::Partial partials[] = {partial};
-  const bool is_live = merge_runs(bins, partials, typename Sink::Op{}) != 0;
-  partial = partials[0];
-  return is_live ? bin : end;
-}
-
-// Whether most keys are not in the cache, and lie close to those of the next few items. A warp's
-// atomics on one sector cost as much as one, but only if its lanes have consecutive items.
+// Whether most keys lie close to those of the next few items, and are not in the cache.
 template <int N, class Cache>
 __device__ bool would_coalesce(const unsigned (&bins)[N], const Cache& cache) {
-  constexpr unsigned kNear = 512;
-  if (cache.holds_all()) return false;
-  const auto is_near = [&](unsigned bin) {
-    return bin != bins[0] && bin - bins[0] + kNear <= 2 * kNear;
-  };
-  const auto most = [](bool holds) { return __popc(__ballot_sync(kAllLanes, holds)) >= 20; };
+  constexpr int kMostLanes = 20;
   // At odd distances. Streams that take turns in twos or fours stay together in wide loads too.
-  const bool near = is_near(__shfl_down_sync(kAllLanes, bins[1], 1)) || is_near(bins[N - 1]);
-  return most(near) && most(!cache.has(bins[0]));
-}
-
-// One warp's chunk as the plain kernel adds it, with consecutive items in consecutive lanes. Its
-// reads of the output overlap.
-template <class Source, class Cache>
-__device__ void add_chunk_directly(const Source& source, std::int64_t chunk, const Cache& cache) {
-  using Sink = typename Cache::Sink;
-  constexpr int kItems = Source::kPerLoad * Source::kRows;
-  constexpr int kBatch = kItems < 8 ? kItems : 8;
-  const unsigned end = source.bin_of.bins;
-  const std::int64_t own = chunk + threadIdx.x % kWarp;
-  // Unless the values are misaligned, the chunk is here because its atomics coalesce.
-  const bool coalesces = misalignment<Source::kPerLoad>(source.values + chunk) == 0;
-  // A distant key shows whether the keys move on through the output.
-  constexpr std::int64_t kFarItems = 1 << 16;
-  constexpr unsigned kFarBins = 1 << 14;
-  const typename Source::Key here = source.keys[own];
-  const typename Source::Key there =
-      source.keys[own >= kFarItems ? own - kFarItems : min(own + kFarItems, source.n - 1)];
-#pragma unroll 1
-  for (int step = 0; step < kItems; step += kBatch) {
-    typename Source::Item items[kBatch];
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) items[i] = source.load(own + (step + i) * kWarp);
-    unsigned bins[kBatch];
-    typename Sink::Partial partials[kBatch];
-    decltype(cache.sink().look_at(0)) seen[kBatch]{};
-    unsigned cached = 0;
-    const unsigned first = source.bin_of(items[0].key);
-    // Keys that coalesce are quicker without the cache, unless they stay in one region and repeat.
-    const bool stays = source.bin_of(here) - source.bin_of(there) + kFarBins <= 2 * kFarBins;
-    const bool claims = !coalesces || (cache.came_lately(first, end) && stays);
-    // Short runs cost the atomics less than the shuffles that would merge them.
-    constexpr int kLanesInLongRuns = 26;
-    const bool merges =
-        __popc(__ballot_sync(kAllLanes, first == __shfl_up_sync(kAllLanes, first, 1))) >
-        (coalesces ? kLanesInLongRuns : 1);
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      bins[i] = source.bin_of(items[i].key);
-      partials[i] = Sink::partial_of(source.value_of(items[i].value));
-      if (merges) bins[i] = merge_lanes<Sink>(bins[i], end, partials[i]);
-      if (bins[i] >= end) continue;
-      if (claims ? cache.has_room_for(bins[i]) : cache.has(bins[i])) {
-        cached |= 1U << i;
-      } else {
-        seen[i] = cache.sink().look_at(bins[i]);
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) {
-      if (bins[i] < end && (cached >> i & 1) == 0)
-        cache.sink().improve(bins[i], seen[i], partials[i]);
-    }
-#pragma unroll 1
-    for (; cached != 0; cached >>= 1, shift_in(bins), shift_in(partials)) {
-      if ((cached & 1) != 0) cache.add(bins[0], partials[0]);
-    }
-  }
+  return !cache.holds_all() &&
+         lanes_near(bins[0], bins[1], __shfl_down_sync(kAllLanes, bins[1], 1), cache) >= kMostLanes;
 }
 
 // One warp's chunk, with wide loads. If it must or had better be added directly, this adds nothing,
@@ -152,15 +76,15 @@ __device__ void reduce_through_cache(const Source& source, Sink sink, int slot_b
   share_chunks<Source::kPerLoad, Source::kRows>(
       source.keys, source.n,
       [&](std::int64_t chunk) {
-        const bool looks = chunks++ % kChunksPerLook == 0;
-        if (looks || !is_direct) is_direct = !add_chunk(source, chunk, cache, looks);
-        if (__builtin_expect(is_direct, false)) add_chunk_directly(source, chunk, cache);
+        if (!is_direct)
+          is_direct = !add_chunk(source, chunk, cache, chunks++ % kChunksPerLook == 0);
+        if (__builtin_expect(is_direct, false)) {
+          const ChunkKeys keys = add_chunk_directly(source, chunk, cache);
+          is_direct = keys == ChunkKeys::coalesce;
+          chunks = keys == ChunkKeys::repeat ? 1 : 0;  // with 0, the next one gets a look
+        }
       },
-      [&](std::int64_t i) {
-        const auto item = source.load(i);
-        if (const unsigned bin = source.bin_of(item.key); bin < source.bin_of.bins)
-          cache.add(bin, Sink::partial_of(source.value_of(item.value)));
-      });
+      [&](std::int64_t i) { add_item(source, i, cache); });
   cache.flush();
 }
 
@@ -188,7 +112,7 @@ struct CachePlan {
   int bits;
 };
 
-// One block per SM, with fewer threads if the input would not otherwise spread over all of them.
+// One block per SM, with fewer threads if the input would not otherwise spread evenly over them.
 // With `samples`, the blocks suit sample_keys() too.
 template <class Sink, class Source>
 CachePlan plan_cache(const Source& source, bool samples, const Device& device) {
@@ -196,7 +120,8 @@ CachePlan plan_cache(const Source& source, bool samples, const Device& device) {
   // A block's share must also fit 32-bit counters.
   const std::int64_t blocks = std::max<std::int64_t>(device.sm_count, ceil_div(n, INT32_MAX));
   const std::int64_t warps = ceil_div(n, blocks * Source::kRows * Source::kPerLoad * kWarp);
-  const auto threads = static_cast<int>(std::min<std::int64_t>(warps * kWarp, kCacheThreads));
+  const std::int64_t rounds = ceil_div(warps, kCacheThreads / kWarp);
+  const auto threads = static_cast<int>(ceil_div(warps, rounds) * kWarp);
   // Only keys that repeat need a slot.
   constexpr std::int64_t kItemsPerSlot = 2;
   std::int64_t slots = n / blocks / kItemsPerSlot;

@@ -65,21 +65,16 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
   flush_staggered(
       cells,
       [&](unsigned bin) {
-        Partial all = 0;
-        // Each thread starts at its own column, to keep the banks apart.
-        for (unsigned i = 0; i < columns; ++i)
-          all = Op{}(all, table[(bin << column_bits) + ((bin + i) & (columns - 1))]);
-        return all;
+        return total_of_columns<Op>(table + (bin << column_bits), columns, bin);
       },
       sink);
 }
 
 template <class Source, class Sink>
-CONTEND_HIDDEN cudaError_t launch_columns(const Source& source, Sink sink, Start start,
+CONTEND_HIDDEN cudaError_t launch_columns(const Source& source, Sink sink, int bits, Start start,
                                           const Device& device, cudaStream_t stream) {
   using Partial = typename Sink::Partial;
   const std::int64_t cells = source.bin_of.bins;
-  const int bits = column_bits_for<Partial>(source.n, cells, device);
   return launch(reduce_in_columns<Source, Sink>,
                 {device.sm_count, kCopyThreads, (cells << bits) * sizeof(Partial), start}, stream,
                 source, sink, bits);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contend/detail/add.cuh"
+#include "contend/detail/core/row_source.cuh"
 #include "contend/detail/launch.cuh"
 #include "contend/detail/read.cuh"
 #include "contend/detail/rounding.cuh"
@@ -20,13 +21,20 @@ struct HalfRows {
 };
 
 // Each thread updates one aligned word, atomically, since other calls may be adding to it too.
-template <class Half>
-CONTEND_HIDDEN __global__ void round_into_output(const float* sums, Half* output, HalfRows shape) {
-  wait_for_previous_kernel();
+template <class Half, class Source>
+CONTEND_HIDDEN __global__ void round_into_output(const float* sums, Half* output, HalfRows shape,
+                                                 [[maybe_unused]] Source source) {
   const std::int64_t thread = blockIdx.x * std::int64_t{blockDim.x} + threadIdx.x;
   const std::int64_t row = thread / shape.words();
-  if (row >= shape.rows) return;
-  Half* cells = output + row * shape.stride;
+  bool has_row = row < shape.rows;
+  std::int64_t target = row;
+  if constexpr (!kIsAbsent<Source>) {
+    if (has_row) target = source.bin_of(source.keys[row]);
+    has_row &= target < source.bin_of.bins;
+  }
+  wait_for_previous_kernel();
+  if (!has_row) return;
+  Half* cells = output + target * shape.stride;
   const std::int64_t first = 2 * (thread % shape.words()) - misalignment<2>(cells);
   float amounts[2];
 #pragma unroll
@@ -48,14 +56,15 @@ CONTEND_HIDDEN __global__ void round_into_output(const float* sums, Half* output
   }
 }
 
-template <class Half>
+// With a source, the sums have a row for each of its items, which goes to that item's key.
+template <class Half, class Source = Absent>
 CONTEND_HIDDEN cudaError_t launch_rounding(const float* sums, Half* output, HalfRows shape,
-                                           cudaStream_t stream) {
+                                           cudaStream_t stream, const Source& source = {}) {
   constexpr int kThreads = 256;
-  if (shape.stride == shape.width) shape = {1, shape.rows * shape.width, 0};
-  return launch(round_into_output<Half>,
+  if (kIsAbsent<Source> && shape.stride == shape.width) shape = {1, shape.rows * shape.width, 0};
+  return launch(round_into_output<Half, Source>,
                 {ceil_div(shape.rows * shape.words(), kThreads), kThreads, 0, Start::early}, stream,
-                sums, output, shape);
+                sums, output, shape, source);
 }
 
 }  // namespace contend::detail

@@ -79,19 +79,26 @@ class HotCache {
   }
 
   __device__ bool has(unsigned key) const { return owner(common_slot(key)) == key; }
-  __device__ bool has_room_for(unsigned key) const {
+  __device__ bool takes(unsigned key, bool may_claim) const {
     const unsigned found = owner(common_slot(key));
-    return found == key || found == kFree;
+    return found == key || (may_claim && found == kFree);
   }
 
-  // Whether some of the warp's keys were also given to one of the block's last calls of this. All
-  // 32 lanes call it. Relaxed: it only decides where an amount is added.
-  __device__ bool came_lately(unsigned key, unsigned end) const {
-    constexpr int kLeastLanes = 4;
+  // One attempt. It fails if another key has the slot, or if the update collides.
+  __device__ bool try_add(unsigned key, Partial amount) const {
+    const unsigned slot = common_slot(key);
+    return claim(slot, key) && Op::try_in_shared(totals_ + slot, amount);
+  }
+
+  // Returns a bit for each lane whose key was also given to one of the block's last calls of this.
+  // Such a key asks for its slot if it keeps coming. All 32 lanes call it. Relaxed: it only decides
+  // where an amount is added.
+  __device__ unsigned watch(unsigned key, bool has_key) const {
     // Neighbouring keys do not displace each other.
     unsigned* word = keys_ + spare_taken() + 4 + (key ^ key / kLately * kWarp) % kLately;
-    return __popc(__ballot_sync(kAllLanes, key < end && atomicExch(word, key) == key)) >=
-           kLeastLanes;
+    const bool is_recent = has_key && atomicExch(word, key) == key;
+    if (is_recent && keeps_coming(key)) claim(common_slot(key), key);
+    return __ballot_sync(kAllLanes, is_recent);
   }
 
   __device__ bool holds_all() const { return hashed_from_ != bits_; }
@@ -147,7 +154,7 @@ class HotCache {
   static constexpr int kSpareBits = 9;
   static constexpr unsigned kRecent = 32;  // misses that each of two filters remembers
   // The filters follow the keys. Then comes a word that is kFree until a spare slot is taken, and
-  // then the keys of came_lately().
+  // then the keys of watch().
   static constexpr unsigned kLately = 1024;
   static constexpr unsigned kWatchWords = kHasSpares ? 2 * kRecent + 4 + kLately : 0;
 
@@ -181,6 +188,15 @@ class HotCache {
     return found == key || found == kFree;
   }
 
+  __device__ static unsigned spare_hash(unsigned key) { return key * 0xC2B2AE35U; }
+
+  // Only a key that repeats within a few calls passes a filter. Of the many cold keys some do so by
+  // chance, and would use up the slots, but hardly any pass both.
+  __device__ bool keeps_coming(unsigned key) const {
+    unsigned* recent = keys_ + slots(bits_) + (spare_hash(key) >> 27);
+    return atomicExch(recent, key) == key && atomicExch(recent + kRecent, key) == key;
+  }
+
   // kFree if the key gets none.
   template <bool kUsesSpares>
   __device__ unsigned find_slot(unsigned key) const {
@@ -188,14 +204,9 @@ class HotCache {
     if (claim(slot, key)) return slot;
     if constexpr (kUsesSpares) {
       static_assert(kHasSpares);
-      const unsigned hash = key * 0xC2B2AE35U;
-      const unsigned spare = (1U << bits_) + (hash >> (32 - kSpareBits));
+      const unsigned spare = (1U << bits_) + (spare_hash(key) >> (32 - kSpareBits));
       if (owner(spare) == key) return spare;
-      // Only a key that repeats within a few misses passes a filter. Of the many cold keys some do
-      // so by chance, and would use up the spares, but hardly any pass both.
-      unsigned* recent = keys_ + slots(bits_) + (hash >> 27);
-      if (atomicExch(recent, key) == key && atomicExch(recent + kRecent, key) == key &&
-          claim(spare, key)) {
+      if (keeps_coming(key) && claim(spare, key)) {
         atomicExch(keys_ + spare_taken(), 0);
         return spare;
       }

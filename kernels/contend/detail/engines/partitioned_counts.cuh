@@ -2,12 +2,12 @@
 // fit, then count each bucket there. It moves twice the bytes, and wins because no key needs a
 // global atomic. A tile whose keys lie close together, as sorted ones do, is counted in the first
 // pass, and costs one read. If a sample shows that a few hot keys or long runs make up most of the
-// input, or that atomics would coalesce, the first pass does nothing, and the second counts
-// through the cache of hot keys.
+// input, the first pass does nothing, and the second counts through the cache of hot keys. If it
+// shows that atomics would coalesce, the first pass uses those, and the second does nothing.
 #pragma once
 
-#include "contend/detail/clear.cuh"
 #include "contend/detail/engines/cached.cuh"
+#include "contend/detail/engines/counting_way.cuh"
 #include "contend/detail/engines/partition_segments.cuh"
 #include "contend/detail/engines/partition_tiles.cuh"
 #include "contend/detail/engines/shared_copy.cuh"
@@ -45,19 +45,6 @@ __device__ void load_tile_bins(Samples samples, std::int64_t n, std::int64_t til
   }
 }
 
-// Whether the keys go through the cache instead.
-struct CacheChoice {
-  bool* chosen;  // null if no sample is taken
-  unsigned first_wave;
-  int slot_bits;
-
-  // Also waits for the previous kernel.
-  __device__ bool read() const {
-    wait_for_previous_kernel();
-    return chosen != nullptr && *chosen;
-  }
-};
-
 // Fits in the sorter's shared memory. More would take longer to clear and to flush.
 constexpr unsigned kWindowBins = 8192;
 
@@ -66,8 +53,8 @@ constexpr unsigned kWindowBins = 8192;
 template <class Counter>
 __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], unsigned end,
                                 unsigned first, unsigned last, unsigned* window, Counter* counts,
-                                const CacheChoice& cache) {
-  if (max(first, last) - min(first, last) >= kWindowBins) return false;
+                                const SampledWay& way) {
+  if (!are_near(first, last, kWindowBins - 1)) return false;
   const unsigned start = max(first / 2 + last / 2, kWindowBins / 2) - kWindowBins / 2;
   bool outside = false;
 #pragma unroll
@@ -81,41 +68,12 @@ __device__ bool count_if_narrow(const unsigned (&bins)[kSplitItemsPerThread], un
     if (bins[i] < end) atomicAdd(window + (bins[i] - start), 1U);
   }
   __syncthreads();
-  if (cache.read()) return true;
+  if (way.read() == Way::cache) return true;
 #pragma unroll 4
   for (unsigned i = threadIdx.x; i < kWindowBins; i += kSplitThreads) {
     if (window[i] != 0) add_count(counts + start + i, window[i]);
   }
   return true;
-}
-
-template <class Samples, class Rule, class Counter>
-CONTEND_HIDDEN __global__ void __launch_bounds__(kClearThreads)
-    clear_and_choose(Samples samples, std::int64_t n, Rule bin_of, Counter* counts,
-                     Zeros<unsigned long long> totals, SampleScale scale, bool* chosen) {
-  alignas(16) __shared__ unsigned table[kSampleBytes / sizeof(unsigned)];
-  release_next_kernel();
-  Zeros<Counter>{counts, bin_of.bins}.write();
-  totals.write();
-  if (blockIdx.x > 0) return;
-  const KeySample sample = sample_keys<kClearThreads, /*kStopsAtRuns=*/false>(
-      counting(samples, n, bin_of), scale, table);
-  // The first pass is quicker still on sorted keys, and on very long runs.
-  const bool has_hot_keys =
-      sample.has_few_misses() && sample.keys_change && 2 * sample.turns >= sample.misses;
-  if (threadIdx.x == 0) *chosen = has_hot_keys || sample.is_coalesced();
-}
-
-// Whether keys in distant parts of a tile are often equal, but not always.
-template <class Samples, class Rule>
-__device__ bool seems_skewed(Samples samples, std::int64_t n, std::int64_t tile, Rule bin_of) {
-  const auto bin_at = [&](int offset) {
-    return bin_of(samples[min(max(tile + offset + threadIdx.x, std::int64_t{0}), n - 1)]);
-  };
-  // The distance varies, for keys that take turns.
-  const int equal =
-      __syncthreads_count(bin_at(0) == bin_at(KeyPartition::kTileItems / 2 + threadIdx.x));
-  return equal > kSplitThreads / 32 && equal < kSplitThreads;
 }
 
 // So that one loads while the other sorts.
@@ -124,7 +82,7 @@ constexpr int kSplitBlocksPerSm = 2;
 template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerSm)
     partition_tiles(Samples samples, std::int64_t n, Rule bin_of, KeyPartition to, Counter* counts,
-                    CacheChoice cache) {
+                    SampledWay way) {
   __shared__ union {
     TileSorter<KeyPartition, kSplitThreads> sorter;
     unsigned window[kWindowBins];
@@ -137,31 +95,46 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kSplitThreads, kSplitBlocksPerS
   const Sample last = samples[min(tile + kTile, n) - 1];
   unsigned bins[kSplitItemsPerThread];
   // The first blocks work while the sample is being taken, and look at the choice afterwards,
-  // unless the cache is likely.
-  if (cache.chosen != nullptr &&
-      (blockIdx.x >= cache.first_wave || seems_skewed(samples, n, tile, bin_of)) && cache.read()) {
-    return;
+  // unless another way is likely.
+  const auto ends_are_close = [&] {
+    return are_near(bin_of(first), bin_of(last), kWindowBins - 1);
+  };
+  const auto source = counting(samples, n, bin_of);
+  Way chosen = Way::partition;
+  if (way.chosen != nullptr &&
+      (blockIdx.x >= way.first_wave ||
+       hints_at_another_way<kSplitThreads>(source, tile, kTile, ends_are_close))) {
+    chosen = way.read();
   }
-  load_tile_bins(samples, n, tile, bin_of, bins);
-  if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts,
-                      cache)) {
-    for (int bucket = threadIdx.x; bucket <= to.buckets; bucket += kSplitThreads)
-      to.starts[bucket * to.tiles + blockIdx.x] = 0;  // no packs
-    return;
+  if (chosen == Way::cache) return;
+  if (chosen == Way::partition || ends_are_close()) {
+    load_tile_bins(samples, n, tile, bin_of, bins);
+    if (count_if_narrow(bins, bin_of.bins, bin_of(first), bin_of(last), shared.window, counts,
+                        way)) {
+      for (int bucket = threadIdx.x; bucket <= to.buckets; bucket += kSplitThreads)
+        to.starts[bucket * to.tiles + blockIdx.x] = 0;  // no packs
+      return;
+    }
+    if (chosen == Way::partition) {
+      const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
+      chosen = way.read();
+      if (chosen == Way::partition) shared.sorter.publish(packs, blockIdx.x, to);
+    }
   }
-  const unsigned packs = shared.sorter.sort(bins, bin_of.bins, to, [](int, unsigned) {});
-  if (!cache.read()) shared.sorter.publish(packs, blockIdx.x, to);
+  if (chosen == Way::direct) add_tile_directly(source, tile, kTile, CountIn<Counter>{counts});
 }
 
 template <class Samples, class Rule, class Counter>
 CONTEND_HIDDEN __global__ void __launch_bounds__(SegmentWalker<KeyPartition>::kThreads)
     count_partitions(Samples samples, std::int64_t n, Rule bin_of, KeyPartition from,
-                     Counter* counts, CacheChoice cache) {
+                     Counter* counts, SampledWay way) {
   __shared__ SegmentWalker<KeyPartition> walker;
   unsigned* copy = dynamic_shared<unsigned>();
   const CountIn<Counter> sink{counts};
-  if (cache.read())
-    return reduce_through_cache(counting(samples, n, bin_of), sink, cache.slot_bits);
+  const Way chosen = way.read();
+  if (chosen == Way::direct) return;
+  if (chosen == Way::cache)
+    return reduce_through_cache(counting(samples, n, bin_of), sink, way.slot_bits);
   reduce_buckets(
       walker, from, copy, bin_of.bins, sink,
       [&](std::int64_t pack) { return load_once<8>(from.packs[pack].items); },
@@ -183,28 +156,27 @@ class PartitionPlan {
 
   void place_in(Storage& storage) {
     layout_.place_in(storage);
-    cache_is_chosen_ = storage.take<bool>(1);
+    way_ = storage.take<Way>(1);
   }
 
-  // It clears the counts too. Without `may_cache` it partitions whatever the keys are.
+  // It clears the counts too. Without `takes_sample` it partitions whatever the keys are.
   template <class Samples, class Rule, class Counter>
   CONTEND_HIDDEN cudaError_t run(Samples samples, std::int64_t n, Rule bin_of, Counter* counts,
-                                 bool may_cache, Device device, cudaStream_t stream) const {
+                                 bool takes_sample, Device device, cudaStream_t stream) const {
     const KeyPartition& partition = layout_;
     const Zeros<unsigned long long> totals{partition.totals, partition.buckets};
     Grid grid = grid_of_copies<Sample>(n, shared_copy_bytes<1>(partition.width()), device);
     // Each bucket needs a flush.
     grid.blocks = std::max<std::int64_t>(grid.blocks, device.sm_count);
-    CacheChoice choice{};
-    if (may_cache) {
+    SampledWay choice{};
+    if (takes_sample) {
       device.shared_bytes -= sizeof(SegmentWalker<KeyPartition>);
       const CachePlan cache =
           plan_cache<CountIn<Counter>>(counting(samples, n, bin_of), false, device);
       grid.shared_bytes = std::max(grid.shared_bytes, cache.grid.shared_bytes);
-      choice = {cache_is_chosen_, static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count),
-                cache.bits};
+      choice = {way_, static_cast<unsigned>(kSplitBlocksPerSm * device.sm_count), cache.bits};
       CONTEND_TRY(launch(clear_and_choose<Samples, Rule, Counter>,
-                         grid_to_clear(bin_of.bins, device), stream, samples, n, bin_of, counts,
+                         {device.sm_count, kMostSampleThreads}, stream, samples, n, bin_of, counts,
                          totals, SampleScale(sizeof(Counter), device), choice.chosen));
     } else {
       CONTEND_TRY(clear(counts, bin_of.bins, device, stream, totals));
@@ -228,7 +200,7 @@ class PartitionPlan {
   }
 
   KeyPartition layout_;
-  bool* cache_is_chosen_ = nullptr;
+  Way* way_ = nullptr;
 };
 
 }  // namespace contend::detail

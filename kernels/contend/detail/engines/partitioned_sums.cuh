@@ -156,9 +156,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
   const std::int64_t whole_tiles = partition.tiles * ItemPartition::kTileItems;
   for (std::int64_t i = whole_tiles + blockIdx.x * blockDim.x + threadIdx.x; i < source.n;
        i += gridDim.x * blockDim.x) {
-    const auto item = source.load(i);
-    if (const unsigned cell = source.bin_of(item.key); cell < source.bin_of.bins)
-      sink(cell, Sink::partial_of(source.value_of(item.value)));
+    add_item(source, i, NoCache<Sink>{sink});
   }
   split_items(source, partition, staged, *counts);
   sum_buckets(source, partition, staged, sink);

@@ -12,10 +12,11 @@ constexpr int kRangeThreads = 256;
 
 // A block works on one strip of the rows' pieces.
 struct Strips {
-  Strips(std::int64_t pieces_per_row, std::int64_t most_columns)
+  // If there are several, their columns are a multiple of `unit`, as `most_columns` is.
+  Strips(std::int64_t pieces_per_row, std::int64_t most_columns, int unit = 1)
       : pieces(static_cast<unsigned>(pieces_per_row)),
         count(static_cast<unsigned>(ceil_div(pieces, most_columns))),
-        columns(static_cast<unsigned>(ceil_div(pieces, count))),
+        columns(static_cast<unsigned>(count > 1 ? ceil_div(pieces, count * unit) * unit : pieces)),
         shares(kRangeThreads / columns) {}
 
   unsigned pieces;  // of a row
@@ -35,19 +36,18 @@ struct RangeTotals {
   unsigned tail_keys[kRangeThreads];
 };
 
-// Sends the runs that end in [begin, end) to the sink, except the first, whose total goes to
-// `head`. Returns the total of what follows them.
+// Sends the runs that end in [begin, end) to the sink, except one of `first_key`, whose total goes
+// to `head`. Returns the total of what follows them.
 template <unsigned kRows, class Entries, class Reader, class Sink>
 __device__ PartialsOf<Sink> reduce_share(const Entries& entries, unsigned begin, unsigned end,
                                          unsigned piece, const Reader& reader, const Sink& sink,
-                                         PartialsOf<Sink>& head) {
+                                         unsigned first_key, PartialsOf<Sink>& head) {
   using Op = typename Sink::Op;
   const auto neutral = neutral_piece<Op, typename Sink::Partial, Sink::N>();
   auto totals = neutral;
   Entry now[kRows + 1];  // the one more tells whether the last ends a run
 #pragma unroll
   for (unsigned row = 0; row <= kRows; ++row) now[row] = entries[begin + row];
-  const unsigned first_key = now[0].key;
 
   for (unsigned i = begin; i < end; i += kRows) {
     // All loads first, the output's too, so that their latencies overlap.
@@ -85,11 +85,13 @@ __device__ PartialsOf<Sink> reduce_share(const Entries& entries, unsigned begin,
 // The whole block calls it, for one of `ranges` equal ranges of the entries. It offers the range's
 // first and last run to `keep_open(is_last, key, piece, total)`, which returns whether it took it.
 // A last run that ends with the entries is empty, and has kNoKey. Each thread has kRows loads
-// in flight.
+// in flight. With `are_apart`, a key may come in several runs, or be kNoKey. Then each share sends
+// all its runs to the sink itself.
 template <unsigned kRows, class Entries, class Reader, class Sink, class KeepOpen>
 __device__ void reduce_range(const Entries& entries, const Reader& reader, const Sink& sink,
                              RangeTotals<Sink>& shared, const Strips& strips, unsigned strip,
-                             unsigned range, unsigned ranges, KeepOpen keep_open) {
+                             unsigned range, unsigned ranges, KeepOpen keep_open,
+                             bool are_apart = false) {
   using Op = typename Sink::Op;
   const unsigned share = threadIdx.x / strips.columns;
   const unsigned piece = strip * strips.columns + threadIdx.x % strips.columns;
@@ -105,8 +107,14 @@ __device__ void reduce_range(const Entries& entries, const Reader& reader, const
   const unsigned head_key = entries[start_of(share)].key;
   const unsigned tail_key = entries[start_of(share + 1)].key;
   const bool has_piece = piece < strips.pieces && share < strips.shares;
-  auto tail = reduce_share<kRows>(entries, start_of(share), has_piece ? start_of(share + 1) : 0,
-                                  piece, reader, sink, shared.heads[threadIdx.x]);
+  auto tail =
+      reduce_share<kRows>(entries, start_of(share), has_piece ? start_of(share + 1) : 0, piece,
+                          reader, sink, are_apart ? kNoKey : head_key, shared.heads[threadIdx.x]);
+  if (are_apart) {
+    if (has_piece && tail_key != kNoKey)
+      sink.update(tail_key, piece, sink.load(tail_key, piece), tail);
+    return;
+  }
 
   // A scan, after which a tail also holds the earlier tails of its key.
   shared.tails[threadIdx.x] = tail;

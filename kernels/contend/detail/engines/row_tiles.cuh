@@ -1,7 +1,8 @@
 // Reduces rows with atomics, in one launch. A block takes a tile of consecutive items, and finds
-// those with equal keys. If there are few, it is the plain atomic kernel. Otherwise it groups them,
-// and each key takes one atomic per tile. It wins wherever the output stays in the L2 cache and a
-// sort would take long beside the rows themselves.
+// those with equal keys. If there are few, it is the plain atomic kernel. If they are in short
+// runs, each thread merges its own. Otherwise it groups them, and each key takes one atomic per
+// tile. It wins wherever the output stays in the L2 cache and a sort would take long beside the
+// rows.
 #pragma once
 
 #include "contend/detail/engines/slices.cuh"
@@ -86,6 +87,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kRangeThreads, kTileBlocksPerSm
     reduce_tiles(Source source, Weights weights, Reader reader, Sink sink, TilePlan plan) {
   __shared__ Tile<Sink, !kIsAbsent<Weights>> tile;
   if constexpr (kIsIndirect<Reader>) reader.weights = tile.weights();
+  if (plan.chosen == nullptr) release_next_kernel();  // for the rounding of 16-bit sums
   wait_for_previous_kernel();
   const Slicing slicing{plan.chosen != nullptr ? plan.chosen->slices : 1};
   const unsigned bins =
@@ -101,10 +103,13 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kRangeThreads, kTileBlocksPerSm
         for (int k = 0; k < kPiecesInFlight<Sink> && walk.row < size; ++k, walk.advance())
           prefetch_line(reader.rows.address(first + walk.row, walk.piece()));
       }
-      if (tile.fill(source, weights, {first, size, slice * bins, bins}, plan.grouping)) {
+      const Merging merging =
+          tile.fill(source, weights, {first, size, slice * bins, bins}, plan.grouping);
+      if (merging != Merging::none) {
         reduce_range<kRowsInFlight<Sink>>(
-            tile.group(size), reader, sink, tile.totals(), plan.strips, strip, 0, 1,
-            [](bool, unsigned, unsigned, const auto&) { return false; });
+            merging == Merging::all ? tile.group(size) : tile.entries(size), reader, sink,
+            tile.totals(), plan.strips, strip, 0, 1,
+            [](bool, unsigned, unsigned, const auto&) { return false; }, merging == Merging::runs);
       } else {
         update_each_row(tile.entries(size), reader, sink, PieceWalk(plan.strips, strip));
       }
@@ -119,16 +124,24 @@ CONTEND_HIDDEN cudaError_t launch_tiles(const Source& source, Weights weights, R
                                         Sink sink, GroupingRule grouping,
                                         const SampledChoice* chosen, Start start,
                                         const Device& device, cudaStream_t stream) {
-  // Strips of 512 bytes, unless a row of single elements fits the block whole.
+  // Strips of 512 bytes, unless a row of single elements fits the block whole. They end with a
+  // sector.
   const std::int64_t pieces = reader.rows.width / Sink::N;
-  const Strips strips(pieces, Sink::N > 1 ? kWarp : pieces <= kRangeThreads ? pieces : 4 * kWarp);
+  const Strips strips(pieces,
+                      Sink::N > 1               ? kWarp
+                      : pieces <= kRangeThreads ? pieces
+                                                : 4 * kWarp,
+                      Sink::N > 1 ? 2 : 8);
   // As large as tiles can be if all blocks have equally many, since larger ones merge more.
   const std::int64_t blocks = kTileBlocksPerSm * device.sm_count;
   const std::int64_t most = std::min<std::int64_t>(kMostTileItems, strips.shares * kMostShareRows);
   const std::int64_t rounds = ceil_div(ceil_div(source.n, most) * strips.count, blocks);
   const std::int64_t wanted = std::max<std::int64_t>(rounds * blocks / strips.count, 1);
-  const auto tile_items = static_cast<unsigned>(
-      std::clamp<std::int64_t>(ceil_div(source.n, wanted), strips.shares, most));
+  // A thread can load four rows in the time of one. It takes more, to merge more of a run, if the
+  // job is long enough to keep the SMs busy then.
+  const std::int64_t even = ceil_div(source.n, wanted);
+  const std::int64_t least = (even > 2 * strips.shares ? 8 : 4) * strips.shares;
+  const auto tile_items = static_cast<unsigned>(std::min(std::max(even, least), most));
   const auto tiles = static_cast<unsigned>(ceil_div(source.n, tile_items));
   // A single round is all latency, so its values should not have to wait for its keys.
   const TilePlan plan{strips, tile_items, tiles, grouping, chosen, rounds == 1};

@@ -35,12 +35,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCopyThreads)
   wait_for_previous_kernel();
   flush_staggered(
       bin_of.bins,
-      [&](unsigned bin) {
-        unsigned total = 0;
-        // Each thread starts at its own column, to keep the banks apart.
-        for (int i = 0; i < kColumns; ++i) total += copy[row_of(bin) + (bin + i) % kColumns];
-        return total;
-      },
+      [&](unsigned bin) { return total_of_columns<Plus>(copy + row_of(bin), kColumns, bin); },
       [&](std::size_t bin, unsigned total) { add_count(counts + bin, total); });
 }
 

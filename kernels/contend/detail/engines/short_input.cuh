@@ -23,6 +23,7 @@ CONTEND_HIDDEN __global__ void __launch_bounds__(kCacheThreads)
     if (row < rows && index(row) < n) loaded[row] = source.load(index(row));
   }
   HotCache<Sink, false> cache(slot_bits, source.bin_of.bins, sink);
+  release_next_kernel();  // for the rounding of 16-bit sums
   cache.wait_for_output();
 #pragma unroll
   for (int row = 0; row < kMostShortRows; ++row) {

@@ -12,11 +12,13 @@ constexpr int kMostTileItems = kRangeThreads * kTileItemsPerThread;
 // When to group a tile. The block looks at one key per thread.
 struct GroupingRule {
   // If not 0, the keys come from all over the input, this far apart. Only a hot key then counts.
-  // Otherwise they are the tile's first, and many keys that repeat count too.
+  // Otherwise they are the tile's first, and long runs or many keys that repeat count too.
   unsigned stride;
   unsigned hot_count;  // how often a hot key is among them
-  bool merges_runs;    // whether long runs in the tile count
 };
+
+// Which equal keys of a tile to merge. Runs are merged where they are, by each thread for itself.
+enum class Merging { none, runs, all };
 
 // Items [first, first + size), and the keys [least, least + bins) to keep of them.
 struct TileBounds {
@@ -40,10 +42,10 @@ class Tile {
     }
   };
 
-  // The whole block calls it. Items that are not kept get kNoKey. Returns whether to call group().
+  // The whole block calls it. Items that are not kept get kNoKey. With Merging::all, call group().
   template <class Source, class Weights>
-  __device__ bool fill(const Source& source, [[maybe_unused]] const Weights& weights,
-                       TileBounds bounds, GroupingRule rule) {
+  __device__ Merging fill(const Source& source, [[maybe_unused]] const Weights& weights,
+                          TileBounds bounds, GroupingRule rule) {
     typename Source::Item items[kTileItemsPerThread]{};
     [[maybe_unused]] Partial own_weights[kTileItemsPerThread]{};
     for_own(bounds.size, [&](int k, unsigned i) {
@@ -63,16 +65,21 @@ class Tile {
       entries_[i] = entry;
       if constexpr (kHasWeights) weights_[i] = own_weights[k];
     });
-    const bool continues = key == __shfl_up_sync(kAllLanes, key, 1) && key != kNoKey;
+    const bool continues =
+        key == __shfl_up_sync(kAllLanes, key, 1) && key != kNoKey && threadIdx.x % kWarp > 0;
     const int in_runs = __popc(__ballot_sync(kAllLanes, continues));
-    const bool has_runs =
-        in_runs > 4 && 4 * in_runs > 3 * __popc(__ballot_sync(kAllLanes, key != kNoKey));
-    if (rule.stride != 0) key = source.bin_of(distant);
+    const int kept = __popc(__ballot_sync(kAllLanes, key != kNoKey));
+    const bool has_runs = in_runs > 3 && 3 * in_runs > kept;
+    // A run counts once.
+    if (rule.stride != 0 || continues) key = rule.stride != 0 ? source.bin_of(distant) : kNoKey;
     const unsigned earlier = key < source.bin_of.bins ? count(key) : 0;
     constexpr int kManyLanes = 12;
     const bool many_repeat = __popc(__ballot_sync(kAllLanes, earlier > 0)) >= kManyLanes;
-    return __syncthreads_or((has_runs && rule.merges_runs) || earlier + 1 >= rule.hot_count ||
-                            (many_repeat && rule.stride == 0));
+    const bool has_long_runs = has_runs && 8 * in_runs >= 7 * kept;
+    const bool groups =
+        earlier + 1 >= rule.hot_count || (rule.stride == 0 && (many_repeat || has_long_runs));
+    if (!__syncthreads_or(groups || has_runs)) return Merging::none;
+    return __syncthreads_or(groups) ? Merging::all : Merging::runs;
   }
 
   __device__ Entries entries(unsigned size) const { return {entries_, size}; }
