@@ -41,8 +41,10 @@ def gather_eagerly(x: Tensor, targets: Tensor, sources: Tensor, weights: Tensor 
 
 @cache
 def compiled(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    """Once for each shape, which gives the fastest code."""
-    optimized: Callable[..., Tensor] = torch.compile(function, fullgraph=True, dynamic=False)
+    """Once for each shape, and with autotuning, which gives the fastest code."""
+    optimized: Callable[..., Tensor] = torch.compile(
+        function, fullgraph=True, dynamic=False, mode="max-autotune-no-cudagraphs"
+    )
     return optimized
 
 
