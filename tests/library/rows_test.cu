@@ -222,6 +222,15 @@ TEST(NarrowRows, AddsFloats) { expect_exact_narrow_sums<float>(); }
 TEST(NarrowRows, AddsInts) { expect_exact_narrow_sums<int>(); }
 TEST(NarrowRows, AddsHalves) { expect_exact_narrow_sums<__half>(); }
 
+TEST(NarrowRows, ManyHalvesTakeNoSumForEachItem) {
+  constexpr int64_t rows = 1 << 25;
+  const int64_t* keys = nullptr;
+  __half* halves = nullptr;
+  std::size_t bytes = 0;
+  ok(scatter_add_rows(nullptr, bytes, keys, halves, 8 * rows, halves, rows, 1));
+  EXPECT_LE(bytes, 6 * rows);
+}
+
 TEST(NarrowRows, BfloatsAreRoundedOnce) {
   Job<__nv_bfloat16> job{make_keys<int64_t>(Shape::uniform, 1'050'000, 1000, 1), 1000, 8};
   job.values = fractions<__nv_bfloat16>(job.value_count(), 1, 1);

@@ -250,7 +250,7 @@ inline Choice choose_for_rows(const RowJob& job, const Device& device) {
       touched * turns * (job.sort_turns - 1);
 
   const double by_leaders = 2.5 * launch + n * (6 * job.total_bytes + 4 * costs::kTurn);
-  if (job.needs_sums && job.rows <= kMostRowsForLeaders &&
+  if (job.needs_sums && 2 * job.n <= job.rows && job.rows <= kMostRowsForLeaders &&
       by_leaders < std::min(by_tiles + misses, by_sort)) {
     return {Engine::leaders};
   }
