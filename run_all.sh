@@ -103,12 +103,10 @@ if [[ $format == markdown || $format == json ]]; then exec >&2; fi
 find_build_tools
 # shellcheck disable=SC2119  # the report alone, with no extras
 find_python
-# These two are optional, so only the first build and --build-only try to download them.
-tried_before() { [[ -e $build/contend ]] && ! $build_only; }
-! uses_cuda || find_disassembler || tried_before || get_disassembler ||
-  echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
-! uses_cuda || find_sanitizer || tried_before || get_sanitizer ||
-  echo "There is no Compute Sanitizer API, so 'contend profile' will not work." >&2
+# These tools are optional, so only the first build and --build-only try to download them.
+if uses_cuda; then
+  if [[ -e $build/contend ]] && ! $build_only; then find_disassembler || true; else get_cuda_tools; fi
+fi
 if [[ -n $baseline && -n $python ]]; then report check-baseline "${gate[@]}" -- "$baseline"; fi
 if $publish && [[ -n $python ]]; then
   read -r state commit < <("$root/scripts/revision.sh")

@@ -48,7 +48,8 @@ contend_layer(views SOURCES ${views} USES contend_support)
 
 # The instructions of those very objects, so that a result can say what was measured.
 get_filename_component(cuda_bin "${CMAKE_CUDA_COMPILER}" DIRECTORY)
-find_program(CONTEND_CUOBJDUMP cuobjdump HINTS "${cuda_bin}")
+find_program(CONTEND_CUOBJDUMP cuobjdump
+  HINTS "${cuda_bin}" "${PROJECT_BINARY_DIR}/tools/disassembler/nvidia/cu13/bin")
 add_custom_command(OUTPUT disassembly.txt
   COMMAND ${CMAKE_COMMAND} "-DCUOBJDUMP=${CONTEND_CUOBJDUMP}" -DOUTPUT=disassembly.txt
     "-DOBJECTS=$<TARGET_OBJECTS:contend_families_objects>"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by run_all.sh and tests/run.sh: finds or downloads the prerequisites, and builds.
+# Shared by run_all.sh, tests/run.sh and CMake: finds or downloads the prerequisites, and builds.
 # Whatever cannot be had is collected, so that one message names all of it.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
@@ -122,6 +122,13 @@ get_sanitizer() {
   [[ $("${CUDACXX:-nvcc}" --version) == *'release 13.0,'* ]] && download_tool sanitizer "${wanted[@]}"
 }
 
+get_cuda_tools() {
+  find_disassembler || get_disassembler ||
+    echo "There is no cuobjdump, so the results will not name each atomic's instruction." >&2
+  find_sanitizer || get_sanitizer ||
+    echo "There is no Compute Sanitizer API, so 'contend profile' will not work." >&2
+}
+
 # uninstalled_libraries [CMAKE_OPTION...]: asks dpkg, for when CMake cannot run and look for them.
 uninstalled_libraries() {
   local indent='' name version package
@@ -146,7 +153,7 @@ configure_release() {
   rm -f "$missing"
   # An error is held back until it is known not to be about missing libraries.
   cmake -S "$root" -B "$build" "${generator[@]}" --log-level=NOTICE -DCMAKE_BUILD_TYPE=Release \
-    "$@" 2>&1 | tee "$log" | sed -u '/^CMake Error/,$d' >&2 || failed=true
+    -DCONTEND_GET_CUDA_TOOLS=OFF "$@" 2>&1 | tee "$log" | sed -u '/^CMake Error/,$d' >&2 || failed=true
   if [[ -f $missing ]]; then
     lacks_libraries <"$missing"
   elif $failed; then

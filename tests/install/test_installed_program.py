@@ -69,6 +69,30 @@ def test_it_profiles_with_nvidias_library_from_elsewhere(run, prefix, build_fold
     assert "traced 0 kernels" in run(*command, LD_LIBRARY_PATH=str(build_folder)).stderr
 
 
+def test_the_manuals_preset_gets_the_tools_that_the_scripts_get(
+    run, repository, build_folder, give_downloads, tmp_path
+):
+    def tools_found(build):
+        cache = (build / "CMakeCache.txt").read_text()
+        settings = re.findall(r"^(CONTEND_\w+):(?:FILE)?PATH=/", cache, re.MULTILINE)
+        return set(settings) & {"CONTEND_CUOBJDUMP", "CONTEND_SANITIZER_LIBRARY"}
+
+    # A stand-in for pip, which serves what the tests' build has downloaded.
+    build = tmp_path / "a build"
+    python = build / "venv/bin/python"
+    python.parent.mkdir(parents=True)
+    (build / "tools").mkdir()
+    python.write_text(
+        '#!/bin/sh\nwhile [ "$#" -gt 0 ] && [ "$1" != --target ]; do shift; done\n'
+        '[ "$#" = 0 ] || ln -s "$TOOLS/$(basename "$2" .partial)" "$2"\n'
+    )
+    python.chmod(0o755)
+    give_downloads(build)
+    configure = "cmake", "-S", repository, "--preset=portable", "-B", build, "-DCONTEND_VULKAN=OFF"
+    run(*configure, TOOLS=str(build_folder / "tools"))
+    assert tools_found(build) == tools_found(build_folder) != set()
+
+
 def test_it_has_the_one_version(run, prefix, version):
     assert run(prefix / "bin/contend", "--version").stdout == f"contend {version}\n"
 
